@@ -1,0 +1,1 @@
+//! Settings from the defaults, the user and the project.

@@ -1,0 +1,176 @@
+//! What the graph knows of one function.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{FileId, Graph, Location, TextId};
+
+/// A function's place in one graph. Ids are dense, and mean nothing in another graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct FunctionId(pub(super) u32);
+
+impl FunctionId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A borrowed view of one function.
+#[derive(Clone, Copy)]
+pub struct Function<'g> {
+    pub(super) graph: &'g Graph,
+    pub(super) record: &'g FunctionRecord,
+    pub id: FunctionId,
+}
+
+impl<'g> Function<'g> {
+    /// The bare name: `Serve`.
+    pub fn name(self) -> &'g str {
+        self.graph.text(self.record.name)
+    }
+
+    /// The whole name: `net/http.Server.Serve`.
+    pub fn qualified(self) -> &'g str {
+        self.graph.text(self.record.qualified)
+    }
+
+    /// The name within its package, `Server.Serve`, which is a tail of the whole name.
+    pub fn short(self) -> &'g str {
+        let qualified = self.qualified();
+        let start = self.package().len();
+        match &qualified[start..] {
+            "" => qualified,
+            _ if start == 0 => qualified,
+            tail => tail.trim_start_matches(['.', ':', '/']),
+        }
+    }
+
+    /// The package, module or namespace, `net/http`, which starts the whole name. May be empty.
+    pub fn package(self) -> &'g str {
+        &self.qualified()[..self.record.package_length as usize]
+    }
+
+    /// The parameter types that tell overloads apart, `(int, String)`. Empty unless overloaded.
+    pub fn parameters(self) -> &'g str {
+        self.graph.text(self.record.parameters)
+    }
+
+    /// Another name that a person might search for, such as the route `GET /items`. May be empty.
+    pub fn alias(self) -> &'g str {
+        self.graph.text(self.record.alias)
+    }
+
+    /// When this variant is compiled: `linux && amd64`. Empty if always.
+    pub fn condition(self) -> &'g str {
+        self.graph.text(self.record.condition)
+    }
+
+    /// Lines of text that come with the function, for graphs that have no source to show.
+    pub fn details(self) -> &'g str {
+        self.graph.text(self.record.details)
+    }
+
+    /// The language in lower case: `go`.
+    pub fn language(self) -> &'g str {
+        self.graph.text(self.record.language)
+    }
+
+    /// Where the name is written. External functions and placeholders are nowhere.
+    pub fn location(self) -> Option<Location> {
+        let file = self.record.file;
+        (file != FileId::NONE).then_some(Location { file, line: self.record.line })
+    }
+
+    pub fn end_line(self) -> u32 {
+        self.record.end_line
+    }
+
+    pub fn tags(self) -> Tags {
+        Tags::from_bits_retain(self.record.tags)
+    }
+
+    /// Whether it has any of `tags`.
+    pub fn is(self, tags: Tags) -> bool {
+        self.tags().intersects(tags)
+    }
+
+    /// The names of its [`Tags`], then its language's own (`nosplit`, `stateful`).
+    pub fn tag_names(self) -> impl Iterator<Item = &'g str> {
+        let known = self.tags().names().map(|name| -> &'g str { name });
+        known.chain(self.graph.text(self.record.other_tags).lines())
+    }
+}
+
+bitflags::bitflags! {
+    /// The tags that the graph itself acts on.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Tags: u32 {
+        /// Defined outside the tree.
+        const EXTERNAL = 1;
+        /// A placeholder for calls that could not be bound.
+        const UNRESOLVED = 1 << 1;
+        /// Has no body of its own: dispatch edges lead on from it.
+        const ABSTRACT = 1 << 2;
+        /// Visible outside the tree.
+        const EXPORTED = 1 << 3;
+        /// Started from outside: `main`, a route handler, or with `TEST`, a test case.
+        const ENTRY = 1 << 4;
+        /// Test code, be it a test case or a helper.
+        const TEST = 1 << 5;
+        const GENERATED = 1 << 6;
+        const VENDORED = 1 << 7;
+        const MACRO = 1 << 8;
+        /// Stands for a file's code outside any function.
+        const TOP_LEVEL = 1 << 9;
+        /// May be called by code that the graph cannot see: a framework, a runtime, an outside
+        /// interface.
+        const HOOK = 1 << 10;
+    }
+}
+
+impl Tags {
+    const NAMES: [(Tags, &'static str); 11] = [
+        (Tags::EXTERNAL, "external"),
+        (Tags::UNRESOLVED, "unresolved"),
+        (Tags::ABSTRACT, "abstract"),
+        (Tags::EXPORTED, "exported"),
+        (Tags::ENTRY, "entry"),
+        (Tags::TEST, "test"),
+        (Tags::GENERATED, "generated"),
+        (Tags::VENDORED, "vendored"),
+        (Tags::MACRO, "macro"),
+        (Tags::TOP_LEVEL, "top-level"),
+        (Tags::HOOK, "hook"),
+    ];
+
+    pub fn named(name: &str) -> Option<Tags> {
+        Self::NAMES.iter().find(|(_, known)| *known == name).map(|(tag, _)| *tag)
+    }
+
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        Self::NAMES.into_iter().filter(move |(tag, _)| self.contains(*tag)).map(|(_, name)| name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct FunctionRecord {
+    pub(super) name: TextId,
+    pub(super) qualified: TextId,
+    pub(super) package_length: u32,
+    pub(super) parameters: TextId,
+    pub(super) alias: TextId,
+    pub(super) condition: TextId,
+    pub(super) details: TextId,
+    pub(super) language: TextId,
+    pub(super) file: FileId,
+    pub(super) line: u32,
+    pub(super) end_line: u32,
+    pub(super) tags: u32,
+    /// One a line.
+    pub(super) other_tags: TextId,
+    /// Variants form a ring. A function with none points at itself.
+    pub(super) next_variant: FunctionId,
+    /// The variant to show first.
+    pub(super) preferred_variant: FunctionId,
+}

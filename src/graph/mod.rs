@@ -1,0 +1,18 @@
+//! The call graph and the questions asked of it.
+//!
+//! A [`Builder`] takes functions and call sites from any source and yields an immutable [`Graph`].
+//! Nothing here knows a language or a file format, and petgraph's types stay inside this module.
+
+mod builder;
+mod function;
+mod model;
+mod site;
+mod texts;
+
+pub mod questions;
+
+pub use builder::{Builder, NewFunction};
+pub use function::{Function, FunctionId, Tags};
+pub use model::{Direction, Edge, FileId, Graph, Location, Report, Skipped};
+pub use site::{CallSite, Confidence, EdgeKind, Reason};
+pub use texts::TextId;

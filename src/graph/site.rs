@@ -1,0 +1,114 @@
+//! One place where a function is called, named or implemented, and why it was bound as it was.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Location, TextId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CallSite {
+    pub location: Location,
+    /// Bytes from the start of the line to the callee's name; 0 if not known.
+    pub byte_column: u16,
+    pub kind: EdgeKind,
+    pub confidence: Confidence,
+    pub reason: Reason,
+    /// What the reason refers to: a field's name, or the op and attribute that made the edge.
+    pub note: TextId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EdgeKind {
+    Call,
+    /// From an abstract or overridden function to one that may run in its place.
+    Dispatch,
+    /// The function is named as a value, or runs without a written call.
+    Reference,
+}
+
+/// Ordered from the surest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    /// The language's rules select this target.
+    Exact,
+    /// Evidence short of proof.
+    Likely,
+    Unresolved,
+}
+
+impl EdgeKind {
+    pub const ALL: [EdgeKind; 3] = [Self::Call, Self::Dispatch, Self::Reference];
+
+    pub fn name(self) -> &'static str {
+        ["call", "dispatch", "reference"][self as usize]
+    }
+}
+
+impl Confidence {
+    pub const ALL: [Confidence; 3] = [Self::Exact, Self::Likely, Self::Unresolved];
+
+    pub fn name(self) -> &'static str {
+        ["exact", "likely", "unresolved"][self as usize]
+    }
+}
+
+macro_rules! reasons {
+    ($($reason:ident => $words:literal,)*) => {
+        /// Why a call site was bound to its callee.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[serde(rename_all = "kebab-case")]
+        pub enum Reason {
+            #[default]
+            $(#[doc = $words] $reason,)*
+        }
+
+        impl Reason {
+            pub const ALL: &[Reason] = &[$(Reason::$reason),*];
+
+            fn words(self) -> &'static str {
+                match self { $(Reason::$reason => $words,)* }
+            }
+        }
+    };
+}
+
+reasons! {
+    Stated => "stated by the file",
+    InScope => "name in scope",
+    Qualified => "qualified by",
+    OwnType => "method of the enclosing type",
+    LocalType => "receiver type from local",
+    ParameterType => "receiver type from parameter",
+    FieldType => "receiver type from field",
+    VariableType => "receiver type from variable",
+    ResultType => "receiver type from the result of",
+    ExpressionType => "receiver type from the expression",
+    Constructor => "constructor of the named type",
+    HeldInLocal => "function held in local",
+    Overload => "overload chosen by its arguments",
+    DoubtfulOverload => "closest overload; an argument's type is unknown",
+    Variant => "one of several variants that may be compiled",
+    OnlyMethod => "receiver type unknown; only one class has this method",
+    Outside => "defined outside the tree",
+    UnknownReceiver => "receiver type unknown",
+    UnknownName => "no declaration in scope",
+    FunctionValue => "call through a function value",
+    Implements => "implements or overrides it",
+    Stored => "stored in it",
+    Linked => "supplies its body",
+    NamedAsValue => "named as a value",
+    Implicit => "runs without a written call",
+    Operation => "made by",
+    Observed => "observed in the profile",
+}
+
+impl Reason {
+    /// The reason in words, with the site's note: "receiver type from field `conn`".
+    pub fn spell(self, note: &str) -> String {
+        match note {
+            "" => self.words().to_owned(),
+            _ => format!("{} `{note}`", self.words()),
+        }
+    }
+}

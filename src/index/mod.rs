@@ -1,0 +1,68 @@
+//! From a path to a graph: walk, cache, extract in parallel, link and watch.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::graph::{Builder, Graph};
+
+/// What to index, and how.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// A folder or one file.
+    pub path: PathBuf,
+    pub no_ignore: bool,
+    /// Where the cache lives. With `None` it is neither read nor written.
+    pub cache_folder: Option<PathBuf>,
+    /// `OS/ARCH`; the host if `None`.
+    pub target: Option<String>,
+    /// Build macros, tags and features known to be set, as `NAME` or `NAME=VALUE`.
+    pub defined: Vec<String>,
+    /// Those known not to be set.
+    pub undefined: Vec<String>,
+    /// More folders to look for included files in, relative to the root.
+    pub include_folders: Vec<String>,
+    /// Globs of files to leave out, in the syntax of `.gitignore`.
+    pub excludes: Vec<String>,
+    /// The only languages to read; all if empty.
+    pub languages: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Walking { files_found: usize },
+    Reading { files_read: usize, files_to_read: usize },
+    Linking,
+}
+
+/// Indexes once.
+pub fn build(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> anyhow::Result<Graph> {
+    on_progress(Progress::Linking);
+    Ok(Builder::new(options.path.clone()).finish())
+}
+
+/// News from a [`Live`] index.
+pub enum Update {
+    Progress(Progress),
+    /// The functions of the files read so far, with no edges. Sent during the first run only.
+    Partial(Arc<Graph>),
+    Ready(Arc<Graph>),
+    Failed(anyhow::Error),
+    /// Something to tell the user once, such as that files cannot be watched.
+    Notice(String),
+}
+
+/// An index that keeps itself current on its own thread until it is dropped.
+pub struct Live {}
+
+impl Live {
+    pub fn start(options: Options, on_update: impl Fn(Update) + Send + Sync + 'static) -> Live {
+        std::thread::spawn(move || {
+            let graph = build(&options, &|progress| on_update(Update::Progress(progress)));
+            on_update(graph.map_or_else(Update::Failed, |graph| Update::Ready(Arc::new(graph))));
+        });
+        Live {}
+    }
+
+    /// Looks for changes now. [`Update::Ready`] follows only if there are some.
+    pub fn reload(&self) {}
+}

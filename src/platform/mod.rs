@@ -1,0 +1,4 @@
+//! All that differs between operating systems.
+
+pub mod files;
+pub mod terminal;

@@ -1,0 +1,1 @@
+//! Signals, job control and hang-ups.
