@@ -1,0 +1,105 @@
+//! Self and mutual recursion.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Chain, Filter, Step};
+use crate::graph::{Direction, Edge, EdgeKind, FunctionId, Graph};
+
+/// Functions that can each reach all the others, or one that calls itself.
+#[derive(Clone, Debug)]
+pub struct Cycle {
+    pub functions: Vec<FunctionId>,
+    /// A shortest loop through the member that most others call. It ends where it starts.
+    pub example: Chain,
+}
+
+/// Which edges count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recursion {
+    Direct,
+    /// Dispatch and references too. They tie most of a large program into one group.
+    Indirect,
+}
+
+/// The largest group first.
+pub fn cycles(graph: &Graph, filter: &Filter, recursion: Recursion) -> Vec<Cycle> {
+    let shown = filter.shown(graph);
+    let counts = |edge: Edge<'_>| {
+        (recursion == Recursion::Indirect || edge.kind() == EdgeKind::Call)
+            && shown[edge.caller.index()]
+            && shown[edge.callee.index()]
+            && filter.follows(edge)
+    };
+    let mut calls_itself = vec![false; graph.function_count()];
+    let mut counted = DiGraph::<(), ()>::with_capacity(graph.function_count(), 0);
+    for _ in 0..graph.function_count() {
+        counted.add_node(());
+    }
+    for edge in graph.all_edges().filter(|&edge| counts(edge)) {
+        let (caller, callee) = (edge.caller.index(), edge.callee.index());
+        calls_itself[caller] |= caller == callee;
+        counted.add_edge(NodeIndex::new(caller), NodeIndex::new(callee), ());
+    }
+
+    // petgraph's other algorithm, Tarjan's, recurses.
+    let mut cycles: Vec<Cycle> = petgraph::algo::kosaraju_scc(&counted)
+        .into_iter()
+        .filter(|group| group.len() > 1 || calls_itself[group[0].index()])
+        .filter_map(|group| {
+            let mut functions: Vec<_> =
+                group.iter().map(|node| graph.function_at(node.index()).id).collect();
+            functions.sort_unstable();
+            Some(Cycle { example: example(graph, filter, &functions, counts)?, functions })
+        })
+        .collect();
+    cycles.sort_by_key(|cycle| (Reverse(cycle.functions.len()), cycle.functions[0]));
+    cycles
+}
+
+fn example(
+    graph: &Graph,
+    filter: &Filter,
+    group: &[FunctionId],
+    counts: impl Fn(Edge<'_>) -> bool + Copy,
+) -> Option<Chain> {
+    let members: &FxHashSet<_> = &group.iter().copied().collect();
+    // A member that calls itself would be a poor example of a larger group.
+    let edges_within = |function| {
+        graph.edges(function, Direction::Callees).filter(move |&edge| {
+            members.contains(&edge.callee)
+                && (edge.caller != edge.callee || group.len() == 1)
+                && counts(edge)
+        })
+    };
+    let mut caller_counts: FxHashMap<FunctionId, u32> = FxHashMap::default();
+    for edge in group.iter().flat_map(|&function| edges_within(function)) {
+        *caller_counts.entry(edge.callee).or_default() += 1;
+    }
+    let start = *group.iter().min_by_key(|function| Reverse(caller_counts.get(function)))?;
+
+    let mut arrivals: FxHashMap<FunctionId, Edge<'_>> = FxHashMap::default();
+    let mut queue = VecDeque::from([start]);
+    while !arrivals.contains_key(&start) {
+        for edge in edges_within(queue.pop_front()?) {
+            arrivals.entry(edge.callee).or_insert_with(|| {
+                queue.push_back(edge.callee);
+                edge
+            });
+        }
+    }
+    let earlier = |edge: &Edge<'_>| (edge.caller != start).then(|| arrivals[&edge.caller]);
+    let mut steps = Vec::new();
+    for edge in std::iter::successors(Some(arrivals[&start]), earlier) {
+        steps.push(Step {
+            caller: edge.caller,
+            callee: edge.callee,
+            site: filter.best_site(edge)?,
+        });
+    }
+    steps.reverse();
+    Some(Chain { start, steps })
+}

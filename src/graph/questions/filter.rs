@@ -1,0 +1,135 @@
+//! What to leave out of an answer. A filter holds names and no ids, so it outlives any one graph.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::lookup::ends_with_name;
+use crate::graph::{CallSite, Confidence, Edge, EdgeKind, Function, Graph, Tags};
+
+/// The default hides nothing. A hidden function is neither listed nor walked through, though a
+/// question may start or end at one.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Filter {
+    pub hidden: Vec<Noise>,
+    /// Names, or tails of qualified names.
+    pub muted_functions: Vec<String>,
+    /// Whole names of packages.
+    pub muted_packages: Vec<String>,
+}
+
+/// A kind of function or call site that can be hidden.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Noise {
+    Tests,
+    Externals,
+    Generated,
+    Vendored,
+    References,
+    /// Likely and unresolved calls, which leaves the exact ones.
+    Doubtful,
+}
+
+/// How much of a whole graph a filter hides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Hidden {
+    pub functions: usize,
+    /// Those hidden in their own right, and those in or of a hidden function.
+    pub sites: usize,
+}
+
+impl Filter {
+    pub fn is_empty(&self) -> bool {
+        *self == Filter::default()
+    }
+
+    pub fn hides(&self, noise: Noise) -> bool {
+        self.hidden.contains(&noise)
+    }
+
+    pub fn toggle(&mut self, noise: Noise) {
+        if self.hides(noise) {
+            self.hidden.retain(|&other| other != noise);
+        } else {
+            self.hidden.push(noise);
+        }
+    }
+
+    /// Mutes whatever `name` names, be it a function or a package.
+    pub fn mute(&mut self, name: &str) {
+        self.muted_functions.push(name.to_owned());
+        self.muted_packages.push(name.to_owned());
+    }
+
+    pub fn shows(&self, function: Function<'_>) -> bool {
+        !self.hidden.iter().any(|noise| function.is(noise.tags()))
+            && !self.muted_packages.iter().any(|name| function.package() == name)
+            && !self.muted_functions.iter().any(|name| ends_with_name(function.qualified(), name))
+    }
+
+    pub fn shows_site(&self, site: &CallSite) -> bool {
+        self.hidden.iter().all(|noise| match noise {
+            Noise::References => site.kind != EdgeKind::Reference,
+            Noise::Doubtful => site.confidence == Confidence::Exact,
+            _ => true,
+        })
+    }
+
+    /// Whether any site of `edge` is shown. Its two ends are not looked at.
+    pub fn follows(&self, edge: Edge<'_>) -> bool {
+        edge.sites.iter().any(|site| self.shows_site(site))
+    }
+
+    /// The first of the surest sites of `edge` that are shown.
+    pub(super) fn best_site(&self, edge: Edge<'_>) -> Option<CallSite> {
+        let shown = edge.sites.iter().filter(|site| self.shows_site(site));
+        shown.min_by_key(|site| site.confidence).copied()
+    }
+
+    /// [`Filter::shows`] for every function, by index.
+    pub(super) fn shown(&self, graph: &Graph) -> Vec<bool> {
+        let indexes = (0..graph.function_count()).into_par_iter();
+        indexes.map(|index| self.shows(graph.function_at(index))).collect()
+    }
+
+    pub fn count_hidden(&self, graph: &Graph) -> Hidden {
+        if self.is_empty() {
+            return Hidden::default();
+        }
+        let shown = self.shown(graph);
+        let hidden_sites = |edge: Edge<'_>| {
+            let ends_are_shown = shown[edge.caller.index()] && shown[edge.callee.index()];
+            edge.sites.iter().filter(|site| !(ends_are_shown && self.shows_site(site))).count()
+        };
+        Hidden {
+            functions: shown.iter().filter(|&&is_shown| !is_shown).count(),
+            sites: graph.all_edges().map(hidden_sites).sum(),
+        }
+    }
+}
+
+impl Noise {
+    pub const ALL: [Noise; 6] = [
+        Self::Tests,
+        Self::Externals,
+        Self::Generated,
+        Self::Vendored,
+        Self::References,
+        Self::Doubtful,
+    ];
+
+    pub fn name(self) -> &'static str {
+        ["tests", "externals", "generated", "vendored", "references", "doubtful"][self as usize]
+    }
+
+    fn tags(self) -> Tags {
+        match self {
+            Noise::Tests => Tags::TEST,
+            Noise::Externals => Tags::EXTERNAL,
+            Noise::Generated => Tags::GENERATED,
+            Noise::Vendored => Tags::VENDORED,
+            Noise::References => Tags::empty(),
+            Noise::Doubtful => Tags::UNRESOLVED,
+        }
+    }
+}

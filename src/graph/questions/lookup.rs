@@ -1,0 +1,209 @@
+//! From what a person typed to the function that they mean, with no guessing.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::graph::{FileId, Function, FunctionId, Graph, Tags};
+
+/// As many as can be taken in at a glance.
+const MAX_SUGGESTIONS: usize = 5;
+
+const SEPARATORS: [char; 3] = ['.', ':', '/'];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Lookup {
+    Found(FunctionId),
+    /// Several match equally well. Tests come last.
+    Ambiguous(Vec<FunctionId>),
+    /// None matches. The nearest come first, and there may be none.
+    Missing {
+        nearest: Vec<FunctionId>,
+    },
+}
+
+/// Finds `query`, which is a name, a tail of a qualified name, either with parameter types, or
+/// `FILE:LINE` for the innermost function around that line.
+///
+/// A whole name beats a tail, a function of the tree beats an external one, and any beats a
+/// placeholder. A name yields the preferred variant, and a line the variant written there.
+pub fn lookup(graph: &Graph, query: &str) -> Lookup {
+    let query = query.trim();
+    let files = split_file_and_line(query).map(|(path, line)| (files_named(graph, path), line));
+    let files = files.filter(|(files, _)| !files.is_empty());
+    let mut found = match &files {
+        Some((files, line)) => files.iter().flat_map(|&file| around(graph, file, *line)).collect(),
+        None => best_named(graph, query),
+    };
+    found.sort_by_key(|&id| (graph.function(id).is(Tags::TEST), graph.preferred_variant(id)));
+    found.dedup_by_key(|&mut id| graph.preferred_variant(id));
+    match (&found[..], files) {
+        ([function], _) => Lookup::Found(*function),
+        ([], Some((files, line))) => Lookup::Missing { nearest: near_line(graph, &files, line) },
+        ([], None) => Lookup::Missing { nearest: near_name(graph, query) },
+        _ => Lookup::Ambiguous(found),
+    }
+}
+
+/// Every function that `pattern` names or, if it names none, whose qualified name it matches as a
+/// regular expression.
+pub fn matching(graph: &Graph, pattern: &str) -> Result<Vec<FunctionId>, regex::Error> {
+    let named = select(graph, |function| is_named(function, pattern));
+    if !named.is_empty() {
+        return Ok(named);
+    }
+    let regex = regex::Regex::new(pattern)?;
+    Ok(select(graph, |function| regex.is_match(function.qualified())))
+}
+
+/// Splits `FILE:LINE`, or `FILE:LINE:COLUMN` as compilers print it.
+pub fn split_file_and_line(query: &str) -> Option<(&str, u32)> {
+    fn split(text: &str) -> Option<(&str, u32)> {
+        let (path, number) = text.rsplit_once(':')?;
+        Some((path, number.parse().ok()?)).filter(|_| !path.is_empty())
+    }
+    let (path, line) = split(query)?;
+    split(path).or(Some((path, line)))
+}
+
+fn best_named(graph: &Graph, query: &str) -> Vec<FunctionId> {
+    // A bracket may be part of the name, as in `operator()`, so the whole query is tried first.
+    let splits = query.rmatch_indices('(').map(|(start, _)| query.split_at(start));
+    for (name, parameters) in std::iter::once((query, "")).chain(splits) {
+        let name = name.trim_end();
+        let found = select(graph, |function| {
+            is_named(function, name) && takes_parameters(function, parameters)
+        });
+        let best = keep_least(found, |&id| {
+            let function = graph.function(id);
+            (
+                function.is(Tags::UNRESOLVED),
+                !parameters.is_empty() && function.parameters().is_empty(),
+                strip_name(function.qualified(), name) != Some(""),
+                function.is(Tags::EXTERNAL),
+            )
+        });
+        if !best.is_empty() {
+            return best.into_iter().map(|id| graph.preferred_variant(id)).collect();
+        }
+    }
+    Vec::new()
+}
+
+fn is_named(function: Function<'_>, name: &str) -> bool {
+    !name.is_empty()
+        && (ends_with_name(function.qualified(), name)
+            || function.name() == name
+            || function.alias() == name)
+}
+
+/// The graph knows parameters for overloads only, so any others pass.
+fn takes_parameters(function: Function<'_>, parameters: &str) -> bool {
+    fn squeezed(text: &str) -> impl Iterator<Item = char> {
+        text.chars().filter(|character| !character.is_whitespace())
+    }
+    parameters.is_empty()
+        || (function.parameters().is_empty() && parameters.contains(')'))
+        || squeezed(function.parameters()).eq(squeezed(parameters))
+}
+
+/// Whether `tail` is the last whole parts of `qualified`, with any separator standing for another.
+pub(super) fn ends_with_name(qualified: &str, tail: &str) -> bool {
+    strip_name(qualified, tail).is_some_and(|rest| rest.is_empty() || rest.ends_with(SEPARATORS))
+}
+
+/// What comes before `tail` in `qualified`.
+fn strip_name<'q>(qualified: &'q str, tail: &str) -> Option<&'q str> {
+    if qualified.as_bytes().last() != tail.as_bytes().last() {
+        return None;
+    }
+    let mut parts = tail.rsplit(SEPARATORS).filter(|part| !part.is_empty());
+    let mut rest = qualified.strip_suffix(parts.next()?)?;
+    for part in parts {
+        rest = rest.strip_suffix(SEPARATORS)?.trim_end_matches(SEPARATORS).strip_suffix(part)?;
+    }
+    Some(rest)
+}
+
+/// The file with that path from the root, or else those whose path ends with it.
+fn files_named(graph: &Graph, path: &str) -> Vec<FileId> {
+    let path = Path::new(path.trim_start_matches("./"));
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let files = graph.files().filter(|&file| graph.path(file).ends_with(name));
+    let files = files.filter(|&file| graph.absolute_path(file).ends_with(path));
+    keep_least(files.collect(), |&file| Path::new(graph.path(file)) != path)
+}
+
+fn around(graph: &Graph, file: FileId, line: u32) -> Vec<FunctionId> {
+    let first_line = |function: Function<'_>| function.location().map_or(0, |at| at.line);
+    let last_line = |function: Function<'_>| function.end_line().max(first_line(function));
+    let enclosing = select(graph, |function| {
+        function.location().is_some_and(|at| at.file == file)
+            && (first_line(function)..=last_line(function)).contains(&line)
+    });
+    keep_least(enclosing, |&id| {
+        let function = graph.function(id);
+        (function.is(Tags::TOP_LEVEL), last_line(function) - first_line(function))
+    })
+}
+
+fn near_line(graph: &Graph, files: &[FileId], line: u32) -> Vec<FunctionId> {
+    nearest(graph, |function| {
+        let location = function.location().filter(|location| files.contains(&location.file))?;
+        Some(location.line.abs_diff(line).min(function.end_line().abs_diff(line)))
+    })
+}
+
+fn near_name(graph: &Graph, query: &str) -> Vec<FunctionId> {
+    let query = query.split('(').next().unwrap_or(query).to_lowercase();
+    let wanted = query.rsplit(SEPARATORS).next().unwrap_or(&query);
+    // One slip in three letters, and never so many that any name would do.
+    let max_slips = wanted.len().div_ceil(3).min(3);
+    nearest(graph, |function| {
+        let name = function.name();
+        let slips = if name.len().abs_diff(wanted.len()) <= max_slips {
+            strsim::osa_distance(&name.to_lowercase(), wanted)
+        } else {
+            usize::MAX
+        };
+        let start = name.get(..wanted.len()).filter(|_| !wanted.is_empty());
+        let is_longer_form = start.is_some_and(|start| start.eq_ignore_ascii_case(wanted));
+        (slips <= max_slips || is_longer_form).then(|| {
+            let qualified = function.qualified().to_lowercase();
+            let start = qualified.floor_char_boundary(qualified.len().saturating_sub(query.len()));
+            (
+                slips.min(max_slips + 1),
+                strsim::osa_distance(&qualified[start..], &query),
+                function.is(Tags::TEST | Tags::EXTERNAL),
+                name.len(),
+            )
+        })
+    })
+}
+
+fn nearest<Distance: Ord + Send>(
+    graph: &Graph,
+    distance: impl Fn(Function<'_>) -> Option<Distance> + Sync,
+) -> Vec<FunctionId> {
+    let mut near: Vec<_> = all_functions(graph)
+        .filter(|function| !function.is(Tags::UNRESOLVED))
+        .filter(|function| graph.preferred_variant(function.id) == function.id)
+        .filter_map(|function| Some((distance(function)?, function.id)))
+        .collect();
+    near.sort_unstable();
+    near.into_iter().take(MAX_SUGGESTIONS).map(|(_, id)| id).collect()
+}
+
+fn select(graph: &Graph, is_wanted: impl Fn(Function<'_>) -> bool + Sync) -> Vec<FunctionId> {
+    all_functions(graph).filter(|&function| is_wanted(function)).map(|found| found.id).collect()
+}
+
+fn all_functions(graph: &Graph) -> impl ParallelIterator<Item = Function<'_>> {
+    (0..graph.function_count()).into_par_iter().map(|index| graph.function_at(index))
+}
+
+fn keep_least<T, Key: Ord>(mut items: Vec<T>, key: impl Fn(&T) -> Key) -> Vec<T> {
+    let least = items.iter().map(&key).min();
+    items.retain(|item| Some(key(item)) == least);
+    items
+}

@@ -1,0 +1,71 @@
+//! Where to start reading: the entry points, then the functions that most others call.
+
+use std::cmp::Reverse;
+
+use super::Filter;
+use crate::graph::{EdgeKind, Function, FunctionId, Graph, Tags};
+
+/// Every function of the tree that the filter shows, the best place to start first. Tests,
+/// generated and vendored code come last.
+pub fn starts(graph: &Graph, filter: &Filter) -> Vec<FunctionId> {
+    let degrees = Degrees::count(graph, filter);
+    let mut ranked: Vec<_> = graph
+        .functions()
+        .filter(|function| !function.is(Tags::EXTERNAL | Tags::UNRESOLVED))
+        .filter(|&function| is_listed(graph, filter, function))
+        .map(|function| {
+            let is_aside = function.is(Tags::TEST | Tags::GENERATED | Tags::VENDORED);
+            let is_entry = function.is(Tags::ENTRY) && !is_aside;
+            let degree = if is_entry { Degrees::callees } else { Degrees::callers };
+            (is_aside, !is_entry, Reverse(degree(&degrees, function.id)), function.id)
+        })
+        .collect();
+    ranked.sort_unstable();
+    ranked.into_iter().map(|(.., function)| function).collect()
+}
+
+/// Whether `function` is shown, and stands for its variants.
+pub(super) fn is_listed(graph: &Graph, filter: &Filter, function: Function<'_>) -> bool {
+    graph.preferred_variant(function.id) == function.id && filter.shows(function)
+}
+
+/// How many functions call or name each function, and how many it calls or names. Dispatch is left
+/// out, and the callers of all variants are counted for the preferred one.
+#[derive(Clone, Debug)]
+pub struct Degrees {
+    callers: Vec<u32>,
+    callees: Vec<u32>,
+}
+
+impl Degrees {
+    pub fn count(graph: &Graph, filter: &Filter) -> Degrees {
+        let count = graph.function_count();
+        let shown = filter.shown(graph);
+        let preferred: Vec<_> =
+            graph.functions().map(|it| graph.preferred_variant(it.id)).collect();
+        let mut degrees = Degrees { callers: vec![0; count], callees: vec![0; count] };
+        // Edges come by caller, so remembering each callee's last caller is enough to count once.
+        let mut last_callers = vec![None; count];
+        for edge in graph.all_edges() {
+            let (caller, callee) = (edge.caller.index(), preferred[edge.callee.index()].index());
+            if shown[caller]
+                && shown[callee]
+                && edge.kind() != EdgeKind::Dispatch
+                && filter.follows(edge)
+                && last_callers[callee].replace(edge.caller) != Some(edge.caller)
+            {
+                degrees.callers[callee] += 1;
+                degrees.callees[caller] += 1;
+            }
+        }
+        degrees
+    }
+
+    pub fn callers(&self, function: FunctionId) -> u32 {
+        self.callers[function.index()]
+    }
+
+    pub fn callees(&self, function: FunctionId) -> u32 {
+        self.callees[function.index()]
+    }
+}
