@@ -9,6 +9,7 @@ mod model;
 mod site;
 mod texts;
 
+pub mod cost;
 pub mod questions;
 
 pub use builder::{Builder, NewFunction};

@@ -1,0 +1,91 @@
+//! A graph as the input of a drawing program: Graphviz or Mermaid. One arrow stands for all the
+//! sites of an edge.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+
+use super::{Part, label};
+use crate::graph::{Confidence, EdgeKind, Tags};
+
+pub(super) fn write_dot(part: &Part<'_>, output: &mut impl Write) -> io::Result<()> {
+    writeln!(output, "digraph calls {{\n  rankdir=LR;\n  node [shape=box];")?;
+    for function in part.functions() {
+        let is_outside = function.is(Tags::EXTERNAL | Tags::UNRESOLVED);
+        let style = if is_outside { ", style=dashed" } else { "" };
+        let (id, label) = (function.id.index(), dot_string(&label(function)));
+        writeln!(output, "  f{id} [label={label}{style}];")?;
+    }
+    for edge in part.edges() {
+        let style = match edge.kind() {
+            EdgeKind::Call => "",
+            EdgeKind::Dispatch => " [style=dashed, class=dispatch]",
+            EdgeKind::Reference => " [style=dotted, class=reference]",
+        };
+        write!(output, "  f{} -> f{}{style}", edge.caller.index(), edge.callee.index())?;
+        match edge.confidence() {
+            Confidence::Exact => writeln!(output, ";")?,
+            doubtful => writeln!(output, " [label={}];", doubtful.name())?,
+        }
+    }
+    writeln!(output, "}}")
+}
+
+fn dot_string(text: &str) -> String {
+    /// Some versions of Graphviz refuse a quoted string of over 16 kB, but join shorter ones.
+    const PIECE_CHARACTERS: usize = 2000;
+    let mut quoted = String::from('"');
+    for (position, character) in text.chars().enumerate() {
+        if position > 0 && position % PIECE_CHARACTERS == 0 {
+            quoted.push_str("\" + \"");
+        }
+        match character {
+            '"' | '\\' => quoted.extend(['\\', character]),
+            // Graphviz reads HTML entities in every label.
+            '&' => quoted.push_str("&amp;"),
+            _ => quoted.push(character),
+        }
+    }
+    quoted + "\""
+}
+
+pub(super) fn write_mermaid(part: &Part<'_>, output: &mut impl Write) -> io::Result<()> {
+    writeln!(output, "flowchart LR")?;
+    for function in part.functions() {
+        let is_outside = function.is(Tags::EXTERNAL | Tags::UNRESOLVED);
+        let (open, close) = if is_outside { ("([", "])") } else { ("[", "]") };
+        let (id, label) = (function.id.index(), mermaid_text(&label(function)));
+        writeln!(output, "  f{id}{open}\"{label}\"{close}")?;
+    }
+    for edge in part.edges() {
+        write!(output, "  f{} ", edge.caller.index())?;
+        match (edge.kind(), edge.confidence()) {
+            (EdgeKind::Call, Confidence::Exact) => write!(output, "-->"),
+            (EdgeKind::Call, doubtful) => write!(output, "-->|{}|", doubtful.name()),
+            (kind, Confidence::Exact) => write!(output, "-.->|{}|", kind.name()),
+            (kind, doubtful) => write!(output, "-.->|{} {}|", doubtful.name(), kind.name()),
+        }?;
+        writeln!(output, " f{}", edge.callee.index())?;
+    }
+    Ok(())
+}
+
+/// A label may hold HTML, Markdown, maths, icons and directives, so all punctuation that could
+/// start one is written as a character code.
+fn mermaid_text(text: &str) -> String {
+    let mut escaped = String::new();
+    let mut previous = ' ';
+    for character in text.chars() {
+        let is_plain = match character {
+            '_' => previous.is_alphanumeric(),
+            ' ' => previous == ',',
+            _ => character.is_alphanumeric() || "./(),".contains(character),
+        };
+        if is_plain {
+            escaped.push(character);
+        } else {
+            write!(escaped, "#{};", character as u32).expect("a string takes any text");
+        }
+        previous = character;
+    }
+    if escaped.is_empty() { "#32;".to_owned() } else { escaped }
+}

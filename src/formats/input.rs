@@ -1,0 +1,67 @@
+//! Takes a path and yields the file's bytes, unpacked if gzipped, within the limits.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+/// The most that protobuf allows in a message, and room for the JSON of ten million calls.
+const MAX_FILE_BYTES: u64 = 2 << 30;
+
+/// Large profiles of whole fleets unpack to tens of megabytes.
+const MAX_UNPACKED_BYTES: u64 = 256 << 20;
+
+/// Brackets, regions or messages inside one another. Real files stay under 30.
+pub(super) const MAX_NESTING: usize = 256;
+
+/// Enough of a file to tell its format by.
+const HEAD_BYTES: u64 = 1 << 16;
+
+pub(super) const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
+
+pub(super) fn head(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open(path)?.take(HEAD_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
+    let file = open(path)?;
+    let size = file.metadata()?.len();
+    let (megabytes, limit) = (size.div_ceil(1 << 20), MAX_FILE_BYTES >> 20);
+    ensure!(size <= MAX_FILE_BYTES, "{megabytes} MB is over the limit of {limit} MB");
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+    if bytes.starts_with(GZIP_MAGIC) { unpack(&bytes) } else { Ok(bytes) }
+}
+
+fn open(path: &Path) -> Result<File> {
+    // Opening a named pipe would block, so look first.
+    ensure!(path.metadata()?.is_file(), "not a regular file");
+    Ok(File::open(path)?)
+}
+
+fn unpack(packed: &[u8]) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut decoder = flate2::bufread::MultiGzDecoder::new(packed).take(MAX_UNPACKED_BYTES + 1);
+    decoder.read_to_end(&mut bytes).with_context(|| {
+        let offset = packed.len() - decoder.get_ref().get_ref().len();
+        format!("offset {offset}: expected more gzip data; the file is cut short or damaged")
+    })?;
+    let limit = MAX_UNPACKED_BYTES >> 20;
+    ensure!(bytes.len() as u64 <= MAX_UNPACKED_BYTES, "unpacks to over the limit of {limit} MB");
+    Ok(bytes)
+}
+
+/// The file's absolute folder, which is the root of its graph, and its name.
+pub(super) fn folder_and_name(path: &Path) -> Result<(PathBuf, String)> {
+    let path = std::path::absolute(path)?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok((path.parent().unwrap_or(&path).to_owned(), name))
+}
+
+/// Puts the file's name in front of an error, in one message.
+pub(super) fn naming<T>(path: &Path, read: impl FnOnce() -> Result<T>) -> Result<T> {
+    read().map_err(|error| anyhow::anyhow!("{}: {error:#}", path.display()))
+}
