@@ -1,5 +1,7 @@
 //! From a path to a graph: walk, cache, extract in parallel, link and watch.
 
+pub mod changes;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
