@@ -1,1 +1,162 @@
-//! Names to ranked matches.
+//! From a query to the functions that match it, best first.
+//!
+//! fuzzy-matcher gives the scores, but it is too slow to run on a million names for each key. So a
+//! [`Searcher`] drops most names by their letters, and scores only those that could still reach
+//! the rows that were asked for.
+
+mod query;
+mod rank;
+mod term;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rayon::prelude::*;
+
+pub use query::Query;
+use rank::{Rank, Ranker};
+
+use crate::graph::{FunctionId, Graph, Tags};
+
+/// Names in one piece of parallel work: enough to fill the top rows early, few enough that a
+/// cancelled search stops within a few milliseconds.
+const NAMES_IN_CHUNK: usize = 1 << 15;
+
+/// Searches once, and returns at most `limit` of the matches that `keep` accepts.
+pub fn find(
+    graph: &Graph,
+    query: &Query,
+    limit: usize,
+    keep: &(dyn Fn(FunctionId) -> bool + Sync),
+) -> Matches {
+    let request = Request { keep, ..Request::new(query, limit) };
+    Searcher::new(graph).search(graph, &request).unwrap_or_default()
+}
+
+/// What is worth remembering between searches of one graph.
+pub struct Searcher {
+    /// One for each function, with its variants counted as one.
+    entries: Vec<Entry>,
+    /// The last query, and the entries that matched it.
+    last: Option<(Query, Vec<Entry>)>,
+}
+
+pub struct Request<'a> {
+    pub query: &'a Query,
+    pub limit: usize,
+    /// Matches that this refuses are counted as hidden.
+    pub keep: &'a (dyn Fn(FunctionId) -> bool + Sync),
+    /// Ranks by this, highest first, instead of by how well names match.
+    pub weight: Option<&'a (dyn Fn(FunctionId) -> i64 + Sync)>,
+    pub is_cancelled: &'a (dyn Fn() -> bool + Sync),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Matches {
+    /// Best first, up to the limit.
+    pub best: Vec<FunctionId>,
+    /// All that matched and were kept, be they within the limit or not.
+    pub total: usize,
+    pub hidden: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    function: FunctionId,
+    /// Its callers, or for an entry point, its callees.
+    prominence: u32,
+    letters: u64,
+}
+
+impl Searcher {
+    pub fn new(graph: &Graph) -> Searcher {
+        let mut prominence = vec![0; graph.function_count()];
+        for edges in graph.all_edges() {
+            prominence[edges.callee.index()] += 1;
+            if graph.function(edges.caller).is(Tags::ENTRY) {
+                prominence[edges.caller.index()] += 1;
+            }
+        }
+        let entries = (0..graph.function_count())
+            .into_par_iter()
+            .map(|index| graph.function_at(index))
+            .filter(|function| graph.preferred_variant(function.id) == function.id)
+            .map(|function| Entry {
+                function: function.id,
+                prominence: prominence[function.id.index()],
+                letters: term::letters(function.qualified()) | term::letters(function.alias()),
+            })
+            .collect();
+        Searcher { entries, last: None }
+    }
+
+    /// How many functions there are to search.
+    pub fn function_count(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// `graph` is the one that the searcher was made from. `None` if the search was cancelled.
+    pub fn search(&mut self, graph: &Graph, request: &Request<'_>) -> Option<Matches> {
+        let entries = match &self.last {
+            Some((last, matched)) if request.query.narrows(last) => matched,
+            _ => &self.entries,
+        };
+        let harvests: Vec<Harvest> = entries
+            .par_chunks(NAMES_IN_CHUNK)
+            .map(|chunk| (!(request.is_cancelled)()).then(|| harvest(graph, request, chunk)))
+            .collect::<Option<_>>()?;
+
+        let hidden = harvests.iter().map(|harvest| harvest.hidden).sum();
+        let mut best: Vec<_> = harvests.iter().flat_map(|harvest| &harvest.best).collect();
+        best.par_sort_unstable();
+        let best = best.iter().take(request.limit).map(|rank| rank.0.function.0).collect();
+        let matched: Vec<Entry> =
+            harvests.into_iter().flat_map(|harvest| harvest.matched).collect();
+        let total = matched.len() - hidden;
+        self.last = Some((request.query.clone(), matched));
+        Some(Matches { best, total, hidden })
+    }
+}
+
+impl<'a> Request<'a> {
+    pub fn new(query: &'a Query, limit: usize) -> Request<'a> {
+        Request { query, limit, keep: &|_| true, weight: None, is_cancelled: &|| false }
+    }
+}
+
+/// What one chunk of entries yields.
+#[derive(Default)]
+struct Harvest {
+    matched: Vec<Entry>,
+    hidden: usize,
+    /// The worst is on top.
+    best: BinaryHeap<Reverse<Rank>>,
+}
+
+fn harvest(graph: &Graph, request: &Request<'_>, entries: &[Entry]) -> Harvest {
+    let ranker = Ranker::new(request);
+    let letters = request.query.letters();
+    let mut harvest = Harvest::default();
+    for entry in entries.iter().filter(|entry| entry.letters & letters == letters) {
+        let Some(function) = request.query.matching_variant(graph, entry.function) else {
+            continue;
+        };
+        harvest.matched.push(*entry);
+        if !(request.keep)(function) {
+            harvest.hidden += 1;
+            continue;
+        }
+        let is_full = harvest.best.len() >= request.limit;
+        let to_beat = harvest.best.peek().filter(|_| is_full).map(|worst| worst.0);
+        if let Some(rank) = ranker.rank_above(graph.function(function), entry.prominence, to_beat) {
+            harvest.best.push(Reverse(rank));
+            if is_full {
+                harvest.best.pop();
+            }
+        }
+    }
+    harvest
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,163 @@
+//! A query: terms that must all hold, in the syntax of fzf, with a few that ask about more than
+//! the name.
+
+use anyhow::anyhow;
+use regex::{Regex, RegexBuilder};
+
+use super::term::{self, Shape, Term};
+use crate::graph::{Function, FunctionId, Graph};
+
+#[derive(Clone, Debug, Default)]
+pub struct Query {
+    conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Debug)]
+struct Condition {
+    test: Test,
+    is_negated: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Test {
+    Name(Term),
+    File(Term),
+    Language(String),
+    Tag(String),
+    Regex(Regex),
+}
+
+impl Query {
+    /// Plain words match fuzzily. Only a bad `re:` term fails.
+    pub fn parse(text: &str) -> anyhow::Result<Query> {
+        Self::parse_with(text, Shape::Fuzzy)
+    }
+
+    /// Plain words must stand in the name as written. For choosing a set of functions, where no
+    /// ranking pushes loose matches out of sight.
+    pub fn parse_literal(text: &str) -> anyhow::Result<Query> {
+        Self::parse_with(text, Shape::Substring)
+    }
+
+    fn parse_with(text: &str, plain: Shape) -> anyhow::Result<Query> {
+        let mut conditions = Vec::new();
+        for word in words(text) {
+            let (word, is_negated) = word.strip_prefix('!').map_or((&*word, false), |w| (w, true));
+            let test = match word.split_once(':') {
+                Some(("file" | "lang" | "tag" | "re", "")) => None,
+                Some((_, rest)) if rest.starts_with(':') => {
+                    Term::parse(word, plain).map(Test::Name)
+                }
+                Some(("file", path)) => Term::parse(path, Shape::Substring).map(Test::File),
+                Some(("lang", language)) => Some(Test::Language(language.to_lowercase())),
+                Some(("tag", tag)) => Some(Test::Tag(tag.to_owned())),
+                Some(("re", pattern)) => Some(Test::Regex(regex(pattern)?)),
+                _ if is_negated => Term::parse(word, Shape::Substring).map(Test::Name),
+                _ => Term::parse(word, plain).map(Test::Name),
+            };
+            conditions.extend(test.map(|test| Condition { test, is_negated }));
+        }
+        Ok(Query { conditions })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.conditions.is_empty()
+    }
+
+    pub fn matches(&self, graph: &Graph, function: FunctionId) -> bool {
+        let function = graph.function(function);
+        let holds = |condition: &Condition| condition.test.holds(graph, function);
+        self.conditions.iter().all(|condition| holds(condition) != condition.is_negated)
+    }
+
+    /// The byte offsets of the letters to mark in `function`'s qualified name, in order.
+    pub fn marks(&self, function: Function<'_>) -> Vec<usize> {
+        let mut marks = Vec::new();
+        for condition in self.conditions.iter().filter(|condition| !condition.is_negated) {
+            match &condition.test {
+                Test::Name(term) => marks.extend(term.marks(function)),
+                Test::Regex(regex) => {
+                    marks.extend(regex.find(function.qualified()).iter().flat_map(|it| it.range()));
+                }
+                Test::File(_) | Test::Language(_) | Test::Tag(_) => {}
+            }
+        }
+        marks.sort_unstable();
+        marks.dedup();
+        marks
+    }
+
+    /// The first variant of `function` that matches. Variants differ in their files and tags.
+    pub(super) fn matching_variant(
+        &self,
+        graph: &Graph,
+        function: FunctionId,
+    ) -> Option<FunctionId> {
+        graph.variants(function).find(|&variant| self.matches(graph, variant))
+    }
+
+    /// The terms that a name must match, which are those that rank it.
+    pub(super) fn name_terms(&self) -> impl Iterator<Item = &Term> {
+        self.conditions.iter().filter_map(|condition| match &condition.test {
+            Test::Name(term) if !condition.is_negated => Some(term),
+            _ => None,
+        })
+    }
+
+    /// The [`term::letters`] that every match has.
+    pub(super) fn letters(&self) -> u64 {
+        self.name_terms().fold(0, |letters, term| letters | term::letters(term.text()))
+    }
+
+    /// Whether all that matches this is sure to match `wider`.
+    pub(super) fn narrows(&self, wider: &Query) -> bool {
+        let implies = |(new, old): (&Condition, &Condition)| {
+            new.is_negated == old.is_negated
+                && match (&new.test, &old.test) {
+                    (Test::Name(new), Test::Name(term)) | (Test::File(new), Test::File(term)) => {
+                        new == term || (!old.is_negated && new.narrows(term))
+                    }
+                    (Test::Language(new), Test::Language(old))
+                    | (Test::Tag(new), Test::Tag(old)) => new == old,
+                    (Test::Regex(new), Test::Regex(old)) => new.as_str() == old.as_str(),
+                    _ => false,
+                }
+        };
+        self.conditions.len() >= wider.conditions.len()
+            && self.conditions.iter().zip(&wider.conditions).all(implies)
+    }
+}
+
+impl Test {
+    fn holds(&self, graph: &Graph, function: Function<'_>) -> bool {
+        let alias = || Some(function.alias()).filter(|alias| !alias.is_empty());
+        match self {
+            Test::Name(term) => term.matches_function(function),
+            Test::File(term) => {
+                function.location().is_some_and(|location| term.matches(graph.path(location.file)))
+            }
+            Test::Language(language) => function.language() == language,
+            Test::Tag(tag) => function.tag_names().any(|name| name.eq_ignore_ascii_case(tag)),
+            Test::Regex(regex) => {
+                regex.is_match(function.qualified()) || alias().is_some_and(|it| regex.is_match(it))
+            }
+        }
+    }
+}
+
+/// Splits at white space, except where a backslash comes before a space.
+fn words(text: &str) -> Vec<String> {
+    const KEPT_SPACE: &str = "\0";
+    let text = text.replace("\\ ", KEPT_SPACE);
+    text.split_whitespace().map(|word| word.replace(KEPT_SPACE, " ")).collect()
+}
+
+fn regex(pattern: &str) -> anyhow::Result<Regex> {
+    let has_capital = pattern.contains(char::is_uppercase);
+    RegexBuilder::new(pattern).case_insensitive(!has_capital).build().map_err(|error| {
+        // The message draws the pattern over several lines, and ends with the cause.
+        let message = error.to_string();
+        let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        anyhow!("bad regex `{pattern}`: {cause}")
+    })
+}

@@ -1,0 +1,225 @@
+//! One word of a query: whether a name matches it, how well, and how well at most.
+
+use fuzzy_matcher::FuzzyMatcher;
+use fuzzy_matcher::skim::{SkimMatcherV2, SkimScoreConfig};
+
+use crate::graph::Function;
+
+const LETTER: i64 = 16;
+/// For a letter that starts a word or follows the last one matched. With one bonus for both, many
+/// names tie at the best score, and the rest need not be scored.
+const BONUS: i64 = 8;
+/// The least that a gap costs.
+const GAP: i64 = 4;
+/// For a match within the bare name, and again if the name starts with the term.
+const IN_NAME: i64 = 10;
+/// Past this many cells of its table, fuzzy-matcher takes a quicker and rougher way.
+const MAX_TABLE_CELLS: usize = 1 << 16;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Term {
+    text: String,
+    shape: Shape,
+    /// As in fzf, a capital letter makes case matter.
+    minds_case: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shape {
+    Fuzzy,
+    Substring,
+    Prefix,
+    Suffix,
+    Whole,
+}
+
+impl Term {
+    /// `None` if there is nothing to match yet, as in a lone `^`.
+    pub(super) fn parse(word: &str, plain: Shape) -> Option<Term> {
+        let (text, shape) = match (word.strip_prefix('^'), word.strip_prefix('\'')) {
+            (Some(rest), _) => (rest, Shape::Prefix),
+            (_, Some(rest)) => (rest, Shape::Substring),
+            _ => (word, plain),
+        };
+        let (text, shape) = match (text.strip_suffix('$'), shape) {
+            (Some(rest), Shape::Prefix) => (rest, Shape::Whole),
+            (Some(rest), _) => (rest, Shape::Suffix),
+            (None, _) => (text, shape),
+        };
+        let minds_case = text.bytes().any(|byte| byte.is_ascii_uppercase());
+        (!text.is_empty()).then(|| Term { text: text.to_owned(), shape, minds_case })
+    }
+
+    pub(super) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(super) fn narrows(&self, wider: &Term) -> bool {
+        self.shape == wider.shape
+            && matches!(self.shape, Shape::Fuzzy | Shape::Substring | Shape::Prefix)
+            && self.text.starts_with(&wider.text)
+    }
+
+    pub(super) fn matches(&self, text: &str) -> bool {
+        match self.shape {
+            Shape::Fuzzy if self.text.is_ascii() => {
+                let mut rest = text.bytes();
+                self.text.bytes().all(|wanted| rest.any(|byte| self.folded(byte) == wanted))
+            }
+            Shape::Fuzzy => {
+                let fold = |c: char| if self.minds_case { c } else { c.to_ascii_lowercase() };
+                let mut rest = text.chars().map(fold);
+                self.text.chars().all(|wanted| rest.any(|character| character == wanted))
+            }
+            _ => self.start_in(text).is_some(),
+        }
+    }
+
+    /// `^` anchors at the start of the qualified name, the name within the package or the bare
+    /// name, since any of them may be the one that a person has in mind.
+    pub(super) fn matches_function(&self, function: Function<'_>) -> bool {
+        let is_anchored = matches!(self.shape, Shape::Prefix | Shape::Whole);
+        self.matches(function.qualified())
+            || self.matches(function.alias())
+            || (is_anchored && (self.matches(function.short()) || self.matches(function.name())))
+    }
+
+    /// Whether the term is the whole of the name, of the alias, or of a tail of the qualified name.
+    pub(super) fn is_whole_name(&self, function: Function<'_>) -> bool {
+        let qualified = function.qualified().as_bytes();
+        let is_tail = qualified.len().checked_sub(self.text.len()).is_some_and(|start| {
+            self.equals(&qualified[start..])
+                && (start == 0 || matches!(qualified[start - 1], b'.' | b':' | b'/'))
+        });
+        is_tail
+            || self.equals(function.name().as_bytes())
+            || self.equals(function.alias().as_bytes())
+    }
+
+    /// The best that `score_of` gives for any of the function's names, with the bare name favoured.
+    pub(super) fn best(&self, function: Function<'_>, score_of: impl Fn(&str) -> i64) -> i64 {
+        let score = |text| self.matches(text).then(|| score_of(text));
+        let name = function.name();
+        let in_name = score(name).map(|score| score + self.name_bonus(name));
+        in_name.max(score(function.qualified())).max(score(function.alias())).unwrap_or(0)
+    }
+
+    /// No less than [`Term::best`] with [`Term::score`], and nearly free.
+    pub(super) fn rough_ceiling(&self, function: Function<'_>) -> i64 {
+        let name = function.name();
+        self.perfect_score() + if self.matches(name) { self.name_bonus(name) } else { 0 }
+    }
+
+    /// No less than [`Term::score`], and much quicker: a letter earns its bonus only if it starts
+    /// a word or follows the letter before it somewhere in `text`.
+    pub(super) fn ceiling(&self, text: &str) -> i64 {
+        let (term, text) = (self.text.as_bytes(), text.as_bytes());
+        if !term.is_ascii() || (term.len() + 1) * (text.len() + 1) > MAX_TABLE_CELLS {
+            return self.perfect_score();
+        }
+        let loss_at = |position: usize| {
+            let gap = if position == 0 { 0 } else { GAP };
+            let mut least = gap + BONUS;
+            for at in (0..text.len()).filter(|&at| self.folded(text[at]) == term[position]) {
+                let before = if at == 0 { b' ' } else { text[at - 1] };
+                if position > 0 && self.folded(before) == term[position - 1] {
+                    return 0;
+                }
+                let is_hump = text[at].is_ascii_uppercase() && !before.is_ascii_uppercase();
+                if is_hump || !before.is_ascii_alphanumeric() {
+                    least = gap;
+                }
+            }
+            least
+        };
+        self.perfect_score() - (0..term.len()).map(loss_at).sum::<i64>()
+    }
+
+    pub(super) fn score(&self, matcher: &SkimMatcherV2, text: &str) -> i64 {
+        // fuzzy-matcher charges every match one point for the gap before it.
+        let score = matcher.fuzzy_match(text, &self.text).map_or(0, |score| score + 1);
+        score.min(self.perfect_score())
+    }
+
+    /// The byte offsets in the qualified name of the letters that the term matched.
+    pub(super) fn marks(&self, function: Function<'_>) -> Vec<usize> {
+        let (qualified, matcher) = (function.qualified(), matcher());
+        let marks_in = |tail: &str| {
+            let offset = qualified.strip_suffix(tail)?.len();
+            let (score, marks) = if self.shape == Shape::Fuzzy {
+                let (score, indices) = matcher.fuzzy_indices(tail, &self.text)?;
+                let offsets: Vec<usize> = tail.char_indices().map(|(at, _)| offset + at).collect();
+                (score, indices.iter().map(|&index| offsets[index]).collect())
+            } else {
+                let start = offset + self.start_in(tail)?;
+                (0, (start..start + self.text.len()).collect())
+            };
+            Some((score + if tail == function.name() { self.name_bonus(tail) } else { 0 }, marks))
+        };
+        let tails = [qualified, function.short(), function.name()];
+        let best = tails.into_iter().filter_map(marks_in).max_by_key(|(score, _)| *score);
+        best.map(|(_, marks)| marks).unwrap_or_default()
+    }
+
+    fn perfect_score(&self) -> i64 {
+        self.text.len() as i64 * (LETTER + BONUS)
+    }
+
+    fn name_bonus(&self, name: &str) -> i64 {
+        let start = name.as_bytes().get(..self.text.len());
+        if start.is_some_and(|start| self.equals(start)) { 2 * IN_NAME } else { IN_NAME }
+    }
+
+    /// Where a term that is not fuzzy stands in `text`.
+    fn start_in(&self, text: &str) -> Option<usize> {
+        let last = text.len().checked_sub(self.text.len())?;
+        let mut starts = match self.shape {
+            Shape::Fuzzy | Shape::Substring => 0..=last,
+            Shape::Prefix => 0..=0,
+            Shape::Suffix => last..=last,
+            Shape::Whole => last..=0,
+        };
+        starts.rfind(|&start| self.equals(&text.as_bytes()[start..start + self.text.len()]))
+    }
+
+    fn equals(&self, text: &[u8]) -> bool {
+        text.len() == self.text.len()
+            && text.iter().zip(self.text.bytes()).all(|(&byte, wanted)| self.folded(byte) == wanted)
+    }
+
+    fn folded(&self, byte: u8) -> u8 {
+        if self.minds_case { byte } else { byte.to_ascii_lowercase() }
+    }
+}
+
+pub(super) fn matcher() -> SkimMatcherV2 {
+    let scores = SkimScoreConfig {
+        score_match: LETTER as i32,
+        gap_start: 1 - GAP as i32,
+        gap_extension: -1,
+        bonus_first_char_multiplier: 1,
+        bonus_head: BONUS as i32,
+        bonus_break: BONUS as i32,
+        bonus_camel: BONUS as i32,
+        bonus_consecutive: BONUS as i32,
+        penalty_case_mismatch: 0,
+    };
+    SkimMatcherV2::default().smart_case().score_config(scores).element_limit(MAX_TABLE_CELLS)
+}
+
+/// A bit for each letter in `text`, whatever its case. Other bytes share the remaining bits.
+pub(super) fn letters(text: &str) -> u64 {
+    const BITS: [u64; 256] = {
+        let mut bits = [0; 256];
+        let mut byte = 0;
+        while byte < bits.len() {
+            bits[byte] = match (byte as u8).to_ascii_lowercase() {
+                letter @ b'a'..=b'z' => 1 << (letter - b'a'),
+                other => 1 << (26 + other % 38),
+            };
+            byte += 1;
+        }
+        bits
+    };
+    text.bytes().fold(0, |letters, byte| letters | BITS[usize::from(byte)])
+}
