@@ -65,3 +65,7 @@ pub(super) fn folder_and_name(path: &Path) -> Result<(PathBuf, String)> {
 pub(super) fn naming<T>(path: &Path, read: impl FnOnce() -> Result<T>) -> Result<T> {
     read().map_err(|error| anyhow::anyhow!("{}: {error:#}", path.display()))
 }
+
+pub(super) fn too_deep() -> String {
+    format!("nested deeper than the limit of {MAX_NESTING} levels")
+}
