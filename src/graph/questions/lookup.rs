@@ -48,12 +48,17 @@ pub fn lookup(graph: &Graph, query: &str) -> Lookup {
 /// Every function that `pattern` names or, if it names none, whose qualified name it matches as a
 /// regular expression.
 pub fn matching(graph: &Graph, pattern: &str) -> Result<Vec<FunctionId>, regex::Error> {
-    let named = select(graph, |function| is_named(function, pattern));
+    let named = all_named(graph, pattern);
     if !named.is_empty() {
         return Ok(named);
     }
     let regex = regex::Regex::new(pattern)?;
     Ok(select(graph, |function| regex.is_match(function.qualified())))
+}
+
+/// Every function that has `name` as its name, its alias or a tail of its qualified name.
+pub fn all_named(graph: &Graph, name: &str) -> Vec<FunctionId> {
+    select(graph, |function| is_named(function, name))
 }
 
 /// Splits `FILE:LINE`, or `FILE:LINE:COLUMN` as compilers print it.

@@ -6,6 +6,7 @@
 
 mod children;
 mod cycles;
+mod entry_points;
 mod filter;
 mod impact;
 mod lookup;
@@ -18,9 +19,10 @@ mod unused;
 
 pub use children::{Child, Children, Link, Node, Tree};
 pub use cycles::{Cycle, Recursion, cycles};
+pub use entry_points::mark_entry_points;
 pub use filter::{Filter, Hidden, Noise};
 pub use impact::{Affected, Impact, impact};
-pub use lookup::{Lookup, lookup, matching, split_file_and_line};
+pub use lookup::{Lookup, all_named, lookup, matching, split_file_and_line};
 pub use outline::{Depth, Fold, Row};
 pub use overview::{LanguageSize, Overview, overview};
 pub use paths::{Chain, Step, paths, paths_from_entries};

@@ -9,6 +9,7 @@ use crate::graph::{Confidence, Direction, FunctionId};
 #[derive(Clone, Debug)]
 pub struct Row {
     pub child: Child,
+    pub parent: Node,
     /// 1 for a child of the root.
     pub depth: usize,
     /// Whether it is its parent's last child.
@@ -39,12 +40,12 @@ type Level = Vec<(Child, Option<usize>)>;
 
 impl Tree<'_> {
     /// The rows under `root`, and the number that the filter hid. A function is opened where it is
-    /// nearest to the root, so nothing within `depth` is lost. `arrange` may reorder siblings.
+    /// nearest to the root, so nothing within `depth` is lost. `arrange` may reorder a node's children.
     pub fn outline(
         &self,
         root: FunctionId,
         depth: Depth,
-        arrange: impl Fn(&mut [Child]),
+        arrange: impl Fn(Node, &mut [Child]),
     ) -> (Vec<Row>, usize) {
         let (Depth::AtMost(full_depth) | Depth::ThenShortest(full_depth)) = depth;
         let mut opened = FxHashSet::from_iter([self.identity(Node::Function(root))]);
@@ -54,7 +55,7 @@ impl Tree<'_> {
         while let Some(&(node, node_depth)) = queue.get(levels.len()) {
             let mut children = self.children(node);
             hidden += children.hidden;
-            arrange(&mut children.rows);
+            arrange(node, &mut children.rows);
             if node_depth >= full_depth {
                 let nearest = children.rows.into_iter().min_by_key(|row| self.steps_left(row.node));
                 let goes_on = self.goes_past(depth, node);
@@ -82,13 +83,13 @@ impl Tree<'_> {
         mut levels: Vec<Level>,
         opened: &FxHashSet<Node>,
     ) -> Vec<Row> {
-        let root = self.identity(Node::Function(root));
+        let root = Node::Function(root);
         let mut rows = Vec::new();
-        let mut ancestors = FxHashSet::from_iter([root]);
+        let mut ancestors = FxHashSet::from_iter([self.identity(root)]);
         let mut stack = vec![(root, std::mem::take(&mut levels[0]).into_iter())];
         while let Some((parent, siblings)) = stack.last_mut() {
             let Some((child, level)) = siblings.next() else {
-                ancestors.remove(parent);
+                ancestors.remove(&self.identity(*parent));
                 stack.pop();
                 continue;
             };
@@ -99,11 +100,11 @@ impl Tree<'_> {
                 None if opened.contains(&node) => Some(Fold::Repeat),
                 None => self.has_children(child.node).then_some(Fold::Closed),
             };
-            let is_last = siblings.len() == 0;
-            rows.push(Row { child, depth: stack.len(), is_last, fold });
+            let (parent, child_node, is_last) = (*parent, child.node, siblings.len() == 0);
+            rows.push(Row { child, parent, depth: stack.len(), is_last, fold });
             if let Some(level) = level {
                 ancestors.insert(node);
-                stack.push((node, std::mem::take(&mut levels[level]).into_iter()));
+                stack.push((child_node, std::mem::take(&mut levels[level]).into_iter()));
             }
         }
         rows

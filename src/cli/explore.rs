@@ -1,0 +1,33 @@
+//! Starts the explorer, and prints what was picked in it.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use super::arguments::{Explorer, Shared};
+use super::session::{anchor_file, index_options};
+use crate::tui::{self, Outcome};
+use crate::{config, text};
+
+/// What a shell reports for a command ended by `C-c`, and what fzf exits with.
+const CANCELLED: u8 = 130;
+
+pub fn run(explorer: Explorer, shared: &Shared) -> anyhow::Result<ExitCode> {
+    let Explorer { path, at, pick, since } = explorer;
+    let path = path.unwrap_or_else(|| ".".into());
+    let config = config::load(&path)?;
+    let options = tui::Options {
+        index: index_options(&path, shared, &config),
+        config,
+        at: at.map(|function| anchor_file(&function, &path)),
+        pick,
+        profile: shared.profile.clone(),
+        sample_type: shared.sample_type.clone(),
+        since,
+    };
+    match tui::run(options)? {
+        Outcome::Picked(position) => writeln!(io::stdout(), "{}", text::clean(&position))?,
+        Outcome::Quit if pick => return Ok(ExitCode::from(CANCELLED)),
+        Outcome::Quit => {}
+    }
+    Ok(ExitCode::SUCCESS)
+}

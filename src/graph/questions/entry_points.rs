@@ -1,0 +1,17 @@
+//! Entry points that no language knows of, named by the user.
+
+use petgraph::graph::NodeIndex;
+
+use super::lookup::all_named;
+use crate::graph::{Graph, Tags};
+
+/// Gives [`Tags::ENTRY`] to every function that has one of `names` as its name or a tail of it.
+pub fn mark_entry_points(graph: &mut Graph, names: &[String]) {
+    for name in names {
+        for function in all_named(graph, name) {
+            if graph.function(function).location().is_some() {
+                graph.calls[NodeIndex::new(function.index())].tags |= Tags::ENTRY.bits();
+            }
+        }
+    }
+}
