@@ -119,3 +119,18 @@ impl<'a> Field<'a> {
         Ok(self.message()?.bytes)
     }
 }
+
+/// Counts the fields that a reader keeps, since two bytes of a file take dozens in memory.
+#[derive(Default)]
+pub(super) struct FieldCount(usize);
+
+impl FieldCount {
+    /// Room for a graph of a million nodes, or a profile of ten million samples.
+    const LIMIT: usize = 20_000_000;
+
+    pub(super) fn add(&mut self) -> Result<()> {
+        self.0 += 1;
+        ensure!(self.0 <= Self::LIMIT, "over the limit of {} fields", Self::LIMIT);
+        Ok(())
+    }
+}

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::FxHashMap;
 
 use super::{Frame, Line, Profile, Recorder};
-use crate::formats::wire::{Field, Message};
+use crate::formats::wire::{Field, FieldCount, Message};
 
 /// Whether the start of a file holds a sample type: two small string indexes.
 pub(super) fn is_pprof(head: &[u8]) -> bool {
@@ -22,7 +22,7 @@ pub(super) fn parse(bytes: &[u8], sample_type: Option<&str>) -> Result<Profile> 
     let column = tables.column(sample_type)?;
     let [name, unit] = tables.sample_types[column];
     let mut recorder = Recorder::new(tables.string(name)?, tables.string(unit)?);
-    let texts: Vec<u32> = tables.strings.iter().map(|string| recorder.text(string)).collect();
+    let texts: Vec<u32> = tables.strings.iter().map(|it| recorder.text(&as_printed(it))).collect();
     let mut locations = FxHashMap::default();
     for field in &tables.locations {
         let (id, frames) = tables
@@ -53,7 +53,9 @@ impl<'a> Tables<'a> {
     fn read(bytes: &'a [u8]) -> Result<Tables<'a>> {
         let mut tables = Tables::default();
         let mut message = Message::new(bytes);
+        let mut field_count = FieldCount::default();
         while let Some(field) = message.next_field()? {
+            field_count.add().with_context(|| format!("offset {}", field.offset()))?;
             match field.number {
                 1 => tables.sample_types.push(integers(&field)?),
                 2 => tables.samples.push(field),
@@ -147,6 +149,22 @@ fn record_sample(
         recorder.end_sample(amount as f64);
     }
     Ok(())
+}
+
+/// pprof prints the shape `F[go.shape.interface { End() int }]` without its parentheses, unless it
+/// is a receiver's. Following it lets the two tools' tables be joined by name.
+fn as_printed(name: &str) -> Cow<'_, str> {
+    let Some(start) = name.find("[go.shape.").filter(|_| !name.contains("]).")) else {
+        return name.into();
+    };
+    let mut depth = 0;
+    let shapes = name[start..].chars().filter(|&character| {
+        depth += i32::from(character == '(');
+        let is_outside = depth == 0;
+        depth -= i32::from(character == ')');
+        is_outside
+    });
+    name[..start].chars().chain(shapes).collect()
 }
 
 fn entry<T>(string_table: &[T], index: u64) -> Result<&T> {

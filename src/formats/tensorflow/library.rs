@@ -24,9 +24,11 @@ pub(super) fn is_graph(graph: &Entry<'_>) -> bool {
             && !text.contains(|character: char| character.is_control() || character == ' ')
     };
     let is_node = |node: &Entry| node.first("name").is_some() && is_name(node.text_of("op"));
-    graph.all("node").any(is_node)
-        || library(graph, "function")
-            .any(|function| name(function).is_some_and(|it| is_name(&it.text)))
+    let is_function = |function: &Entry| {
+        name(function)
+            .is_some_and(|name| is_name(&name.text) || function.first("node_def").is_some())
+    };
+    graph.all("node").any(is_node) || library(graph, "function").any(is_function)
 }
 
 pub(super) fn add_graphs(root: &Entry<'_>, unit: &mut Unit) {

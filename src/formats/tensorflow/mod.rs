@@ -14,7 +14,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::Unit;
-use super::wire::Message;
+use super::wire::{FieldCount, Message};
 use tree::Entry;
 
 const LANGUAGE: &str = "graphdef";
@@ -54,7 +54,7 @@ pub(super) fn parse_binary(bytes: &[u8], is_saved_model: bool) -> Result<Option<
     let kind =
         if is_saved_model || is_versioned { schema::Kind::SavedModel } else { schema::Kind::Graph };
     let mut root = Entry::default();
-    let outcome = binary::read(Message::new(bytes), kind, &mut root, 0);
+    let outcome = binary::read(Message::new(bytes), kind, &mut root, 0, &mut FieldCount::default());
     conclude(&root, outcome, is_saved_model, Unit::new(LANGUAGE, ""))
 }
 

@@ -2,19 +2,20 @@
 
 use std::borrow::Cow;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::schema::{FieldSchema, Kind};
 use super::tree::Entry;
 use crate::formats::input::{MAX_NESTING, too_deep};
+use crate::formats::wire::FieldCount;
 
 pub(super) fn read<'a>(text: &'a str, kind: Kind, root: &mut Entry<'a>) -> Result<()> {
-    Parser { rest: text, line: 1, depth: 0 }.fields(kind, root, None)
+    Parser::new(text).fields(kind, root, None)
 }
 
 /// `None` if the text holds only comments.
 pub(super) fn first_field_name(text: &str) -> Option<&str> {
-    let mut parser = Parser { rest: text, line: 1, depth: 0 };
+    let mut parser = Parser::new(text);
     parser.peek().map(|_| parser.word())
 }
 
@@ -22,9 +23,14 @@ struct Parser<'a> {
     rest: &'a str,
     line: u32,
     depth: usize,
+    field_count: FieldCount,
 }
 
 impl<'a> Parser<'a> {
+    fn new(text: &'a str) -> Parser<'a> {
+        Parser { rest: text, line: 1, depth: 0, field_count: FieldCount::default() }
+    }
+
     /// Reads fields up to and including `closer`, or with none, to the end.
     fn fields(&mut self, kind: Kind, entry: &mut Entry<'a>, closer: Option<u8>) -> Result<()> {
         while self.peek() != closer {
@@ -66,7 +72,10 @@ impl<'a> Parser<'a> {
         let next = self.peek();
         let mut skipped = Entry::default();
         let (entry, kind) = match schema {
-            Some(&(name, _, kind)) => (parent.add(name, self.line), kind),
+            Some(&(name, _, kind)) => {
+                self.field_count.add().with_context(|| format!("line {}", self.line))?;
+                (parent.add(name, self.line), kind)
+            }
             None => (&mut skipped, Kind::Scalar),
         };
         match next {

@@ -1,0 +1,158 @@
+use callscope::formats::Format::Json;
+use callscope::formats::profile::{Profile, TopOrder};
+use callscope::graph::cost::Cost;
+use callscope::graph::{Direction, Graph, Location, Reason};
+
+use crate::protobuf::{bytes, message, number};
+use crate::{calls, function, parse, tags};
+
+pub const FOLDED: &str = "main;walk;walk;size<[u8; 4]>_[k] 3\nmain;walk 1.5\nmain;a[b;c 1\n";
+pub const PGO: &str =
+    "GO PREPROFILE V1\napp.Run\napp.Shape.Area\n1 5\napp.Run\napp.Shape.Area\n-2 1\n";
+
+/// A frame's function, file and line.
+type Frame = (&'static str, &'static str, u64);
+
+/// A sample's frames but the first are inlined into that. Its `cpu` is ten times its `samples`.
+fn pprof(samples: &[(&[Frame], u64)]) -> Vec<u8> {
+    let mut strings = vec!["", "samples", "count", "cpu", "nanoseconds"];
+    let mut fields = [1, 3].map(|at| message(1, &[number(1, at), number(2, at + 1)])).to_vec();
+    for (id, (stack, count)) in (100..).zip(samples) {
+        let mut location = vec![number(1, id)];
+        for &(name, file, line) in stack.iter().rev() {
+            let at = strings.len() as u64;
+            strings.extend([name, file]);
+            fields.push(message(5, &[number(1, at), number(2, at), number(4, at + 1)]));
+            location.push(message(4, &[number(1, at), number(2, line)]));
+        }
+        fields.push(message(4, &location));
+        fields.push(message(2, &[number(1, id), bytes(2, [*count as u8, *count as u8 * 10])]));
+    }
+    fields.extend(strings.iter().map(|string| bytes(6, string)));
+    fields.concat()
+}
+
+pub fn measured() -> Vec<u8> {
+    let main = ("main.main", "example.com/m/cmd/main.go", 2);
+    let run = |line| ("app.Run[go.shape.interface { Area() int }]", "/build/app/app.go", line);
+    pprof(&[
+        (&[main, run(11), ("app.(*Square).Area", "/build/app/app.go", 31)], 6),
+        (&[main, run(12), ("main.main.Run.func1", "/build/app/app.go", 13)], 2),
+        (&[main, run(14), ("app.hidden", "/build/app/app.go", 41)], 1),
+        (&[main, ("other.work", "/elsewhere/app.go", 31)], 1),
+    ])
+}
+
+fn source() -> Graph {
+    parse(
+        Json,
+        r#"{"functions": [
+          {"id": 0, "qualified": "example.com/m/cmd.main", "file": "cmd/main.go", "line": 1, "end_line": 3},
+          {"id": 1, "qualified": "app.Run", "file": "app/app.go", "line": 10, "end_line": 19},
+          {"id": 2, "qualified": "app.Shape.Area", "file": "app/app.go", "line": 5, "tags": ["abstract"]},
+          {"id": 3, "qualified": "app.Circle.Area", "file": "app/app.go", "line": 20, "end_line": 22},
+          {"id": 4, "qualified": "app.Square.Area", "file": "app/app.go", "line": 30, "end_line": 32},
+          {"id": 5, "qualified": "app.hidden", "file": "app/app.go", "line": 40, "end_line": 42}],
+        "calls": [{"caller": 0, "callee": 1}, {"caller": 1, "callee": 2},
+          {"caller": 2, "callee": 3, "kind": "dispatch"}, {"caller": 2, "callee": 4, "kind": "dispatch"}]}"#,
+    )
+}
+
+fn top(bytes: impl AsRef<[u8]>, sample_type: Option<&str>) -> Vec<String> {
+    let rows = Profile::parse(bytes.as_ref(), sample_type).unwrap().top(TopOrder::Flat).functions;
+    rows.iter().map(|row| format!("{} {} {}", row.flat, row.cumulative, row.qualified)).collect()
+}
+
+fn error(bytes: impl AsRef<[u8]>, sample_type: Option<&str>) -> String {
+    format!("{:#}", Profile::parse(bytes.as_ref(), sample_type).unwrap_err())
+}
+
+#[test]
+fn pprof_defaults_to_its_last_sample_type() {
+    assert_eq!(top(measured(), None)[0], "60 60 app.(*Square).Area");
+    assert_eq!(
+        top(measured(), Some("samples"))[4..],
+        ["0 9 app.Run[go.shape.interface { Area int }]", "0 10 main.main"]
+    );
+    assert_eq!(top([measured(), number(14, 1)].concat(), None)[0], "6 6 app.(*Square).Area");
+    assert_eq!(
+        error(measured(), Some("heap")),
+        "no sample type `heap`; this profile has samples, cpu"
+    );
+}
+
+#[test]
+fn folded_recursion_counts_once() {
+    assert_eq!(
+        top(FOLDED, None),
+        ["3 3 size<[u8; 4]>", "1.5 4.5 walk", "1 1 c", "0 1 a[b", "0 5.5 main"]
+    );
+}
+
+#[test]
+fn top_writes_whole_amounts_as_integers() {
+    let top = Profile::parse(b"a;b 2", None).unwrap().top(TopOrder::Cumulative);
+    assert_eq!(
+        serde_json::to_string(&top).unwrap(),
+        r#"{"unit":"samples","total":2,"functions":[{"qualified":"a","flat":0,"cumulative":2},{"qualified":"b","flat":2,"cumulative":2}]}"#
+    );
+}
+
+#[test]
+fn bad_lines_are_counted_or_refused() {
+    let warning = Profile::parse(b"a;b 1\na;b\n", None).unwrap().warning().unwrap();
+    assert!(warning.ends_with("skipped 1 line with no stack and count, from line 2"));
+    assert!(error("Dear reader", None).starts_with("line 1: expected a profile"));
+    assert_eq!(
+        error("GO PREPROFILE V1\na\nb\n", None),
+        "line 4: expected a line offset and a weight"
+    );
+    assert!(error("GO PREPROFILE V1\na\nb\n1 1\na\nb\n1 2", None).starts_with("line 7: "));
+    assert!(error(&measured()[..30], None).contains("offset 30: expected"));
+}
+
+#[test]
+fn frames_land_on_source_functions() {
+    let (graph, costs) = Profile::parse(&measured(), None).unwrap().lay_over(&source());
+    let id = |name| function(&graph, name).id;
+    assert_eq!(costs.matched_share(), 0.9);
+    assert_eq!(costs.function(id("app.Run")), Cost { flat: 20.0, cumulative: 90.0 });
+    assert_eq!(tags(&graph, "other.work"), ["external", "observed"]);
+    let file = function(&graph, "app.Run").location().unwrap().file;
+    assert_eq!(costs.line(Location { file, line: 11 }), Cost { flat: 0.0, cumulative: 60.0 });
+    assert_eq!(costs.line(Location { file, line: 13 }).flat, 20.0);
+}
+
+#[test]
+fn the_hottest_path_goes_through_the_interface() {
+    let (graph, costs) = Profile::parse(&measured(), None).unwrap().lay_over(&source());
+    let path = costs.hottest_path(&graph, costs.hottest_function().unwrap(), Direction::Callees);
+    let path: Vec<&str> = path.iter().map(|&id| graph.function(id).qualified()).collect();
+    assert_eq!(path, ["example.com/m/cmd.main", "app.Run", "app.Shape.Area", "app.Square.Area"]);
+}
+
+#[test]
+fn only_calls_that_the_graph_lacks_are_observed() {
+    let (graph, _) = Profile::parse(&measured(), None).unwrap().lay_over(&source());
+    let observed: Vec<(&str, u32)> = (graph.all_edges())
+        .filter(|edge| edge.sites[0].reason == Reason::Observed)
+        .map(|edge| (graph.function(edge.callee).qualified(), edge.sites[0].location.line))
+        .collect();
+    assert_eq!(observed, [("other.work", 2), ("app.hidden", 14)]);
+}
+
+#[test]
+fn pgo_weighs_edges_at_their_lines() {
+    let (graph, costs) = Profile::parse(PGO.as_bytes(), None).unwrap().lay_over(&source());
+    let (run, area) = (function(&graph, "app.Run"), function(&graph, "app.Shape.Area"));
+    assert!(costs.unit().is_edge_weight());
+    assert_eq!(costs.edge(run.id, area.id), 6.0);
+    assert_eq!(costs.line(Location { line: 11, ..run.location().unwrap() }).cumulative, 5.0);
+}
+
+#[test]
+fn a_profile_alone_is_a_graph() {
+    let (graph, costs) = Profile::parse(b"a;b;b 2\na;c 1", None).unwrap().to_graph();
+    assert_eq!(calls(&graph), ["a -> b", "a -> c", "b -> b"]);
+    assert_eq!((costs.total(), costs.matched_share()), (3.0, 1.0));
+}
