@@ -115,3 +115,9 @@ fn faults_name_their_line() {
     assert!(error(Mlir, b"ML\xefR\x01").contains("bytecode"));
     assert!(error(Mlir, "module {".repeat(100_000)).contains("limit of 256 levels"));
 }
+
+#[test]
+fn an_alias_cannot_keep_doubling() {
+    let text = format!("#a = @f\n{}", "#a = #a\n".repeat(40));
+    assert_eq!(error(Mlir, text), "line 11: an alias is over the limit of 1000 symbols");
+}

@@ -9,6 +9,9 @@ use super::outline::{Definition, Outline, SymbolPath, SymbolTable, SymbolUse, at
 use crate::formats::input::{MAX_NESTING, too_deep};
 use crate::formats::unit::{TOP_LEVEL, UnitFunction, ensure_call_limit};
 
+/// Aliases of aliases can double with each line. Real ones hold a symbol or two.
+const MAX_ALIAS_SYMBOLS: usize = 1000;
+
 pub(super) fn scan(text: &str) -> Result<Outline<'_>> {
     let mut scanner = Scanner {
         text,
@@ -241,7 +244,15 @@ impl<'a> Scanner<'a> {
         self.symbol_count += paths.iter().map(SymbolPath::len).sum::<usize>();
         ensure_call_limit(self.symbol_count, token.line)?;
         match self.region.op.defines {
-            Defines::Alias(alias) => self.aliases.entry(alias).or_default().extend(paths),
+            Defines::Alias(alias) => {
+                let held = self.aliases.entry(alias).or_default();
+                held.extend(paths);
+                ensure!(
+                    held.len() <= MAX_ALIAS_SYMBOLS,
+                    "line {}: an alias is over the limit of {MAX_ALIAS_SYMBOLS} symbols",
+                    token.line
+                );
+            }
             Defines::Nothing => paths.into_iter().for_each(|path| self.add_use(path, token)),
             // A function's own attributes, such as `tf.gradient = @g`, are no calls.
             Defines::Function(_) | Defines::Module(_) => {}
