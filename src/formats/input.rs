@@ -1,5 +1,6 @@
 //! Takes a path and yields the file's bytes, unpacked if gzipped, within the limits.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -52,6 +53,15 @@ fn unpack(packed: &[u8]) -> Result<Vec<u8>> {
     let limit = MAX_UNPACKED_BYTES >> 20;
     ensure!(bytes.len() as u64 <= MAX_UNPACKED_BYTES, "unpacks to over the limit of {limit} MB");
     Ok(bytes)
+}
+
+/// The text of a format whose records or comments end with the line, and so would be misread whole
+/// if its line ends were not seen.
+pub(super) fn lines_of_text(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let text = crate::text::decode(bytes);
+    let has_lone_returns = !text.contains('\n') && text.trim_end().contains('\r');
+    ensure!(!has_lone_returns, "line 1: expected lines that end in LF or CRLF, found CR alone");
+    Ok(text)
 }
 
 /// The file's absolute folder, which is the root of its graph, and its name.

@@ -81,9 +81,11 @@ impl Format {
         let is_saved_model = tensorflow::is_saved_model(path);
         match self {
             Format::Mlir => mlir::parse(bytes).map(Some),
-            Format::TensorFlowText => tensorflow::parse_text(&text::decode(bytes), is_saved_model),
+            Format::TensorFlowText => {
+                tensorflow::parse_text(&input::lines_of_text(bytes)?, is_saved_model)
+            }
             Format::TensorFlowBinary => tensorflow::parse_binary(bytes, is_saved_model),
-            Format::Dot => dot::parse(&text::decode(bytes)).map(Some),
+            Format::Dot => dot::parse(&input::lines_of_text(bytes)?).map(Some),
             Format::Json => Ok(None),
         }
     }

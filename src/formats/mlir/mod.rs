@@ -10,8 +10,7 @@ mod scanner;
 
 use anyhow::{Result, ensure};
 
-use super::Unit;
-use crate::text;
+use super::{Unit, input};
 
 pub(super) const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
 
@@ -20,6 +19,6 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Unit> {
         !bytes.starts_with(BYTECODE_MAGIC),
         "offset 0: expected MLIR text, found bytecode; `mlir-opt` prints it as text"
     );
-    let text = text::decode(bytes);
+    let text = input::lines_of_text(bytes)?;
     link::link(scanner::scan(&text)?, Unit::new("mlir", &text))
 }

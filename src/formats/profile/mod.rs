@@ -85,7 +85,7 @@ impl Profile {
         if is_binary(bytes) {
             return pprof::parse(bytes, sample_type);
         }
-        let text = text::decode(bytes);
+        let text = input::lines_of_text(bytes)?;
         let profile = if pgo::is_pgo(&text) { pgo::parse(&text) } else { folded::parse(&text) }?;
         let only = &profile.sample_type;
         let wanted = sample_type.unwrap_or(only);
