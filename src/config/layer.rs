@@ -8,6 +8,7 @@ use toml::Spanned;
 
 use super::theme::{THEMES, parse_style};
 use super::{Action, Config, Key, Keymap, Theme};
+use crate::graph::questions::Noise;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Trust {
@@ -31,19 +32,21 @@ struct Layer {
     editor: Option<Spanned<String>>,
     exclude: Vec<String>,
     include_folders: Vec<String>,
+    hide: Vec<Spanned<String>>,
     muted: Vec<String>,
     entry_points: Vec<String>,
     keys: Table<Keys>,
     styles: Table<String>,
 }
 
-pub(super) const SETTINGS: [&str; 10] = [
+const SETTINGS: [&str; 11] = [
     "theme",
     "ascii",
     "mouse",
     "editor",
     "exclude",
     "include-folders",
+    "hide",
     "muted",
     "entry-points",
     "keys",
@@ -79,6 +82,9 @@ pub(super) fn apply(config: &mut Config, text: &str, trust: Trust) -> Result<(),
     }
     set_styles(&mut config.theme, &layer.styles)?;
     bind_keys(&mut config.keymap, layer.keys)?;
+    for kind in &layer.hide {
+        config.hidden.push(choose("kind", kind, &Noise::ALL, Noise::name)?);
+    }
     config.ascii = layer.ascii.unwrap_or(config.ascii);
     config.mouse = layer.mouse.unwrap_or(config.mouse);
     config.excludes.extend(layer.exclude);

@@ -18,6 +18,7 @@ pub use keymap::{Key, Keymap};
 use layer::Trust;
 pub use theme::Theme;
 
+use crate::graph::questions::Noise;
 use crate::text;
 
 const DEFAULTS: &str = include_str!("../../assets/config.toml");
@@ -36,6 +37,8 @@ pub struct Config {
     pub excludes: Vec<String>,
     /// More folders to look for included files in, relative to the root.
     pub include_folders: Vec<String>,
+    /// What the explorer hides at the start.
+    pub hidden: Vec<Noise>,
     /// The names of functions and packages to hide everywhere.
     pub muted: Vec<String>,
     /// The names of more functions that are started from outside.
@@ -103,6 +106,7 @@ impl Default for Config {
             editor: None,
             excludes: Vec::new(),
             include_folders: Vec::new(),
+            hidden: Vec::new(),
             muted: Vec::new(),
             entry_points: Vec::new(),
         };

@@ -1,1 +1,209 @@
-//! Signals, job control and hang-ups.
+//! The terminal: taking it over, and giving it back as it was.
+//!
+//! Exit, error, panic, signal, suspend and editor all give it back through [`restore`].
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::process::{Command, ExitStatus};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crossterm::clipboard::CopyToClipboard;
+use crossterm::cursor::Show;
+use crossterm::event::{
+    DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+};
+use crossterm::execute;
+use crossterm::style::{Attribute, SetAttribute};
+use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
+
+/// The device while it is taken over. Frames are written under this lock, so none can follow the
+/// restoring of the terminal from another thread.
+static TAKEN: Mutex<Option<File>> = Mutex::new(None);
+
+/// Holds the terminal until it is dropped.
+pub struct Terminal {
+    /// The terminal itself rather than stdout, which may be collecting a picked line.
+    device: File,
+    wants_mouse: bool,
+}
+
+impl Terminal {
+    pub fn take_over(wants_mouse: bool) -> io::Result<Terminal> {
+        let terminal = Terminal { device: system::open_device()?, wants_mouse };
+        let report_panic = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            restore();
+            report_panic(panic);
+            // The other threads would wait for ever on the one that is gone.
+            std::process::exit(101);
+        }));
+        system::watch_for_the_end(&terminal.device)?;
+        terminal.enter()?;
+        Ok(terminal)
+    }
+
+    /// Runs `command` with the terminal as the shell left it. Read no input meanwhile.
+    pub fn lend_to(&self, command: &mut Command) -> io::Result<ExitStatus> {
+        if !io::stdin().is_terminal() {
+            command.stdin(self.device.try_clone()?);
+        }
+        if !io::stdout().is_terminal() {
+            command.stdout(self.device.try_clone()?);
+        }
+        restore();
+        let status = command.status();
+        self.enter()?;
+        status
+    }
+
+    /// Stops the process until the shell brings it back.
+    pub fn suspend(&self) -> io::Result<()> {
+        restore();
+        let stopped = system::stop();
+        self.enter()?;
+        stopped
+    }
+
+    /// Asks the terminal itself to copy, which also works over SSH.
+    pub fn copy(&self, text: &str) -> io::Result<()> {
+        execute!(&self.device, CopyToClipboard::to_clipboard_from(text))
+    }
+
+    fn enter(&self) -> io::Result<()> {
+        let mut taken = taken();
+        let device = taken.insert(self.device.try_clone()?);
+        terminal::enable_raw_mode()?;
+        execute!(device, EnterAlternateScreen)?;
+        // An old console has no bracketed paste, and types the text instead.
+        let _ = execute!(device, EnableBracketedPaste);
+        if self.wants_mouse { execute!(device, EnableMouseCapture) } else { Ok(()) }
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+/// Gathers a frame and shows it in one write, unless the terminal has been given back.
+#[derive(Default)]
+pub struct FrameWriter {
+    frame: Vec<u8>,
+}
+
+impl Write for FrameWriter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.frame.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let frame = std::mem::take(&mut self.frame);
+        taken().as_mut().map_or(Ok(()), |device| device.write_all(&frame))
+    }
+}
+
+fn taken() -> MutexGuard<'static, Option<File>> {
+    TAKEN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Each step is tried whatever became of the last: the terminal may be gone.
+fn restore() {
+    let mut taken = taken();
+    let Some(mut device) = taken.take() else { return };
+    let _ = execute!(device, DisableMouseCapture);
+    let _ = execute!(device, DisableBracketedPaste);
+    let _ = execute!(device, SetAttribute(Attribute::Reset), LeaveAlternateScreen, Show);
+    let _ = terminal::disable_raw_mode();
+}
+
+pub use system::{FALLBACK_EDITOR, program};
+
+#[cfg(unix)]
+mod system {
+    use std::os::fd::AsFd;
+
+    use rustix::event::{PollFd, PollFlags, poll};
+    use rustix::process::{Signal, kill_current_process_group};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    use signal_hook::iterator::Signals;
+    use signal_hook::low_level::emulate_default_handler;
+
+    use super::*;
+
+    pub const FALLBACK_EDITOR: &str = "vi";
+
+    /// A command that runs the program called `name`.
+    pub fn program(name: &str) -> Command {
+        Command::new(name)
+    }
+
+    pub(super) fn open_device() -> io::Result<File> {
+        if io::stdout().is_terminal() {
+            return Ok(io::stdout().as_fd().try_clone_to_owned()?.into());
+        }
+        File::options().read(true).write(true).open("/dev/tty")
+    }
+
+    pub(super) fn stop() -> io::Result<()> {
+        Ok(kill_current_process_group(Signal::TSTP)?)
+    }
+
+    pub(super) fn watch_for_the_end(device: &File) -> io::Result<()> {
+        let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+        std::thread::spawn(move || {
+            for signal in &mut signals {
+                let is_for_the_editor = matches!(signal, SIGINT | SIGQUIT) && taken().is_none();
+                if !is_for_the_editor {
+                    end_by(signal);
+                }
+            }
+        });
+
+        // SIGHUP does not always come, and crossterm spins on a terminal that has closed:
+        // https://github.com/crossterm-rs/crossterm/issues/793
+        let device = device.try_clone()?;
+        std::thread::spawn(move || {
+            let mut watched = [PollFd::new(&device, PollFlags::empty())];
+            let polled = rustix::io::retry_on_intr(|| poll(&mut watched, None));
+            if polled.is_ok() && watched[0].revents().contains(PollFlags::HUP) {
+                end_by(SIGHUP);
+            }
+        });
+        Ok(())
+    }
+
+    fn end_by(signal: i32) {
+        restore();
+        let _ = emulate_default_handler(signal);
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use super::*;
+
+    pub const FALLBACK_EDITOR: &str = "notepad";
+
+    /// A command that runs the program called `name`. Many editors start from a `.cmd` file, which
+    /// is found only by its full name.
+    pub fn program(name: &str) -> Command {
+        let script = format!("{name}.cmd");
+        let folders = std::env::var_os("PATH").unwrap_or_default();
+        let is_script = std::env::split_paths(&folders).any(|it| it.join(&script).is_file());
+        Command::new(if is_script { &script } else { name })
+    }
+
+    pub(super) fn open_device() -> io::Result<File> {
+        File::options().read(true).write(true).open("CONOUT$")
+    }
+
+    pub(super) fn stop() -> io::Result<()> {
+        Err(io::Error::other("Windows cannot suspend a program"))
+    }
+
+    /// A console that closes ends its programs.
+    pub(super) fn watch_for_the_end(_device: &File) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 pub use query::Query;
 use rank::{Rank, Ranker};
 
-use crate::graph::{FunctionId, Graph, Tags};
+use crate::graph::{FunctionId, Graph, Tags, questions};
 
 /// Names in one piece of parallel work: enough to fill the top rows early, few enough that a
 /// cancelled search stops within a few milliseconds.
@@ -31,6 +31,17 @@ pub fn find(
 ) -> Matches {
     let request = Request { keep, ..Request::new(query, limit) };
     Searcher::new(graph).search(graph, &request).unwrap_or_default()
+}
+
+/// Every function that `pattern` selects: search terms if it has any that are not plain words, as
+/// in `tag:stateful`, or else a name or a regular expression.
+pub fn select(graph: &Graph, pattern: &str) -> anyhow::Result<Vec<FunctionId>> {
+    let query = Query::parse_literal(pattern)?;
+    if query.is_about_names_only() {
+        return questions::matching(graph, pattern).map_err(|it| query::bad_regex(pattern, &it));
+    }
+    let all = (0..graph.function_count()).into_par_iter().map(|index| graph.function_at(index).id);
+    Ok(all.filter(|&function| query.matches(graph, function)).collect())
 }
 
 /// What is worth remembering between searches of one graph.

@@ -87,6 +87,10 @@ impl Query {
         marks
     }
 
+    pub(super) fn is_about_names_only(&self) -> bool {
+        self.name_terms().count() == self.conditions.len()
+    }
+
     /// The first variant of `function` that matches. Variants differ in their files and tags.
     pub(super) fn matching_variant(
         &self,
@@ -154,10 +158,13 @@ fn words(text: &str) -> Vec<String> {
 
 fn regex(pattern: &str) -> anyhow::Result<Regex> {
     let has_capital = pattern.contains(char::is_uppercase);
-    RegexBuilder::new(pattern).case_insensitive(!has_capital).build().map_err(|error| {
-        // The message draws the pattern over several lines, and ends with the cause.
-        let message = error.to_string();
-        let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        anyhow!("bad regex `{pattern}`: {cause}")
-    })
+    let regex = RegexBuilder::new(pattern).case_insensitive(!has_capital).build();
+    regex.map_err(|error| bad_regex(pattern, &error))
+}
+
+pub(super) fn bad_regex(pattern: &str, error: &regex::Error) -> anyhow::Error {
+    // The message draws the pattern over several lines, and ends with the cause.
+    let message = error.to_string();
+    let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
+    anyhow!("bad regex `{pattern}`: {cause}")
 }

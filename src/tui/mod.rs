@@ -1,6 +1,30 @@
-//! The explorer.
+//! The explorer: search, tree and source, on a graph that keeps itself current.
+//!
+//! Keys become actions, actions change the state (`app`), and the state is drawn (`view`). What has
+//! a side effect comes back as an [`Effect`], and what may exceed a frame runs on `workers`. Only
+//! `session` touches the terminal, so [`Headless`] can drive the same explorer without one.
+
+mod app;
+mod cursor;
+mod editor;
+mod finder;
+mod headless;
+mod layout;
+mod line_input;
+mod map;
+mod memory;
+mod session;
+mod snapshot;
+mod sources;
+mod tree;
+mod view;
+mod workers;
 
 use std::path::PathBuf;
+
+pub use app::Effect;
+pub use headless::Headless;
+pub use session::run;
 
 use crate::config::Config;
 use crate::index;
@@ -25,9 +49,4 @@ pub enum Outcome {
     Quit,
     /// The `file:line` to print.
     Picked(String),
-}
-
-/// Takes over the terminal until the user leaves.
-pub fn run(_options: Options) -> anyhow::Result<Outcome> {
-    anyhow::bail!("the explorer is not built yet")
 }

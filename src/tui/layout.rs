@@ -1,0 +1,100 @@
+//! Where each pane lies. Drawing, scrolling and the mouse all ask here.
+
+use ratatui::layout::{Margin, Rect, Size};
+
+/// From this width the source has 80 columns beside the list. Below it, the source lies under both.
+const WIDE: u16 = 124;
+/// Below this width the list and the tree take turns.
+const NARROW: u16 = 64;
+/// Below this height only the focused pane is shown.
+const LOW: u16 = 14;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pane {
+    List,
+    Tree,
+    Details,
+}
+
+/// A pane that is not shown has no area.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Layout {
+    pub list: Rect,
+    pub tree: Rect,
+    pub map: Rect,
+    pub details: Rect,
+    /// For help, the overview and the palette.
+    pub popup: Rect,
+    pub footer: Rect,
+}
+
+impl Layout {
+    pub fn new(size: Size, focus: Pane, is_zoomed: bool, has_map: bool) -> Layout {
+        let (body, footer) =
+            split_rows(Rect::from((Default::default(), size)), size.height.saturating_sub(1));
+        let popup = body.inner(Margin::new(body.width.saturating_sub(76) / 2, body.height / 12));
+        let mut layout = Layout { popup, footer, ..Layout::default() };
+        let is_alone = is_zoomed || size.height < LOW;
+        let list_width = (size.width / 3).clamp(30, 56).min(size.width);
+        let upper_height = body.height - body.height / 2;
+        match focus {
+            _ if has_map && is_alone => layout.map = body,
+            _ if has_map => {
+                (layout.map, layout.details) = split_rows(body, body.height - body.height / 3)
+            }
+            Pane::List if is_alone => layout.list = body,
+            Pane::Tree if is_alone => layout.tree = body,
+            Pane::Details if is_alone => layout.details = body,
+            _ if size.width >= WIDE => {
+                let (list, right) = split_columns(body, list_width);
+                layout.list = list;
+                (layout.tree, layout.details) = split_rows(right, upper_height);
+            }
+            _ => {
+                let (upper, details) = split_rows(body, upper_height);
+                let list_width = match focus {
+                    _ if size.width >= NARROW => list_width,
+                    Pane::List => size.width,
+                    Pane::Tree | Pane::Details => 0,
+                };
+                (layout.list, layout.tree) = split_columns(upper, list_width);
+                layout.details = details;
+            }
+        }
+        layout
+    }
+
+    /// The list's rows, which lie under its query.
+    pub fn list_rows(&self) -> Rect {
+        split_rows(inside(self.list), 1).1
+    }
+
+    pub fn palette_rows(&self) -> Rect {
+        split_rows(inside(self.popup), 1).1
+    }
+
+    /// The map's callers, centre and callees. Its lines run in the gaps between them.
+    pub fn map_columns(&self) -> [Rect; 3] {
+        const GAP: u16 = 4;
+        let area = inside(self.map);
+        let width = (area.width.saturating_sub(2 * GAP) / 3).min(48);
+        let gap = if width == 0 { 0 } else { GAP };
+        let left = area.x + (area.width - 3 * width - 2 * gap) / 2;
+        [0, 1, 2].map(|column| Rect { x: left + column * (width + gap), width, ..area })
+    }
+}
+
+/// The area within a pane's border.
+pub fn inside(pane: Rect) -> Rect {
+    pane.inner(Margin::new(1, 1))
+}
+
+pub fn split_rows(area: Rect, upper_height: u16) -> (Rect, Rect) {
+    let height = upper_height.min(area.height);
+    (Rect { height, ..area }, Rect { y: area.y + height, height: area.height - height, ..area })
+}
+
+pub fn split_columns(area: Rect, left_width: u16) -> (Rect, Rect) {
+    let width = left_width.min(area.width);
+    (Rect { width, ..area }, Rect { x: area.x + width, width: area.width - width, ..area })
+}

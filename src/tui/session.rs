@@ -1,0 +1,128 @@
+//! The explorer on a real terminal: the loop, the reading of keys, and the effects.
+
+use std::io::{self, IsTerminal};
+use std::sync::mpsc::{self, Sender};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use crossterm::event;
+use ratatui::backend::CrosstermBackend;
+
+use super::app::{App, Effect, Event, Inbox};
+use super::{Options, Outcome, editor, view};
+use crate::config;
+use crate::platform::terminal::{FrameWriter, Terminal};
+
+const NO_TERMINAL: &str =
+    "the explorer needs a terminal; to print, try `callscope find`, `callees` or `callers`";
+
+/// Takes over the terminal until the user leaves.
+pub fn run(options: Options) -> Result<Outcome> {
+    let path = &options.index.path;
+    path.metadata().with_context(|| format!("cannot open {}", path.display()))?;
+    ensure!(options.pick || io::stdout().is_terminal(), NO_TERMINAL);
+
+    let wants_mouse = options.config.mouse;
+    let inbox = Inbox::default();
+    let mut app = App::new(options, config::data_folder().as_deref(), inbox.sender())?;
+    let terminal = Terminal::take_over(wants_mouse).context(NO_TERMINAL)?;
+    let screen = ratatui::Terminal::new(CrosstermBackend::new(FrameWriter::default()))?;
+    app.start_indexing();
+    let outcome = Session { terminal, screen }.run(&mut app, &inbox);
+    app.keep_position();
+    // Freeing a large graph takes longer than ending the process does.
+    std::mem::forget(app);
+    outcome
+}
+
+struct Session {
+    screen: ratatui::Terminal<CrosstermBackend<FrameWriter>>,
+    terminal: Terminal,
+}
+
+impl Session {
+    fn run(&mut self, app: &mut App, inbox: &Inbox) -> Result<Outcome> {
+        let resume_watching = watch_input(inbox.sender());
+        let mut has_input = false;
+        self.repaint(app)?;
+        loop {
+            self.screen.draw(|frame| view::draw(app, frame))?;
+            let mut next = Some(inbox.wait());
+            while let Some(event) = next {
+                match event {
+                    Event::InputWaits => has_input = true,
+                    event => app.handle(event),
+                }
+                // Keys are read here, one at a time, so that none is taken from an editor.
+                loop {
+                    if let Some(outcome) = self.perform_effects(app)? {
+                        return Ok(outcome);
+                    }
+                    if !(has_input && event::poll(Duration::ZERO)?) {
+                        break;
+                    }
+                    app.handle(Event::Terminal(event::read()?));
+                }
+                next = inbox.next_for_this_frame(app);
+            }
+            if std::mem::take(&mut has_input) {
+                resume_watching.send(())?;
+            }
+        }
+    }
+
+    fn perform_effects(&mut self, app: &mut App) -> Result<Option<Outcome>> {
+        while let Some(effect) = app.take_effect()? {
+            let done = match effect {
+                Effect::Quit(outcome) => return Ok(Some(outcome)),
+                Effect::Copy(text) => self.terminal.copy(&text).context("cannot copy"),
+                Effect::Repaint => self.repaint(app),
+                Effect::Suspend => {
+                    let suspended = self.terminal.suspend().context("cannot suspend");
+                    self.repaint(app).and(suspended)
+                }
+                Effect::Edit { file, line } => {
+                    let command = editor::command(app.config.editor.as_deref(), &file, line);
+                    let edited = command.and_then(|command| self.edit(command));
+                    app.reload();
+                    self.repaint(app).and(edited)
+                }
+            };
+            if let Err(error) = done {
+                app.complain(&error);
+            }
+        }
+        Ok(None)
+    }
+
+    fn edit(&self, mut command: std::process::Command) -> Result<()> {
+        let program = command.get_program().display().to_string();
+        let status = self.terminal.lend_to(&mut command);
+        let status = status.with_context(|| format!("set $EDITOR; cannot run `{program}`"))?;
+        ensure!(status.success(), "`{program}` ended with {status}");
+        Ok(())
+    }
+
+    /// Forgets what is on the screen. `Terminal::clear` would wait for a report of the cursor.
+    fn repaint(&mut self, app: &mut App) -> Result<()> {
+        let size = self.screen.size()?;
+        app.handle(Event::Terminal(event::Event::Resize(size.width, size.height)));
+        Ok(self.screen.resize(size.into())?)
+    }
+}
+
+/// Sends [`Event::InputWaits`] when there is input, then leaves the terminal alone until resumed.
+fn watch_input(events: Sender<Event>) -> Sender<()> {
+    const FOR_EVER: Duration = Duration::from_secs(24 * 60 * 60);
+    let (resume, resumed) = mpsc::channel();
+    std::thread::spawn(move || {
+        loop {
+            // An error is met again, and reported, by the thread that reads.
+            let _ = event::poll(FOR_EVER);
+            if events.send(Event::InputWaits).is_err() || resumed.recv().is_err() {
+                break;
+            }
+        }
+    });
+    resume
+}

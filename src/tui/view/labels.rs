@@ -1,0 +1,124 @@
+//! Words and marks that several panes use.
+
+use ratatui::style::Style;
+
+use super::canvas::{MAX_SPAN_BYTES, Spans, plain, span};
+use crate::config::{Action, Theme};
+use crate::graph::questions::{Filter, Link};
+use crate::graph::{Confidence, Direction, EdgeKind, Function, Graph, Location, Tags};
+use crate::search::Query;
+use crate::tui::app::App;
+use crate::tui::snapshot::{Lens, Name};
+
+/// `9,214`
+pub fn number(count: usize) -> String {
+    match count / 1000 {
+        0 => count.to_string(),
+        thousands => format!("{},{:03}", number(thousands), count % 1000),
+    }
+}
+
+/// `1 caller`, `2 callers`
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
+}
+
+/// `net/http/server.go:3311`
+pub fn place(graph: &Graph, location: Location) -> String {
+    match location.line {
+        0 => graph.path(location.file).to_owned(),
+        line => format!("{}:{line}", graph.path(location.file)),
+    }
+}
+
+pub fn percent(share: f64) -> String {
+    let decimals = usize::from(share < 0.0995);
+    format!("{:.decimals$}%", 100.0 * share)
+}
+
+/// The key to offer for `action`. A plain character is no use while typing.
+pub fn key_for(app: &App, action: Action) -> Option<String> {
+    let keymap = &app.config.keymap;
+    let mut keys = keymap.keys(action);
+    keys.find(|&key| keymap.action(key, app.is_typing()) == Some(action)).map(|key| key.to_string())
+}
+
+/// The name within its package, with the letters that `query` matched, and any parameters.
+pub fn name(function: Function<'_>, query: &Query, style: Style, theme: &Theme) -> Spans {
+    let short = function.short();
+    let is_outside = function.is(Tags::EXTERNAL | Tags::UNRESOLVED);
+    let style = if is_outside { theme.faint.patch(style) } else { style };
+    let offset = function.qualified().len() - short.len();
+    let mut spans = marked(short, offset, &query.marks(function), style, theme);
+    spans.push(span(function.parameters(), theme.faint));
+    spans
+}
+
+/// `text` stands at `offset` in the qualified name that `marks` are of.
+pub fn marked(text: &str, offset: usize, marks: &[usize], style: Style, theme: &Theme) -> Spans {
+    let text = &text[..text.floor_char_boundary(MAX_SPAN_BYTES)];
+    let is_marked = |at: usize| marks.binary_search(&(offset + at)).is_ok();
+    let starts: Vec<usize> = text.char_indices().map(|(at, _)| at).collect();
+    let runs = starts.chunk_by(|&a, &b| is_marked(a) == is_marked(b));
+    runs.map(|run| {
+        let end = text.ceil_char_boundary(run[run.len() - 1] + 1);
+        span(&text[run[0]..end], if is_marked(run[0]) { theme.matched } else { style })
+    })
+    .collect()
+}
+
+/// The signs that go before a name to say what kind of edge leads to it.
+pub fn link_signs(link: Option<Link>, direction: Direction, theme: &Theme) -> Spans {
+    let mut signs = Spans::new();
+    match link {
+        Some(Link::Edge { kind, confidence }) => {
+            match (kind, direction) {
+                (EdgeKind::Call, _) => {}
+                (EdgeKind::Dispatch, Direction::Callees) => signs.push(span("⇢ ", theme.dispatch)),
+                (EdgeKind::Dispatch, Direction::Callers) => signs.push(span("⇠ ", theme.dispatch)),
+                (EdgeKind::Reference, _) => signs.push(span("& ", theme.reference)),
+            }
+            match confidence {
+                Confidence::Exact => {}
+                Confidence::Likely => signs.push(span("~ ", theme.doubtful)),
+                Confidence::Unresolved => signs.push(span("? ", theme.doubtful)),
+            }
+        }
+        Some(Link::Candidate) => signs.push(span("? ", theme.doubtful)),
+        Some(Link::PossibleCallers { .. }) | None => {}
+    }
+    signs
+}
+
+/// The signs that go after a name: changed, bookmarked, marked.
+pub fn badges(app: &App, lens: &Lens, function: Function<'_>) -> Spans {
+    let theme = &app.config.theme;
+    let is_this = |name: &Name| lens.snapshot.is_named(function.id, name);
+    let changed = app.indexing.changed(lens).unwrap_or_default();
+    let badges = [
+        (changed.binary_search(&function.id).is_ok(), " ±", theme.changed),
+        (app.bookmarks.iter().any(is_this), " ★", theme.key),
+        (app.mark.iter().any(is_this), " ◆", theme.key),
+    ];
+    badges.into_iter().filter(|badge| badge.0).map(|(_, sign, style)| span(sign, style)).collect()
+}
+
+/// `12 hidden: tests, 2 muted`, or nothing if the filter hides nothing anywhere.
+pub fn hidden(count: usize, filter: &Filter, theme: &Theme) -> Spans {
+    let mut kinds: Vec<String> = filter.hidden.iter().map(|noise| noise.name().into()).collect();
+    let mut muted: Vec<_> = filter.muted_functions.iter().chain(&filter.muted_packages).collect();
+    muted.sort_unstable();
+    muted.dedup();
+    kinds.extend((!muted.is_empty()).then(|| format!("{} muted", muted.len())));
+    if kinds.is_empty() {
+        return Spans::new();
+    }
+    vec![span(format!("{} hidden: {}", number(count), kinds.join(", ")), theme.doubtful)]
+}
+
+/// What a pane shows, then what it shows it of.
+pub fn title(kind: &str, subject: &str, has_focus: bool, theme: &Theme) -> Spans {
+    let mut spans = vec![span(kind, if has_focus { theme.focus } else { Style::new().bold() })];
+    spans.extend((!subject.is_empty()).then(|| plain(format!(" {subject}"))));
+    spans
+}

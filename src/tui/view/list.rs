@@ -1,0 +1,101 @@
+//! The list pane: the query, and the functions that match it.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+
+use super::canvas::{Border, Canvas, Spans, plain, span, tail_within, width, wrapped};
+use super::labels;
+use crate::graph::Tags;
+use crate::tui::app::App;
+use crate::tui::finder::{Item, Listing, Results};
+use crate::tui::layout::{self, Layout, Pane};
+
+/// A package cut shorter than this says nothing.
+const MIN_PACKAGE_WIDTH: usize = 5;
+
+pub fn draw(app: &App, canvas: &mut Canvas<'_>, layout: &Layout) {
+    let (finder, theme) = (&app.finder, canvas.theme);
+    let has_focus = app.focus == Pane::List && app.overlay.is_none();
+    let mut border = Border { has_focus, ..Border::default() };
+    border.title = labels::title(finder.listing.title(), "", has_focus, theme);
+    if let Some(results) = &finder.results {
+        let counts = match (results.total + results.hidden, results.out_of) {
+            (matched, all) if matched == all => labels::number(results.total),
+            (_, all) => format!("{}/{}", labels::number(results.total), labels::number(all)),
+        };
+        border.title.push(span(format!(" {counts}"), theme.faint));
+        if results.hidden > 0 {
+            border.bottom_left = labels::hidden(results.hidden, &results.lens.filter, theme);
+        }
+    }
+    canvas.pane(layout.list, border);
+
+    let is_typing = has_focus && app.is_typing();
+    let prompt = span("❯ ", if is_typing { theme.focus } else { theme.faint });
+    canvas.input(layout::inside(layout.list), prompt, &finder.input, is_typing);
+
+    let area = layout.list_rows();
+    let results = finder.results.as_ref().filter(|it| !it.items.is_empty());
+    let (Some(results), None) = (results, &finder.mistake) else {
+        return draw_empty(app, canvas, area);
+    };
+    let visible = finder.cursor.visible(results.items.len(), area.height.into());
+    for (index, line) in visible.zip(area.rows()) {
+        draw_item(app, canvas, line, results, &results.items[index]);
+        if index == finder.cursor.selected {
+            canvas.select(line, has_focus);
+        }
+    }
+    canvas.scrollbar(area, finder.cursor.top, results.total);
+}
+
+fn draw_item(app: &App, canvas: &mut Canvas<'_>, line: Rect, results: &Results, item: &Item) {
+    let (theme, lens) = (canvas.theme, &results.lens);
+    let function = lens.function(item.function);
+    let mut left = vec![plain(" ")];
+    if let Some(costs) = lens.snapshot.costs.as_ref().filter(|_| lens.sorts_by_cost) {
+        let share = costs.share(costs.function(function.id).cumulative);
+        let share = if share > 0.0 { labels::percent(share) } else { String::new() };
+        left.push(span(format!("{share:>4} "), theme.cost));
+    }
+    left.extend(function.is(Tags::UNRESOLVED).then(|| span("? ", theme.doubtful)));
+    let mut name = labels::name(function, &results.query, Style::new(), theme);
+    let parameters = name.pop();
+    let badges = labels::badges(app, lens, function);
+    let note = item.note.as_ref().map(|note| vec![span(note, theme.faint)]);
+    let taken = width(&left) + width(&badges) + note.as_ref().map_or(0, |note| width(note) + 1);
+    // A method's own name says more than the start of its type's.
+    left.extend(tail_within(name, usize::from(line.width).saturating_sub(taken)));
+    left.extend(parameters.into_iter().chain(badges));
+
+    let room = usize::from(line.width).saturating_sub(width(&left) + 1);
+    let right: Spans = match (note, function.alias()) {
+        (Some(note), _) => note,
+        _ if room < MIN_PACKAGE_WIDTH => Spans::new(),
+        (None, "") => {
+            let marks = results.query.marks(function);
+            tail_within(labels::marked(function.package(), 0, &marks, theme.faint, theme), room)
+        }
+        (None, alias) => tail_within(vec![span(alias, theme.string)], room),
+    };
+    canvas.row_keeping_right(line, &left, &right);
+}
+
+fn draw_empty(app: &App, canvas: &mut Canvas<'_>, area: Rect) {
+    let (finder, theme) = (&app.finder, canvas.theme);
+    let (text, style) = match (&finder.mistake, &finder.results, &finder.listing) {
+        (Some(mistake), ..) => (mistake.as_str(), theme.error),
+        _ if app.indexing.progress.is_some() => ("Indexing. You can type already.", theme.faint),
+        (_, None, _) => ("Working…", theme.faint),
+        (_, Some(results), _) if results.out_of > 0 => ("Nothing matches.", theme.faint),
+        (.., Listing::Bookmarks) => ("No bookmarks yet.", theme.faint),
+        (.., Listing::Cycles(_)) => ("Nothing is recursive.", theme.faint),
+        (.., Listing::Unused(_)) => ("Everything is used.", theme.faint),
+        (.., Listing::Impact) => ("No function has changed.", theme.faint),
+        (.., Listing::Functions | Listing::Candidates(_)) => ("No functions.", theme.faint),
+    };
+    let lines = wrapped(text, usize::from(area.width).saturating_sub(2), area.height.into());
+    for (text, line) in lines.into_iter().zip(area.rows()) {
+        canvas.line(line, &[plain("  "), span(text, style)]);
+    }
+}

@@ -1,0 +1,229 @@
+//! The tree pane.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+
+use super::canvas::{Border, Canvas, Spans, plain, span, width};
+use super::labels;
+use crate::config::Theme;
+use crate::graph::cost::Costs;
+use crate::graph::questions::{Link, Node};
+use crate::graph::{Direction, EdgeKind, Reason, Tags};
+use crate::search::Query;
+use crate::tui::app::App;
+use crate::tui::layout::{self, Pane};
+use crate::tui::tree::{Fold, Question, Row, Tree};
+
+const INDENT: usize = 2;
+const BAR_WIDTH: usize = 4;
+/// Narrower panes show only the share of each call, without the function's own amounts.
+const WIDTH_FOR_AMOUNTS: u16 = 64;
+
+pub fn draw(app: &App, canvas: &mut Canvas<'_>, pane: Rect) {
+    let theme = canvas.theme;
+    let has_focus = app.focus == Pane::Tree && app.overlay.is_none();
+    let Some(tree) = &app.tree else {
+        let title = labels::title("Callees", "", has_focus, theme);
+        return canvas.pane(pane, Border { has_focus, title, ..Border::default() });
+    };
+    let area = layout::inside(pane);
+    let costs = tree.lens.snapshot.costs.as_ref();
+    let shows_amounts = area.width >= WIDTH_FOR_AMOUNTS;
+    let columns = match costs {
+        Some(costs) if costs.unit().is_edge_weight() && shows_amounts => {
+            "weight in, in+out, of call"
+        }
+        Some(costs) if costs.unit().is_edge_weight() => "weight",
+        Some(_) if shows_amounts => "flat    cum  this call",
+        Some(_) => "this call",
+        None => "",
+    };
+    let border = Border {
+        has_focus,
+        title: title(tree, has_focus, theme),
+        bottom_left: labels::hidden(tree.hidden, &tree.lens.filter, theme),
+        bottom_right: costs.map(|_| span(columns, theme.faint)).into_iter().collect(),
+        ..Border::default()
+    };
+    canvas.pane(pane, border);
+
+    for (index, line) in tree.cursor.visible(tree.row_count(), area.height.into()).zip(area.rows())
+    {
+        let row = tree.row(index);
+        let mut left =
+            vec![plain(" ".repeat(usize::from(arrow_column(tree, index, area) - area.x)))];
+        left.extend(label(row, tree, &app.row_query, theme));
+        if matches!(row.node(), Node::Function(_)) {
+            left.extend(labels::badges(app, &tree.lens, row.function()));
+        }
+        let cost =
+            costs.map(|it| cost_columns(row, tree, it, shows_amounts, theme)).unwrap_or_default();
+        let remark = remark(row, tree, theme);
+        // As much as fits, the least useful going first.
+        let room = usize::from(line.width).saturating_sub(width(&left) + width(&cost) + 1);
+        let mut places = places(row, tree).into_iter().map(|place| span(place, theme.faint));
+        let with_remark = places.clone().find(|place| place.width() + width(&remark) <= room);
+        if with_remark.is_some() || width(&remark) <= room {
+            left.extend(remark.iter().cloned());
+        }
+        let place = with_remark.or(places.find(|it| it.width() <= room && width(&remark) > room));
+        canvas.row_keeping_right(line, &left, &place.into_iter().chain(cost).collect::<Spans>());
+        if index == tree.cursor.selected {
+            canvas.select(line, has_focus);
+        }
+    }
+    canvas.scrollbar(area, tree.cursor.top, tree.row_count());
+}
+
+/// Where a row's arrow is. A deep tree slides left, so that the selected row has room for its name.
+pub fn arrow_column(tree: &Tree, index: usize, area: Rect) -> u16 {
+    let levels_that_fit = usize::from(area.width) / 3 / INDENT;
+    let slide = tree.selected().depth().saturating_sub(levels_that_fit);
+    let indent = 1 + INDENT * tree.row(index).depth().saturating_sub(slide);
+    area.x + indent.min(area.width.into()) as u16
+}
+
+pub fn row_as_text(row: Row<'_>, tree: &Tree) -> String {
+    let theme = Theme::default();
+    let mut spans = labels::link_signs(row.link(), tree.direction(), &theme);
+    match row.link() {
+        Some(Link::PossibleCallers { count }) => spans.push(plain(possible_callers(count))),
+        _ => {
+            spans.extend([row.function().qualified(), row.function().parameters()].map(plain));
+            let place = row.location().map(|it| labels::place(tree.lens.graph(), it));
+            spans.extend(place.map(|place| plain(format!("  {place}"))));
+        }
+    }
+    spans.iter().fold(" ".repeat(INDENT * row.depth()), |text, span| text + &span.content)
+}
+
+fn title(tree: &Tree, has_focus: bool, theme: &Theme) -> Spans {
+    let root = tree.row(0).function();
+    let kind = match tree.direction() {
+        Direction::Callees => "Callees",
+        Direction::Callers => "Callers",
+    };
+    let (kind, subject) = match &tree.question {
+        Question::Calls { .. } => (kind, format!("of {}", root.qualified())),
+        Question::Reaching { pattern, .. } => (kind, format!("leading to {pattern}")),
+        Question::Paths { from: None, to } => {
+            ("Paths", format!("from entry points to {}", to.qualified))
+        }
+        Question::Paths { .. } => ("Paths", format!("from {}", root.qualified())),
+        Question::Chain { start, through } if through.last() == Some(start) => {
+            ("Loop", format!("through {}", root.qualified()))
+        }
+        Question::Chain { .. } => ("Path", format!("from {}", root.qualified())),
+    };
+    labels::title(kind, &subject, has_focus, theme)
+}
+
+fn label(row: Row<'_>, tree: &Tree, row_query: &Query, theme: &Theme) -> Spans {
+    let mut spans = vec![match row.fold() {
+        Fold::Leaf => plain("  "),
+        Fold::Closed => plain("▸ "),
+        Fold::Open => plain("▾ "),
+        Fold::Opening => plain("… "),
+        Fold::Recursion(_) => span("↺ ", theme.recursion),
+    }];
+    if let Some(Link::PossibleCallers { count }) = row.link() {
+        spans.push(span(possible_callers(count), theme.doubtful));
+        return spans;
+    }
+    let function = row.function();
+    spans.extend(labels::link_signs(row.link(), tree.direction(), theme));
+    let style = if row.is_target() { theme.matched } else { Style::new() };
+    let is_found = row_query.matches(tree.lens.graph(), function.id);
+    if row.parent().is_some_and(|parent| parent.function().package() != function.package()) {
+        // The last part of the package, with the separator that follows it.
+        let outer = &function.qualified()[..function.qualified().len() - function.short().len()];
+        let start = function.package().rfind(['/', ':', '.']).map_or(0, |at| at + 1);
+        spans.push(span(outer.get(start..).unwrap_or_default(), theme.faint));
+    }
+    let query = if is_found { row_query } else { &Query::default() };
+    spans.extend(labels::name(function, query, style, theme));
+    match row.sites().len() {
+        0 | 1 => {}
+        count => spans.push(span(format!(" ×{count}"), theme.faint)),
+    }
+    spans
+}
+
+fn possible_callers(count: usize) -> String {
+    labels::counted(count, "possible caller")
+}
+
+/// What else is worth knowing of a row, if there is room.
+fn remark(row: Row<'_>, tree: &Tree, theme: &Theme) -> Spans {
+    let (graph, function) = (tree.lens.graph(), row.function());
+    let mut remarks = Vec::new();
+    if matches!(row.node(), Node::PossibleCallers(_)) {
+        return remarks;
+    }
+    let variant_count = graph.variants(function.id).count();
+    if variant_count > 1 {
+        let position = graph.variants(function.id).filter(|&other| other <= function.id).count();
+        remarks.push(span(format!("  variant {position}/{variant_count}"), theme.faint));
+    }
+    if row.sites().iter().any(|site| site.reason == Reason::Observed) {
+        remarks.push(span("  observed", theme.cost));
+    }
+    if tree.direction() == Direction::Callees && row.fold() == Fold::Closed {
+        let is_preferred = |&id: &_| graph.preferred_variant(id) == id;
+        let (count, noun, style) = if function.is(Tags::UNRESOLVED) {
+            (
+                graph.candidates(function.id).filter(is_preferred).count(),
+                "candidate",
+                theme.doubtful,
+            )
+        } else {
+            let edges = graph.edges(function.id, Direction::Callees);
+            let targets = edges.filter(|it| it.kind() == EdgeKind::Dispatch).map(|it| it.callee);
+            let noun = if function.is(Tags::ABSTRACT) { "implementation" } else { "override" };
+            (targets.filter(is_preferred).count(), noun, theme.dispatch)
+        };
+        remarks.extend(
+            (count > 0).then(|| span(format!("  {}", labels::counted(count, noun)), style)),
+        );
+    }
+    remarks
+}
+
+/// Ways to say where a row is, the fullest first. The file is left out where it is the parent's.
+fn places(row: Row<'_>, tree: &Tree) -> Vec<String> {
+    let location = row.location().filter(|_| matches!(row.node(), Node::Function(_)));
+    let Some(location) = location else { return Vec::new() };
+    let parent_file = row.parent().and_then(|it| it.function().location()).map(|it| it.file);
+    if parent_file == Some(location.file) {
+        return (location.line > 0).then(|| format!(":{}", location.line)).into_iter().collect();
+    }
+    let place = labels::place(tree.lens.graph(), location);
+    vec![place.rsplit('/').next().unwrap_or_default().to_owned()]
+}
+
+fn cost_columns(
+    row: Row<'_>,
+    tree: &Tree,
+    costs: &Costs,
+    shows_amounts: bool,
+    theme: &Theme,
+) -> Spans {
+    let cost = costs.function(row.function().id);
+    let share = costs.share(match row.parent() {
+        Some(parent) => tree.lens.call_cost(parent.node(), row.node(), tree.direction()),
+        None => cost.cumulative,
+    });
+    let amount = |amount| if amount == 0.0 { String::new() } else { costs.format(amount) };
+    let mut spans = Spans::new();
+    if shows_amounts {
+        spans.push(plain(format!(" {:>6} {:>6} ", amount(cost.flat), amount(cost.cumulative))));
+    }
+    let percent = if share > 0.0 { labels::percent(share) } else { String::new() };
+    spans.push(span(format!(" {percent:>4} {:BAR_WIDTH$}", bar(share)), theme.cost));
+    spans
+}
+
+fn bar(share: f64) -> String {
+    let eighths = (share * (8 * BAR_WIDTH) as f64).ceil() as usize;
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
