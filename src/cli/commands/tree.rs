@@ -86,13 +86,11 @@ impl Printer<'_> {
 
         // For each ancestor of a row, whether it was the last of its siblings.
         let mut ancestry: Vec<bool> = Vec::new();
-        let siblings = |a: &Row, b: &Row| a.depth == b.depth && a.child.link == b.child.link;
-        let mut previous_link = None;
-        for run in rows.chunk_by(siblings) {
-            let shown = match (previous_link.replace(run[0].child.link), run[0].child.link) {
+        for run in rows.chunk_by(|a, b| a.parent == b.parent) {
+            let shown = match (run[0].parent, run[0].child.link) {
                 _ if self.lists_guesses => run.len(),
+                (Node::PossibleCallers(_), _) => 0,
                 (_, Link::Candidate) if run.len() > CANDIDATES_SHOWN + 1 => CANDIDATES_SHOWN,
-                (Some(Link::PossibleCallers { .. }), _) if run[0].depth > ancestry.len() => 0,
                 _ => run.len(),
             };
             for row in &run[..shown] {

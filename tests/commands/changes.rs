@@ -1,0 +1,128 @@
+//! Which functions an edit touches, and what a checkout's git settings can make us run.
+
+use serde_json::{Value, json};
+
+use crate::checkout::{Checkout, names};
+
+const OUTLINE: &str =
+    "import os\n\ndef a():\n  one\n  def inner():\n    two\n  three\n\ndef b():\n  four\n  five\n";
+
+/// The functions of `src/a.x` that `impact` calls changed. So that no language is involved, the
+/// graph is a file in which a function runs from `def` to the last line indented under it.
+fn changed(checkout: &Checkout, revision: &str) -> Vec<String> {
+    let text = std::fs::read_to_string(checkout.path("src/a.x")).unwrap();
+    let lines: Vec<&str> = text.lines().collect();
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let function = |(index, line): (usize, &&str)| -> Option<Value> {
+        let name = line.trim().strip_prefix("def ")?.split('(').next()?;
+        let body = (index + 1..lines.len()).filter(|&next| !lines[next].is_empty());
+        let end = body.take_while(|&next| indent(lines[next]) > indent(line)).last()?;
+        Some(json!({"id": index, "name": name, "qualified": name, "language": "x",
+                    "file": "a.x", "line": index + 1, "end_line": end + 1, "tags": []}))
+    };
+    let functions: Vec<_> = lines.iter().enumerate().filter_map(function).collect();
+    let graph =
+        json!({"version": 1, "root": checkout.path("src"), "functions": functions, "calls": []});
+    checkout.write("../graph.json", &graph.to_string());
+    let impact = checkout.json(&format!("impact ../graph.json --since {revision}"));
+    names(&impact["changed"]).into_iter().map(str::to_owned).collect()
+}
+
+#[test]
+fn an_edit_counts_for_the_innermost_function_around_it() {
+    let checkout = Checkout::committed(&[("src/a.x", OUTLINE)]);
+    for (old, new, expected) in [
+        ("one", "one", ""),
+        ("one", "1", "a"),
+        ("two", "2", "inner"),
+        ("  four\n", "", "b"),
+        ("  five\n", "", "b"),
+        ("def b()", "def b(x)", "b"),
+        ("def b()", "def new():\n  three\n\ndef b()", "new"),
+        ("def b():\n  four\n  five\n", "", ""),
+        ("import os", "import os\nimport sys", ""),
+        ("  four", "\n  four", ""),
+        ("\n", "\r\n", ""),
+        ("import", "\u{feff}import", ""),
+    ] {
+        checkout.write("src/a.x", &OUTLINE.replace(old, new));
+        assert_eq!(changed(&checkout, "HEAD").join(" "), expected, "{old:?} to {new:?}");
+    }
+}
+
+#[test]
+fn committed_staged_and_untracked_changes_all_count() {
+    let checkout = Checkout::committed(&[("README", "")]);
+    checkout.write("src/a.x", OUTLINE);
+    assert_eq!(changed(&checkout, "HEAD"), ["a", "inner", "b"]);
+    checkout.git(&["add", "--all"]);
+    assert_eq!(changed(&checkout, "HEAD"), ["a", "inner", "b"]);
+    checkout.commit();
+    checkout.write("src/a.x", &OUTLINE.replace("four", "4"));
+    checkout.commit();
+    assert_eq!(changed(&checkout, "HEAD~1"), ["b"]);
+    assert_eq!(changed(&checkout, "HEAD"), [""; 0]);
+}
+
+#[test]
+fn a_revision_is_never_an_option() {
+    let checkout = Checkout::committed(&[("src/a.x", OUTLINE)]);
+    changed(&checkout, "HEAD");
+    for revision in ["nowhere", "--output=written", "--all", "HEAD..HEAD", "^HEAD", ""] {
+        let words = format!("impact ../graph.json --since={revision}");
+        checkout.assert_fails(&words, 2, &format!("unknown git revision `{revision}`"));
+    }
+    assert!(!checkout.path("src/written").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_checkouts_settings_run_no_command() {
+    let attributes = (".gitattributes", "*.x filter=a=b diff=d\n");
+    let checkout = Checkout::committed(&[("src/a.x", OUTLINE), attributes]);
+    let marker = checkout.path("../ran");
+    let command = format!("touch '{}'; cat", marker.display());
+    for key in [
+        "core.fsmonitor",
+        "core.pager",
+        "diff.external",
+        "diff.d.command",
+        "diff.d.textconv",
+        "filter.a=b.clean",
+        "filter.a=b.smudge",
+    ] {
+        checkout.git(&["config", key, &command]);
+    }
+    checkout.git(&["config", "filter.a=b.required", "true"]);
+    // Git reads a file, through its filter, when the index is no newer than the file.
+    let index = std::fs::File::options().write(true).open(checkout.path(".git/index")).unwrap();
+    index.set_modified(checkout.path("src/a.x").metadata().unwrap().modified().unwrap()).unwrap();
+    assert_eq!(changed(&checkout, "HEAD"), [""; 0]);
+    checkout.write("src/a.x", &OUTLINE.replace("one", "two"));
+    assert_eq!(changed(&checkout, "HEAD"), ["a"]);
+    assert!(!marker.exists());
+
+    checkout.git(&["-c", "core.fsmonitor=", "diff-index", "--patch", "HEAD"]);
+    assert!(marker.exists(), "the filter is one that git would run");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_missing_object_is_not_fetched() {
+    let checkout = Checkout::committed(&[("src/a.x", OUTLINE)]);
+    checkout.write("src/a.x", &OUTLINE.replace("one", "1"));
+    changed(&checkout, "HEAD");
+    let marker = checkout.path("../ran");
+    checkout.git(&["config", "remote.origin.url", checkout.path("").to_str().unwrap()]);
+    checkout.git(&["config", "remote.origin.promisor", "true"]);
+    checkout.git(&[
+        "config",
+        "remote.origin.uploadpack",
+        &format!("touch '{}';", marker.display()),
+    ]);
+    let blob = checkout.git(&["rev-parse", "HEAD:src/a.x"]);
+    let (folder, name) = blob.trim().split_at(2);
+    std::fs::remove_file(checkout.path(&format!(".git/objects/{folder}/{name}"))).unwrap();
+    checkout.assert_fails("impact ../graph.json --since HEAD", 2, "git lacks the object");
+    assert!(!marker.exists());
+}

@@ -1,0 +1,11 @@
+//! The graph's questions on sketched graphs, and the built binary on small trees.
+
+mod arguments;
+mod changes;
+mod checkout;
+mod lookup;
+mod printing;
+mod properties;
+mod questions;
+mod sketch;
+mod trees;
