@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Chain, Filter, Step};
@@ -34,24 +34,36 @@ pub fn cycles(graph: &Graph, filter: &Filter, recursion: Recursion) -> Vec<Cycle
             && shown[edge.callee.index()]
             && filter.follows(edge)
     };
-    let mut calls_itself = vec![false; graph.function_count()];
-    let mut counted = DiGraph::<(), ()>::with_capacity(graph.function_count(), 0);
-    for _ in 0..graph.function_count() {
-        counted.add_node(());
-    }
+    let callees = |function| graph.edges(function, Direction::Callees).filter(|&edge| counts(edge));
+
+    // Most of a program lies below no cycle. Peeling that off leaves little for the costly part.
+    let mut caller_counts = vec![0u32; graph.function_count()];
     for edge in graph.all_edges().filter(|&edge| counts(edge)) {
-        let (caller, callee) = (edge.caller.index(), edge.callee.index());
-        calls_itself[caller] |= caller == callee;
-        counted.add_edge(NodeIndex::new(caller), NodeIndex::new(callee), ());
+        caller_counts[edge.callee.index()] += 1;
+    }
+    let ids = || graph.functions().map(|function| function.id);
+    let mut peeled: Vec<_> = ids().filter(|id| caller_counts[id.index()] == 0).collect();
+    while let Some(function) = peeled.pop() {
+        for edge in callees(function) {
+            caller_counts[edge.callee.index()] -= 1;
+            peeled.extend((caller_counts[edge.callee.index()] == 0).then_some(edge.callee));
+        }
+    }
+    let mut rest = DiGraph::<FunctionId, ()>::new();
+    let nodes: Vec<_> =
+        ids().map(|id| (caller_counts[id.index()] > 0).then(|| rest.add_node(id))).collect();
+    for caller in rest.node_indices() {
+        for callee in callees(rest[caller]).filter_map(|edge| nodes[edge.callee.index()]) {
+            rest.add_edge(caller, callee, ());
+        }
     }
 
     // petgraph's other algorithm, Tarjan's, recurses.
-    let mut cycles: Vec<Cycle> = petgraph::algo::kosaraju_scc(&counted)
+    let mut cycles: Vec<Cycle> = petgraph::algo::kosaraju_scc(&rest)
         .into_iter()
-        .filter(|group| group.len() > 1 || calls_itself[group[0].index()])
+        .filter(|group| group.len() > 1 || rest.contains_edge(group[0], group[0]))
         .filter_map(|group| {
-            let mut functions: Vec<_> =
-                group.iter().map(|node| graph.function_at(node.index()).id).collect();
+            let mut functions: Vec<_> = group.iter().map(|&node| rest[node]).collect();
             functions.sort_unstable();
             Some(Cycle { example: example(graph, filter, &functions, counts)?, functions })
         })
