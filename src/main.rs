@@ -4,5 +4,7 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    // SAFETY: nothing has been parsed yet, and there is no other thread.
+    unsafe { callscope::lang::syntax::use_fast_allocator() };
     callscope::cli::run()
 }

@@ -1,1 +1,106 @@
-//! What one file says, as written.
+//! What one file says, as written: declarations, expressions and the sites that use them.
+//!
+//! Facts are flat, owned and cacheable, and say nothing of what a name means. A [`Recorder`]
+//! writes them. Locals do not appear by scope: each use of one points at its value.
+
+mod declaration;
+mod expression;
+mod name;
+mod recorder;
+
+use serde::{Deserialize, Serialize};
+
+pub use declaration::{Decl, DeclId, DeclKind, Flags};
+pub use expression::{Expr, ExprId, List, Passing, RECEIVER_INDEX, Want, label};
+pub use name::Name;
+pub use recorder::{Mark, Recorder};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FileFacts {
+    /// Starts with [`DeclId::FILE`]. A parent comes before its children.
+    decls: Vec<Decl>,
+    exprs: Vec<Expr>,
+    /// Each list's length, then its items.
+    lists: Vec<ExprId>,
+    pub sites: Vec<Site>,
+    /// Keys and values that only the file's language understands, such as its includes.
+    pub notes: Vec<(Name, Name)>,
+    /// The language, where the text decides it and not the file's name.
+    pub language: Name,
+    /// Parts of the file in another language, with the lines that they have in this one.
+    pub embedded: Vec<FileFacts>,
+    pub line_count: u32,
+    pub has_syntax_errors: bool,
+    /// Why part of the file was left out.
+    pub problem: Option<String>,
+}
+
+impl FileFacts {
+    pub fn decl(&self, id: DeclId) -> &Decl {
+        &self.decls[id.index()]
+    }
+
+    pub fn decl_mut(&mut self, id: DeclId) -> &mut Decl {
+        &mut self.decls[id.index()]
+    }
+
+    pub fn decls(&self) -> impl DoubleEndedIterator<Item = (DeclId, &Decl)> + ExactSizeIterator {
+        self.decls.iter().enumerate().map(|(index, decl)| (DeclId(index as u32), decl))
+    }
+
+    pub fn expr(&self, id: ExprId) -> Expr {
+        self.exprs[id.index()]
+    }
+
+    pub fn list(&self, List(start): List) -> &[ExprId] {
+        let start = start as usize;
+        &self.lists[start + 1..][..self.lists[start].index()]
+    }
+
+    /// The values noted under `key`.
+    pub fn noted(&self, key: &str) -> impl Iterator<Item = Name> {
+        let key = Name::new(key);
+        self.notes.iter().filter(move |note| note.0 == key).map(|note| note.1)
+    }
+
+    /// The name that an expression ends in: `save` for `store.save::<T>`.
+    pub fn last_name(&self, mut id: ExprId) -> Name {
+        loop {
+            match self.expr(id) {
+                Expr::Name { name, .. }
+                | Expr::Member { name, .. }
+                | Expr::Local { name, .. }
+                | Expr::Parameter { name, .. }
+                | Expr::Builtin(name) => return name,
+                Expr::Declared(decl) => return self.decl(decl).name,
+                Expr::Apply { base, .. } | Expr::Element(base) | Expr::Pointer(base) => id = base,
+                _ => return Name::EMPTY,
+            }
+        }
+    }
+}
+
+/// A place that may give the graph an edge.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Site {
+    pub kind: SiteKind,
+    pub expr: ExprId,
+    /// The function around it, or the file.
+    pub owner: DeclId,
+    pub line: u32,
+    pub byte_column: u16,
+    /// When it is compiled, the file's own condition aside.
+    pub condition: Name,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SiteKind {
+    /// A written [`Expr::Call`].
+    Call,
+    /// An [`Expr::Call`] that nobody wrote, such as an operator's. It gives a reference.
+    Implicit,
+    /// A name used as a value. It gives a reference if it turns out to name a function.
+    Reference,
+    /// An [`Expr::Store`]. It gives dispatch if it puts a function in a field or global.
+    Store,
+}

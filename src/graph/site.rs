@@ -96,6 +96,7 @@ reasons! {
     FunctionValue => "call through a function value",
     Implements => "implements or overrides it",
     Stored => "stored in it",
+    HoldsClosure => "a closure of this function is stored in it",
     Linked => "supplies its body",
     NamedAsValue => "named as a value",
     Implicit => "runs without a written call",

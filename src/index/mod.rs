@@ -1,11 +1,17 @@
 //! From a path to a graph: walk, cache, extract in parallel, link and watch.
 
 pub mod changes;
+mod link;
+mod read;
+mod walk;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use crate::graph::{Builder, Graph};
+use rayon::prelude::*;
+
+use crate::graph::Graph;
+use crate::{formats, lang};
 
 /// What to index, and how.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +31,8 @@ pub struct Options {
     pub include_folders: Vec<String>,
     /// Globs of files to leave out, in the syntax of `.gitignore`.
     pub excludes: Vec<String>,
+    /// Names of more functions that are started from outside.
+    pub entry_points: Vec<String>,
     /// The only languages to read; all if empty.
     pub languages: Vec<String>,
 }
@@ -38,8 +46,36 @@ pub enum Progress {
 
 /// Indexes once.
 pub fn build(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> anyhow::Result<Graph> {
-    on_progress(Progress::Linking);
-    Ok(Builder::new(options.path.clone()).finish())
+    let is_source = lang::language_of(&options.path.to_string_lossy()).is_some();
+    if !is_source
+        && options.path.is_file()
+        && let Some(graph) = formats::open(&options.path)?
+    {
+        return Ok(graph);
+    }
+    workers().install(|| {
+        let tree = walk::walk(options, on_progress)?;
+        let read = |entry: &walk::Entry| read::Unparsed::read(&tree.root, &entry.path).parse();
+        let contents: Vec<_> = tree.files.par_iter().with_max_len(1).map(read).collect();
+        on_progress(Progress::Linking);
+        let start = std::time::Instant::now();
+        let graph = link::link(&tree, &contents.iter().collect::<Vec<_>>(), options);
+        if std::env::var_os("CALLSCOPE_TIMES").is_some() {
+            eprintln!("link {:?}", start.elapsed());
+        }
+        graph
+    })
+}
+
+/// The threads that index. They are apart from those that search, so that a key never waits for them.
+pub fn workers() -> &'static rayon::ThreadPool {
+    /// Room for the deepest syntax and evaluation that the limits allow. Only what is used is backed.
+    const STACK_BYTES: usize = 256 << 20;
+    static WORKERS: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+        let workers = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
+        workers.expect("the system can start threads")
+    });
+    &WORKERS
 }
 
 /// News from a [`Live`] index.

@@ -1,9 +1,65 @@
 //! One folder a language: text to facts, plus that language's lookup rules.
+//!
+//! Extraction sees one file. A folder offers one [`Family`], and [`FAMILIES`] lists them.
+
+mod c;
+mod go;
+mod javascript;
+mod jvm;
+mod paths;
+mod python;
+mod rust;
+pub mod syntax;
+
+pub use paths::{flags_of_path, unsupported_language};
+use syntax::Grammar;
+
+use crate::facts::{DeclId, FileFacts, Flags};
+use crate::resolve::MakeRules;
+
+pub static FAMILIES: &[&Family] =
+    &[&go::FAMILY, &rust::FAMILY, &c::FAMILY, &jvm::FAMILY, &python::FAMILY, &javascript::FAMILY];
+
+/// Languages that share their names and call each other freely.
+pub struct Family {
+    pub languages: &'static [Language],
+    /// The names of the project files that bear on lookup. A `*` stands for any text.
+    pub manifests: &'static [&'static str],
+    /// What well-known outside types yield, as a file name and declarations in that file's language.
+    pub library: &'static [(&'static str, &'static str)],
+    pub rules: MakeRules,
+}
+
+pub struct Language {
+    pub name: &'static str,
+    pub extensions: &'static [&'static str],
+    /// What the benchmarks' bare parse uses.
+    pub grammar: Option<&'static Grammar>,
+    /// The error is why the file is skipped.
+    pub extract: fn(File<'_>) -> Result<FileFacts, String>,
+    pub appearance: Appearance,
+}
+
+/// What an extractor is given.
+#[derive(Clone, Copy)]
+pub struct File<'a> {
+    /// From the root, with `/`.
+    pub path: &'a str,
+    pub text: &'a str,
+    /// It is part of a [`Family::library`].
+    pub is_library: bool,
+}
+
+impl<'a> File<'a> {
+    pub fn name(self) -> &'a str {
+        file_name(self.path)
+    }
+}
 
 /// How a language's source looks, for showing it.
 pub struct Appearance {
     /// The grammar and the queries that highlight it; earlier patterns of the joined text first.
-    pub highlighting: Option<(fn() -> tree_sitter::Language, &'static [&'static str])>,
+    pub highlighting: Option<Highlighting>,
     /// What starts a comment that runs to the end of the line, longest first.
     pub line_comments: &'static [&'static str],
     /// What starts a line that may stand between a function and its doc comment: `@`, `#[`.
@@ -12,16 +68,65 @@ pub struct Appearance {
     pub has_docstrings: bool,
 }
 
+pub type Highlighting = (fn() -> tree_sitter::Language, &'static [&'static str]);
+
+impl Language {
+    pub fn facts(&self, file: File<'_>) -> Result<FileFacts, String> {
+        let mut facts = (self.extract)(file)?;
+        if paths::says_it_is_generated(file.text) {
+            facts.decl_mut(DeclId::FILE).flags |= Flags::GENERATED;
+        }
+        Ok(facts)
+    }
+
+    /// Whether the file at `path`, which this language is given, may turn out to be in one of the
+    /// languages called `names`. With no names, any will do.
+    pub fn may_be_among(&self, path: &str, names: &[String]) -> bool {
+        let is_named = |language: &Language| names.iter().any(|name| name == language.name);
+        names.is_empty() || is_named(self) || languages().any(|it| it.reads(path) && is_named(it))
+    }
+
+    fn reads(&self, path: &str) -> bool {
+        self.extensions.contains(&extension(path))
+    }
+}
+
+pub fn languages() -> impl Iterator<Item = &'static Language> {
+    FAMILIES.iter().flat_map(|family| family.languages)
+}
+
+/// The language that reads the file at `path`.
+pub fn language_of(path: &str) -> Option<&'static Language> {
+    languages().find(|language| language.reads(path))
+}
+
+/// The place in [`FAMILIES`] of the language called `name`.
+pub fn family_of(name: &str) -> Option<usize> {
+    FAMILIES.iter().position(|family| family.languages.iter().any(|it| it.name == name))
+}
+
+/// Whether any language wants the file at `path` as a manifest.
+pub fn is_manifest(path: &str) -> bool {
+    let name = file_name(path);
+    FAMILIES.iter().flat_map(|family| family.manifests).any(|pattern| {
+        match pattern.split_once('*') {
+            Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+            None => name == *pattern,
+        }
+    })
+}
+
 /// The appearance of the file at `path`, which the graph says is written in `language`.
-pub fn appearance(language: &str, _path: &str) -> Option<&'static Appearance> {
-    static GO: Appearance = Appearance {
-        highlighting: Some((
-            || tree_sitter_go::LANGUAGE.into(),
-            &[tree_sitter_go::HIGHLIGHTS_QUERY],
-        )),
-        line_comments: &["//"],
-        attribute_starts: &["//go:"],
-        has_docstrings: false,
-    };
-    (language == "go").then_some(&GO)
+pub fn appearance(language: &str, path: &str) -> Option<&'static Appearance> {
+    let named = || languages().filter(|it| it.name == language);
+    let found = named().find(|it| it.reads(path)).or_else(|| named().next());
+    found.or_else(|| language_of(path)).map(|language| &language.appearance)
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn extension(path: &str) -> &str {
+    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
 }

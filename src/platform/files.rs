@@ -1,1 +1,53 @@
 //! What each system knows of a file.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+/// Differs whenever a file's content may, even after an edit that keeps its size and date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    size: u64,
+    inode: u64,
+    modified: Duration,
+    /// When the content or the metadata last changed. No program can set it back.
+    changed: Duration,
+}
+
+/// The coarsest clock among file systems in use, FAT's.
+const CLOCK_TICK: Duration = Duration::from_secs(2);
+
+impl Stamp {
+    /// `None` where only the content can tell: the system has no change time, or the file is so new
+    /// that it could change again within one tick of the clock.
+    pub fn of(path: &Path) -> Option<Stamp> {
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).ok()?;
+        Stamp::read(&path.metadata().ok()?).filter(|stamp| stamp.changed + CLOCK_TICK < now)
+    }
+
+    #[cfg(unix)]
+    fn read(metadata: &std::fs::Metadata) -> Option<Stamp> {
+        use std::os::unix::fs::MetadataExt;
+        Some(Stamp {
+            size: metadata.len(),
+            inode: metadata.ino(),
+            modified: metadata.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default(),
+            changed: Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec() as u32),
+        })
+    }
+
+    #[cfg(not(unix))]
+    fn read(_: &std::fs::Metadata) -> Option<Stamp> {
+        None
+    }
+}
+
+/// The absolute path of something that exists, with links followed.
+pub fn absolute(path: &Path) -> io::Result<PathBuf> {
+    let path = path.canonicalize()?;
+    // Windows answers `\\?\C:\src`, which editors and git do not take.
+    let plain = path.to_str().and_then(|it| it.strip_prefix(r"\\?\")).filter(|it| it.contains(':'));
+    Ok(plain.map_or(path.clone(), PathBuf::from))
+}

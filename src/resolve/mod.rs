@@ -1,1 +1,74 @@
-//! Facts to calls.
+//! Facts to calls: scopes, types, members and overloads.
+//!
+//! One [`Evaluator`] serves every language, and asks a language's [`Rules`] wherever they differ.
+//! This module knows no language and does no I/O.
+
+mod assemble;
+mod call;
+mod condition;
+mod dispatch;
+mod evaluate;
+mod generics;
+mod layout;
+mod links;
+mod lookup;
+mod members;
+mod overload;
+mod program;
+mod rules;
+mod types;
+
+use rayon::prelude::*;
+
+pub use call::{Argument, Call, Parameter, Selection};
+pub use condition::{Platform, Settings};
+pub use evaluate::Evaluator;
+pub use layout::{Layout, Manifest, ModuleId, Modules, folder_of, join_path};
+pub use links::{Link, Target};
+pub use lookup::Query;
+pub use overload::Fit;
+pub use program::{Head, Program, Source, SourceId, Symbol};
+pub use rules::{Customs, MakeRules, Order, Rules};
+pub use types::{Bindings, Member, Shape, Type, Types};
+
+use crate::graph::Builder;
+
+/// Everything that linking depends on.
+pub struct Input<'a> {
+    /// Absolute, with `/`.
+    pub root: &'a str,
+    /// In a fixed order, which the graph's follows.
+    pub sources: Vec<Source<'a>>,
+    /// [`Source::family`] counts into these.
+    pub families: &'a [MakeRules],
+    pub manifests: &'a [Manifest],
+    pub settings: &'a Settings,
+}
+
+/// Binds every site of the input, and adds the functions and edges to `graph`.
+pub fn link(input: Input<'_>, graph: &mut Builder) {
+    let program = Program::new(input);
+    let outputs = program.in_batches(|evaluator, source| evaluator.link_source(source));
+    assemble::assemble(&program, outputs, graph);
+}
+
+/// Sources that share one evaluator. More would save little work and cost memory.
+const BATCH_SIZE: usize = 48;
+
+impl<'p> Program<'p> {
+    /// Runs `work` on each source, on every core.
+    ///
+    /// Where evaluation meets a cycle, the answer may depend on what was asked before. Fixed
+    /// batches, each with a fresh evaluator, keep it from depending on threads.
+    pub fn in_batches<T: Send>(
+        &self,
+        work: impl Fn(&mut Evaluator<'_>, SourceId) -> T + Sync,
+    ) -> Vec<T> {
+        let sources: Vec<SourceId> = self.source_ids().collect();
+        let run = |batch: &[SourceId]| {
+            let mut evaluator = Evaluator::new(self);
+            batch.iter().map(|&source| work(&mut evaluator, source)).collect::<Vec<T>>()
+        };
+        sources.par_chunks(BATCH_SIZE).with_max_len(1).flat_map_iter(run).collect()
+    }
+}

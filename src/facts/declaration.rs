@@ -1,0 +1,124 @@
+//! The named things of a file. They are its scopes too.
+
+use serde::{Deserialize, Serialize};
+
+use super::{ExprId, List, Name};
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct DeclId(pub(super) u32);
+
+impl DeclId {
+    pub const FILE: DeclId = DeclId(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Decl {
+    pub kind: DeclKind,
+    pub name: Name,
+    pub flags: Flags,
+    pub parent: DeclId,
+    /// The line of the name.
+    pub line: u32,
+    pub end_line: u32,
+    /// What [`DeclKind`] says. A type that is not written is an [`super::Expr::TypeOf`].
+    pub ty: ExprId,
+    /// Supertypes, embedded types, bounds, or the trait that an extension implements.
+    pub bases: List,
+    /// Its type parameters, each an [`super::Expr::Declared`].
+    pub generics: List,
+    /// For a function, what tells it from its overloads (`int, String`). For an import, the name
+    /// at the source.
+    pub label: Name,
+    /// When it is compiled, as names joined by `&&`, `||`, `!` and brackets. Includes the
+    /// conditions around it, except the file's.
+    pub condition: Name,
+    /// A function's tags beyond its flags, one a line. A line that starts with `=` is another name
+    /// to find it by.
+    pub tags: Name,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DeclKind {
+    /// Its name is the package that the file says it is in.
+    #[default]
+    File,
+    /// A module or namespace that is opened in the file.
+    Module,
+    /// A class, struct, interface, trait or enum. `ty` is what it is defined as, if anything.
+    Type,
+    /// Another name for the type `ty`.
+    Alias,
+    /// Brings in the member `label` of `ty`, or with no label, `ty` itself.
+    Import,
+    /// Brings in every member of `ty`. It has no name.
+    Glob,
+    /// Adds its children to the type `ty` from outside: an `impl`, or a method defined apart.
+    Extension,
+    /// `ty` is its [`super::Expr::Signature`].
+    Function,
+    /// A field, global or constant of the type `ty`.
+    Variable,
+    /// `ty` is its default. One that is not among its parent's generics is an associated type.
+    TypeParameter,
+    /// A scope with no name. If it has a `ty`, the members of that type are in scope.
+    Block,
+}
+
+bitflags::bitflags! {
+    /// The flags that become tags also hold for all that is declared inside.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    pub struct Flags: u32 {
+        /// Visible outside the tree. Not inherited.
+        const EXPORTED = 1;
+        /// A function that is started from outside. Not inherited.
+        const ENTRY = 1 << 1;
+        const TEST = 1 << 2;
+        const GENERATED = 1 << 3;
+        const VENDORED = 1 << 4;
+        /// Called by a framework or the runtime.
+        const HOOK = 1 << 5;
+
+        /// Seen in its own file only, so no member of its module.
+        const FILE_LOCAL = 1 << 6;
+        /// Hidden from some code, as the language's rules decide.
+        const PRIVATE = 1 << 7;
+        const STATIC = 1 << 8;
+        /// A function that others implement, or a type that cannot be instantiated.
+        const ABSTRACT = 1 << 9;
+        const INTERFACE = 1 << 10;
+        /// Declared here and defined elsewhere: a prototype, or an overload's signature.
+        const FORWARD = 1 << 11;
+        const CONSTRUCTOR = 1 << 12;
+        const MACRO = 1 << 13;
+        /// A function that gives types but is no part of the graph: an enum variant's constructor.
+        const UNWRITTEN = 1 << 14;
+        /// A function that is read like a field.
+        const GETTER = 1 << 15;
+        /// Says that it overrides something.
+        const OVERRIDE = 1 << 16;
+        const VIRTUAL = 1 << 17;
+        /// A type parameter that each implementation of its parent supplies.
+        const ASSOCIATED = 1 << 18;
+    }
+}
+
+impl Flags {
+    /// One of eight flags whose meaning a language chooses.
+    pub const fn custom(number: u32) -> Flags {
+        assert!(number < 8);
+        Flags::from_bits_retain(1 << (24 + number))
+    }
+}
+
+impl Decl {
+    /// Whether it has any of `flags`.
+    pub fn is(&self, flags: Flags) -> bool {
+        self.flags.intersects(flags)
+    }
+}

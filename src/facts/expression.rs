@@ -1,0 +1,178 @@
+//! Values and written types, in one small language.
+
+use serde::{Deserialize, Serialize};
+
+use super::{DeclId, Name};
+
+/// The default is [`ExprId::UNKNOWN`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ExprId(pub(super) u32);
+
+impl ExprId {
+    /// Nothing was written, or nothing that bears on a call.
+    pub const UNKNOWN: ExprId = ExprId(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub fn is_known(self) -> bool {
+        self != ExprId::UNKNOWN
+    }
+
+    pub fn or(self, other: ExprId) -> ExprId {
+        if self.is_known() { self } else { other }
+    }
+}
+
+/// A run of expressions. The default is empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct List(pub(super) u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Expr {
+    Unknown,
+    /// A name that is no local.
+    Name {
+        scope: DeclId,
+        name: Name,
+        want: Want,
+    },
+    Member {
+        scope: DeclId,
+        base: ExprId,
+        name: Name,
+        want: Want,
+    },
+    /// What a declaration of this file declares. For an extension, the type that it extends.
+    Declared(DeclId),
+    /// The type of whatever the enclosing type's method was called on: `Self`.
+    This(DeclId),
+    /// The module that an import spells so.
+    Import(Name),
+    /// A type that the language supplies, whatever the file's own names hide.
+    Builtin(Name),
+
+    /// A value of a written type: a literal, a cast, a narrowed variable.
+    Instance(ExprId),
+    /// The type of a value, where a written type could stand.
+    TypeOf(ExprId),
+    /// A call, conversion or construction. `expected` is the type that its context asks for.
+    Call {
+        callee: ExprId,
+        arguments: List,
+        expected: ExprId,
+    },
+    /// Type arguments, or a subscript in a language that writes both alike.
+    Apply {
+        base: ExprId,
+        arguments: List,
+    },
+    /// A pointer type, or the address of a value.
+    Pointer(ExprId),
+    /// The type of an array or slice.
+    Array(ExprId),
+    /// What a pointer points at, or an array holds.
+    Element(ExprId),
+    Tuple(List),
+    /// One part of a tuple, or of a struct or array by its position.
+    Part {
+        base: ExprId,
+        index: u32,
+    },
+    Union(List),
+    Intersection(List),
+    /// Values of one type, such as the arms of a match: the first whose type is known.
+    Either(List),
+    /// A named argument, or a binding of an associated type.
+    Labelled {
+        name: Name,
+        value: ExprId,
+    },
+
+    /// A function type. Each of `parameters` is a [`Expr::Parameter`] or a type.
+    Signature {
+        parameters: List,
+        result: ExprId,
+    },
+    /// In a signature, a parameter; in a body, its value.
+    Parameter {
+        name: Name,
+        ty: ExprId,
+        passing: Passing,
+    },
+    Local {
+        name: Name,
+        value: ExprId,
+    },
+    /// An anonymous function. `expected` is the type that its context asks for.
+    Closure {
+        signature: ExprId,
+        expected: ExprId,
+    },
+    /// The type that a closure's context gives one of its parameters.
+    ClosureParameter {
+        closure: ExprId,
+        index: u32,
+    },
+    /// The type that a call asks of one of its arguments.
+    Argument {
+        call: ExprId,
+        index: u32,
+    },
+    /// An assignment or initialiser.
+    Store {
+        target: ExprId,
+        value: ExprId,
+    },
+    /// Something that only the file's language can evaluate, such as `await`.
+    Special {
+        operation: Name,
+        operands: List,
+    },
+}
+
+/// What kind of thing the position of a name calls for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Want {
+    Value,
+    /// A type or a module.
+    Type,
+    Callable,
+    Macro,
+}
+
+/// How a parameter takes its argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Passing {
+    Required,
+    Optional,
+    /// Takes all the rest. Its written type is that of one, and its value is an array of them.
+    Variadic,
+    /// Takes the value before the dot, if there is one: `self`.
+    Receiver,
+}
+
+/// The index of the [`Expr::ClosureParameter`] that is a closure's implicit receiver.
+pub const RECEIVER_INDEX: u32 = u32::MAX;
+
+/// Labels of [`Expr::Labelled`] that mean the same in every language.
+pub mod label {
+    use super::Name;
+    use crate::name;
+
+    /// An argument that is unpacked into any number of them.
+    pub fn spread() -> Name {
+        name!("...")
+    }
+
+    /// An argument that goes to the last parameter, whatever comes before it.
+    pub fn trailing() -> Name {
+        name!("{}")
+    }
+
+    /// The first parameter of a function type, when it is an implicit receiver.
+    pub fn receiver() -> Name {
+        name!("<this>")
+    }
+}

@@ -1,0 +1,115 @@
+//! Interned strings, shared by every file and thread for the life of the process.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::sync::LazyLock;
+
+use lasso::{Key, Spur, ThreadedRodeo};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+/// A string that is cheap to copy and compare.
+///
+/// Its number depends on thread timing, so nothing that is shown may follow the order of a hash
+/// table keyed by names.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Name(u32);
+
+static NAMES: LazyLock<ThreadedRodeo<Spur, FxBuildHasher>> =
+    LazyLock::new(|| ThreadedRodeo::with_hasher(FxBuildHasher));
+
+impl Name {
+    pub const EMPTY: Name = Name(0);
+
+    pub fn new(text: &str) -> Name {
+        if text.is_empty() {
+            return Name::EMPTY;
+        }
+        Name(NAMES.get_or_intern(text).into_usize() as u32 + 1)
+    }
+
+    pub fn as_str(self) -> &'static str {
+        let key = (self.0 as usize).checked_sub(1).and_then(Spur::try_from_usize);
+        key.map_or("", |key| NAMES.resolve(&key))
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == Name::EMPTY
+    }
+}
+
+/// The [`Name`] of a literal, interned once.
+#[macro_export]
+macro_rules! name {
+    ($text:literal) => {{
+        static NAME: std::sync::LazyLock<$crate::facts::Name> =
+            std::sync::LazyLock::new(|| $crate::facts::Name::new($text));
+        *NAME
+    }};
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(formatter)
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.as_str())
+    }
+}
+
+thread_local! {
+    static WRITTEN: RefCell<FxHashMap<Name, u32>> = RefCell::default();
+    static READ: RefCell<Vec<Name>> = RefCell::default();
+}
+
+impl Name {
+    /// Runs `code`, which writes or reads one self-contained record. In a record, a name is
+    /// spelled out the first time and numbered after that.
+    pub fn in_one_record<T>(code: impl FnOnce() -> T) -> T {
+        WRITTEN.take();
+        READ.with_borrow_mut(Vec::clear);
+        code()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+enum StoredName<'a> {
+    Empty,
+    First(&'a str),
+    Again(u32),
+}
+
+impl Serialize for Name {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.is_empty() {
+            return StoredName::Empty.serialize(serializer);
+        }
+        let stored = WRITTEN.with_borrow_mut(|written| {
+            let next = written.len() as u32;
+            match *written.entry(*self).or_insert(next) {
+                number if number == next => StoredName::First(self.as_str()),
+                number => StoredName::Again(number),
+            }
+        });
+        stored.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Name, D::Error> {
+        match StoredName::deserialize(deserializer)? {
+            StoredName::Empty => Ok(Name::EMPTY),
+            StoredName::First(text) => {
+                let name = Name::new(text);
+                READ.with_borrow_mut(|read| read.push(name));
+                Ok(name)
+            }
+            StoredName::Again(number) => READ
+                .with_borrow(|read| read.get(number as usize).copied())
+                .ok_or_else(|| de::Error::custom("a name is used before it is spelled")),
+        }
+    }
+}

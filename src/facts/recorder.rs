@@ -1,0 +1,429 @@
+//! Writes a file's facts while an extractor walks its syntax.
+//!
+//! It tracks the current scope, function, condition and locals, so that an extractor only says
+//! what it meets. Positions are byte offsets into the file.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    Decl, DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, List, Name, Passing, Site, SiteKind,
+    Want,
+};
+
+pub struct Recorder {
+    facts: FileFacts,
+    line_starts: Vec<u32>,
+    scope: DeclId,
+    owner: DeclId,
+    condition: Name,
+    locals: FxHashMap<Name, ExprId>,
+    /// What each binding hid, to put back when its block ends.
+    hidden_locals: Vec<(Name, Option<ExprId>)>,
+    /// Where the innermost block's bindings start among them.
+    block_start: usize,
+    /// Equal expressions are one, so each is stored and evaluated once.
+    shared: FxHashMap<Expr, ExprId>,
+}
+
+/// The recorder's surroundings at one moment, to go back to with [`Recorder::leave`].
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Mark {
+    scope: DeclId,
+    owner: DeclId,
+    condition: Name,
+    block_start: usize,
+    bindings: usize,
+}
+
+/// Scopes and declarations.
+impl Recorder {
+    pub fn new(text: &str) -> Recorder {
+        let after_newlines = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
+        let line_starts: Vec<u32> = std::iter::once(0).chain(after_newlines).collect();
+        let line_count = line_starts.len() as u32 - u32::from(text.ends_with('\n'));
+        let file = Decl { line: 1, end_line: line_count, ..Decl::default() };
+        Recorder {
+            facts: FileFacts {
+                decls: vec![file],
+                exprs: vec![Expr::Unknown],
+                lists: vec![ExprId::UNKNOWN],
+                line_count,
+                ..FileFacts::default()
+            },
+            line_starts,
+            scope: DeclId::FILE,
+            owner: DeclId::FILE,
+            condition: Name::EMPTY,
+            locals: FxHashMap::default(),
+            hidden_locals: Vec::new(),
+            block_start: 0,
+            shared: FxHashMap::default(),
+        }
+    }
+
+    pub fn finish(mut self) -> FileFacts {
+        self.facts.decls.shrink_to_fit();
+        self.facts.exprs.shrink_to_fit();
+        self.facts.lists.shrink_to_fit();
+        self.facts.sites.shrink_to_fit();
+        self.facts
+    }
+
+    pub fn facts(&self) -> &FileFacts {
+        &self.facts
+    }
+
+    pub fn note(&mut self, key: &str, value: &str) {
+        self.facts.notes.push((Name::new(key), Name::new(value)));
+    }
+
+    /// Adds a declaration to the current scope. `extent` runs from its name to its end.
+    pub fn declare(&mut self, kind: DeclKind, name: Name, extent: Range<usize>) -> DeclId {
+        if self.locals.contains_key(&name) {
+            self.hidden_locals.push((name, self.locals.remove(&name)));
+        }
+        self.facts.decls.push(Decl {
+            kind,
+            name,
+            parent: self.scope,
+            line: self.line(extent.start),
+            end_line: self.line(extent.end.saturating_sub(1).max(extent.start)),
+            condition: self.condition,
+            ..Decl::default()
+        });
+        DeclId(self.facts.decls.len() as u32 - 1)
+    }
+
+    pub fn decl(&mut self, id: DeclId) -> &mut Decl {
+        self.facts.decl_mut(id)
+    }
+
+    pub fn flag(&mut self, id: DeclId, flags: Flags, holds: bool) {
+        if holds {
+            self.decl(id).flags |= flags;
+        }
+    }
+
+    pub fn tag(&mut self, id: DeclId, tag: &str) {
+        let tags = &mut self.decl(id).tags;
+        *tags = if tags.is_empty() { Name::new(tag) } else { Name::new(&format!("{tags}\n{tag}")) };
+    }
+
+    pub fn add_bases(&mut self, id: DeclId, bases: &[ExprId]) {
+        let all = [self.facts.list(self.facts.decl(id).bases), bases].concat();
+        self.decl(id).bases = self.list(&all);
+    }
+
+    /// Declares the next type parameter of the current scope.
+    pub fn declare_generic(&mut self, name: Name, at: usize) -> DeclId {
+        let parameter = self.declare(DeclKind::TypeParameter, name, at..at);
+        let declared = self.add(Expr::Declared(parameter));
+        let all = [self.facts.list(self.facts.decl(self.scope).generics), &[declared]].concat();
+        self.decl(self.scope).generics = self.list(&all);
+        parameter
+    }
+
+    pub fn scope(&self) -> DeclId {
+        self.scope
+    }
+
+    /// The innermost open scope that is of one of `kinds`.
+    pub fn enclosing(&self, kinds: &[DeclKind]) -> Option<DeclId> {
+        let parent = |&id: &DeclId| (id != DeclId::FILE).then(|| self.facts.decl(id).parent);
+        std::iter::successors(Some(self.scope), parent)
+            .find(|&id| kinds.contains(&self.facts.decl(id).kind))
+    }
+
+    /// Starts a block of locals.
+    pub fn mark(&mut self) -> Mark {
+        let Recorder { scope, owner, condition, block_start, .. } = *self;
+        self.block_start = self.hidden_locals.len();
+        Mark { scope, owner, condition, block_start, bindings: self.block_start }
+    }
+
+    /// Makes `id` the current scope and, if it is a function, the owner of the sites to come.
+    pub fn enter(&mut self, id: DeclId) -> Mark {
+        let mark = self.mark();
+        self.scope = id;
+        if self.facts.decl(id).kind == DeclKind::Function {
+            self.owner = id;
+        }
+        mark
+    }
+
+    pub fn leave(&mut self, mark: Mark) {
+        (self.scope, self.owner, self.condition) = (mark.scope, mark.owner, mark.condition);
+        self.block_start = mark.block_start;
+        for (name, hidden) in self.hidden_locals.drain(mark.bindings..).rev() {
+            match hidden {
+                Some(value) => self.locals.insert(name, value),
+                None => self.locals.remove(&name),
+            };
+        }
+    }
+
+    /// What follows is compiled only if `condition` holds too. Returns the condition before.
+    pub fn require(&mut self, condition: &str) -> Name {
+        let before = self.condition;
+        self.condition = before.and(condition);
+        before
+    }
+
+    pub fn set_condition(&mut self, condition: Name) {
+        self.condition = condition;
+    }
+
+    fn line(&self, at: usize) -> u32 {
+        self.line_starts.partition_point(|&start| start as usize <= at) as u32
+    }
+}
+
+/// Locals.
+impl Recorder {
+    /// Binds a local, hiding any of that name until the block ends. Also serves to narrow one.
+    pub fn bind(&mut self, name: Name, value: ExprId) {
+        let local = self.push(Expr::Local { name, value });
+        self.bind_as_is(name, local);
+    }
+
+    /// Binds a local, unless the innermost block has one of that name already.
+    pub fn bind_once(&mut self, name: Name, value: ExprId) {
+        if self.hidden_locals[self.block_start..].iter().rev().all(|(bound, _)| *bound != name) {
+            self.bind(name, value);
+        }
+    }
+
+    /// Binds a parameter, and returns it for the signature.
+    pub fn parameter(&mut self, name: Name, ty: ExprId, passing: Passing) -> ExprId {
+        let parameter = self.add(Expr::Parameter { name, ty, passing });
+        self.bind_as_is(name, parameter);
+        parameter
+    }
+
+    pub fn bind_as_is(&mut self, name: Name, value: ExprId) {
+        if !name.is_empty() {
+            self.hidden_locals.push((name, self.locals.insert(name, value)));
+        }
+    }
+
+    pub fn local(&self, name: Name) -> Option<ExprId> {
+        self.locals.get(&name).copied()
+    }
+}
+
+/// Expressions and sites.
+impl Recorder {
+    pub fn add(&mut self, expr: Expr) -> ExprId {
+        let exprs = &mut self.facts.exprs;
+        *self.shared.entry(expr).or_insert_with(|| {
+            exprs.push(expr);
+            ExprId(exprs.len() as u32 - 1)
+        })
+    }
+
+    /// Adds an expression that no other will share.
+    fn push(&mut self, expr: Expr) -> ExprId {
+        self.facts.exprs.push(expr);
+        ExprId(self.facts.exprs.len() as u32 - 1)
+    }
+
+    pub fn list(&mut self, items: &[ExprId]) -> List {
+        if items.is_empty() {
+            return List::default();
+        }
+        let start = self.facts.lists.len() as u32;
+        self.facts.lists.push(ExprId(items.len() as u32));
+        self.facts.lists.extend_from_slice(items);
+        List(start)
+    }
+
+    /// A use of a name: the local if there is one, unless a type or macro is wanted.
+    pub fn name(&mut self, name: Name, want: Want) -> ExprId {
+        let local = self.local(name).filter(|_| matches!(want, Want::Value | Want::Callable));
+        local.unwrap_or_else(|| self.add(Expr::Name { scope: self.scope, name, want }))
+    }
+
+    pub fn member(&mut self, base: ExprId, name: Name, want: Want) -> ExprId {
+        self.add(Expr::Member { scope: self.scope, base, name, want })
+    }
+
+    /// Wraps `inner` in a form such as [`Expr::Pointer`]. What is unknown stays so.
+    pub fn wrap(&mut self, form: fn(ExprId) -> Expr, inner: ExprId) -> ExprId {
+        if inner.is_known() { self.add(form(inner)) } else { inner }
+    }
+
+    /// Gathers `items` in a form such as [`Expr::Tuple`].
+    pub fn gather(&mut self, form: fn(List) -> Expr, items: &[ExprId]) -> ExprId {
+        let items = self.list(items);
+        self.push(form(items))
+    }
+
+    pub fn either(&mut self, values: &[ExprId]) -> ExprId {
+        let known: Vec<ExprId> = values.iter().copied().filter(|value| value.is_known()).collect();
+        match known[..] {
+            [] => ExprId::UNKNOWN,
+            [only] => only,
+            _ => self.gather(Expr::Either, &known),
+        }
+    }
+
+    pub fn instance(&mut self, ty: ExprId) -> ExprId {
+        self.wrap(Expr::Instance, ty)
+    }
+
+    pub fn type_of(&mut self, value: ExprId) -> ExprId {
+        self.wrap(Expr::TypeOf, value)
+    }
+
+    /// A value of the built-in type `ty`.
+    pub fn literal(&mut self, ty: Name) -> ExprId {
+        let ty = self.add(Expr::Builtin(ty));
+        self.instance(ty)
+    }
+
+    pub fn apply(&mut self, base: ExprId, arguments: &[ExprId]) -> ExprId {
+        let arguments = self.list(arguments);
+        self.push(Expr::Apply { base, arguments })
+    }
+
+    /// The built-in type `ty` with type arguments.
+    pub fn builtin(&mut self, ty: Name, arguments: &[ExprId]) -> ExprId {
+        let base = self.add(Expr::Builtin(ty));
+        if arguments.is_empty() { base } else { self.apply(base, arguments) }
+    }
+
+    pub fn part(&mut self, base: ExprId, index: usize) -> ExprId {
+        if base.is_known() { self.add(Expr::Part { base, index: index as u32 }) } else { base }
+    }
+
+    pub fn special(&mut self, operation: Name, operands: &[ExprId]) -> ExprId {
+        let operands = self.list(operands);
+        self.push(Expr::Special { operation, operands })
+    }
+
+    pub fn signature(&mut self, parameters: &[ExprId], result: ExprId) -> ExprId {
+        let parameters = self.list(parameters);
+        self.push(Expr::Signature { parameters, result })
+    }
+
+    /// A written call, whose callee's name is at `at`.
+    pub fn call(&mut self, callee: ExprId, arguments: &[ExprId], at: usize) -> ExprId {
+        let call = self.result_of(callee, arguments);
+        self.site(SiteKind::Call, call, at);
+        call
+    }
+
+    /// A call that gives no edge, for the sake of its type.
+    pub fn result_of(&mut self, callee: ExprId, arguments: &[ExprId]) -> ExprId {
+        let list = self.list(arguments);
+        let call = self.push(Expr::Call { callee, arguments: list, expected: ExprId::UNKNOWN });
+        for (index, &argument) in arguments.iter().enumerate() {
+            let argument = match self.facts.expr(argument) {
+                Expr::Labelled { value, .. } => value,
+                _ => argument,
+            };
+            if let Expr::Closure { .. } = self.facts.expr(argument) {
+                let asked = self.push(Expr::Argument { call, index: index as u32 });
+                self.expect(argument, asked);
+            }
+        }
+        call
+    }
+
+    /// The result of a method that a construct runs, such as a loop's `next`. Gives no edge.
+    pub fn method_result(&mut self, base: ExprId, method: Name, arguments: &[ExprId]) -> ExprId {
+        if !base.is_known() {
+            return base;
+        }
+        let callee = self.member(base, method, Want::Callable);
+        self.result_of(callee, arguments)
+    }
+
+    /// Tells a closure or a call which type its context asks for.
+    pub fn expect(&mut self, value: ExprId, ty: ExprId) {
+        match &mut self.facts.exprs[value.index()] {
+            Expr::Closure { expected, .. } | Expr::Call { expected, .. } => {
+                *expected = expected.or(ty);
+            }
+            &mut Expr::Either(values) => {
+                for value in self.facts.list(values).to_vec() {
+                    self.expect(value, ty);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Starts a closure, so that its parameters can refer to it.
+    pub fn open_closure(&mut self) -> ExprId {
+        self.push(Expr::Closure { signature: ExprId::UNKNOWN, expected: ExprId::UNKNOWN })
+    }
+
+    /// The type of a closure's parameter that has none written.
+    pub fn closure_parameter(&mut self, closure: ExprId, index: usize) -> ExprId {
+        self.push(Expr::ClosureParameter { closure, index: index as u32 })
+    }
+
+    pub fn close_closure(&mut self, closure: ExprId, parameters: &[ExprId], result: ExprId) {
+        let written = self.signature(parameters, result);
+        if let Expr::Closure { signature, .. } = &mut self.facts.exprs[closure.index()] {
+            *signature = written;
+        }
+    }
+
+    /// Notes that `value` is used as a value, in case it names a function.
+    pub fn reference(&mut self, value: ExprId, at: usize) {
+        if let Expr::Name { .. } | Expr::Member { .. } | Expr::Apply { .. } = self.facts.expr(value)
+        {
+            self.site(SiteKind::Reference, value, at);
+        }
+    }
+
+    /// Notes that `value` is put in `target`, in case that is a function in a field or global.
+    pub fn store(&mut self, target: ExprId, value: ExprId, at: usize) {
+        let may_be_function = matches!(
+            self.facts.expr(value),
+            Expr::Name { .. }
+                | Expr::Member { .. }
+                | Expr::Declared(_)
+                | Expr::Pointer(_)
+                | Expr::Apply { .. }
+                | Expr::Closure { .. }
+        );
+        let is_local =
+            matches!(self.facts.expr(target), Expr::Local { .. } | Expr::Parameter { .. });
+        if may_be_function && target.is_known() && !is_local {
+            let store = self.push(Expr::Store { target, value });
+            self.site(SiteKind::Store, store, at);
+        }
+    }
+
+    pub fn site(&mut self, kind: SiteKind, expr: ExprId, at: usize) {
+        let line = self.line(at);
+        let column = at - self.line_starts[line as usize - 1] as usize;
+        self.facts.sites.push(Site {
+            kind,
+            expr,
+            owner: self.owner,
+            line,
+            byte_column: u16::try_from(column).unwrap_or(0),
+            condition: self.condition,
+        });
+    }
+}
+
+impl Name {
+    /// The condition that holds when both this one and `other` do.
+    pub fn and(self, other: &str) -> Name {
+        let bracketed =
+            |text: &str| if text.contains("||") { format!("({text})") } else { text.to_owned() };
+        match (self.as_str(), other) {
+            (_, "") => self,
+            ("", _) => Name::new(other),
+            (this, _) => Name::new(&format!("{} && {}", bracketed(this), bracketed(other))),
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Build constraints: `//go:build` lines and file names such as `exec_linux_arm64.go`.
+
+use crate::facts::Name;
+use crate::lang::File;
+use crate::resolve::Platform;
+
+/// When `file` is part of its package.
+pub fn of_file(file: File<'_>) -> Name {
+    let header = file.text.lines().take_while(|line| !line.starts_with("package "));
+    let written = header.filter_map(|line| line.strip_prefix("//go:build ")).next();
+    let mut condition = Name::new(written.unwrap_or_default().trim());
+
+    let stem = file.name().split('.').next().unwrap_or_default();
+    let mut words: Vec<&str> = stem.trim_end_matches("_test").split('_').skip(1).collect();
+    let arch = words.pop_if(|word| Platform::ARCHITECTURES.contains(word));
+    let os = words.pop_if(|word| Platform::SYSTEMS.contains(word));
+    for word in os.into_iter().chain(arch) {
+        if condition.as_str() != word {
+            condition = condition.and(word);
+        }
+    }
+    condition
+}
+
+pub fn holds(tag: &str, platform: Platform<'_>) -> Option<bool> {
+    Some(match (tag, platform.os) {
+        ("linux", "android") | ("darwin", "ios") | ("solaris", "illumos") | ("gc", _) => true,
+        ("gccgo", _) => false,
+        ("unix", _) => platform.is_unix(),
+        _ if tag.starts_with("go1.") => true,
+        _ if Platform::SYSTEMS.contains(&tag) => tag == platform.os,
+        _ if Platform::ARCHITECTURES.contains(&tag) => tag == platform.arch,
+        _ => return None,
+    })
+}

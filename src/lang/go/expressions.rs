@@ -1,0 +1,200 @@
+//! Go's expressions.
+
+use super::Extractor;
+use crate::facts::{Expr, ExprId, List, Want, label};
+use crate::lang::syntax::Node;
+use crate::name;
+
+impl Extractor<'_> {
+    /// An expression whose value is kept, so that a function named there is referred to.
+    pub(super) fn value(&mut self, node: Node<'_>) -> ExprId {
+        let value = self.expression(node);
+        self.out.reference(value, name_of(node).start());
+        value
+    }
+
+    pub(super) fn operand(&mut self, node: Node<'_>, role: &str) -> ExprId {
+        node.field(role).map_or(ExprId::UNKNOWN, |operand| self.expression(operand))
+    }
+
+    pub(super) fn expression(&mut self, node: Node<'_>) -> ExprId {
+        match node.kind() {
+            // The grammar cannot tell `table[i](x)` from `Type[T](x)`, so a type may be a value.
+            "identifier" | "type_identifier" | "package_identifier" => {
+                self.out.name(node.name(), Want::Value)
+            }
+            "selector_expression" => self.selector(node, "operand", "field"),
+            "qualified_type" => self.selector(node, "package", "name"),
+            "call_expression" => {
+                let mut callee = self.operand(node, "function");
+                if let Some(arguments) = node.field("type_arguments") {
+                    callee = self.subscript(callee, arguments.children());
+                }
+                self.call(callee, node.field("function"), node.inside("arguments"))
+            }
+            "type_conversion_expression" => {
+                let callee = self.operand(node, "type");
+                self.call(callee, node.field("type"), node.fields("operand"))
+            }
+            "index_expression" => {
+                let base = self.operand(node, "operand");
+                self.subscript(base, node.fields("index"))
+            }
+            "generic_type" => {
+                let base = self.operand(node, "type");
+                self.subscript(base, node.inside("type_arguments"))
+            }
+            "type_instantiation_expression" => {
+                let base = self.operand(node, "type");
+                self.subscript(base, node.children().skip(1))
+            }
+            "unary_expression" => {
+                let operand = self.operand(node, "operand");
+                match node.field("operator").map(Node::kind) {
+                    Some("&") => self.out.wrap(Expr::Pointer, operand),
+                    Some("*") => self.out.wrap(Expr::Element, operand),
+                    Some("<-") => self.out.special(name!("receive"), &[operand]),
+                    _ => operand,
+                }
+            }
+            "binary_expression" => {
+                let operands = [self.operand(node, "left"), self.operand(node, "right")];
+                match node.field("operator").map(Node::kind) {
+                    Some("<<" | ">>") => operands[0],
+                    Some("+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "&^") => {
+                        self.out.either(&operands)
+                    }
+                    _ => ExprId::UNKNOWN,
+                }
+            }
+            "type_assertion_expression" => {
+                self.operand(node, "operand");
+                let ty = self.field_type(node, "type");
+                self.out.instance(ty)
+            }
+            "composite_literal" => self.composite(node, ExprId::UNKNOWN),
+            "func_literal" => self.closure(node),
+            "variadic_argument" => {
+                let value = node.first().map_or(ExprId::UNKNOWN, |it| self.expression(it));
+                self.out.add(Expr::Labelled { name: label::spread(), value })
+            }
+            "parenthesized_expression"
+            | "parenthesized_type"
+            | "type_elem"
+            | "slice_expression" => {
+                let parts: Vec<ExprId> = node.children().map(|it| self.expression(it)).collect();
+                parts.first().copied().unwrap_or_default()
+            }
+            kind if kind.ends_with("_type") => self.ty(node),
+            _ => {
+                node.children().for_each(|child| self.statement(child));
+                ExprId::UNKNOWN
+            }
+        }
+    }
+
+    fn selector(&mut self, node: Node<'_>, base: &str, member: &str) -> ExprId {
+        let base = self.operand(node, base);
+        let name = node.field(member).map(Node::name).unwrap_or_default();
+        self.out.member(base, name, Want::Value)
+    }
+
+    fn subscript<'t>(&mut self, base: ExprId, indices: impl Iterator<Item = Node<'t>>) -> ExprId {
+        let indices: Vec<ExprId> = indices.map(|index| self.expression(index)).collect();
+        let is_local =
+            |id| matches!(self.out.facts().expr(id), Expr::Local { .. } | Expr::Parameter { .. });
+        // Only an index that may be a type matters, and without it equal subscripts are one.
+        if is_local(base) || indices.iter().any(|&index| !index.is_known() || is_local(index)) {
+            return self.out.wrap(|base| Expr::Apply { base, arguments: List::default() }, base);
+        }
+        self.out.apply(base, &indices)
+    }
+
+    fn call<'t>(
+        &mut self,
+        callee: ExprId,
+        written: Option<Node<'t>>,
+        arguments: impl Iterator<Item = Node<'t>>,
+    ) -> ExprId {
+        let arguments: Vec<ExprId> = arguments.map(|argument| self.value(argument)).collect();
+        let Some(written) = written else { return ExprId::UNKNOWN };
+        let result = self.out.call(callee, &arguments, name_of(written).start());
+        // The predeclared `make` and `new` give nothing known, unlike a function that hides them.
+        let made = match (written.text(), arguments.first()) {
+            ("make", Some(&ty)) => self.out.instance(ty),
+            ("new", Some(&ty)) => {
+                let pointer = self.out.add(Expr::Pointer(ty));
+                self.out.instance(pointer)
+            }
+            _ => return result,
+        };
+        self.out.either(&[result, made])
+    }
+
+    /// A composite literal. If it is a table of functions, they are stored in `holder`.
+    pub(super) fn composite(&mut self, node: Node<'_>, holder: ExprId) -> ExprId {
+        let ty = self.field_type(node, "type");
+        let composite = self.out.instance(ty);
+        self.elements(composite, holder, node.inside("body"));
+        composite
+    }
+
+    fn elements<'t>(
+        &mut self,
+        composite: ExprId,
+        holder: ExprId,
+        elements: impl Iterator<Item = Node<'t>>,
+    ) {
+        for (position, element) in elements.enumerate() {
+            let key = element.inside("key").next();
+            let Some(node) = element.field("value").unwrap_or(element).first() else { continue };
+            let field = key.filter(|key| key.kind() == "identifier");
+            if let Some(key) = key.filter(|_| field.is_none()) {
+                self.expression(key);
+            }
+            let place = |this: &mut Self| match (key, field) {
+                (_, Some(field)) => {
+                    // In a map or an array, the same name would be a key.
+                    let member = this.out.member(composite, field.name(), Want::Value);
+                    this.out.special(name!("keyed"), &[composite, member])
+                }
+                (Some(_), _) => this.out.wrap(Expr::Element, composite),
+                _ => this.out.part(composite, position),
+            };
+            match node.kind() {
+                "literal_value" => {
+                    let place = place(self);
+                    self.elements(place, holder, node.children());
+                }
+                "identifier" | "selector_expression" | "func_literal" | "index_expression" => {
+                    let (place, value) = (place(self), self.value(node));
+                    self.out.store(place, value, node.start());
+                    self.out.store(holder, value, node.start());
+                }
+                _ => {
+                    self.expression(node);
+                }
+            }
+        }
+    }
+
+    fn closure(&mut self, node: Node<'_>) -> ExprId {
+        let (closure, outside) = (self.out.open_closure(), self.out.mark());
+        let (parameters, result) = self.bind_signature(node);
+        self.out.close_closure(closure, &parameters, result);
+        node.inside("body").for_each(|statement| self.statement(statement));
+        self.out.leave(outside);
+        closure
+    }
+}
+
+/// The part of a callee that names the function.
+fn name_of(callee: Node<'_>) -> Node<'_> {
+    let inner = match callee.kind() {
+        "selector_expression" => callee.field("field"),
+        "qualified_type" => callee.field("name"),
+        "index_expression" | "generic_type" | "parenthesized_expression" => callee.first(),
+        _ => None,
+    };
+    inner.map_or(callee, name_of)
+}

@@ -1,0 +1,141 @@
+//! Which types satisfy which interfaces, by their method sets.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::{FxHashMap, FxHasher};
+
+use crate::facts::{DeclKind, Flags, Name};
+use crate::graph::Reason;
+use crate::resolve::{Evaluator, Link, Program, SourceId, Symbol, Type};
+
+/// The methods of every concrete type that has some.
+pub struct MethodSets {
+    sets: Vec<Vec<Method>>,
+    /// The sets that have a method of each name.
+    having: FxHashMap<Name, Vec<usize>>,
+}
+
+struct Method {
+    name: Name,
+    symbol: Symbol,
+    parameter_count: usize,
+    /// Stands for its parameter and result types, unless they involve type parameters.
+    signature: Option<u64>,
+}
+
+impl MethodSets {
+    pub fn new(program: &Program<'_>) -> MethodSets {
+        let sets = program.in_batches(|evaluator, source| {
+            let is_go = evaluator.program.source(source).language == "go";
+            let types = if is_go { types_in(evaluator.program, source, false) } else { Vec::new() };
+            types.into_iter().map(|ty| method_set(evaluator, ty)).collect::<Vec<_>>()
+        });
+        let sets: Vec<Vec<Method>> =
+            sets.into_iter().flatten().filter(|set| !set.is_empty()).collect();
+        let mut having: FxHashMap<Name, Vec<usize>> = FxHashMap::default();
+        for (index, set) in sets.iter().enumerate() {
+            for method in set {
+                let sets = having.entry(method.name).or_default();
+                if sets.last() != Some(&index) {
+                    sets.push(index);
+                }
+            }
+        }
+        MethodSets { sets, having }
+    }
+
+    /// Links each method of the interfaces in `source` to those of the types that satisfy them.
+    pub fn link_interfaces(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        links: &mut Vec<Link>,
+    ) {
+        let program = evaluator.program;
+        for interface in types_in(program, source, true) {
+            let required = method_set(evaluator, interface);
+            let having =
+                |method: &Method| self.having.get(&method.name).map_or(&[][..], Vec::as_slice);
+            let fewest =
+                required.iter().map(having).min_by_key(|sets| sets.len()).unwrap_or_default();
+            for set in fewest.iter().map(|&index| &self.sets[index]) {
+                if !required.iter().all(|wanted| set.iter().any(|it| it.implements(wanted))) {
+                    continue;
+                }
+                // An embedded interface links its own methods.
+                for wanted in required.iter().filter(|it| program.parent(it.symbol) == interface) {
+                    let found = set.iter().filter(|it| it.implements(wanted)).map(|it| it.symbol);
+                    let concrete = found
+                        .filter(|&it| program.decl(program.parent(it)).kind == DeclKind::Extension);
+                    links.extend(
+                        concrete
+                            .map(|it| evaluator.dispatch(wanted.symbol, it, Reason::Implements)),
+                    );
+                }
+            }
+        }
+    }
+}
+
+impl Method {
+    fn implements(&self, wanted: &Method) -> bool {
+        self.name == wanted.name
+            && self.parameter_count == wanted.parameter_count
+            && self.signature.zip(wanted.signature).is_none_or(|(own, wanted)| own == wanted)
+    }
+}
+
+fn types_in(program: &Program<'_>, source: SourceId, interfaces: bool) -> Vec<Symbol> {
+    let decls = program.facts(source).decls();
+    let types =
+        decls.filter(|(_, it)| it.kind == DeclKind::Type && it.is(Flags::INTERFACE) == interfaces);
+    types.map(|(id, _)| source.symbol(id)).collect()
+}
+
+/// The methods of `ty`, promoted ones included, each with its variants.
+fn method_set(evaluator: &mut Evaluator<'_>, ty: Symbol) -> Vec<Method> {
+    let program = evaluator.program;
+    let own_type = evaluator.own_type(ty);
+    let mut methods: Vec<Method> = Vec::new();
+    for ancestor in evaluator.ancestors(&own_type).iter() {
+        let (Some(declared), Some(head)) = (ancestor.symbol(), program.head(ancestor)) else {
+            continue;
+        };
+        let scopes = std::iter::once(declared).chain(program.extensions(head).iter().copied());
+        let nearer = methods.len();
+        for symbol in scopes.flat_map(|scope| program.children(scope)) {
+            let decl = program.decl(symbol);
+            if decl.kind == DeclKind::Function
+                && methods[..nearer].iter().all(|it| it.name != decl.name)
+            {
+                let mut hasher = FxHasher::default();
+                // An unexported name is another name in every package.
+                decl.is(Flags::PRIVATE).then(|| program.module_around(symbol)).hash(&mut hasher);
+                let signature = evaluator.written_type(symbol.source, decl.ty);
+                let signature =
+                    hash_type(program, &signature, &mut hasher).map(|()| hasher.finish());
+                let parameter_count = evaluator.parameters(symbol).len();
+                methods.push(Method { name: decl.name, symbol, parameter_count, signature });
+            }
+        }
+    }
+    methods
+}
+
+fn hash_type(program: &Program<'_>, ty: &Type, hasher: &mut FxHasher) -> Option<()> {
+    std::mem::discriminant(ty).hash(hasher);
+    // Each mention of an anonymous struct or interface is a declaration of its own.
+    if ty.symbol().is_none_or(|symbol| !program.decl(symbol).name.is_empty()) {
+        program.head(ty).hash(hasher);
+    }
+    let mut all = |types: &[Type]| types.iter().try_for_each(|it| hash_type(program, it, hasher));
+    match ty {
+        Type::Parameter(_) => None,
+        Type::Named(_, parts) | Type::Outside(_, parts) | Type::Tuple(parts) => all(parts),
+        Type::Pointer(inner) | Type::Array(inner) => all(std::slice::from_ref(inner)),
+        Type::Function(shape) => {
+            all(&shape.parameters).and(all(std::slice::from_ref(&shape.result)))
+        }
+        _ => Some(()),
+    }
+}

@@ -1,0 +1,46 @@
+//! Go.
+
+mod constraints;
+mod declarations;
+mod expressions;
+mod interfaces;
+mod packages;
+mod rules;
+mod statements;
+
+use super::syntax::Grammar;
+use super::{Appearance, Family, File, Language};
+use crate::facts::{FileFacts, Recorder};
+
+pub static FAMILY: Family = Family {
+    languages: &[Language {
+        name: "go",
+        extensions: &["go"],
+        grammar: Some(&GRAMMAR),
+        extract,
+        appearance: Appearance {
+            highlighting: Some((grammar, &[tree_sitter_go::HIGHLIGHTS_QUERY])),
+            line_comments: &["//"],
+            attribute_starts: &["//go:", "//export "],
+            has_docstrings: false,
+        },
+    }],
+    manifests: &["go.mod"],
+    library: &[("builtin.go", include_str!("../../../assets/library/go.txt"))],
+    rules: rules::make,
+};
+
+static GRAMMAR: Grammar = Grammar::new(grammar);
+
+fn grammar() -> tree_sitter::Language {
+    tree_sitter_go::LANGUAGE.into()
+}
+
+fn extract(file: File<'_>) -> Result<FileFacts, String> {
+    GRAMMAR.extract(file.text, |root, out| Extractor { file, out }.source_file(root))
+}
+
+struct Extractor<'a> {
+    file: File<'a>,
+    out: &'a mut Recorder,
+}

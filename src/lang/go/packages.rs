@@ -1,0 +1,123 @@
+//! Folders to packages, and import paths to folders.
+
+use rustc_hash::FxHashMap;
+
+use crate::facts::{DeclId, Name};
+use crate::resolve::{Layout, ModuleId, folder_of};
+
+pub struct Packages {
+    /// The folder of each `go.mod` and the prefix of its import paths, the deepest folder first.
+    modules: Vec<(String, String)>,
+    /// The package that importing a folder gives, with its name.
+    by_folder: FxHashMap<String, (ModuleId, Name)>,
+    /// The predeclared names.
+    pub builtin: ModuleId,
+    root: String,
+}
+
+impl Packages {
+    pub fn new(layout: &mut Layout<'_, '_>) -> Packages {
+        let modules = layout.manifests("go.mod").filter_map(|manifest| {
+            let path = manifest.text.lines().find_map(|line| line.trim().strip_prefix("module"))?;
+            let path = path.split_whitespace().next()?.trim_matches('"');
+            // The standard library's packages go by their folders alone.
+            Some((
+                folder_of(&manifest.path).to_owned(),
+                if path == "std" { "" } else { path }.to_owned(),
+            ))
+        });
+        let mut modules: Vec<(String, String)> = modules.collect();
+        modules.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
+        let mut packages = Packages {
+            modules,
+            by_folder: FxHashMap::default(),
+            builtin: layout.modules.add(""),
+            root: layout.root.to_owned(),
+        };
+
+        let mut placed: FxHashMap<(&str, Name), ModuleId> = FxHashMap::default();
+        for (id, source) in layout.sources() {
+            let file = source.facts.decl(DeclId::FILE);
+            let (folder, name) = (folder_of(source.path), file.name.as_str());
+            // Such a file is a program of its own, run by `go generate`.
+            let stands_alone = name == "main" && file.condition.as_str().contains("ignore");
+            let key = (if stands_alone { source.path } else { folder }, file.name);
+            let module = *placed.entry(key).or_insert_with(|| {
+                if source.file.is_none() {
+                    return packages.builtin;
+                }
+                let path = match packages.import_path(folder) {
+                    path if path.is_empty() => name.to_owned(),
+                    path if stands_alone => format!(
+                        "{path}/{}",
+                        crate::lang::file_name(source.path).trim_end_matches(".go")
+                    ),
+                    path if name.ends_with("_test") => format!("{path}_test"),
+                    path => path,
+                };
+                layout.modules.add(&path)
+            });
+            layout.place(id, module);
+            if name != "main" && !name.ends_with("_test") && file.condition.as_str() != "ignore" {
+                packages.by_folder.entry(folder.to_owned()).or_insert((module, file.name));
+            }
+        }
+        packages
+    }
+
+    /// The package that a file in `folder` gets by importing `path`, with its name.
+    pub fn imported(&self, folder: &str, path: &str) -> Option<(ModuleId, Name)> {
+        let package_in = |folder: &str| self.by_folder.get(folder).copied();
+        let in_module = |(root, prefix): &(String, String)| match path.strip_prefix(prefix)? {
+            rest if prefix.is_empty() => package_in(&format!("{root}/{rest}")),
+            rest if rest.is_empty() || rest.starts_with('/') => {
+                package_in(&format!("{root}{rest}"))
+            }
+            _ => None,
+        };
+        if path.starts_with('.') {
+            return package_in(&crate::resolve::join_path(folder, path));
+        }
+        // A workspace's vendor folder lies above its modules.
+        let above = std::iter::successors(Some(folder), |&inner| {
+            (!inner.is_empty()).then(|| folder_of(inner))
+        });
+        (self.module_of(folder).and_then(in_module))
+            .or_else(|| {
+                above.clone().find_map(|folder| package_in(&format!("{folder}/vendor/{path}")))
+            })
+            .or_else(|| self.modules.iter().find_map(in_module))
+            .or_else(|| {
+                // With no `go.mod`, any folder above may be GOPATH's `src`.
+                let mut roots = above.filter(|_| self.module_of(folder).is_none());
+                roots.find_map(|folder| package_in(&format!("{folder}/{path}")))
+            })
+    }
+
+    fn module_of(&self, folder: &str) -> Option<&(String, String)> {
+        let holds = |root: &str| {
+            folder.strip_prefix(root).is_some_and(|it| it.is_empty() || it.starts_with('/'))
+        };
+        self.modules.iter().find(|(root, _)| holds(root))
+    }
+
+    fn import_path(&self, folder: &str) -> String {
+        let (root, prefix) =
+            self.module_of(folder).map_or((&*self.root, ""), |(root, prefix)| (root, prefix));
+        let inside = folder.get(root.len()..).unwrap_or_default();
+        match inside.rsplit_once("/vendor/") {
+            // The toolchain vendors some packages twice, and keeps the folder in their paths.
+            Some((_, vendored)) if !matches!(prefix, "" | "cmd") => vendored.to_owned(),
+            _ => format!("{prefix}{inside}").trim_start_matches('/').to_owned(),
+        }
+    }
+}
+
+/// The name that the package at `path` has by custom: `yaml` for `gopkg.in/yaml.v3`.
+pub fn usual_name(path: &str) -> &str {
+    let is_version = |part: &&str| {
+        part.strip_prefix('v').is_some_and(|it| it.parse::<u32>().is_ok_and(|n| n > 1))
+    };
+    let last = path.rsplit('/').find(|part| !is_version(part)).unwrap_or(path);
+    last.trim_start_matches("go-").split(['.', '-']).next().unwrap_or(last)
+}

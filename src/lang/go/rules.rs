@@ -1,0 +1,250 @@
+//! How Go looks names up.
+
+use std::sync::OnceLock;
+
+use super::constraints;
+use super::declarations::UNNAMED_IMPORT;
+use super::interfaces::MethodSets;
+use super::packages::Packages;
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Want};
+use crate::name;
+use crate::resolve::{
+    Customs, Evaluator, Layout, Link, ModuleId, Order, Platform, Program, Query, Rules, SourceId,
+    Symbol, Type, folder_of,
+};
+
+pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
+    Box::new(GoRules { packages: Packages::new(layout), method_sets: OnceLock::new() })
+}
+
+struct GoRules {
+    packages: Packages,
+    method_sets: OnceLock<MethodSets>,
+}
+
+/// Methods that the standard library looks for in any value that it is handed.
+const WELL_KNOWN_METHODS: &str = "As Close Error Flush Format GoString GobDecode GobEncode Is Len \
+    Less LogValue MarshalBinary MarshalJSON MarshalText MarshalXML Pop Push Read ReadAt ReadFrom \
+    RoundTrip Scan Seek ServeHTTP Set String Swap UnmarshalBinary UnmarshalJSON UnmarshalText \
+    UnmarshalXML Unwrap Value Write WriteAt WriteString WriteTo";
+
+impl Rules for GoRules {
+    fn customs(&self) -> &Customs {
+        &Customs { overrides_by_name: false, ancestor_order: Order::BreadthFirst, ..Customs::PLAIN }
+    }
+
+    fn prepare(&self, program: &Program<'_>) {
+        self.method_sets.get_or_init(|| MethodSets::new(program));
+    }
+
+    fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, path: Name) -> Type {
+        let package = self.imported(evaluator.program, source, path);
+        package.map_or(Type::outside(path), |(module, _)| Type::Module(module))
+    }
+
+    fn builtin(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+        let basic = match query.name.as_str() {
+            "byte" => name!("uint8"),
+            "rune" => name!("int32"),
+            "any" | "bool" | "chan" | "comparable" | "complex64" | "complex128" | "float32"
+            | "float64" | "int" | "int8" | "int16" | "int32" | "int64" | "map" | "string"
+            | "uint" | "uint8" | "uint16" | "uint32" | "uint64" | "uintptr" => query.name,
+            _ => {
+                let predeclared = evaluator.module_member(self.packages.builtin, query);
+                return predeclared.or_else(|| self.oddly_named_import(evaluator.program, query));
+            }
+        };
+        Some(Type::outside(basic).meta())
+    }
+
+    fn member(&self, evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
+        match receiver {
+            Type::Pointer(pointee) => evaluator.member(pointee, query),
+            Type::Meta(ty) if matches!(**ty, Type::Pointer(_)) => {
+                let pointee = evaluator.element(ty).meta();
+                evaluator.member(&pointee, query)
+            }
+            Type::Parameter(generic) => {
+                let bound = bound_of(evaluator, *generic);
+                evaluator.member(&bound, query)
+            }
+            _ => evaluator.plain_member(receiver, query).or_else(|| {
+                // `type A B` has the fields of B and what they promote, but not its methods.
+                let ancestors = evaluator.ancestors(receiver);
+                ancestors.iter().find_map(|ancestor| {
+                    let underlying = evaluator.underlying(ancestor)?;
+                    evaluator.member(&underlying, query)
+                })
+            }),
+        }
+    }
+
+    fn accepts(&self, program: &Program<'_>, query: Query, symbol: Symbol) -> bool {
+        let decl = program.decl(symbol);
+        let package = |source: SourceId| program.module_around(source.symbol(DeclId::FILE));
+        let is_visible = || {
+            !decl.is(Flags::PRIVATE)
+                || symbol.source == query.source
+                || program.is_library(symbol)
+                || package(symbol.source) == package(query.source)
+        };
+        let is_value = matches!(decl.kind, DeclKind::Function | DeclKind::Variable);
+        !(is_value && query.want == Want::Type) && is_visible()
+    }
+
+    fn special(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        operation: Name,
+        operands: &[ExprId],
+    ) -> Type {
+        let operand = evaluator.value_or_slot(source, operands[0]);
+        match (operation.as_str(), core_type(evaluator, &operand)) {
+            ("keyed", Type::Array(_)) => self.element(evaluator, &operand).unwrap_or_default(),
+            ("keyed", core) if is_map(&core) => {
+                self.element(evaluator, &operand).unwrap_or_default()
+            }
+            ("keyed", _) => evaluator.value_or_slot(source, operands[1]),
+            ("receive", channel) => channel.argument(0),
+            (_, core @ (Type::Array(_) | Type::Outside(..))) => {
+                let element = self.element(evaluator, &operand).unwrap_or_default();
+                Type::Tuple([core.argument(0), element].into_iter().collect())
+            }
+            (_, Type::Function(_) | Type::Functions(_) | Type::Closure(..)) => {
+                let iterator = evaluator.shape(&operand);
+                let yielded = iterator.and_then(|it| evaluator.shape(it.parameters.first()?));
+                yielded.map_or(Type::Unknown, |it| Type::Tuple(it.parameters.clone()))
+            }
+            // A range over a number.
+            _ => Type::Tuple([operand].into_iter().collect()),
+        }
+    }
+
+    fn element(&self, evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Type> {
+        match ty {
+            Type::Slot(slot, held) => {
+                Some(Type::Slot(*slot, self.element(evaluator, held)?.into()))
+            }
+            Type::Pointer(_) | Type::Meta(_) => None,
+            _ => match core_type(evaluator, ty) {
+                Type::Array(element) => Some((*element).clone()),
+                core @ Type::Outside(..) => Some(core.argument(1)),
+                _ => None,
+            },
+        }
+    }
+
+    fn apply(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        base: Type,
+        arguments: &[ExprId],
+    ) -> Type {
+        match &base {
+            Type::Outside(..) if is_map(&base) => base.argument(1),
+            Type::Meta(_) | Type::Functions(_) | Type::Outside(..) => {
+                evaluator.apply_type_arguments(source, base, arguments)
+            }
+            Type::Pointer(array) => self.element(evaluator, array).unwrap_or_default(),
+            _ => self.element(evaluator, &base).unwrap_or_default(),
+        }
+    }
+
+    fn is_slot(&self, evaluator: &mut Evaluator<'_>, _: Symbol, ty: &Type) -> bool {
+        match ty {
+            Type::Functions(_) | Type::Closure(..) => true,
+            _ if is_map(ty) => evaluator.holds_functions(&ty.argument(1)),
+            _ => evaluator.holds_functions(ty),
+        }
+    }
+
+    fn linked_flags(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        function: Symbol,
+        mut flags: Flags,
+    ) -> Flags {
+        let program = evaluator.program;
+        let path = program.modules.qualified(program.module_around(function)).as_str();
+        let is_closed = program.facts(function.source).decl(DeclId::FILE).name == name!("main")
+            || flags.contains(Flags::TEST)
+            || path.split('/').any(|part| part == "internal");
+        if is_closed && flags.contains(Flags::EXPORTED) {
+            flags.remove(Flags::EXPORTED);
+        }
+        let is_method = program.decl(program.parent(function)).kind == DeclKind::Extension;
+        let name = program.decl(function).name.as_str();
+        if is_method && WELL_KNOWN_METHODS.split(' ').any(|known| known == name) {
+            flags |= Flags::HOOK;
+        }
+        flags
+    }
+
+    fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
+        if let Some(method_sets) = self.method_sets.get() {
+            method_sets.link_interfaces(evaluator, source, links);
+        }
+    }
+
+    fn holds(&self, atom: &str, platform: Platform<'_>) -> Option<bool> {
+        constraints::holds(atom, platform)
+    }
+
+    fn presumes(&self, atom: &str) -> bool {
+        atom == "cgo"
+    }
+}
+
+impl GoRules {
+    fn imported(
+        &self,
+        program: &Program<'_>,
+        source: SourceId,
+        path: Name,
+    ) -> Option<(ModuleId, Name)> {
+        self.packages.imported(folder_of(program.source(source).path), path.as_str())
+    }
+
+    /// An imported package whose name is not the end of its path.
+    fn oddly_named_import(&self, program: &Program<'_>, query: Query) -> Option<Type> {
+        let facts = program.facts(query.source);
+        let decls = facts.decls().skip(1).map(|(_, decl)| decl);
+        let imports =
+            decls.take_while(|decl| matches!(decl.kind, DeclKind::Import | DeclKind::Glob));
+        imports.filter(|import| import.is(UNNAMED_IMPORT)).find_map(|import| {
+            let Expr::Import(path) = facts.expr(import.ty) else { return None };
+            let (module, name) = self.imported(program, query.source, path)?;
+            (name == query.name).then_some(Type::Module(module))
+        })
+    }
+}
+
+fn is_map(ty: &Type) -> bool {
+    matches!(ty, Type::Outside(name, _) if *name == name!("map"))
+}
+
+/// The constraint of a type parameter. A method's receiver repeats its type's parameters without.
+fn bound_of(evaluator: &mut Evaluator<'_>, generic: Symbol) -> Type {
+    let program = evaluator.program;
+    let owner = program.parent(generic);
+    let declared = match program.extended(owner) {
+        Some(crate::resolve::Head::Declared(ty)) => {
+            let position = program.generics(owner).position(|it| it == generic);
+            position.and_then(|position| program.generics(ty).nth(position))
+        }
+        _ => None,
+    };
+    evaluator.bases(declared.unwrap_or(generic)).first().cloned().unwrap_or_default()
+}
+
+/// The slice, map, channel or function type that `ty` comes down to.
+fn core_type(evaluator: &mut Evaluator<'_>, ty: &Type) -> Type {
+    let inner = match ty.bare() {
+        Type::Pointer(array) => Some((**array).clone()),
+        Type::Parameter(generic) => bound_of(evaluator, *generic).known(),
+        _ => evaluator.underlying(ty),
+    };
+    inner.map_or_else(|| ty.bare().clone(), |inner| evaluator.deeper(|it| core_type(it, &inner)))
+}

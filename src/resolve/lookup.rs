@@ -1,0 +1,212 @@
+//! From a name to what it means: scopes, modules, imports and globs.
+
+use std::rc::Rc;
+
+use super::{Evaluator, Member, ModuleId, SourceId, Symbol, Type};
+use crate::facts::{DeclId, DeclKind, Flags, Name, Want};
+
+/// A name, and where it is written.
+#[derive(Clone, Copy, Debug)]
+pub struct Query {
+    pub source: SourceId,
+    pub scope: DeclId,
+    pub name: Name,
+    pub want: Want,
+}
+
+impl Query {
+    /// A name as if it were written inside `scope`.
+    pub fn at(scope: Symbol, name: Name, want: Want) -> Query {
+        Query { source: scope.source, scope: scope.decl, name, want }
+    }
+
+    /// Another name written in the same place.
+    pub fn about(self, name: Name, want: Want) -> Query {
+        Query { name, want, ..self }
+    }
+
+    pub fn place(self) -> Symbol {
+        self.source.symbol(self.scope)
+    }
+}
+
+impl Evaluator<'_> {
+    /// Looks in each scope from the innermost outwards.
+    pub fn in_scope(&mut self, query: Query) -> Option<Type> {
+        let modules_nest = self.program.rules(query.source).customs().modules_nest;
+        for scope in self.program.outwards(query.place()) {
+            if let Some(found) = self.in_one_scope(scope, query) {
+                return Some(found);
+            }
+            if !modules_nest && self.program.decl(scope).kind == DeclKind::Module {
+                break;
+            }
+        }
+        None
+    }
+
+    /// What `scope` itself adds to the names in scope.
+    pub fn in_one_scope(&mut self, scope: Symbol, query: Query) -> Option<Type> {
+        let program = self.program;
+        let decl = program.decl(scope);
+        let children = program.children_named(scope, query.name);
+        if let DeclKind::Type | DeclKind::Extension = decl.kind {
+            let generics = children.filter(|&child| {
+                let child = program.decl(child);
+                child.kind == DeclKind::TypeParameter && !child.is(Flags::ASSOCIATED)
+            });
+            return self.meaning(generics.map(Member::from), query).or_else(|| {
+                program.rules(query.source).customs().members_in_scope.then_some(())?;
+                let own_type = self.own_type(scope);
+                self.implicit_member(&own_type, query)
+            });
+        }
+        self.meaning(children.map(Member::from), query)
+            .or_else(|| match decl.kind {
+                DeclKind::File | DeclKind::Module => {
+                    self.module_member(program.module_around(scope), query)
+                }
+                DeclKind::Block => {
+                    let receiver = self.written_type(scope.source, decl.ty);
+                    self.implicit_member(&receiver, query)
+                }
+                _ => None,
+            })
+            .or_else(|| self.through_globs(program.children_named(scope, Name::EMPTY), query))
+    }
+
+    /// A member named without its receiver. An outside base might have any member, which is no
+    /// reason to stop looking.
+    fn implicit_member(&mut self, receiver: &Type, query: Query) -> Option<Type> {
+        match receiver {
+            Type::Module(module) => {
+                let mut modules = self.program.modules.outwards(*module);
+                modules.find_map(|module| self.module_member(module, query))
+            }
+            _ => self.declared_member(receiver, query),
+        }
+    }
+
+    /// What `module` declares, holds as a child or takes in through globs.
+    pub fn module_member(&mut self, module: ModuleId, query: Query) -> Option<Type> {
+        let program = self.program;
+        let members = program.module_members(module, query.name);
+        self.meaning(members.iter().map(|&symbol| symbol.into()), query)
+            .or_else(|| {
+                let child = program.modules.child(module, query.name);
+                let is_declared = |&it: &Symbol| program.decl(it).kind == DeclKind::Module;
+                let is_wanted = matches!(query.want, Want::Type | Want::Value);
+                child.filter(|_| is_wanted && !members.iter().any(is_declared)).map(Type::Module)
+            })
+            .or_else(|| {
+                let globs = program.module_members(module, Name::EMPTY);
+                self.through_globs(globs.iter().copied(), query)
+            })
+    }
+
+    pub fn through_globs(
+        &mut self,
+        globs: impl Iterator<Item = Symbol>,
+        query: Query,
+    ) -> Option<Type> {
+        let program = self.program;
+        let rules = program.rules(query.source);
+        let mut found = Vec::new();
+        for glob in globs.filter(|&glob| rules.accepts(program, query, glob)) {
+            let meaning = self.remember((glob, query.name, query.want), |this| {
+                let from_glob = Query::at(program.parent(glob), query.name, query.want);
+                match this.value(glob.source, program.decl(glob).ty) {
+                    Type::Module(module) => this.module_member(module, from_glob),
+                    Type::Unknown | Type::Outside(..) => None,
+                    ty => this.declared_member(&ty, from_glob),
+                }
+            });
+            found.extend(meaning.map(|meaning| (glob, meaning)));
+        }
+        self.keep_compiled(query.source, Name::EMPTY, &mut found, |(glob, _)| *glob);
+        merge(found.into_iter().map(|(_, meaning)| meaning))
+    }
+
+    /// What the declarations found under one name in one place mean together: all the functions
+    /// among them, or else the variant that suits the asking source best.
+    pub fn meaning(&mut self, found: impl Iterator<Item = Member>, query: Query) -> Option<Type> {
+        let program = self.program;
+        let rules = program.rules(query.source);
+        let mut found = found.filter(|member| rules.accepts(program, query, member.symbol));
+        let first = found.next()?;
+        let Some(second) = found.next() else { return self.meaning_of(first, query.want) };
+        let mut found: Vec<Member> = [first, second].into_iter().chain(found).collect();
+        rules.narrow(self, query.source, &mut found);
+
+        let is_function = |member: &Member| {
+            let decl = program.decl(member.symbol);
+            decl.kind == DeclKind::Function && !decl.is(Flags::GETTER)
+        };
+        let functions = found.iter().filter(|it| is_function(it)).count();
+        if functions > 0 && (functions == found.len() || query.want == Want::Callable) {
+            // Each site chooses among variants by its own condition.
+            return Some(Type::Functions(found.into_iter().filter(is_function).collect()));
+        }
+        let meanings =
+            found.into_iter().map(|it| Some((it.symbol, self.meaning_of(it, query.want)?)));
+        let mut meanings: Vec<(Symbol, Type)> = meanings.flatten().collect();
+        self.keep_compiled(query.source, Name::EMPTY, &mut meanings, |(symbol, _)| *symbol);
+        merge(meanings.into_iter().map(|(_, meaning)| meaning))
+    }
+
+    /// What one declaration means. An import may turn out to hold nothing that is wanted.
+    pub fn meaning_of(&mut self, member: Member, want: Want) -> Option<Type> {
+        let (program, symbol) = (self.program, member.symbol);
+        let decl = program.decl(symbol);
+        Some(match decl.kind {
+            DeclKind::File | DeclKind::Module => Type::Module(program.module_around(symbol)),
+            DeclKind::Type => Type::Named(symbol, Default::default()).meta(),
+            DeclKind::TypeParameter if decl.is(Flags::ASSOCIATED) => {
+                self.project(&member.bindings.this, decl.name).meta()
+            }
+            DeclKind::TypeParameter => Type::Parameter(symbol).meta(),
+            DeclKind::Alias if program.generics(symbol).next().is_some() => {
+                // Left as it is until it has its arguments; see `expand_alias`.
+                Type::Named(symbol, Default::default()).meta()
+            }
+            DeclKind::Alias => self.type_of_member(&member).meta(),
+            DeclKind::Import => return self.imported(symbol, want),
+            DeclKind::Function if decl.is(Flags::GETTER) => {
+                let result = self.declared_result(symbol);
+                self.substitute(&result, &member.bindings)
+            }
+            DeclKind::Function => Type::Functions(Rc::new([member])),
+            DeclKind::Variable => {
+                let declared = self.written_type(symbol.source, decl.ty);
+                let is_slot = program.rules(symbol.source).is_slot(self, symbol, &declared);
+                let ty = self.substitute(&declared, &member.bindings);
+                if is_slot { Type::Slot(symbol, ty.into()) } else { ty }
+            }
+            DeclKind::Glob | DeclKind::Extension | DeclKind::Block => return None,
+        })
+    }
+
+    fn imported(&mut self, import: Symbol, want: Want) -> Option<Type> {
+        self.remember((import, Name::EMPTY, want), |this| {
+            let decl = this.program.decl(import);
+            let from = this.value(import.source, decl.ty);
+            if decl.label.is_empty() {
+                return Some(from);
+            }
+            this.member(&from, Query::at(this.program.parent(import), decl.label, want))
+        })
+    }
+}
+
+/// The first of `meanings` that is in the tree, with the functions of the others if it is some.
+fn merge(meanings: impl Iterator<Item = Type>) -> Option<Type> {
+    meanings.reduce(|kept, next| match (&kept, &next) {
+        (Type::Functions(first), Type::Functions(more)) => {
+            let new = more.iter().filter(|it| first.iter().all(|old| old.symbol != it.symbol));
+            Type::Functions(first.iter().chain(new).cloned().collect())
+        }
+        (Type::Unknown, _) => next,
+        (Type::Outside(..), _) if next.is_known() && !matches!(next, Type::Outside(..)) => next,
+        _ => kept,
+    })
+}

@@ -1,0 +1,141 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use callscope::graph::{Confidence, EdgeKind, FunctionId, Graph, Location};
+use callscope::index::{self, Options};
+
+/// What is said of each line of each file.
+type Claims = BTreeMap<(String, u32), BTreeSet<String>>;
+
+type Save = fn(&str) -> Vec<u8>;
+
+struct Case {
+    title: String,
+    files: Vec<(String, String)>,
+}
+
+/// The ways in which people save a file. Each must give the same graph.
+const SAVINGS: [(&str, Save); 4] = [
+    ("as written", |text| text.into()),
+    ("with CRLF and a byte-order mark", |text| {
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).into()
+    }),
+    ("with no final newline", |text| text.trim_end().into()),
+    ("as UTF-16", |text| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+    }),
+];
+
+pub fn failures(path: &Path) -> Vec<String> {
+    let cases = cases(&fs::read_to_string(path).unwrap());
+    assert!(!cases.is_empty());
+    let mut failures = Vec::new();
+    for case in &cases {
+        let expected = expected(case);
+        assert!(!expected.is_empty(), "`{}` asserts nothing", case.title);
+        let mut runs =
+            SAVINGS.iter().map(|(how, save)| (how, differences(&expected, &index(case, *save))));
+        if let Some((how, differences)) = runs.find(|(_, differences)| !differences.is_empty()) {
+            failures.push(format!(
+                "{}: {} (saved {how})\n{}",
+                path.file_name().unwrap().display(),
+                case.title,
+                differences.join("\n")
+            ));
+        }
+    }
+    failures
+}
+
+fn cases(markdown: &str) -> Vec<Case> {
+    let mut cases: Vec<Case> = Vec::new();
+    let mut lines = markdown.lines();
+    while let Some(line) = lines.next() {
+        if let Some(title) = line.strip_prefix("## ") {
+            cases.push(Case { title: title.to_owned(), files: Vec::new() });
+        } else if let Some((_, path)) = line.strip_prefix("```").and_then(|it| it.split_once(' ')) {
+            let body = lines.by_ref().take_while(|line| *line != "```");
+            let text = body.flat_map(|line| [line, "\n"]).collect();
+            cases.last_mut().unwrap().files.push((path.to_owned(), text));
+        }
+    }
+    cases
+}
+
+fn expected(case: &Case) -> Claims {
+    let mut claims = Claims::new();
+    for (path, text) in &case.files {
+        for (line, number) in text.lines().zip(1..) {
+            let starts = ["// => ", "# => ", "/* => "];
+            if let Some((_, listed)) = starts.iter().find_map(|start| line.split_once(start)) {
+                let listed = listed.split("*/").next().unwrap().split(';');
+                claims.insert(
+                    (path.clone(), number),
+                    listed.map(|it| it.trim().to_owned()).collect(),
+                );
+            }
+        }
+    }
+    claims
+}
+
+fn index(case: &Case, save: Save) -> Graph {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().join("project");
+    for (path, text) in &case.files {
+        fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
+        fs::write(root.join(path), save(text)).unwrap();
+    }
+    let options = Options { path: root, target: Some("linux/amd64".into()), ..Options::default() };
+    index::build(&options, &|_| {}).unwrap()
+}
+
+fn differences(expected: &Claims, graph: &Graph) -> Vec<String> {
+    let mut found = Claims::new();
+    let place = |location: Location| (graph.path(location.file).to_owned(), location.line);
+    for edge in graph.all_edges() {
+        for site in edge.sites {
+            let doubt = match site.confidence {
+                Confidence::Exact => "",
+                Confidence::Likely => "~",
+                Confidence::Unresolved => "?",
+            };
+            let callee = title(graph, edge.callee);
+            found.entry(place(site.location)).or_default().insert(match site.kind {
+                EdgeKind::Call => format!("{doubt}{callee}"),
+                EdgeKind::Reference => format!("&{doubt}{callee}"),
+                EdgeKind::Dispatch => format!("{} -> {doubt}{callee}", title(graph, edge.caller)),
+            });
+        }
+    }
+    for function in graph.functions() {
+        let Some(place) = function.location().map(place) else { continue };
+        let start = format!("is {}:", title(graph, function.id));
+        if expected.get(&place).is_some_and(|claims| claims.iter().any(|it| it.starts_with(&start)))
+        {
+            let tags: String = function.tag_names().flat_map(|tag| [" ", tag]).collect();
+            found.entry(place).or_default().insert(start + &tags);
+        }
+    }
+
+    let listed = |claims: Option<&BTreeSet<String>>| {
+        Vec::from_iter(claims.into_iter().flatten().cloned()).join("; ")
+    };
+    let places: BTreeSet<_> = expected.keys().chain(found.keys()).collect();
+    let differing = places.into_iter().filter(|place| expected.get(place) != found.get(place));
+    let describe = |place: &(String, u32)| {
+        let (expected, found) = (listed(expected.get(place)), listed(found.get(place)));
+        format!("{}:{}: expected `{expected}`, found `{found}`", place.0, place.1)
+    };
+    differing.map(describe).collect()
+}
+
+fn title(graph: &Graph, id: FunctionId) -> String {
+    let function = graph.function(id);
+    let title = format!("{}{}", function.qualified(), function.parameters());
+    match graph.variants(id).count() {
+        1 => title,
+        _ => format!("{title}[{}]", function.condition()),
+    }
+}
