@@ -39,8 +39,7 @@ impl Session {
 
     /// A session that prints plain text, and hides only what `hiding` says.
     pub fn load(path: &Path, shared: &Shared, config: &Config, hiding: &Hiding) -> Result<Session> {
-        let (mut graph, costs) = graph_and_costs(path, shared, config)?;
-        questions::mark_entry_points(&mut graph, &config.entry_points);
+        let (graph, costs) = graph_and_costs(path, shared, config)?;
         let mut filter = Filter { hidden: hiding.hide.clone(), ..Filter::default() };
         filter.hidden.extend(hiding.exact.then_some(Noise::Doubtful));
         hiding.mute.iter().for_each(|name| filter.mute(name));
@@ -123,6 +122,7 @@ fn graph_and_costs(
 pub fn index_options(path: &Path, shared: &Shared, config: &Config) -> index::Options {
     index::Options {
         path: path.to_owned(),
+        entry_points: config.entry_points.clone(),
         no_ignore: shared.no_ignore,
         cache_folder: cache_folder().filter(|_| !shared.no_cache),
         target: shared.target.clone(),

@@ -139,6 +139,7 @@ impl Builder {
         graph.sites = calls.into_iter().map(|(_, _, site)| site).collect();
         graph.sites.shrink_to_fit();
         graph.namesakes.take();
+        graph.incoming.take();
         graph.report.skipped.sort();
         graph
     }
@@ -156,6 +157,7 @@ impl From<Graph> for Builder {
             .flat_map(|edge| edge.sites.iter().map(move |&site| (edge.caller, edge.callee, site)))
             .collect();
         graph.calls.clear_edges();
+        graph.incoming.take();
         graph.sites = Vec::new();
         Builder { graph, calls, shared_texts: FxHashMap::default() }
     }

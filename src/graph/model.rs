@@ -23,6 +23,7 @@ pub struct Graph {
     /// Grouped by edge, in the order of the edges.
     pub(super) sites: Vec<CallSite>,
     pub(super) report: Report,
+    pub(super) incoming: OnceLock<Incoming>,
     /// Each placeholder's name, with the placeholders and the candidates that bear it.
     pub(super) namesakes: OnceLock<FxHashMap<String, Vec<FunctionId>>>,
 }
@@ -91,11 +92,20 @@ impl Graph {
         function: FunctionId,
         direction: Direction,
     ) -> impl Iterator<Item = Edge<'_>> {
-        let direction = match direction {
-            Direction::Callees => petgraph::Outgoing,
-            Direction::Callers => petgraph::Incoming,
+        let (outgoing, incoming) = match direction {
+            Direction::Callees => (Some(self.calls.edges(function.0.into())), &[][..]),
+            Direction::Callers => (None, self.incoming().of(function)),
         };
-        self.calls.edges_directed(function.0.into(), direction).map(|edge| self.edge(edge))
+        let incoming = incoming.iter().map(move |&(caller, range)| Edge {
+            caller,
+            callee: function,
+            sites: &self.sites[range.start as usize..range.end as usize],
+        });
+        outgoing.into_iter().flatten().map(|edge| self.edge(edge)).chain(incoming)
+    }
+
+    fn incoming(&self) -> &Incoming {
+        self.incoming.get_or_init(|| Incoming::new(&self.calls))
     }
 
     pub(super) fn edge(&self, edge: petgraph::graph::EdgeReference<'_, SiteRange>) -> Edge<'_> {
@@ -244,4 +254,32 @@ pub(super) struct FileRecord {
 pub(super) struct SiteRange {
     pub(super) start: u32,
     pub(super) end: u32,
+}
+
+/// The edges again, laid out by callee. petgraph links a function's callers in a list that is
+/// strewn over all edges, so each step along it waits for memory.
+#[derive(Clone)]
+pub(super) struct Incoming {
+    /// The edges into function `n` lie between `bounds[n]` and `bounds[n + 1]`.
+    bounds: Vec<u32>,
+    edges: Vec<(FunctionId, SiteRange)>,
+}
+
+impl Incoming {
+    fn new(calls: &DiGraph<FunctionRecord, SiteRange>) -> Incoming {
+        let mut bounds = vec![0u32; calls.node_count() + 1];
+        calls.raw_edges().iter().for_each(|edge| bounds[edge.target().index()] += 1);
+        (1..bounds.len()).for_each(|index| bounds[index] += bounds[index - 1]);
+        let mut edges = vec![(FunctionId(0), SiteRange { start: 0, end: 0 }); calls.edge_count()];
+        for edge in calls.raw_edges().iter().rev() {
+            let bound = &mut bounds[edge.target().index()];
+            *bound -= 1;
+            edges[*bound as usize] = (FunctionId(edge.source().index() as u32), edge.weight);
+        }
+        Incoming { bounds, edges }
+    }
+
+    fn of(&self, callee: FunctionId) -> &[(FunctionId, SiteRange)] {
+        &self.edges[self.bounds[callee.index()] as usize..self.bounds[callee.index() + 1] as usize]
+    }
 }

@@ -46,6 +46,15 @@ pub enum Progress {
 
 /// Indexes once.
 pub fn build(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> anyhow::Result<Graph> {
+    let mut graph = build_unmarked(options, on_progress)?;
+    crate::graph::questions::mark_entry_points(&mut graph, &options.entry_points);
+    Ok(graph)
+}
+
+fn build_unmarked(
+    options: &Options,
+    on_progress: &(dyn Fn(Progress) + Sync),
+) -> anyhow::Result<Graph> {
     let is_source = lang::language_of(&options.path.to_string_lossy()).is_some();
     if !is_source
         && options.path.is_file()
