@@ -8,6 +8,7 @@ const WIDE: u16 = 124;
 const NARROW: u16 = 64;
 /// Below this height only the focused pane is shown.
 const LOW: u16 = 14;
+const POPUP_WIDTH: u16 = 80;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pane {
@@ -32,7 +33,11 @@ impl Layout {
     pub fn new(size: Size, focus: Pane, is_zoomed: bool, has_map: bool) -> Layout {
         let (body, footer) =
             split_rows(Rect::from((Default::default(), size)), size.height.saturating_sub(1));
-        let popup = body.inner(Margin::new(body.width.saturating_sub(76) / 2, body.height / 12));
+        // A sliver of the panes around a popup would only be clutter.
+        let popup = match body.width.saturating_sub(POPUP_WIDTH) / 2 {
+            0..8 => body,
+            margin => body.inner(Margin::new(margin, body.height / 12)),
+        };
         let mut layout = Layout { popup, footer, ..Layout::default() };
         let is_alone = is_zoomed || size.height < LOW;
         let list_width = (size.width / 3).clamp(30, 56).min(size.width);

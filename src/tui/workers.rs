@@ -20,6 +20,7 @@ pub enum Lane {
     Refresh,
     /// The children of rows that have very many.
     Branches,
+    FindRow,
     Overlay,
     Source,
     Highlight,

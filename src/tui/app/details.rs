@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use ratatui::layout::Rect;
 use rustc_hash::FxHashSet;
@@ -11,7 +12,7 @@ use crate::graph::questions::{self, Link};
 use crate::graph::{CallSite, Direction, Function, FunctionId, Location};
 use crate::tui::snapshot::{Lens, Name};
 use crate::tui::view;
-use crate::tui::workers::Lane;
+use crate::tui::workers::{IsCancelled, Lane};
 
 #[derive(Default)]
 pub struct Details {
@@ -75,6 +76,10 @@ impl<'a> Subject<'a> {
 impl Counts {
     /// Within a frame, direct counts stop after about this many edges.
     const QUICK_LIMIT: usize = 2000;
+    /// Walking a graph of more functions than this would take a core from the search, so it starts
+    /// only once the selection has rested.
+    const LARGE_GRAPH: usize = 200_000;
+    const REST: Duration = Duration::from_millis(120);
     const DIRECTIONS: [Direction; 2] = [Direction::Callers, Direction::Callees];
 
     /// `None` if there are more than `limit` edges.
@@ -93,11 +98,17 @@ impl Counts {
         Some([callers?, callees?])
     }
 
-    fn whole(lens: &Lens, function: FunctionId) -> Option<Counts> {
-        let reach =
-            |direction| questions::reach_count(lens.graph(), &lens.filter, function, direction);
-        let direct = Counts::direct(lens, function, usize::MAX)?;
-        Some(Counts { direct, reach: Some(Self::DIRECTIONS.map(reach)) })
+    /// `None` if cancelled.
+    fn whole(lens: &Lens, function: FunctionId, is_cancelled: IsCancelled<'_>) -> Option<Counts> {
+        if lens.graph().function_count() > Self::LARGE_GRAPH {
+            std::thread::sleep(Self::REST);
+        }
+        let [above, below] = Self::DIRECTIONS.map(|direction| {
+            let count = || questions::reach_count(lens.graph(), &lens.filter, function, direction);
+            (!is_cancelled()).then(count)
+        });
+        let reach = Some([above?, below?]);
+        Some(Counts { direct: Counts::direct(lens, function, usize::MAX)?, reach })
     }
 }
 
@@ -176,7 +187,9 @@ impl App {
         self.details.counted = Some(counted);
         let direct = Counts::direct(&lens, function, Counts::QUICK_LIMIT);
         self.details.counts = direct.map(|direct| Counts { direct, reach: None });
-        let count = move || Counts::whole(&lens, function);
-        self.workers.run(Lane::Counts, count, |app, counts| app.details.counts = counts);
+        let count =
+            move |is_cancelled: IsCancelled<'_>| Counts::whole(&lens, function, is_cancelled);
+        self.workers
+            .run_cancellable(Lane::Counts, count, |app, counts| app.details.counts = counts);
     }
 }

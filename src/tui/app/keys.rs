@@ -59,7 +59,8 @@ impl App {
     }
 
     pub(super) fn release_held_keys(&mut self) {
-        let needs_more = self.held_keys.need_whole_graph && self.indexing.progress.is_some();
+        let is_in_part = self.indexing.progress.is_some() || self.workers.is_busy(Lane::Search);
+        let needs_more = self.held_keys.need_whole_graph && is_in_part;
         if !needs_more && !self.are_rows_awaited() {
             for event in std::mem::take(&mut self.held_keys).events {
                 self.on_terminal_event(event);
@@ -68,7 +69,10 @@ impl App {
     }
 
     fn are_rows_awaited(&self) -> bool {
-        self.lens.is_none() || self.indexing.at.is_some() || self.is_query_unanswered()
+        self.lens.is_none()
+            || self.indexing.at.is_some()
+            || self.is_query_unanswered()
+            || self.workers.is_busy(Lane::Overlay)
     }
 
     fn must_hold(&self, event: &Event) -> bool {
@@ -79,7 +83,7 @@ impl App {
             Some(Action::Cancel) if self.held_keys.are_waiting_for_index() => false,
             Some(Action::Quit) if self.held_keys.events.is_empty() => false,
             _ if !self.held_keys.events.is_empty() => true,
-            _ if self.overlay.is_some() => false,
+            _ if self.overlay.is_some() && !self.workers.is_busy(Lane::Overlay) => false,
             None | Some(Action::Help | Action::Cancel | Action::Search) => false,
             Some(action) => !action.is_for_typing() && self.are_rows_awaited(),
         }

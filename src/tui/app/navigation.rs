@@ -12,6 +12,8 @@ use crate::tui::workers::Lane;
 
 /// More than anyone goes back through.
 const MAX_HISTORY: usize = 200;
+/// About a millisecond's worth.
+const ROWS_SEARCHED_IN_A_FRAME: usize = 2000;
 
 pub struct History {
     back: Vec<Place>,
@@ -204,10 +206,19 @@ impl App {
     }
 
     pub(super) fn find_row(&mut self, start: isize, step: isize) {
-        let Some(tree) = self.tree.as_mut().filter(|_| !self.row_query.is_empty()) else { return };
-        match tree.find(&self.row_query, start, step) {
-            Some(row) => tree.select(row),
-            None => self.say("no open row matches"),
+        self.workers.cancel(Lane::FindRow);
+        let Some(tree) = self.tree.as_ref().filter(|_| !self.row_query.is_empty()) else { return };
+        let (lens, query) = (tree.lens.clone(), self.row_query.clone());
+        let rows: Vec<_> = tree.rows_from(start, step).collect();
+        let find = move || rows.into_iter().find(|row| query.matches(lens.graph(), row.1));
+        let select = |app: &mut App, found: Option<(usize, _)>| match (&mut app.tree, found) {
+            (Some(tree), Some((row, _))) => tree.select(row),
+            _ => app.say("no open row matches"),
+        };
+        if tree.row_count() <= ROWS_SEARCHED_IN_A_FRAME {
+            select(self, find());
+        } else {
+            self.workers.run(Lane::FindRow, find, select);
         }
     }
 
@@ -284,5 +295,6 @@ impl App {
         self.tree = tree;
         self.workers.cancel(Lane::Refresh);
         self.workers.cancel(Lane::Branches);
+        self.workers.cancel(Lane::FindRow);
     }
 }

@@ -185,6 +185,7 @@ impl App {
 
     fn close_overlay(&mut self) {
         self.workers.cancel(Lane::Overlay);
+        self.workers.cancel(Lane::FindRow);
         if let Some(Overlay::Prompt { prompt: Prompt::FindRow, start_row, .. }) =
             self.overlay.take()
         {

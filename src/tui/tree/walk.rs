@@ -3,7 +3,6 @@
 use super::{EDGES_IN_A_FRAME, Fold, Tree};
 use crate::graph::FunctionId;
 use crate::graph::questions::Node;
-use crate::search::Query;
 
 /// Each level multiplies the rows, and nobody reads more than this many opened at once.
 const MAX_OPENED_AT_ONCE: usize = 1000;
@@ -91,11 +90,15 @@ impl Tree {
         true
     }
 
-    /// The first row that matches, going round from `start` by `step`.
-    pub fn find(&self, query: &Query, start: isize, step: isize) -> Option<usize> {
+    /// Every row's number and function, going round from `start` by `step`.
+    pub fn rows_from(
+        &self,
+        start: isize,
+        step: isize,
+    ) -> impl Iterator<Item = (usize, FunctionId)> {
         let count = self.row_count() as isize;
-        let mut rows = (0..count).map(|turn| (start + turn * step).rem_euclid(count) as usize);
-        rows.find(|&index| query.matches(self.lens.graph(), self.row(index).function().id))
+        let rows = (0..count).map(move |turn| (start + turn * step).rem_euclid(count) as usize);
+        rows.map(|index| (index, self.row(index).node().function()))
     }
 
     pub(super) fn show_variant(&mut self, branch: usize, variant: FunctionId) {

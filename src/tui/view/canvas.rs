@@ -122,7 +122,7 @@ impl<'a> Canvas<'a> {
             .border_type(BorderType::Rounded)
             .border_style(style)
             .render(area, self.buffer);
-        let padded = |spans: Spans| match spans.is_empty() {
+        let padded = |spans: Spans| match width(&spans) == 0 {
             true => spans,
             false => [vec![plain(" ")], spans, vec![plain(" ")]].concat(),
         };

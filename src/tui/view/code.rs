@@ -75,9 +75,10 @@ fn window(app: &App, subject: Subject<'_>, area: Rect) -> (usize, usize) {
     let Some(location) = subject.location() else { return (0, 0) };
     let file = app.sources.get(&subject.lens.graph().absolute_path(location.file));
     let line_count = file.and_then(|it| it.source.as_ref().ok()).map_or(0, |it| it.line_count());
-    let lead =
-        if subject.shows_definition { 0 } else { u32::from(area.height.saturating_sub(1) / 2) };
-    (location.line.min(line_count).saturating_sub(lead + 1) as usize, line_count as usize)
+    let (above, height) = (location.line.min(line_count).saturating_sub(1), u32::from(area.height));
+    let centred =
+        above.saturating_sub(height.saturating_sub(1) / 2).min(line_count.saturating_sub(height));
+    (if subject.shows_definition { above } else { centred } as usize, line_count as usize)
 }
 
 fn gutter(

@@ -37,8 +37,8 @@ pub fn draw(app: &App, canvas: &mut Canvas<'_>, area: Rect) {
         None => {
             let breadcrumb = breadcrumb(app, theme);
             let kept = width(&breadcrumb).min(MIN_BREADCRUMB_WIDTH);
-            let hints = hints(app, room.saturating_sub(kept + 2), theme);
-            (tail_within(breadcrumb, room.saturating_sub(width(&hints) + 2)), hints)
+            let hints = hints(app, room.saturating_sub(kept + 3), theme);
+            (tail_within(breadcrumb, room.saturating_sub(width(&hints) + 3)), hints)
         }
     };
     canvas.row(area, &[vec![plain(" ")], left].concat(), &hints);

@@ -87,6 +87,7 @@ fn draw_empty(app: &App, canvas: &mut Canvas<'_>, area: Rect) {
         (Some(mistake), ..) => (mistake.as_str(), theme.error),
         _ if app.indexing.progress.is_some() => ("Indexing. You can type already.", theme.faint),
         (_, None, _) => ("Working…", theme.faint),
+        (_, Some(results), _) if results.hidden > 0 => ("All matches are hidden.", theme.faint),
         (_, Some(results), _) if results.out_of > 0 => ("Nothing matches.", theme.faint),
         (.., Listing::Bookmarks) => ("No bookmarks yet.", theme.faint),
         (.., Listing::Cycles(_)) => ("Nothing is recursive.", theme.faint),

@@ -29,7 +29,6 @@ pub fn draw(app: &App, map: &Map, canvas: &mut Canvas<'_>, layout: &Layout) {
     let centre = Rect { y: centre.y + (centre.height - 3) / 2, height: 3, ..centre };
     let has_focus = map.column.is_none();
     let title = tail_within(vec![span(function.package(), theme.faint)], centre.width as usize - 4);
-    let title = if width(&title) == 0 { Spans::new() } else { title };
     canvas.pane(centre, Border { has_focus, title, ..Border::default() });
     let name = labels::name(function, &Query::default(), Style::new().bold(), theme);
     draw_name(

@@ -8,7 +8,7 @@ use super::labels;
 use crate::config::Theme;
 use crate::graph::cost::Costs;
 use crate::graph::questions::{Link, Node};
-use crate::graph::{Direction, EdgeKind, Reason, Tags};
+use crate::graph::{CallSite, Direction, EdgeKind, Reason, Tags};
 use crate::search::Query;
 use crate::tui::app::App;
 use crate::tui::layout::{self, Pane};
@@ -165,7 +165,9 @@ fn remark(row: Row<'_>, tree: &Tree, theme: &Theme) -> Spans {
         let position = graph.variants(function.id).filter(|&other| other <= function.id).count();
         remarks.push(span(format!("  variant {position}/{variant_count}"), theme.faint));
     }
-    if row.sites().iter().any(|site| site.reason == Reason::Observed) {
+    // Where there is no source, every call is an observed one.
+    let has_source = |site: &&CallSite| graph.line_count(site.location.file) > 0;
+    if row.sites().iter().filter(has_source).any(|site| site.reason == Reason::Observed) {
         remarks.push(span("  observed", theme.cost));
     }
     if tree.direction() == Direction::Callees && row.fold() == Fold::Closed {

@@ -1,0 +1,112 @@
+//! Paths, reach, lists, noise, the map, and profiles.
+
+use std::process::Command;
+
+use callscope::tui::Options;
+use crossterm::event::Event;
+use insta::assert_snapshot;
+
+use crate::fixture::Tree;
+
+#[test]
+fn paths_run_from_the_mark_or_from_entry_points() {
+    let tree = Tree::new();
+    let mut explorer = tree.explore();
+    assert_snapshot!(explorer.press("WriteFile<enter>pG").text());
+    explorer.press("<esc>").shows("Callers of os.WriteFile");
+    explorer.press("m/Cart.Handle<enter>p").shows("Paths from shop.Cart.Handle");
+    explorer.press("/route<enter>p").shows("no path between WriteFile and route");
+}
+
+#[test]
+fn reach_keeps_and_opens_the_branches_that_lead_to_a_pattern() {
+    let tree = Tree::new();
+    let mut explorer = tree.explore();
+    explorer.press("main<enter>rtag:stateful<enter>").shows("leading to tag:stateful");
+    explorer.press("G").selects("save").lacks("▸ route");
+    explorer.press("r(<enter>").shows("bad regex `(`: unclosed group");
+    explorer.press("rTestServe<enter>").shows("no branch of main leads to `TestServe`");
+}
+
+#[test]
+fn cycles_and_unused_are_lists_that_give_the_search_back() {
+    let tree = Tree::new();
+    let mut explorer = tree.explore();
+    explorer.press("serve<enter>C").selects("itself").shows("Loop through web.route");
+    explorer.press("U").shows("Unused 1").shows("Callees of web.古い");
+    explorer.press("/zz").shows("Nothing matches").press("<esc><esc>").shows("❯ serve");
+    explorer.shows("Callees of web.Serve");
+}
+
+#[test]
+fn impact_lists_and_marks_what_changed() {
+    let tree = Tree::new();
+    let mut explorer = tree.explore();
+    explorer.press("<enter>I<enter>").shows("git").shows("Functions");
+    for arguments in ["init -q", "add .", "-c user.name=a -c user.email=a@b commit -qm first"] {
+        let mut git = Command::new("git");
+        git.args(arguments.split(' ')).current_dir(tree.folder.path());
+        assert!(git.env("GIT_CONFIG_GLOBAL", "").status().unwrap().success());
+    }
+    tree.replace("web/server.go", "path[1:]", "path[2:]");
+    let mut explorer = tree.explore_with(Options { since: Some("HEAD".into()), ..tree.options() });
+    assert_snapshot!(explorer.press("G").text());
+}
+
+#[test]
+fn what_is_hidden_is_counted() {
+    let tree = Tree::new();
+    let mut explorer = tree.explore();
+    explorer.press("serve<enter>x&~").shows("3 hidden: externals, references, doubtful");
+    explorer.lacks("Println ×2").press("0Gkz").shows("1 hidden: 1 muted").selects("? Flush");
+    explorer.press("0gct").lacks("TestServe").shows("1 hidden: tests");
+    explorer.press("0jZ").shows("muted main").selects("TestServe");
+}
+
+#[test]
+fn find_moves_among_the_open_rows() {
+    let tree = Tree::new();
+    let mut explorer = tree.explore();
+    explorer.press("serve<enter>=fhandle<enter>").selects("Handler.Handle");
+    explorer.press(";").selects("Cart.Handle").press(";").selects("Handler.Handle");
+    explorer.press("froute<esc>").selects("Handler.Handle");
+}
+
+#[test]
+fn the_map_is_walked_with_arrows() {
+    let tree = Tree::new();
+    let mut explorer = tree.explore();
+    assert_snapshot!(explorer.press("serve<enter>M<right><down><down>").text());
+    explorer.press("<right>").shows("Map of web.Handler.Handle").press("<left><left>");
+    explorer.shows("Map of web.Serve").press("x").shows("1 hidden").press("l<space>");
+    explorer.selects("▸ web 3").press("h<enter>").shows("Callees of web.Serve");
+}
+
+#[test]
+fn the_overview_leads_to_the_busiest_functions() {
+    let tree = Tree::new();
+    let mut explorer = tree.explore();
+    assert_snapshot!(explorer.press("<enter>O").text());
+    explorer.click("web.Serve").shows("Callers of web.Serve");
+}
+
+#[test]
+fn the_palette_finds_an_action_and_shows_its_key() {
+    let tree = Tree::new();
+    let mut explorer = tree.explore();
+    explorer.press("<enter>:list recurs").selects("List recursion").selects(" C");
+    explorer.press("<enter>").shows("Cycles");
+}
+
+#[test]
+fn a_profile_puts_cost_on_rows_and_opens_its_hottest_path() {
+    let tree = Tree::new();
+    let stacks = "main.main;web.Serve;shop.Cart.Handle;shop.save 70\n\
+                  main.main;web.Serve;web.route 20\nmain.main;web.cleanUp 10\n";
+    tree.write("cpu.folded", stacks);
+    let profile = Some(tree.folder.path().join("cpu.folded"));
+    let mut explorer = tree.explore_with(Options { profile, ..tree.options() });
+    explorer.shows("100.0% matched").send(Event::Resize(110, 30));
+    assert_snapshot!(explorer.press("<enter>*llll").selects("save").text());
+    explorer.press("sgjjj").selects("Println");
+}
