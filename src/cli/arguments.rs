@@ -53,6 +53,8 @@ pub struct Explorer {
     /// Mark the functions that changed since this git revision
     #[arg(long, value_name = "REV")]
     pub since: Option<String>,
+    #[command(flatten)]
+    pub hiding: Hiding,
 }
 
 #[derive(Debug, Args)]
@@ -275,7 +277,7 @@ pub struct Question {
     pub hiding: Hiding,
 }
 
-#[derive(Debug, Default, Args)]
+#[derive(Debug, Default, PartialEq, Args)]
 #[command(next_help_heading = "Less noise")]
 pub struct Hiding {
     /// Use only the calls that the language's rules bind; short for --hide doubtful
@@ -287,6 +289,12 @@ pub struct Hiding {
     /// Leave out this function or package
     #[arg(long, value_name = "NAME")]
     pub mute: Vec<String>,
+}
+
+impl Hiding {
+    pub fn kinds(&self) -> impl Iterator<Item = Noise> {
+        self.hide.iter().copied().chain(self.exact.then_some(Noise::Doubtful))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -12,9 +12,11 @@ use crate::{config, text};
 const CANCELLED: u8 = 130;
 
 pub fn run(explorer: Explorer, shared: &Shared) -> anyhow::Result<ExitCode> {
-    let Explorer { path, at, pick, since } = explorer;
+    let Explorer { path, at, pick, since, hiding } = explorer;
     let path = path.unwrap_or_else(|| ".".into());
-    let config = config::load(&path)?;
+    let mut config = config::load(&path)?;
+    config.hidden.extend(hiding.kinds());
+    config.muted.extend(hiding.mute);
     let options = tui::Options {
         index: index_options(&path, shared, &config),
         config,

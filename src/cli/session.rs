@@ -13,7 +13,7 @@ use super::{NoAnswer, json, tell};
 use crate::config::{self, Config};
 use crate::formats::profile::Profile;
 use crate::graph::cost::Costs;
-use crate::graph::questions::{self, Filter, Lookup, Noise};
+use crate::graph::questions::{self, Filter, Lookup};
 use crate::graph::{FunctionId, Graph};
 use crate::index;
 
@@ -40,8 +40,7 @@ impl Session {
     /// A session that prints plain text, and hides only what `hiding` says.
     pub fn load(path: &Path, shared: &Shared, config: &Config, hiding: &Hiding) -> Result<Session> {
         let (graph, costs) = graph_and_costs(path, shared, config)?;
-        let mut filter = Filter { hidden: hiding.hide.clone(), ..Filter::default() };
-        filter.hidden.extend(hiding.exact.then_some(Noise::Doubtful));
+        let mut filter = Filter { hidden: hiding.kinds().collect(), ..Filter::default() };
         hiding.mute.iter().for_each(|name| filter.mute(name));
         Ok(Session { graph: Box::leak(Box::new(graph)), costs, filter, look: Look::PLAIN })
     }

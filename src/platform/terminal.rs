@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::process::{Command, ExitStatus};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use crossterm::clipboard::CopyToClipboard;
 use crossterm::cursor::Show;
@@ -117,7 +118,7 @@ fn restore() {
     let _ = terminal::disable_raw_mode();
 }
 
-pub use system::{FALLBACK_EDITOR, program};
+pub use system::{FALLBACK_EDITOR, WAIT_FOR_INPUT, interrupt_wait_for_input, program};
 
 #[cfg(unix)]
 mod system {
@@ -125,13 +126,20 @@ mod system {
 
     use rustix::event::{PollFd, PollFlags, poll};
     use rustix::process::{Signal, kill_current_process_group};
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
     use signal_hook::iterator::Signals;
-    use signal_hook::low_level::emulate_default_handler;
+    use signal_hook::low_level::{emulate_default_handler, raise};
 
     use super::*;
 
     pub const FALLBACK_EDITOR: &str = "vi";
+    /// As good as for ever, since the wait can be interrupted.
+    pub const WAIT_FOR_INPUT: Duration = Duration::from_secs(24 * 60 * 60);
+
+    /// Wakes a thread that waits in crossterm, which takes this for a change of size.
+    pub fn interrupt_wait_for_input() {
+        let _ = raise(SIGWINCH);
+    }
 
     /// A command that runs the program called `name`.
     pub fn program(name: &str) -> Command {
@@ -184,6 +192,10 @@ mod system {
     use super::*;
 
     pub const FALLBACK_EDITOR: &str = "notepad";
+    /// Nothing interrupts the wait here, so it is short.
+    pub const WAIT_FOR_INPUT: Duration = Duration::from_millis(500);
+
+    pub fn interrupt_wait_for_input() {}
 
     /// A command that runs the program called `name`. Many editors start from a `.cmd` file, which
     /// is found only by its full name.

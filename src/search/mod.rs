@@ -38,7 +38,10 @@ pub fn find(
 pub fn select(graph: &Graph, pattern: &str) -> anyhow::Result<Vec<FunctionId>> {
     let query = Query::parse_literal(pattern)?;
     if query.is_about_names_only() {
-        return questions::matching(graph, pattern).map_err(|it| query::bad_regex(pattern, &it));
+        return questions::matching(graph, pattern).map_err(|error| {
+            let cause = query::cause(&error);
+            anyhow::anyhow!("`{pattern}` is neither a name nor a regular expression: {cause}")
+        });
     }
     let all = (0..graph.function_count()).into_par_iter().map(|index| graph.function_at(index).id);
     Ok(all.filter(|&function| query.matches(graph, function)).collect())
@@ -57,7 +60,7 @@ pub struct Request<'a> {
     pub limit: usize,
     /// Matches that this refuses are counted as hidden.
     pub keep: &'a (dyn Fn(FunctionId) -> bool + Sync),
-    /// Ranks by this, highest first, instead of by how well names match.
+    /// After whole names, ranks by this, highest first, ahead of how well names match.
     pub weight: Option<&'a (dyn Fn(FunctionId) -> i64 + Sync)>,
     pub is_cancelled: &'a (dyn Fn() -> bool + Sync),
 }

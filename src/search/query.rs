@@ -70,6 +70,11 @@ impl Query {
         self.conditions.iter().all(|condition| holds(condition) != condition.is_negated)
     }
 
+    /// Whether a word of the query is the function's whole name, or a tail of its qualified one.
+    pub fn names(&self, function: Function<'_>) -> bool {
+        self.name_terms().any(|term| term.is_whole_name(function))
+    }
+
     /// The byte offsets of the letters to mark in `function`'s qualified name, in order.
     pub fn marks(&self, function: Function<'_>) -> Vec<usize> {
         let mut marks = Vec::new();
@@ -159,12 +164,10 @@ fn words(text: &str) -> Vec<String> {
 fn regex(pattern: &str) -> anyhow::Result<Regex> {
     let has_capital = pattern.contains(char::is_uppercase);
     let regex = RegexBuilder::new(pattern).case_insensitive(!has_capital).build();
-    regex.map_err(|error| bad_regex(pattern, &error))
+    regex.map_err(|error| anyhow!("bad regex `{pattern}`: {}", cause(&error)))
 }
 
-pub(super) fn bad_regex(pattern: &str, error: &regex::Error) -> anyhow::Error {
+pub(super) fn cause(error: &regex::Error) -> String {
     // The message draws the pattern over several lines, and ends with the cause.
-    let message = error.to_string();
-    let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
-    anyhow!("bad regex `{pattern}`: {cause}")
+    error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned()
 }

@@ -8,8 +8,8 @@ use super::Request;
 use super::term::{self, Term};
 use crate::graph::{Function, FunctionId, Tags};
 
-/// More than any difference in fuzzy scores.
-const WHOLE_NAME: i64 = 1 << 20;
+/// For the last of several words. It is small, or `read file` would bury `ReadFile`.
+const WHOLE_LAST_WORD: i64 = 4;
 /// For a whole name that is also in the case typed. Less than any of the [`PENALTIES`].
 const SAME_CASE: i64 = 2;
 /// Each is worth a few badly placed letters, so that these rank below like names in the tree's own
@@ -24,8 +24,10 @@ const PENALTIES: [(Tags, i64); 4] = [
 /// The greater is the better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Rank {
+    is_whole_name: bool,
+    weight: i64,
     score: i64,
-    name_length: Reverse<u32>,
+    name_length: Reverse<usize>,
     prominence: u32,
     pub(super) function: Reverse<FunctionId>,
 }
@@ -48,33 +50,42 @@ impl<'a> Ranker<'a> {
         prominence: u32,
         to_beat: Option<Rank>,
     ) -> Option<Rank> {
-        let rank_with = |score, name_length| {
-            let (name_length, function) = (Reverse(name_length), Reverse(function.id));
-            Some(Rank { score, name_length, prominence, function }).filter(|&it| Some(it) > to_beat)
+        let (name, qualified) = (function.name(), function.qualified());
+        let ends_in_name = self.terms.last().is_some_and(|term| term.is_whole_name(function));
+        let rank_with = |score| {
+            let rank = Rank {
+                is_whole_name: ends_in_name && self.terms.len() == 1,
+                weight: self.request.weight.map_or(0, |weight| weight(function.id)),
+                score,
+                name_length: Reverse(if self.terms.is_empty() { 0 } else { name.len() }),
+                prominence,
+                function: Reverse(function.id),
+            };
+            Some(rank).filter(|&rank| Some(rank) > to_beat)
         };
-        if let Some(weight) = self.request.weight {
-            return rank_with(weight(function.id), 0);
-        }
         let penalty = PENALTIES.iter().find(|(tags, _)| function.is(*tags)).map_or(0, |it| it.1);
         let Some(last_term) = self.terms.last() else {
             // With nothing typed, the places to start are the entry points, then the most called.
             let is_start = penalty == 0 && function.is(Tags::ENTRY);
-            return rank_with(i64::from(is_start) - penalty, 0);
+            return rank_with(i64::from(is_start) - penalty);
         };
 
-        let mut base = -penalty;
-        if last_term.is_whole_name(function) {
-            let is_same_case = function.qualified().ends_with(last_term.text());
-            base += WHOLE_NAME + if is_same_case { SAME_CASE } else { 0 };
-        }
-        let rank_by = |score: &dyn Fn(&Term) -> i64| {
-            let sum: i64 = self.terms.iter().map(|term| score(term)).sum();
-            rank_with(base + sum, function.name().len() as u32)
+        let bonus = match (ends_in_name, self.terms.len()) {
+            (true, 1) if qualified.ends_with(last_term.text()) => SAME_CASE,
+            (true, 2..) => WHOLE_LAST_WORD,
+            _ => 0,
+        };
+        // In `srv serve` the last word uses up the name, so the first is about what comes before it.
+        let rest = qualified.strip_suffix(name).filter(|_| ends_in_name).unwrap_or(name);
+        let rank_by = |score: &dyn Fn(&Term, &str) -> i64| {
+            let earlier = self.terms[..self.terms.len() - 1].iter().map(|term| score(term, rest));
+            let sum = earlier.sum::<i64>() + score(last_term, name);
+            rank_with(sum + bonus - penalty)
         };
         if to_beat.is_some() {
-            rank_by(&|term| term.rough_ceiling(function))?;
-            rank_by(&|term| term.best(function, |text| term.ceiling(text)))?;
+            rank_by(&|term, favoured| term.rough_ceiling(favoured))?;
+            rank_by(&|term, favoured| term.best(function, favoured, |it| term.ceiling(it)))?;
         }
-        rank_by(&|term| term.best(function, |text| term.score(&self.matcher, text)))
+        rank_by(&|term, favoured| term.best(function, favoured, |it| term.score(&self.matcher, it)))
     }
 }

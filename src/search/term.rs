@@ -11,8 +11,8 @@ const LETTER: i64 = 16;
 const BONUS: i64 = 8;
 /// The least that a gap costs.
 const GAP: i64 = 4;
-/// For a match within the bare name, and again if the name starts with the term.
-const IN_NAME: i64 = 10;
+/// For a match within the favoured part of a name, and again if that starts with the term.
+const FAVOURED: i64 = 10;
 /// Past this many cells of its table, fuzzy-matcher takes a quicker and rougher way.
 const MAX_TABLE_CELLS: usize = 1 << 16;
 
@@ -96,18 +96,22 @@ impl Term {
             || self.equals(function.alias().as_bytes())
     }
 
-    /// The best that `score_of` gives for any of the function's names, with the bare name favoured.
-    pub(super) fn best(&self, function: Function<'_>, score_of: impl Fn(&str) -> i64) -> i64 {
+    /// The best that `score_of` gives for any of the function's names, or with a bonus, for the
+    /// `favoured` part of one.
+    pub(super) fn best(
+        &self,
+        function: Function<'_>,
+        favoured: &str,
+        score_of: impl Fn(&str) -> i64,
+    ) -> i64 {
         let score = |text| self.matches(text).then(|| score_of(text));
-        let name = function.name();
-        let in_name = score(name).map(|score| score + self.name_bonus(name));
-        in_name.max(score(function.qualified())).max(score(function.alias())).unwrap_or(0)
+        let with_bonus = score(favoured).map(|score| score + self.bonus_in(favoured));
+        with_bonus.max(score(function.qualified())).max(score(function.alias())).unwrap_or(0)
     }
 
     /// No less than [`Term::best`] with [`Term::score`], and nearly free.
-    pub(super) fn rough_ceiling(&self, function: Function<'_>) -> i64 {
-        let name = function.name();
-        self.perfect_score() + if self.matches(name) { self.name_bonus(name) } else { 0 }
+    pub(super) fn rough_ceiling(&self, favoured: &str) -> i64 {
+        self.perfect_score() + if self.matches(favoured) { self.bonus_in(favoured) } else { 0 }
     }
 
     /// No less than [`Term::score`], and much quicker: a letter earns its bonus only if it starts
@@ -154,7 +158,7 @@ impl Term {
                 let start = offset + self.start_in(tail)?;
                 (0, (start..start + self.text.len()).collect())
             };
-            Some((score + if tail == function.name() { self.name_bonus(tail) } else { 0 }, marks))
+            Some((score + if tail == function.name() { self.bonus_in(tail) } else { 0 }, marks))
         };
         let tails = [qualified, function.short(), function.name()];
         let best = tails.into_iter().filter_map(marks_in).max_by_key(|(score, _)| *score);
@@ -165,9 +169,9 @@ impl Term {
         self.text.len() as i64 * (LETTER + BONUS)
     }
 
-    fn name_bonus(&self, name: &str) -> i64 {
-        let start = name.as_bytes().get(..self.text.len());
-        if start.is_some_and(|start| self.equals(start)) { 2 * IN_NAME } else { IN_NAME }
+    fn bonus_in(&self, favoured: &str) -> i64 {
+        let start = favoured.as_bytes().get(..self.text.len());
+        if start.is_some_and(|start| self.equals(start)) { 2 * FAVOURED } else { FAVOURED }
     }
 
     /// Where a term that is not fuzzy stands in `text`.

@@ -41,6 +41,13 @@ fn whole_names_come_first_and_the_tree_before_tests_and_externals() {
 }
 
 #[test]
+fn each_word_is_best_matched_by_letters_of_its_own() {
+    let graph = graph_of(&["web.conn.serve", "web.Server.Serve", "crude.bad.file", "os.ReadFile"]);
+    assert_eq!(found(&graph, "srv serve"), ["web.Server.Serve", "web.conn.serve"]);
+    assert_eq!(found(&graph, "read file"), ["os.ReadFile", "crude.bad.file"]);
+}
+
+#[test]
 fn terms_work_as_in_fzf() {
     let graph = graph_of(&["io.Reader.Read", "io.ReadAll", "os.thread", "os.café route entry"]);
     let check = |query, expected: &[&str]| {

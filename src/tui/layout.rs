@@ -58,7 +58,9 @@ impl Layout {
             _ => {
                 let (upper, details) = split_rows(body, upper_height);
                 let list_width = match focus {
-                    _ if size.width >= NARROW => list_width,
+                    Pane::List if size.width >= NARROW => list_width + list_width / 5,
+                    // Deep rows need the room more than the list does.
+                    _ if size.width >= NARROW => list_width - list_width / 3,
                     Pane::List => size.width,
                     Pane::Tree | Pane::Details => 0,
                 };

@@ -11,7 +11,7 @@ use ratatui::backend::CrosstermBackend;
 use super::app::{App, Effect, Event, Inbox};
 use super::{Options, Outcome, editor, view};
 use crate::config;
-use crate::platform::terminal::{FrameWriter, Terminal};
+use crate::platform::terminal::{self, FrameWriter, Terminal};
 
 const NO_TERMINAL: &str =
     "the explorer needs a terminal; to print, try `callscope find`, `callees` or `callers`";
@@ -28,7 +28,7 @@ pub fn run(options: Options) -> Result<Outcome> {
     let terminal = Terminal::take_over(wants_mouse).context(NO_TERMINAL)?;
     let screen = ratatui::Terminal::new(CrosstermBackend::new(FrameWriter::default()))?;
     app.start_indexing();
-    let outcome = Session { terminal, screen }.run(&mut app, &inbox);
+    let outcome = Session { terminal, screen, inbox, has_input: false }.run(&mut app);
     app.keep_position();
     // Freeing a large graph takes longer than ending the process does.
     std::mem::forget(app);
@@ -38,36 +38,48 @@ pub fn run(options: Options) -> Result<Outcome> {
 struct Session {
     screen: ratatui::Terminal<CrosstermBackend<FrameWriter>>,
     terminal: Terminal,
+    inbox: Inbox,
+    /// The thread that watches for input has found some, and is waiting to be resumed.
+    has_input: bool,
 }
 
 impl Session {
-    fn run(&mut self, app: &mut App, inbox: &Inbox) -> Result<Outcome> {
-        let resume_watching = watch_input(inbox.sender());
-        let mut has_input = false;
+    fn run(&mut self, app: &mut App) -> Result<Outcome> {
+        let resume_watching = watch_input(self.inbox.sender());
         self.repaint(app)?;
         loop {
             self.screen.draw(|frame| view::draw(app, frame))?;
-            let mut next = Some(inbox.wait());
+            let mut next = Some(self.inbox.wait());
             while let Some(event) = next {
-                match event {
-                    Event::InputWaits => has_input = true,
-                    event => app.handle(event),
-                }
+                self.handle(app, event);
                 // Keys are read here, one at a time, so that none is taken from an editor.
                 loop {
                     if let Some(outcome) = self.perform_effects(app)? {
                         return Ok(outcome);
                     }
-                    if !(has_input && event::poll(Duration::ZERO)?) {
+                    if !(self.has_input && event::poll(Duration::ZERO)?) {
                         break;
                     }
                     app.handle(Event::Terminal(event::read()?));
                 }
-                next = inbox.next_for_this_frame(app);
+                next = self.inbox.next_for_this_frame(app);
             }
-            if std::mem::take(&mut has_input) {
+            if std::mem::take(&mut self.has_input) {
                 resume_watching.send(())?;
             }
+        }
+    }
+
+    fn handle(&mut self, app: &mut App, event: Event) {
+        self.has_input |= matches!(event, Event::InputWaits);
+        app.handle(event);
+    }
+
+    /// A key that was held back can open the editor while the watcher is still at the terminal.
+    fn stop_watching_input(&mut self, app: &mut App) {
+        while !self.has_input {
+            terminal::interrupt_wait_for_input();
+            self.handle(app, self.inbox.wait());
         }
     }
 
@@ -82,6 +94,7 @@ impl Session {
                     self.repaint(app).and(suspended)
                 }
                 Effect::Edit { file, line } => {
+                    self.stop_watching_input(app);
                     let command = editor::command(app.config.editor.as_deref(), &file, line);
                     let edited = command.and_then(|command| self.edit(command));
                     app.reload();
@@ -113,12 +126,11 @@ impl Session {
 
 /// Sends [`Event::InputWaits`] when there is input, then leaves the terminal alone until resumed.
 fn watch_input(events: Sender<Event>) -> Sender<()> {
-    const FOR_EVER: Duration = Duration::from_secs(24 * 60 * 60);
     let (resume, resumed) = mpsc::channel();
     std::thread::spawn(move || {
         loop {
             // An error is met again, and reported, by the thread that reads.
-            let _ = event::poll(FOR_EVER);
+            let _ = event::poll(terminal::WAIT_FOR_INPUT);
             if events.send(Event::InputWaits).is_err() || resumed.recv().is_err() {
                 break;
             }

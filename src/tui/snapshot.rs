@@ -3,6 +3,7 @@
 //! An id means nothing in the next version, so whatever holds ids also holds its [`Lens`], and
 //! whatever is kept for longer holds a [`Name`].
 
+use std::cmp::Reverse;
 use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
@@ -11,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::graph::cost::Costs;
 use crate::graph::questions::{self, Child, Children, Distances, Filter, Link, Node};
-use crate::graph::{Direction, EdgeKind, Function, FunctionId, Graph};
+use crate::graph::{Direction, EdgeKind, Function, FunctionId, Graph, Tags};
 use crate::search::Searcher;
 
 pub struct Snapshot {
@@ -117,17 +118,23 @@ impl Lens {
         leading: Option<&Distances>,
     ) -> Children {
         let mut children = self.tree(direction, leading).children(node);
-        if self.snapshot.costs.is_some() {
-            // Even in source order, the implementations that really ran come first.
-            let is_dispatch =
-                |row: &Child| matches!(row.link, Link::Edge { kind: EdgeKind::Dispatch, .. });
-            let runs = children
-                .rows
-                .chunk_by_mut(|a, b| self.sorts_by_cost || (is_dispatch(a) && is_dispatch(b)));
-            for run in runs {
-                let cost = |row: &Child| self.call_cost(node, row.node, direction) as i64;
-                run.sort_by_cached_key(|row| std::cmp::Reverse(cost(row)));
-            }
+        let is_dispatch =
+            |row: &Child| matches!(row.link, Link::Edge { kind: EdgeKind::Dispatch, .. });
+        let cost = |row: &Child| Reverse(self.call_cost(node, row.node, direction) as i64);
+        // Implementations have no source order, so those that really ran come first, then the nearest.
+        let package = self.function(node.function()).package();
+        for run in children
+            .rows
+            .chunk_by_mut(|a, b| is_dispatch(a) && is_dispatch(b))
+            .filter(|run| run.len() > 1)
+        {
+            run.sort_by_cached_key(|row| {
+                let function = self.function(row.node.function());
+                (cost(row), function.is(Tags::TEST), function.package() != package)
+            });
+        }
+        if self.sorts_by_cost {
+            children.rows.sort_by_cached_key(cost);
         }
         children
     }

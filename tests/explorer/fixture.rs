@@ -219,7 +219,7 @@ impl Explorer {
         self
     }
 
-    /// Clicks on the last place where `text` starts.
+    /// Clicks where `text` starts, in the first line that has it.
     pub fn click(&mut self, text: &str) -> &mut Explorer {
         let screen = self.text();
         let mut lines = screen.lines().zip(0..);

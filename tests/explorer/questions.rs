@@ -24,8 +24,8 @@ fn reach_keeps_and_opens_the_branches_that_lead_to_a_pattern() {
     let mut explorer = tree.explore();
     explorer.press("main<enter>rtag:stateful<enter>").shows("leading to tag:stateful");
     explorer.press("G").selects("save").lacks("▸ route");
-    explorer.press("r(<enter>").shows("bad regex `(`: unclosed group");
-    explorer.press("rTestServe<enter>").shows("no branch of main leads to `TestServe`");
+    explorer.press("r(<enter>").shows("nor a regular expression: unclosed group");
+    explorer.press("rTestServe<enter>").shows("no callee of main leads to `TestServe`");
 }
 
 #[test]

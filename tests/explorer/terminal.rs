@@ -156,7 +156,7 @@ fn it_follows_a_resize() {
     let [rows, columns] = [30, 140].map(|size: u16| size.try_into().unwrap());
     shell.wait_for("Callees of").parser.screen_mut().set_size(rows, columns);
     shell.master.resize(PtySize { rows: 30, cols: 140, ..PtySize::default() }).unwrap();
-    shell.wait_for("││ 1 ▶ func.func @outer");
+    shell.wait_for("││ 5 ▶ func.func @inner");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! `callees` and `callers`: a tree in which each function's subtree appears once.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::cli::arguments::{self, DEFAULT_DEPTH, Format, Shared};
@@ -9,7 +9,7 @@ use crate::cli::session::Session;
 use crate::cli::{NoAnswer, json};
 use crate::graph::questions::{self, Child, Depth, Fold, Link, Node, Row, Tree};
 use crate::graph::{Direction, FunctionId, Graph};
-use crate::search::Query;
+use crate::search;
 
 /// Enough to show what kind of function an unresolved call may mean. `--possible` lists them all.
 const CANDIDATES_SHOWN: usize = 3;
@@ -48,22 +48,7 @@ pub fn run(arguments: &arguments::Tree, direction: Direction, shared: &Shared) -
 }
 
 fn targets(graph: &Graph, pattern: &str) -> Result<Vec<FunctionId>> {
-    let is_search_term = |word: &str| {
-        let field = word.trim_start_matches('!').split_once(':');
-        matches!(field, Some(("file" | "lang" | "tag" | "re", rest)) if !rest.starts_with(':'))
-    };
-    let targets = if pattern.split(' ').any(is_search_term) {
-        let query = Query::parse_literal(pattern)?;
-        graph
-            .functions()
-            .map(|function| function.id)
-            .filter(|&id| query.matches(graph, id))
-            .collect()
-    } else {
-        questions::matching(graph, pattern).with_context(|| {
-            format!("`{pattern}` is neither a function's name nor a regular expression")
-        })?
-    };
+    let targets = search::select(graph, pattern)?;
     anyhow::ensure!(!targets.is_empty(), NoAnswer(format!("no function matches `{pattern}`")));
     Ok(targets)
 }

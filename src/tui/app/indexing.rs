@@ -12,6 +12,7 @@ use crate::tui::Options;
 use crate::tui::finder::Listing;
 use crate::tui::layout::Pane;
 use crate::tui::snapshot::{Lens, Snapshot};
+use crate::tui::tree::Question;
 use crate::tui::workers::Lane;
 
 pub struct Indexing {
@@ -181,7 +182,9 @@ impl App {
 
     fn begin_at(&mut self, snapshot: &Arc<Snapshot>, at: &str) {
         let (candidates, message) = match questions::lookup(&snapshot.graph, at) {
-            Lookup::Found(function) => return self.root_at(snapshot.name(function)),
+            Lookup::Found(function) => {
+                return self.go_to(Question::about(snapshot, function).into());
+            }
             Lookup::Ambiguous(functions) => (functions, format!("several functions match `{at}`")),
             Lookup::Missing { nearest } => (nearest, format!("no function matches `{at}`")),
         };

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::App;
+use crate::graph::Direction;
 use crate::graph::questions::{Exports, Recursion};
-use crate::graph::{Direction, Tags};
 use crate::search::Query;
 use crate::tui::cursor::Cursor;
 use crate::tui::finder::{Finder, Listing, Results};
@@ -152,14 +152,11 @@ impl App {
     fn preview_item(&mut self) {
         let question = self.finder.selected().map(|(lens, item)| {
             let name = |function| lens.snapshot.name(function);
-            let direction = match self.finder.listing {
-                _ if lens.function(item.function).is(Tags::EXTERNAL) => Direction::Callers,
-                Listing::Impact => Direction::Callers,
-                Listing::Cycles(_) => Direction::Callees,
-                _ => self.history.direction,
-            };
             match &item.chain[..] {
-                [] => Question::Calls { root: name(item.function), direction },
+                [] if self.finder.listing == Listing::Impact => {
+                    Question::Calls { root: name(item.function), direction: Direction::Callers }
+                }
+                [] => Question::about(&lens.snapshot, item.function),
                 chain => {
                     let through = chain.iter().copied().map(name).collect();
                     Question::Chain { start: name(item.function), through }

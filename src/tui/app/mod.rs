@@ -157,7 +157,7 @@ impl App {
             self.finder.cursor.follow(item_count, layout.list_rows().height.into());
         }
         if let Some(tree) = self.tree.as_mut().filter(|_| !layout.tree.is_empty()) {
-            tree.cursor.follow(tree.row_count(), layout::inside(layout.tree).height.into());
+            tree.follow(layout::inside(layout.tree).height.into());
         }
     }
 

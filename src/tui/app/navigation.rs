@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::App;
 use crate::config::Action;
 use crate::graph::Direction;
+use crate::search::Query;
 use crate::tui::layout::Pane;
-use crate::tui::snapshot::Name;
 use crate::tui::tree::{Fold, Place, Question, Tree};
 use crate::tui::workers::Lane;
 
@@ -20,8 +20,6 @@ pub struct History {
     forward: Vec<Place>,
     /// The tree only shows the list's selection, and is not worth coming back to.
     is_previewing: bool,
-    /// The one that the user last flipped to.
-    pub(super) direction: Direction,
 }
 
 /// What becomes of the tree that is left.
@@ -34,8 +32,7 @@ enum Way {
 
 impl Default for History {
     fn default() -> History {
-        let direction = Direction::Callees;
-        History { back: Vec::new(), forward: Vec::new(), is_previewing: true, direction }
+        History { back: Vec::new(), forward: Vec::new(), is_previewing: true }
     }
 }
 
@@ -63,6 +60,7 @@ impl App {
         self.workers.cancel(Lane::Question);
         self.leave_tree(Way::Onward);
         self.history.is_previewing = true;
+        self.row_query = Query::default();
         self.set_tree(tree.and_then(Result::ok));
     }
 
@@ -71,10 +69,6 @@ impl App {
         if self.history.is_previewing && !self.history.back.is_empty() {
             self.go_back();
         }
-    }
-
-    pub(super) fn root_at(&mut self, root: Name) {
-        self.go_to(Question::Calls { root, direction: self.history.direction }.into());
     }
 
     pub(super) fn go_to(&mut self, place: Place) {
@@ -93,7 +87,6 @@ impl App {
         let question = Question::Calls { root: subject.name(), direction };
         let is_root = tree.cursor.selected == 0 && self.overlay.is_none();
         if flips || !(is_root && matches!(tree.question, Question::Calls { .. })) {
-            self.history.direction = direction;
             self.overlay = None;
             self.go_to(question.into());
         }
@@ -198,19 +191,27 @@ impl App {
             Action::NextVariant if !tree.next_variant() => self.say("it has no other variant"),
             Action::FindNext | Action::FindPrevious => {
                 let step = if action == Action::FindNext { 1 } else { -1 };
-                let start = tree.cursor.selected as isize + step;
+                let start = tree.cursor.selected;
                 self.find_row(start, step);
             }
             _ => {}
         }
     }
 
-    pub(super) fn find_row(&mut self, start: isize, step: isize) {
+    /// Looks from `step` rows past `start`. With no step the query is new, and a whole name wins.
+    pub(super) fn find_row(&mut self, start: usize, step: isize) {
+        let prefers_whole_name = step == 0;
         self.workers.cancel(Lane::FindRow);
         let Some(tree) = self.tree.as_ref().filter(|_| !self.row_query.is_empty()) else { return };
         let (lens, query) = (tree.lens.clone(), self.row_query.clone());
-        let rows: Vec<_> = tree.rows_from(start, step).collect();
-        let find = move || rows.into_iter().find(|row| query.matches(lens.graph(), row.1));
+        let rows: Vec<_> =
+            tree.rows_from(start as isize + step, if step < 0 { -1 } else { 1 }).collect();
+        let find = move || {
+            let mut found =
+                rows.into_iter().filter(|row| query.matches(lens.graph(), row.1)).peekable();
+            let first = found.peek().copied();
+            found.find(|row| !prefers_whole_name || query.names(lens.function(row.1))).or(first)
+        };
         let select = |app: &mut App, found: Option<(usize, _)>| match (&mut app.tree, found) {
             (Some(tree), Some((row, _))) => tree.select(row),
             _ => app.say("no open row matches"),
@@ -275,6 +276,7 @@ impl App {
             Ok(tree) => {
                 self.leave_tree(way);
                 self.history.is_previewing = false;
+                self.row_query = Query::default();
                 self.set_tree(Some(tree));
             }
             Err(error) => self.complain(&error),

@@ -150,9 +150,9 @@ impl App {
         match &mut self.overlay {
             Some(Overlay::Palette { cursor, .. }) => *cursor = Cursor::default(),
             Some(Overlay::Prompt { prompt: Prompt::FindRow, input, start_row }) => {
-                let start = *start_row as isize;
+                let start = *start_row;
                 self.row_query = Query::parse_literal(input.text()).unwrap_or_default();
-                self.find_row(start, 1);
+                self.find_row(start, 0);
             }
             _ => {}
         }

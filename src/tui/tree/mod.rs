@@ -32,6 +32,8 @@ pub struct Tree {
     pub site_index: usize,
     /// The rows that the filter took out from under the open ones.
     pub hidden: usize,
+    /// The selected row has just been opened, so what is under it should be scrolled into sight.
+    reveals: bool,
     leading: Option<Arc<Distances>>,
     /// The first is the unseen parent of the roots. A parent comes before its children.
     branches: Vec<Branch>,
@@ -73,6 +75,7 @@ impl Tree {
             cursor: Cursor::default(),
             site_index: 0,
             hidden: 0,
+            reveals: false,
             leading: None,
             branches: vec![Branch::new(0, Node::Function(first_root))],
             slots: Vec::new(),
@@ -107,6 +110,20 @@ impl Tree {
         }
         self.cursor.selected = index;
         self.wanted = self.selected().lineage().iter().map(|row| row.child().node).collect();
+    }
+
+    /// Scrolls the selection into sight in a pane of `height` rows.
+    pub fn follow(&mut self, height: usize) {
+        if std::mem::take(&mut self.reveals) {
+            let last = self.rows_under_selected().take(height).last().unwrap_or(0);
+            self.cursor.top = self.cursor.top.max((last + 1).saturating_sub(height));
+        }
+        self.cursor.follow(self.row_count(), height);
+    }
+
+    fn rows_under_selected(&self) -> impl Iterator<Item = usize> {
+        let below = self.cursor.selected + 1..self.row_count();
+        below.take_while(|&index| self.row(index).depth() > self.selected().depth())
     }
 
     /// The work of finding the children that are still missing, if there are any.

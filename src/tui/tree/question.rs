@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Tree;
 use crate::graph::questions::{self, Chain, Child, Depth, Link, Node};
-use crate::graph::{Direction, FunctionId};
+use crate::graph::{Direction, FunctionId, Tags};
 use crate::search;
-use crate::tui::snapshot::{Lens, Name};
+use crate::tui::snapshot::{Lens, Name, Snapshot};
 
 /// As many chains as can be compared on a screen or two.
 const MAX_CHAINS: usize = 10;
@@ -42,6 +42,13 @@ pub enum Question {
 }
 
 impl Question {
+    /// The tree to show first: the callees, unless they cannot be known.
+    pub fn about(snapshot: &Snapshot, function: FunctionId) -> Question {
+        let is_external = snapshot.graph.function(function).is(Tags::EXTERNAL);
+        let direction = if is_external { Direction::Callers } else { Direction::Callees };
+        Question::Calls { root: snapshot.name(function), direction }
+    }
+
     pub fn direction(&self) -> Direction {
         match self {
             Question::Calls { direction, .. } | Question::Reaching { direction, .. } => *direction,
@@ -127,7 +134,12 @@ fn narrowed(mut tree: Tree, root: FunctionId, pattern: &str) -> Result<Tree> {
     let whole = lens.tree(direction, Some(&leading));
     let outline = |depth| whole.outline(root, Depth::ThenShortest(depth), |_, _| {}).0;
     let mut rows = outline(1);
-    ensure!(!rows.is_empty(), "no branch of {} leads to `{pattern}`", lens.function(root).short());
+    let branch = if direction == Direction::Callees { "callee" } else { "caller" };
+    ensure!(
+        !rows.is_empty(),
+        "no {branch} of {} leads to `{pattern}`",
+        lens.function(root).short()
+    );
     for depth in 2..ROWS_OPENED_IN_FULL {
         let is_room = |rows: &[_]| rows.len() <= ROWS_OPENED_IN_FULL;
         match is_room(&rows).then(|| outline(depth)) {

@@ -39,9 +39,9 @@ impl Tree {
 
     /// Opens the shallowest closed rows at or under the selected one. False if it left some out.
     pub fn open_level(&mut self) -> bool {
-        let (start, depth) = (self.cursor.selected, self.selected().depth());
-        let below = (start + 1..self.row_count()).take_while(|&it| self.row(it).depth() > depth);
-        let mut rows: Vec<usize> = std::iter::once(start).chain(below).collect();
+        self.reveals = true;
+        let selected = std::iter::once(self.cursor.selected);
+        let mut rows: Vec<usize> = selected.chain(self.rows_under_selected()).collect();
         rows.sort_by_key(|&index| self.row(index).depth());
         let closed = rows.into_iter().filter(|&index| self.row(index).fold() == Fold::Closed);
         let mut level: Vec<usize> = closed.take(MAX_OPENED_AT_ONCE + 1).collect();
@@ -113,6 +113,7 @@ impl Tree {
         self.select(self.cursor.selected);
         let branch = self.branch_of_row(self.cursor.selected);
         self.branches[branch].is_open = is_open;
+        self.reveals = is_open;
         // A narrowed tree starts with only the shortest way under a row. Reopening shows them all.
         if self.leading.is_some() {
             self.branches[branch].children = None;

@@ -58,16 +58,16 @@ pub fn draw(app: &App, canvas: &mut Canvas<'_>, pane: Rect) {
         }
         let cost =
             costs.map(|it| cost_columns(row, tree, it, shows_amounts, theme)).unwrap_or_default();
-        let remark = remark(row, tree, theme);
-        // As much as fits, the least useful going first.
-        let room = usize::from(line.width).saturating_sub(width(&left) + width(&cost) + 1);
-        let mut places = places(row, tree).into_iter().map(|place| span(place, theme.faint));
-        let with_remark = places.clone().find(|place| place.width() + width(&remark) <= room);
-        if with_remark.is_some() || width(&remark) <= room {
-            left.extend(remark.iter().cloned());
-        }
-        let place = with_remark.or(places.find(|it| it.width() <= room && width(&remark) > room));
-        canvas.row_keeping_right(line, &left, &place.into_iter().chain(cost).collect::<Spans>());
+        // The name comes first, then the remark, then the place, as far as they fit.
+        let fits = |left: &Spans, more: &Spans| {
+            width(left) + width(more) + width(&cost) < usize::from(line.width)
+        };
+        left.extend(
+            Some(remark(row, tree, theme)).filter(|it| fits(&left, it)).unwrap_or_default(),
+        );
+        let place = place(row, tree).map(|place| vec![span(place, theme.faint)]);
+        let place = place.filter(|it| fits(&left, it)).unwrap_or_default();
+        canvas.row_keeping_right(line, &left, &[place, cost].concat());
         if index == tree.cursor.selected {
             canvas.select(line, has_focus);
         }
@@ -191,16 +191,14 @@ fn remark(row: Row<'_>, tree: &Tree, theme: &Theme) -> Spans {
     remarks
 }
 
-/// Ways to say where a row is, the fullest first. The file is left out where it is the parent's.
-fn places(row: Row<'_>, tree: &Tree) -> Vec<String> {
-    let location = row.location().filter(|_| matches!(row.node(), Node::Function(_)));
-    let Some(location) = location else { return Vec::new() };
+/// The file's name and the line, or the line alone where the file is the parent's.
+fn place(row: Row<'_>, tree: &Tree) -> Option<String> {
+    let location = row.location().filter(|_| matches!(row.node(), Node::Function(_)))?;
     let parent_file = row.parent().and_then(|it| it.function().location()).map(|it| it.file);
     if parent_file == Some(location.file) {
-        return (location.line > 0).then(|| format!(":{}", location.line)).into_iter().collect();
+        return (location.line > 0).then(|| format!(":{}", location.line));
     }
-    let place = labels::place(tree.lens.graph(), location);
-    vec![place.rsplit('/').next().unwrap_or_default().to_owned()]
+    labels::place(tree.lens.graph(), location).rsplit('/').next().map(str::to_owned)
 }
 
 fn cost_columns(
