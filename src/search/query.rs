@@ -77,10 +77,18 @@ impl Query {
 
     /// The byte offsets of the letters to mark in `function`'s qualified name, in order.
     pub fn marks(&self, function: Function<'_>) -> Vec<usize> {
+        let last = self.name_terms().last();
+        let ends_in_name = last.is_some_and(|term| term.is_whole_name(function));
         let mut marks = Vec::new();
         for condition in self.conditions.iter().filter(|condition| !condition.is_negated) {
             match &condition.test {
-                Test::Name(term) => marks.extend(term.marks(function)),
+                Test::Name(term) => {
+                    let favoured = match Some(term) == last {
+                        true => function.name(),
+                        false => term::favoured_before_last(function, ends_in_name),
+                    };
+                    marks.extend(term.marks(function, favoured));
+                }
                 Test::Regex(regex) => {
                     marks.extend(regex.find(function.qualified()).iter().flat_map(|it| it.range()));
                 }

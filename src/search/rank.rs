@@ -75,8 +75,7 @@ impl<'a> Ranker<'a> {
             (true, 2..) => WHOLE_LAST_WORD,
             _ => 0,
         };
-        // In `srv serve` the last word uses up the name, so the first is about what comes before it.
-        let rest = qualified.strip_suffix(name).filter(|_| ends_in_name).unwrap_or(name);
+        let rest = term::favoured_before_last(function, ends_in_name);
         let rank_by = |score: &dyn Fn(&Term, &str) -> i64| {
             let earlier = self.terms[..self.terms.len() - 1].iter().map(|term| score(term, rest));
             let sum = earlier.sum::<i64>() + score(last_term, name);

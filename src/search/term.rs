@@ -145,23 +145,23 @@ impl Term {
         score.min(self.perfect_score())
     }
 
-    /// The byte offsets in the qualified name of the letters that the term matched.
-    pub(super) fn marks(&self, function: Function<'_>) -> Vec<usize> {
+    /// The byte offsets in the qualified name of the letters that [`Term::best`] matched.
+    pub(super) fn marks(&self, function: Function<'_>, favoured: &str) -> Vec<usize> {
         let (qualified, matcher) = (function.qualified(), matcher());
-        let marks_in = |tail: &str| {
-            let offset = qualified.strip_suffix(tail)?.len();
+        let marks_in = |part: &str| {
+            let offset = qualified.rfind(part)?;
             let (score, marks) = if self.shape == Shape::Fuzzy {
-                let (score, indices) = matcher.fuzzy_indices(tail, &self.text)?;
-                let offsets: Vec<usize> = tail.char_indices().map(|(at, _)| offset + at).collect();
+                let (score, indices) = matcher.fuzzy_indices(part, &self.text)?;
+                let offsets: Vec<usize> = part.char_indices().map(|(at, _)| offset + at).collect();
                 (score, indices.iter().map(|&index| offsets[index]).collect())
             } else {
-                let start = offset + self.start_in(tail)?;
+                let start = offset + self.start_in(part)?;
                 (0, (start..start + self.text.len()).collect())
             };
-            Some((score + if tail == function.name() { self.bonus_in(tail) } else { 0 }, marks))
+            Some((score + if part == favoured { self.bonus_in(part) } else { 0 }, marks))
         };
-        let tails = [qualified, function.short(), function.name()];
-        let best = tails.into_iter().filter_map(marks_in).max_by_key(|(score, _)| *score);
+        let parts = [qualified, function.short(), function.name(), favoured];
+        let best = parts.into_iter().filter_map(marks_in).max_by_key(|(score, _)| *score);
         best.map(|(_, marks)| marks).unwrap_or_default()
     }
 
@@ -194,6 +194,13 @@ impl Term {
     fn folded(&self, byte: u8) -> u8 {
         if self.minds_case { byte } else { byte.to_ascii_lowercase() }
     }
+}
+
+/// The part of a name in which the terms before the last are favoured. In `srv serve` the last
+/// uses up the bare name, so the first is about what comes before it.
+pub(super) fn favoured_before_last(function: Function<'_>, last_is_whole_name: bool) -> &str {
+    let before_name = function.qualified().strip_suffix(function.name());
+    before_name.filter(|_| last_is_whole_name).unwrap_or(function.name())
 }
 
 pub(super) fn matcher() -> SkimMatcherV2 {

@@ -78,6 +78,7 @@ fn a_bad_regex_is_explained_in_one_line() {
 fn marks_favour_the_bare_name() {
     let graph = graph_of(&["serve.é.Serve"]);
     assert_eq!(Query::parse("ser").unwrap().marks(graph.function_at(0)), [9, 10, 11]);
+    assert_eq!(Query::parse("sv serve").unwrap().marks(graph.function_at(0))[..3], [0, 3, 9]);
 }
 
 #[test]

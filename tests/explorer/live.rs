@@ -62,6 +62,15 @@ fn an_edit_leaves_query_rows_selection_and_history_in_place() {
 }
 
 #[test]
+fn a_tree_that_came_after_the_focus_keeps_its_selection_too() {
+    let tree = Tree::new();
+    let mut explorer = tree.before_indexing(tree.options());
+    explorer.press("<esc>").0.update(tree.ready());
+    explorer.press("j").0.update(tree.ready());
+    explorer.selects("web.Serve");
+}
+
+#[test]
 fn a_root_that_is_deleted_is_reported() {
     let tree = Tree::new();
     let mut explorer = tree.explore();

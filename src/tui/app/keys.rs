@@ -117,6 +117,8 @@ impl App {
     }
 
     pub(super) fn act(&mut self, action: Action) {
+        // A tree can come after the focus did, and is the user's own once they act in it.
+        self.history.keep_preview(self.focus != Pane::List && self.tree.is_some());
         if self.act_in_overlay(action) {
             return;
         }

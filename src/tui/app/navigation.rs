@@ -45,9 +45,8 @@ impl History {
         self.is_previewing && self.back.is_empty()
     }
 
-    /// The user has gone into the tree, if there is one.
-    pub(super) fn keep_preview(&mut self, has_tree: bool) {
-        if has_tree && std::mem::take(&mut self.is_previewing) {
+    pub(super) fn keep_preview(&mut self, is_in_a_tree: bool) {
+        if is_in_a_tree && std::mem::take(&mut self.is_previewing) {
             self.forward.clear();
         }
     }

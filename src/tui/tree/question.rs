@@ -132,7 +132,9 @@ fn narrowed(mut tree: Tree, root: FunctionId, pattern: &str) -> Result<Tree> {
     let leading = questions::leading_to(lens.graph(), &lens.filter, &targets, direction);
 
     let whole = lens.tree(direction, Some(&leading));
-    let outline = |depth| whole.outline(root, Depth::ThenShortest(depth), |_, _| {}).0;
+    let nearest_first =
+        |_, rows: &mut [Child]| rows.sort_by_key(|it| leading.get(it.node.function()));
+    let outline = |depth| whole.outline(root, Depth::ThenShortest(depth), nearest_first).0;
     let mut rows = outline(1);
     let branch = if direction == Direction::Callees { "callee" } else { "caller" };
     ensure!(

@@ -61,9 +61,9 @@ impl<'t> Row<'t> {
         site.map(|site| site.location).or(self.function().location())
     }
 
-    /// Whether it is what a narrowed tree was asked to reach.
-    pub fn is_target(self) -> bool {
-        self.tree.leading.as_ref().is_some_and(|it| it.get(self.function().id) == Some(0))
+    /// In a narrowed tree, how far it is from what the tree was asked to reach.
+    pub fn steps_to_target(self) -> Option<u32> {
+        self.tree.leading.as_ref()?.get(self.function().id)
     }
 
     pub fn fold(self) -> Fold {

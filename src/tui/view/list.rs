@@ -19,11 +19,10 @@ pub fn draw(app: &App, canvas: &mut Canvas<'_>, layout: &Layout) {
     let mut border = Border { has_focus, ..Border::default() };
     border.title = labels::title(finder.listing.title(), "", has_focus, theme);
     if let Some(results) = &finder.results {
-        let counts = match (results.total + results.hidden, results.out_of) {
-            (matched, all) if matched == all => labels::number(results.total),
-            (_, all) => format!("{}/{}", labels::number(results.total), labels::number(all)),
-        };
-        border.title.push(span(format!(" {counts}"), theme.faint));
+        border.title.push(span(format!(" {}", labels::number(results.total)), theme.faint));
+        let out_of = span(format!("/{}", labels::number(results.out_of)), theme.faint);
+        let fits = width(&border.title) + out_of.width() + 4 <= usize::from(layout.list.width);
+        border.title.extend((fits && results.total < results.out_of).then_some(out_of));
         if results.hidden > 0 {
             border.bottom_left = labels::hidden(results.hidden, &results.lens.filter, theme);
         }

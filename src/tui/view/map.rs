@@ -94,7 +94,11 @@ fn draw_side(
                 let function = map.lens.function(child.node.function());
                 let signs = labels::link_signs(Some(child.link), direction, theme);
                 let name = labels::name(function, &Query::default(), Style::new(), theme);
-                draw_name(canvas, inner, signs, name, labels::badges(app, &map.lens, function));
+                let badges = labels::badges(app, &map.lens, function);
+                match function.short() == function.name() {
+                    true => canvas.line(inner, &[vec![plain(" ")], signs, name, badges].concat()),
+                    false => draw_name(canvas, inner, signs, name, badges),
+                }
                 ["│", "│"]
             }
         };
@@ -129,6 +133,7 @@ fn package_name(side: &Side, package: usize) -> &str {
         .unwrap_or("no package")
 }
 
+/// Cuts the start of a long name, which is its type or its outer package.
 fn draw_name(canvas: &mut Canvas<'_>, line: Rect, before: Spans, name: Spans, after: Spans) {
     let room = usize::from(line.width).saturating_sub(1 + width(&before) + width(&after));
     canvas.line(line, &[vec![plain(" ")], before, tail_within(name, room), after].concat());

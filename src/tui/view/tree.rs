@@ -69,7 +69,9 @@ pub fn draw(app: &App, canvas: &mut Canvas<'_>, pane: Rect) {
         let place = place.filter(|it| fits(&left, it)).unwrap_or_default();
         canvas.row_keeping_right(line, &left, &[place, cost].concat());
         if index == tree.cursor.selected {
-            canvas.select(line, has_focus);
+            // A reversed bar would read backwards.
+            let bar_width = if costs.is_some() { BAR_WIDTH as u16 } else { 0 };
+            canvas.select(Rect { width: line.width.saturating_sub(bar_width), ..line }, has_focus);
         }
     }
     canvas.scrollbar(area, tree.cursor.top, tree.row_count());
@@ -132,7 +134,7 @@ fn label(row: Row<'_>, tree: &Tree, row_query: &Query, theme: &Theme) -> Spans {
     }
     let function = row.function();
     spans.extend(labels::link_signs(row.link(), tree.direction(), theme));
-    let style = if row.is_target() { theme.matched } else { Style::new() };
+    let style = if row.steps_to_target() == Some(0) { theme.matched } else { Style::new() };
     let is_found = row_query.matches(tree.lens.graph(), function.id);
     if row.parent().is_some_and(|parent| parent.function().package() != function.package()) {
         // The last part of the package, with the separator that follows it.
@@ -170,7 +172,10 @@ fn remark(row: Row<'_>, tree: &Tree, theme: &Theme) -> Spans {
     if row.sites().iter().filter(has_source).any(|site| site.reason == Reason::Observed) {
         remarks.push(span("  observed", theme.cost));
     }
-    if tree.direction() == Direction::Callees && row.fold() == Fold::Closed {
+    if let Some(steps) = row.steps_to_target() {
+        let remark = span(format!("  {} on", labels::counted(steps as usize, "step")), theme.faint);
+        remarks.extend((steps > 0 && row.fold() == Fold::Closed).then_some(remark));
+    } else if tree.direction() == Direction::Callees && row.fold() == Fold::Closed {
         let is_preferred = |&id: &_| graph.preferred_variant(id) == id;
         let (count, noun, style) = if function.is(Tags::UNRESOLVED) {
             (
