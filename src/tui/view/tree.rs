@@ -136,7 +136,9 @@ fn label(row: Row<'_>, tree: &Tree, row_query: &Query, theme: &Theme) -> Spans {
     spans.extend(labels::link_signs(row.link(), tree.direction(), theme));
     let style = if row.steps_to_target() == Some(0) { theme.matched } else { Style::new() };
     let is_found = row_query.matches(tree.lens.graph(), function.id);
-    if row.parent().is_some_and(|parent| parent.function().package() != function.package()) {
+    // The title names a lone root in full, but entry points tend to share one name.
+    let has_many_roots = matches!(tree.question, Question::Paths { from: None, .. });
+    if row.parent().map_or(has_many_roots, |it| it.function().package() != function.package()) {
         // The last part of the package, with the separator that follows it.
         let outer = &function.qualified()[..function.qualified().len() - function.short().len()];
         let start = function.package().rfind(['/', ':', '.']).map_or(0, |at| at + 1);
