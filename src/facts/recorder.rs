@@ -132,9 +132,17 @@ impl Recorder {
 
     /// The innermost open scope that is of one of `kinds`.
     pub fn enclosing(&self, kinds: &[DeclKind]) -> Option<DeclId> {
+        self.open_scopes().find(|&id| kinds.contains(&self.facts.decl(id).kind))
+    }
+
+    /// Whether any open scope has any of `flags`.
+    pub fn is_inside(&self, flags: Flags) -> bool {
+        self.open_scopes().any(|id| self.facts.decl(id).is(flags))
+    }
+
+    fn open_scopes(&self) -> impl Iterator<Item = DeclId> {
         let parent = |&id: &DeclId| (id != DeclId::FILE).then(|| self.facts.decl(id).parent);
         std::iter::successors(Some(self.scope), parent)
-            .find(|&id| kinds.contains(&self.facts.decl(id).kind))
     }
 
     /// Starts a block of locals.
@@ -193,6 +201,15 @@ impl Recorder {
     pub fn bind_once(&mut self, name: Name, value: ExprId) {
         if self.hidden_locals[self.block_start..].iter().rev().all(|(bound, _)| *bound != name) {
             self.bind(name, value);
+        }
+    }
+
+    /// Gives the local `name` a better value for as long as it lives, in its earlier uses too.
+    pub fn refine(&mut self, name: Name, better: ExprId) {
+        if let Some(local) = self.local(name)
+            && let Expr::Local { value, .. } = &mut self.facts.exprs[local.index()]
+        {
+            *value = better;
         }
     }
 

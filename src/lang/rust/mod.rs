@@ -1,15 +1,66 @@
 //! Rust.
+//!
+//! References are dropped from types, since a method call looks through them anyway.
 
-use super::Family;
-use crate::resolve::{Customs, Rules};
+mod attributes;
+mod crates;
+mod expressions;
+mod items;
+mod macros;
+mod methods;
+mod patterns;
+mod rules;
+mod types;
 
-pub static FAMILY: Family =
-    Family { languages: &[], manifests: &[], library: &[], rules: |_| Box::new(Plain) };
+use super::syntax::Grammar;
+use super::{Appearance, Family, File, Language};
+use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
+use crate::name;
 
-struct Plain;
+pub static FAMILY: Family = Family {
+    languages: &[Language {
+        name: "rust",
+        extensions: &["rs"],
+        grammar: Some(&GRAMMAR),
+        extract,
+        appearance: Appearance {
+            highlighting: Some((grammar, &[tree_sitter_rust::HIGHLIGHTS_QUERY])),
+            line_comments: &["///", "//!", "//"],
+            attribute_starts: &["#["],
+            has_docstrings: false,
+        },
+    }],
+    manifests: &["Cargo.toml"],
+    library: &[("std.rs", include_str!("../../../assets/library/rust.txt"))],
+    rules: rules::make,
+};
 
-impl Rules for Plain {
-    fn customs(&self) -> &Customs {
-        &Customs::PLAIN
-    }
+static GRAMMAR: Grammar = Grammar::new(grammar);
+
+fn grammar() -> tree_sitter::Language {
+    tree_sitter_rust::LANGUAGE.into()
+}
+
+fn extract(file: File<'_>) -> Result<FileFacts, String> {
+    GRAMMAR.extract(file.text, |root, out| {
+        let (self_type, result) = Default::default();
+        let mut extractor = Extractor { file, out, self_type, result, macro_depth: 0 };
+        extractor.inner_attributes(root, DeclId::FILE);
+        extractor.sequence(root);
+    })
+}
+
+struct Extractor<'a> {
+    file: File<'a>,
+    out: &'a mut Recorder,
+    /// What `Self` means here.
+    self_type: ExprId,
+    /// The result type of the function that is being read.
+    result: ExprId,
+    macro_depth: u32,
+}
+
+/// The function that a struct is given for its literals and patterns to go through.
+fn constructor_name() -> Name {
+    name!("<new>")
 }

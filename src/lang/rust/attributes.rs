@@ -1,0 +1,139 @@
+//! Attributes, and `cfg` predicates as conditions.
+
+use super::Extractor;
+use crate::facts::{DeclId, Flags};
+use crate::lang::syntax::Node;
+use crate::resolve::Platform;
+
+/// The attributes before one item, field or statement.
+#[derive(Default)]
+pub struct Attributes<'t>(Vec<Node<'t>>);
+
+/// Attributes that leave a function to be called in the usual way. Any other may be a macro that
+/// hands it to a framework.
+const INERT: &[&str] = &[
+    "allow",
+    "cfg",
+    "cfg_attr",
+    "cold",
+    "deny",
+    "deprecated",
+    "doc",
+    "expect",
+    "forbid",
+    "ignore",
+    "inline",
+    "instrument",
+    "must_use",
+    "should_panic",
+    "skip",
+    "target_feature",
+    "track_caller",
+    "warn",
+];
+
+impl<'t> Attributes<'t> {
+    pub fn push(&mut self, item: Node<'t>) {
+        self.0.extend(item.first());
+    }
+
+    fn named(&self, name: &'static str) -> impl Iterator<Item = Node<'t>> {
+        self.0.iter().copied().filter(move |&attribute| name_of(attribute) == name)
+    }
+
+    pub fn has(&self, name: &'static str) -> bool {
+        self.named(name).next().is_some()
+    }
+
+    pub fn conditions(&self) -> impl Iterator<Item = String> {
+        self.named("cfg").filter_map(|it| it.field("arguments")).map(|it| predicates(it).concat())
+    }
+
+    pub fn path(&self) -> Option<&'t str> {
+        self.named("path").find_map(|it| it.field("value")).map(|it| it.text().trim_matches('"'))
+    }
+
+    pub fn derives(&self) -> impl Iterator<Item = Node<'t>> {
+        self.named("derive").flat_map(|it| it.inside("arguments"))
+    }
+
+    pub fn function_flags(&self) -> Flags {
+        let flags = self.0.iter().map(|&attribute| match name_of(attribute) {
+            "test" | "bench" | "rstest" | "test_case" => Flags::TEST | Flags::ENTRY,
+            "main" => Flags::empty(),
+            name if INERT.contains(&name) => Flags::empty(),
+            _ => Flags::HOOK,
+        });
+        flags.collect()
+    }
+}
+
+/// The last part of its path: `test` for `#[tokio::test]`.
+fn name_of(attribute: Node<'_>) -> &str {
+    attribute.first().map_or("", |path| path.field("name").unwrap_or(path).text())
+}
+
+/// The conditions that the predicates in a bracket stand for.
+pub fn predicates(bracket: Node<'_>) -> Vec<String> {
+    let tokens: Vec<Node<'_>> = bracket.parts().collect();
+    let inside = tokens.get(1..tokens.len().saturating_sub(1)).unwrap_or_default();
+    let written = inside.split(|token| token.kind() == ",").filter(|tokens| !tokens.is_empty());
+    written.map(predicate).collect()
+}
+
+fn predicate(tokens: &[Node<'_>]) -> String {
+    let joined = |operator: &str, if_none: &str| match &predicates(tokens[1])[..] {
+        [] => if_none.to_owned(),
+        [only] => only.clone(),
+        several => format!("({})", several.join(operator)),
+    };
+    match (tokens[0].text(), tokens.len()) {
+        ("all", 2) => joined(" && ", "1"),
+        ("any", 2) => joined(" || ", "0"),
+        ("not", 2) => format!("!{}", joined(" && ", "1")),
+        _ => tokens.iter().map(|token| token.text().trim_matches('"')).collect(),
+    }
+}
+
+/// Whether code under `condition` is compiled for tests only.
+pub fn is_for_tests(condition: &str) -> bool {
+    !condition.contains("||")
+        && condition.split("&&").any(|it| it.trim_matches([' ', '(', ')']) == "test")
+}
+
+impl Extractor<'_> {
+    /// Applies each `#![cfg(…)]` in `body` to the file or module `scope`.
+    pub(super) fn inner_attributes(&mut self, body: Node<'_>, scope: DeclId) {
+        let mut attributes = Attributes::default();
+        body.children()
+            .filter(|it| it.kind() == "inner_attribute_item")
+            .for_each(|it| attributes.push(it));
+        for condition in attributes.conditions() {
+            self.out.decl(scope).condition = self.out.decl(scope).condition.and(&condition);
+            if scope != DeclId::FILE {
+                self.out.require(&condition);
+            }
+        }
+    }
+}
+
+pub fn holds(atom: &str, platform: Platform<'_>) -> Option<bool> {
+    Some(match atom.split_once('=').unwrap_or(("target_family", atom)) {
+        ("target_family", "unix") => platform.is_unix(),
+        ("target_family", "windows") => platform.os == "windows",
+        ("target_family", "wasm") => platform.arch == "wasm",
+        ("target_os", os) => Platform::usual_name(os) == platform.os,
+        ("target_arch", arch) => Platform::usual_name(arch) == platform.arch,
+        ("target_vendor", "apple") => matches!(platform.os, "darwin" | "ios"),
+        ("target_pointer_width", bits) => bits.parse() == Ok(platform.pointer_bits()),
+        ("target_endian", order) => (order == "big") == platform.is_big_endian(),
+        _ => return None,
+    })
+}
+
+/// A crate is usually read with its features on.
+pub fn presumes(atom: &str) -> bool {
+    atom.starts_with("feature=")
+        || atom.starts_with("target_has_atomic")
+        || atom == "debug_assertions"
+}

@@ -1,0 +1,373 @@
+//! Rust's items.
+
+use super::attributes::Attributes;
+use super::{Extractor, constructor_name};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, Want};
+use crate::lang::syntax::Node;
+use crate::name;
+
+/// The name that `node` spells, without the `r#` of a raw identifier.
+pub fn identifier(node: Node<'_>) -> Name {
+    Name::new(node.text().trim_start_matches("r#"))
+}
+
+impl Extractor<'_> {
+    /// The items and statements in `parent`. Gives the value of the last, if it has one.
+    pub(super) fn sequence(&mut self, parent: Node<'_>) -> ExprId {
+        let mut last = ExprId::UNKNOWN;
+        self.each_attributed(parent, |this, node, attributes| last = this.item(node, attributes));
+        last
+    }
+
+    /// Visits the children of `parent`, each with its attributes and under its `cfg`.
+    pub(super) fn each_attributed<'t>(
+        &mut self,
+        parent: Node<'t>,
+        mut visit: impl FnMut(&mut Self, Node<'t>, &Attributes<'t>),
+    ) {
+        let mut attributes = Attributes::default();
+        for node in parent.children() {
+            if node.kind() == "attribute_item" {
+                attributes.push(node);
+                continue;
+            }
+            let outer = self.out.require("");
+            for condition in attributes.conditions() {
+                self.out.require(&condition);
+            }
+            visit(self, node, &std::mem::take(&mut attributes));
+            self.out.set_condition(outer);
+        }
+    }
+
+    fn item(&mut self, node: Node<'_>, attributes: &Attributes<'_>) -> ExprId {
+        match node.kind() {
+            "function_item" | "function_signature_item" => self.function(node, attributes),
+            "struct_item" | "union_item" | "enum_item" => self.data_type(node, attributes),
+            "trait_item" => self.trait_item(node),
+            "impl_item" => self.impl_item(node),
+            "mod_item" => self.module(node, attributes),
+            "type_item" | "associated_type" => self.alias(node),
+            "const_item" | "static_item" => self.constant(node),
+            "use_declaration" => {
+                node.fields("argument").for_each(|tree| self.use_tree(tree, ExprId::UNKNOWN, node));
+            }
+            "extern_crate_declaration" => {
+                if let Some(name) = node.field("name") {
+                    let from = self.out.add(Expr::Import(name.name()));
+                    self.import(
+                        identifier(node.field("alias").unwrap_or(name)),
+                        from,
+                        Name::EMPTY,
+                        node,
+                    );
+                }
+            }
+            "foreign_mod_item" => {
+                node.fields("body").for_each(|body| _ = self.sequence(body));
+            }
+            "macro_definition" => self.macro_definition(node, attributes),
+            "let_declaration" => self.let_declaration(node),
+            "expression_statement" if node.has(";") => _ = self.sequence(node),
+            "expression_statement" | "ERROR" => return self.sequence(node),
+            "inner_attribute_item" | "label" => {}
+            _ => return self.value(node),
+        }
+        ExprId::UNKNOWN
+    }
+
+    /// Declares what `item` names, with its visibility.
+    pub(super) fn declare(&mut self, kind: DeclKind, item: Node<'_>) -> DeclId {
+        let name = item.field("name");
+        let start = name.unwrap_or(item).start();
+        let id =
+            self.out.declare(kind, name.map(identifier).unwrap_or_default(), start..item.end());
+        self.out.decl(id).flags = visibility(item);
+        id
+    }
+
+    fn module(&mut self, node: Node<'_>, attributes: &Attributes<'_>) {
+        let module = self.declare(DeclKind::Module, node);
+        self.out.decl(module).label = Name::new(attributes.path().unwrap_or_default());
+        let Some(body) = node.field("body") else {
+            return self.out.flag(module, Flags::FORWARD, true);
+        };
+        let outside = self.out.enter(module);
+        self.inner_attributes(body, module);
+        self.sequence(body);
+        self.out.leave(outside);
+    }
+
+    fn use_tree(&mut self, tree: Node<'_>, prefix: ExprId, item: Node<'_>) {
+        match tree.kind() {
+            "use_list" => tree.children().for_each(|branch| self.use_tree(branch, prefix, item)),
+            "scoped_use_list" => {
+                let prefix =
+                    tree.field("path").map_or(prefix, |path| self.use_prefix(path, prefix));
+                tree.fields("list").for_each(|list| self.use_tree(list, prefix, item));
+            }
+            "use_wildcard" => {
+                let from = tree.first().map_or(prefix, |path| self.use_prefix(path, prefix));
+                let glob = self.out.declare(DeclKind::Glob, Name::EMPTY, tree.start()..tree.end());
+                self.out.decl(glob).ty = from;
+                self.out.decl(glob).flags = visibility(item);
+            }
+            _ => {
+                let path =
+                    if tree.kind() == "use_as_clause" { tree.field("path") } else { Some(tree) };
+                let Some(path) = path else { return };
+                let last = identifier(path.field("name").unwrap_or(path));
+                let from =
+                    path.field("path").map_or(prefix, |outer| self.use_prefix(outer, prefix));
+                let alias = tree.field("alias").map(identifier);
+                if last == name!("self") && from.is_known() {
+                    self.import(
+                        alias.unwrap_or(self.out.facts().last_name(from)),
+                        from,
+                        Name::EMPTY,
+                        item,
+                    );
+                } else if from.is_known() {
+                    self.import(alias.unwrap_or(last), from, last, item);
+                } else if let Some(alias) = alias {
+                    let target = self.out.name(last, Want::Type);
+                    self.import(alias, target, Name::EMPTY, item);
+                } else if self.file.is_library || !last.as_str().starts_with(char::is_uppercase) {
+                    // `pub use other_crate;`, or `pub(crate) use a_macro;` for one that is here already.
+                    let target = self.out.add(Expr::Import(last));
+                    self.import(last, target, Name::EMPTY, item);
+                }
+            }
+        }
+    }
+
+    fn use_prefix(&mut self, path: Node<'_>, prefix: ExprId) -> ExprId {
+        let outer = path.field("path").map_or(prefix, |outer| self.use_prefix(outer, prefix));
+        let name = identifier(path.field("name").unwrap_or(path));
+        if outer.is_known() {
+            self.out.member(outer, name, Want::Type)
+        } else {
+            self.out.name(name, Want::Type)
+        }
+    }
+
+    fn import(&mut self, name: Name, from: ExprId, member: Name, item: Node<'_>) {
+        let import = self.out.declare(DeclKind::Import, name, item.start()..item.end());
+        let decl = self.out.decl(import);
+        (decl.ty, decl.label, decl.flags) = (from, member, visibility(item));
+    }
+
+    fn function(&mut self, node: Node<'_>, attributes: &Attributes<'_>) {
+        let function = self.declare(DeclKind::Function, node);
+        let owner = *self.out.decl(self.out.scope());
+        let mut flags = attributes.function_flags();
+        if owner.is(Flags::INTERFACE) {
+            flags |= owner.flags & Flags::EXPORTED;
+            flags.set(Flags::ABSTRACT, node.field("body").is_none());
+        }
+        if owner.kind == DeclKind::Extension && !self.out.facts().list(owner.bases).is_empty() {
+            // Tells `Debug`'s `fmt` from `Display`'s.
+            self.out.decl(function).label = owner.tags;
+            self.out.decl(function).flags.remove(Flags::PRIVATE);
+        }
+        let is_main = owner.kind == DeclKind::File && self.out.decl(function).name == name!("main");
+        flags.set(Flags::ENTRY, is_main || flags.contains(Flags::ENTRY));
+        // Each use of the macro makes one, under a name that we do not see.
+        let is_made_by_macro = self.out.is_inside(Flags::MACRO);
+        self.out.decl(function).flags |= flags;
+        self.out.flag(function, Flags::HOOK, is_made_by_macro);
+
+        let outside = self.out.enter(function);
+        self.generics(node);
+        let parameters: Vec<ExprId> =
+            node.inside("parameters").filter_map(|it| self.parameter(it)).collect();
+        let result = self.field_type(node, "return_type");
+        let is_async = node.child("function_modifiers").is_some_and(|it| it.has("async"));
+        let returned = if is_async { self.future_of(result) } else { result };
+        self.out.decl(function).ty = self.out.signature(&parameters, returned);
+        if let Some(body) = node.field("body") {
+            let outer_result = std::mem::replace(&mut self.result, result);
+            let value = self.sequence(body);
+            self.out.expect(value, result);
+            self.result = outer_result;
+        }
+        self.out.leave(outside);
+    }
+
+    fn parameter(&mut self, node: Node<'_>) -> Option<ExprId> {
+        let pattern = node.field("pattern");
+        match (node.kind(), pattern.map(Node::kind)) {
+            ("self_parameter", _) => {
+                Some(self.out.parameter(name!("self"), self.self_type, Passing::Receiver))
+            }
+            ("parameter", kind) => {
+                let ty = self.field_type(node, "type");
+                let passing =
+                    if kind == Some("self") { Passing::Receiver } else { Passing::Required };
+                Some(self.bind_parameter(pattern?, ty, passing))
+            }
+            _ => None,
+        }
+    }
+
+    fn data_type(&mut self, node: Node<'_>, attributes: &Attributes<'_>) {
+        let id = self.declare(DeclKind::Type, node);
+        let own_type = self.out.add(Expr::Declared(id));
+        self.within(id, own_type, node, |this, body| match node.kind() {
+            "enum_item" => this.each_attributed(body, |this, variant, _| this.variant(variant)),
+            _ => {
+                let fields = this.fields(body, true);
+                this.made_function(constructor_name(), &fields, Flags::CONSTRUCTOR, node);
+                // The `pin_project` macros give a view with the same fields.
+                if attributes.has("pin_project")
+                    || this.out.decl(id).condition.as_str().contains("pin_project!")
+                {
+                    let receiver = this.out.parameter(Name::EMPTY, own_type, Passing::Receiver);
+                    this.made_function(name!("project"), &[receiver], Flags::empty(), node);
+                }
+            }
+        });
+        let derived = attributes.derives().filter(|it| matches!(it.text(), "Clone" | "Default"));
+        let derived: Vec<ExprId> = derived.map(|it| self.out.builtin(it.name(), &[])).collect();
+        if !derived.is_empty() {
+            let extension =
+                self.out.declare(DeclKind::Extension, Name::EMPTY, node.start()..node.end());
+            self.out.decl(extension).ty = own_type;
+            self.out.add_bases(extension, &derived);
+        }
+    }
+
+    fn variant(&mut self, variant: Node<'_>) {
+        let Some(name) = variant.field("name") else { return };
+        if let Some(body) = variant.field("body") {
+            let fields = self.fields(body, false);
+            self.made_function(identifier(name), &fields, Flags::empty(), variant);
+        } else {
+            let constant =
+                self.out.declare(DeclKind::Variable, identifier(name), name.start()..name.end());
+            self.out.decl(constant).ty = self.self_type;
+        }
+    }
+
+    /// The fields in `body`, as the parameters of a constructor.
+    fn fields(&mut self, body: Node<'_>, declares: bool) -> Vec<ExprId> {
+        let mut parameters = Vec::new();
+        self.each_attributed(body, |this, field, _| {
+            let (name, ty) = match (field.kind(), field.field("name")) {
+                ("visibility_modifier", _) => return,
+                ("field_declaration", Some(name)) => {
+                    (identifier(name), this.field_type(field, "type"))
+                }
+                _ => (Name::new(&parameters.len().to_string()), this.ty(field)),
+            };
+            if declares {
+                let variable =
+                    this.out.declare(DeclKind::Variable, name, field.start()..field.end());
+                this.out.decl(variable).ty = ty;
+                this.out.decl(variable).flags = visibility(field);
+            }
+            parameters.push(this.out.add(Expr::Parameter { name, ty, passing: Passing::Optional }));
+        });
+        parameters
+    }
+
+    /// Declares a function that nobody wrote and that gives `Self`.
+    fn made_function(&mut self, name: Name, parameters: &[ExprId], flags: Flags, at: Node<'_>) {
+        let function = self.out.declare(DeclKind::Function, name, at.start()..at.end());
+        self.out.decl(function).ty = self.out.signature(parameters, self.self_type);
+        self.out.decl(function).flags = flags | Flags::UNWRITTEN;
+    }
+
+    fn trait_item(&mut self, node: Node<'_>) {
+        let id = self.declare(DeclKind::Type, node);
+        self.out.flag(id, Flags::INTERFACE, true);
+        let this = self.out.add(Expr::This(id));
+        self.within(id, this, node, |this, body| {
+            this.add_bounds(id, node);
+            this.sequence(body);
+        });
+    }
+
+    fn impl_item(&mut self, node: Node<'_>) {
+        let id = self.declare(DeclKind::Extension, node);
+        let own_type = self.out.add(Expr::Declared(id));
+        self.within(id, own_type, node, |this, body| {
+            let Some(written) = node.field("type") else { return };
+            let mut ty = this.ty(written);
+            let name = this.out.facts().last_name(ty);
+            // `impl<T> Trait for &T` is for references alone, not for every type.
+            if written.kind() == "reference_type" && this.own_generic(name).is_some() {
+                ty = this.out.add(Expr::Pointer(ty));
+            }
+            this.out.decl(id).ty = ty;
+            this.out.decl(id).label = if name.is_empty() { compact(written.text()) } else { name };
+            if let Some(implemented) = node.field("trait") {
+                let base = this.ty(implemented);
+                this.out.add_bases(id, &[base]);
+                let target = if written.text() == name.as_str() {
+                    String::new()
+                } else {
+                    format!("{} ", written.text())
+                };
+                this.out.decl(id).tags = compact(&format!("{target}as {}", implemented.text()));
+            }
+            this.sequence(body);
+        });
+    }
+
+    /// Reads the generics and the body of `item` inside `scope`, where `Self` is `self_type`.
+    fn within<'t>(
+        &mut self,
+        scope: DeclId,
+        self_type: ExprId,
+        item: Node<'t>,
+        read_body: impl FnOnce(&mut Self, Node<'t>),
+    ) {
+        let outside = self.out.enter(scope);
+        let outer_self = std::mem::replace(&mut self.self_type, self_type);
+        self.generics(item);
+        if let Some(body) = item.field("body") {
+            read_body(self, body);
+        }
+        self.self_type = outer_self;
+        self.out.leave(outside);
+    }
+
+    fn alias(&mut self, node: Node<'_>) {
+        let is_associated = node.kind() == "associated_type";
+        let id = self
+            .declare(if is_associated { DeclKind::TypeParameter } else { DeclKind::Alias }, node);
+        self.out.flag(id, Flags::ASSOCIATED, is_associated);
+        let outside = self.out.enter(id);
+        self.generics(node);
+        self.add_bounds(id, node);
+        self.out.decl(id).ty = self.field_type(node, "type");
+        self.out.leave(outside);
+    }
+
+    fn constant(&mut self, node: Node<'_>) {
+        let id = self.declare(DeclKind::Variable, node);
+        let mut ty = self.field_type(node, "type");
+        if self.out.decl(id).condition.as_str().ends_with("thread_local!") {
+            ty = self.out.builtin(name!("LocalKey"), &[ty]);
+        }
+        self.out.decl(id).ty = ty;
+        if let Some(node) = node.field("value") {
+            let (target, value) = (self.out.add(Expr::Declared(id)), self.value(node));
+            self.out.expect(value, ty);
+            self.out.store(target, value, node.start());
+        }
+    }
+}
+
+fn visibility(item: Node<'_>) -> Flags {
+    match item.child("visibility_modifier").map(Node::text) {
+        None => Flags::PRIVATE,
+        Some("pub") => Flags::EXPORTED,
+        Some(_) => Flags::empty(),
+    }
+}
+
+fn compact(text: &str) -> Name {
+    Name::new(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+}

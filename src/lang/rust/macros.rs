@@ -1,0 +1,190 @@
+//! Macros. None is expanded: what stands between its brackets is parsed again as code.
+//!
+//! Items inside a macro such as `cfg_unix! { … }` get the condition `cfg_unix!`. If the macro's
+//! definition puts a `cfg` on each item, the rules take the one for the other.
+
+use std::ops::Range;
+
+use super::attributes::{Attributes, predicates};
+use super::expressions::name_of;
+use super::{Extractor, GRAMMAR};
+use crate::facts::{DeclKind, Expr, ExprId, Flags, Name, Want};
+use crate::lang::syntax::{Node, Syntax};
+use crate::name;
+
+/// Each level parses its text again, so the cost of nesting grows with its square.
+const MAX_MACRO_DEPTH: u32 = 12;
+
+/// The key of a note that says `macro_name! condition`.
+pub const WRAPPER_NOTE: &str = "wrapper";
+
+impl<'a> Extractor<'a> {
+    pub(super) fn macro_definition(&mut self, node: Node<'_>, attributes: &Attributes<'_>) {
+        let id = self.declare(DeclKind::Function, node);
+        self.out.decl(id).flags = Flags::MACRO;
+        self.out.flag(id, Flags::EXPORTED, attributes.has("macro_export"));
+        let outside = self.out.enter(id);
+        for rule in node.children() {
+            let (Some(pattern), Some(body)) = (rule.field("left"), rule.field("right")) else {
+                continue;
+            };
+            let mut tokens = body.descendants().skip_while(|token| token.text() != "cfg");
+            match tokens.nth(1).filter(|_| pattern.text().contains(":item")) {
+                Some(bracket) => {
+                    let name = self.out.decl(id).name;
+                    self.out
+                        .note(WRAPPER_NOTE, &format!("{name}! {}", predicates(bracket).concat()));
+                }
+                None => _ = self.macro_body(body),
+            }
+        }
+        self.out.leave(outside);
+    }
+
+    pub(super) fn macro_invocation(&mut self, node: Node<'_>) -> ExprId {
+        let (Some(path), Some(bracket)) = (node.field("macro"), node.child("token_tree")) else {
+            return ExprId::UNKNOWN;
+        };
+        let name = name_of(path);
+        let is_in_code = self.out.decl(self.out.scope()).kind == DeclKind::Function;
+        let holds_items = bracket.parts().any(|it| {
+            matches!(
+                it.kind(),
+                "fn" | "struct"
+                    | "enum"
+                    | "impl"
+                    | "mod"
+                    | "use"
+                    | "static"
+                    | "type"
+                    | "trait"
+                    | "const"
+            )
+        });
+        // A macro that only wraps items is no step in any chain of calls.
+        if is_in_code && !holds_items || !is_in_code && !bracket.text().starts_with('{') {
+            let callee = self.path(path, Want::Macro);
+            self.out.call(callee, &[], name.start());
+        }
+        if name.text() == "cfg_if" {
+            self.cfg_if(bracket);
+            return ExprId::UNKNOWN;
+        }
+        let outer = self.out.require(&if holds_items {
+            format!("{}!", name.text())
+        } else {
+            String::new()
+        });
+        let values = self.macro_body(bracket);
+        self.out.set_condition(outer);
+
+        let first = values.first().copied().unwrap_or_default();
+        match name.text() {
+            "format" => self.out.literal(name!("String")),
+            "vec" => {
+                let element = self.out.type_of(first);
+                let vector = self.out.builtin(name!("Vec"), &[element]);
+                self.out.instance(vector)
+            }
+            "ready" | "try" => self.out.special(name!("inner"), &[first]),
+            "dbg" | "pin" => first,
+            "addr_of" | "addr_of_mut" => self.out.wrap(Expr::Pointer, first),
+            _ => ExprId::UNKNOWN,
+        }
+    }
+
+    /// `if #[cfg(a)] { … } else if #[cfg(b)] { … } else { … }`.
+    fn cfg_if(&mut self, bracket: Node<'_>) {
+        let outer = self.out.require("");
+        let (mut otherwise, mut condition) = (Name::EMPTY, String::new());
+        for part in bracket.children().filter(|part| part.kind() == "token_tree") {
+            if part.text().starts_with('[') {
+                condition =
+                    part.child("token_tree").map(|it| predicates(it).concat()).unwrap_or_default();
+                continue;
+            }
+            self.out.require(otherwise.and(&condition).as_str());
+            self.macro_body(part);
+            self.out.set_condition(outer);
+            otherwise = otherwise.and(&format!("!{}", std::mem::take(&mut condition)));
+        }
+    }
+
+    /// Reads what is inside `bracket`, and gives the values of the expressions listed there.
+    fn macro_body(&mut self, bracket: Node<'_>) -> Vec<ExprId> {
+        let range = bracket.start() + 1..bracket.end().saturating_sub(1);
+        let Some(inside) = self.file.text.get(range.clone()) else { return Vec::new() };
+        let is_plain = |token: Node<'_>| {
+            matches!(token.kind(), "string_literal" | "integer_literal") || !token.is_named()
+        };
+        if self.macro_depth == MAX_MACRO_DEPTH || bracket.parts().all(is_plain) {
+            return Vec::new();
+        }
+        let as_list = (!bracket.text().starts_with('{') && !bracket.has(";"))
+            .then(|| self.reparse(&range, "fn f(){[", inside, "]}"))
+            .flatten()
+            .filter(|syntax| !syntax.has_errors);
+        let is_list = as_list.is_some();
+        let syntax = as_list
+            .or_else(|| self.reparse(&range, "fn f(){", inside, "}").filter(|it| !it.has_errors))
+            .or_else(|| self.reparse(&range, "fn f(){", &as_statements(bracket, inside), "}"));
+        let Some(syntax) = &syntax else { return Vec::new() };
+        let body = syntax.root().first().and_then(|function| function.field("body"));
+        let body = body.filter(|_| syntax.root().children().count() == 1).unwrap_or(syntax.root());
+
+        self.macro_depth += 1;
+        let values = match body.first().filter(|_| is_list) {
+            Some(list) => list.children().map(|item| self.value(item)).collect(),
+            None => vec![self.sequence(body)],
+        };
+        self.macro_depth -= 1;
+        values
+    }
+
+    fn reparse(
+        &self,
+        range: &Range<usize>,
+        before: &str,
+        text: &str,
+        after: &str,
+    ) -> Option<Syntax<'a>> {
+        let stand_in = [before, text, "\n", after].concat();
+        GRAMMAR.parse_in_place_of(self.file.text, range.clone(), &stand_in, before.len()).ok()
+    }
+}
+
+/// `inside` with the separators of a made-up syntax turned to `;`, and repetitions to their bodies,
+/// so that the code between them parses.
+fn as_statements(bracket: Node<'_>, inside: &str) -> String {
+    let mut text = inside.as_bytes().to_vec();
+    let mut overwrite = |range: Range<usize>, first: u8| {
+        let shifted =
+            range.start.saturating_sub(bracket.start() + 1)..range.end - bracket.start() - 1;
+        if let Some([start, rest @ ..]) = text.get_mut(shifted) {
+            *start = first;
+            rest.fill(b' ');
+        }
+    };
+    let mut after_static = false;
+    let mut open_angles = 0;
+    for token in bracket.parts() {
+        match token.text() {
+            "<" => open_angles += 1,
+            ">" | ">>" | ";" => open_angles = 0,
+            "," if open_angles > 0 => {}
+            "," | "=>" => overwrite(token.start()..token.end(), b';'),
+            "ref" if after_static => overwrite(token.start()..token.end(), b' '),
+            _ => {}
+        }
+        after_static = token.text() == "static";
+    }
+    for repetition in bracket.descendants().filter(|it| it.kind() == "token_repetition") {
+        if let Some((open, close)) =
+            repetition.child("(").zip(repetition.parts().filter(|it| it.kind() == ")").last())
+        {
+            overwrite(repetition.start()..open.end(), b' ');
+            overwrite(close.start()..repetition.end(), b' ');
+        }
+    }
+    String::from_utf8_lossy(&text).into_owned()
+}

@@ -1,0 +1,325 @@
+//! Rust's method lookup: inherent methods, then traits in scope, then the same behind `Deref`.
+
+use crate::facts::{DeclKind, Flags, Name, Passing, Want};
+use crate::name;
+use crate::resolve::{Call, Evaluator, Head, Member, Query, Symbol, Type};
+
+/// Steps of `Deref` to follow. `Pin<Box<Arc<Guard<T>>>>` takes four.
+const MAX_DEREFS: usize = 8;
+
+/// The field, method or associated item of a value or a type.
+pub fn member(evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
+    let found = match receiver {
+        Type::Meta(ty) => {
+            in_own_impl(evaluator, ty, query).or_else(|| item(evaluator, ty, false, query))
+        }
+        // An outside name may be a type as well as a value.
+        Type::Outside(..) => item(evaluator, receiver, true, query)
+            .or_else(|| item(evaluator, receiver, false, query)),
+        _ if query.want == Want::Value => {
+            autoderef(evaluator, receiver, |it, ty| field(it, ty, query))
+        }
+        _ => autoderef(evaluator, receiver, |it, ty| item(it, ty, true, query)),
+    };
+    found.or_else(|| last_resort(evaluator, receiver, query))
+}
+
+/// The first thing that `look` finds in `ty` or in what it dereferences to.
+pub fn autoderef<T>(
+    evaluator: &mut Evaluator<'_>,
+    ty: &Type,
+    mut look: impl FnMut(&mut Evaluator<'_>, &Type) -> Option<T>,
+) -> Option<T> {
+    let mut ty = ty.clone();
+    for _ in 0..MAX_DEREFS {
+        if let Some(found) = look(evaluator, &ty) {
+            return Some(found);
+        }
+        ty = dereferenced(evaluator, &ty)?;
+    }
+    None
+}
+
+pub fn dereferenced(evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Type> {
+    let program = evaluator.program;
+    let name = name!("Target");
+    let mut ancestors = evaluator.ancestors(ty).to_vec().into_iter();
+    let has_target = ancestors.any(|it| {
+        program.head(&it).is_some_and(|head| !program.extension_members(head, name).is_empty())
+            || it
+                .symbol()
+                .is_some_and(|symbol| program.children_named(symbol, name).next().is_some())
+    });
+    has_target.then(|| evaluator.project(ty, name))
+}
+
+/// The associated type `name` of `ty`, or of what it points to.
+pub fn associated_type(evaluator: &mut Evaluator<'_>, ty: &Type, name: Name) -> Type {
+    autoderef(evaluator, ty, |evaluator, ty| evaluator.project(ty, name).known())
+        .unwrap_or_default()
+}
+
+pub fn indexed(evaluator: &mut Evaluator<'_>, ty: &Type) -> Type {
+    let element = autoderef(evaluator, ty, |evaluator, ty| match ty {
+        Type::Array(element) => Some((**element).clone()),
+        _ => evaluator.project(ty, name!("Output")).known(),
+    });
+    element.unwrap_or_default()
+}
+
+fn field(evaluator: &mut Evaluator<'_>, ty: &Type, query: Query) -> Option<Type> {
+    if let Type::Tuple(_) = ty {
+        return Some(ty.argument(query.name.as_str().parse().ok()?));
+    }
+    let program = evaluator.program;
+    let members = evaluator.own_members(ty, query.name).into_iter();
+    let is_field = |it: &Member| {
+        program.decl(it.symbol).kind == DeclKind::Variable
+            && program.decl(program.parent(it.symbol)).kind == DeclKind::Type
+    };
+    evaluator.meaning(members.filter(is_field), query)
+}
+
+/// `Self::Item` inside an `impl` that defines `Item`, whatever other traits call theirs.
+fn in_own_impl(evaluator: &mut Evaluator<'_>, ty: &Type, query: Query) -> Option<Type> {
+    let program = evaluator.program;
+    let is_impl = |&scope: &Symbol| program.decl(scope).kind == DeclKind::Extension;
+    let own_impl =
+        program.outwards(query.place()).find(is_impl).filter(|_| query.want == Want::Type)?;
+    let aliases = program
+        .children_named(own_impl, query.name)
+        .filter(|&it| program.decl(it).kind == DeclKind::Alias);
+    (evaluator.own_type(own_impl) == *ty)
+        .then(|| evaluator.meaning(aliases.map(Member::from), query))?
+}
+
+/// A method or associated item of exactly `ty`.
+fn item(evaluator: &mut Evaluator<'_>, ty: &Type, is_bound: bool, query: Query) -> Option<Type> {
+    let program = evaluator.program;
+    let reach = |evaluator: &mut Evaluator<'_>, mut members: Vec<Member>| {
+        members.retain(|it| !is_bound || takes_self(evaluator, it.symbol));
+        members.retain(|it| is_bound || !is_struct_field(evaluator, it.symbol));
+        let reached = members.into_iter().map(|mut member| {
+            member.bindings.this = ty.clone();
+            Member { is_bound, ..member }
+        });
+        evaluator.meaning(reached, query)
+    };
+    // For a trait or a type parameter, these are the traits that it is known to have.
+    let mut from_traits = Vec::new();
+    for ancestor in evaluator.ancestors(ty).iter() {
+        let members = evaluator.own_members(ancestor, query.name);
+        let (inherent, implemented) = members.into_iter().partition(|it| {
+            let owner = program.decl(program.parent(it.symbol));
+            owner.kind == DeclKind::Type
+                || program.facts(it.symbol.source).list(owner.bases).is_empty()
+        });
+        if let Some(found) = reach(evaluator, inherent) {
+            return Some(found);
+        }
+        from_traits.extend::<Vec<Member>>(implemented);
+    }
+    if from_traits.is_empty() {
+        let head = program.head(ty).filter(|&head| head != Head::Any);
+        for &extension in head.map_or(&[][..], |head| program.extensions(head)) {
+            from_traits.extend(through_impl(evaluator, extension, ty, query.name));
+        }
+    }
+    let (mut visible, hidden): (Vec<Member>, _) =
+        from_traits.into_iter().partition(|it| is_trait_in_scope(evaluator, it.symbol, query));
+    if visible.is_empty() {
+        visible = blanket_members(evaluator, ty, query, true);
+    }
+    reach(evaluator, visible).or_else(|| {
+        // Its trait may have come in under another name.
+        let is_final =
+            dereferenced(evaluator, ty).is_none() && evaluator.outside_member(ty, query).is_none();
+        is_final.then(|| reach(evaluator, hidden))?
+    })
+}
+
+/// What `extension`, or else the trait that it implements, gives `ty` under `name`.
+fn through_impl(
+    evaluator: &mut Evaluator<'_>,
+    extension: Symbol,
+    ty: &Type,
+    name: Name,
+) -> Vec<Member> {
+    let program = evaluator.program;
+    let traits = evaluator.bases(extension);
+    let declares = |scope: Symbol| program.children_named(scope, name).next().is_some();
+    let implemented = traits.iter().find(|it| it.symbol().is_some_and(declares));
+    if implemented.is_none() && !declares(extension) {
+        return Vec::new();
+    }
+    let Some(bindings) = evaluator.bind_extension(extension, ty) else { return Vec::new() };
+    match implemented.filter(|_| !declares(extension)) {
+        Some(implemented) => {
+            let implemented = evaluator.substitute(implemented, &bindings);
+            evaluator.own_members(&implemented, name)
+        }
+        None => {
+            let own = program.children_named(extension, name);
+            own.map(|symbol| Member { bindings: bindings.clone(), ..symbol.into() }).collect()
+        }
+    }
+}
+
+/// What `impl<T: Bound> Trait for T` gives `ty`, among those with bounds or those without.
+fn blanket_members(
+    evaluator: &mut Evaluator<'_>,
+    ty: &Type,
+    query: Query,
+    bounded: bool,
+) -> Vec<Member> {
+    for &extension in evaluator.program.extensions(Head::Any) {
+        let members = through_impl(evaluator, extension, ty, query.name);
+        if members.first().is_some_and(|it| is_trait_in_scope(evaluator, it.symbol, query)) {
+            let bounds = bounds_of_blanket(evaluator, extension);
+            if bounds.is_empty() != bounded
+                && bounds.iter().all(|bound| may_implement(evaluator, ty, bound, true))
+            {
+                return members;
+            }
+        }
+    }
+    Vec::new()
+}
+
+/// The bounds that we can check: the traits of the tree and of the library.
+fn bounds_of_blanket(evaluator: &mut Evaluator<'_>, extension: Symbol) -> Vec<Symbol> {
+    let blanket = evaluator.own_type(extension);
+    let Type::Parameter(generic) = blanket else { return Vec::new() };
+    evaluator.bases(generic).iter().filter_map(Type::symbol).collect()
+}
+
+fn may_implement(
+    evaluator: &mut Evaluator<'_>,
+    ty: &Type,
+    wanted: &Symbol,
+    through_blankets: bool,
+) -> bool {
+    let program = evaluator.program;
+    let is_for_wanted = |evaluator: &mut Evaluator<'_>, extension: Symbol| {
+        evaluator.bases(extension).iter().any(|it| it.symbol() == Some(*wanted))
+    };
+    let own_impls = program
+        .head(ty)
+        .filter(|&head| head != Head::Any)
+        .map_or(&[][..], |it| program.extensions(it));
+    evaluator.as_ancestor(ty, *wanted).is_some()
+        || own_impls
+            .iter()
+            .any(|&it| is_for_wanted(evaluator, it) && evaluator.bind_extension(it, ty).is_some())
+        || matches!(ty, Type::Outside(..)) && program.is_library(*wanted)
+        || through_blankets
+            && program.extensions(Head::Any).iter().any(|&it| {
+                is_for_wanted(evaluator, it)
+                    && bounds_of_blanket(evaluator, it)
+                        .iter()
+                        .all(|bound| may_implement(evaluator, ty, bound, false))
+            })
+}
+
+/// What every type has, or else a member of the outside type that the receiver comes down to.
+fn last_resort(evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
+    let is_bound = !matches!(receiver, Type::Meta(_));
+    let ty = if is_bound { receiver.clone() } else { receiver.clone().instance() };
+    let mut innermost = ty.clone();
+    autoderef(evaluator, &ty, |_, ty| -> Option<()> {
+        innermost = if is_bound { ty.clone() } else { innermost.clone() };
+        None
+    });
+    if !innermost.is_known() {
+        return None;
+    }
+    let universal = blanket_members(evaluator, &ty, query, false).into_iter().map(|mut member| {
+        member.bindings.this = ty.clone();
+        Member { is_bound, ..member }
+    });
+    evaluator.meaning(universal, query).or_else(|| match &innermost {
+        Type::Array(_) => Some(Type::outside(Name::new(&format!("slice::{}", query.name)))),
+        Type::Pointer(_) => Some(Type::outside(Name::new(&format!("pointer::{}", query.name)))),
+        Type::Parameter(_) | Type::This(_) | Type::Projection(..) if query.want == Want::Type => {
+            Some(Type::Projection(innermost.clone().into(), query.name).meta())
+        }
+        _ => evaluator.outside_member(&innermost, query),
+    })
+}
+
+fn takes_self(evaluator: &mut Evaluator<'_>, function: Symbol) -> bool {
+    evaluator.program.decl(function).kind == DeclKind::Function
+        && evaluator.parameters(function).first().is_some_and(|it| it.passing == Passing::Receiver)
+}
+
+/// A field has its struct's constructor for a sibling, unlike a constant or a variant.
+fn is_struct_field(evaluator: &Evaluator<'_>, symbol: Symbol) -> bool {
+    let program = evaluator.program;
+    program.decl(symbol).kind == DeclKind::Variable
+        && program
+            .children_named(program.parent(symbol), super::constructor_name())
+            .next()
+            .is_some()
+}
+
+/// The trait that declares `member`, or that its `impl` is for.
+fn trait_of(evaluator: &mut Evaluator<'_>, member: Symbol) -> Option<Symbol> {
+    let owner = evaluator.program.parent(member);
+    match evaluator.program.decl(owner) {
+        decl if decl.is(Flags::INTERFACE) => Some(owner),
+        decl if decl.kind == DeclKind::Extension => evaluator.bases(owner).first()?.symbol(),
+        _ => None,
+    }
+}
+
+/// Outside traits get the benefit of the doubt.
+fn is_trait_in_scope(evaluator: &mut Evaluator<'_>, member: Symbol, query: Query) -> bool {
+    let program = evaluator.program;
+    let Some(wanted) = trait_of(evaluator, member) else { return true };
+    if query.want == Want::Type || program.is_library(wanted) {
+        return true;
+    }
+    let is_wanted = |ty: Option<Type>| {
+        ty.and_then(|it| it.instance().symbol())
+            .is_some_and(|it| program.canonical(it) == program.canonical(wanted))
+    };
+    let unnamed =
+        program.module_members(program.module_around(query.place()), name!("_")).iter().copied();
+    let mut unnamed = unnamed.chain(program.children_named(query.place(), name!("_")));
+    is_wanted(evaluator.in_scope(query.about(program.decl(wanted).name, Want::Type)))
+        || unnamed.any(|import| is_wanted(evaluator.meaning_of(import.into(), Want::Type)))
+        || program.outwards(query.place()).any(|scope| trait_of(evaluator, scope) == Some(wanted))
+}
+
+/// For `Trait::method(value)` or `Default::default()`, the methods of the type that is meant.
+pub fn implementations_for_call(
+    evaluator: &mut Evaluator<'_>,
+    call: Call,
+    method: &Member,
+) -> Option<Vec<Member>> {
+    let declaring = evaluator.program.parent(method.symbol);
+    let is_on_trait = matches!(method.bindings.this, Type::Named(symbol, _) if symbol == declaring);
+    if method.is_bound || !is_on_trait || !evaluator.program.decl(declaring).is(Flags::INTERFACE) {
+        return None;
+    }
+    let (_, arguments, expected) = evaluator.call_parts(call);
+    let meant = match takes_self(evaluator, method.symbol) {
+        true => evaluator.value(call.source, *arguments.first()?),
+        false => evaluator.written_type(call.source, expected),
+    };
+    let name = evaluator.program.decl(method.symbol).name;
+    let found = autoderef(evaluator, &meant, |evaluator, ty| {
+        let impls =
+            evaluator.program.extensions(evaluator.program.head(ty).filter(|&it| it != Head::Any)?);
+        let mut members: Vec<Member> =
+            impls.iter().flat_map(|&it| through_impl(evaluator, it, ty, name)).collect();
+        members.retain(|it| trait_of(evaluator, it.symbol) == Some(declaring));
+        members.iter_mut().for_each(|member| member.bindings.this = ty.clone());
+        (!members.is_empty()).then_some(members)
+    });
+    found.or_else(|| {
+        let mut on_unknown_type = method.clone();
+        on_unknown_type.bindings.this = Type::Unknown;
+        Some(vec![on_unknown_type])
+    })
+}

@@ -1,0 +1,103 @@
+//! Rust's patterns, and the locals that they bind.
+
+use super::Extractor;
+use super::items::identifier;
+use crate::facts::{Expr, ExprId, Name, Passing, Want};
+use crate::lang::syntax::Node;
+use crate::name;
+
+impl Extractor<'_> {
+    pub(super) fn let_declaration(&mut self, node: Node<'_>) {
+        let value = node.field("value").map_or(ExprId::UNKNOWN, |value| self.value(value));
+        node.fields("alternative").for_each(|block| _ = self.expression(block));
+        let written = self.field_type(node, "type");
+        self.out.expect(value, written);
+        let declared = self.out.instance(written);
+        let has_holes =
+            node.field("type").is_some_and(|ty| ty.descendants().any(|it| it.text() == "_"));
+        let value =
+            if has_holes { self.out.either(&[value, declared]) } else { declared.or(value) };
+        node.field("pattern").into_iter().for_each(|pattern| self.bind(pattern, value));
+    }
+
+    /// Binds a function's or closure's parameter, and returns it for the signature.
+    pub(super) fn bind_parameter(
+        &mut self,
+        pattern: Node<'_>,
+        ty: ExprId,
+        passing: Passing,
+    ) -> ExprId {
+        if matches!(pattern.kind(), "identifier" | "self") {
+            return self.out.parameter(identifier(pattern), ty, passing);
+        }
+        let parameter = self.out.parameter(Name::EMPTY, ty, passing);
+        self.bind(pattern, parameter);
+        parameter
+    }
+
+    pub(super) fn bind(&mut self, pattern: Node<'_>, value: ExprId) {
+        match pattern.kind() {
+            // By custom, a capital starts a constant or a variant.
+            "identifier" if pattern.text().starts_with(char::is_uppercase) => {}
+            "identifier" | "shorthand_field_identifier" => {
+                self.out.bind(identifier(pattern), value)
+            }
+            "tuple_pattern" if !pattern.has(",") => {
+                pattern.children().for_each(|it| self.bind(it, value))
+            }
+            "tuple_pattern" => self.bind_in_order(pattern, value),
+            "tuple_struct_pattern" => {
+                let fields = self.unpacked(pattern, value);
+                self.bind_in_order(pattern, fields);
+            }
+            "struct_pattern" => {
+                let fields = self.unpacked(pattern, value);
+                for field in pattern.children() {
+                    let Some(name) = field.field("name").filter(|_| field.role().is_empty()) else {
+                        continue;
+                    };
+                    let label =
+                        self.out.add(Expr::Labelled { name: identifier(name), value: fields });
+                    let value = self.out.special(name!("field"), &[label]);
+                    self.bind(field.field("pattern").unwrap_or(name), value);
+                }
+            }
+            "slice_pattern" => {
+                let element = self.out.special(name!("index"), &[value]);
+                for part in pattern.children() {
+                    self.bind(part, if part.text().ends_with("..") { value } else { element });
+                }
+            }
+            "or_pattern" => pattern.first().into_iter().for_each(|first| self.bind(first, value)),
+            "reference_pattern" | "ref_pattern" | "mut_pattern" | "captured_pattern" => {
+                pattern.children().for_each(|inner| self.bind(inner, value));
+            }
+            _ => {}
+        }
+    }
+
+    /// The fields of `value`, taken as the struct or variant that `pattern` names.
+    fn unpacked(&mut self, pattern: Node<'_>, value: ExprId) -> ExprId {
+        let constructor = pattern.field("type").map_or(ExprId::UNKNOWN, |it| self.constructor(it));
+        self.out.special(name!("unpack"), &[value, constructor])
+    }
+
+    pub(super) fn constructor(&mut self, path: Node<'_>) -> ExprId {
+        match path.field("type") {
+            Some(base) => self.constructor(base),
+            None => self.path(path, Want::Callable),
+        }
+    }
+
+    fn bind_in_order(&mut self, pattern: Node<'_>, tuple: ExprId) {
+        let parts = pattern
+            .parts()
+            .filter(|it| it.role().is_empty() && (it.is_named() || it.kind() == "_"));
+        let mut is_past_rest = false;
+        for (index, part) in parts.enumerate() {
+            is_past_rest |= part.kind() == "remaining_field_pattern";
+            let value = if is_past_rest { ExprId::UNKNOWN } else { self.out.part(tuple, index) };
+            self.bind(part, value);
+        }
+    }
+}

@@ -1,0 +1,312 @@
+//! How Rust looks names up, and what its own operations give.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::crates::Crates;
+use super::{attributes, constructor_name, macros, methods};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Want};
+use crate::name;
+use crate::resolve::{
+    Argument, Call, Customs, Evaluator, Fit, Layout, Member, ModuleId, Modules, Platform, Program,
+    Query, Rules, Selection, Shape, SourceId, Symbol, Type,
+};
+
+pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
+    let crates = Crates::new(layout);
+    let mut rules =
+        RustRules { crates, macros: FxHashMap::default(), wrappers: FxHashMap::default() };
+    for (id, source) in layout.sources() {
+        let module = layout.modules.opened_by(id.symbol(DeclId::FILE));
+        let Some(root) = module.map(|module| crate_root(layout.modules, module)) else { continue };
+        for (decl, declared) in source.facts.decls().filter(|(_, decl)| decl.is(Flags::MACRO)) {
+            rules.macros.entry((root, declared.name)).or_default().push(id.symbol(decl));
+        }
+        for note in source.facts.noted(macros::WRAPPER_NOTE) {
+            let (name, condition) = note.as_str().split_once(' ').unwrap_or_default();
+            rules.wrappers.entry(name).or_insert(Name::new(condition));
+        }
+    }
+    Box::new(rules)
+}
+
+struct RustRules {
+    crates: Crates,
+    /// A `macro_rules!` is seen all over its crate, given `#[macro_use]` or `#[macro_export]`.
+    macros: FxHashMap<(ModuleId, Name), Vec<Symbol>>,
+    /// The condition that each item-wrapping macro applies.
+    wrappers: FxHashMap<&'static str, Name>,
+}
+
+fn crate_root(modules: &Modules, module: ModuleId) -> ModuleId {
+    modules.outwards(module).last().unwrap_or(module)
+}
+
+impl Rules for RustRules {
+    fn customs(&self) -> &Customs {
+        // One type may implement `From<A>` and `From<B>`, and the arguments then choose.
+        &Customs { separator: "::", modules_nest: false, has_overloads: true, ..Customs::PLAIN }
+    }
+
+    fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, name: Name) -> Type {
+        let program = evaluator.program;
+        let module = match name.as_str() {
+            "self" => Some(crate_root(
+                &program.modules,
+                program.module_around(source.symbol(DeclId::FILE)),
+            )),
+            "std" | "core" | "alloc" => self
+                .crates
+                .library(program.source(source).path, name)
+                .or(Some(self.crates.standard_library)),
+            _ => self.crates.library(program.source(source).path, name),
+        };
+        module.map_or(Type::outside(name), Type::Module)
+    }
+
+    fn builtin(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+        let prelude =
+            evaluator.program.modules.child(self.crates.standard_library, name!("prelude"))?;
+        evaluator.module_member(prelude, query)
+    }
+
+    fn lookup(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+        let program = evaluator.program;
+        let module = || program.module_around(query.place());
+        match query.name.as_str() {
+            "self" => return Some(Type::Module(module())),
+            "super" => return program.modules.parent(module()).map(Type::Module),
+            "crate" => return Some(Type::Module(crate_root(&program.modules, module()))),
+            _ => {}
+        }
+        let found = evaluator.in_scope(query);
+        match query.want {
+            Want::Macro => found
+                .or_else(|| self.crate_macro(evaluator, module(), query))
+                .or_else(|| Some(Type::outside(Name::new(&format!("{}!", query.name))))),
+            Want::Type => found
+                .or_else(|| self.builtin(evaluator, query))
+                .or_else(|| Some(self.import(evaluator, query.source, query.name))),
+            _ => found.or_else(|| self.builtin(evaluator, query)),
+        }
+    }
+
+    fn member(&self, evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
+        match receiver {
+            Type::Module(module) if query.name == name!("super") => {
+                evaluator.program.modules.parent(*module).map(Type::Module)
+            }
+            Type::Module(module) => {
+                let exported = || (query.want == Want::Macro).then_some(*module);
+                let found = evaluator.plain_member(receiver, query);
+                found.or_else(|| self.crate_macro(evaluator, exported()?, query))
+            }
+            _ => methods::member(evaluator, receiver, query),
+        }
+    }
+
+    fn accepts(&self, program: &Program<'_>, query: Query, symbol: Symbol) -> bool {
+        let decl = program.decl(symbol);
+        let is_wanted = match decl.kind {
+            DeclKind::Glob => true,
+            // One with no label brings in a module or a type.
+            DeclKind::Import => {
+                !decl.label.is_empty()
+                    || query.want == Want::Type
+                    || decl.name.as_str().starts_with(char::is_uppercase)
+            }
+            DeclKind::Function if decl.is(Flags::MACRO) => query.want == Want::Macro,
+            DeclKind::Function | DeclKind::Variable => {
+                matches!(query.want, Want::Value | Want::Callable)
+            }
+            DeclKind::Module => query.want == Want::Type,
+            _ => query.want != Want::Macro,
+        };
+        let scope = program.parent(symbol);
+        let is_hidden = || {
+            let Some(home) = program.modules.opened_by(scope).filter(|_| decl.is(Flags::PRIVATE))
+            else {
+                return false;
+            };
+            !program.modules.outwards(program.module_around(query.place())).any(|it| it == home)
+        };
+        is_wanted && !is_hidden()
+    }
+
+    fn special(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        operation: Name,
+        operands: &[ExprId],
+    ) -> Type {
+        let operand = |evaluator: &mut Evaluator<'_>, index: usize| {
+            operands.get(index).map_or(Type::Unknown, |&it| evaluator.value(source, it))
+        };
+        let first = operand(evaluator, 0);
+        match operation.as_str() {
+            "inner" => first.argument(0),
+            // `?` takes the error out of a `Poll<Result<T>>` and leaves a `Poll<T>`.
+            "?" if is_named(evaluator, &first, "Poll") => {
+                let ready = first.argument(0).argument(0);
+                evaluator
+                    .with_type_arguments(first.meta(), [ready].into_iter().collect())
+                    .instance()
+            }
+            "?" => first.argument(0),
+            "await" => methods::associated_type(evaluator, &first, name!("Output")),
+            "item" => methods::associated_type(evaluator, &first, name!("Item")),
+            "index" => methods::indexed(evaluator, &first),
+            "*" if matches!(first, Type::Pointer(_)) => evaluator.element(&first),
+            "**" => methods::dereferenced(evaluator, &first).unwrap_or(first),
+            // An instant less another is a duration, so only like from like is safe.
+            "-" if first.symbol().is_some_and(|it| !evaluator.program.is_library(it)) => {
+                if operand(evaluator, 1) == first {
+                    evaluator.project(&first, name!("Output"))
+                } else {
+                    first
+                }
+            }
+            "unpack" => {
+                let constructor = operand(evaluator, 1);
+                unpack(evaluator, &first, &constructor)
+            }
+            "field" => match (evaluator.program.facts(source).expr(operands[0]), &first) {
+                (Expr::Labelled { name, .. }, Type::Tuple(fields)) => {
+                    let field = fields
+                        .iter()
+                        .find(|it| matches!(it, Type::Labelled(label, _) if *label == name));
+                    field.map(|it| it.bare().clone()).unwrap_or_default()
+                }
+                _ => Type::Unknown,
+            },
+            _ => first,
+        }
+    }
+
+    fn is_slot(&self, evaluator: &mut Evaluator<'_>, variable: Symbol, ty: &Type) -> bool {
+        let is_boxed = ["Box", "Arc", "Rc"].iter().any(|pointer| is_named(evaluator, ty, pointer));
+        let held = if is_boxed { ty.argument(0) } else { ty.clone() };
+        !evaluator.program.is_library(variable)
+            && matches!(held, Type::Function(_) | Type::Intersection(_))
+            && evaluator.shape(&held).is_some()
+    }
+
+    fn seen_as(&self, evaluator: &mut Evaluator<'_>, ty: &Type, ancestor: Symbol) -> Option<Type> {
+        methods::autoderef(evaluator, ty, |evaluator, ty| evaluator.as_ancestor(ty, ancestor))
+    }
+
+    fn callable(&self, evaluator: &mut Evaluator<'_>, callee: &Type, call: Call) -> Option<Type> {
+        let query = Query::at(call.source.symbol(DeclId::FILE), constructor_name(), Want::Callable);
+        matches!(callee, Type::Meta(_)).then(|| evaluator.declared_member(callee, query))?
+    }
+
+    fn shape(&self, evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Rc<Shape>> {
+        let target = methods::dereferenced(evaluator, ty)?;
+        evaluator.shape(&target)
+    }
+
+    fn select(&self, evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
+        let implementations = methods::implementations_for_call(evaluator, call, &found[0]);
+        let found = implementations.as_deref().unwrap_or(found);
+        let label = |member: &Member| evaluator.program.decl(member.symbol).label;
+        if found.iter().all(|member| label(member) == label(&found[0])) {
+            return Selection { functions: found.to_vec(), ..Selection::default() };
+        }
+        let mut selection = evaluator.select_overload(call, found);
+        // What differs only in a reference or a result type looks alike to us.
+        let alike = |it: &&Member| {
+            selection.functions.iter().any(|best| evaluator.has_same_parameters(it, best))
+        };
+        selection.is_doubtful |= found.iter().filter(alike).count() > selection.functions.len();
+        selection
+    }
+
+    fn fit(&self, evaluator: &mut Evaluator<'_>, _: &Argument, to: &Type) -> Option<Fit> {
+        // Traits are not among a type's ancestors.
+        let is_trait =
+            to.symbol().is_some_and(|it| evaluator.program.decl(it).is(Flags::INTERFACE));
+        is_trait.then_some(Fit::Costs(1))
+    }
+
+    fn outside_result(&self, _: &mut Evaluator<'_>, name: Name, _: Call) -> Type {
+        let (owner, function) = name.as_str().rsplit_once("::").unwrap_or_default();
+        let is_type =
+            owner.rsplit("::").next().is_some_and(|it| it.starts_with(char::is_uppercase));
+        let makes_one = matches!(function, "new" | "default" | "from" | "with_capacity" | "clone");
+        if is_type && makes_one { Type::outside(Name::new(owner)) } else { Type::Unknown }
+    }
+
+    fn overrides(&self, _: &mut Evaluator<'_>, _: Symbol, _: &Member) -> bool {
+        true
+    }
+
+    fn linked_flags(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        function: Symbol,
+        mut flags: Flags,
+    ) -> Flags {
+        let program = evaluator.program;
+        let conditions = [program.condition(function.source), program.decl(function).condition];
+        if conditions.iter().any(|condition| attributes::is_for_tests(condition.as_str())) {
+            flags |= Flags::TEST;
+        }
+        let root = crate_root(&program.modules, program.module_around(function));
+        if self.crates.programs.contains(&root) || flags.contains(Flags::TEST) {
+            flags.remove(Flags::EXPORTED);
+        }
+        flags
+    }
+
+    fn holds(&self, atom: &str, platform: Platform<'_>) -> Option<bool> {
+        attributes::holds(atom, platform)
+    }
+
+    fn presumes(&self, atom: &str) -> bool {
+        attributes::presumes(atom)
+    }
+
+    fn expansion(&self, atom: &str) -> Option<Name> {
+        atom.ends_with('!').then(|| self.wrappers.get(atom).copied().unwrap_or(name!("1")))
+    }
+}
+
+impl RustRules {
+    fn crate_macro(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        module: ModuleId,
+        query: Query,
+    ) -> Option<Type> {
+        let macros =
+            self.macros.get(&(crate_root(&evaluator.program.modules, module), query.name))?;
+        evaluator.meaning(macros.iter().map(|&symbol| symbol.into()), query)
+    }
+}
+
+/// Whether `ty` is the standard library's type called `name`.
+fn is_named(evaluator: &Evaluator<'_>, ty: &Type, name: &str) -> bool {
+    let program = evaluator.program;
+    ty.symbol().is_some_and(|it| program.is_library(it) && program.decl(it).name.as_str() == name)
+}
+
+/// The fields of `value` as a tuple, each labelled with its name, if `constructor` made it.
+fn unpack(evaluator: &mut Evaluator<'_>, value: &Type, constructor: &Type) -> Type {
+    let constructor = match constructor {
+        Type::Functions(variants) => Some(variants[0].clone()),
+        Type::Meta(ty) => evaluator.own_members(ty, constructor_name()).pop(),
+        _ => None,
+    };
+    let Some(Member { symbol, mut bindings, .. }) = constructor else { return Type::Unknown };
+    let made = evaluator.declared_result(symbol);
+    evaluator.unify(&made, value, &mut bindings);
+    let fields = evaluator.parameters(symbol);
+    let fields = fields.iter().map(|field| {
+        let ty = evaluator.substitute(&field.ty, &bindings);
+        let is_positional = field.name.as_str().starts_with(|first: char| first.is_ascii_digit());
+        if is_positional { ty } else { Type::Labelled(field.name, ty.into()) }
+    });
+    Type::Tuple(fields.collect())
+}
