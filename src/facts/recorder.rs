@@ -101,6 +101,11 @@ impl Recorder {
         self.facts.decl_mut(id)
     }
 
+    /// Moves the end of a declaration to the line that holds `at`.
+    pub fn extend_to(&mut self, id: DeclId, at: usize) {
+        self.decl(id).end_line = self.line(at);
+    }
+
     pub fn flag(&mut self, id: DeclId, flags: Flags, holds: bool) {
         if holds {
             self.decl(id).flags |= flags;

@@ -7,6 +7,7 @@ mod builder;
 mod function;
 mod model;
 mod site;
+mod snapshot;
 mod texts;
 
 pub mod cost;

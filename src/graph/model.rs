@@ -104,6 +104,12 @@ impl Graph {
         outgoing.into_iter().flatten().map(|edge| self.edge(edge)).chain(incoming)
     }
 
+    /// Builds now the tables that the first question about callers would otherwise wait for.
+    pub fn prepare(&self) {
+        self.incoming();
+        self.namesake_table();
+    }
+
     fn incoming(&self) -> &Incoming {
         self.incoming.get_or_init(|| Incoming::new(&self.calls))
     }
@@ -146,7 +152,12 @@ impl Graph {
     }
 
     fn namesakes(&self, function: FunctionId) -> impl Iterator<Item = Function<'_>> {
-        let table = self.namesakes.get_or_init(|| {
+        let ids = self.namesake_table().get(self.function(function).name());
+        ids.into_iter().flatten().map(|&id| self.function(id))
+    }
+
+    fn namesake_table(&self) -> &FxHashMap<String, Vec<FunctionId>> {
+        self.namesakes.get_or_init(|| {
             let placeholders = self.functions().filter(|function| function.is(Tags::UNRESOLVED));
             let mut table: FxHashMap<String, Vec<FunctionId>> =
                 placeholders.map(|function| (function.name().to_owned(), Vec::new())).collect();
@@ -156,8 +167,7 @@ impl Graph {
                 }
             }
             table
-        });
-        table.get(self.function(function).name()).into_iter().flatten().map(|&id| self.function(id))
+        })
     }
 }
 
@@ -236,7 +246,7 @@ pub struct Report {
     pub files_with_syntax_errors: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Skipped {
     pub path: String,
     pub cause: String,

@@ -1,7 +1,7 @@
 //! The contents of a tree's files, with the languages' libraries, to a graph.
 
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail};
 
@@ -11,10 +11,15 @@ use super::walk::{Tree, with_slashes};
 use crate::facts::{FileFacts, Flags};
 use crate::graph::{Builder, FileId, Graph, Skipped};
 use crate::lang::{self, FAMILIES, File};
-use crate::resolve::{self, Input, MakeRules, Platform, Settings, Source, join_path};
+use crate::resolve::{self, Extent, Input, MakeRules, Platform, Settings, Source, join_path};
 
-/// `contents` are those of `tree.files`.
-pub fn link(tree: &Tree, contents: &[&Content], options: &Options) -> Result<Graph> {
+/// `contents` are those of `tree.files`, or of the first of them.
+pub fn link(
+    tree: &Tree,
+    contents: &[Arc<Content>],
+    options: &Options,
+    extent: Extent,
+) -> Result<Graph> {
     let root = with_slashes(&tree.root);
     let root = root.trim_end_matches('/');
     let settings = settings(options, root)?;
@@ -27,7 +32,7 @@ pub fn link(tree: &Tree, contents: &[&Content], options: &Options) -> Result<Gra
     let mut sources = Vec::new();
     for ((entry, content), absolute) in tree.files.iter().zip(contents).zip(&paths) {
         let path = &*entry.path;
-        let cause = match content {
+        let cause = match &**content {
             Content::Source(facts) => {
                 let language = language_of(path, facts);
                 if options.languages.is_empty() || options.languages.iter().any(|it| it == language)
@@ -69,6 +74,7 @@ pub fn link(tree: &Tree, contents: &[&Content], options: &Options) -> Result<Gra
     let manifests = &tree.manifests;
     resolve::link(
         Input { root, sources, families: &families, manifests, settings: &settings },
+        extent,
         &mut graph,
     );
     Ok(graph.finish())
@@ -81,7 +87,7 @@ fn why_nothing_was_read(given: &Path, skipped: Option<&Skipped>) -> String {
     }
 }
 
-pub fn language_of(path: &str, facts: &FileFacts) -> &'static str {
+fn language_of(path: &str, facts: &FileFacts) -> &'static str {
     match facts.language.as_str() {
         "" => lang::language_of(path).map_or("", |language| language.name),
         stated => stated,

@@ -1,17 +1,20 @@
 //! From a path to a graph: walk, cache, extract in parallel, link and watch.
 
+mod cache;
 pub mod changes;
+mod indexer;
 mod link;
+mod live;
 mod read;
 mod walk;
 
 use std::path::PathBuf;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use rayon::prelude::*;
+pub use live::{Live, Update};
 
 use crate::graph::Graph;
-use crate::{formats, lang};
+use indexer::{Indexer, Observer};
 
 /// What to index, and how.
 #[derive(Clone, Debug, Default)]
@@ -46,70 +49,18 @@ pub enum Progress {
 
 /// Indexes once.
 pub fn build(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> anyhow::Result<Graph> {
-    let mut graph = build_unmarked(options, on_progress)?;
-    crate::graph::questions::mark_entry_points(&mut graph, &options.entry_points);
-    Ok(graph)
+    let observer = Observer { on_progress, on_folders: &|_| {}, on_partial: None };
+    let graph = Indexer::new(options.clone(), false).run(&observer)?;
+    Ok(graph.expect("a first run has no graph before it to equal"))
 }
 
-fn build_unmarked(
-    options: &Options,
-    on_progress: &(dyn Fn(Progress) + Sync),
-) -> anyhow::Result<Graph> {
-    let is_source = lang::language_of(&options.path.to_string_lossy()).is_some();
-    if !is_source
-        && options.path.is_file()
-        && let Some(graph) = formats::open(&options.path)?
-    {
-        return Ok(graph);
-    }
-    workers().install(|| {
-        let tree = walk::walk(options, on_progress)?;
-        let read = |entry: &walk::Entry| read::Unparsed::read(&tree.root, &entry.path).parse();
-        let contents: Vec<_> = tree.files.par_iter().with_max_len(1).map(read).collect();
-        on_progress(Progress::Linking);
-        let start = std::time::Instant::now();
-        let graph = link::link(&tree, &contents.iter().collect::<Vec<_>>(), options);
-        if std::env::var_os("CALLSCOPE_TIMES").is_some() {
-            eprintln!("link {:?}", start.elapsed());
-        }
-        graph
-    })
-}
-
-/// The threads that index. They are apart from those that search, so that a key never waits for them.
-pub fn workers() -> &'static rayon::ThreadPool {
-    /// Room for the deepest syntax and evaluation that the limits allow. Only what is used is backed.
+/// The threads that index. They are apart from those that search, so that no key waits for them.
+fn workers() -> &'static rayon::ThreadPool {
+    /// Room for the deepest syntax and evaluation that the limits allow. Only what is used counts.
     const STACK_BYTES: usize = 256 << 20;
     static WORKERS: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
         let workers = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
         workers.expect("the system can start threads")
     });
     &WORKERS
-}
-
-/// News from a [`Live`] index.
-pub enum Update {
-    Progress(Progress),
-    /// The functions of the files read so far, with no edges. Sent during the first run only.
-    Partial(Arc<Graph>),
-    Ready(Arc<Graph>),
-    Failed(anyhow::Error),
-    /// Something to tell the user once, such as that files cannot be watched.
-    Notice(String),
-}
-
-/// An index that keeps itself current on its own thread until it is dropped.
-pub struct Live {}
-
-impl Live {
-    pub fn start(options: Options, on_update: impl Fn(Update) + Send + Sync + 'static) -> Live {
-        std::thread::spawn(move || {
-            let graph = build(&options, &|progress| on_update(Update::Progress(progress)));
-            on_update(graph.map_or_else(Update::Failed, |graph| Update::Ready(Arc::new(graph))));
-        });
-        Live {}
-    }
-
-    /// Looks for changes now. [`Update::Ready`] follows only if there are some.
-    pub fn reload(&self) {}
 }

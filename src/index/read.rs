@@ -33,6 +33,10 @@ impl<'a> Unparsed<'a> {
         Unparsed { root, path, text: lang::language_of(path).map(read) }
     }
 
+    pub fn has_failed(&self) -> bool {
+        matches!(self.text, Some(Err(_)))
+    }
+
     /// Equal for equal content.
     pub fn digest(&self) -> u64 {
         match &self.text {
@@ -56,7 +60,7 @@ impl<'a> Unparsed<'a> {
     }
 }
 
-fn digest_of_file(path: &Path) -> Option<u64> {
+pub fn digest_of_file(path: &Path) -> Option<u64> {
     let mut hasher = xxhash_rust::xxh3::Xxh3::new();
     // Opening a named pipe would block.
     let mut file = path.is_file().then(|| std::fs::File::open(path))?.ok()?;

@@ -15,7 +15,7 @@ use crate::platform::files::Stamp;
 use crate::resolve::Manifest;
 use crate::{formats, lang, text};
 
-/// The files to index, and what lies around them. All lists are in order of path.
+/// The files to index, and what lies around them. Files are in order of path.
 #[derive(Default)]
 pub struct Tree {
     /// Absolute.
@@ -80,7 +80,9 @@ pub fn walk(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> Resul
     tree.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     tree.manifests.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     tree.skipped.sort();
-    tree.folders.sort();
+    if !path.is_dir() {
+        tree.folders.push(tree.root.clone());
+    }
     Ok(tree)
 }
 
@@ -187,7 +189,10 @@ fn why_empty(path: &Path, tree: &Tree, options: &Options) -> String {
     let found: Vec<&str> = tree.unsupported.keys().copied().collect();
     let found =
         if found.is_empty() { String::new() } else { format!(" (only {})", found.join(", ")) };
-    format!("no supported source in {given}{found}; try a folder that holds {}", language_names())
+    format!(
+        "no supported source in {given}{found}; callscope reads {}, so try another folder",
+        language_names()
+    )
 }
 
 fn language_names() -> String {

@@ -118,9 +118,13 @@ pub fn is_manifest(path: &str) -> bool {
 
 /// The appearance of the file at `path`, which the graph says is written in `language`.
 pub fn appearance(language: &str, path: &str) -> Option<&'static Appearance> {
-    let named = || languages().filter(|it| it.name == language);
-    let found = named().find(|it| it.reads(path)).or_else(|| named().next());
-    found.or_else(|| language_of(path)).map(|language| &language.appearance)
+    language_named(language, path).or_else(|| language_of(path)).map(|it| &it.appearance)
+}
+
+/// The language called `name`, in the dialect that suits `path`.
+pub fn language_named(name: &str, path: &str) -> Option<&'static Language> {
+    let named = || languages().filter(|language| language.name == name);
+    named().find(|language| language.reads(path)).or_else(|| named().next())
 }
 
 fn file_name(path: &str) -> &str {

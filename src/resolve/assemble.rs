@@ -152,8 +152,11 @@ impl Assembler<'_> {
             .for_each(|listing| self.add_function(listing, overloaded.contains(&listing.symbol)));
 
         for mut group in namesakes.into_values() {
-            group.sort_by_key(|listing| (label(listing).as_str(), listing.standing));
-            for variants in group.chunk_by(|a, b| label(a) == label(b)) {
+            // A declaration and its body in another language are two functions.
+            let identity =
+                |it: &Listing| (program.source(it.symbol.source).language, label(it).as_str());
+            group.sort_by_key(|listing| (identity(listing), listing.standing));
+            for variants in group.chunk_by(|a, b| identity(a) == identity(b)) {
                 let guard = |listing: &Listing| program.guard(listing.symbol);
                 if variants.iter().any(|listing| guard(listing) != guard(variants[0])) {
                     let ids: Vec<_> =

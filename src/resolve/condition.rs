@@ -122,6 +122,8 @@ struct Context {
     /// The system and architecture, where they are not the target's.
     moved_to: (Option<&'static str>, Option<&'static str>),
     assumed: Vec<(Formula, bool)>,
+    /// Whether the code is compiled anywhere at all.
+    is_possible: bool,
 }
 
 impl Evaluator<'_> {
@@ -144,9 +146,13 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Whether `symbol` may be compiled along with `other`.
-    pub fn may_coexist(&mut self, symbol: Symbol, other: Symbol) -> bool {
-        self.standing(self.program.guard(other), symbol) != Standing::Excluded
+    /// Whether two declarations may be compiled together, for the target or for another platform.
+    pub fn may_coexist(&mut self, a: Symbol, b: Symbol) -> bool {
+        let ([file, own], [other_file, other]) = (self.program.guard(a), self.program.guard(b));
+        let both = [file.and(own.as_str()), other_file.and(other.as_str())];
+        self.conditions
+            .context(both, self.program.rules(a.source), self.program.settings)
+            .is_possible
     }
 
     pub(super) fn standing(&mut self, asking: Guard, variant: Symbol) -> Standing {
@@ -208,12 +214,17 @@ impl Conditions {
         };
         let moves = choices(Platform::SYSTEMS)
             .flat_map(|os| choices(Platform::ARCHITECTURES).map(move |arch| (os, arch)));
-        let mut contexts = moves.map(|moved_to| Context { moved_to, assumed: Vec::new() });
+        let mut contexts =
+            moves.map(|moved_to| Context { moved_to, assumed: Vec::new(), is_possible: true });
         let suits = |it: &Context| formula.truth(&[], &|atom| it.decides(atom, rules, settings));
         let mut context = contexts
             .find(|context| suits(context) != Some(false))
-            .unwrap_or(Context { moved_to: (None, None), assumed: Vec::new() });
+            .unwrap_or(Context { moved_to: (None, None), assumed: Vec::new(), is_possible: false });
         formula.assume(true, &mut context.assumed);
+        let is_denied = |(formula, holds): &(Formula, bool)| {
+            context.assumed.contains(&(formula.clone(), !holds))
+        };
+        context.is_possible &= !context.assumed.iter().any(is_denied);
         self.contexts.entry(guard).or_insert(Rc::new(context)).clone()
     }
 }

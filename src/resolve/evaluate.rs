@@ -1,5 +1,6 @@
 //! The type of an expression, found lazily and remembered.
 
+use std::hash::Hash;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -15,17 +16,31 @@ use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, List, Name, Passing, W
 /// calls is remembered link by link.
 const MAX_DEPTH: u32 = 300;
 
+/// What came out unknown because of a cycle may do better when asked from elsewhere, so it gets this
+/// many tries. With no bound, a tangle of cycles would cost exponential time.
+const MAX_TRIES: u8 = 4;
+
+type Memo<K, T> = FxHashMap<K, State<T>>;
+
+enum State<T> {
+    UnderWay,
+    Failed { tries: u8 },
+    Done(T),
+}
+
 /// Answers questions about one [`Program`] on one thread. A question that depends on itself finds
 /// its own answer unknown.
 pub struct Evaluator<'p> {
     pub program: &'p Program<'p>,
-    values: FxHashMap<(SourceId, ExprId), Type>,
-    remembered: FxHashMap<(Symbol, Name, Want), Option<Type>>,
+    values: Memo<(SourceId, ExprId), Type>,
+    remembered: Memo<(Symbol, Name, Want), Option<Type>>,
     pub(super) calls: FxHashMap<Call, Rc<Resolved>>,
     pub(super) parameters: FxHashMap<Symbol, Rc<[Parameter]>>,
     pub(super) ancestors: FxHashMap<Symbol, Types>,
     pub(super) conditions: Conditions,
     depth: u32,
+    /// How often a question has met itself.
+    cycles_met: u32,
 }
 
 impl<'p> Evaluator<'p> {
@@ -39,6 +54,7 @@ impl<'p> Evaluator<'p> {
             ancestors: FxHashMap::default(),
             conditions: Conditions::default(),
             depth: 0,
+            cycles_met: 0,
         }
     }
 
@@ -59,12 +75,32 @@ impl<'p> Evaluator<'p> {
         key: (Symbol, Name, Want),
         work_out: impl FnOnce(&mut Self) -> Option<Type>,
     ) -> Option<Type> {
-        if let Some(answer) = self.remembered.get(&key) {
-            return answer.clone();
-        }
-        self.remembered.insert(key, None);
+        self.memoised(|this| &mut this.remembered, key, work_out)
+    }
+
+    fn memoised<K: Copy + Eq + Hash, T: Clone + Default + PartialEq>(
+        &mut self,
+        memo: fn(&mut Self) -> &mut Memo<K, T>,
+        key: K,
+        work_out: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let state = memo(self).entry(key).or_insert(State::Failed { tries: 0 });
+        let tries = match *state {
+            State::Done(ref answer) => return answer.clone(),
+            State::UnderWay => {
+                self.cycles_met += 1;
+                return T::default();
+            }
+            State::Failed { tries } => tries + 1,
+        };
+        *state = State::UnderWay;
+        let cycles_before = self.cycles_met;
         let answer = self.deeper(work_out);
-        self.remembered.insert(key, answer.clone());
+        let may_do_better =
+            self.cycles_met != cycles_before && tries < MAX_TRIES && answer == T::default();
+        let state =
+            if may_do_better { State::Failed { tries } } else { State::Done(answer.clone()) };
+        memo(self).insert(key, state);
         answer
     }
 
@@ -81,13 +117,7 @@ impl<'p> Evaluator<'p> {
         if !expr.is_known() {
             return Type::Unknown;
         }
-        if let Some(value) = self.values.get(&(source, expr)) {
-            return value.clone();
-        }
-        self.values.insert((source, expr), Type::Unknown);
-        let value = self.deeper(|this| this.evaluate(source, expr));
-        self.values.insert((source, expr), value.clone());
-        value
+        self.memoised(|this| &mut this.values, (source, expr), |this| this.evaluate(source, expr))
     }
 
     fn evaluate(&mut self, source: SourceId, id: ExprId) -> Type {
@@ -178,6 +208,7 @@ impl<'p> Evaluator<'p> {
             })),
             _ => {
                 let ty = this.value(source, id).instance();
+                let ty = this.with_default_arguments(ty);
                 this.expand_alias(ty)
             }
         })

@@ -48,6 +48,22 @@ impl Evaluator<'_> {
         }
     }
 
+    /// A generic type that is written bare, with the defaults of its type parameters if it has some.
+    pub(super) fn with_default_arguments(&mut self, ty: Type) -> Type {
+        let program = self.program;
+        match &ty {
+            Type::Named(symbol, arguments) if arguments.is_empty() => {
+                let Some(first) = program.generics(*symbol).next() else { return ty };
+                let key = (first, Name::EMPTY, Want::Type);
+                match self.remember(key, |this| this.type_of_member(&first.into()).known()) {
+                    Some(default) => Type::Named(*symbol, std::iter::once(default).collect()),
+                    None => ty,
+                }
+            }
+            _ => ty,
+        }
+    }
+
     /// A generic alias with its arguments, as the type that it stands for.
     pub(super) fn expand_alias(&mut self, ty: Type) -> Type {
         let Type::Named(alias, arguments) = &ty else { return ty };

@@ -6,7 +6,7 @@ use super::{Settings, Source, SourceId, Symbol};
 use crate::facts::{DeclId, Name};
 
 /// A project file that bears on names, such as a package's description.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Manifest {
     /// Absolute, with `/`. It may lie above the root.
     pub path: String,

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::assemble::Listing;
 use super::call::Callee;
-use super::{Call, Evaluator, SourceId, Symbol, Type};
+use super::{Call, Evaluator, Extent, SourceId, Symbol, Type};
 use crate::facts::{DeclKind, Expr, ExprId, Flags, Name, Site, SiteKind};
 use crate::graph::{Confidence, EdgeKind, Reason};
 
@@ -43,18 +43,22 @@ pub(super) struct Output {
 }
 
 impl Evaluator<'_> {
-    pub(super) fn link_source(&mut self, source: SourceId) -> Output {
+    pub(super) fn link_source(&mut self, source: SourceId, extent: Extent) -> Output {
         let mut output = Output::default();
-        if self.program.source(source).file.is_some() {
-            output.links.reserve(self.program.facts(source).sites.len() / 2);
-            for site in &self.program.facts(source).sites {
-                self.link_site(source, site, &mut output.links);
-            }
-            self.link_overrides(source, &mut output);
+        let is_in_tree = self.program.source(source).file.is_some();
+        if is_in_tree {
             output.functions = self.list_functions(source);
         }
-        self.program.rules(source).more_links(self, source, &mut output.links);
-        output.links.shrink_to_fit();
+        if extent == Extent::Calls {
+            if is_in_tree {
+                for site in &self.program.facts(source).sites {
+                    self.link_site(source, site, &mut output.links);
+                }
+                self.link_overrides(source, &mut output);
+            }
+            self.program.rules(source).more_links(self, source, &mut output.links);
+            output.links.shrink_to_fit();
+        }
         output
     }
 

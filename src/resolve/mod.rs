@@ -45,10 +45,18 @@ pub struct Input<'a> {
     pub settings: &'a Settings,
 }
 
-/// Binds every site of the input, and adds the functions and edges to `graph`.
-pub fn link(input: Input<'_>, graph: &mut Builder) {
+/// How much of the graph to make.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// The functions alone, which is quick and enough to search.
+    Functions,
+    Calls,
+}
+
+/// Binds the sites of the input, and adds the functions and edges to `graph`.
+pub fn link(input: Input<'_>, extent: Extent, graph: &mut Builder) {
     let program = Program::new(input);
-    let outputs = program.in_batches(|evaluator, source| evaluator.link_source(source));
+    let outputs = program.in_batches(|evaluator, source| evaluator.link_source(source, extent));
     assemble::assemble(&program, outputs, graph);
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use crate::graph::{FileId, Function, FunctionId, Graph, Tags};
+use crate::graph::{Direction, FileId, Function, FunctionId, Graph, Reason, Tags};
 
 /// As many as can be taken in at a glance.
 const MAX_SUGGESTIONS: usize = 5;
@@ -89,10 +89,23 @@ fn best_named(graph: &Graph, query: &str) -> Vec<FunctionId> {
             )
         });
         if !best.is_empty() {
+            let best = without_linked_bodies(graph, best);
             return best.into_iter().map(|id| graph.preferred_variant(id)).collect();
         }
     }
     Vec::new()
+}
+
+/// A declaration stands for the body that the linker gives it under the same name.
+fn without_linked_bodies(graph: &Graph, mut found: Vec<FunctionId>) -> Vec<FunctionId> {
+    let edges = found.iter().flat_map(|&id| graph.edges(id, Direction::Callees));
+    let linked = edges.filter(|edge| edge.sites[0].reason == Reason::Linked).filter(|edge| {
+        let (declaration, body) = (graph.function(edge.caller), graph.function(edge.callee));
+        declaration.name() == body.name() && declaration.language() != body.language()
+    });
+    let bodies: Vec<FunctionId> = linked.map(|edge| graph.preferred_variant(edge.callee)).collect();
+    found.retain(|&id| !bodies.contains(&graph.preferred_variant(id)));
+    found
 }
 
 fn is_named(function: Function<'_>, name: &str) -> bool {

@@ -6,7 +6,10 @@ use crate::resolve::Platform;
 
 /// When `file` is part of its package.
 pub fn of_file(file: File<'_>) -> Name {
-    let header = file.text.lines().take_while(|line| !line.starts_with("package "));
+    let header = file
+        .text
+        .lines()
+        .take_while(|line| !line.starts_with("package ") && !line.starts_with("TEXT"));
     let written = header.filter_map(|line| line.strip_prefix("//go:build ")).next();
     let mut condition = Name::new(written.unwrap_or_default().trim());
 

@@ -1,6 +1,6 @@
 //! Go's declarations and written types.
 
-use super::{Extractor, constraints, packages};
+use super::{Extractor, constraints, linkage, packages};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, Want};
 use crate::lang::syntax::Node;
 use crate::name;
@@ -13,6 +13,7 @@ impl Extractor<'_> {
         self.out.decl(DeclId::FILE).condition = constraints::of_file(self.file);
         self.out.flag(DeclId::FILE, Flags::TEST, self.file.path.ends_with("_test.go"));
         root.children().for_each(|node| self.top_level(node));
+        linkage::record_linknames(self.file.text, self.out);
     }
 
     fn top_level(&mut self, node: Node<'_>) {

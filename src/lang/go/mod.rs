@@ -1,10 +1,13 @@
-//! Go.
+//! Go, with its assembly and its borders with C.
 
+mod assembly;
 mod constraints;
 mod declarations;
 mod expressions;
 mod interfaces;
+mod linkage;
 mod packages;
+mod preprocessor;
 mod rules;
 mod statements;
 
@@ -13,18 +16,32 @@ use super::{Appearance, Family, File, Language};
 use crate::facts::{FileFacts, Recorder};
 
 pub static FAMILY: Family = Family {
-    languages: &[Language {
-        name: "go",
-        extensions: &["go"],
-        grammar: Some(&GRAMMAR),
-        extract,
-        appearance: Appearance {
-            highlighting: Some((grammar, &[tree_sitter_go::HIGHLIGHTS_QUERY])),
-            line_comments: &["//"],
-            attribute_starts: &["//go:", "//export "],
-            has_docstrings: false,
+    languages: &[
+        Language {
+            name: "go",
+            extensions: &["go"],
+            grammar: Some(&GRAMMAR),
+            extract,
+            appearance: Appearance {
+                highlighting: Some((grammar, &[tree_sitter_go::HIGHLIGHTS_QUERY])),
+                line_comments: &["//"],
+                attribute_starts: &["//go:", "//export "],
+                has_docstrings: false,
+            },
         },
-    }],
+        Language {
+            name: "assembly",
+            extensions: &["s"],
+            grammar: None,
+            extract: assembly::extract,
+            appearance: Appearance {
+                highlighting: None,
+                line_comments: &["//"],
+                attribute_starts: &[],
+                has_docstrings: false,
+            },
+        },
+    ],
     manifests: &["go.mod"],
     library: &[("builtin.go", include_str!("../../../assets/library/go.txt"))],
     rules: rules::make,

@@ -12,6 +12,8 @@ pub struct Packages {
     by_folder: FxHashMap<String, (ModuleId, Name)>,
     /// The predeclared names.
     pub builtin: ModuleId,
+    /// The assembly routines that are in no package.
+    pub global: ModuleId,
     root: String,
 }
 
@@ -32,11 +34,14 @@ impl Packages {
             modules,
             by_folder: FxHashMap::default(),
             builtin: layout.modules.add(""),
+            global: layout.modules.add(""),
             root: layout.root.to_owned(),
         };
 
         let mut placed: FxHashMap<(&str, Name), ModuleId> = FxHashMap::default();
-        for (id, source) in layout.sources() {
+        let (assembly, go): (Vec<_>, _) =
+            layout.sources().partition(|(_, it)| it.path.ends_with(".s"));
+        for (id, source) in go {
             let file = source.facts.decl(DeclId::FILE);
             let (folder, name) = (folder_of(source.path), file.name.as_str());
             // Such a file is a program of its own, run by `go generate`.
@@ -61,6 +66,15 @@ impl Packages {
             if name != "main" && !name.ends_with("_test") && file.condition.as_str() != "ignore" {
                 packages.by_folder.entry(folder.to_owned()).or_insert((module, file.name));
             }
+        }
+        for (id, source) in assembly {
+            let folder = folder_of(source.path);
+            let library = packages.by_folder.get(folder).map(|(module, _)| *module);
+            let module = library.unwrap_or_else(|| {
+                let add = || layout.modules.add(&packages.import_path(folder));
+                *placed.entry((folder, crate::name!("main"))).or_insert_with(add)
+            });
+            layout.place(id, module);
         }
         packages
     }

@@ -5,20 +5,24 @@ use std::sync::OnceLock;
 use super::constraints;
 use super::declarations::UNNAMED_IMPORT;
 use super::interfaces::MethodSets;
+use super::linkage::Linknames;
 use super::packages::Packages;
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Want};
 use crate::name;
 use crate::resolve::{
-    Customs, Evaluator, Layout, Link, ModuleId, Order, Platform, Program, Query, Rules, SourceId,
-    Symbol, Type, folder_of,
+    Customs, Evaluator, Layout, Link, Member, ModuleId, Order, Platform, Program, Query, Rules,
+    SourceId, Symbol, Type, folder_of,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
-    Box::new(GoRules { packages: Packages::new(layout), method_sets: OnceLock::new() })
+    let packages = Packages::new(layout);
+    let linknames = Linknames::new(layout, &packages);
+    Box::new(GoRules { packages, linknames, method_sets: OnceLock::new() })
 }
 
 struct GoRules {
     packages: Packages,
+    linknames: Linknames,
     method_sets: OnceLock<MethodSets>,
 }
 
@@ -38,6 +42,9 @@ impl Rules for GoRules {
     }
 
     fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, path: Name) -> Type {
+        if path.is_empty() {
+            return Type::Module(self.packages.global);
+        }
         let package = self.imported(evaluator.program, source, path);
         package.map_or(Type::outside(path), |(module, _)| Type::Module(module))
     }
@@ -59,6 +66,14 @@ impl Rules for GoRules {
 
     fn member(&self, evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
         match receiver {
+            Type::Module(package) if query.want == Want::Callable => {
+                // Only assembly asks so. It may call what Go does not declare.
+                evaluator.module_member(*package, query).or_else(|| {
+                    let bodies =
+                        self.linknames.hidden_bodies(evaluator.program, *package, query.name);
+                    evaluator.meaning(bodies.into_iter().map(Member::from), query)
+                })
+            }
             Type::Pointer(pointee) => evaluator.member(pointee, query),
             Type::Meta(ty) if matches!(**ty, Type::Pointer(_)) => {
                 let pointee = evaluator.element(ty).meta();
@@ -85,6 +100,7 @@ impl Rules for GoRules {
         let is_visible = || {
             !decl.is(Flags::PRIVATE)
                 || symbol.source == query.source
+                || query.want == Want::Callable
                 || program.is_library(symbol)
                 || package(symbol.source) == package(query.source)
         };
@@ -183,6 +199,7 @@ impl Rules for GoRules {
     }
 
     fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
+        self.linknames.link_bodies(evaluator, source, links);
         if let Some(method_sets) = self.method_sets.get() {
             method_sets.link_interfaces(evaluator, source, links);
         }

@@ -75,10 +75,12 @@ impl Extractor<'_> {
             }
             "try_expression" => self.operation(name!("?"), node),
             "await_expression" => self.operation(name!("await"), node),
-            "unary_expression" if node.text().starts_with("**") => {
-                self.operation(name!("**"), node)
+            "unary_expression" if node.has("*") => {
+                // A local is likely a reference, which types leave out. The rest goes through `Deref`.
+                let is_local =
+                    node.first().is_some_and(|it| matches!(it.kind(), "identifier" | "self"));
+                self.operation(if is_local { name!("pointee") } else { name!("deref") }, node)
             }
-            "unary_expression" if node.has("*") => self.operation(name!("*"), node),
             "index_expression" => {
                 let operands = self.operands(node);
                 let is_slice =

@@ -11,15 +11,22 @@ const MAX_DEREFS: usize = 8;
 pub fn member(evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
     let found = match receiver {
         Type::Meta(ty) => {
-            in_own_impl(evaluator, ty, query).or_else(|| item(evaluator, ty, false, query))
+            in_own_impl(evaluator, ty, query).or_else(|| item(evaluator, ty, None, query))
         }
         // An outside name may be a type as well as a value.
-        Type::Outside(..) => item(evaluator, receiver, true, query)
-            .or_else(|| item(evaluator, receiver, false, query)),
+        Type::Outside(..) => item(evaluator, receiver, Some(&[]), query)
+            .or_else(|| item(evaluator, receiver, None, query)),
         _ if query.want == Want::Value => {
             autoderef(evaluator, receiver, |it, ty| field(it, ty, query))
         }
-        _ => autoderef(evaluator, receiver, |it, ty| item(it, ty, true, query)),
+        _ => {
+            let mut wrappers = Vec::new();
+            autoderef(evaluator, receiver, |evaluator, ty| {
+                let found = item(evaluator, ty, Some(&wrappers), query);
+                wrappers.extend(ty.symbol());
+                found
+            })
+        }
     };
     found.or_else(|| last_resort(evaluator, receiver, query))
 }
@@ -93,11 +100,18 @@ fn in_own_impl(evaluator: &mut Evaluator<'_>, ty: &Type, query: Query) -> Option
         .then(|| evaluator.meaning(aliases.map(Member::from), query))?
 }
 
-/// A method or associated item of exactly `ty`.
-fn item(evaluator: &mut Evaluator<'_>, ty: &Type, is_bound: bool, query: Query) -> Option<Type> {
-    let program = evaluator.program;
+/// An associated item of exactly `ty`, or a method of a value that was reached through `wrappers`.
+fn item(
+    evaluator: &mut Evaluator<'_>,
+    ty: &Type,
+    wrappers: Option<&[Symbol]>,
+    query: Query,
+) -> Option<Type> {
+    let (program, is_bound) = (evaluator.program, wrappers.is_some());
     let reach = |evaluator: &mut Evaluator<'_>, mut members: Vec<Member>| {
-        members.retain(|it| !is_bound || takes_self(evaluator, it.symbol));
+        members.retain(|it| {
+            wrappers.is_none_or(|wrappers| takes_self_from(evaluator, it.symbol, wrappers))
+        });
         members.retain(|it| is_bound || !is_struct_field(evaluator, it.symbol));
         let reached = members.into_iter().map(|mut member| {
             member.bindings.this = ty.clone();
@@ -250,6 +264,18 @@ fn last_resort(evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> 
 fn takes_self(evaluator: &mut Evaluator<'_>, function: Symbol) -> bool {
     evaluator.program.decl(function).kind == DeclKind::Function
         && evaluator.parameters(function).first().is_some_and(|it| it.passing == Passing::Receiver)
+}
+
+/// A method that takes `self: Pin<&mut Self>` is for a value that was inside a `Pin`.
+fn takes_self_from(evaluator: &mut Evaluator<'_>, function: Symbol, wrappers: &[Symbol]) -> bool {
+    if !takes_self(evaluator, function) {
+        return false;
+    }
+    let receiver = evaluator.parameters(function)[0].ty.clone();
+    let is_plain = matches!(receiver, Type::This(_))
+        || receiver == evaluator.own_type(evaluator.program.parent(function));
+    let wrapper = receiver.symbol().filter(|&it| !is_plain && evaluator.program.is_library(it));
+    wrapper.is_none_or(|wrapper| wrappers.contains(&wrapper))
 }
 
 /// A field has its struct's constructor for a sibling, unlike a constant or a variant.

@@ -158,8 +158,8 @@ impl Rules for RustRules {
             "await" => methods::associated_type(evaluator, &first, name!("Output")),
             "item" => methods::associated_type(evaluator, &first, name!("Item")),
             "index" => methods::indexed(evaluator, &first),
-            "*" if matches!(first, Type::Pointer(_)) => evaluator.element(&first),
-            "**" => methods::dereferenced(evaluator, &first).unwrap_or(first),
+            "pointee" | "deref" if matches!(first, Type::Pointer(_)) => evaluator.element(&first),
+            "deref" => methods::dereferenced(evaluator, &first).unwrap_or(first),
             // An instant less another is a duration, so only like from like is safe.
             "-" if first.symbol().is_some_and(|it| !evaluator.program.is_library(it)) => {
                 if operand(evaluator, 1) == first {

@@ -1,0 +1,157 @@
+//! Bodies that Go's linker supplies: from assembly, and through `//go:linkname`.
+
+use rustc_hash::FxHashMap;
+
+use super::packages::Packages;
+use crate::facts::{DeclId, DeclKind, Flags, Name, Recorder, Want};
+use crate::graph::Reason;
+use crate::resolve::{
+    Evaluator, Head, Layout, Link, ModuleId, Program, Query, SourceId, Symbol, Type, folder_of,
+};
+
+/// The key of a note that says `local path.name`.
+const LINKNAME_NOTE: &str = "linkname";
+
+/// Notes the file's linknames, which may stand anywhere in it. Comes after its declarations.
+pub fn record_linknames(text: &str, out: &mut Recorder) {
+    let directive = "\n//go:linkname ";
+    for start in memchr::memmem::find_iter(text.as_bytes(), directive) {
+        let line = text[start + directive.len()..].lines().next().unwrap_or_default();
+        let mut words = line.split_whitespace();
+        let Some(local) = words.next() else { continue };
+        if let Some(target) = words.next().filter(|word| !word.starts_with("//")) {
+            out.note(LINKNAME_NOTE, &format!("{local} {target}"));
+        }
+        let local = Name::new(local);
+        let declared =
+            out.facts().decls().find(|(_, it)| it.name == local && it.parent == DeclId::FILE);
+        if let Some((function, _)) = declared {
+            // Whoever links to it may be outside the tree.
+            out.flag(function, Flags::HOOK, true);
+        }
+    }
+}
+
+/// A name as the linker knows it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct LinkerName {
+    package: ModuleId,
+    /// For a method, its type.
+    receiver: Name,
+    name: Name,
+}
+
+#[derive(Default)]
+pub struct Linknames {
+    /// The other name of each function that has a linkname.
+    names: FxHashMap<Symbol, LinkerName>,
+    /// The functions with a body that go by each such name.
+    bodies: FxHashMap<LinkerName, Vec<Symbol>>,
+}
+
+impl Linknames {
+    pub fn new(layout: &Layout<'_, '_>, packages: &Packages) -> Linknames {
+        let mut linknames = Linknames::default();
+        for (id, source) in layout.sources() {
+            for note in source.facts.noted(LINKNAME_NOTE) {
+                let (local, target) = note.as_str().split_once(' ').unwrap_or_default();
+                let Some(target) = LinkerName::parse(target, folder_of(source.path), packages)
+                else {
+                    continue;
+                };
+                let local = Name::new(local);
+                let mut functions =
+                    source.facts.decls().filter(|(_, it)| it.kind == DeclKind::Function);
+                if let Some((decl, function)) =
+                    functions.find(|(_, it)| it.name == local && it.parent == DeclId::FILE)
+                {
+                    linknames.names.insert(id.symbol(decl), target);
+                    if !function.is(Flags::ABSTRACT) {
+                        linknames.bodies.entry(target).or_default().push(id.symbol(decl));
+                    }
+                }
+            }
+        }
+        linknames
+    }
+
+    /// Links each function of `source` that has no body to those that supply one.
+    pub fn link_bodies(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        links: &mut Vec<Link>,
+    ) {
+        let program = evaluator.program;
+        let file = source.symbol(DeclId::FILE);
+        let is_bodiless = |&it: &Symbol| {
+            program.decl(it).kind == DeclKind::Function && program.decl(it).is(Flags::ABSTRACT)
+        };
+        for declaration in program.children(file).filter(is_bodiless) {
+            let (package, name) = (program.module_around(file), program.decl(declaration).name);
+            let mut bodies = self.hidden_bodies(program, package, name);
+            if let Some(&pulled) = self.names.get(&declaration) {
+                let declared = pulled.declarations(evaluator);
+                let others =
+                    declared.into_iter().filter(|&it| it != declaration).collect::<Vec<_>>();
+                let is_undeclared = others.is_empty();
+                bodies.extend(others);
+                if is_undeclared {
+                    bodies.extend(self.hidden_bodies(program, pulled.package, pulled.name));
+                }
+            }
+            bodies.sort();
+            bodies.dedup();
+            bodies.retain(|&body| evaluator.may_coexist(body, declaration));
+            links.extend(
+                bodies
+                    .into_iter()
+                    .map(|body| evaluator.dispatch(declaration, body, Reason::Linked)),
+            );
+        }
+    }
+
+    /// The assembly routines and linknamed functions that go by `name` in `package`.
+    pub fn hidden_bodies(
+        &self,
+        program: &Program<'_>,
+        package: ModuleId,
+        name: Name,
+    ) -> Vec<Symbol> {
+        let pushed = self.bodies.get(&LinkerName { package, receiver: Name::EMPTY, name });
+        [program.extension_members(Head::Module(package), name), pushed.map_or(&[], Vec::as_slice)]
+            .concat()
+    }
+}
+
+impl LinkerName {
+    /// `net/url.Parse` or `net/url.(*URL).setPath`.
+    fn parse(written: &str, folder: &str, packages: &Packages) -> Option<LinkerName> {
+        let last_part = written.rfind('/').unwrap_or(0);
+        let (path, rest) = written.split_at(last_part + written[last_part..].find('.')?);
+        let (receiver, name) = rest[1..].rsplit_once('.').unwrap_or(("", &rest[1..]));
+        Some(LinkerName {
+            package: packages.imported(folder, path)?.0,
+            receiver: Name::new(receiver.trim_matches(['(', '*', ')'])),
+            name: Name::new(name),
+        })
+    }
+
+    fn declarations(self, evaluator: &mut Evaluator<'_>) -> Vec<Symbol> {
+        let Some(&inside) = evaluator.program.modules.scopes(self.package).first() else {
+            return Vec::new();
+        };
+        let owner = match self.receiver {
+            Name::EMPTY => Some(Type::Module(self.package)),
+            receiver => {
+                evaluator.module_member(self.package, Query::at(inside, receiver, Want::Type))
+            }
+        };
+        match owner.and_then(|it| {
+            evaluator.declared_member(&it, Query::at(inside, self.name, Want::Callable))
+        }) {
+            Some(Type::Functions(found)) => found.iter().map(|member| member.symbol).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
