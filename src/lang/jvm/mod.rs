@@ -1,15 +1,23 @@
-//! Java and Kotlin.
+//! Java and Kotlin, which share one namespace and call each other.
+
+mod conventions;
+mod java;
+mod members;
+mod names;
+mod overloads;
+mod packages;
+mod primitives;
+mod rules;
 
 use super::Family;
-use crate::resolve::{Customs, Rules};
+use crate::facts::Flags;
 
-pub static FAMILY: Family =
-    Family { languages: &[], manifests: &[], library: &[], rules: |_| Box::new(Plain) };
+pub static FAMILY: Family = Family {
+    languages: &[java::LANGUAGE],
+    manifests: &[],
+    library: &[("library.java", include_str!("../../../assets/library/java.txt"))],
+    rules: rules::make,
+};
 
-struct Plain;
-
-impl Rules for Plain {
-    fn customs(&self) -> &Customs {
-        &Customs::PLAIN
-    }
-}
+/// An interface that a lambda may stand for, if it has one abstract method.
+const FUNCTIONAL: Flags = Flags::custom(0);

@@ -1,0 +1,284 @@
+//! Java's classes, fields and methods.
+
+use std::mem;
+
+use super::types::{is_annotation, push_erased, simple_name};
+use super::{Class, Extractor, Results};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, SiteKind};
+use crate::lang::jvm::names::{self, Imported};
+use crate::lang::jvm::{FUNCTIONAL, conventions};
+use crate::lang::syntax::Node;
+use crate::name;
+
+impl Extractor<'_> {
+    pub(super) fn program(&mut self, root: Node<'_>) {
+        self.out.flag(DeclId::FILE, Flags::TEST, conventions::is_in_test_set(self.file.path));
+        root.children().for_each(|node| self.member(node));
+    }
+
+    /// Anything in a file or the body of a class.
+    pub(super) fn member(&mut self, node: Node<'_>) {
+        match node.kind() {
+            "package_declaration" => self.package(node),
+            "import_declaration" => {
+                let imported =
+                    if node.has("asterisk") { Imported::Everything } else { Imported::Last };
+                node.first().into_iter().for_each(|path| names::import(self.out, path, imported));
+            }
+            "field_declaration" | "constant_declaration" | "local_variable_declaration" => {
+                self.fields(node);
+            }
+            "enum_constant" => self.enum_constant(node),
+            "enum_body_declarations" | "ERROR" => node.children().for_each(|it| self.member(it)),
+            "module_declaration" => {}
+            _ => self.statement(node),
+        }
+    }
+
+    fn package(&mut self, node: Node<'_>) {
+        let Some(path) = node.children().find(|it| !is_annotation(*it)) else { return };
+        let name = Name::new(&names::dotted(path));
+        if self.file.is_library {
+            // The library has many packages in one file.
+            let package = self.out.declare(DeclKind::Module, name, path.start()..path.end());
+            self.out.decl(package).parent = DeclId::FILE;
+            self.out.flag(package, Flags::FILE_LOCAL, true);
+            let _ = self.out.enter(package);
+            self.types.scope = package;
+        } else {
+            self.out.decl(DeclId::FILE).name = name;
+        }
+    }
+
+    pub(super) fn class(&self) -> Class {
+        self.classes.last().copied().unwrap_or_default()
+    }
+
+    /// The flags that the modifiers and annotations of `node` give it.
+    fn modifiers(&self, node: Node<'_>) -> Flags {
+        let class = self.class();
+        let mut is_public = class.is_interface;
+        let mut flags = Flags::empty();
+        for modifier in node.child("modifiers").into_iter().flat_map(Node::parts) {
+            match modifier.kind() {
+                "public" | "protected" => is_public = true,
+                "private" => flags |= Flags::PRIVATE,
+                "static" => flags |= Flags::STATIC,
+                "abstract" => flags |= Flags::ABSTRACT,
+                _ => {
+                    let name = modifier.field("name").map(|name| simple_name(name).text());
+                    flags |= name.map(conventions::flags_of_annotation).unwrap_or_default();
+                }
+            }
+        }
+        let is_reachable = self.classes.is_empty() || class.is_exported;
+        flags.set(Flags::EXPORTED, is_public && is_reachable && !flags.contains(Flags::PRIVATE));
+        flags
+    }
+
+    pub(super) fn type_declaration(&mut self, node: Node<'_>) {
+        let Some(name) = node.field("name") else { return };
+        let mut flags = self.modifiers(node) - Flags::ENTRY;
+        let decl =
+            names::declare_apart(self.out, DeclKind::Type, name.name(), name.start()..node.end());
+        // A local class is found from its method.
+        self.types.scope = self.out.scope();
+        let outside = self.types.mark();
+        let is_interface =
+            matches!(node.kind(), "interface_declaration" | "annotation_type_declaration");
+        flags.set(Flags::INTERFACE | FUNCTIONAL, is_interface);
+        self.out.decl(decl).flags = flags;
+        self.type_parameters(decl, node);
+
+        let superclass = self.field_type(node, "superclass");
+        let mut bases = Vec::from_iter(Some(superclass).filter(|it| it.is_known()));
+        if node.kind() == "enum_declaration" {
+            let own = self.out.add(Expr::Declared(decl));
+            bases.push(self.out.builtin(name!("Enum"), &[own]));
+        }
+        let interfaces = node.field("interfaces").or(node.child("extends_interfaces"));
+        let interfaces = interfaces.into_iter().flat_map(Node::children).flat_map(Node::children);
+        bases.extend(interfaces.map(|interface| self.ty(interface)));
+        self.out.add_bases(decl, &bases);
+
+        let is_exported = flags.contains(Flags::EXPORTED);
+        self.inside(Class { decl, superclass, is_exported, is_interface }, |this| {
+            if node.kind() == "record_declaration" {
+                this.record(node);
+            }
+            node.inside("body").for_each(|member| this.member(member));
+            this.supply_members(node, name);
+        });
+        self.types.leave(outside);
+    }
+
+    fn inside(&mut self, class: Class, record_members: impl FnOnce(&mut Self)) {
+        let (outside, types) = (self.out.enter(class.decl), self.types.mark());
+        self.types.scope = class.decl;
+        self.classes.push(class);
+        record_members(self);
+        self.classes.pop();
+        self.types.leave(types);
+        self.out.leave(outside);
+    }
+
+    /// Returns its one instance.
+    pub(super) fn anonymous_class(&mut self, base: ExprId, body: Node<'_>) -> ExprId {
+        let decl = self.out.declare(DeclKind::Type, Name::EMPTY, body.start()..body.end());
+        self.out.add_bases(decl, &[base]);
+        self.inside(Class { decl, superclass: base, ..Class::default() }, |this| {
+            body.children().for_each(|member| this.member(member));
+        });
+        let ty = self.out.add(Expr::Declared(decl));
+        self.out.instance(ty)
+    }
+
+    /// The members that the compiler adds to a class or enum.
+    fn supply_members(&mut self, node: Node<'_>, name: Node<'_>) {
+        let is_constructor = |member: Node<'_>| member.kind() == "constructor_declaration";
+        match node.kind() {
+            "enum_declaration" => {
+                let own = self.out.add(Expr::Declared(self.class().decl));
+                names::supply_enum_methods(self.out, own);
+            }
+            "class_declaration" if !node.inside("body").any(is_constructor) => {
+                self.implicit_super(name);
+            }
+            _ => {}
+        }
+    }
+
+    /// A record's fields, accessors and canonical constructor. Written ones take their place.
+    fn record(&mut self, node: Node<'_>) {
+        let own_name = node.field("name").map(Node::name).unwrap_or_default();
+        let outside = self.out.mark();
+        let (components, _) = self.parameters(node);
+        self.out.leave(outside);
+        for &component in &components {
+            let Expr::Parameter { name, .. } = self.out.facts().expr(component) else { continue };
+            let ty = self.out.type_of(component);
+            let field = self.out.declare(DeclKind::Variable, name, node.start()..node.start());
+            (self.out.decl(field).ty, self.out.decl(field).flags) = (ty, Flags::PRIVATE);
+            names::supply(self.out, name, Flags::empty(), &[], ty);
+        }
+        let is_compact = |member: &Node<'_>| member.kind() == "compact_constructor_declaration";
+        match node.inside("body").find(is_compact) {
+            Some(compact) => self.function(compact, node),
+            None => {
+                names::supply(self.out, own_name, Flags::CONSTRUCTOR, &components, ExprId::UNKNOWN)
+            }
+        }
+    }
+
+    fn enum_constant(&mut self, node: Node<'_>) {
+        let Some(name) = node.field("name") else { return };
+        let own = self.out.add(Expr::Declared(self.class().decl));
+        let constant = self.out.declare(DeclKind::Variable, name.name(), name.start()..node.end());
+        (self.out.decl(constant).ty, self.out.decl(constant).flags) = (own, Flags::STATIC);
+        let arguments = self.arguments(node);
+        let call = self.out.result_of(own, &arguments);
+        self.out.site(SiteKind::Implicit, call, name.start());
+        if let Some(body) = node.field("body") {
+            self.anonymous_class(own, body);
+        }
+    }
+
+    fn fields(&mut self, node: Node<'_>) {
+        let (element, flags) = (self.field_type(node, "type"), self.modifiers(node));
+        for declarator in node.fields("declarator") {
+            let Some(name) = declarator.field("name") else { continue };
+            let ty = self.with_dimensions(element, declarator);
+            let field = self.out.declare(DeclKind::Variable, name.name(), name.start()..name.end());
+            (self.out.decl(field).ty, self.out.decl(field).flags) = (ty, flags);
+            let value = self.operand(declarator, "value");
+            self.out.expect(value, ty);
+        }
+    }
+
+    /// A method or constructor, whose parameters are those of `header`.
+    pub(super) fn function(&mut self, node: Node<'_>, header: Node<'_>) {
+        let Some(name) = node.field("name") else { return };
+        let extent = name.start()..node.end();
+        let function = names::declare_apart(self.out, DeclKind::Function, name.name(), extent);
+        let flags = self.function_flags(node, name.text());
+        self.out.decl(function).flags = flags;
+
+        let types = self.types.mark();
+        self.type_parameters(function, node);
+        let outside = self.out.enter(function);
+        let (parameters, label) = self.parameters(header);
+        let result = self.field_type(node, "type");
+        let result = self.with_dimensions(result, node);
+        self.out.decl(function).label = label;
+        self.out.decl(function).ty = self.out.signature(&parameters, result);
+
+        let delegates = || node.inside("body").any(|it| it.kind().starts_with("explicit_"));
+        if flags.contains(Flags::CONSTRUCTOR) && !delegates() {
+            self.implicit_super(name);
+        }
+        let around =
+            mem::replace(&mut self.results, Results { expected: result, ..Results::default() });
+        node.inside("body").for_each(|statement| self.statement(statement));
+        self.results = around;
+        self.out.leave(outside);
+        self.types.leave(types);
+    }
+
+    fn function_flags(&self, node: Node<'_>, name: &str) -> Flags {
+        let mut flags = self.modifiers(node);
+        let has = |keyword| node.child("modifiers").is_some_and(|it| it.has(keyword));
+        let is_static = flags.contains(Flags::STATIC);
+        if self.class().is_interface && node.field("body").is_none() {
+            flags.set(Flags::ABSTRACT, !is_static && !has("default"));
+        }
+        flags.set(Flags::CONSTRUCTOR, node.kind().ends_with("constructor_declaration"));
+        let is_bare = || node.inside("parameters").next().is_none();
+        let is_main = name == "main" && (is_static || is_bare() || self.classes.is_empty());
+        // JUnit 3 knows a test by its name.
+        let is_test = || {
+            let file = self.out.facts().decl(DeclId::FILE);
+            file.is(Flags::TEST) && has("public") && !is_static && is_bare()
+        };
+        if is_main || name.starts_with("test") && is_test() {
+            flags |= Flags::ENTRY;
+        }
+        if conventions::is_runtime_hook(name) {
+            flags |= Flags::HOOK;
+        }
+        flags
+    }
+
+    fn implicit_super(&mut self, name: Node<'_>) {
+        let superclass = self.class().superclass;
+        if superclass.is_known() {
+            let call = self.out.result_of(superclass, &[]);
+            self.out.site(SiteKind::Implicit, call, name.start());
+        }
+    }
+
+    /// Binds the parameters of `node`, and returns them with their label.
+    fn parameters(&mut self, node: Node<'_>) -> (Vec<ExprId>, Name) {
+        let mut label = String::new();
+        let mut parameters = Vec::new();
+        for parameter in node.inside("parameters") {
+            let (written, declarator, passing) = match parameter.kind() {
+                "formal_parameter" => (parameter.field("type"), Some(parameter), Passing::Required),
+                "spread_parameter" => (
+                    parameter.children().find(|it| it.kind() != "modifiers"),
+                    parameter.child("variable_declarator"),
+                    Passing::Variadic,
+                ),
+                _ => continue,
+            };
+            let (Some(written), Some(declarator)) = (written, declarator) else { continue };
+            let ty = self.ty(written);
+            let ty = self.with_dimensions(ty, declarator);
+            let name = declarator.field("name").map(Node::name).unwrap_or_default();
+            parameters.push(self.out.parameter(name, ty, passing));
+            label.push_str(if label.is_empty() { "" } else { ", " });
+            push_erased(&mut label, written, declarator);
+            label.push_str(if passing == Passing::Variadic { "..." } else { "" });
+        }
+        (parameters, Name::new(&label))
+    }
+}

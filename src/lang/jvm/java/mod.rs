@@ -1,0 +1,63 @@
+//! Java's source to facts.
+
+mod declarations;
+mod expressions;
+mod statements;
+mod types;
+
+use super::names::TypeScope;
+use crate::facts::{DeclId, ExprId, FileFacts, Recorder};
+use crate::lang::syntax::Grammar;
+use crate::lang::{Appearance, File, Language};
+
+pub const LANGUAGE: Language = Language {
+    name: "java",
+    extensions: &["java"],
+    grammar: Some(&GRAMMAR),
+    extract,
+    appearance: Appearance {
+        highlighting: Some((grammar, &[tree_sitter_java::HIGHLIGHTS_QUERY])),
+        line_comments: &["//"],
+        attribute_starts: &["@"],
+        has_docstrings: false,
+    },
+};
+
+static GRAMMAR: Grammar = Grammar::new(grammar);
+
+fn grammar() -> tree_sitter::Language {
+    tree_sitter_java::LANGUAGE.into()
+}
+
+fn extract(file: File<'_>) -> Result<FileFacts, String> {
+    GRAMMAR.extract(file.text, |root, out| {
+        let (types, classes, results) = Default::default();
+        Extractor { file, out, types, classes, results }.program(root);
+    })
+}
+
+struct Extractor<'a> {
+    file: File<'a>,
+    out: &'a mut Recorder,
+    types: TypeScope,
+    /// From the outermost.
+    classes: Vec<Class>,
+    results: Results,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Class {
+    decl: DeclId,
+    /// The class that it is written to extend.
+    superclass: ExprId,
+    is_exported: bool,
+    is_interface: bool,
+}
+
+/// What the innermost method, lambda or switch expression gives.
+#[derive(Default)]
+struct Results {
+    expected: ExprId,
+    returned: Vec<ExprId>,
+    yielded: Vec<ExprId>,
+}

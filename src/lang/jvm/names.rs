@@ -1,0 +1,111 @@
+//! What both extractors record alike: imports, and the names of types.
+
+use super::conventions;
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Recorder, Want};
+use crate::lang::syntax::Node;
+
+/// The type parameters in scope, and where other type names are looked up.
+///
+/// Names are looked up from the class and not from each method, so a class resolves each once.
+#[derive(Default)]
+pub struct TypeScope {
+    pub scope: DeclId,
+    generics: Vec<(Name, ExprId)>,
+}
+
+/// A [`TypeScope`] at one moment.
+#[derive(Clone, Copy)]
+pub struct TypeMark(DeclId, usize);
+
+impl TypeScope {
+    pub fn mark(&self) -> TypeMark {
+        TypeMark(self.scope, self.generics.len())
+    }
+
+    pub fn leave(&mut self, TypeMark(scope, generics): TypeMark) {
+        self.scope = scope;
+        self.generics.truncate(generics);
+    }
+
+    /// Declares the next type parameter of `owner`.
+    pub fn declare(&mut self, out: &mut Recorder, owner: DeclId, name: Node<'_>) -> DeclId {
+        let outside = out.enter(owner);
+        let generic = out.declare_generic(name.name(), name.start());
+        out.leave(outside);
+        self.generics.push((name.name(), out.add(Expr::Declared(generic))));
+        generic
+    }
+
+    pub fn name(&self, out: &mut Recorder, name: Name) -> ExprId {
+        match self.generics.iter().rfind(|(generic, _)| *generic == name) {
+            Some(&(_, declared)) => declared,
+            None => out.add(Expr::Name { scope: self.scope, name, want: Want::Type }),
+        }
+    }
+
+    pub fn member(&self, out: &mut Recorder, base: ExprId, name: Name, want: Want) -> ExprId {
+        out.add(Expr::Member { scope: self.scope, base, name, want })
+    }
+}
+
+/// What an import takes from its path.
+#[derive(Clone, Copy)]
+pub enum Imported {
+    Everything,
+    Last,
+    LastAs(Name),
+}
+
+pub fn import(out: &mut Recorder, path: Node<'_>, imported: Imported) {
+    let text = dotted(path);
+    let (owner, last) = text.rsplit_once('.').unwrap_or(("", &text));
+    let (kind, from, label) = match imported {
+        Imported::Everything => (DeclKind::Glob, &*text, Name::EMPTY),
+        _ => (DeclKind::Import, owner, Name::new(last)),
+    };
+    let name = if let Imported::LastAs(alias) = imported { alias } else { label };
+    let import = out.declare(kind, name, path.start()..path.end());
+    let ty = out.add(Expr::Import(Name::new(from)));
+    let decl = out.decl(import);
+    (decl.ty, decl.label, decl.flags) = (ty, label, Flags::FILE_LOCAL);
+    out.flag(DeclId::FILE, Flags::TEST, conventions::is_test_framework(&text));
+}
+
+/// A dotted name without the spaces, comments and backticks in it.
+pub fn dotted(path: Node<'_>) -> std::borrow::Cow<'_, str> {
+    if !path.text().contains(|it: char| it.is_whitespace() || matches!(it, '`' | '/')) {
+        return path.text().into();
+    }
+    let parts = path.descendants().filter(|part| part.kind() == "identifier");
+    parts.map(|part| part.text().trim_matches('`')).collect::<Vec<_>>().join(".").into()
+}
+
+/// Declares something whose name is apart from those of locals, so that it hides none.
+pub fn declare_apart(
+    out: &mut Recorder,
+    kind: DeclKind,
+    name: Name,
+    extent: std::ops::Range<usize>,
+) -> DeclId {
+    let local = out.local(name);
+    let id = out.declare(kind, name, extent);
+    if let Some(local) = local {
+        out.bind_as_is(name, local);
+    }
+    id
+}
+
+/// Declares a function that the compiler supplies, in the current scope.
+pub fn supply(out: &mut Recorder, name: Name, flags: Flags, parameters: &[ExprId], result: ExprId) {
+    let function = declare_apart(out, DeclKind::Function, name, 0..0);
+    out.decl(function).flags = flags | Flags::UNWRITTEN;
+    out.decl(function).ty = out.signature(parameters, result);
+}
+
+/// Gives the enum `ty` its `values` and `valueOf`.
+pub fn supply_enum_methods(out: &mut Recorder, ty: ExprId) {
+    let all = out.add(Expr::Array(ty));
+    supply(out, crate::name!("values"), Flags::STATIC, &[], all);
+    let string = out.builtin(crate::name!("String"), &[]);
+    supply(out, crate::name!("valueOf"), Flags::STATIC, &[string], ty);
+}
