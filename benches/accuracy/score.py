@@ -1,0 +1,172 @@
+#!/usr/bin/env python3
+"""Score a call graph against what a compiler resolved. docs/accuracy.md gives the method.
+
+    score.py go-std                     run `callscope export` on the corpus and score it
+    score.py go-std --show 20           also list a sample of missed and wrong edges
+    score.py go-std --edges peer.tsv    score another tool's edges
+"""
+
+import argparse
+import json
+import lzma
+import os
+import random
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import corpus
+
+
+class Function(NamedTuple):
+    file: str
+    line: int
+    end: int
+    name: str
+
+
+class Claim(NamedTuple):
+    """One call as a tool reports it."""
+
+    file: str
+    line: int
+    target_file: str
+    target_line: int
+    confidence: str = "-"
+
+
+Edge = tuple[Function, Function]
+
+
+@dataclass
+class Truth:
+    owner: dict[tuple[str, int], Function] = field(default_factory=dict)
+    edges: dict[Edge, int] = field(default_factory=dict)
+    open_names: set[tuple[Function, str]] = field(default_factory=set)
+    skipped: set[tuple[str, int]] = field(default_factory=set)
+
+
+def read_truth(path: Path, tree: Path) -> Truth:
+    rows: dict[str, list[list[str]]] = defaultdict(list)
+    with lzma.open(path, "rt") as lines:
+        for line in lines:
+            kind, *cells = line.rstrip("\n").split("\t")
+            rows[kind].append(cells)
+    for file, size in rows["file"]:
+        if not (tree / file).is_file() or (tree / file).stat().st_size != int(size):
+            sys.exit(f"{file} is not the file that {path.name} describes; run the oracle again")
+
+    truth = Truth()
+    functions = [Function(f, int(a), int(b), name) for f, a, b, name in rows["def"]]
+    # Widest first, so that the innermost function ends up owning each line.
+    for function in sorted(functions, key=lambda f: f.line - f.end):
+        for number in range(function.line, function.end + 1):
+            truth.owner[function.file, number] = function
+    for file, first, last in rows["skip"]:
+        truth.skipped.update((file, n) for n in range(int(first), int(last) + 1))
+    for file, line, _, target_file, target_line in rows["call"]:
+        caller = truth.owner.get((file, int(line)))
+        callee = truth.owner.get((target_file, int(target_line)))
+        if caller and callee and (file, int(line)) not in truth.skipped:
+            truth.edges.setdefault((caller, callee), int(line))
+    for file, line, name in rows["open"]:
+        if caller := truth.owner.get((file, int(line))):
+            truth.open_names.add((caller, name))
+    return truth
+
+
+def claims_of_callscope(tree: Path, truth: Truth) -> Iterator[Claim]:
+    command = [os.environ.get("CALLSCOPE", "callscope"), "export", "--format", "json"]
+    # The truth is that of one platform, and ignores nothing.
+    command += ["--no-cache", "--no-ignore", "--target", "linux/amd64", str(tree)]
+    graph = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    functions = {f["id"]: f for f in graph["functions"]}
+    for call in graph["calls"]:
+        callee = functions[call["callee"]]
+        known = truth.owner.get((callee.get("file"), callee.get("line")))
+        # A macro or local closure declared inside a function is not that function.
+        if call["kind"] == "call" and known and known.line == callee["line"]:
+            yield Claim(call["file"], call["line"], callee["file"], callee["line"], call["confidence"])
+
+
+def claims_of_table(path: Path) -> Iterator[Claim]:
+    for row in path.read_text().splitlines():
+        file, line, target_file, target_line = row.split("\t")[:4]
+        yield Claim(file, int(line), target_file, int(target_line))
+
+
+def judged_edges(truth: Truth, claims: Iterator[Claim]) -> dict[Edge, Claim]:
+    """The claims that the compiler has a verdict on, as one claim per caller and callee."""
+    edges: dict[Edge, Claim] = {}
+    for claim in claims:
+        caller = truth.owner.get((claim.file, claim.line))
+        callee = truth.owner.get((claim.target_file, claim.target_line))
+        if not caller or not callee:
+            continue
+        unseen = (claim.file, claim.line) in truth.skipped or (caller, callee.name) in truth.open_names
+        if unseen and (caller, callee) not in truth.edges:
+            continue
+        if (caller, callee) not in edges or claim.confidence == "exact":
+            edges[caller, callee] = claim
+    return edges
+
+
+def load(name: str) -> tuple[Path, Truth]:
+    description, tree = corpus.describe(name), corpus.fetch(name)
+    return tree, read_truth(description.parent.parent / "truth" / f"{description.stem}.tsv.xz", tree)
+
+
+class Score(NamedTuple):
+    """Percentages."""
+
+    precision: float
+    recall: float
+    exact_precision: float
+
+
+def score(truth: Truth, found: dict[Edge, Claim]) -> Score:
+    right = len(found.keys() & truth.edges.keys())
+    exact = [edge in truth.edges for edge, claim in found.items() if claim.confidence == "exact"]
+    return Score(
+        100 * right / max(len(found), 1), 100 * right / len(truth.edges), 100 * sum(exact) / max(len(exact), 1)
+    )
+
+
+def show(title: str, sites: dict[Edge, int], most: int, tree: Path) -> None:
+    print(f"{title}: {len(sites)}")
+    for edge in random.Random(0).sample(sorted(sites), min(most, len(sites))):
+        (caller, callee), line = edge, sites[edge]
+        text = (tree / caller.file).read_text(errors="replace").split("\n")[line - 1].strip()
+        print(f"  {caller.file}:{line} -> {callee.name} {callee.file}:{callee.line}\n      {text[:140]}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpus")
+    parser.add_argument("--edges", type=Path, help="TSV: call file, call line, target file, target line")
+    parser.add_argument("--show", type=int, default=0, metavar="N")
+    parser.add_argument("--need", nargs=2, type=float, default=(0, 0), metavar=("PRECISION", "RECALL"))
+    args = parser.parse_args()
+
+    tree, truth = load(args.corpus)
+    claims = claims_of_table(args.edges) if args.edges else claims_of_callscope(tree, truth)
+    found = judged_edges(truth, claims)
+    right = found.keys() & truth.edges.keys()
+
+    if args.show:
+        show("missed", {e: n for e, n in truth.edges.items() if e not in right}, args.show, tree)
+        show("wrong", {e: c.line for e, c in found.items() if e not in right}, args.show, tree)
+    for level in sorted({claim.confidence for claim in found.values()} - {"-"}):
+        edges = [edge for edge, claim in found.items() if claim.confidence == level]
+        print(f"{level}: {len(edges)} edges, {100 * sum(e in right for e in edges) / len(edges):.1f}% right")
+    precision, recall, _ = score(truth, found)
+    print(f"{args.corpus}: precision {precision:.1f} recall {recall:.1f} of {len(truth.edges)} edges")
+    sys.exit(precision < args.need[0] or recall < args.need[1])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+#!/usr/bin/env python3
+"""Print callscope's accuracy on every corpus, and fail if one falls below its floor.
+
+    table.py                  all corpora, with a release build of this checkout
+    table.py --crates         only those that come from crates.io
+    table.py go-std tokio     only these
+
+Set CALLSCOPE to score another binary.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tomllib
+
+import corpus
+import score
+
+CHECKOUT = corpus.HERE.parent.parent
+LEAST_EXACT_PRECISION = 99
+
+
+def comes_as_crates(name: str) -> bool:
+    parts = tomllib.loads(corpus.describe(name).read_text())["part"]
+    return all(part["from"].startswith("crate:") for part in parts)
+
+
+def main() -> None:
+    floors: dict[str, dict[str, float]] = tomllib.loads((corpus.HERE / "floors.toml").read_text())
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpora", nargs="*", default=list(floors))
+    parser.add_argument("--crates", action="store_true")
+    args = parser.parse_args()
+    if unknown := set(args.corpora) - set(floors):
+        parser.error(f"no corpus is called {min(unknown)}; try one of {', '.join(floors)}")
+    if "CALLSCOPE" not in os.environ:
+        subprocess.run(["cargo", "build", "--release"], cwd=CHECKOUT, check=True)
+        os.environ["CALLSCOPE"] = str(CHECKOUT / "target/release/callscope")
+
+    print("| Corpus | Edges | Precision | Recall | Precision of `exact` |\n| --- | ---: | ---: | ---: | ---: |")
+    fallen = []
+    for name in args.corpora:
+        if args.crates and not comes_as_crates(name):
+            continue
+        tree, truth = score.load(name)
+        scored = score.score(truth, score.judged_edges(truth, score.claims_of_callscope(tree, truth)))
+        print(f"| {name} | {len(truth.edges):,} | {' | '.join(f'{share:.2f}' for share in scored)} |", flush=True)
+        floor = score.Score(floors[name]["precision"], floors[name]["recall"], LEAST_EXACT_PRECISION)
+        if any(share < least for share, least in zip(scored, floor, strict=True)):
+            fallen.append(name)
+    if fallen:
+        sys.exit(f"below the floor: {', '.join(fallen)}")
+
+
+if __name__ == "__main__":
+    main()
