@@ -55,7 +55,17 @@ impl Grammar {
         text: &str,
         extract: impl FnOnce(Node<'_>, &mut Recorder),
     ) -> Result<FileFacts, String> {
-        let syntax = self.parse(text)?;
+        self.extract_in_place_of(text, text, extract)
+    }
+
+    /// Like [`Self::extract`], but parses `stand_in`, which lines up with `text`.
+    pub fn extract_in_place_of(
+        &'static self,
+        text: &str,
+        stand_in: &str,
+        extract: impl FnOnce(Node<'_>, &mut Recorder),
+    ) -> Result<FileFacts, String> {
+        let syntax = self.parse_in_place_of(text, 0..text.len(), stand_in, 0)?;
         let mut recorder = Recorder::new(text);
         extract(syntax.root(), &mut recorder);
         let mut facts = recorder.finish();
