@@ -1,0 +1,270 @@
+//! Chains of members, subscripts and calls, and the arguments of functions and macros.
+
+use super::Extractor;
+use crate::facts::{Expr, ExprId, SiteKind, Want, label};
+use crate::lang::c::read::{Angles, Base, Kind, Path};
+use crate::name;
+
+impl Extractor<'_> {
+    pub(super) fn postfix(&mut self) -> ExprId {
+        let keeps = self.keeps_values || self.is_used(self.at);
+        self.keeping(keeps, Self::chain)
+    }
+
+    /// Whether the chain at `start` leads to a call, or to a place that may be given a function.
+    pub(super) fn is_used(&self, start: usize) -> bool {
+        let tokens = self.tokens;
+        let mut at = tokens.after(start);
+        if tokens.kind(start) == Kind::Word {
+            // A call by name needs no types.
+            at = tokens.after_arguments(at);
+        }
+        loop {
+            at = match tokens.kind(at) {
+                Kind::Dot | Kind::Arrow => at + 2,
+                Kind::Bracket => tokens.after(at),
+                Kind::Assign => return self.may_give_function(at + 1),
+                kind => return kind == Kind::Paren,
+            };
+        }
+    }
+
+    fn chain(&mut self) -> ExprId {
+        let (tokens, start) = (self.tokens, self.at);
+        let is_variable =
+            self.is_cpp && tokens.kind(start + 1) == Kind::Less && self.is_local(start);
+        let path = if is_variable {
+            Some(Path::word(start))
+        } else {
+            tokens.path(start, Angles::InExpression)
+        };
+        let mut value = match path {
+            Some(path) => self.named(path),
+            None => self.primary(),
+        };
+        while self.at > start {
+            let at = self.at;
+            value = match self.kind() {
+                Kind::Dot | Kind::Arrow => self.member(value),
+                Kind::Bracket => {
+                    let index = self.arguments(at);
+                    let overloaded = self.operator(value, name!("operator[]"), &index, at);
+                    let element = self.out.wrap(Expr::Element, value);
+                    self.out.either(&[overloaded, element])
+                }
+                Kind::Paren => {
+                    let name = (start..at).rfind(|&it| tokens.kind(it) == Kind::Word);
+                    self.call(value, name.unwrap_or(at))
+                }
+                Kind::Step => {
+                    self.at += 1;
+                    value
+                }
+                _ => break,
+            };
+        }
+        value
+    }
+
+    fn named(&mut self, path: Path) -> ExprId {
+        let tokens = self.tokens;
+        self.at = path.end;
+        let name = tokens.text(path.last);
+        let is_braced = self.is_cpp
+            && self.kind() == Kind::Brace
+            && !self.is_block(self.at)
+            && !self.is_local(path.start);
+        if self.kind() != Kind::Paren && !is_braced {
+            return self.named_value(path);
+        }
+        let callee = match () {
+            // The name is made of a macro's arguments, or is one.
+            () if name.contains('#')
+                || !self.around.macro_name.is_empty() && self.is_macro_parameter(path) =>
+            {
+                ExprId::UNKNOWN
+            }
+            () if name.starts_with("__builtin_") => ExprId::UNKNOWN,
+            () if is_braced => self.path(path, Want::Type),
+            // A macro does not expand inside itself, and no macro is a value.
+            () if name == self.around.macro_name && !self.is_cpp => {
+                let global = self.global_namespace();
+                self.out.member(global, tokens.name(path.last), Want::Value)
+            }
+            () if name == self.around.macro_name => self.path(path, Want::Value),
+            () => self.path(path, Want::Callable),
+        };
+        let open = self.at;
+        let result = self.call(callee, path.last);
+        if matches!(name, "make_unique" | "make_shared") && path.end > path.last + 1 {
+            self.forward_to_constructor(result, path.last + 2);
+        }
+        self.container(open).unwrap_or(result)
+    }
+
+    fn is_macro_parameter(&self, path: Path) -> bool {
+        let local = self.out.local(self.tokens.name(path.start));
+        local.is_some_and(|it| {
+            matches!(self.out.facts().expr(it), Expr::Parameter { ty: ExprId::UNKNOWN, .. })
+        })
+    }
+
+    /// `make_unique<T>(x)` runs `T(x)`.
+    fn forward_to_constructor(&mut self, call: ExprId, class: usize) {
+        if let Expr::Call { arguments, .. } = self.out.facts().expr(call) {
+            let (callee, expected) = (self.type_at(class), ExprId::UNKNOWN);
+            let construction = self.out.add(Expr::Call { callee, arguments, expected });
+            self.site(SiteKind::Call, construction, class);
+        }
+    }
+
+    /// A macro that is given a struct's name gives a pointer to one: `container_of(p, struct x, y)`.
+    fn container(&mut self, open: usize) -> Option<ExprId> {
+        let tokens = self.tokens;
+        let mut inside = self.keeps_values.then(|| tokens.level(open + 1))?;
+        let record = inside
+            .find(|&at| tokens.kind(at) == Kind::Record && tokens.kind(at + 2) == Kind::Comma)?;
+        let ty = self.type_at(record);
+        let pointer = self.out.add(Expr::Pointer(ty));
+        Some(self.out.instance(pointer))
+    }
+
+    fn member(&mut self, object: ExprId) -> ExprId {
+        let tokens = self.tokens;
+        let is_arrow = self.kind() == Kind::Arrow;
+        self.at += 1;
+        self.eat(Kind::Template);
+        let Some(mut path) = tokens.path(self.at, Angles::InExpression) else {
+            return ExprId::UNKNOWN;
+        };
+        if tokens.kind(path.end) != Kind::Paren && !path.is_qualified() {
+            path = Path::word(path.start);
+        }
+        self.at = path.end;
+        if !self.keeps_values {
+            return ExprId::UNKNOWN;
+        }
+        let is_called = self.kind() == Kind::Paren;
+        let want = if is_called { Want::Callable } else { Want::Value };
+        let member = if path.is_qualified() {
+            self.path(path, want)
+        } else if tokens.text(path.last).contains('#')
+            || !self.around.macro_name.is_empty() && self.is_macro_parameter(path)
+        {
+            ExprId::UNKNOWN
+        } else {
+            // Only C++ can tell a pointer's members from those of what it points at.
+            let object =
+                if is_arrow && self.is_cpp { self.out.wrap(Expr::Element, object) } else { object };
+            let member = self.out.member(object, tokens.whole_name(path.last), want);
+            if tokens.kind(path.last) == Kind::Word && !path.is_one_word() {
+                let arguments = self.template_arguments(path.last + 2..path.end - 1);
+                self.out.apply(member, &arguments)
+            } else {
+                member
+            }
+        };
+        if is_called { self.call(member, path.last) } else { member }
+    }
+
+    /// Reads the arguments that open here as a call of `callee`, which is named at `name`.
+    fn call(&mut self, callee: ExprId, name: usize) -> ExprId {
+        let arguments = self.arguments(self.at);
+        self.record_call(callee, &arguments, name)
+    }
+
+    /// Reads the arguments at `open` as a construction of the type `class`, and returns them.
+    pub(super) fn construct(&mut self, class: ExprId, open: usize, name: usize) -> Vec<ExprId> {
+        let arguments = self.arguments(open);
+        self.record_call(class, &arguments, name);
+        arguments
+    }
+
+    fn record_call(&mut self, callee: ExprId, arguments: &[ExprId], name: usize) -> ExprId {
+        if !callee.is_known() {
+            return callee;
+        }
+        let call = if self.is_cpp {
+            self.out.result_of(callee, arguments)
+        } else {
+            // With no arguments kept, all the calls of one function are one expression.
+            self.out.add(Expr::Call {
+                callee,
+                arguments: Default::default(),
+                expected: ExprId::UNKNOWN,
+            })
+        };
+        self.site(SiteKind::Call, call, name);
+        call
+    }
+
+    /// Reads the group at `open`. A macro's arguments may be statements, types or declarations.
+    pub(super) fn arguments(&mut self, open: usize) -> Vec<ExprId> {
+        let tokens = self.tokens;
+        if tokens.is_capitals(open.saturating_sub(1)) && self.is_cpp && self.assigning_macro(open) {
+            return Vec::new();
+        }
+        let mut arguments = Vec::new();
+        let step = |this: &mut Self| {
+            let is_first = this.at == open + 1 || tokens.kind(this.at - 1) == Kind::Comma;
+            let value = match this.kind() {
+                Kind::Comma => {
+                    this.at += 1;
+                    return;
+                }
+                Kind::Brace if this.is_block(this.at) => {
+                    this.block(this.at);
+                    ExprId::UNKNOWN
+                }
+                Kind::Record | Kind::Enum if tokens.kind(this.at + 1) == Kind::Word => {
+                    this.at += 2;
+                    ExprId::UNKNOWN
+                }
+                _ if tokens.kind(this.at - 1) == Kind::Semicolon => return this.statement(),
+                _ => this.expression(),
+            };
+            if this.is_cpp && is_first {
+                let is_spread = this.eat(Kind::Ellipsis);
+                arguments.push(match is_spread {
+                    true => this.out.add(Expr::Labelled { name: label::spread(), value }),
+                    false => value,
+                });
+            }
+        };
+        self.keeping(false, |this| this.inside(open, step));
+        arguments
+    }
+
+    /// Reads `ASSIGN_OR_RETURN(auto x, Make())`, where `x` gets what the result holds.
+    fn assigning_macro(&mut self, open: usize) -> bool {
+        let tokens = self.tokens;
+        if !tokens.text(open - 1).contains("ASSIGN") {
+            return false;
+        }
+        let head = self.visit(open + 1, Self::local_declaration);
+        let Some(head) = head.filter(|head| tokens.kind(head.end) == Kind::Comma) else {
+            return false;
+        };
+        let result = self.visit(head.end + 1, |this| {
+            let result = this.deeper(Self::expression);
+            this.deeper(|this| this.until_closed(Self::statement));
+            result
+        });
+        let value = if let Base::Auto = head.base {
+            let held = self.out.wrap(Expr::Element, result);
+            self.deduced(&head, held)
+        } else {
+            let ty = self.type_of_head(&head);
+            self.out.instance(ty)
+        };
+        head.name.into_iter().for_each(|name| self.bind(name.last, value));
+        self.at = tokens.after(open);
+        true
+    }
+
+    /// Whether the braces at `open` hold statements rather than values.
+    fn is_block(&self, open: usize) -> bool {
+        let tokens = self.tokens;
+        tokens.level(open + 1).any(|at| matches!(tokens.kind(at), Kind::Semicolon | Kind::Control))
+    }
+}

@@ -1,0 +1,253 @@
+//! Functions, methods and lambdas.
+
+use super::{Extractor, Surroundings};
+use crate::facts::{Decl, DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, Want};
+use crate::lang::c::read::{Angles, Base, Body, Head, Kind, Naming, Path, Tail, Words};
+use crate::lang::c::{CONST, CONSTRAINED, CONVERSION, EXPLICIT, FRIEND, SPECIALIZATION};
+use crate::name;
+
+impl Extractor<'_> {
+    pub(super) fn function(&mut self, head: &Head, path: Path, mut templates: &[usize]) {
+        let (tokens, open) = (self.tokens, head.parameters.unwrap_or(head.end));
+        let tail = tokens.tail(open, head.end);
+        let is_declared_only = tail.body == Body::Elsewhere
+            && (self.around.is_in_function && !self.around.is_in_record
+                || head.words.contains(Words::FRIEND)
+                || path.is_qualified());
+        match tail.body {
+            Body::At(body) if !self.around.macro_name.is_empty() => self.scoped(|this| {
+                this.parameters(open);
+                this.block(body);
+            }),
+            _ if self.is_made_by_macro(head, path) => self.made_by_macro(path.last, tail.body),
+            _ if is_declared_only => {}
+            _ => self.scoped(|this| {
+                this.enter_qualifier(path, &mut templates);
+                let end =
+                    if let Body::At(body) = tail.body { tokens.after(body) } else { tail.end };
+                let id =
+                    this.declare(DeclKind::Function, tokens.whole_name(path.last), path.last, end);
+                let flags = this.function_flags(head, path, &tail, templates);
+                this.out.decl(id).flags |= flags;
+                this.keep_in_file(id, head.words.contains(Words::STATIC));
+                this.enter_function(id);
+                templates.last().into_iter().for_each(|&open| this.template_parameters(open));
+                this.signature_and_body(id, head, path, &tail);
+            }),
+        }
+        self.at = tail.end;
+    }
+
+    fn function_flags(&self, head: &Head, path: Path, tail: &Tail, templates: &[usize]) -> Flags {
+        let (tokens, around) = (self.tokens, &self.around);
+        let name = tokens.text(path.last);
+        let is_constructor = self.is_cpp
+            && tokens.kind(path.last) == Kind::Word
+            && (name == around.class
+                || (path.start..path.last).any(|at| tokens.text(at) == name && !head.has_type()));
+        let is_unspoken = matches!(tokens.kind(path.last), Kind::Operator | Kind::Tilde);
+        let before_name = || templates.first().copied().unwrap_or(head.start)..path.start;
+        let is_marked = |marks: &[&str]| {
+            let words = before_name().filter(|&at| tokens.kind(at) == Kind::Word);
+            words.map(|at| tokens.text(at)).any(|word| marks.iter().any(|mark| word.contains(mark)))
+        };
+        let is_public =
+            self.is_in_public_header() || is_marked(&["EXPORT", "_API", "_EXTERN", "dllexport"]);
+        let flags = [
+            (Flags::STATIC, head.words.contains(Words::STATIC)),
+            (Flags::VIRTUAL, head.words.contains(Words::VIRTUAL) || tail.is_override),
+            (Flags::OVERRIDE, tail.is_override),
+            (Flags::CONSTRUCTOR, is_constructor),
+            (Flags::PRIVATE, around.is_private),
+            (Flags::FORWARD, tail.body == Body::Elsewhere),
+            (Flags::ABSTRACT, tail.body == Body::Pure),
+            (Flags::UNWRITTEN, tail.body == Body::Unwritten),
+            (Flags::EXPORTED, is_public && !around.is_private && !around.is_local),
+            (Flags::ENTRY, matches!(name, "main" | "wmain" | "WinMain") && !around.is_in_record),
+            (Flags::HOOK, is_unspoken || is_marked(&["constructor", "destructor"])),
+            (Flags::HOOK, is_constructor && !head.words.contains(Words::EXPLICIT)),
+            (CONST, tail.is_const),
+            (EXPLICIT, head.words.contains(Words::EXPLICIT)),
+            (FRIEND, head.words.contains(Words::FRIEND)),
+            (CONVERSION, name == "operator" && !head.has_type()),
+            (
+                SPECIALIZATION,
+                templates.last().is_some_and(|&it| tokens.kind(it + 1) == Kind::Greater),
+            ),
+            (
+                CONSTRAINED,
+                tail.is_constrained || !templates.is_empty() && self.has_constraint(before_name()),
+            ),
+        ];
+        flags.into_iter().filter(|(_, holds)| *holds).map(|(flag, _)| flag).collect()
+    }
+
+    /// Whether a template's head tests its arguments, by `requires` or by a type that may not exist.
+    fn has_constraint(&self, mut head: std::ops::Range<usize>) -> bool {
+        head.any(|at| {
+            let word = self.tokens.text(at);
+            matches!(word, "=" | "requires" | "decltype") || word.starts_with("enable_if")
+        })
+    }
+
+    /// Makes `function` the owner of what follows.
+    pub(super) fn enter_function(&mut self, function: DeclId) {
+        let Decl { parent, flags, .. } = *self.out.decl(function);
+        let mut this = ExprId::UNKNOWN;
+        if matches!(self.out.decl(parent).kind, DeclKind::Type | DeclKind::Extension) {
+            let mut class = self.out.add(Expr::Declared(parent));
+            if flags.contains(CONST) {
+                class = self.qualified(name!("const"), class);
+            }
+            let pointer = self.out.add(Expr::Pointer(class));
+            this = self.out.instance(pointer);
+        }
+        self.around =
+            Surroundings { is_local: true, is_in_function: true, this, ..Default::default() };
+        self.enter(function);
+        if !self.is_cpp {
+            // C has one scope of names, so all the uses of one in a file are one expression.
+            self.enter(DeclId::FILE);
+        }
+    }
+
+    fn signature_and_body(&mut self, id: DeclId, head: &Head, path: Path, tail: &Tail) {
+        let (tokens, open) = (self.tokens, head.parameters.unwrap_or(head.end));
+        let has_body = matches!(tail.body, Body::At(_));
+        let mut result = match tail.result {
+            Some(at) => self.type_at(at),
+            None if self.out.decl(id).is(CONVERSION) => self.type_at(path.last + 1),
+            None => self.type_of_head(head),
+        };
+        if tokens.kind(path.last + 1) == Kind::Less && self.out.decl(id).is(SPECIALIZATION) {
+            let arguments = self.template_arguments(path.last + 2..path.end - 1);
+            self.specialize(id, &arguments);
+        }
+        let parameters = if self.is_cpp || has_body { self.parameters(open) } else { Vec::new() };
+        if let Body::At(body) = tail.body {
+            self.at = tail.old_parameters.unwrap_or(body);
+            while self.at < body {
+                self.statement_or_skip();
+            }
+            tail.initializers.into_iter().for_each(|colon| self.member_initializers(colon, body));
+            self.block(body);
+        }
+        if matches!(head.base, Base::Auto) && tail.result.is_none() {
+            result = self.out.type_of(self.around.returned);
+        }
+        self.out.decl(id).ty = match self.is_cpp {
+            true => self.out.signature(&parameters, result),
+            false => self.function_type(result),
+        };
+        if self.is_cpp {
+            self.out.decl(id).label = self.label(head, path, tail);
+        }
+    }
+
+    /// Binds the parameters in the brackets at `open`, and returns them.
+    pub(super) fn parameters(&mut self, open: usize) -> Vec<ExprId> {
+        let (tokens, mut parameters) = (self.tokens, Vec::new());
+        for item in tokens.parameters(open) {
+            let head = tokens.head(item.start, Naming::Named(""));
+            let mut ty = self.type_of_head(&head);
+            if head.is_function() {
+                ty = self.function_type(ty);
+            }
+            // One macro may stand for several parameters.
+            let is_macro = item.len() == 1
+                && tokens.is_capitals(item.start)
+                && tokens.text(item.start).contains('_');
+            let passing = match tokens.kind(head.end) {
+                _ if head.words.contains(Words::PACK) || is_macro => Passing::Variadic,
+                Kind::Assign => Passing::Optional,
+                _ => Passing::Required,
+            };
+            let name = head.name.map_or(Name::EMPTY, |name| tokens.name(name.last));
+            parameters.push(self.out.parameter(name, ty, passing));
+            if passing == Passing::Variadic {
+                self.out.bind(name, ExprId::UNKNOWN);
+            }
+        }
+        parameters
+    }
+
+    /// What tells a function from its overloads: `const Key&, int`, then its own qualifiers.
+    fn label(&self, head: &Head, path: Path, tail: &Tail) -> Name {
+        let tokens = self.tokens;
+        let items = tokens.parameters(head.parameters.unwrap_or(head.end));
+        let types = items.map(|item| {
+            let head = tokens.head(item.start, Naming::Named(""));
+            let name = head.name.map(|name| name.last);
+            let is_plain = head.dimensions == 0 && head.parameters.is_none();
+            let end = name.filter(|_| is_plain).unwrap_or(head.end).min(item.end);
+            tokens.spelled((item.start..end).filter(|&at| Some(at) != name))
+        });
+        let is_specialized = tokens.kind(path.last) == Kind::Word && path.end > path.last + 1;
+        let own = [
+            tail.is_const.then(|| "const".to_owned()),
+            tail.is_for_rvalues.then(|| "&&".to_owned()),
+            is_specialized.then(|| tokens.spelled(path.last + 1..path.end)),
+        ];
+        Name::new(&types.chain(own.into_iter().flatten()).collect::<Vec<_>>().join(", "))
+    }
+
+    /// `: Base(x), field_(y)`.
+    fn member_initializers(&mut self, colon: usize, body: usize) {
+        let tokens = self.tokens;
+        for item in tokens.split(colon + 1..body) {
+            let start =
+                item.clone().find(|&at| tokens.kind(at) != Kind::Colon).unwrap_or(item.start);
+            let Some(path) =
+                tokens.path(start, Angles::InType).filter(|it| tokens.kind(it.end).opens())
+            else {
+                continue;
+            };
+            let (mut callee, mut field) = (self.path(path, Want::Type), ExprId::UNKNOWN);
+            if path.is_one_word() {
+                let object = self.out.wrap(Expr::Element, self.around.this);
+                field = self.out.member(object, tokens.name(start), Want::Value);
+                let field_type = self.out.type_of(field);
+                callee = self.out.either(&[field_type, callee]);
+            }
+            let arguments = self.construct(callee, path.end, path.last);
+            if let [value] = arguments[..] {
+                self.store(field, value, path.last);
+            }
+        }
+    }
+
+    /// The lambda whose captures open here, if one does.
+    pub(super) fn lambda(&mut self) -> Option<ExprId> {
+        let (tokens, captures) = (self.tokens, self.at);
+        let open = tokens.after(captures);
+        let open = tokens.after_angles(open, Angles::InType).unwrap_or(open);
+        let tail = tokens.tail(open, tokens.after_arguments(open));
+        let Body::At(body) = tail.body else { return None };
+        Some(self.scoped(|this| {
+            this.inside(captures, |this| {
+                if this.kind() == Kind::Word && tokens.kind(this.at + 1) == Kind::Assign {
+                    let name = tokens.name(this.at);
+                    this.at += 2;
+                    let value = this.expression();
+                    this.out.bind(name, value);
+                }
+            });
+            this.around = Surroundings {
+                is_in_function: true,
+                is_in_record: false,
+                returned: ExprId::UNKNOWN,
+                ..this.around
+            };
+            let closure = this.out.open_closure();
+            let parameters =
+                if tokens.kind(open) == Kind::Paren { this.parameters(open) } else { Vec::new() };
+            this.block(body);
+            let result = match tail.result {
+                Some(at) => this.type_at(at),
+                None => this.out.type_of(this.around.returned),
+            };
+            this.out.close_closure(closure, &parameters, result);
+            closure
+        }))
+    }
+}

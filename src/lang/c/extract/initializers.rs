@@ -1,0 +1,182 @@
+//! Initialisers and assignments, which put functions in the pointers that calls go through.
+
+use super::Extractor;
+use crate::facts::{Expr, ExprId, SiteKind, Want};
+use crate::lang::c::read::{Base, Head, Kind, Reference};
+use crate::name;
+
+/// The value of an assignment is searched this far for a `?`.
+const MAX_TEST_TOKENS: usize = 24;
+
+impl Extractor<'_> {
+    /// Reads what follows the head of `target`, a variable of the type `ty`, and returns its value.
+    pub(super) fn initializer(&mut self, head: &Head, ty: ExprId, target: ExprId) -> ExprId {
+        let is_object = self.is_cpp && head.pointers == 0 && head.reference == Reference::None;
+        let class = match head.base {
+            Base::Named(class) if is_object && head.dimensions == 0 => Some(class.last),
+            _ => None,
+        };
+        let open = head.parameters.filter(|_| !head.is_indirect);
+        let is_designated = self.tokens.kind(self.at + 1) == Kind::Dot;
+        match (self.kind(), open, class) {
+            (_, Some(open), _) => {
+                let callee = if class.is_some() { ty } else { ExprId::UNKNOWN };
+                let arguments =
+                    self.visit(open, |this| this.construct(callee, open, class.unwrap_or(open)));
+                arguments.first().copied().unwrap_or_default()
+            }
+            (Kind::Brace, _, Some(class)) if !is_designated => {
+                let arguments = self.construct(ty, self.at, class);
+                for (index, argument) in arguments.into_iter().enumerate() {
+                    let field = self.out.part(target, index);
+                    self.store(field, argument, class);
+                }
+                ExprId::UNKNOWN
+            }
+            (Kind::Brace, ..) => self.assigned(target),
+            (Kind::Assign, ..) => {
+                self.at += 1;
+                self.assigned(target)
+            }
+            (Kind::Colon, ..) if self.is_cpp && !self.around.is_in_record => {
+                self.at += 1;
+                let range = self.expression();
+                self.out.special(name!("each"), &[range])
+            }
+            (Kind::Semicolon, _, Some(class)) => {
+                let call = self.out.result_of(ty, &[]);
+                self.site(SiteKind::Implicit, call, class);
+                ExprId::UNKNOWN
+            }
+            _ => ExprId::UNKNOWN,
+        }
+    }
+
+    /// Reads the value that is put in `target`.
+    pub(super) fn assigned(&mut self, target: ExprId) -> ExprId {
+        if self.kind() == Kind::Brace {
+            return self.braces(target);
+        }
+        if !self.may_give_function(self.at) {
+            return self.deeper(Self::expression);
+        }
+        self.at = self.after_cast(self.at);
+        let at = self.at;
+        let value = self.kept(|this| this.deeper(Self::expression));
+        self.store(target, value, at);
+        value
+    }
+
+    pub(super) fn store(&mut self, target: ExprId, value: ExprId, at: usize) {
+        let values = match self.out.facts().expr(value) {
+            Expr::Either(arms) => self.out.facts().list(arms).to_vec(),
+            _ => vec![value],
+        };
+        self.out.set_condition(self.tokens.condition(at));
+        for value in values {
+            self.out.store(target, value, self.tokens.byte_offset(at));
+        }
+    }
+
+    /// Reads `{ .read = f, [2] = g, h }` as the value of `whole`.
+    pub(super) fn braces(&mut self, whole: ExprId) -> ExprId {
+        let (tokens, open) = (self.tokens, self.at);
+        if !self.names_anything(open) {
+            self.at = tokens.after(open);
+            return ExprId::UNKNOWN;
+        }
+        let mut position = 0;
+        self.inside(open, |this| {
+            if this.eat(Kind::Comma) {
+                position += 1;
+                return;
+            }
+            let start = this.at;
+            let is_key = |&at: &usize| {
+                matches!(tokens.kind(at), Kind::Dot | Kind::Bracket)
+                    || tokens.kind(at - 1) == Kind::Dot
+            };
+            let assign = tokens
+                .level(start)
+                .find(|at| !is_key(at))
+                .filter(|&at| at > start && tokens.kind(at) == Kind::Assign);
+            this.at = assign.map_or(start, |assign| assign + 1);
+            let matters = match this.kind() {
+                Kind::Brace => this.names_anything(this.at),
+                _ => this.may_give_function(this.at),
+            };
+            let place = match assign {
+                _ if !matters || !whole.is_known() => ExprId::UNKNOWN,
+                Some(assign) => this.designated(whole, start, assign),
+                None => this.out.part(whole, position),
+            };
+            this.assigned(place);
+        });
+        ExprId::UNKNOWN
+    }
+
+    fn designated(&mut self, whole: ExprId, start: usize, end: usize) -> ExprId {
+        let tokens = self.tokens;
+        tokens.level(start).take_while(|&at| at < end).fold(whole, |base, at| {
+            match tokens.kind(at) {
+                Kind::Bracket => self.out.add(Expr::Element(base)),
+                Kind::Word => self.out.member(base, tokens.name(at), Want::Value),
+                _ => base,
+            }
+        })
+    }
+
+    /// Whether a group holds more than constants. Most of a large tree's tables do not.
+    fn names_anything(&self, open: usize) -> bool {
+        let tokens = self.tokens;
+        (open..tokens.close(open)).any(|at| {
+            tokens.kind(at) == Kind::Word
+                && tokens.kind(at - 1) != Kind::Dot
+                && (!tokens.is_capitals(at)
+                    || self.around.is_in_function && tokens.kind(at + 1) == Kind::Paren)
+        })
+    }
+
+    /// Whether the value at `at` is spelled as a function or a pointer to one could be.
+    pub(super) fn may_give_function(&self, at: usize) -> bool {
+        let tokens = self.tokens;
+        let ends =
+            |&it: &usize| matches!(tokens.kind(it), Kind::Question | Kind::Comma | Kind::Semicolon);
+        let end = || tokens.level(at).take(MAX_TEST_TOKENS).find(ends);
+        self.is_cpp && tokens.kind(at) == Kind::Bracket
+            || self.is_plain_name(at)
+            || end()
+                .is_some_and(|it| tokens.kind(it) == Kind::Question && self.is_plain_name(it + 1))
+    }
+
+    fn is_plain_name(&self, at: usize) -> bool {
+        use Kind::*;
+        let (tokens, at) = (self.tokens, self.after_cast(at));
+        let is_address = tokens.kind(at) == Ampersand;
+        let first = at + usize::from(is_address);
+        let mut last = first;
+        while matches!(tokens.kind(last + 1), Scope)
+            || !is_address && matches!(tokens.kind(last + 1), Dot | Arrow)
+        {
+            last += 2;
+        }
+        tokens.kind(last) == Word
+            && matches!(
+                tokens.kind(last + 1),
+                Semicolon | Comma | Colon | ParenEnd | BraceEnd | End
+            )
+            && !tokens.is_capitals(last)
+            && !matches!(tokens.text(last), "true" | "false" | "nullptr")
+            && (last > first || !self.is_local(first))
+    }
+
+    fn after_cast(&self, at: usize) -> usize {
+        let after = self.tokens.after_arguments(at);
+        let is_cast = after > at && self.tokens.is_type(at);
+        if is_cast && matches!(self.tokens.kind(after), Kind::Word | Kind::Ampersand) {
+            after
+        } else {
+            at
+        }
+    }
+}

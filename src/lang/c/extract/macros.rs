@@ -1,0 +1,179 @@
+//! Macros: their definitions, their uses outside functions, and the functions that they declare.
+
+use super::{Extractor, Surroundings};
+use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Passing, Want};
+use crate::lang::c::read::{Body, Head, Kind, Macro, Naming, Path};
+use crate::lang::c::{UNNAMEABLE, is_header};
+
+impl Extractor<'_> {
+    /// Records the macros that are defined before `byte_offset`. Each belongs to the file, but the
+    /// names in its body are those of the namespace or class that it stands in.
+    pub(super) fn define_macros_before(&mut self, byte_offset: usize) {
+        let tokens = self.tokens;
+        let is_due = |it: &&Macro<'_>| tokens.byte_offset(it.name) < byte_offset;
+        while let Some(&definition) = tokens.macros.get(self.macros_defined).filter(is_due) {
+            self.macros_defined += 1;
+            self.visit(definition.name, |this| this.scoped(|this| this.define_macro(definition)));
+        }
+    }
+
+    fn define_macro(&mut self, Macro { name: at, alias_of }: Macro<'_>) {
+        let (tokens, scope) = (self.tokens, self.out.scope());
+        let is_renaming = tokens.kind(at + 1) == Kind::Word
+            && !(tokens.is_capitals(at) && tokens.is_capitals(at + 1));
+        if tokens.kind(at) != Kind::Word || !is_renaming && tokens.kind(at + 1) != Kind::Paren {
+            return;
+        }
+        self.around = Surroundings::default();
+        self.enter(DeclId::FILE);
+        let end = tokens.level(at).last().map_or(at, |last| tokens.after(last));
+        let kind = if alias_of.is_some() { DeclKind::Import } else { DeclKind::Function };
+        let id = self.declare(kind, tokens.name(at), at, end);
+        // Go code calls the macros of its C preamble.
+        let is_shared = is_header(self.file.path) || self.file.path.ends_with(".go");
+        self.out.decl(id).flags =
+            if is_shared { Flags::MACRO } else { Flags::MACRO | Flags::FILE_LOCAL };
+        if let Some(target) = alias_of {
+            let global = self.global_namespace();
+            let decl = self.out.decl(id);
+            (decl.ty, decl.label) = (global, Name::new(target));
+            return;
+        }
+        self.out.flag(id, Flags::EXPORTED, self.is_in_public_header());
+        self.enter_function(id);
+        self.enter(if self.is_cpp { scope } else { DeclId::FILE });
+        self.around.macro_name = tokens.text(at);
+        for parameter in tokens.level(at + 2).filter(|&it| tokens.kind(it) == Kind::Word) {
+            self.out.parameter(tokens.name(parameter), ExprId::UNKNOWN, Passing::Required);
+        }
+        self.at = tokens.after(at + 1);
+        let is_value = tokens.level(self.at).nth(2).is_none();
+        let value = if is_value && self.kind() != Kind::Brace {
+            self.kept(Self::expression)
+        } else {
+            ExprId::UNKNOWN
+        };
+        self.until_closed(Self::statement);
+        let result = self.out.type_of(value);
+        self.out.decl(id).ty = self.function_type(result);
+    }
+
+    pub(super) fn is_in_public_header(&self) -> bool {
+        self.is_header && self.file.path.split('/').any(|folder| folder == "include")
+    }
+
+    /// Reads a macro that stands for whole declarations, if one is here: `EXPORT_SYMBOL(open)`.
+    pub(super) fn lone_macro(&mut self) -> bool {
+        let (tokens, at) = (self.tokens, self.at);
+        let after = tokens.after_arguments(at + 1);
+        let is_macro = if after > at + 1 {
+            !self.is_cpp || !self.around.is_in_record || tokens.is_macro_like(at)
+        } else {
+            tokens.is_macro_like(at)
+        };
+        if !is_macro || tokens.text(at) == self.around.class {
+            return false;
+        }
+        let is_lone = match tokens.kind(after) {
+            Kind::Semicolon => true,
+            _ if !tokens.starts_line(after) => false,
+            Kind::Brace | Kind::Colon | Kind::Star | Kind::Paren => false,
+            // It may be the type on the line above a function's name.
+            Kind::Word if tokens.kind(after + 1) == Kind::Paren => {
+                tokens.is_capitals(after)
+                    || !tokens.is_macro_like(at)
+                    || !tokens.is_surely_parameters(after + 1)
+            }
+            _ => tokens.is_macro_like(at) || tokens.tail(at + 1, after).old_parameters.is_none(),
+        };
+        if is_lone {
+            self.macro_use(at);
+            self.at = after;
+        }
+        is_lone
+    }
+
+    /// Outside a class, what a macro is given may be functions to register.
+    fn macro_use(&mut self, at: usize) {
+        if !self.around.is_in_record && self.tokens.kind(at + 1) == Kind::Paren {
+            self.visit(at, |this| this.scoped(Self::operand));
+        }
+    }
+
+    /// Whether what looks like a function's name is a macro's: `static DEFINE_LOCK(lock);`.
+    pub(super) fn is_made_by_macro(&self, head: &Head, name: Path) -> bool {
+        let tokens = self.tokens;
+        let has_parameters = tokens.is_surely_parameters(name.end);
+        name.is_one_word()
+            && tokens.text(name.last) != self.around.class
+            && match head.has_type() {
+                true => tokens.is_capitals(name.last) && !has_parameters && !self.is_cpp,
+                false => {
+                    tokens.is_capitals(name.last)
+                        || !has_parameters && tokens.kind(head.end) == Kind::Semicolon
+                }
+            }
+    }
+
+    /// `TEST_F(Suite, Name) {` and `SYSCALL_DEFINE1(close, int, fd) {`, named for their arguments.
+    pub(super) fn made_by_macro(&mut self, maker: usize, body: Body) {
+        let Body::At(body) = body else { return self.macro_use(maker) };
+        let (tokens, open) = (self.tokens, maker + 1);
+        let maker_name = tokens.text(maker);
+        let is_test = maker_name.contains("TEST") || maker_name == "SCENARIO";
+        let is_lone = |it: &std::ops::Range<usize>| {
+            it.len() == 1 && matches!(tokens.kind(it.start), Kind::Word | Kind::Text)
+        };
+        let mut names = tokens.items(open).filter(is_lone).map(|it| it.start);
+        let (first, second) = (names.next().unwrap_or(maker), names.next());
+        self.scoped(|this| {
+            let case = second.filter(|&it| {
+                is_test && tokens.kind(first) == Kind::Word && tokens.kind(it) == Kind::Word
+            });
+            if case.is_some() {
+                this.enter_suite(first, maker_name != "TEST");
+            }
+            let given = tokens.text(case.unwrap_or(first)).trim_matches('"');
+            let system_call = maker_name
+                .split_once("SYSCALL")
+                .map(|(kind, _)| format!("{}sys_{given}", kind.to_lowercase()));
+            let name = Name::new(system_call.as_deref().unwrap_or(given));
+            let id = this.declare(DeclKind::Function, name, maker, tokens.after(body));
+            this.out.decl(id).flags |= match () {
+                () if system_call.is_some() => Flags::ENTRY,
+                () if is_test => Flags::ENTRY | Flags::TEST | UNNAMEABLE,
+                () => Flags::HOOK | UNNAMEABLE,
+            };
+            if system_call.is_some() {
+                this.out.tag(id, &format!("={given}"));
+            }
+            this.enter_function(id);
+            this.macro_parameters(open, system_call.is_some());
+            this.block(body);
+        });
+    }
+
+    /// A test is a method of its fixture, if it has one.
+    fn enter_suite(&mut self, at: usize, has_fixture: bool) {
+        let name = self.tokens.name(at);
+        let fixture = if has_fixture { self.out.name(name, Want::Type) } else { ExprId::UNKNOWN };
+        let suite = self.declare(DeclKind::Extension, Name::EMPTY, at, at);
+        let decl = self.out.decl(suite);
+        (decl.ty, decl.label) = (fixture, name);
+        self.enter(suite);
+    }
+
+    /// Binds what a macro's arguments declare, or with `are_paired`, each type and the name after.
+    fn macro_parameters(&mut self, open: usize, are_paired: bool) {
+        let tokens = self.tokens;
+        if !are_paired {
+            self.parameters(open);
+            return;
+        }
+        let items: Vec<_> = tokens.items(open).skip(1).collect();
+        for pair in items.chunks_exact(2) {
+            let ty = self.type_of_head(&tokens.head(pair[0].start, Naming::Nameless));
+            self.out.parameter(tokens.name(pair[1].start), ty, Passing::Required);
+        }
+    }
+}

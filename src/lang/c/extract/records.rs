@@ -1,0 +1,114 @@
+//! Structs, classes, unions and enums.
+
+use super::{Extractor, Surroundings};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Want};
+use crate::lang::c::read::{Angles, Kind, Path, Record};
+use crate::lang::c::{ENUM, EXPLICIT, SPECIALIZATION};
+
+impl Extractor<'_> {
+    /// Declares `record`, under the name of its typedef `alias` if it has none, and returns its type.
+    pub(super) fn record(
+        &mut self,
+        record: Record,
+        alias: Option<Path>,
+        template: Option<usize>,
+    ) -> ExprId {
+        let tokens = self.tokens;
+        let is_enum = tokens.kind(record.keyword) == Kind::Enum;
+        if is_enum && !self.is_cpp {
+            return ExprId::UNKNOWN;
+        }
+        if !self.around.macro_name.is_empty() {
+            self.visit(record.body, |this| this.block(record.body));
+            return ExprId::UNKNOWN;
+        }
+        let (path, back) = (record.name.or(alias), self.at);
+        let ty = self.scoped(|this| {
+            let mut templates = template.as_slice();
+            if let Some(path) = path {
+                this.enter_qualifier(path, &mut templates);
+            }
+            let name = path.map_or(Name::EMPTY, |path| tokens.name(path.last));
+            let at = record.name.map_or(record.keyword, |path| path.last);
+            let id = this.declare(DeclKind::Type, name, at, tokens.after(record.body));
+            if is_enum {
+                this.enumerators(id, record);
+            } else {
+                this.class_head(id, record, templates.first().copied());
+                this.members(id, record);
+            }
+            this.out.add(Expr::Declared(id))
+        });
+        self.at = back;
+        ty
+    }
+
+    /// Its template parameters and bases, which are looked up from outside it.
+    fn class_head(&mut self, id: DeclId, record: Record, template: Option<usize>) {
+        let (tokens, outer) = (self.tokens, self.out.scope());
+        self.enter(id);
+        match template {
+            Some(open) => self.template_parameters(open),
+            // A class in a template depends on the template's arguments.
+            None if self.around.is_in_record => {
+                self.out.decl(id).generics = self.out.decl(outer).generics
+            }
+            None => {}
+        }
+        self.enter(outer);
+        if let Some(name) = record.name.filter(|name| name.end > name.last + 1) {
+            self.out.flag(id, SPECIALIZATION, true);
+            let arguments = self.template_arguments(name.last + 2..name.end - 1);
+            self.specialize(id, &arguments);
+        }
+        for base in tokens.split(record.bases.map_or(0..0, |colon| colon + 1..record.body)) {
+            let is_name = |&at: &usize| matches!(tokens.kind(at), Kind::Word | Kind::Scope);
+            let path =
+                base.into_iter().find(is_name).and_then(|at| tokens.path(at, Angles::InType));
+            if let Some(path) = path {
+                let base = self.path(path, Want::Type);
+                self.out.add_bases(id, &[base]);
+            }
+        }
+    }
+
+    /// Says which template arguments the class or function `id` is for.
+    pub(super) fn specialize(&mut self, id: DeclId, arguments: &[ExprId]) {
+        let mark = self.out.enter(id);
+        let holder = self.out.declare(DeclKind::Block, Name::EMPTY, 0..0);
+        self.out.decl(holder).ty = self.out.gather(Expr::Tuple, arguments);
+        self.out.leave(mark);
+    }
+
+    fn members(&mut self, id: DeclId, record: Record) {
+        self.enter(id);
+        self.around = Surroundings {
+            class: record.name.map_or("<nameless>", |name| self.tokens.text(name.last)),
+            is_in_record: true,
+            is_private: self.tokens.text(record.keyword) == "class",
+            ..self.around
+        };
+        self.inside(record.body, Self::declaration);
+    }
+
+    /// Those of an `enum class` are not declared: whatever is named in it has its type.
+    fn enumerators(&mut self, id: DeclId, record: Record) {
+        let tokens = self.tokens;
+        let is_scoped = tokens.kind(record.keyword + 1) == Kind::Record;
+        self.out.decl(id).flags |= if is_scoped { ENUM | EXPLICIT } else { ENUM };
+        if is_scoped {
+            return;
+        }
+        let ty = self.out.add(Expr::Declared(id));
+        for at in tokens.level(record.body + 1) {
+            if tokens.kind(at) == Kind::Word
+                && matches!(tokens.kind(at - 1), Kind::Brace | Kind::Comma)
+            {
+                let value = self.declare(DeclKind::Variable, tokens.name(at), at, at);
+                self.out.decl(value).ty = ty;
+                self.out.flag(value, Flags::STATIC, true);
+                self.keep_in_file(value, true);
+            }
+        }
+    }
+}

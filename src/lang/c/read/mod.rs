@@ -1,0 +1,142 @@
+//! Text to tokens, and the shapes that runs of tokens have. Nothing here records a fact.
+//!
+//! Every branch of a conditional is kept, and no macro is expanded. A position is an index into
+//! the tokens.
+
+mod brackets;
+mod conditions;
+mod directives;
+mod head;
+mod keywords;
+mod lexer;
+mod names;
+mod tail;
+
+use std::ops::Range;
+
+pub use directives::Macro;
+pub use head::{Base, Head, Naming, Record, Reference, Words};
+pub use lexer::{Kind, Token};
+pub use names::{Angles, Path};
+pub use tail::{Body, Tail};
+
+use super::Dialect;
+use crate::facts::Name;
+
+pub struct Tokens<'t> {
+    text: &'t str,
+    /// The code, then each macro's parameters and body. [`Kind::End`] follows each of these runs.
+    tokens: Vec<Token>,
+    pub macros: Vec<Macro<'t>>,
+    /// Each with its opening `"` or `<`.
+    pub includes: Vec<&'t str>,
+    pub is_cpp: bool,
+    pub is_balanced: bool,
+}
+
+impl<'t> Tokens<'t> {
+    /// With no `dialect`, the text decides it.
+    pub fn new(text: &'t str, dialect: Option<Dialect>) -> Tokens<'t> {
+        let mut tokens = directives::read(text);
+        tokens.is_cpp = dialect.map_or_else(|| tokens.looks_like_cpp(), |it| it == Dialect::Cpp);
+        for token in tokens.tokens.iter_mut().filter(|token| token.kind == Kind::Word) {
+            token.kind = keywords::kind_of(token.text(text), tokens.is_cpp);
+        }
+        let mut runs = tokens.tokens.split_inclusive_mut(|token| token.kind == Kind::End);
+        tokens.is_balanced = runs.next().is_none_or(|code| brackets::pair_code(code, text));
+        runs.for_each(brackets::pair_macro);
+        tokens
+    }
+
+    /// Asked before keywords are told from other words.
+    fn looks_like_cpp(&self) -> bool {
+        let is_sign = |at: usize| match (self.kind(at), self.kind(at + 1)) {
+            (Kind::Word, Kind::Scope) => self.kind(at + 2) == Kind::Word,
+            (Kind::Word, Kind::Less) => self.text(at) == "template" && self.starts_line(at),
+            (Kind::Word, Kind::Colon) => self.text(at) == "public" && self.starts_line(at),
+            (Kind::Word, Kind::Word | Kind::Brace) if self.starts_line(at) => {
+                matches!(self.text(at), "namespace" | "class" | "using" | "virtual" | "explicit")
+            }
+            _ => false,
+        };
+        // A C header may hold a little C++ for those who include it from there.
+        let is_for_all = |&at: &usize| !self.condition(at).as_str().contains("__cplusplus");
+        let code = (0..).take_while(|&at| self.kind(at) != Kind::End);
+        code.filter(|&at| is_sign(at)).any(|at| is_for_all(&at))
+    }
+
+    pub fn kind(&self, at: usize) -> Kind {
+        self.tokens.get(at).map_or(Kind::End, |token| token.kind)
+    }
+
+    pub fn text(&self, at: usize) -> &'t str {
+        self.tokens.get(at).map_or("", |token| token.text(self.text))
+    }
+
+    pub fn name(&self, at: usize) -> Name {
+        Name::new(self.text(at))
+    }
+
+    pub fn byte_offset(&self, at: usize) -> usize {
+        self.tokens.get(at).map_or(self.text.len(), |token| token.start as usize)
+    }
+
+    pub fn condition(&self, at: usize) -> Name {
+        self.tokens.get(at).map_or(Name::EMPTY, |token| token.condition)
+    }
+
+    pub fn starts_line(&self, at: usize) -> bool {
+        self.tokens.get(at).is_none_or(|token| token.starts_line)
+    }
+
+    /// Whether nothing stands between a token and the one before it.
+    pub fn is_attached(&self, at: usize) -> bool {
+        at > 0 && self.tokens.get(at - 1).is_some_and(|it| it.end as usize == self.byte_offset(at))
+    }
+
+    /// The bracket that closes the one at `at`. Any other token closes itself.
+    pub fn close(&self, at: usize) -> usize {
+        at + self.tokens.get(at).map_or(0, |token| token.span as usize)
+    }
+
+    /// The position after a token, or after the whole group that it opens.
+    pub fn after(&self, at: usize) -> usize {
+        let close = self.close(at);
+        close + usize::from(self.kind(close) != Kind::End)
+    }
+
+    /// The position after the round brackets at `at`, or `at` if there are none.
+    pub fn after_arguments(&self, at: usize) -> usize {
+        if self.kind(at) == Kind::Paren { self.after(at) } else { at }
+    }
+
+    /// The positions from `at` to the end of the group around it, stepping over inner groups.
+    pub fn level(&self, at: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(at), |&at| Some(self.after(at)))
+            .take_while(|&at| !self.kind(at).closes())
+    }
+
+    /// The parts between the commas of `range`, which holds types rather than comparisons.
+    pub fn split(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let mut at = range.start;
+        std::iter::from_fn(move || {
+            let start = Some(at).filter(|&at| at < range.end)?;
+            while at < range.end && self.kind(at) != Kind::Comma {
+                let angles = self.after_angles(at, Angles::InType).filter(|&end| end <= range.end);
+                at = angles.unwrap_or(self.close(at) + 1);
+            }
+            at += 1;
+            Some(start..(at - 1).min(range.end))
+        })
+    }
+
+    /// The parameters in the brackets at `open`, of which `void` is none.
+    pub fn parameters(&self, open: usize) -> impl Iterator<Item = Range<usize>> {
+        self.items(open).filter(|it| it.len() > 1 || self.text(it.start) != "void")
+    }
+
+    /// The parts between the commas of the group that opens at `open`.
+    pub fn items(&self, open: usize) -> impl Iterator<Item = Range<usize>> {
+        self.split(open + 1..self.close(open))
+    }
+}

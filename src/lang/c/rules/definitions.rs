@@ -1,0 +1,163 @@
+//! Matches a prototype with its definitions, and a method with those that it overrides.
+
+use super::lookup::keep_nearest;
+use super::{CRules, is_cpp, is_in_class, platforms, prefer, types};
+use crate::facts::{DeclId, DeclKind, Flags};
+use crate::lang::c::{CONST, SPECIALIZATION, UNNAMEABLE};
+use crate::resolve::{Evaluator, Head, Member, Program, SourceId, Symbol, Type};
+
+impl CRules {
+    pub(super) fn definitions_of(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        forward: Symbol,
+        from: SourceId,
+    ) -> Vec<Symbol> {
+        let program = evaluator.program;
+        let mut found = self.namesakes_with_bodies(program, forward, from);
+        if is_cpp(program, forward.source) && program.decl(forward).kind == DeclKind::Function {
+            keep_same_signature(evaluator, forward, &mut found);
+        }
+        if found.len() > 1 {
+            let architecture = |source| {
+                platforms::architecture_of(
+                    program.source(source).path.trim_start_matches(program.root),
+                )
+            };
+            let is_alone =
+                |it: &Symbol| it.source == from && program.decl(*it).condition.is_empty();
+            prefer(&mut found, is_alone);
+            prefer(&mut found, |it| {
+                architecture(from).is_some() && architecture(it.source) == architecture(from)
+            });
+            // One that does not include the prototype belongs to another program.
+            if !prefer(&mut found, |it| self.includes.reaches(it.source, forward.source)) {
+                evaluator.keep_compiled(from, Default::default(), &mut found, |it| *it);
+                keep_nearest(program, from, &mut found, |it| *it);
+            }
+        }
+        found
+    }
+
+    fn namesakes_with_bodies(
+        &self,
+        program: &Program<'_>,
+        forward: Symbol,
+        from: SourceId,
+    ) -> Vec<Symbol> {
+        let (decl, parent) = (program.decl(forward), program.parent(forward));
+        let has_body = |it: &Symbol| {
+            let other = program.decl(*it);
+            other.kind == decl.kind && !other.is(Flags::FORWARD | Flags::MACRO | UNNAMEABLE)
+        };
+        if is_in_class(program, forward) {
+            let apart =
+                program.extension_members(Head::Declared(program.canonical(parent)), decl.name);
+            let is_of_class = |it: &Symbol| self.includes.reaches(it.source, forward.source);
+            let mut found = apart.iter().copied().filter(has_body).collect();
+            prefer(&mut found, is_of_class);
+            return found;
+        }
+        let namespace = program.module_around(parent);
+        let own = self.file_locals(program, forward.source, namespace, decl.name);
+        let mut found: Vec<Symbol> = own.filter(has_body).collect();
+        if found.is_empty() && decl.is(Flags::STATIC) {
+            let hosts = self.includes.hosts(forward.source).iter().chain([&from]);
+            found.extend(
+                hosts
+                    .flat_map(|it| program.children_named(it.symbol(DeclId::FILE), decl.name))
+                    .filter(has_body)
+                    .take(1),
+            );
+        }
+        if found.is_empty() || is_cpp(program, forward.source) {
+            let is_linked = |it: &Symbol| {
+                !program.decl(*it).is(Flags::STATIC) || self.includes.reaches(from, it.source)
+            };
+            let shared = program.module_members(namespace, decl.name).iter();
+            let shared =
+                shared.chain(program.extension_members(Head::Module(namespace), decl.name));
+            found.extend(shared.copied().filter(has_body).filter(is_linked));
+        }
+        if decl.is(Flags::STATIC) {
+            prefer(&mut found, |it| it.source == forward.source);
+        }
+        found
+    }
+}
+
+/// The two may spell one type differently, and we may know neither spelling.
+fn keep_same_signature(evaluator: &mut Evaluator<'_>, forward: Symbol, found: &mut Vec<Symbol>) {
+    let program = evaluator.program;
+    let decl = program.decl(forward);
+    let generics = |function| program.generics(function).count();
+    let count = evaluator.parameters(forward).len();
+    found.retain(|&it| {
+        let other = program.decl(it);
+        !is_cpp(program, it.source)
+            || (other.flags ^ decl.flags) & (CONST | SPECIALIZATION) == Flags::empty()
+                && generics(it) == generics(forward)
+                && evaluator.parameters(it).len() == count
+    });
+    if !prefer(found, |&it| program.decl(it).label == decl.label) {
+        found.retain(|&it| {
+            !is_cpp(program, it.source) || takes_the_same(evaluator, &forward.into(), &it.into())
+        });
+    }
+}
+
+/// Whether nothing shows that two functions' parameters differ.
+fn takes_the_same(evaluator: &mut Evaluator<'_>, a: &Member, b: &Member) -> bool {
+    let (these, those) = (evaluator.parameters(a.symbol), evaluator.parameters(b.symbol));
+    these.len() == those.len()
+        && these.iter().zip(those.iter()).all(|(this, that)| {
+            let this = evaluator.substitute(&this.ty, &a.bindings);
+            let that = evaluator.substitute(&that.ty, &b.bindings);
+            types::may_be_one_parameter(evaluator, &this, &that)
+        })
+}
+
+pub fn overrides(evaluator: &mut Evaluator<'_>, method: Symbol, base: &Member) -> bool {
+    let program = evaluator.program;
+    let (own, inherited) = (program.decl(method), program.decl(base.symbol));
+    let class = evaluator.own_type(program.parent(base.symbol));
+    // A method is virtual if one that it overrides is.
+    let ancestors = evaluator.ancestors(&class);
+    let mut namesakes = ancestors
+        .iter()
+        .filter_map(Type::symbol)
+        .flat_map(|it| program.children_named(it, own.name));
+    let is_virtual = namesakes.any(|it| {
+        program.decl(it).is(Flags::VIRTUAL)
+            && (it == base.symbol || program.parent(it) != program.parent(base.symbol))
+    });
+    is_virtual
+        && own.is(CONST) == inherited.is(CONST)
+        && (own.label == inherited.label || takes_the_same(evaluator, &method.into(), base))
+}
+
+/// What the prototypes of `function` say that its definition does not repeat.
+pub fn flags_of_prototypes(program: &Program<'_>, function: Symbol) -> Flags {
+    let (decl, parent) = (program.decl(function), program.parent(function));
+    let flags = |it: Symbol| {
+        let other = program.decl(it);
+        if other.is(Flags::FORWARD) {
+            other.flags & (Flags::EXPORTED | Flags::HOOK)
+        } else {
+            Flags::empty()
+        }
+    };
+    let in_namespace = |namespace| {
+        program.module_members(namespace, decl.name).iter().copied().map(flags).collect()
+    };
+    match program.extended(parent) {
+        Some(Head::Declared(class)) => {
+            program.children_named(class, decl.name).map(flags).collect()
+        }
+        Some(Head::Module(namespace)) => in_namespace(namespace),
+        _ if is_in_class(program, function) || decl.is(Flags::STATIC | Flags::FILE_LOCAL) => {
+            Flags::empty()
+        }
+        _ => in_namespace(program.module_around(parent)),
+    }
+}

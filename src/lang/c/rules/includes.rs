@@ -1,0 +1,142 @@
+//! Which files each file includes, found with no build: beside it, in the user's include folders,
+//! or else at the nearest path that ends as the include is written.
+
+use std::cmp::Reverse;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::platforms;
+use crate::lang::c::{INCLUDE, is_header};
+use crate::lang::file_name;
+use crate::resolve::{Layout, Settings, Source, SourceId, folder_of, join_path};
+
+pub struct Includes {
+    /// By source.
+    files: Vec<File>,
+}
+
+#[derive(Default)]
+struct File {
+    includes: Vec<SourceId>,
+    /// The files that it includes which are no headers. Their statics are its own.
+    parts: Vec<SourceId>,
+    /// The first few files, other than headers, that include it.
+    hosts: Vec<SourceId>,
+    /// All that it leads to, in order. Worked out only for files that are included.
+    reached: OnceLock<Box<[SourceId]>>,
+}
+
+/// A file that uses its includer's statics has few includers. More would slow each failed lookup.
+const MAX_HOSTS: usize = 4;
+
+impl Includes {
+    pub fn new(layout: &Layout<'_, '_>) -> Includes {
+        let sources: Vec<_> = layout.sources().collect();
+        let mut finder =
+            Finder { by_name: FxHashMap::default(), root: layout.root, settings: layout.settings };
+        for (id, source) in &sources {
+            finder.by_name.entry(file_name(source.path)).or_default().push((*id, source.path));
+        }
+        let find_all = |(_, source): &(SourceId, Source<'_>)| {
+            source
+                .facts
+                .noted(INCLUDE)
+                .filter_map(|it| finder.find(source.path, it.as_str()))
+                .collect()
+        };
+        let found: Vec<Vec<SourceId>> = sources.par_iter().map(find_all).collect();
+
+        let mut files = Vec::new();
+        files.resize_with(sources.last().map_or(0, |(id, _)| id.index() + 1), File::default);
+        for ((id, source), includes) in sources.iter().zip(found) {
+            for &included in &includes {
+                if !is_header(layout.source(included).path) {
+                    files[id.index()].parts.push(included);
+                }
+                let hosts = &mut files[included.index()].hosts;
+                if !is_header(source.path) && hosts.len() < MAX_HOSTS {
+                    hosts.push(*id);
+                }
+            }
+            files[id.index()].includes = includes;
+        }
+        Includes { files }
+    }
+
+    /// Whether `from` is `to`, or includes it through any chain.
+    pub fn reaches(&self, from: SourceId, to: SourceId) -> bool {
+        let mut direct = self.files.get(from.index()).into_iter().flat_map(|it| &it.includes);
+        from == to || direct.any(|&header| self.reached(header).binary_search(&to).is_ok())
+    }
+
+    fn reached(&self, header: SourceId) -> &[SourceId] {
+        self.files[header.index()].reached.get_or_init(|| {
+            let (mut reached, mut seen) = (vec![header], FxHashSet::from_iter([header]));
+            let mut next = 0;
+            while let Some(file) = reached.get(next).map(|it| &self.files[it.index()]) {
+                reached.extend(file.includes.iter().filter(|&&it| seen.insert(it)));
+                next += 1;
+            }
+            reached.sort_unstable();
+            reached.into()
+        })
+    }
+
+    pub fn parts(&self, source: SourceId) -> &[SourceId] {
+        self.files.get(source.index()).map_or(&[], |file| &file.parts)
+    }
+
+    pub fn hosts(&self, source: SourceId) -> &[SourceId] {
+        self.files.get(source.index()).map_or(&[], |file| &file.hosts)
+    }
+}
+
+struct Finder<'p> {
+    by_name: FxHashMap<&'p str, Vec<(SourceId, &'p str)>>,
+    root: &'p str,
+    settings: &'p Settings,
+}
+
+impl Finder<'_> {
+    /// `include` starts with its `"` or `<`.
+    fn find(&self, includer: &str, include: &str) -> Option<SourceId> {
+        let (is_quoted, written) = (include.starts_with('"'), include.get(1..)?);
+        let namesakes = self.by_name.get(file_name(written))?;
+        let beside = is_quoted.then(|| folder_of(includer));
+        let folders =
+            beside.into_iter().chain(self.settings.include_folders.iter().map(String::as_str));
+        let exact = folders
+            .map(|folder| join_path(folder, written))
+            .find_map(|path| namesakes.iter().find(|it| it.1 == path));
+        if let Some(&(id, _)) = exact {
+            return Some(id);
+        }
+        let tail = written.trim_start_matches(['.', '/']);
+        let wanted = platforms::architecture_of(self.relative(includer));
+        let ranked = namesakes.iter().filter(|it| it.1 != includer).filter_map(|&(id, path)| {
+            let folder = self.relative(path.strip_suffix(tail)?.strip_suffix('/')?);
+            // `<time.h>` is the system's, whatever a tree has by that name outside an include folder.
+            let is_system = !is_quoted && !tail.contains('/') && folder.contains("include/");
+            let architecture = platforms::architecture_of(folder);
+            let is_foreign = architecture.is_some_and(|it| match wanted {
+                Some(wanted) => it != wanted,
+                None => !platforms::is_architecture(it, &self.settings.arch),
+            });
+            let depth =
+                folder.matches('/').count().saturating_sub(2 * usize::from(architecture.is_some()));
+            (!is_system).then(|| ((is_foreign, Reverse(shared_folders(path, includer)), depth), id))
+        });
+        ranked.min().map(|(_, id)| id)
+    }
+
+    fn relative<'a>(&self, path: &'a str) -> &'a str {
+        path.strip_prefix(self.root).unwrap_or(path)
+    }
+}
+
+/// How many folders two paths start with alike.
+pub fn shared_folders(a: &str, b: &str) -> usize {
+    a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).filter(|(a, _)| *a == b'/').count()
+}

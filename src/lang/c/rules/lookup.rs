@@ -1,0 +1,377 @@
+//! From a name to its declarations: scopes, namespaces, classes, and what a file can see.
+
+use super::includes::shared_folders;
+use super::{CRules, is_cpp, is_in_class, prefer, types};
+use crate::facts::{DeclId, DeclKind, Expr, Flags, Name, Want};
+use crate::lang::c::{CONST, ENUM, FRIEND, SPECIALIZATION, is_header};
+use crate::name;
+use crate::resolve::{
+    Call, Evaluator, Head, Member, ModuleId, Program, Query, Rules, SourceId, Symbol, Type,
+};
+
+impl CRules {
+    pub(super) fn in_scope(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+        let program = evaluator.program;
+        let mut is_const = false;
+        for scope in program.outwards(query.place()) {
+            let decl = program.decl(scope);
+            let found = match decl.kind {
+                DeclKind::File | DeclKind::Module => {
+                    self.in_namespace(evaluator, program.module_around(scope), query)
+                }
+                DeclKind::Type | DeclKind::Extension => {
+                    let class = evaluator.own_type(scope);
+                    let object = types::const_if(std::mem::take(&mut is_const), class);
+                    self.in_class_scope(evaluator, &object, decl.kind == DeclKind::Extension, query)
+                }
+                _ => {
+                    is_const |= decl.is(CONST);
+                    evaluator.in_one_scope(scope, query)
+                }
+            };
+            if found.is_some() {
+                return found;
+            }
+        }
+        let hosts = self.includes.hosts(query.source).iter();
+        let files = hosts.map(|host| host.symbol(DeclId::FILE));
+        let statics = files.flat_map(|file| program.children_named(file, query.name));
+        self.meaning(evaluator, statics.map(Member::from).collect(), query)
+    }
+
+    /// A member that is defined apart also sees the scopes around its class.
+    fn in_class_scope(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        object: &Type,
+        is_apart: bool,
+        query: Query,
+    ) -> Option<Type> {
+        let program = evaluator.program;
+        if let Type::Module(namespace) = object {
+            return program
+                .modules
+                .outwards(*namespace)
+                .find_map(|it| self.in_namespace(evaluator, it, query));
+        }
+        self.class_member(evaluator, object, query).or_else(|| {
+            let class = object.symbol().filter(|_| is_apart)?;
+            program.outwards(class).skip(1).find_map(|scope| match program.decl(scope).kind {
+                DeclKind::Module => {
+                    self.in_namespace(evaluator, program.module_around(scope), query)
+                }
+                DeclKind::Type | DeclKind::Extension => {
+                    let outer = evaluator.own_type(scope);
+                    evaluator.deeper(|it| {
+                        self.in_class_scope(it, &outer, outer.symbol() != Some(scope), query)
+                    })
+                }
+                _ => None,
+            })
+        })
+    }
+
+    /// The declarations of `source` that open `namespace`.
+    fn openings(
+        &self,
+        program: &Program<'_>,
+        source: SourceId,
+        namespace: ModuleId,
+    ) -> impl Iterator<Item = Symbol> {
+        let is_global = namespace == self.global;
+        let files = std::iter::once(source).chain(self.includes.parts(source).iter().copied());
+        let name = || {
+            program
+                .modules
+                .scopes(namespace)
+                .first()
+                .map_or(Name::EMPTY, |&it| program.decl(it).name)
+        };
+        let named = (!is_global).then(|| self.openings.get(&(source, name()))).flatten();
+        let named = named
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(move |&it| program.module_around(it) == namespace);
+        files.filter(move |_| is_global).map(|file| file.symbol(DeclId::FILE)).chain(named)
+    }
+
+    /// What `source` declares in `namespace` for itself alone.
+    pub(super) fn file_locals(
+        &self,
+        program: &Program<'_>,
+        source: SourceId,
+        namespace: ModuleId,
+        name: Name,
+    ) -> impl Iterator<Item = Symbol> {
+        self.openings(program, source, namespace)
+            .flat_map(move |scope| program.children_named(scope, name))
+    }
+
+    fn in_namespace(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        namespace: ModuleId,
+        query: Query,
+    ) -> Option<Type> {
+        let program = evaluator.program;
+        let Query { source, name, want, .. } = query;
+        if want == Want::Type
+            && let Some(inner) = program.modules.child(namespace, name)
+        {
+            return Some(Type::Module(inner));
+        }
+        let own = self.file_locals(program, source, namespace, name);
+        let mut found: Vec<Member> =
+            own.filter(|&it| self.accepts(program, query, it)).map(Member::from).collect();
+        // In C a file's own name hides all others, unless it is only a stand-in for them.
+        let hides = |it: &Member| {
+            let decl = program.decl(it.symbol);
+            decl.condition.is_empty() || !decl.is(Flags::MACRO)
+        };
+        if is_cpp(program, source) || !found.iter().any(hides) {
+            found.extend(program.module_members(namespace, name).iter().copied().map(Member::from));
+        }
+        self.meaning(evaluator, found, query).or_else(|| {
+            let shared = program.module_members(namespace, Name::EMPTY).iter().copied();
+            let shared =
+                shared.filter(|glob| is_cpp(program, source) && self.sees(program, source, *glob));
+            let globs = self.file_locals(program, source, namespace, Name::EMPTY).chain(shared);
+            evaluator.through_globs(globs, query)
+        })
+    }
+
+    /// Like [`Evaluator::meaning`], but a `using` or a macro for another name joins the rest.
+    fn meaning(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        mut found: Vec<Member>,
+        query: Query,
+    ) -> Option<Type> {
+        let program = evaluator.program;
+        let is_import = |it: &Member| program.decl(it.symbol).kind == DeclKind::Import;
+        if found.len() < 2 || !found.iter().any(is_import) {
+            return evaluator.meaning(found.into_iter(), query);
+        }
+        found.retain(|it| self.accepts(program, query, it.symbol));
+        self.keep_meant(program, query.source, &mut found);
+        evaluator.keep_compiled(query.source, Name::EMPTY, &mut found, |it| it.symbol);
+        let (imports, own): (Vec<_>, Vec<_>) = found.into_iter().partition(is_import);
+        let own = evaluator.meaning(own.into_iter(), query);
+        let imported = imports.into_iter().filter_map(|it| evaluator.meaning_of(it, query.want));
+        own.into_iter().chain(imported).reduce(|kept, next| match (&kept, &next) {
+            (Type::Functions(first), Type::Functions(more)) => Type::Functions(
+                first.iter().chain(more.iter().filter(|it| !first.contains(it))).cloned().collect(),
+            ),
+            (Type::Outside(..), _) => next,
+            _ => kept,
+        })
+    }
+
+    pub(super) fn member_of(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        receiver: &Type,
+        query: Query,
+    ) -> Option<Type> {
+        let program = evaluator.program;
+        let (owner, is_type) = match receiver.bare() {
+            Type::Meta(ty) => (ty.bare(), true),
+            value => (value, false),
+        };
+        let is_operator = query.name.as_str().starts_with("operator");
+        let declared = match owner {
+            Type::Module(namespace) => self.in_namespace(evaluator, *namespace, query),
+            Type::Pointer(pointee) | Type::Array(pointee) if !is_cpp(program, query.source) => {
+                return evaluator.member(pointee, query);
+            }
+            Type::Parameter(_) | Type::Projection(..) if is_type && query.want == Want::Type => {
+                return Some(Type::Projection(owner.clone().into(), query.name).meta());
+            }
+            Type::Named(symbol, _) if is_type && program.decl(*symbol).is(ENUM) => {
+                Some(owner.clone())
+            }
+            Type::Named(..) => self.class_member(evaluator, receiver, query),
+            Type::Outside(..) if !types::is_primitive(owner) => None,
+            _ => return None,
+        };
+        declared.or_else(|| {
+            let may_be_outside = match query.want {
+                Want::Value => matches!(owner, Type::Module(_)) && !is_cpp(program, query.source),
+                _ => !is_operator,
+            };
+            let outside = may_be_outside.then(|| evaluator.outside_member(receiver, query))??;
+            Some(if query.want == Want::Type { outside.meta() } else { outside })
+        })
+    }
+
+    /// The nearest class that declares a name hides its bases', unless it says `using`.
+    fn class_member(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        receiver: &Type,
+        query: Query,
+    ) -> Option<Type> {
+        let program = evaluator.program;
+        let (this, is_bound) = match receiver {
+            Type::Meta(ty) => (&**ty, false),
+            _ => (receiver, true),
+        };
+        let mut overloads: Vec<Member> = Vec::new();
+        for ancestor in evaluator.ancestors(this).iter() {
+            let Some(class) = ancestor.symbol() else { continue };
+            let mut members = evaluator.own_members(ancestor, query.name);
+            let declared = members.len();
+            members.retain(|it| program.decl(it.symbol).kind != DeclKind::Import);
+            let hides = members.len() == declared;
+            for member in &mut members {
+                (member.bindings.this, member.is_bound) = (this.clone(), is_bound);
+            }
+            match evaluator.meaning(members.into_iter(), query) {
+                Some(Type::Functions(found)) if hides && overloads.is_empty() => {
+                    return Some(Type::Functions(found));
+                }
+                Some(Type::Functions(found)) => {
+                    overloads.extend(found.iter().cloned());
+                    if hides {
+                        break;
+                    }
+                }
+                Some(found) => return Some(types::as_member_of(program, found, this, ancestor)),
+                // Inside a class, its own name and those of its bases stand for them.
+                None if query.want != Want::Value
+                    && program.decl(class).name == query.name
+                    && is_cpp(program, class.source) =>
+                {
+                    return Some(ancestor.clone().meta());
+                }
+                None => {}
+            }
+        }
+        (!overloads.is_empty()).then(|| Type::Functions(overloads.into()))
+    }
+
+    /// The functions of the called name that live with the types of the call's arguments.
+    pub(super) fn by_arguments(&self, evaluator: &mut Evaluator<'_>, call: Call) -> Vec<Member> {
+        let program = evaluator.program;
+        let mut found: Vec<Member> = Vec::new();
+        let Expr::Name { scope, name, want } =
+            program.facts(call.source).expr(evaluator.call_parts(call).0)
+        else {
+            return found;
+        };
+        let query = Query { source: call.source, scope, name, want };
+        for argument in evaluator.arguments(call) {
+            let ty = match argument.ty.bare() {
+                Type::Pointer(pointee) => pointee.bare(),
+                ty => ty,
+            };
+            for class in evaluator.ancestors(ty).iter().filter_map(Type::symbol) {
+                let friends =
+                    program.children_named(class, name).filter(|&it| program.decl(it).is(FRIEND));
+                let namespace = program.module_around(class);
+                let neighbours = program.module_members(namespace, name).iter().copied();
+                let neighbours = neighbours
+                    .chain(self.file_locals(program, call.source, namespace, name))
+                    .filter(|&it| {
+                        program.decl(it).kind == DeclKind::Function
+                            && self.accepts(program, query, it)
+                            && self.sees(program, call.source, it)
+                    });
+                for function in friends.chain(neighbours).map(Member::from) {
+                    if !found.contains(&function) {
+                        found.push(function);
+                    }
+                }
+            }
+        }
+        found
+    }
+
+    fn sees(&self, program: &Program<'_>, source: SourceId, symbol: Symbol) -> bool {
+        program.is_library(symbol) || self.includes.reaches(source, symbol.source)
+    }
+
+    /// Whether a declaration can be meant although no include is known to lead to it. Generated
+    /// headers are missing and the compiler's flags add others, so most can.
+    pub(super) fn is_within_reach(
+        &self,
+        program: &Program<'_>,
+        query: Query,
+        symbol: Symbol,
+    ) -> bool {
+        if symbol.source == query.source || is_in_class(program, symbol) {
+            return true;
+        }
+        let (decl, asking, declaring) =
+            (program.decl(symbol), program.source(query.source), program.source(symbol.source));
+        let is_function = decl.kind == DeclKind::Function;
+        let needs_include = match decl.kind {
+            // A macro may take a field's name, which must not be mistaken for a function's.
+            DeclKind::Function | DeclKind::Import if query.want == Want::Value => {
+                !is_header(asking.path)
+            }
+            _ if asking.language == "cpp" && is_function && !is_header(declaring.path) => true,
+            _ if asking.language == "c" && declaring.language == "cpp" => declaring.file.is_none(),
+            _ => {
+                let is_foreign = declaring.flags.contains(Flags::VENDORED)
+                    != asking.flags.contains(Flags::VENDORED)
+                    || program.condition(symbol.source) == name!("_WIN32");
+                decl.is(Flags::MACRO | Flags::STATIC) && is_foreign
+            }
+        };
+        !needs_include
+            || self.includes.reaches(query.source, symbol.source)
+            || self
+                .includes
+                .hosts(query.source)
+                .iter()
+                .any(|&host| self.includes.reaches(host, symbol.source))
+    }
+
+    /// Of namesakes, keeps those that `source` can see, or else the nearest.
+    pub(super) fn keep_meant(
+        &self,
+        program: &Program<'_>,
+        source: SourceId,
+        found: &mut Vec<Member>,
+    ) {
+        let decl = |member: &Member| program.decl(member.symbol);
+        let is_apart = |it: &Member| {
+            program
+                .extended(program.parent(it.symbol))
+                .is_some_and(|head| matches!(head, Head::Declared(_)))
+        };
+        prefer(found, |it| !program.is_library(it.symbol));
+        prefer(found, |it| decl(it).kind != DeclKind::Type || !decl(it).is(SPECIALIZATION));
+        prefer(found, |it| !is_apart(it));
+        if found.iter().all(|it| it.symbol.source == found[0].symbol.source) {
+            return;
+        }
+        if found.iter().all(|it| decl(it).kind != DeclKind::Function) {
+            prefer(found, |it| it.symbol.source == source);
+        }
+        let hosts = self.includes.hosts(source);
+        let is_seen = prefer(found, |it| self.includes.reaches(source, it.symbol.source))
+            || prefer(found, |it| {
+                hosts.iter().any(|&host| self.includes.reaches(host, it.symbol.source))
+            });
+        if !is_seen {
+            keep_nearest(program, source, found, |it| it.symbol);
+        }
+    }
+}
+
+/// Keeps those of `items` whose files share the most folders with `source`.
+pub(super) fn keep_nearest<T>(
+    program: &Program<'_>,
+    source: SourceId,
+    items: &mut Vec<T>,
+    symbol: impl Fn(&T) -> Symbol,
+) {
+    let nearness = |it: &T| {
+        shared_folders(program.source(source).path, program.source(symbol(it).source).path)
+    };
+    let nearest = items.iter().map(nearness).max();
+    items.retain(|it| Some(nearness(it)) == nearest);
+}

@@ -1,0 +1,203 @@
+//! How C and C++ look names up. All their files share one global namespace, and what a file
+//! includes decides among namesakes.
+
+mod definitions;
+mod includes;
+mod lookup;
+mod operators;
+mod overloads;
+mod platforms;
+mod types;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use self::includes::Includes;
+use super::{FRIEND, UNNAMEABLE};
+use crate::facts::{DeclKind, ExprId, Flags, Name, Want};
+use crate::resolve::{
+    Argument, Call, Customs, Evaluator, Fit, Layout, Member, ModuleId, Platform, Program, Query,
+    Rules, Selection, Shape, SourceId, Symbol, Type,
+};
+
+pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
+    let global = layout.modules.add_root("c");
+    let mut openings = FxHashMap::default();
+    for (id, source) in layout.sources() {
+        layout.place(id, global);
+        if let Some(path) = source.path.strip_prefix(layout.root) {
+            layout.require(id, platforms::condition_of_path(path));
+        }
+        let namespaces = source.facts.decls().filter(|(_, decl)| decl.kind == DeclKind::Module);
+        for (namespace, decl) in namespaces {
+            openings.entry((id, decl.name)).or_insert_with(Vec::new).push(id.symbol(namespace));
+        }
+    }
+    let values = platforms::values(&layout.settings.defined);
+    Box::new(CRules { global, includes: Includes::new(layout), openings, values })
+}
+
+struct CRules {
+    global: ModuleId,
+    includes: Includes,
+    /// Where each file opens namespaces of each name.
+    openings: FxHashMap<(SourceId, Name), Vec<Symbol>>,
+    /// The numbers that the user gives macros.
+    values: FxHashMap<String, i64>,
+}
+
+impl Rules for CRules {
+    fn customs(&self) -> &Customs {
+        &Customs { separator: "::", members_in_scope: true, has_overloads: true, ..Customs::PLAIN }
+    }
+
+    fn import(&self, _: &mut Evaluator<'_>, _: SourceId, _: Name) -> Type {
+        Type::Module(self.global)
+    }
+
+    fn builtin(&self, _: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+        Some(Type::outside(query.name).meta())
+    }
+
+    fn lookup(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+        self.in_scope(evaluator, query).or_else(|| {
+            match (query.want, is_cpp(evaluator.program, query.source)) {
+                (Want::Type, true) => Some(Type::outside(query.name).meta()),
+                (Want::Callable, false) => Some(Type::outside(query.name)),
+                _ => None,
+            }
+        })
+    }
+
+    fn member(&self, evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
+        self.member_of(evaluator, receiver, query)
+    }
+
+    fn accepts(&self, program: &Program<'_>, query: Query, symbol: Symbol) -> bool {
+        let decl = program.decl(symbol);
+        let is_of_kind = match (decl.kind, query.want) {
+            (DeclKind::Import | DeclKind::Glob, _) => true,
+            (DeclKind::Function, _) if decl.is(Flags::CONSTRUCTOR | FRIEND | UNNAMEABLE) => false,
+            (DeclKind::Function, Want::Value) => !decl.is(Flags::MACRO),
+            (DeclKind::Function | DeclKind::Variable, want) => want != Want::Type,
+            (DeclKind::Type | DeclKind::Alias, Want::Callable) => is_cpp(program, query.source),
+            (_, want) => want == Want::Type,
+        };
+        is_of_kind && self.is_within_reach(program, query, symbol)
+    }
+
+    fn narrow(&self, evaluator: &mut Evaluator<'_>, source: SourceId, found: &mut Vec<Member>) {
+        self.keep_meant(evaluator.program, source, found);
+    }
+
+    fn special(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        operation: Name,
+        operands: &[ExprId],
+    ) -> Type {
+        operators::special(evaluator, source, operation, operands)
+    }
+
+    fn apply(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        base: Type,
+        arguments: &[ExprId],
+    ) -> Type {
+        let applied = evaluator.apply_type_arguments(source, base, arguments);
+        types::specialized(evaluator, applied)
+    }
+
+    fn element(&self, evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Type> {
+        operators::pointee(evaluator, ty)
+    }
+
+    fn is_slot(&self, evaluator: &mut Evaluator<'_>, _: Symbol, ty: &Type) -> bool {
+        evaluator.holds_functions(ty) || types::wrapped_function(evaluator.program, ty).is_some()
+    }
+
+    fn callable(&self, evaluator: &mut Evaluator<'_>, callee: &Type, call: Call) -> Option<Type> {
+        match callee {
+            _ if !is_cpp(evaluator.program, call.source) => None,
+            Type::Meta(class) => overloads::constructors(evaluator, class, call),
+            Type::Unknown => {
+                let found = self.by_arguments(evaluator, call);
+                (!found.is_empty()).then(|| Type::Functions(found.into()))
+            }
+            object => operators::call_operator(evaluator, object, call),
+        }
+    }
+
+    fn shape(&self, evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Rc<Shape>> {
+        let function = types::wrapped_function(evaluator.program, ty)?;
+        evaluator.shape(&function)
+    }
+
+    fn select(&self, evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
+        let program = evaluator.program;
+        // A macro is expanded before any overload is looked for.
+        let has_macro = found.iter().any(|it| program.decl(it.symbol).is(Flags::MACRO));
+        if has_macro || !is_cpp(program, call.source) {
+            return Selection { functions: found.to_vec(), ..Selection::default() };
+        }
+        let mut found = found.to_vec();
+        if !is_in_class(program, found[0].symbol) {
+            let more = self.by_arguments(evaluator, call);
+            let new: Vec<_> = more.into_iter().filter(|it| !found.contains(it)).collect();
+            found.extend(new);
+        }
+        overloads::select(evaluator, call, found)
+    }
+
+    fn fit(&self, evaluator: &mut Evaluator<'_>, argument: &Argument, to: &Type) -> Option<Fit> {
+        Some(overloads::fit(evaluator, argument, to))
+    }
+
+    fn definitions(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        forward: Symbol,
+        from: SourceId,
+    ) -> Vec<Symbol> {
+        self.definitions_of(evaluator, forward, from)
+    }
+
+    fn overrides(&self, evaluator: &mut Evaluator<'_>, method: Symbol, base: &Member) -> bool {
+        definitions::overrides(evaluator, method, base)
+    }
+
+    fn linked_flags(&self, evaluator: &mut Evaluator<'_>, function: Symbol, flags: Flags) -> Flags {
+        flags | definitions::flags_of_prototypes(evaluator.program, function)
+    }
+
+    fn holds(&self, atom: &str, platform: Platform<'_>) -> Option<bool> {
+        platforms::holds(atom, platform).or_else(|| platforms::compare(atom, &self.values))
+    }
+
+    fn presumes(&self, atom: &str) -> bool {
+        // What a kernel's options turn off is only a stub.
+        atom.starts_with("CONFIG_") || matches!(atom, "__GNUC__" | "__KERNEL__" | "__cplusplus")
+    }
+}
+
+fn is_cpp(program: &Program<'_>, source: SourceId) -> bool {
+    program.source(source).language == "cpp"
+}
+
+/// Whether it is declared inside a class, or defined for one from outside.
+fn is_in_class(program: &Program<'_>, symbol: Symbol) -> bool {
+    matches!(program.decl(program.parent(symbol)).kind, DeclKind::Type | DeclKind::Extension)
+}
+
+/// Keeps those of `items` that are preferred, unless none is.
+fn prefer<T>(items: &mut Vec<T>, mut is_preferred: impl FnMut(&T) -> bool) -> bool {
+    let has_any = items.iter().any(&mut is_preferred);
+    if has_any && items.len() > 1 {
+        items.retain(is_preferred);
+    }
+    has_any
+}

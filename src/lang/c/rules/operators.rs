@@ -1,0 +1,89 @@
+//! What operators and loops give, where a class may define them.
+
+use super::types;
+use crate::facts::{DeclId, Expr, ExprId, Name, Want};
+use crate::lang::c::CONST;
+use crate::name;
+use crate::resolve::{Call, Evaluator, Query, SourceId, Type};
+
+pub fn special(
+    evaluator: &mut Evaluator<'_>,
+    source: SourceId,
+    operation: Name,
+    operands: &[ExprId],
+) -> Type {
+    let first = evaluator.value_or_slot(source, operands[0]);
+    match (operation.as_str(), first.bare()) {
+        ("copy", _) if matches!(first, Type::Slot(..)) => first,
+        ("copy", bare) if types::is_builtin(bare, name!("0")) => types::number(types::INT),
+        ("copy", bare) => bare.clone(),
+        ("each", Type::Array(_)) => evaluator.element(&first),
+        ("each", _) => {
+            let iterator = result_of(evaluator, &first, name!("begin")).unwrap_or_default();
+            pointee(evaluator, &iterator).unwrap_or_else(|| evaluator.element(&iterator))
+        }
+        (_, left) => {
+            let right = evaluator.value(source, operands[1]);
+            evaluator
+                .value(source, operands[2])
+                .known()
+                .unwrap_or_else(|| arithmetic(left, right.bare()))
+        }
+    }
+}
+
+fn arithmetic(left: &Type, right: &Type) -> Type {
+    match (left, right, types::rank(left), types::rank(right)) {
+        (.., Some(left), Some(right)) => types::number(left.max(right).max(types::INT)),
+        (Type::Pointer(_), Type::Pointer(_), ..) => Type::outside(name!("long")),
+        (Type::Array(element), ..) => Type::Pointer(element.clone()),
+        // `"a" + text`.
+        (Type::Pointer(_), Type::Named(..), ..) => right.clone(),
+        (.., Some(_), None) => Type::Unknown,
+        _ => left.clone(),
+    }
+}
+
+/// What `*` and `->` lead to from a smart pointer or an iterator.
+pub fn pointee(evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Type> {
+    ty.symbol()?;
+    let by_star = result_of(evaluator, ty, name!("operator*")).filter(|it| it.bare().is_known());
+    by_star.or_else(|| {
+        let pointer = result_of(evaluator, ty, name!("operator->"))?;
+        Some(evaluator.element(&pointer))
+    })
+}
+
+/// What the method `name` of `object` gives when it is called with no arguments.
+fn result_of(evaluator: &mut Evaluator<'_>, object: &Type, name: Name) -> Option<Type> {
+    let program = evaluator.program;
+    let query = Query::at(object.symbol()?.source.symbol(DeclId::FILE), name, Want::Callable);
+    let Type::Functions(methods) = evaluator.member(object, query)? else { return None };
+    let nullary = methods.iter().filter(|it| evaluator.parameters(it.symbol).is_empty());
+    let method =
+        nullary.min_by_key(|it| program.decl(it.symbol).is(CONST) != types::is_const(object))?;
+    Some(evaluator.shape_of_function(method).result.clone())
+}
+
+/// What runs when an object is called.
+pub fn call_operator(evaluator: &mut Evaluator<'_>, object: &Type, call: Call) -> Option<Type> {
+    let program = evaluator.program;
+    if let Some(function) = types::wrapped_function(program, object) {
+        return Some(function);
+    }
+    let is_held = matches!(
+        program.facts(call.source).expr(evaluator.call_parts(call).0),
+        Expr::Local { .. } | Expr::Call { .. }
+    );
+    match object.bare() {
+        Type::Named(..) => {
+            let query =
+                Query::at(call.source.symbol(DeclId::FILE), name!("operator()"), Want::Callable);
+            evaluator.member(object, query)
+        }
+        // Its type's name is not that of a function.
+        Type::Outside(..) if is_held => Some(Type::Unknown),
+        bare @ Type::Closure(..) => Some(bare.clone()),
+        _ => None,
+    }
+}

@@ -1,0 +1,109 @@
+//! What macros and the names of folders say of a platform.
+
+use rustc_hash::FxHashMap;
+
+use crate::facts::Name;
+use crate::resolve::Platform;
+
+/// Starts the condition of the files in an architecture's folder.
+const ARCHITECTURE: &str = "arch/";
+
+/// When the file at `path`, which is from the root, is compiled.
+pub fn condition_of_path(path: &str) -> Name {
+    let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
+    let stem = file.split('.').next().unwrap_or(file).trim_end_matches("_test");
+    let ending = stem.rsplit_once(['_', '-']).map(|(_, ending)| ending);
+    // `include/linux` and the like are named for their project.
+    let is_plain = |folder: &&str| !folders.contains("include") || folder.starts_with("win");
+    let system = ending.into_iter().chain(folders.rsplit('/').filter(is_plain)).find_map(|word| {
+        Some(match word {
+            "win32" | "windows" | "win" | "w32" => "_WIN32",
+            "unix" | "posix" => "!_WIN32",
+            "linux" => "__linux__",
+            "darwin" | "macos" | "osx" | "apple" => "__APPLE__",
+            "freebsd" => "__FreeBSD__",
+            "android" => "__ANDROID__",
+            _ => return None,
+        })
+    });
+    let architecture = architecture_of(folders).map(|name| format!("{ARCHITECTURE}{name}"));
+    Name::new(&architecture.unwrap_or_default()).and(system.unwrap_or_default())
+}
+
+/// The folder in `path` that is named for an architecture.
+pub fn architecture_of(path: &str) -> Option<&str> {
+    let is_known = |name: &str| Platform::ARCHITECTURES.contains(&Platform::usual_name(name));
+    let pairs = path.split('/').zip(path.split('/').skip(1));
+    let mut folders = pairs.filter(|(_, name)| !name.contains('.'));
+    folders.find(|&(outer, name)| outer == "arch" || is_known(name)).map(|(_, name)| name)
+}
+
+/// Whether a folder's or a macro's `name` for an architecture covers `arch`.
+pub fn is_architecture(name: &str, arch: &str) -> bool {
+    match name {
+        "x86" => matches!(arch, "amd64" | "386"),
+        "powerpc" | "ppc" => arch.starts_with("ppc"),
+        "mips" | "s390" | "sparc" => arch.starts_with(name),
+        _ => Platform::usual_name(name) == arch,
+    }
+}
+
+pub fn holds(atom: &str, platform: Platform<'_>) -> Option<bool> {
+    let Platform { os, arch } = platform;
+    if let Some(name) = atom.strip_prefix(ARCHITECTURE) {
+        return Some(is_architecture(name, arch));
+    }
+    let bare = atom.trim_matches('_');
+    Some(match bare {
+        "WIN32" | "WIN64" | "WINDOWS" => os == "windows",
+        "MSC_VER" | "MINGW32" | "MINGW64" | "CYGWIN" if os != "windows" => false,
+        "linux" | "gnu_linux" => matches!(os, "linux" | "android"),
+        "unix" => platform.is_unix(),
+        "APPLE" | "MACH" => matches!(os, "darwin" | "ios"),
+        "FreeBSD" | "OpenBSD" | "NetBSD" | "DragonFly" | "ANDROID" | "AIX" => {
+            bare.eq_ignore_ascii_case(os)
+        }
+        "sun" => matches!(os, "solaris" | "illumos"),
+        "EMSCRIPTEN" | "wasm" => arch == "wasm",
+        "M_X64" | "M_AMD64" => arch == "amd64" && os == "windows",
+        "x86_64" | "amd64" | "i386" | "aarch64" | "arm" | "riscv" | "powerpc" | "powerpc64"
+        | "mips" | "s390" | "s390x" | "sparc" | "loongarch" => is_architecture(bare, arch),
+        "LP64" => platform.pointer_bits() == 64 && os != "windows",
+        // A project's own name for a system: `GIT_WIN32`, `OS_POSIX`.
+        _ => match bare.rsplit_once('_')? {
+            (owner, _)
+                if owner.split('_').any(|it| matches!(it, "NO" | "NOT" | "HAVE" | "USE")) =>
+            {
+                return None;
+            }
+            (owner, "WIN32" | "WINDOWS") if !owner.contains(' ') => os == "windows",
+            (owner, "WIN") if owner.ends_with("OS") => os == "windows",
+            (owner, "POSIX") if owner.ends_with("OS") || owner.ends_with("PLATFORM") => {
+                platform.is_unix()
+            }
+            _ => return None,
+        },
+    })
+}
+
+/// The numbers among `NAME=VALUE` definitions.
+pub fn values(defined: &[String]) -> FxHashMap<String, i64> {
+    let pairs = defined.iter().filter_map(|it| it.split_once('='));
+    pairs.filter_map(|(name, value)| Some((name.to_owned(), value.parse().ok()?))).collect()
+}
+
+/// Decides `VERSION >= 3`, if the user gave the macro a number.
+pub fn compare(atom: &str, values: &FxHashMap<String, i64>) -> Option<bool> {
+    let mut words = atom.split(' ');
+    let (left, operator, right) = (words.next()?, words.next()?, words.next()?);
+    let number = |word: &str| values.get(word).copied().or_else(|| word.parse().ok());
+    let order = number(left)?.cmp(&number(right).filter(|_| words.next().is_none())?);
+    Some(match operator {
+        "==" => order.is_eq(),
+        "!=" => order.is_ne(),
+        "<" => order.is_lt(),
+        "<=" => order.is_le(),
+        ">" => order.is_gt(),
+        _ => order.is_ge(),
+    })
+}

@@ -1,0 +1,158 @@
+//! Questions about C++ types: their qualifiers, numbers, and templates' specializations.
+//!
+//! `const`, `&`, `&&` and `mutable` are labels on a type, and the built-in types are outside ones.
+
+use crate::facts::{DeclKind, Name};
+use crate::lang::c::SPECIALIZATION;
+use crate::name;
+use crate::resolve::{Evaluator, Member, Program, Symbol, Type};
+
+/// The built-in numbers, in the order in which arithmetic prefers them. `0` is also a null pointer.
+const NUMBERS: [&str; 20] = [
+    "bool",
+    "char",
+    "signed char",
+    "unsigned char",
+    "char8_t",
+    "short",
+    "unsigned short",
+    "char16_t",
+    "wchar_t",
+    "0",
+    "int",
+    "char32_t",
+    "unsigned",
+    "long",
+    "unsigned long",
+    "long long",
+    "unsigned long long",
+    "float",
+    "double",
+    "long double",
+];
+/// The place of `int` among them. Those before it are promoted to it.
+pub const INT: usize = 10;
+
+/// The place of a built-in number among the others.
+pub fn rank(ty: &Type) -> Option<usize> {
+    let Type::Outside(name, _) = ty.bare() else { return None };
+    let name = name.as_str();
+    NUMBERS.iter().position(|number| *number == name)
+}
+
+pub fn number(rank: usize) -> Type {
+    Type::outside(Name::new(NUMBERS[rank]))
+}
+
+pub fn is_builtin(ty: &Type, name: Name) -> bool {
+    matches!(ty.bare(), Type::Outside(it, _) if *it == name)
+}
+
+pub fn is_primitive(ty: &Type) -> bool {
+    rank(ty).is_some() || is_builtin(ty, name!("void")) || is_builtin(ty, name!("nullptr"))
+}
+
+pub fn has_label(ty: &Type, label: Name) -> bool {
+    match ty {
+        Type::Labelled(name, inner) => *name == label || has_label(inner, label),
+        _ => false,
+    }
+}
+
+pub fn is_const(ty: &Type) -> bool {
+    has_label(ty, name!("const"))
+}
+
+pub fn is_reference(ty: &Type) -> bool {
+    has_label(ty, name!("&")) || has_label(ty, name!("&&"))
+}
+
+pub fn const_if(holds: bool, ty: Type) -> Type {
+    if holds && ty.is_known() && !is_const(&ty) {
+        Type::Labelled(name!("const"), ty.into())
+    } else {
+        ty
+    }
+}
+
+/// A field or a nested type of `class`, as it is reached through `object`.
+pub fn as_member_of(program: &Program<'_>, found: Type, object: &Type, class: &Type) -> Type {
+    match (&found, class) {
+        (Type::Meta(nested), Type::Named(outer, arguments)) => match **nested {
+            Type::Named(inner, _)
+                if inner.source == outer.source
+                    && program.decl(inner).generics == program.decl(*outer).generics
+                    && program.parent(inner) == *outer =>
+            {
+                Type::Named(inner, arguments.clone()).meta()
+            }
+            _ => found,
+        },
+        (Type::Slot(..), _) => found,
+        _ => {
+            let is_own = !is_reference(&found) && !has_label(&found, name!("mutable"));
+            const_if(is_const(object) && is_own, found)
+        }
+    }
+}
+
+/// The `int(char)` of `std::function<int(char)>`, and of any template like it.
+pub fn wrapped_function(program: &Program<'_>, ty: &Type) -> Option<Type> {
+    let is_wrapper = ty.symbol().is_none_or(|it| program.generics(it).count() == 1);
+    Some(ty.argument(0)).filter(|argument| is_wrapper && matches!(argument, Type::Function(_)))
+}
+
+/// Whether two parameters' types could be one. The `const` of a copy is no part of it.
+pub fn may_be_one_parameter(evaluator: &Evaluator<'_>, a: &Type, b: &Type) -> bool {
+    let has_same_label = |label| has_label(a, label) == has_label(b, label);
+    let is_foreign = |ty: &Type| matches!(ty, Type::Outside(..)) && !is_primitive(ty);
+    if !a.is_known() || !b.is_known() {
+        return true;
+    }
+    let are_passed_alike = has_same_label(name!("&"))
+        && has_same_label(name!("&&"))
+        && (!is_reference(a) || has_same_label(name!("const")));
+    are_passed_alike
+        && match (a.bare(), b.bare()) {
+            (Type::Pointer(a) | Type::Array(a), Type::Pointer(b) | Type::Array(b)) => {
+                is_const(a) == is_const(b) && may_be_one_parameter(evaluator, a, b)
+            }
+            (a, b) => evaluator.may_equal(a, b) || is_foreign(a) || is_foreign(b),
+        }
+}
+
+/// The template arguments that a specialization is for.
+pub fn pattern(evaluator: &mut Evaluator<'_>, specialization: Symbol) -> Option<Type> {
+    let program = evaluator.program;
+    program.decl(specialization).is(SPECIALIZATION).then_some(())?;
+    let holder =
+        program.children(specialization).find(|&it| program.decl(it).kind == DeclKind::Block)?;
+    Some(evaluator.written_type(holder.source, program.decl(holder).ty))
+}
+
+/// Whether `arguments` are known to be just those that `specialization` is for.
+pub fn is_for(evaluator: &mut Evaluator<'_>, specialization: Symbol, arguments: &[Type]) -> bool {
+    matches!(pattern(evaluator, specialization), Some(Type::Tuple(pattern))
+        if !arguments.is_empty() && pattern.starts_with(arguments) && arguments.iter().all(|it| it.bare().is_known()))
+}
+
+/// A class template with its arguments, as the specialization that is for them if there is one.
+pub fn specialized(evaluator: &mut Evaluator<'_>, applied: Type) -> Type {
+    let program = evaluator.program;
+    let Type::Meta(ty) = &applied else { return applied };
+    let Type::Named(template, arguments) = &**ty else { return applied };
+    let (name, parent) = (program.decl(*template).name, program.parent(*template));
+    let namesakes = program.module_members(program.module_around(parent), name).iter().copied();
+    let mut namesakes = namesakes.chain(program.children_named(parent, name));
+    match namesakes
+        .find(|&it| program.decl(it).kind == DeclKind::Type && is_for(evaluator, it, arguments))
+    {
+        Some(specialization) => Type::Named(specialization, arguments.clone()).meta(),
+        None => applied,
+    }
+}
+
+/// What a call gives a function template's parameters in so many words.
+pub fn given_arguments(program: &Program<'_>, function: &Member) -> Vec<Type> {
+    program.generics(function.symbol).map_while(|it| function.bindings.get(it).cloned()).collect()
+}
