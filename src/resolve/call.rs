@@ -217,6 +217,14 @@ impl<'p> Evaluator<'p> {
                     ty = self.element(&ty);
                 }
                 self.unify(&parameter.ty, &ty, &mut bindings);
+                if let Type::Parameter(generic) = parameter.ty
+                    && !function.bindings.get(generic).is_some_and(Type::is_known)
+                    && let Some(earlier) = bindings.get(generic).filter(|it| **it != ty).cloned()
+                    && let Some(joined) =
+                        self.program.rules(call.source).join(self, call.source, [earlier, ty])
+                {
+                    bindings.set(generic, joined);
+                }
             }
         }
         let expected = self.written_type(call.source, self.call_parts(call).2);

@@ -167,6 +167,16 @@ pub trait Rules: Sync {
         None
     }
 
+    /// What a type parameter is when two arguments give it different types. By default, the first.
+    fn join(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        types: [Type; 2],
+    ) -> Option<Type> {
+        None
+    }
+
     /// What a call to the outside function `name` gives.
     fn outside_result(&self, evaluator: &mut Evaluator<'_>, name: Name, call: Call) -> Type {
         Type::Unknown
