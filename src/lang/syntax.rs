@@ -65,15 +65,27 @@ impl Grammar {
         stand_in: &str,
         extract: impl FnOnce(Node<'_>, &mut Recorder),
     ) -> Result<FileFacts, String> {
-        let syntax = self.parse_in_place_of(text, 0..text.len(), stand_in, 0)?;
-        let mut recorder = Recorder::new(text);
-        extract(syntax.root(), &mut recorder);
-        let mut facts = recorder.finish();
-        facts.has_syntax_errors = syntax.has_errors;
-        if syntax.is_cut {
-            facts.problem = Some(format!("read in part: nested over {MAX_DEPTH} levels deep"));
-        }
-        Ok(facts)
+        Ok(self.parse_in_place_of(text, 0..text.len(), stand_in, 0)?.record(extract))
+    }
+
+    /// Like [`Self::extract`], but the parser is spared the `gaps`, which are in order.
+    pub fn extract_without(
+        &'static self,
+        text: &str,
+        gaps: &[Range<usize>],
+        extract: impl FnOnce(Node<'_>, &mut Recorder),
+    ) -> Result<FileFacts, String> {
+        let starts = std::iter::once(0).chain(gaps.iter().map(|gap| gap.end));
+        let ends = gaps.iter().map(|gap| gap.start).chain([text.len()]);
+        let kept: String = starts.zip(ends).map(|(start, end)| &text[start..end]).collect();
+        let (mut gaps, mut skipped) = (gaps.iter().peekable(), 0);
+        let place = |at: usize| {
+            while let Some(gap) = gaps.next_if(|gap| gap.start <= at + skipped) {
+                skipped += gap.len();
+            }
+            at + skipped
+        };
+        Ok(self.parse_and_place(text, &kept, place)?.record(extract))
     }
 
     pub fn parse<'s>(&'static self, text: &'s str) -> Result<Syntax<'s>, String> {
@@ -89,8 +101,18 @@ impl Grammar {
         stand_in: &str,
         lead: usize,
     ) -> Result<Syntax<'s>, String> {
+        let place = |at: usize| (at.saturating_sub(lead) + range.start).min(range.end);
+        self.parse_and_place(text, stand_in, place)
+    }
+
+    /// `place` turns offsets in `stand_in`, which it is given in rising order, to those in `text`.
+    fn parse_and_place<'s>(
+        &'static self,
+        text: &'s str,
+        stand_in: &str,
+        place: impl FnMut(usize) -> usize,
+    ) -> Result<Syntax<'s>, String> {
         let tree = self.bare_parse(stand_in).ok_or("too large or tangled to parse")?;
-        let place = |at: usize| (at.saturating_sub(lead) + range.start).min(range.end) as u32;
         let mut syntax = Syntax {
             text,
             tables: self.tables(),
@@ -165,36 +187,44 @@ impl Syntax<'_> {
         Node { syntax: self, index: 0 }
     }
 
-    fn copy(&mut self, tree: &Tree, place: impl Fn(usize) -> u32) {
+    fn record(&self, extract: impl FnOnce(Node<'_>, &mut Recorder)) -> FileFacts {
+        let mut recorder = Recorder::new(self.text);
+        extract(self.root(), &mut recorder);
+        let mut facts = recorder.finish();
+        facts.has_syntax_errors = self.has_errors;
+        if self.is_cut {
+            facts.problem = Some(format!("read in part: nested over {MAX_DEPTH} levels deep"));
+        }
+        facts
+    }
+
+    fn copy(&mut self, tree: &Tree, mut place: impl FnMut(usize) -> usize) {
         let error_kind = self.tables.kinds.len() as u16 - 1;
         let mut cursor = tree.walk();
-        let mut open: Vec<usize> = Vec::new();
+        // Each open node's index, and its end as the parser saw it.
+        let mut open: Vec<(usize, usize)> = Vec::new();
         loop {
             let node = cursor.node();
             let kind = node.kind_id().min(error_kind);
             let (name, is_named) = self.tables.kinds[kind as usize];
-            let is_bracket = !is_named && matches!(name, "(" | ")" | "{" | "}");
             if !(is_named && name.ends_with("comment")) {
-                let index = self.nodes.len();
-                self.nodes.push(Record {
-                    kind,
-                    field: if is_bracket { 0 } else { cursor.field_id().map_or(0, u16::from) },
-                    start: place(node.start_byte()),
-                    end: place(node.end_byte()),
-                    after: index as u32 + 1,
-                });
+                let is_bracket = !is_named && matches!(name, "(" | ")" | "{" | "}");
+                let field = if is_bracket { 0 } else { cursor.field_id().map_or(0, u16::from) };
+                let (index, start) = (self.nodes.len(), place(node.start_byte()) as u32);
+                self.nodes.push(Record { kind, field, start, end: start, after: index as u32 + 1 });
                 if node.child_count() > 0 {
-                    if open.len() == MAX_DEPTH {
-                        self.is_cut = true;
-                    } else if cursor.goto_first_child() {
-                        open.push(index);
+                    self.is_cut |= open.len() == MAX_DEPTH;
+                    if open.len() < MAX_DEPTH && cursor.goto_first_child() {
+                        open.push((index, node.end_byte()));
                         continue;
                     }
                 }
+                self.nodes[index].end = place(node.end_byte()) as u32;
             }
             while !cursor.goto_next_sibling() {
-                let Some(parent) = open.pop() else { return };
+                let Some((parent, end)) = open.pop() else { return };
                 self.nodes[parent].after = self.nodes.len() as u32;
+                self.nodes[parent].end = place(end) as u32;
                 cursor.goto_parent();
             }
         }

@@ -37,7 +37,7 @@ use crate::graph::Builder;
 pub struct Input<'a> {
     /// Absolute, with `/`.
     pub root: &'a str,
-    /// In a fixed order, which the graph's follows.
+    /// In a fixed order, which the graph's follows. What a file embeds comes right after it.
     pub sources: Vec<Source<'a>>,
     /// [`Source::family`] counts into these.
     pub families: &'a [MakeRules],

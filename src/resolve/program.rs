@@ -181,6 +181,11 @@ impl<'p> Program<'p> {
         self.source(source).facts
     }
 
+    /// The first part of `source`'s file that is in another language.
+    pub fn embedded_in(&self, source: SourceId) -> Option<SourceId> {
+        (!self.facts(source).embedded.is_empty()).then_some(SourceId(source.0 + 1))
+    }
+
     pub fn rules(&self, source: SourceId) -> &dyn Rules {
         &*self.rules[self.source(source).family]
     }

@@ -1,6 +1,6 @@
 //! Go's declarations and written types.
 
-use super::{Extractor, constraints, linkage, packages};
+use super::{Extractor, cgo, constraints, linkage, packages};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, Want};
 use crate::lang::syntax::Node;
 use crate::name;
@@ -130,6 +130,9 @@ impl Extractor<'_> {
                 comment.strip_prefix("//go:").and_then(|it| it.split_whitespace().next());
             if let Some(directive) = directive {
                 self.out.tag(function, directive);
+            } else if comment.starts_with("//export ") {
+                self.out.tag(function, cgo::EXPORT_TAG);
+                self.out.flag(function, Flags::HOOK, true);
             }
         }
     }

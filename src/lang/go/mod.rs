@@ -1,9 +1,11 @@
 //! Go, with its assembly and its borders with C.
 
 mod assembly;
+mod cgo;
 mod constraints;
 mod declarations;
 mod expressions;
+mod filler;
 mod interfaces;
 mod linkage;
 mod packages;
@@ -54,7 +56,11 @@ fn grammar() -> tree_sitter::Language {
 }
 
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
-    GRAMMAR.extract(file.text, |root, out| Extractor { file, out }.source_file(root))
+    let gaps = filler::lines(file.text);
+    let mut facts = GRAMMAR
+        .extract_without(file.text, &gaps, |root, out| Extractor { file, out }.source_file(root))?;
+    facts.embedded.extend(cgo::preamble(file));
+    Ok(facts)
 }
 
 struct Extractor<'a> {

@@ -2,11 +2,11 @@
 
 use std::sync::OnceLock;
 
-use super::constraints;
 use super::declarations::UNNAMED_IMPORT;
 use super::interfaces::MethodSets;
 use super::linkage::Linknames;
 use super::packages::Packages;
+use super::{cgo, constraints};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Want};
 use crate::name;
 use crate::resolve::{
@@ -73,6 +73,9 @@ impl Rules for GoRules {
                         self.linknames.hidden_bodies(evaluator.program, *package, query.name);
                     evaluator.meaning(bodies.into_iter().map(Member::from), query)
                 })
+            }
+            Type::Outside(package, _) if *package == name!("C") => {
+                Some(cgo::member(evaluator, query))
             }
             Type::Pointer(pointee) => evaluator.member(pointee, query),
             Type::Meta(ty) if matches!(**ty, Type::Pointer(_)) => {
@@ -199,6 +202,7 @@ impl Rules for GoRules {
     }
 
     fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
+        cgo::link_exports(evaluator, source, links);
         self.linknames.link_bodies(evaluator, source, links);
         if let Some(method_sets) = self.method_sets.get() {
             method_sets.link_interfaces(evaluator, source, links);

@@ -1,0 +1,103 @@
+//! cgo: calls into C through `C.f`, and back through `//export`.
+//!
+//! The preamble is read as C, with the lines that it has in the Go file.
+
+use crate::facts::{DeclId, DeclKind, FileFacts, Flags, Name, Want};
+use crate::graph::Reason;
+use crate::lang::{File, c};
+use crate::resolve::{Evaluator, Link, Query, SourceId, Type};
+
+/// The tag of a function that C may call.
+pub const EXPORT_TAG: &str = "cgo-export";
+
+/// What the C compiler sees of `file`, if it imports "C".
+pub fn preamble(file: File<'_>) -> Option<FileFacts> {
+    memchr::memmem::find(file.text.as_bytes(), b"\"C\"")?;
+    let lines: Vec<&str> = file.text.lines().map(str::trim).collect();
+    let imports_c = |line: &&str| {
+        line.trim_start_matches("import ").split("//").next().map(str::trim) == Some("\"C\"")
+    };
+    let import = lines.iter().position(imports_c)?;
+    let start = match lines[..import].last() {
+        Some(last) if last.ends_with("*/") => {
+            lines[..import].iter().rposition(|it| it.starts_with("/*"))
+        }
+        _ => lines[..import].iter().rposition(|it| !it.starts_with("//")).map(|code| code + 1),
+    };
+    let comment = start.unwrap_or(import)..import;
+    let as_c =
+        lines.iter().enumerate().map(|(number, &line)| match line.strip_prefix("//export ") {
+            // What `_cgo_export.h` would declare.
+            Some(name) => format!("void {name}();"),
+            None if comment.contains(&number) => {
+                let is_block = lines[comment.start].starts_with("/*");
+                let mut code = if is_block { line } else { line.trim_start_matches("//") };
+                if is_block {
+                    code = code.trim_start_matches("/*").trim_end_matches("*/");
+                }
+                if code.trim_start().starts_with("#cgo") { String::new() } else { code.to_owned() }
+            }
+            None => String::new(),
+        });
+    c::extract_c(File { text: &as_c.collect::<Vec<_>>().join("\n"), ..file }).ok()
+}
+
+/// What `C.name` means in the Go source that asks.
+pub fn member(evaluator: &mut Evaluator<'_>, query: Query) -> Type {
+    let name = query.name.as_str();
+    let is_number = matches!(
+        name,
+        "char"
+            | "schar"
+            | "uchar"
+            | "short"
+            | "ushort"
+            | "int"
+            | "uint"
+            | "long"
+            | "ulong"
+            | "longlong"
+            | "ulonglong"
+            | "float"
+            | "double"
+    );
+    let as_type = Type::outside(Name::new(&format!("C.{name}")));
+    if is_number
+        || name.ends_with("_t")
+        || ["struct_", "union_", "enum_"].iter().any(|it| name.starts_with(it))
+    {
+        return as_type.meta();
+    }
+    let found = evaluator.program.embedded_in(query.source).and_then(|preamble| {
+        let ask = |want| Query::at(preamble.symbol(DeclId::FILE), query.name, want);
+        let rules = evaluator.program.rules(preamble);
+        [Want::Callable, Want::Type].into_iter().find_map(|want| rules.lookup(evaluator, ask(want)))
+    });
+    match found {
+        Some(function @ (Type::Functions(_) | Type::Slot(..))) => function,
+        Some(Type::Meta(_)) => as_type.meta(),
+        _ => as_type,
+    }
+}
+
+/// Links C's declarations of each function that `source` exports to that function.
+pub fn link_exports(evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
+    let program = evaluator.program;
+    let Some(c_names) = program.modules.root("c").filter(|_| program.embedded_in(source).is_some())
+    else {
+        return;
+    };
+    for function in program.children(source.symbol(DeclId::FILE)) {
+        let decl = program.decl(function);
+        if decl.kind == DeclKind::Function
+            && decl.tags.as_str().lines().any(|tag| tag == EXPORT_TAG)
+        {
+            let namesakes = program.module_members(c_names, decl.name).iter();
+            let prototypes = namesakes.filter(|&&it| program.decl(it).is(Flags::FORWARD));
+            links.extend(
+                prototypes
+                    .map(|&prototype| evaluator.dispatch(prototype, function, Reason::Linked)),
+            );
+        }
+    }
+}
