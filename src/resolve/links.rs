@@ -264,7 +264,10 @@ impl Evaluator<'_> {
             Expr::Local { name, .. } | Expr::Parameter { name, .. } => {
                 return (Reason::HeldInLocal, name);
             }
-            Expr::Member { base, .. } => base,
+            Expr::Member { base, .. } => match facts.expr(base) {
+                Expr::Element(pointer) => pointer,
+                _ => base,
+            },
             _ => return (Reason::InScope, Name::EMPTY),
         };
         let name = facts.last_name(receiver);

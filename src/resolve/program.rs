@@ -147,26 +147,43 @@ impl<'p> Program<'p> {
         }
     }
 
+    /// A type that an extension declares may itself be extended, which takes another round.
     fn attach_extensions(&mut self) {
+        /// Real types are not declared apart from each other any deeper.
+        const MAX_ROUNDS: usize = 3;
+        for _ in 0..MAX_ROUNDS {
+            if !self.attach_known_extensions() {
+                break;
+            }
+        }
+    }
+
+    /// Returns whether any of them declares a type.
+    fn attach_known_extensions(&mut self) -> bool {
         let found = self.in_batches(|evaluator, source| {
-            let decls = evaluator.program.facts(source).decls();
-            let extensions = decls.filter(|(_, decl)| decl.kind == DeclKind::Extension);
+            let program = evaluator.program;
+            let extensions = program.facts(source).decls().filter(|&(id, decl)| {
+                decl.kind == DeclKind::Extension && program.extended(source.symbol(id)).is_none()
+            });
             let headed = extensions.filter_map(|(id, decl)| {
                 let extended = evaluator.written_type(source, decl.ty);
                 Some((source.symbol(id), evaluator.program.head(&extended)?))
             });
             headed.collect::<Vec<_>>()
         });
+        let mut declares_type = false;
         for (extension, head) in found.into_iter().flatten() {
             self.extension_heads.insert(extension, head);
             self.extensions.entry(head).or_default().push(extension);
             for member in self.children(extension).collect::<Symbols>() {
                 let decl = self.decl(member);
+                declares_type |= decl.kind == DeclKind::Type;
                 if is_named(decl) && decl.kind != DeclKind::TypeParameter {
                     self.extension_members.entry((head, decl.name)).or_default().push(member);
                 }
             }
         }
+        declares_type
     }
 
     pub fn source_ids(&self) -> impl Iterator<Item = SourceId> + use<> {
