@@ -6,6 +6,7 @@ mod c;
 mod go;
 mod javascript;
 mod jvm;
+mod narrowing;
 mod paths;
 mod python;
 mod rust;

@@ -205,6 +205,10 @@ impl Evaluator<'_> {
                 this.shape(&signature)
             }
             Type::Functions(members) => Some(this.shape_of_function(&members[0])),
+            // A class that is passed as a factory gives its instances.
+            Type::Meta(class) => {
+                Some(Rc::new(Shape { parameters: Types::default(), result: (**class).clone() }))
+            }
             Type::Union(parts) | Type::Intersection(parts) => {
                 parts.iter().find_map(|part| this.shape(part))
             }

@@ -7,6 +7,8 @@ mod assemble;
 mod call;
 mod condition;
 mod dispatch;
+mod ducks;
+mod dynamic;
 mod evaluate;
 mod generics;
 mod layout;
@@ -22,6 +24,7 @@ use rayon::prelude::*;
 
 pub use call::{Argument, Call, Parameter, Selection};
 pub use condition::{Platform, Settings};
+pub use ducks::Ducks;
 pub use evaluate::Evaluator;
 pub use layout::{Layout, Manifest, ModuleId, Modules, folder_of, join_path};
 pub use links::{Link, Target};

@@ -1,0 +1,57 @@
+//! What a condition says of the types of locals, for the code that it guards.
+
+use crate::facts::{Expr, ExprId, Name, Recorder};
+use crate::name;
+
+/// An evaluated condition.
+#[derive(Default)]
+pub struct Test {
+    pub value: ExprId,
+    /// The locals' values where it fails, and where it holds.
+    narrowed: [Vec<(Name, ExprId)>; 2],
+}
+
+impl Test {
+    /// One that says nothing of any type.
+    pub fn plain(value: ExprId) -> Test {
+        Test { value, ..Test::default() }
+    }
+
+    /// One that asks whether `subject`, which goes by `name`, is of a class or passes a type guard.
+    pub fn of_type(out: &mut Recorder, name: Name, subject: ExprId, class: ExprId) -> Test {
+        let narrowed = [name!("exclude"), name!("narrow")]
+            .map(|operation| vec![(name, out.special(operation, &[subject, class]))]);
+        Test { value: ExprId::UNKNOWN, narrowed }
+    }
+
+    pub fn negated(mut self) -> Test {
+        self.narrowed.reverse();
+        Test { value: ExprId::UNKNOWN, ..self }
+    }
+
+    /// Narrows the locals until the current block ends.
+    pub fn assume(&self, out: &mut Recorder, holds: bool) {
+        for &(name, value) in &self.narrowed[usize::from(holds)] {
+            out.bind(name, value);
+        }
+    }
+
+    /// Joins it by `and` or `or` to `right`, which was evaluated assuming that this went on to it.
+    pub fn join(mut self, out: &mut Recorder, is_and: bool, mut right: Test) -> Test {
+        let (both, either) = (usize::from(is_and), usize::from(!is_and));
+        self.narrowed[both].append(&mut right.narrowed[both]);
+        self.narrowed[either].retain_mut(|(name, value)| {
+            let other = right.narrowed[either].iter().find(|(other, _)| other == name);
+            other.map(|other| *value = out.gather(Expr::Union, &[*value, other.1])).is_some()
+        });
+        self.value = if is_and { right.value } else { any_of(out, &[self.value, right.value]) };
+        self
+    }
+}
+
+/// A value that is one of `values`.
+pub fn any_of(out: &mut Recorder, values: &[ExprId]) -> ExprId {
+    let mut known: Vec<ExprId> = values.iter().copied().filter(|it| it.is_known()).collect();
+    known.dedup();
+    if known.len() > 1 { out.gather(Expr::Union, &known) } else { known.pop().unwrap_or_default() }
+}
