@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::FUNCTIONAL;
+use super::primitives::Primitive;
 use crate::facts::{DeclKind, Flags, Name, Want};
 use crate::name;
-use crate::resolve::{Evaluator, Member, Program, Shape, Symbol, Type};
+use crate::resolve::{Evaluator, Member, Program, Shape, SourceId, Symbol, Type};
 
 /// The constructors that a class declares.
 pub fn constructors(evaluator: &mut Evaluator<'_>, ty: &Type) -> Vec<Member> {
@@ -85,8 +86,31 @@ fn only_abstract_method(evaluator: &mut Evaluator<'_>, interface: Symbol) -> Opt
     only
 }
 
+/// The class that holds the members of a value of type `ty`.
+pub fn as_class(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type) -> Type {
+    match (ty, Primitive::of(ty)) {
+        (_, Some(primitive)) => primitive.boxed(evaluator, source),
+        (Type::Array(element), _) => {
+            let array = evaluator.builtin(source, name!("Array$")).meta();
+            let arguments = std::iter::once((**element).clone()).collect();
+            evaluator.with_type_arguments(array, arguments).instance()
+        }
+        _ => with_bounds(evaluator, ty).unwrap_or_else(|| ty.clone()),
+    }
+}
+
+/// Puts first those that share the most folders with `source`. A tree may hold a package twice, as
+/// for two platforms.
+pub fn sort_by_nearness(program: &Program<'_>, source: SourceId, found: &mut [Member]) {
+    let folders = |source| program.source(source).path.split('/');
+    found.sort_by_cached_key(|member| {
+        let pairs = folders(source).zip(folders(member.symbol.source));
+        std::cmp::Reverse(pairs.take_while(|(ours, theirs)| ours == theirs).count())
+    });
+}
+
 /// `ty`, with its bound in place of each type argument that is left out or is a bare wildcard.
-pub fn with_bounds(evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Type> {
+fn with_bounds(evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Type> {
     let program = evaluator.program;
     let Type::Named(class, _) = ty else { return None };
     let is_open = |index: usize, generic: Symbol| {

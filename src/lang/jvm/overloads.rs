@@ -1,8 +1,10 @@
 //! Which overload a call runs: boxing, widening, `null`, lambdas, and methods that are inherited twice.
 
+use super::is_kotlin;
+use super::kotlin::{self, levels};
 use super::members::{are_one_method, has_outside_ancestor};
 use super::primitives::Primitive;
-use crate::facts::{Expr, Flags, Passing};
+use crate::facts::{DeclKind, Expr, Flags, Name, Passing};
 use crate::name;
 use crate::resolve::{Argument, Call, Evaluator, Fit, Member, Program, Selection, Symbol, Type};
 
@@ -12,11 +14,13 @@ const BOXING: Fit = Fit::Costs(8);
 
 pub fn select(evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
     let program = evaluator.program;
-    let may_be_outside = has_outside_ancestor(evaluator, &found[0].bindings.this);
+    let is_member = program.decl(program.parent(found[0].symbol)).kind == DeclKind::Type
+        && levels::extended(evaluator, &found[0]).is_none();
+    let may_be_outside = is_member && has_outside_ancestor(evaluator, &found[0].bindings.this);
     let is_in_library = |member: &Member| program.is_library(member.symbol);
     let mut selection = match found {
         [only] if !may_be_outside && has_room(evaluator, call, only) => {
-            return Selection { functions: vec![only.clone()], ..Selection::default() };
+            Selection { functions: vec![only.clone()], ..Selection::default() }
         }
         _ if may_be_outside || found.len() == 1 => {
             let arguments = evaluator.arguments(call);
@@ -24,15 +28,43 @@ pub fn select(evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Se
         }
         _ => evaluator.select_overload(call, found),
     };
-    if found.iter().all(is_in_library) {
-        // The library lists only some overloads, and all are one external function.
-        selection.is_doubtful = false;
+    if selection.is_doubtful
+        && let Some(other) = other_than_caller(evaluator, call, found, &selection)
+    {
+        selection.functions = other.functions;
+    }
+    // The library lists only some overloads, and all are one external function.
+    selection.is_doubtful &= !found.iter().all(is_in_library);
+    if let Some(chosen) = selection.functions.first() {
+        // An outside overload that needs no varargs would come first.
+        let parameters = evaluator.parameters(chosen.symbol);
+        let is_variadic = parameters.iter().any(|it| it.passing == Passing::Variadic);
+        selection.is_doubtful |= may_be_outside && is_variadic
+            || levels::receiver_fit(evaluator, call.source, chosen) == Some(Fit::Unsure);
     }
     let chosen = match selection.functions.first() {
         Some(chosen) => Some(as_inherited(evaluator, found, chosen)),
         None => found.iter().find(|member| is_in_library(member)).cloned(),
     };
     Selection { functions: Vec::from_iter(chosen), ..selection }
+}
+
+/// In doubt, an overload passes the work on to another rather than to itself.
+fn other_than_caller(
+    evaluator: &mut Evaluator<'_>,
+    call: Call,
+    found: &[Member],
+    selection: &Selection,
+) -> Option<Selection> {
+    let chosen = selection.functions.first().filter(|it| it.symbol.source == call.source)?;
+    let sites = &evaluator.program.facts(call.source).sites;
+    // A call's site is recorded right after it, so sites are in the order of their expressions.
+    let site = sites.binary_search_by_key(&call.expr.index(), |site| site.expr.index()).ok()?;
+    (sites[site].owner == chosen.symbol.decl).then_some(())?;
+    let others: Vec<Member> =
+        found.iter().filter(|it| !are_one_method(evaluator, it, chosen)).cloned().collect();
+    let arguments = evaluator.arguments(call);
+    evaluator.best_overload(&arguments, &others)
 }
 
 /// Whether the number of arguments suits `function`.
@@ -67,14 +99,27 @@ fn as_inherited(evaluator: &mut Evaluator<'_>, found: &[Member], chosen: &Member
         overridden.extend(ancestors.iter().skip(1).filter_map(Type::symbol));
     }
     twins.retain(|twin| !overridden.contains(&owner(twin)));
-    twins.into_iter().min_by_key(|twin| is_abstract(twin)).unwrap_or(chosen).clone()
+    if let Some(&concrete) = twins.iter().find(|twin| !is_abstract(twin)) {
+        return concrete.clone();
+    }
+    // Of equal abstract methods javac takes the one with the narrowest result, or else the last.
+    let narrowest = twins.into_iter().max_by_key(|twin| {
+        let result = evaluator.shape_of_function(twin).result.clone();
+        evaluator.ancestors(&result).len()
+    });
+    narrowest.unwrap_or(chosen).clone()
 }
 
 pub fn fit(evaluator: &mut Evaluator<'_>, argument: &Argument, to: &Type) -> Option<Fit> {
     let program = evaluator.program;
     let from = &argument.ty;
-    if is_null(program, argument) && !from.is_known() {
+    if is_literal(program, argument, name!("null")) && !from.is_known() {
         return Some(Fit::when(Primitive::of(to).is_none()));
+    }
+    if is_kotlin(program.facts(argument.source))
+        && let Some(fit) = kotlin_fit(evaluator, argument, to)
+    {
+        return Some(fit);
     }
     match (Primitive::of(from), Primitive::of(to)) {
         (Some(from), Some(to)) if from == to => Some(Fit::YES),
@@ -90,18 +135,74 @@ pub fn fit(evaluator: &mut Evaluator<'_>, argument: &Argument, to: &Type) -> Opt
         }),
         (None, None) => match from {
             Type::Closure(..) => fit_of_lambda(evaluator, argument, to),
-            // Only a class of the tree is known not to be the type of an outside field.
-            Type::Outside(..) if is_of_unknown_type(from) && matches!(to, Type::Array(_)) => {
-                Some(Fit::Unsure)
+            // An outside field may be of any type but one of the tree.
+            Type::Outside(..)
+                if is_of_unknown_type(from)
+                    && to.symbol().is_none_or(|it| program.is_library(it)) =>
+            {
+                Some(evaluator.plain_fit(&Argument { ty: Type::Unknown, ..argument.clone() }, to))
             }
-            _ => None,
+            _ => fit_by_custom(evaluator, from, to),
         },
     }
 }
 
-fn is_null(program: &Program<'_>, argument: &Argument) -> bool {
+/// What is known of a class with outside ancestors all the same.
+fn fit_by_custom(evaluator: &mut Evaluator<'_>, from: &Type, to: &Type) -> Option<Fit> {
+    let program = evaluator.program;
+    let class = to.symbol().filter(|&class| program.is_library(class))?;
+    match (program.decl(class).name.as_str(), from) {
+        ("Throwable", Type::Outside(..) | Type::Named(..)) => {
+            let is_thrown = |ancestor: &Type| match ancestor {
+                Type::Outside(name, _) => {
+                    ["Exception", "Error", "Failure"].iter().any(|end| name.as_str().ends_with(end))
+                }
+                _ => ancestor.symbol() == Some(class),
+            };
+            Some(Fit::when(evaluator.ancestors(from).iter().any(is_thrown)))
+        }
+        // Nothing extends these.
+        (name, Type::Outside(..) | Type::Named(..))
+            if matches!(name, "String" | "Class") || Primitive::in_box(program, to).is_some() =>
+        {
+            Some(Fit::when(from.symbol() == Some(class)))
+        }
+        _ => None,
+    }
+}
+
+/// Kotlin knows no boxing and widens only literals, and a lambda may leave out its one parameter.
+fn kotlin_fit(evaluator: &mut Evaluator<'_>, argument: &Argument, to: &Type) -> Option<Fit> {
+    let program = evaluator.program;
+    let primitive = |ty| Primitive::of(ty).or(Primitive::in_box(program, ty));
+    match (&argument.ty, primitive(&argument.ty), primitive(to)) {
+        (_, Some(from), Some(to)) if from == to => Some(Fit::YES),
+        (_, Some(from), Some(to)) => {
+            let is_integer =
+                from == Primitive::Int && to <= Primitive::Long && to != Primitive::Char;
+            let is_literal = is_literal(program, argument, name!("Integer"));
+            Some(if is_integer && is_literal { WIDENING } else { Fit::No })
+        }
+        (&Type::Closure(source, closure), ..) => {
+            let facts = program.facts(source);
+            let Expr::Closure { signature, .. } = facts.expr(closure) else { return None };
+            let Expr::Signature { parameters, .. } = facts.expr(signature) else { return None };
+            let (written, asked) =
+                (facts.list(parameters).len(), kotlin::rules::arity(evaluator, to)?);
+            Some(Fit::when(written == asked || (written, asked) == (0, 1)))
+        }
+        (Type::Meta(class), ..) => {
+            let ty =
+                class.symbol().and_then(|it| levels::object_of(program, it)).unwrap_or_default();
+            Some(evaluator.fit(&Argument { ty, ..argument.clone() }, to))
+        }
+        _ => None,
+    }
+}
+
+fn is_literal(program: &Program<'_>, argument: &Argument, of_type: Name) -> bool {
     let facts = program.facts(argument.source);
-    matches!(facts.expr(argument.expr), Expr::Instance(ty) if facts.expr(ty) == Expr::Builtin(name!("null")))
+    matches!(facts.expr(argument.expr), Expr::Instance(ty) if facts.expr(ty) == Expr::Builtin(of_type))
 }
 
 /// An outside name is a class by custom if it is in mixed case with a capital; else it is a field.

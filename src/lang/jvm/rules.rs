@@ -2,10 +2,13 @@
 
 use std::rc::Rc;
 
+use super::kotlin::levels::Search;
+use super::kotlin::properties::{self, Accessors};
 use super::packages::{MAX_PARTS, Packages};
 use super::primitives::{self, Primitive};
-use super::{members, overloads};
-use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Want};
+use super::reflection::Reflected;
+use super::{is_kotlin, kotlin, members, overloads, subtypes};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Want};
 use crate::name;
 use crate::resolve::{
     Argument, Call, Customs, Evaluator, Fit, Layout, Member, Program, Query, Rules, Selection,
@@ -13,11 +16,17 @@ use crate::resolve::{
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
-    Box::new(JvmRules { packages: Packages::new(layout) })
+    Box::new(JvmRules {
+        packages: Packages::new(layout),
+        accessors: Accessors::new(layout),
+        reflected: Reflected::new(layout),
+    })
 }
 
 struct JvmRules {
     packages: Packages,
+    accessors: Accessors,
+    reflected: Reflected,
 }
 
 impl Rules for JvmRules {
@@ -53,31 +62,36 @@ impl Rules for JvmRules {
         if let Some(primitive) = Primitive::named(query.name) {
             return Some(primitive.ty().meta());
         }
-        let package = self.packages.get(name!("java.lang"))?;
-        let classes = evaluator.program.module_members(package, query.name);
-        evaluator.meaning(classes.iter().map(|&class| class.into()), query)
+        let program = evaluator.program;
+        let own = is_kotlin(program.facts(query.source)).then_some(name!("kotlin"));
+        own.into_iter().chain([name!("java.lang")]).find_map(|package| {
+            let classes = program.module_members(self.packages.get(package)?, query.name);
+            evaluator.meaning(classes.iter().map(|&class| class.into()), query)
+        })
     }
 
     fn lookup(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+        if query.want != Want::Type && is_kotlin(evaluator.program.facts(query.source)) {
+            let root = || self.root_package(query.name).filter(|_| query.want == Want::Value);
+            return self.kotlin_name(evaluator, None, query).or_else(root);
+        }
         let found = evaluator.in_scope(query).or_else(|| self.builtin(evaluator, query));
         found.or_else(|| self.undeclared(evaluator, query))
     }
 
     fn member(&self, evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
         let program = evaluator.program;
+        let is_from_kotlin = is_kotlin(program.facts(query.source));
         match receiver {
+            _ if is_from_kotlin && query.want != Want::Type => {
+                self.kotlin_name(evaluator, Some(receiver), query)
+            }
             // Part of a package may lie outside the tree.
             Type::Module(package) => evaluator.module_member(*package, query).or_else(|| {
                 let whole = format!("{}.{}", program.modules.qualified(*package), query.name);
                 Some(Type::outside(Name::new(whole.trim_start_matches('.'))))
             }),
             Type::Array(_) if query.name == name!("length") => Some(Primitive::Int.ty()),
-            Type::Array(element) => {
-                let array = evaluator.builtin(query.source, name!("Array$")).meta();
-                let arguments = std::iter::once((**element).clone()).collect();
-                let array = evaluator.with_type_arguments(array, arguments).instance();
-                evaluator.plain_member(&array, query)
-            }
             // A nested class is named in the very supertypes that a full search would need.
             Type::Meta(ty) if query.want == Want::Type => {
                 let nested = evaluator.own_members(ty, query.name);
@@ -85,11 +99,12 @@ impl Rules for JvmRules {
                 found.or_else(|| evaluator.plain_member(receiver, query))
             }
             _ => {
-                let completed = match Primitive::of(receiver) {
-                    Some(primitive) => Some(primitive.boxed(evaluator, query.source)),
-                    None => members::with_bounds(evaluator, receiver),
-                };
-                evaluator.plain_member(completed.as_ref().unwrap_or(receiver), query)
+                let class = members::as_class(evaluator, query.source, receiver);
+                let found = evaluator.declared_member(&class, query).or_else(|| {
+                    (!is_from_kotlin)
+                        .then(|| properties::seen_from_java(evaluator, &class, query))?
+                });
+                found.or_else(|| evaluator.outside_member(&class, query))
             }
         }
     }
@@ -106,15 +121,10 @@ impl Rules for JvmRules {
         is_wanted && (!decl.is(Flags::PRIVATE) || symbol.source == query.source)
     }
 
-    /// A class that the tree has twice, as for two platforms, is taken from the nearest folder.
     fn narrow(&self, evaluator: &mut Evaluator<'_>, source: SourceId, found: &mut Vec<Member>) {
         let program = evaluator.program;
         if found.iter().all(|member| program.decl(member.symbol).kind == DeclKind::Type) {
-            let folders = |source| program.source(source).path.split('/');
-            found.sort_by_cached_key(|member| {
-                let pairs = folders(source).zip(folders(member.symbol.source));
-                std::cmp::Reverse(pairs.take_while(|(ours, theirs)| ours == theirs).count())
-            });
+            members::sort_by_nearness(program, source, found);
             found.truncate(1);
         }
     }
@@ -126,14 +136,25 @@ impl Rules for JvmRules {
         operation: Name,
         operands: &[ExprId],
     ) -> Type {
-        let values: Vec<Type> = operands.iter().map(|&it| evaluator.value(source, it)).collect();
-        let functions = match (operation.as_str(), &values[..]) {
-            ("arithmetic", _) => return primitives::arithmetic(evaluator.program, &values),
-            ("constructors", [Type::Meta(class)]) => members::constructors(evaluator, class),
-            ("methods", [Type::Functions(found)]) => members::without_overridden(evaluator, found),
-            _ => Vec::new(),
-        };
-        members::functions(functions).unwrap_or_default()
+        match (operation.as_str(), operands) {
+            ("accessor" | "setter" | "functions", &[named]) => {
+                let (Expr::Name { scope, name, want } | Expr::Member { scope, name, want, .. }) =
+                    evaluator.program.facts(source).expr(named)
+                else {
+                    return Type::Unknown;
+                };
+                let search = self.search(Query { source, scope, name, want });
+                kotlin::rules::referred(evaluator, &search, operation, named).unwrap_or_default()
+            }
+            ("it", &[closure, own, outer]) => {
+                kotlin::rules::it(evaluator, source, [closure, own, outer])
+            }
+            _ => {
+                let values: Vec<Type> =
+                    operands.iter().map(|&it| evaluator.value(source, it)).collect();
+                operate(evaluator, source, operation, &values).unwrap_or_default()
+            }
+        }
     }
 
     /// What a loop over `ty` yields.
@@ -143,20 +164,38 @@ impl Rules for JvmRules {
         Some(evaluator.as_ancestor(ty, iterable)?.argument(0))
     }
 
-    fn is_slot(&self, _: &mut Evaluator<'_>, _: Symbol, _: &Type) -> bool {
-        false
+    fn is_slot(&self, evaluator: &mut Evaluator<'_>, variable: Symbol, ty: &Type) -> bool {
+        matches!(ty, Type::Function(_)) && evaluator.has_written_type(variable)
     }
 
-    fn callable(&self, evaluator: &mut Evaluator<'_>, callee: &Type, _: Call) -> Option<Type> {
+    fn callable(&self, evaluator: &mut Evaluator<'_>, callee: &Type, call: Call) -> Option<Type> {
         let program = evaluator.program;
-        let Type::Meta(ty) = callee else { return None };
-        members::functions(members::constructors(evaluator, ty)).or_else(|| {
-            let class = ty.symbol().filter(|&it| program.is_library(it))?;
+        let is_from_kotlin = is_kotlin(program.facts(call.source));
+        let query =
+            evaluator.callee_query(call).filter(|it| is_from_kotlin && it.want == Want::Callable);
+        let found = match (query, callee) {
+            (Some(query), _) => {
+                kotlin::rules::callable(evaluator, &self.search(query), callee, call)
+            }
+            (None, Type::Meta(class)) => {
+                members::functions(members::constructors(evaluator, class))
+            }
+            _ => None,
+        };
+        found.or_else(|| {
+            // The library lists a constructor only where it tells a type argument.
+            let class = callee.clone().instance().symbol().filter(|&it| program.is_library(it))?;
+            let constructor = format!("{}.{}", program.qualified(class), program.decl(class).name);
             let is_class = !program.decl(class).is(Flags::INTERFACE);
-            let name = program.decl(class).name;
-            is_class
-                .then(|| Type::outside(Name::new(&format!("{}.{name}", program.qualified(class)))))
+            is_class.then(|| Type::outside(Name::new(&constructor)))
         })
+    }
+
+    /// By custom, only a constructor's name starts with a capital.
+    fn outside_result(&self, _: &mut Evaluator<'_>, name: Name, _: Call) -> Type {
+        Some(Type::outside(name))
+            .filter(|it| !overloads::is_of_unknown_type(it))
+            .unwrap_or_default()
     }
 
     fn shape(&self, evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Rc<Shape>> {
@@ -171,12 +210,32 @@ impl Rules for JvmRules {
         overloads::fit(evaluator, argument, to)
     }
 
+    fn join(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        types: [Type; 2],
+    ) -> Option<Type> {
+        subtypes::common(evaluator, source, &types).known()
+    }
+
     fn overrides(&self, evaluator: &mut Evaluator<'_>, method: Symbol, base: &Member) -> bool {
-        !evaluator.program.decl(base.symbol).is(Flags::PRIVATE)
+        let (ours, theirs) = (evaluator.program.decl(method), evaluator.program.decl(base.symbol));
+        !theirs.is(Flags::PRIVATE)
+            && ours.is(Flags::GETTER) == theirs.is(Flags::GETTER)
             && evaluator.has_same_parameters(&method.into(), base)
     }
 
-    fn linked_flags(&self, _: &mut Evaluator<'_>, _: Symbol, flags: Flags) -> Flags {
+    fn linked_flags(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        function: Symbol,
+        mut flags: Flags,
+    ) -> Flags {
+        if self.reflected.includes(evaluator.program.decl(function).name) {
+            flags |= Flags::HOOK;
+        }
+
         if flags.contains(Flags::TEST) { flags - Flags::EXPORTED } else { flags }
     }
 }
@@ -190,12 +249,69 @@ impl JvmRules {
             let mut classes = scopes.filter(|&scope| program.decl(scope).kind == DeclKind::Type);
             return classes.find_map(|class| evaluator.outside_member(&Type::This(class), query));
         }
-        self.packages.get(query.name).map(Type::Module).or_else(|| {
-            let is_outside = query.want == Want::Type
-                || text.starts_with(char::is_uppercase)
-                || matches!(text, "com" | "org" | "net" | "javax" | "jakarta" | "android");
+        self.root_package(query.name).or_else(|| {
+            let is_class = query.want == Want::Type || text.starts_with(char::is_uppercase);
             let qualified = || self.packages.qualify(program.facts(query.source), query.name);
-            is_outside.then(|| Type::outside(qualified()))
+            is_class.then(|| Type::outside(qualified()))
         })
+    }
+
+    fn root_package(&self, name: Name) -> Option<Type> {
+        let is_usual =
+            matches!(name.as_str(), "com" | "org" | "net" | "javax" | "jakarta" | "android");
+        self.packages.get(name).map(Type::Module).or(is_usual.then(|| Type::outside(name)))
+    }
+
+    fn search(&self, query: Query) -> Search<'_> {
+        let default_package = self.packages.get(name!("kotlin"));
+        Search { query, accessors: &self.accessors, default_package }
+    }
+
+    /// A callee means only the class of its name, if any. Functions depend on the arguments too,
+    /// and are left to [`Rules::callable`].
+    fn kotlin_name(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        receiver: Option<&Type>,
+        query: Query,
+    ) -> Option<Type> {
+        if query.want == Want::Value {
+            return kotlin::rules::value(evaluator, &self.search(query), receiver);
+        }
+        query.name.as_str().starts_with(char::is_uppercase).then_some(())?;
+        let query = query.about(query.name, Want::Type);
+        match receiver {
+            Some(receiver) => self.member(evaluator, receiver, query),
+            None => self.lookup(evaluator, query),
+        }
+    }
+}
+
+/// Evaluates a special expression whose operands are plain values.
+fn operate(
+    evaluator: &mut Evaluator<'_>,
+    source: SourceId,
+    operation: Name,
+    values: &[Type],
+) -> Option<Type> {
+    let program = evaluator.program;
+    match (operation.as_str(), values) {
+        ("arithmetic", _) => Some(primitives::arithmetic(program, values)),
+        ("common", _) => Some(subtypes::common(evaluator, source, values)),
+        ("narrow", [known, tested]) => Some(subtypes::narrow(evaluator, source, known, tested)),
+        ("constructors", [Type::Meta(class)]) => {
+            members::functions(members::constructors(evaluator, class))
+        }
+        ("methods", [Type::Functions(found)]) => {
+            members::functions(members::without_overridden(evaluator, found))
+        }
+        ("superclass", [Type::Meta(class)]) => {
+            let bases = evaluator.bases(class.symbol()?);
+            let is_class = |base: &&Type| {
+                base.symbol().is_some_and(|it| !program.decl(it).is(Flags::INTERFACE))
+            };
+            Some(bases.iter().find(is_class)?.clone().meta())
+        }
+        _ => None,
     }
 }

@@ -5,6 +5,7 @@ use std::mem;
 use super::Extractor;
 use super::types::simple_name;
 use crate::facts::{Expr, ExprId, Name, Passing, SiteKind, Want};
+use crate::lang::jvm::reflection;
 use crate::lang::syntax::Node;
 use crate::name;
 
@@ -151,6 +152,12 @@ impl Extractor<'_> {
         let callee = match node.field("object") {
             Some(object) => {
                 let base = self.receiver(node, object);
+                if let Some(literal) =
+                    node.inside("arguments").next().filter(|it| it.kind() == "string_literal")
+                {
+                    let is_on_method_name = self.is_method_name(base);
+                    reflection::note(self.out, name.text(), literal.text(), is_on_method_name);
+                }
                 let method = self.types.member(self.out, base, name.name(), Want::Callable);
                 self.with_type_arguments(method, node.field("type_arguments"))
             }
@@ -158,6 +165,19 @@ impl Extractor<'_> {
         };
         let arguments = self.arguments(node);
         self.out.call(callee, &arguments, name.start())
+    }
+
+    /// Whether `value` is `method.getName()` for a local of the type `Method`.
+    fn is_method_name(&self, value: ExprId) -> bool {
+        let facts = self.out.facts();
+        let Expr::Call { callee, .. } = facts.expr(value) else { return false };
+        let Expr::Member { base, name, .. } = facts.expr(callee) else { return false };
+        let typed = match facts.expr(base) {
+            Expr::Local { value, .. } => facts.expr(value),
+            other => other,
+        };
+        let (Expr::Instance(ty) | Expr::Parameter { ty, .. }) = typed else { return false };
+        name == name!("getName") && facts.last_name(ty) == name!("Method")
     }
 
     pub(super) fn arguments(&mut self, node: Node<'_>) -> Vec<ExprId> {

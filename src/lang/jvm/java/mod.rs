@@ -6,6 +6,7 @@ mod statements;
 mod types;
 
 use super::names::TypeScope;
+use super::repair;
 use crate::facts::{DeclId, ExprId, FileFacts, Recorder};
 use crate::lang::syntax::Grammar;
 use crate::lang::{Appearance, File, Language};
@@ -30,7 +31,7 @@ fn grammar() -> tree_sitter::Language {
 }
 
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
-    GRAMMAR.extract(file.text, |root, out| {
+    repair::extract(&GRAMMAR, file.text, file.text, None, |root, out| {
         let (types, classes, results) = Default::default();
         Extractor { file, out, types, classes, results }.program(root);
     })

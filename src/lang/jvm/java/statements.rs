@@ -1,7 +1,7 @@
 //! Java's statements, and the locals that they bind.
 
 use super::Extractor;
-use crate::facts::{ExprId, Name, SiteKind, Want};
+use crate::facts::{Expr, ExprId, Name, SiteKind, Want};
 use crate::lang::syntax::Node;
 use crate::name;
 
@@ -92,7 +92,7 @@ impl Extractor<'_> {
         if let Some(value) = node.field("value").filter(|_| iterator.is_known()) {
             self.out.site(SiteKind::Implicit, iterator, value.start());
         }
-        let element = self.out.wrap(crate::facts::Expr::Element, iterated);
+        let element = self.out.wrap(Expr::Element, iterated);
         self.bind(node.field("name").map(Node::name).unwrap_or_default(), ty, element);
         node.fields("body").for_each(|body| self.statement(body));
         self.out.leave(outside);

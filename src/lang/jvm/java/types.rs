@@ -58,7 +58,8 @@ impl Extractor<'_> {
             Some((generic, parameter.child("type_bound")?))
         });
         for (generic, bounds) in declared.collect::<Vec<_>>() {
-            let bounds: Vec<ExprId> = bounds.children().map(|bound| self.ty(bound)).collect();
+            let telling = bounds.children().filter(|it| simple_name(*it).text() != "Object");
+            let bounds: Vec<ExprId> = telling.map(|bound| self.ty(bound)).collect();
             self.out.add_bases(generic, &bounds);
         }
     }

@@ -1,0 +1,214 @@
+//! Kotlin's classes and objects, with their constructors.
+
+use super::types::{after, simple_name};
+use super::{Class, Extractor, name_of};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, SiteKind};
+use crate::lang::jvm::{COMPANION, FUNCTIONAL, OBJECT, names};
+use crate::lang::syntax::Node;
+use crate::name;
+
+impl Extractor<'_> {
+    /// A class, interface, object or object expression. Returns a value of it.
+    pub(super) fn class(&mut self, node: Node<'_>) -> ExprId {
+        let is_companion = node.kind() == "companion_object";
+        let unnamed = if is_companion { name!("Companion") } else { Name::EMPTY };
+        let name = node.field("name").map_or(unnamed, name_of);
+        let start = node.field("name").unwrap_or(node).start();
+        let decl = names::declare_apart(self.out, DeclKind::Type, name, start..node.end());
+        let mut flags = self.modifiers(node) - Flags::ENTRY;
+        flags.set(Flags::INTERFACE, node.has("interface"));
+        flags.set(FUNCTIONAL, node.has("fun"));
+        flags.set(OBJECT, node.has("object"));
+        flags.set(COMPANION, is_companion);
+        flags.set(Flags::EXPORTED, flags.contains(Flags::EXPORTED) && !name.is_empty());
+        self.out.decl(decl).flags = flags;
+        if !name.is_empty() {
+            // A local class is found from its function.
+            self.types.scope = self.out.scope();
+        }
+
+        let outside = self.types.mark();
+        self.type_parameters(decl, node);
+        let own = self.out.add(Expr::Declared(decl));
+        let mut bases: Vec<ExprId> = supertypes(node).map(|(ty, _)| self.ty(ty)).collect();
+        if has_modifier(node, "enum") {
+            bases.push(self.out.builtin(name!("Enum"), &[own]));
+        }
+        self.out.add_bases(decl, &bases);
+        // The arguments of an object's superclass do not see its own members.
+        if flags.contains(OBJECT) {
+            self.initialise_supertypes(node, &bases);
+        }
+        self.inside(decl, |this| {
+            if !flags.contains(OBJECT) {
+                this.primary_constructor(node, &bases);
+            }
+            if has_modifier(node, "enum") {
+                names::supply_enum_methods(this.out, own);
+            }
+            members(node).for_each(|member| this.member(member));
+        });
+        self.types.leave(outside);
+        self.out.instance(own)
+    }
+
+    fn inside(&mut self, decl: DeclId, record_members: impl FnOnce(&mut Self)) {
+        let (outside, types) = (self.out.enter(decl), self.types.mark());
+        self.types.scope = decl;
+        let class = *self.out.decl(decl);
+        let own = self.out.add(Expr::Declared(decl));
+        let this = self.out.instance(own);
+        self.bind_this(class.name, this, this);
+        let (is_exported, is_interface) = (class.is(Flags::EXPORTED), class.is(Flags::INTERFACE));
+        self.classes.push(Class { decl, is_exported, is_interface, constructor: None });
+        record_members(self);
+        self.classes.pop();
+        self.types.leave(types);
+        self.out.leave(outside);
+    }
+
+    fn primary_constructor(&mut self, class: Node<'_>, bases: &[ExprId]) {
+        let Some(name) = class.field("name").filter(|_| !class.has("interface")) else { return };
+        let Some(written) = class.child("primary_constructor") else {
+            if !members(class).any(|member| member.kind() == "secondary_constructor") {
+                names::supply(self.out, name_of(name), Flags::CONSTRUCTOR, &[], ExprId::UNKNOWN);
+            }
+            return self.initialise_supertypes(class, bases);
+        };
+        let extent = name.start()..written.end();
+        let constructor = names::declare_apart(self.out, DeclKind::Function, name_of(name), extent);
+        self.out.decl(constructor).flags = self.modifiers(written) | Flags::CONSTRUCTOR;
+        // An annotation is written, not called.
+        self.out.flag(constructor, Flags::HOOK, has_modifier(class, "annotation"));
+        let list = written.child("class_parameters");
+        let outside = self.out.enter(constructor);
+        let parameters = self.parameters(constructor, None, list);
+        self.out.decl(constructor).ty = self.out.signature(&parameters, ExprId::UNKNOWN);
+        self.initialise_supertypes(class, bases);
+        self.out.leave(outside);
+
+        let nodes = list.into_iter().flat_map(Node::children);
+        for (node, &parameter) in nodes.filter(|it| it.kind() == "class_parameter").zip(&parameters)
+        {
+            self.constructor_property(node, parameter);
+        }
+        if has_modifier(class, "data") {
+            self.supply_copy(&parameters);
+        }
+        if let Some(class) = self.classes.last_mut() {
+            class.constructor = Some((constructor, parameters));
+        }
+    }
+
+    fn constructor_property(&mut self, node: Node<'_>, parameter: ExprId) {
+        let Expr::Parameter { name, ty, passing } = self.out.facts().expr(parameter) else {
+            return;
+        };
+        if node.has("val") || node.has("var") {
+            let start = node.child("identifier").unwrap_or(node).start();
+            let property = self.out.declare(DeclKind::Variable, name, start..node.end());
+            self.out.decl(property).flags = self.modifiers(node);
+            self.out.decl(property).ty =
+                if passing == Passing::Variadic { self.out.add(Expr::Array(ty)) } else { ty };
+        }
+    }
+
+    fn supply_copy(&mut self, parameters: &[ExprId]) {
+        let optional = parameters.iter().map(|&parameter| match self.out.facts().expr(parameter) {
+            Expr::Parameter { name, ty, .. } => {
+                self.out.add(Expr::Parameter { name, ty, passing: Passing::Optional })
+            }
+            _ => parameter,
+        });
+        let optional: Vec<ExprId> = optional.collect();
+        let own = self.out.add(Expr::Declared(self.out.scope()));
+        names::supply(self.out, name!("copy"), Flags::empty(), &optional, own);
+    }
+
+    /// Records the superclass's constructor call, and what interfaces are delegated to.
+    fn initialise_supertypes(&mut self, class: Node<'_>, bases: &[ExprId]) {
+        for ((ty, specifier), &base) in supertypes(class).zip(bases) {
+            if let Some(list) = specifier.child("value_arguments") {
+                let arguments = self.arguments(Some(list));
+                self.out.call(base, &arguments, simple_name(ty).start());
+            } else if let Some(delegate) = after(specifier, "by") {
+                self.expression(delegate);
+            }
+        }
+    }
+
+    /// Records code that runs as part of the primary constructor, or else of the top level.
+    pub(super) fn initialiser<T>(&mut self, record: impl FnOnce(&mut Self) -> T) -> T {
+        let constructor = self.classes.last().and_then(|class| class.constructor.clone());
+        let Some((constructor, parameters)) = constructor else { return record(self) };
+        let outside = self.out.enter(constructor);
+        for parameter in parameters {
+            self.out.bind_as_is(self.out.facts().last_name(parameter), parameter);
+        }
+        let recorded = record(self);
+        self.out.leave(outside);
+        recorded
+    }
+
+    pub(super) fn secondary_constructor(&mut self, node: Node<'_>) {
+        let (Some(class), Some(keyword)) = (self.classes.last(), node.child("constructor")) else {
+            return;
+        };
+        let (class, extent) = (class.decl, keyword.start()..node.end());
+        let name = self.out.decl(class).name;
+        let constructor = names::declare_apart(self.out, DeclKind::Function, name, extent);
+        self.out.decl(constructor).flags = self.modifiers(node) | Flags::CONSTRUCTOR;
+        let outside = self.out.enter(constructor);
+        let parameters =
+            self.parameters(constructor, None, node.child("function_value_parameters"));
+        self.out.decl(constructor).ty = self.out.signature(&parameters, ExprId::UNKNOWN);
+        if let Some(delegation) = node.child("constructor_delegation_call") {
+            let own = self.out.add(Expr::Declared(class));
+            let callee = match delegation.has("this") {
+                true => own,
+                false => self.out.special(name!("superclass"), &[own]),
+            };
+            let arguments = self.arguments(delegation.child("value_arguments"));
+            self.out.call(callee, &arguments, delegation.start());
+        }
+        self.optional(node.child("block"));
+        self.out.leave(outside);
+    }
+
+    pub(super) fn enum_entry(&mut self, node: Node<'_>) {
+        let Some(name) = node.child("identifier") else { return };
+        let own = self.out.add(Expr::Declared(self.out.scope()));
+        let entry = self.out.declare(DeclKind::Variable, name_of(name), name.start()..node.end());
+        (self.out.decl(entry).ty, self.out.decl(entry).flags) = (own, Flags::STATIC);
+        let arguments = self.arguments(node.child("value_arguments"));
+        let call = self.out.result_of(own, &arguments);
+        self.out.site(SiteKind::Implicit, call, name.start());
+        if node.has("class_body") {
+            let class = self.out.declare(DeclKind::Type, Name::EMPTY, name.start()..node.end());
+            self.out.add_bases(class, &[own]);
+            self.inside(class, |this| members(node).for_each(|member| this.member(member)));
+        }
+    }
+}
+
+fn members(class: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let body = class.child("class_body").or(class.child("enum_class_body"));
+    body.into_iter().flat_map(Node::children)
+}
+
+/// Each supertype, with the node that holds its arguments or delegate.
+fn supertypes(class: Node<'_>) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
+    let specifiers = class.child("delegation_specifiers").into_iter().flat_map(Node::children);
+    specifiers.filter_map(|specifier| specifier.children().last()).filter_map(|specifier| {
+        match specifier.kind() {
+            "constructor_invocation" | "explicit_delegation" => {
+                Some((specifier.first()?, specifier))
+            }
+            _ => Some((specifier, specifier)),
+        }
+    })
+}
+
+pub(super) fn has_modifier(node: Node<'_>, keyword: &str) -> bool {
+    node.child("modifiers").is_some_and(|all| all.children().any(|it| it.text() == keyword))
+}

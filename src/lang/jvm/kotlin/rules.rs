@@ -1,0 +1,187 @@
+//! What Kotlin's names, calls and special expressions mean, given the levels that it searches.
+
+use super::levels::{self, Level, Search};
+use super::properties;
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Want, label};
+use crate::lang::jvm::overloads::is_of_unknown_type;
+use crate::lang::jvm::{OBJECT, OPERATOR, members};
+use crate::name;
+use crate::resolve::{Call, Evaluator, Fit, Program, Query, SourceId, Type};
+
+/// What the name of a property, object or class stands for.
+pub fn value(
+    evaluator: &mut Evaluator<'_>,
+    search: &Search<'_>,
+    receiver: Option<&Type>,
+) -> Option<Type> {
+    if let Some(property) = properties::find(evaluator, search, receiver) {
+        return Some(properties::type_of(evaluator, property));
+    }
+    let query = search.query;
+    let is_capitalised = query.name.as_str().starts_with(char::is_uppercase);
+    let as_type = query.about(query.name, Want::Type);
+    let rules = evaluator.program.rules(query.source);
+    let found = match receiver {
+        Some(receiver) => evaluator.member(receiver, as_type),
+        None if is_capitalised => rules.lookup(evaluator, as_type),
+        None => outside_import(evaluator, query),
+    };
+    Some(match found? {
+        Type::Meta(ty) if ty.symbol().is_some_and(|it| evaluator.program.decl(it).is(OBJECT)) => {
+            (*ty).clone()
+        }
+        other => other,
+    })
+}
+
+/// The functions that `call` chooses among. `callee` is the class of that name, if there is one.
+pub fn callable(
+    evaluator: &mut Evaluator<'_>,
+    search: &Search<'_>,
+    callee: &Type,
+    call: Call,
+) -> Option<Type> {
+    let (program, source) = (evaluator.program, call.source);
+    let facts = program.facts(source);
+    let (written, type_arguments) = match facts.expr(evaluator.call_parts(call).0) {
+        Expr::Apply { base, arguments } => (base, evaluator.written_types(source, arguments)),
+        _ => (evaluator.call_parts(call).0, Default::default()),
+    };
+    let receiver = written_receiver(evaluator, source, written);
+    let receiver = receiver.as_ref();
+    let arguments = evaluator.arguments(call);
+    let level = search.first(evaluator, receiver, &mut |evaluator, level| {
+        !is_operator_by_chance(program, level)
+            && evaluator.best_overload(&arguments, &level.members).is_some()
+    });
+    let mut found = level.map(|level| level.members).unwrap_or_default();
+    if let Type::Meta(class) = callee {
+        found.splice(..0, members::constructors(evaluator, class));
+    } else if found.is_empty() {
+        if let Some(other) = instead_of_function(evaluator, search, receiver) {
+            return Some(other);
+        }
+        // Some type was misjudged, or the code is half written.
+        found = search.first(evaluator, receiver, &mut |_, level| !level.is_doubtful)?.members;
+    }
+    let functions = members::functions(found)?;
+    Some(evaluator.with_type_arguments(functions, type_arguments))
+}
+
+/// `a[i]` on a value of unknown type says nothing for an operator that happens to be in scope.
+fn is_operator_by_chance(program: &Program<'_>, level: &Level) -> bool {
+    level.is_doubtful && level.members.iter().all(|it| program.decl(it.symbol).is(OPERATOR))
+}
+
+/// A property that holds a function, or else an outside function.
+fn instead_of_function(
+    evaluator: &mut Evaluator<'_>,
+    search: &Search<'_>,
+    receiver: Option<&Type>,
+) -> Option<Type> {
+    let query = search.query;
+    let as_value = Search { query: query.about(query.name, Want::Value), ..*search };
+    let property = properties::find(evaluator, &as_value, receiver);
+    let held = property.map(|property| properties::type_of(evaluator, property));
+    let held = held.filter(|ty| evaluator.holds_functions(ty) || matches!(ty, Type::Closure(..)));
+    held.or_else(|| outside_import(evaluator, query)).or_else(|| match receiver {
+        Some(receiver) => {
+            let class = members::as_class(evaluator, query.source, receiver);
+            evaluator.outside_member(&class, query)
+        }
+        None => evaluator.program.outwards(query.place()).find_map(|scope| {
+            let receiver = levels::implicit_receivers(evaluator, scope).into_iter().next()?;
+            let is_open = members::has_outside_ancestor(evaluator, &receiver);
+            let is_class_name = query.name.as_str().starts_with(char::is_uppercase);
+            (is_open && !is_class_name).then(|| evaluator.outside_member(&receiver, query))?
+        }),
+    })
+}
+
+fn outside_import(evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+    let program = evaluator.program;
+    let imports = program.children_named(query.source.symbol(DeclId::FILE), query.name);
+    let mut imports = imports.filter(|&it| program.decl(it).kind == DeclKind::Import);
+    imports.find_map(|import| {
+        let found = evaluator.meaning_of(import.into(), query.want);
+        found.filter(|found| matches!(found, Type::Outside(..)))
+    })
+}
+
+/// What stands before the dot of `named`, if it has one.
+fn written_receiver(
+    evaluator: &mut Evaluator<'_>,
+    source: SourceId,
+    named: ExprId,
+) -> Option<Type> {
+    let Expr::Member { base, .. } = evaluator.program.facts(source).expr(named) else {
+        return None;
+    };
+    Some(match evaluator.value(source, base) {
+        // An outside property's type is not known, though its name is.
+        ty @ Type::Outside(..) if is_of_unknown_type(&ty) => Type::Unknown,
+        ty => ty,
+    })
+}
+
+/// The functions that `operation` takes from the name or member `named`.
+pub fn referred(
+    evaluator: &mut Evaluator<'_>,
+    search: &Search<'_>,
+    operation: Name,
+    named: ExprId,
+) -> Option<Type> {
+    let (program, query) = (evaluator.program, search.query);
+    if operation != name!("functions") {
+        search.accessors.may_run_code(query.name).then_some(())?;
+        let receiver = written_receiver(evaluator, query.source, named);
+        let property = properties::find(evaluator, search, receiver.as_ref())?;
+        let is_sure = levels::receiver_fit(evaluator, query.source, &property) != Some(Fit::Unsure);
+        let is_written = program.decl(property.symbol).kind == DeclKind::Function
+            && !program.is_library(property.symbol);
+        (is_written && (is_sure || program.decl(property.symbol).is(Flags::GETTER)))
+            .then_some(())?;
+        return match operation == name!("setter") {
+            true => properties::setters(evaluator, &property, query),
+            false => members::functions(vec![property]),
+        };
+    }
+    if let Type::Meta(class) = evaluator.value(query.source, named) {
+        return members::functions(members::constructors(evaluator, &class));
+    }
+    // `Type::method` is looked up as on a value of the type.
+    let receiver = written_receiver(evaluator, query.source, named);
+    let instance = receiver.clone().map(|it| it.clone().instance().known().unwrap_or(it));
+    let as_value = Search { query: query.about(query.name, Want::Value), ..*search };
+    let level = search
+        .first(evaluator, instance.as_ref(), &mut |_, _| true)
+        .or_else(|| search.first(evaluator, receiver.as_ref(), &mut |_, _| true));
+    let Some(level) = level else {
+        let property = properties::find(evaluator, &as_value, instance.as_ref())?;
+        let is_function = program.decl(property.symbol).kind == DeclKind::Function;
+        return is_function.then(|| members::functions(vec![property]))?;
+    };
+    members::functions(members::without_overridden(evaluator, &level.members))
+}
+
+/// How many values a function of the type `ty` takes, its receiver aside.
+pub fn arity(evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<usize> {
+    let shape = evaluator.shape(ty)?;
+    let is_receiver =
+        |it: &&Type| matches!(it, Type::Labelled(name, _) if *name == label::receiver());
+    Some(shape.parameters.iter().filter(|it| !is_receiver(it)).count())
+}
+
+/// `it` in a lambda inside another: its own if it takes a value, or else the outer one's.
+pub fn it(
+    evaluator: &mut Evaluator<'_>,
+    source: SourceId,
+    [closure, own, outer]: [ExprId; 3],
+) -> Type {
+    let Expr::Closure { expected, .. } = evaluator.program.facts(source).expr(closure) else {
+        return Type::Unknown;
+    };
+    let expected = evaluator.written_type(source, expected);
+    let takes_nothing = arity(evaluator, &expected) == Some(0);
+    evaluator.value(source, if takes_nothing { outer } else { own })
+}

@@ -1,0 +1,113 @@
+//! Kotlin's written types.
+
+use super::{Extractor, name_of};
+use crate::facts::{DeclId, Expr, ExprId, Want, label};
+use crate::lang::syntax::Node;
+use crate::name;
+
+impl Extractor<'_> {
+    /// The type after the colon in `node`.
+    pub(super) fn annotated_type(&mut self, node: Node<'_>) -> ExprId {
+        after(node, ":").map_or(ExprId::UNKNOWN, |ty| self.ty(ty))
+    }
+
+    pub(super) fn ty(&mut self, node: Node<'_>) -> ExprId {
+        match node.kind() {
+            // A function that never returns must not give its type to the `if` around it.
+            "user_type" if node.text() == "Nothing" => ExprId::UNKNOWN,
+            "user_type" | "navigation_expression" => self.path(node),
+            "identifier" => self.types.name(self.out, name_of(node)),
+            "function_type" => self.function_type(node),
+            "type_projection" if node.has("*") => self.out.builtin(name!("Object"), &[]),
+            "nullable_type" | "non_nullable_type" | "parenthesized_type" | "type_projection" => {
+                node.children().find(|it| is_type(*it)).map_or(ExprId::UNKNOWN, |it| self.ty(it))
+            }
+            "parameter" => self.annotated_type(node),
+            _ => ExprId::UNKNOWN,
+        }
+    }
+
+    fn path(&mut self, node: Node<'_>) -> ExprId {
+        let mut ty = ExprId::UNKNOWN;
+        for part in node.children() {
+            ty = match part.kind() {
+                "type_arguments" => self.with_type_arguments(ty, Some(part)),
+                "identifier" if ty.is_known() => {
+                    self.types.member(self.out, ty, name_of(part), Want::Type)
+                }
+                _ => self.ty(part),
+            };
+        }
+        ty
+    }
+
+    pub(super) fn with_type_arguments(&mut self, base: ExprId, list: Option<Node<'_>>) -> ExprId {
+        let written = list.into_iter().flat_map(Node::children);
+        let arguments: Vec<ExprId> = written.map(|argument| self.ty(argument)).collect();
+        match (self.out.facts().expr(base), &arguments[..]) {
+            (_, []) => base,
+            (Expr::Name { name, want: Want::Type, .. }, &[element]) if name == name!("Array") => {
+                self.out.add(Expr::Array(element))
+            }
+            _ => self.out.apply(base, &arguments),
+        }
+    }
+
+    fn function_type(&mut self, node: Node<'_>) -> ExprId {
+        let receiver = receiver_type(node, "function_type_parameters").map(|receiver| {
+            let value = self.ty(receiver);
+            self.out.add(Expr::Labelled { name: label::receiver(), value })
+        });
+        let written = node.child("function_type_parameters").into_iter().flat_map(Node::children);
+        let parameters: Vec<ExprId> =
+            receiver.into_iter().chain(written.map(|it| self.ty(it))).collect();
+        let result = after(node, "->").map_or(ExprId::UNKNOWN, |result| self.ty(result));
+        self.out.signature(&parameters, result)
+    }
+
+    pub(super) fn type_parameters(&mut self, owner: DeclId, node: Node<'_>) {
+        let inside = |kind| node.child(kind).into_iter().flat_map(Node::children);
+        // A bound may name a later parameter.
+        let declared = inside("type_parameters").filter_map(|parameter| {
+            let name = parameter.child("identifier")?;
+            Some((self.types.declare(self.out, owner, name), name, parameter))
+        });
+        for (generic, name, parameter) in declared.collect::<Vec<_>>() {
+            let is_about = |it: &Node<'_>| it.first().is_some_and(|it| it.text() == name.text());
+            let constraints = inside("type_constraints").filter(is_about);
+            let bounds = std::iter::once(parameter).chain(constraints);
+            let telling = bounds.filter_map(|it| after(it, ":")).filter(|it| erased(*it) != "Any");
+            let bounds: Vec<ExprId> = telling.map(|bound| self.ty(bound)).collect();
+            self.out.add_bases(generic, &bounds);
+        }
+    }
+}
+
+pub(super) fn is_type(node: Node<'_>) -> bool {
+    node.kind().ends_with("_type")
+}
+
+/// The named child that follows the token `token`.
+pub(super) fn after<'t>(node: Node<'t>, token: &str) -> Option<Node<'t>> {
+    node.parts().skip_while(|part| part.kind() != token).skip(1).find(|part| part.is_named())
+}
+
+/// The type that is written before the child of the kind `subject`.
+pub(super) fn receiver_type<'t>(node: Node<'t>, subject: &str) -> Option<Node<'t>> {
+    node.children().take_while(|child| child.kind() != subject).find(|child| is_type(*child))
+}
+
+/// `Entry` in `Map.Entry<K, V>?`.
+pub(super) fn simple_name(ty: Node<'_>) -> Node<'_> {
+    let inner = match ty.kind() {
+        "user_type" => ty.children().filter(|part| part.kind() == "identifier").last(),
+        "nullable_type" | "parenthesized_type" => ty.children().find(|it| is_type(*it)),
+        _ => None,
+    };
+    inner.map_or(ty, simple_name)
+}
+
+/// A type as it tells overloads apart.
+pub(super) fn erased(ty: Node<'_>) -> &str {
+    Some(simple_name(ty)).filter(|it| it.kind() == "identifier").map_or("Function", Node::text)
+}

@@ -1,0 +1,42 @@
+//! The methods that the tree looks for by name at run time, which no call site shows.
+
+use rustc_hash::FxHashSet;
+
+use crate::facts::{Name, Recorder};
+use crate::resolve::Layout;
+
+const NAME: &str = "reflected name";
+const PREFIX: &str = "reflected prefix";
+
+/// Notes what a call of `function` with the string `literal` looks for. `is_on_method_name` says
+/// that it is called on the name of a `java.lang.reflect.Method`.
+pub fn note(out: &mut Recorder, function: &str, literal: &str, is_on_method_name: bool) {
+    let key = match function {
+        "getMethod" | "getDeclaredMethod" => NAME,
+        "equals" if is_on_method_name => NAME,
+        "startsWith" if is_on_method_name => PREFIX,
+        _ => return,
+    };
+    out.note(key, literal.trim_matches('"'));
+}
+
+pub struct Reflected {
+    names: FxHashSet<Name>,
+    prefixes: FxHashSet<&'static str>,
+}
+
+impl Reflected {
+    pub fn new(layout: &Layout<'_, '_>) -> Reflected {
+        let noted = |key| {
+            let noting = layout.sources().filter(|(_, source)| !source.facts.notes.is_empty());
+            noting.flat_map(move |(_, source)| source.facts.noted(key))
+        };
+        let prefixes = noted(PREFIX).filter(|prefix| !prefix.is_empty()).map(Name::as_str);
+        Reflected { names: noted(NAME).collect(), prefixes: prefixes.collect() }
+    }
+
+    pub fn includes(&self, method: Name) -> bool {
+        let text = method.as_str();
+        self.names.contains(&method) || self.prefixes.iter().any(|prefix| text.starts_with(prefix))
+    }
+}
