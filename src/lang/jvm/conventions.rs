@@ -39,6 +39,8 @@ pub fn is_runtime_hook(name: &str) -> bool {
             | "finalize"
             | "premain"
             | "agentmain"
+            // Groovy looks for these in any object.
+            | "invokeMethod" | "methodMissing" | "propertyMissing"
     )
 }
 

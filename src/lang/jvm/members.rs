@@ -137,3 +137,18 @@ pub fn has_outside_ancestor(evaluator: &mut Evaluator<'_>, ty: &Type) -> bool {
     let ty = ty.symbol().map_or(ty.clone(), Type::This);
     evaluator.ancestors(&ty).iter().any(|ancestor| matches!(ancestor, Type::Outside(..)))
 }
+
+/// Whether an ancestor in the library has a method of the name of `method`, which may then override
+/// an overload that the library leaves out.
+pub fn is_named_in_library(evaluator: &mut Evaluator<'_>, method: Symbol) -> bool {
+    let program = evaluator.program;
+    let (decl, owner) = (program.decl(method), program.parent(method));
+    if decl.is(Flags::PRIVATE | Flags::STATIC) || program.decl(owner).kind != DeclKind::Type {
+        return false;
+    }
+    let ancestors = evaluator.ancestors(&Type::This(owner));
+    let mut classes =
+        ancestors.iter().filter(|it| !is_object(program, it)).filter_map(Type::symbol);
+    classes
+        .any(|it| program.is_library(it) && program.children_named(it, decl.name).next().is_some())
+}

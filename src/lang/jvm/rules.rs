@@ -232,7 +232,9 @@ impl Rules for JvmRules {
         function: Symbol,
         mut flags: Flags,
     ) -> Flags {
-        if self.reflected.includes(evaluator.program.decl(function).name) {
+        if self.reflected.includes(evaluator.program.decl(function).name)
+            || members::is_named_in_library(evaluator, function)
+        {
             flags |= Flags::HOOK;
         }
 

@@ -124,10 +124,14 @@ impl Search<'_> {
         let declared = |members| Group { receiver: Type::Unknown, members };
         for scope in program.outwards(self.query.place()) {
             if matches!(program.decl(scope).kind, DeclKind::Function | DeclKind::Block) {
-                groups.push(declared(self.wanted(program, program.children_named(scope, name))));
+                let local = self.wanted(program, program.children_named(scope, name));
+                groups.extend((!local.is_empty()).then(|| declared(local)));
             }
             for receiver in implicit_receivers(evaluator, scope) {
-                groups.push(Group { members: self.in_type(evaluator, &receiver), receiver });
+                // Repeated smart casts of `this` would otherwise add a level each.
+                if groups.iter().all(|group: &Group| group.receiver != receiver) {
+                    groups.push(Group { members: self.in_type(evaluator, &receiver), receiver });
+                }
             }
         }
         let file = self.query.source.symbol(DeclId::FILE);
