@@ -87,7 +87,7 @@ const FRIEND: Flags = Flags::custom(2);
 /// A function whose real name a macro makes up, so that no call spells ours.
 const UNNAMEABLE: Flags = Flags::custom(3);
 const ENUM: Flags = Flags::custom(4);
-/// A template for particular arguments. They are the `ty` of its nameless [`crate::facts::DeclKind::Block`].
+/// A template for particular arguments, which are the `ty` of a block inside it.
 const SPECIALIZATION: Flags = Flags::custom(5);
 /// A template that turns some arguments down by a test that we do not run.
 const CONSTRAINED: Flags = Flags::custom(6);

@@ -22,7 +22,7 @@ impl Extractor<'_> {
             (Kind::Access, next) => {
                 self.around.is_private = tokens.text(at) == "private";
                 // Qt has `public slots:`.
-                self.at += if next == Kind::Word { 3 } else { 1 };
+                self.at += if next == Kind::Word { 3 } else { 2 };
             }
             (Kind::Word, Kind::Colon) if self.around.is_in_record => self.at += 2,
             // The body of something that was not understood, or that a macro starts.
@@ -192,7 +192,7 @@ impl Extractor<'_> {
                 }
                 None => {}
             }
-            if self.around.is_in_record && self.eat(Kind::Colon) {
+            if self.around.is_in_record && head.has_type() && self.eat(Kind::Colon) {
                 self.expression();
             }
             if !head.has_type() || !self.eat(Kind::Comma) {

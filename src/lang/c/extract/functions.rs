@@ -86,7 +86,9 @@ impl Extractor<'_> {
     fn has_constraint(&self, mut head: std::ops::Range<usize>) -> bool {
         head.any(|at| {
             let word = self.tokens.text(at);
-            matches!(word, "=" | "requires" | "decltype") || word.starts_with("enable_if")
+            matches!(word, "=" | "requires" | "decltype")
+                || word.starts_with("enable_if")
+                || word.contains("EnableIf")
         })
     }
 

@@ -95,10 +95,12 @@ fn keep_same_signature(evaluator: &mut Evaluator<'_>, forward: Symbol, found: &m
     found.retain(|&it| {
         let other = program.decl(it);
         !is_cpp(program, it.source)
-            || (other.flags ^ decl.flags) & (CONST | SPECIALIZATION) == Flags::empty()
-                && generics(it) == generics(forward)
+            || other.is(CONST) == decl.is(CONST)
+                && (generics(it) == generics(forward)
+                    || other.is(SPECIALIZATION) && other.label == decl.label)
                 && evaluator.parameters(it).len() == count
     });
+    prefer(found, |&it| program.decl(it).is(SPECIALIZATION) == decl.is(SPECIALIZATION));
     if !prefer(found, |&it| program.decl(it).label == decl.label) {
         found.retain(|&it| {
             !is_cpp(program, it.source) || takes_the_same(evaluator, &forward.into(), &it.into())

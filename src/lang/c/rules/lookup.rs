@@ -342,9 +342,11 @@ impl CRules {
                 .extended(program.parent(it.symbol))
                 .is_some_and(|head| matches!(head, Head::Declared(_)))
         };
-        prefer(found, |it| !program.is_library(it.symbol));
         prefer(found, |it| decl(it).kind != DeclKind::Type || !decl(it).is(SPECIALIZATION));
-        prefer(found, |it| !is_apart(it));
+        prefer(found, |it| !program.is_library(it.symbol));
+        prefer(found, |it| {
+            !is_apart(it) || decl(it).is(SPECIALIZATION) && decl(it).kind == DeclKind::Function
+        });
         if found.iter().all(|it| it.symbol.source == found[0].symbol.source) {
             return;
         }

@@ -1,6 +1,7 @@
 //! How C and C++ look names up. All their files share one global namespace, and what a file
 //! includes decides among namesakes.
 
+mod conversions;
 mod definitions;
 mod includes;
 mod lookup;
@@ -154,7 +155,7 @@ impl Rules for CRules {
     }
 
     fn fit(&self, evaluator: &mut Evaluator<'_>, argument: &Argument, to: &Type) -> Option<Fit> {
-        Some(overloads::fit(evaluator, argument, to))
+        Some(conversions::fit(evaluator, argument, to))
     }
 
     fn definitions(

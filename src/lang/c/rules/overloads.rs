@@ -1,67 +1,106 @@
-//! Choosing among overloads and constructors: what each argument costs to convert.
+//! Choosing among overloads, specializations and constructors.
 
-use super::types::{self, has_label, is_builtin, is_const, is_reference};
-use super::{is_cpp, prefer};
-use crate::facts::{DeclKind, Expr, Flags, Passing};
-use crate::lang::c::{CONST, CONSTRAINED, CONVERSION, ENUM, EXPLICIT, FRIEND, SPECIALIZATION};
-use crate::name;
+use super::conversions::is_temporary;
+use super::prefer;
+use super::types::{self, is_const, is_reference};
+use crate::facts::{DeclKind, Expr, Flags, Name};
+use crate::lang::c::{CONST, CONSTRAINED, SPECIALIZATION};
 use crate::resolve::{Argument, Call, Evaluator, Fit, Member, Selection, Type};
-
-const PROMOTION: Fit = Fit::Costs(4);
-const TO_BASE: Fit = Fit::Costs(7);
-const STANDARD: Fit = Fit::Costs(8);
-const TO_BOOL: Fit = Fit::Costs(9);
-const USER_DEFINED: Fit = Fit::Costs(32);
 
 pub fn select(evaluator: &mut Evaluator<'_>, call: Call, mut found: Vec<Member>) -> Selection {
     let program = evaluator.program;
     let decl = |member: &Member| program.decl(member.symbol);
+    let is_unsettled = is_dependent_construction(evaluator, call, &found[0]);
     if found.len() == 1 {
-        return Selection { functions: found, ..Selection::default() };
+        return Selection { functions: found, is_doubtful: is_unsettled, is_overloaded: false };
     }
     let specializations: Vec<Member> =
         found.iter().filter(|it| decl(it).is(SPECIALIZATION)).cloned().collect();
     prefer(&mut found, |it| !decl(it).is(SPECIALIZATION));
-    if let Expr::Apply { arguments, .. } =
-        program.facts(call.source).expr(evaluator.call_parts(call).0)
-    {
-        let given = program.facts(call.source).list(arguments).len();
-        if !found.iter().any(|it| decl(it).is(Flags::CONSTRUCTOR)) {
-            prefer(&mut found, |it| program.generics(it.symbol).next().is_some());
-            prefer(&mut found, |it| program.generics(it.symbol).count() >= given);
-        }
-    } else {
-        prefer(&mut found, |it| is_deducible(evaluator, it));
-    }
-    // Of overloads that suit alike, the first wins.
-    let is_on_const = is_const(&found[0].bindings.this);
-    found.sort_by_key(|it| {
-        (
-            decl(it).is(CONST) != is_on_const,
-            decl(it).label.as_str().ends_with(", &&") || decl(it).label == name!("&&"),
-        )
-    });
-    if is_on_const {
-        prefer(&mut found, |it| decl(it).is(CONST | Flags::STATIC));
-    }
+    keep_for_template_arguments(evaluator, call, &mut found);
+    keep_for_object(evaluator, call, &mut found);
+
     let mut selection = evaluator.select_overload(call, &found);
     let Some(best) = selection.functions.first().cloned() else { return selection };
-    selection.functions.retain(|it| decl(it).is(CONST) == decl(&best).is(CONST));
-    let has_rival = |it: &Member| {
-        it.symbol != best.symbol
-            && decl(it).is(Flags::FORWARD) == decl(&best).is(Flags::FORWARD)
-            && decl(it).is(CONST) == decl(&best).is(CONST)
-    };
+    let arguments = evaluator.arguments(call);
+    found.retain(|it| decl(it).is(CONST) == decl(&best).is(CONST));
+    selection.functions.retain(|it| found.contains(it));
+    found.retain(|it| !selection.functions.contains(it));
+    selection.is_doubtful |= is_unsettled;
     if decl(&best).is(CONSTRAINED) {
-        let rivals: Vec<Member> = found.iter().filter(|it| has_rival(it)).cloned().collect();
-        let arguments = evaluator.arguments(call);
+        let is_rival = |it: &&Member| decl(it).is(Flags::FORWARD) == decl(&best).is(Flags::FORWARD);
+        let rivals: Vec<Member> = found.iter().filter(is_rival).cloned().collect();
         selection.is_doubtful |= evaluator.best_overload(&arguments, &rivals).is_some();
     }
-    let given = types::given_arguments(program, &best);
-    match specializations.into_iter().find(|it| types::is_for(evaluator, it.symbol, &given)) {
-        Some(specialization) => Selection { functions: vec![specialization], ..selection },
-        None => selection,
+    if let Some(special) =
+        specializations.into_iter().find(|it| is_chosen(evaluator, it, &best, &arguments))
+    {
+        selection.functions = vec![special];
     }
+    // The other branch of an `#if` may declare the function with other parameters.
+    let is_guarded = |it: &Member| !decl(it).condition.is_empty();
+    found.retain(|it| {
+        is_guarded(it) && is_guarded(&best) && !evaluator.may_coexist(it.symbol, best.symbol)
+    });
+    selection
+        .functions
+        .extend(evaluator.best_overload(&arguments, &found).unwrap_or_default().functions);
+    selection
+}
+
+/// In a template, `Alias(x)` may construct a specialization that only an instantiation tells.
+fn is_dependent_construction(evaluator: &Evaluator<'_>, call: Call, function: &Member) -> bool {
+    let decl = evaluator.program.decl(function.symbol);
+    let written = evaluator.program.facts(call.source).last_name(evaluator.call_parts(call).0);
+    decl.is(Flags::CONSTRUCTOR) && written != decl.name && !function.bindings.parameters.is_empty()
+}
+
+fn keep_for_template_arguments(evaluator: &mut Evaluator<'_>, call: Call, found: &mut Vec<Member>) {
+    let (program, facts) = (evaluator.program, evaluator.program.facts(call.source));
+    match facts.expr(evaluator.call_parts(call).0) {
+        _ if program.decl(found[0].symbol).is(Flags::CONSTRUCTOR) => false,
+        Expr::Apply { arguments, .. } => {
+            prefer(found, |it| program.generics(it.symbol).next().is_some());
+            prefer(found, |it| program.generics(it.symbol).count() >= facts.list(arguments).len())
+        }
+        _ => prefer(found, |it| is_deducible(evaluator, it)),
+    };
+}
+
+/// Keeps the methods that the object may run. Of those that suit alike, the first will win.
+fn keep_for_object(evaluator: &mut Evaluator<'_>, call: Call, found: &mut Vec<Member>) {
+    let program = evaluator.program;
+    let decl = |member: &Member| program.decl(member.symbol);
+    let ty = found[0].bindings.this.clone();
+    let is_on_const = is_const(&ty);
+    let is_on_temporary = match program.facts(call.source).expr(evaluator.call_parts(call).0) {
+        Expr::Member { base, .. } => is_temporary(
+            evaluator,
+            &Argument { source: call.source, expr: base, label: Name::EMPTY, ty },
+        ),
+        _ => false,
+    };
+    let is_for_temporaries = |it: &Member| decl(it).label.as_str().rsplit(' ').next() == Some("&&");
+    prefer(found, |it| is_on_temporary || !is_for_temporaries(it));
+    prefer(found, |it| !is_on_const || decl(it).is(CONST | Flags::STATIC));
+    found.sort_by_key(|it| (decl(it).is(CONST) != is_on_const, !is_for_temporaries(it)));
+}
+
+/// Whether `special` is the specialization of `template` that a call with `arguments` runs.
+fn is_chosen(
+    evaluator: &mut Evaluator<'_>,
+    special: &Member,
+    template: &Member,
+    arguments: &[Argument],
+) -> bool {
+    let given = types::given_arguments(evaluator.program, template);
+    let parameters = evaluator.parameters(special.symbol);
+    let is_deduced = given.is_empty()
+        && !arguments.is_empty()
+        && arguments.iter().zip(&*parameters).all(|(it, to)| evaluator.fit(it, &to.ty) == Fit::YES);
+    evaluator.program.generics(template.symbol).next().is_some()
+        && parameters.len() == evaluator.parameters(template.symbol).len()
+        && (is_deduced || types::is_for(evaluator, special.symbol, &given))
 }
 
 /// Whether a call with no template arguments could tell a function's first template parameter.
@@ -100,7 +139,7 @@ pub fn constructors(evaluator: &mut Evaluator<'_>, class: &Type, call: Call) -> 
 }
 
 /// With those that `using Base::Base` brings in.
-fn declared_constructors(evaluator: &mut Evaluator<'_>, class: &Type) -> Vec<Member> {
+pub fn declared_constructors(evaluator: &mut Evaluator<'_>, class: &Type) -> Vec<Member> {
     let program = evaluator.program;
     let mut found = Vec::new();
     for ancestor in evaluator.ancestors(class).iter() {
@@ -116,161 +155,4 @@ fn declared_constructors(evaluator: &mut Evaluator<'_>, class: &Type) -> Vec<Mem
         }
     }
     found
-}
-
-pub fn fit(evaluator: &mut Evaluator<'_>, argument: &Argument, to: &Type) -> Fit {
-    let from = argument.ty.bare();
-    let is_open = |ty: &Type| matches!(ty, Type::Unknown | Type::Projection(..) | Type::Meta(_));
-    let is_comparison = !argument.expr.is_known();
-    if matches!(to.bare(), Type::Parameter(_))
-        && (is_comparison || !is_open(from) && !matches!(from, Type::Parameter(_)))
-    {
-        let changes = has_label(to, name!("&")) && !is_const(to);
-        return Fit::when(!(changes && is_comparison && is_const(&argument.ty)));
-    }
-    if is_open(from) || is_open(to.bare()) || matches!(from, Type::Parameter(_)) {
-        return Fit::Unsure;
-    }
-    let direct = standard_fit(evaluator, from, to.bare());
-    let binds_directly = direct != Fit::No && (direct == Fit::YES || from.symbol().is_some());
-    let is_temporary = is_temporary(evaluator, argument);
-    if has_label(to, name!("&")) && !is_const(to) {
-        return if binds_directly && !is_const(&argument.ty) && !is_temporary {
-            direct
-        } else {
-            Fit::No
-        };
-    }
-    if has_label(to, name!("&&")) && binds_directly && !is_temporary {
-        return Fit::No;
-    }
-    match direct {
-        Fit::No if argument.label != name!("converted") => user_fit(evaluator, argument, to.bare()),
-        fit => fit,
-    }
-}
-
-fn is_temporary(evaluator: &Evaluator<'_>, argument: &Argument) -> bool {
-    let is_named = has_label(&argument.ty, name!("&")) || is_const(&argument.ty);
-    match evaluator.program.facts(argument.source).expr(argument.expr) {
-        Expr::Unknown => has_label(&argument.ty, name!("&&")),
-        Expr::Call { .. }
-        | Expr::Instance(_)
-        | Expr::Pointer(_)
-        | Expr::Special { .. }
-        | Expr::Closure { .. } => {
-            !is_named
-                || matches!(&argument.ty, Type::Labelled(label, inner) if *label == name!("&&") && !is_const(inner))
-        }
-        _ => false,
-    }
-}
-
-/// By the conversions that the language makes itself.
-fn standard_fit(evaluator: &mut Evaluator<'_>, from: &Type, to: &Type) -> Fit {
-    let program = evaluator.program;
-    let is_foreign = |ty: &Type| matches!(ty, Type::Outside(..)) && !types::is_primitive(ty);
-    let is_plain_enum =
-        from.symbol().is_some_and(|it| program.decl(it).is(ENUM) && !program.decl(it).is(EXPLICIT));
-    let is_zero = is_builtin(from, name!("0"));
-    match (from, to, types::rank(from), types::rank(to)) {
-        _ if from == to => Fit::YES,
-        (.., Some(types::INT)) if is_zero => Fit::YES,
-        (.., Some(..types::INT), Some(types::INT)) => PROMOTION,
-        (.., Some(_), Some(_))
-            if is_builtin(from, name!("float")) && is_builtin(to, name!("double")) =>
-        {
-            PROMOTION
-        }
-        (.., Some(_), Some(_)) => STANDARD,
-        (.., Some(rank)) if is_plain_enum => {
-            if rank == types::INT {
-                PROMOTION
-            } else {
-                STANDARD
-            }
-        }
-        (Type::Pointer(_) | Type::Array(_), ..) if is_builtin(to, name!("bool")) => TO_BOOL,
-        (_, Type::Pointer(_), ..) if is_zero || is_builtin(from, name!("nullptr")) => STANDARD,
-        (Type::Pointer(from) | Type::Array(from), Type::Pointer(to) | Type::Array(to), ..) => {
-            pointer_fit(evaluator, from, to)
-        }
-        (Type::Functions(_) | Type::Closure(..) | Type::Function(_), ..) => {
-            match evaluator.shape(to) {
-                Some(_) if to.symbol().is_none() => STANDARD,
-                Some(_) => USER_DEFINED,
-                None if is_foreign(to) => Fit::Unsure,
-                None => Fit::No,
-            }
-        }
-        (Type::Named(..), Type::Named(..), ..) => class_fit(evaluator, from, to),
-        _ if is_foreign(from) || is_foreign(to) => Fit::Unsure,
-        _ => Fit::No,
-    }
-}
-
-fn pointer_fit(evaluator: &mut Evaluator<'_>, from: &Type, to: &Type) -> Fit {
-    if is_const(from) && !is_const(to) && !matches!(to, Type::Parameter(_) | Type::Unknown) {
-        return Fit::No;
-    }
-    let fit = match (from.bare(), to.bare()) {
-        (Type::Unknown | Type::Parameter(_) | Type::Projection(..), Type::Parameter(_)) => Fit::YES,
-        (Type::Unknown | Type::Parameter(_) | Type::Projection(..), _)
-        | (_, Type::Unknown | Type::Projection(..)) => Fit::Unsure,
-        (_, Type::Parameter(_)) => Fit::YES,
-        (from, to) if from == to => Fit::YES,
-        (_, to) if is_builtin(to, name!("void")) => STANDARD,
-        (from @ Type::Named(..), to @ Type::Named(..)) => class_fit(evaluator, from, to),
-        (Type::Pointer(from), Type::Pointer(to)) => pointer_fit(evaluator, from, to),
-        (Type::Function(_), Type::Function(_)) => Fit::YES,
-        (from, to) => {
-            let is_foreign =
-                |ty: &Type| matches!(ty, Type::Outside(..)) && !types::is_primitive(ty);
-            if is_foreign(from) || is_foreign(to) { Fit::Unsure } else { Fit::No }
-        }
-    };
-    match fit {
-        Fit::Costs(cost) if is_const(to) && !is_const(from) => Fit::Costs(cost + 1),
-        fit => fit,
-    }
-}
-
-fn class_fit(evaluator: &mut Evaluator<'_>, from: &Type, to: &Type) -> Fit {
-    let ancestors = evaluator.ancestors(from);
-    match ancestors.iter().position(|it| it.symbol().is_some() && evaluator.may_equal(it, to)) {
-        Some(0) => Fit::YES,
-        Some(_) => TO_BASE,
-        None => Fit::No,
-    }
-}
-
-/// By a constructor of `to` or a conversion operator of the argument.
-fn user_fit(evaluator: &mut Evaluator<'_>, argument: &Argument, to: &Type) -> Fit {
-    let program = evaluator.program;
-    // One such conversion may not follow another.
-    let converted = Argument { label: name!("converted"), ..argument.clone() };
-    let mut best = Fit::No;
-    if to.symbol().is_some_and(|it| is_cpp(program, it.source)) {
-        for constructor in declared_constructors(evaluator, to) {
-            let (decl, parameters) =
-                (program.decl(constructor.symbol), evaluator.parameters(constructor.symbol));
-            if let [first, rest @ ..] = &parameters[..]
-                && !decl.is(EXPLICIT)
-                && rest.iter().all(|it| it.passing != Passing::Required)
-            {
-                let asked = evaluator.substitute(&first.ty, &constructor.bindings);
-                let fit = evaluator.fit(&converted, &asked);
-                best = best.min(if decl.is(CONSTRAINED) { fit.max(Fit::Unsure) } else { fit });
-            }
-        }
-    }
-    for class in evaluator.ancestors(&argument.ty).iter().filter_map(Type::symbol) {
-        let converts =
-            |&it: &_| program.decl(it).is(CONVERSION) && !program.decl(it).is(EXPLICIT | FRIEND);
-        for operator in program.children(class).filter(converts) {
-            let ty = evaluator.declared_result(operator);
-            best = best.min(evaluator.fit(&Argument { ty, ..converted.clone() }, to));
-        }
-    }
-    if let Fit::Costs(_) = best { USER_DEFINED } else { best }
 }

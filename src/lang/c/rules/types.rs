@@ -52,6 +52,11 @@ pub fn is_primitive(ty: &Type) -> bool {
     rank(ty).is_some() || is_builtin(ty, name!("void")) || is_builtin(ty, name!("nullptr"))
 }
 
+/// Whether it lies outside the tree and the library, and so could be anything.
+pub fn is_foreign(ty: &Type) -> bool {
+    matches!(ty, Type::Outside(..)) && !is_primitive(ty)
+}
+
 pub fn has_label(ty: &Type, label: Name) -> bool {
     match ty {
         Type::Labelled(name, inner) => *name == label || has_label(inner, label),
@@ -105,7 +110,7 @@ pub fn wrapped_function(program: &Program<'_>, ty: &Type) -> Option<Type> {
 /// Whether two parameters' types could be one. The `const` of a copy is no part of it.
 pub fn may_be_one_parameter(evaluator: &Evaluator<'_>, a: &Type, b: &Type) -> bool {
     let has_same_label = |label| has_label(a, label) == has_label(b, label);
-    let is_foreign = |ty: &Type| matches!(ty, Type::Outside(..)) && !is_primitive(ty);
+
     if !a.is_known() || !b.is_known() {
         return true;
     }
@@ -140,16 +145,22 @@ pub fn is_for(evaluator: &mut Evaluator<'_>, specialization: Symbol, arguments: 
 pub fn specialized(evaluator: &mut Evaluator<'_>, applied: Type) -> Type {
     let program = evaluator.program;
     let Type::Meta(ty) = &applied else { return applied };
-    let Type::Named(template, arguments) = &**ty else { return applied };
-    let (name, parent) = (program.decl(*template).name, program.parent(*template));
-    let namesakes = program.module_members(program.module_around(parent), name).iter().copied();
-    let mut namesakes = namesakes.chain(program.children_named(parent, name));
-    match namesakes
-        .find(|&it| program.decl(it).kind == DeclKind::Type && is_for(evaluator, it, arguments))
-    {
-        Some(specialization) => Type::Named(specialization, arguments.clone()).meta(),
-        None => applied,
-    }
+    let Type::Named(named, arguments) = &**ty else { return applied };
+    let (decl, parent) = (program.decl(*named), program.parent(*named));
+    let in_namespace = program.module_members(program.module_around(parent), decl.name);
+    let namesakes = in_namespace.iter().copied().chain(program.children_named(parent, decl.name));
+    let namesakes: Vec<Symbol> =
+        namesakes.filter(|&it| program.decl(it).kind == DeclKind::Type).collect();
+    let general = || namesakes.iter().find(|&&it| !program.decl(it).is(SPECIALIZATION));
+    let chosen = match namesakes.iter().find(|&&it| is_for(evaluator, it, arguments)) {
+        None if !decl.is(SPECIALIZATION) => return applied,
+        // The tree may specialize a template that lies outside it.
+        None if program.generics(*named).next().is_none() => general(),
+        None => general().or(Some(named)),
+        special => special,
+    };
+    let outside = || Type::Outside(Name::new(&program.qualified(*named)), arguments.clone());
+    chosen.map_or_else(outside, |&class| Type::Named(class, arguments.clone())).meta()
 }
 
 /// What a call gives a function template's parameters in so many words.
