@@ -1,10 +1,11 @@
 //! Interned strings, shared by every file and thread for the life of the process.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
+use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
-use lasso::{Key, Spur, ThreadedRodeo};
+use dashmap::DashMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -15,8 +16,27 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Name(u32);
 
-static NAMES: LazyLock<ThreadedRodeo<Spur, FxBuildHasher>> =
-    LazyLock::new(|| ThreadedRodeo::with_hasher(FxBuildHasher));
+/// Name `n` is text `n - 1`. Reading one takes no lock.
+static TEXTS: boxcar::Vec<&'static str> = boxcar::Vec::new();
+static NAMES: LazyLock<DashMap<&'static str, Name, FxBuildHasher>> =
+    LazyLock::new(DashMap::default);
+
+fn intern(text: &str) -> (&'static str, Name) {
+    if let Some(known) = NAMES.get(text) {
+        return (known.key(), *known);
+    }
+    let text: &'static str = Box::leak(text.into());
+    (text, *NAMES.entry(text).or_insert_with(|| Name(TEXTS.push(text) as u32 + 1)))
+}
+
+/// Each thread keeps the names that it met lately, since the few that make up most uses would
+/// otherwise have all threads fight over their locks.
+type Recent = [Cell<(Name, &'static str)>; RECENT_COUNT];
+const RECENT_COUNT: usize = 4096;
+
+thread_local! {
+    static RECENT: Recent = const { [const { Cell::new((Name::EMPTY, "")) }; RECENT_COUNT] };
+}
 
 impl Name {
     pub const EMPTY: Name = Name(0);
@@ -25,12 +45,18 @@ impl Name {
         if text.is_empty() {
             return Name::EMPTY;
         }
-        Name(NAMES.get_or_intern(text).into_usize() as u32 + 1)
+        RECENT.with(|recent| {
+            let slot = &recent[FxBuildHasher.hash_one(text) as usize % RECENT_COUNT];
+            if slot.get().1 != text {
+                let (text, name) = intern(text);
+                slot.set((name, text));
+            }
+            slot.get().0
+        })
     }
 
     pub fn as_str(self) -> &'static str {
-        let key = (self.0 as usize).checked_sub(1).and_then(Spur::try_from_usize);
-        key.map_or("", |key| NAMES.resolve(&key))
+        (self.0 as usize).checked_sub(1).map_or("", |index| TEXTS[index])
     }
 
     pub fn is_empty(self) -> bool {

@@ -2,27 +2,13 @@
 //! snapshot may read it.
 
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
 
 use bytemuck::{Pod, Zeroable};
-use petgraph::graph::DiGraph;
 
 use super::function::FunctionRecord;
-use super::model::{FileRecord, SiteRange};
+use super::model::SiteRange;
 use super::texts::Texts;
-use super::{CallSite, Confidence, EdgeKind, FileId, Graph, Location, Reason, Report, TextId};
-
-/// A snapshot that has been read, but not yet believed.
-pub struct Snapshot {
-    header: Vec<u8>,
-    text: Vec<u8>,
-    text_bounds: Vec<u32>,
-    files: Vec<FileRecord>,
-    functions: Vec<FunctionRecord>,
-    /// Caller, callee, and the end of the edge's sites.
-    edges: Vec<[u32; 3]>,
-    sites: Vec<SiteRecord>,
-}
+use super::{CallSite, Confidence, EdgeKind, FileId, Graph, Location, Reason, TextId};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -56,50 +42,45 @@ impl Graph {
         })
     }
 
-    /// Reads `length` bytes. They may be anything, so this only copies them.
-    pub fn read_snapshot(input: &mut impl Read, length: u64) -> io::Result<Snapshot> {
-        Ok(Snapshot {
-            header: read_array(input, length)?,
-            text: read_array(input, length)?,
-            text_bounds: read_array(input, length)?,
-            files: read_array(input, length)?,
-            functions: read_array(input, length)?,
-            edges: read_array(input, length)?,
-            sites: read_array(input, length)?,
-        })
+    /// Reads `length` bytes. Any bytes are safe to read, but the graph is safe to use only once they
+    /// are known to be those that were written.
+    pub fn read_snapshot(input: &mut impl Read, length: u64) -> Option<Graph> {
+        let mut reader = Reader { input, length };
+        let (root, report) = postcard::from_bytes(&reader.array::<u8>()?).ok()?;
+        let texts =
+            Texts { joined: String::from_utf8(reader.array()?).ok()?, bounds: reader.array()? };
+        let mut graph = Graph { root, report, texts, files: reader.array()?, ..Graph::default() };
+
+        let count = reader.count::<FunctionRecord>()?;
+        graph.calls.reserve_exact_nodes(count);
+        reader.each(count, |function| graph.calls.try_add_node(function).ok().map(drop))?;
+
+        let (count, mut start) = (reader.count::<[u32; 3]>()?, 0);
+        graph.calls.reserve_exact_edges(count);
+        reader.each(count, |[caller, callee, end]: [u32; 3]| {
+            let sites = SiteRange { start: std::mem::replace(&mut start, end), end };
+            graph.calls.try_add_edge(caller.into(), callee.into(), sites).ok().map(drop)
+        })?;
+
+        let count = reader.count::<SiteRecord>()?;
+        graph.sites.reserve_exact(count);
+        reader.each(count, |site: SiteRecord| {
+            graph.sites.push(CallSite {
+                location: Location { file: site.file, line: site.line },
+                byte_column: site.byte_column,
+                kind: *EdgeKind::ALL.get(usize::from(site.kind_and_confidence >> 4))?,
+                confidence: *Confidence::ALL.get(usize::from(site.kind_and_confidence & 0xf))?,
+                reason: *Reason::ALL.get(usize::from(site.reason))?,
+                note: site.note,
+            });
+            Some(())
+        })?;
+        Some(graph)
     }
 }
 
-impl Snapshot {
-    /// To be called only once the bytes are known to be those that were written.
-    pub fn into_graph(self) -> Option<Graph> {
-        let (root, report): (PathBuf, Report) = postcard::from_bytes(&self.header).ok()?;
-        let link = || {
-            let mut calls = DiGraph::with_capacity(self.functions.len(), self.edges.len());
-            self.functions.iter().for_each(|&function| _ = calls.add_node(function));
-            let mut start = 0;
-            for &[caller, callee, end] in &self.edges {
-                calls.add_edge(caller.into(), callee.into(), SiteRange { start, end });
-                start = end;
-            }
-            calls
-        };
-        let unpack = || {
-            let sites = self.sites.into_iter().map(|site| CallSite {
-                location: Location { file: site.file, line: site.line },
-                byte_column: site.byte_column,
-                kind: EdgeKind::ALL[usize::from(site.kind_and_confidence >> 4)],
-                confidence: Confidence::ALL[usize::from(site.kind_and_confidence & 0xf)],
-                reason: Reason::ALL[usize::from(site.reason)],
-                note: site.note,
-            });
-            (sites.collect(), String::from_utf8(self.text))
-        };
-        let (calls, (sites, joined)) = rayon::join(link, unpack);
-        let texts = Texts { joined: joined.ok()?, bounds: self.text_bounds };
-        Some(Graph { root, texts, files: self.files, calls, sites, report, ..Graph::default() })
-    }
-}
+/// Records are converted this many at a time, so that no second copy of an array is ever held.
+const CHUNK: usize = 1 << 13;
 
 fn write_slice<T: Pod>(output: &mut impl Write, items: &[T]) -> io::Result<()> {
     output.write_all(&(items.len() as u64).to_le_bytes())?;
@@ -112,19 +93,36 @@ fn write_each<T, R: Pod>(
     record: impl Fn(&T) -> R,
 ) -> io::Result<()> {
     output.write_all(&(items.len() as u64).to_le_bytes())?;
-    items.chunks(1 << 15).try_for_each(|chunk| {
+    items.chunks(CHUNK).try_for_each(|chunk| {
         output.write_all(bytemuck::cast_slice(&Vec::from_iter(chunk.iter().map(&record))))
     })
 }
 
-fn read_array<T: Pod>(input: &mut impl Read, most_bytes: u64) -> io::Result<Vec<T>> {
-    let mut count = [0; 8];
-    input.read_exact(&mut count)?;
-    let count = u64::from_le_bytes(count);
-    if count > most_bytes / size_of::<T>() as u64 {
-        return Err(io::ErrorKind::InvalidData.into());
+struct Reader<'a, R> {
+    input: &'a mut R,
+    length: u64,
+}
+
+impl<R: Read> Reader<'_, R> {
+    fn count<T>(&mut self) -> Option<usize> {
+        let mut count = [0; 8];
+        self.input.read_exact(&mut count).ok()?;
+        let count = u64::from_le_bytes(count);
+        (count <= self.length / size_of::<T>() as u64).then_some(count as usize)
     }
-    let mut items = bytemuck::zeroed_vec(count as usize);
-    input.read_exact(bytemuck::cast_slice_mut(&mut items))?;
-    Ok(items)
+
+    fn array<T: Pod>(&mut self) -> Option<Vec<T>> {
+        let mut items = bytemuck::zeroed_vec(self.count::<T>()?);
+        self.input.read_exact(bytemuck::cast_slice_mut(&mut items)).ok()?;
+        Some(items)
+    }
+
+    fn each<T: Pod>(&mut self, count: usize, mut take: impl FnMut(T) -> Option<()>) -> Option<()> {
+        let mut buffer: Vec<T> = bytemuck::zeroed_vec(CHUNK);
+        (0..count).step_by(CHUNK).try_for_each(|start| {
+            let chunk = &mut buffer[..CHUNK.min(count - start)];
+            self.input.read_exact(bytemuck::cast_slice_mut(chunk)).ok()?;
+            chunk.iter().try_for_each(|&item| take(item))
+        })
+    }
 }

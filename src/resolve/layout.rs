@@ -153,6 +153,10 @@ impl Modules {
         self.opened.get(&scope).copied()
     }
 
+    pub(super) fn all_opened(&self) -> impl Iterator<Item = (Symbol, ModuleId)> {
+        self.opened.iter().map(|(&scope, &module)| (scope, module))
+    }
+
     /// The files and module declarations that open `module`.
     pub fn scopes(&self, module: ModuleId) -> &[Symbol] {
         &self.modules[module.0 as usize].scopes

@@ -63,11 +63,9 @@ impl Evaluator<'_> {
         let program = self.program;
         let customs = program.rules(query.source).customs();
         let owner = match receiver {
-            Type::Module(module) => {
-                let is_library =
-                    program.modules.scopes(*module).iter().any(|&it| program.is_library(it));
-                is_library.then(|| program.modules.qualified(*module).to_string())?
-            }
+            Type::Module(module) => program
+                .has_library_part(*module)
+                .then(|| program.modules.qualified(*module).to_string())?,
             Type::Meta(ty) => return self.outside_member(ty, query),
             _ => self.ancestors(receiver).iter().enumerate().find_map(|(depth, ty)| match ty {
                 Type::Outside(name, _) => Some(name.to_string()),

@@ -1,7 +1,7 @@
 //! Every file's facts, with the tables that find a declaration by name. Shared by all threads.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Input, Layout, ModuleId, Modules, Rules, Settings};
@@ -70,6 +70,7 @@ pub struct Program<'p> {
     scopes: Vec<ScopeTable>,
     /// Globs are under the empty name.
     module_members: FxHashMap<(ModuleId, Name), Symbols>,
+    library_modules: FxHashSet<ModuleId>,
     extension_heads: FxHashMap<Symbol, Head>,
     extension_members: FxHashMap<(Head, Name), Symbols>,
     extensions: FxHashMap<Head, Vec<Symbol>>,
@@ -104,11 +105,14 @@ impl<'p> Program<'p> {
             scopes: sources.par_iter().map(|source| ScopeTable::new(source.facts)).collect(),
             sources,
             module_members: FxHashMap::default(),
+            library_modules: FxHashSet::default(),
             extension_heads: FxHashMap::default(),
             extension_members: FxHashMap::default(),
             extensions: FxHashMap::default(),
         };
         program.fill_modules();
+        let opened = program.modules.all_opened().filter(|(scope, _)| program.is_library(*scope));
+        program.library_modules = opened.map(|(_, module)| module).collect();
         program.attach_extensions();
         program.rules.iter().for_each(|rules| rules.prepare(&program));
         program
@@ -210,6 +214,11 @@ impl<'p> Program<'p> {
     /// Whether it describes something outside the tree.
     pub fn is_library(&self, symbol: Symbol) -> bool {
         self.source(symbol.source).file.is_none()
+    }
+
+    /// Whether the library opens `module`, which may then hold more than is declared.
+    pub fn has_library_part(&self, module: ModuleId) -> bool {
+        self.library_modules.contains(&module)
     }
 
     /// When the whole source is compiled.

@@ -59,7 +59,7 @@ impl Cache {
         let path = self.folder.join(CATALOG);
         let bytes = sealed::read(&path, self.build, |input, _| {
             let mut bytes = Vec::new();
-            input.read_to_end(&mut bytes).map(|_| bytes)
+            input.read_to_end(&mut bytes).ok().map(|_| bytes)
         })?;
         eviction::mark_used(&path);
         postcard::from_bytes(&bytes).ok()
@@ -68,8 +68,7 @@ impl Cache {
     /// The graph that was saved under `key`.
     pub fn graph(&self, key: u64) -> Option<Graph> {
         let path = self.folder.join(GRAPH);
-        sealed::read(&path, self.build ^ key, |input, length| Graph::read_snapshot(input, length))?
-            .into_graph()
+        sealed::read(&path, self.build ^ key, |input, length| Graph::read_snapshot(input, length))
     }
 
     pub fn content(&self, place: Place) -> Option<Content> {

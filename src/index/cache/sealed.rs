@@ -39,7 +39,7 @@ pub fn write(
 pub fn read<T>(
     path: &Path,
     seed: u64,
-    take: impl FnOnce(&mut Summed<io::Take<&File>>, u64) -> io::Result<T>,
+    take: impl FnOnce(&mut Summed<io::Take<&File>>, u64) -> Option<T>,
 ) -> Option<T> {
     let file = File::open(path).ok()?;
     let number = || {
@@ -48,7 +48,7 @@ pub fn read<T>(
     };
     let length = file.metadata().ok()?.len().checked_sub(16).filter(|_| number() == Some(seed))?;
     let mut input = Summed { inner: (&file).take(length), sum: Xxh3::new() };
-    let taken = take(&mut input, length).ok()?;
+    let taken = take(&mut input, length)?;
     (input.inner.limit() == 0 && number()? == input.sum.digest()).then_some(taken)
 }
 
