@@ -157,11 +157,11 @@ impl Recorder {
         Mark { scope, owner, condition, block_start, bindings: self.block_start }
     }
 
-    /// Makes `id` the current scope and, if it is a function, the owner of the sites to come.
+    /// Makes `id` the current scope and, if it is a function or the file, the owner of the sites to come.
     pub fn enter(&mut self, id: DeclId) -> Mark {
         let mark = self.mark();
         self.scope = id;
-        if self.facts.decl(id).kind == DeclKind::Function {
+        if matches!(self.facts.decl(id).kind, DeclKind::Function | DeclKind::File) {
             self.owner = id;
         }
         mark

@@ -124,7 +124,8 @@ struct Assembler<'a> {
     declared: Vec<Vec<(DeclId, FunctionId)>>,
     /// Top levels, and by family, external functions and placeholders: all made on first use.
     others: FxHashMap<(usize, Target), FunctionId>,
-    names_in_tree: FxHashSet<Name>,
+    /// By family.
+    names_in_tree: FxHashSet<(usize, Name)>,
 }
 
 impl Assembler<'_> {
@@ -189,7 +190,7 @@ impl Assembler<'_> {
             ..NewFunction::default()
         });
         self.declared[symbol.source.index()].push((symbol.decl, id));
-        self.names_in_tree.insert(decl.name);
+        self.names_in_tree.insert((source.family, decl.name));
     }
 
     fn declared(&self, symbol: Symbol) -> Option<FunctionId> {
@@ -202,7 +203,7 @@ impl Assembler<'_> {
         // With no candidate in the tree, what could not be bound must be outside it.
         if let Target::Unresolved(name) = link.callee
             && link.reason != Reason::FunctionValue
-            && !self.names_in_tree.contains(&name)
+            && !self.names_in_tree.contains(&(self.program.source(link.source).family, name))
         {
             let is_certain = link.reason == Reason::UnknownName;
             link.confidence = if is_certain { Confidence::Exact } else { Confidence::Likely };

@@ -15,12 +15,12 @@
 //! An edge that is not listed fails the case too. The target is `linux/amd64`. To run one
 //! file, name it: `SPEC=go cargo test --test languages`.
 
+mod mangled;
 mod spec;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-#[test]
-fn every_language_does_as_its_specification_says() {
+fn specifications() -> Vec<PathBuf> {
     let only = std::env::var("SPEC").ok();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/languages");
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
@@ -29,7 +29,16 @@ fn every_language_does_as_its_specification_says() {
         .filter(|path| only.as_ref().is_none_or(|only| path.file_stem().unwrap() == &**only))
         .collect();
     assert!(!specifications.is_empty());
-    let failures: Vec<String> =
-        specifications.iter().flat_map(|path| spec::failures(path)).collect();
+    specifications
+}
+
+#[test]
+fn every_language_does_as_its_specification_says() {
+    let failures: Vec<String> = specifications().iter().flat_map(|it| spec::failures(it)).collect();
     assert!(failures.is_empty(), "\n{}\n", failures.join("\n\n"));
+}
+
+#[test]
+fn mangled_source_gives_a_sound_graph() {
+    specifications().iter().for_each(|path| mangled::check(path));
 }

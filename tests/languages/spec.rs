@@ -10,9 +10,9 @@ type Claims = BTreeMap<(String, u32), BTreeSet<String>>;
 
 type Save = fn(&str) -> Vec<u8>;
 
-struct Case {
-    title: String,
-    files: Vec<(String, String)>,
+pub struct Case {
+    pub title: String,
+    pub files: Vec<(String, String)>,
 }
 
 /// The ways in which people save a file. Each must give the same graph.
@@ -28,7 +28,7 @@ const SAVINGS: [(&str, Save); 4] = [
 ];
 
 pub fn failures(path: &Path) -> Vec<String> {
-    let cases = cases(&fs::read_to_string(path).unwrap());
+    let cases = cases(path);
     assert!(!cases.is_empty());
     let mut failures = Vec::new();
     for case in &cases {
@@ -48,7 +48,8 @@ pub fn failures(path: &Path) -> Vec<String> {
     failures
 }
 
-fn cases(markdown: &str) -> Vec<Case> {
+pub fn cases(path: &Path) -> Vec<Case> {
+    let markdown = fs::read_to_string(path).unwrap();
     let mut cases: Vec<Case> = Vec::new();
     let mut lines = markdown.lines();
     while let Some(line) = lines.next() {
@@ -80,7 +81,7 @@ fn expected(case: &Case) -> Claims {
     claims
 }
 
-fn index(case: &Case, save: Save) -> Graph {
+pub fn index(case: &Case, save: Save) -> Graph {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path().join("project");
     for (path, text) in &case.files {

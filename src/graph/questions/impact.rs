@@ -32,7 +32,13 @@ pub struct Affected {
 
 pub fn impact(graph: &Graph, filter: &Filter, changed: &[FunctionId]) -> Impact {
     let mut impact = Impact::default();
+    // A package's tests may be a package of their own, in the same folder.
+    let folder = |id: FunctionId| {
+        let path = graph.path(graph.function(id).location()?.file);
+        Some(path.rsplit_once('/').map_or("", |(folder, _)| folder))
+    };
     let packages: FxHashSet<_> = changed.iter().map(|&id| graph.function(id).package()).collect();
+    let folders: FxHashSet<_> = changed.iter().map(|&id| folder(id)).collect();
     let mut is_seen = vec![false; graph.function_count()];
     let mut level: Vec<_> = changed.iter().map(|&function| Affected::changed(function)).collect();
     while !level.is_empty() {
@@ -44,7 +50,8 @@ pub fn impact(graph: &Graph, filter: &Filter, changed: &[FunctionId]) -> Impact 
         });
         level.sort_by_cached_key(|affected| {
             let function = graph.function(affected.function);
-            let is_elsewhere = !packages.contains(function.package());
+            let is_elsewhere =
+                (!packages.contains(function.package()), !folders.contains(&folder(function.id)));
             (affected.is_indirect, affected.is_doubtful, is_elsewhere, function.id)
         });
         for &affected in &level {

@@ -77,8 +77,10 @@ impl Cost {
     const VARIANT_CHANGE: Cost = Cost { variant_changes: 1, steps: 0, doubts: 0 };
     const UNREACHED: Cost = Cost { variant_changes: u32::MAX, steps: 0, doubts: 0 };
 
-    fn of(site: CallSite) -> Cost {
+    /// A variant for another platform counts against a step too.
+    fn of(graph: &Graph, callee: FunctionId, site: CallSite) -> Cost {
         let doubts = u32::from(site.kind != EdgeKind::Call)
+            + u32::from(graph.preferred_variant(callee) != callee)
             + 2 * u32::from(site.confidence != Confidence::Exact);
         Cost { doubts, ..Cost::STEP }
     }
@@ -142,7 +144,7 @@ fn remaining_costs(
                 && (filter.shows(graph.function(edge.caller)) || is_start(edge.caller))
                 && let Some(site) = filter.best_site(edge)
             {
-                offer(&mut costs, edge.caller, cost.plus(Cost::of(site)));
+                offer(&mut costs, edge.caller, cost.plus(Cost::of(graph, function, site)));
             }
         }
     }
@@ -188,7 +190,7 @@ fn chains(
         }
         let leads_on = |callee: FunctionId| costs[callee.index()] != Cost::UNREACHED;
         for step in steps_from(graph, filter, trail.end, leads_on) {
-            let mut cost = trail.cost.plus(Cost::of(step.site));
+            let mut cost = trail.cost.plus(Cost::of(graph, step.callee, step.site));
             cost.variant_changes += u32::from(step.caller != trail.end);
             let rest = costs[step.callee.index()];
             let is_new = || history(&trails, index).all(|earlier| earlier.end != step.callee);
@@ -217,7 +219,7 @@ fn steps_from(
             Some(Step { caller: edge.caller, callee: edge.callee, site: filter.best_site(edge)? })
         })
         .collect();
-    steps.sort_by_key(|step| (step.caller, step.callee, Cost::of(step.site)));
+    steps.sort_by_key(|step| (step.caller, step.callee, Cost::of(graph, step.callee, step.site)));
     steps.dedup_by_key(|step| (step.caller, step.callee));
     steps.sort_by_key(|step| (step.site.location, step.site.byte_column));
     steps

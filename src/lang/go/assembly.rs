@@ -61,13 +61,14 @@ impl Reader {
             (mnemonic, operands) = split_word(after_label.trim_start());
         }
         match mnemonic {
-            "" | "DATA" | "GLOBL" => return,
-            "TEXT" => self.start_routine(operands, line),
-            _ => {}
+            "TEXT" => return self.start_routine(operands, line),
+            "DATA" | "GLOBL" | "" => {}
+            _ => self
+                .routine
+                .into_iter()
+                .for_each(|(routine, _)| self.out.extend_to(routine, line.at)),
         }
-        let Some((routine, _)) = self.routine else { return };
-        self.out.extend_to(routine, line.at);
-        if mnemonic == "TEXT" || !operands.contains("(SB)") {
+        if !operands.contains("(SB)") {
             return;
         }
         self.out.set_condition(line.condition);
@@ -82,7 +83,10 @@ impl Reader {
             if is_branch {
                 self.out.call(target, &[], line.at);
             } else if written.starts_with('$') || mnemonic.starts_with("LEA") {
-                self.out.site(crate::facts::SiteKind::Reference, target, line.at);
+                // Data belongs to the file, whichever routine it is written in.
+                let inside = (mnemonic == "DATA").then(|| self.out.enter(DeclId::FILE));
+                self.out.reference(target, line.at);
+                inside.into_iter().for_each(|inside| self.out.leave(inside));
             }
         }
     }

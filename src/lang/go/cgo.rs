@@ -39,7 +39,13 @@ pub fn preamble(file: File<'_>) -> Option<FileFacts> {
             }
             None => String::new(),
         });
-    c::extract_c(File { text: &as_c.collect::<Vec<_>>().join("\n"), ..file }).ok()
+    let mut facts =
+        c::extract_c(File { text: &as_c.collect::<Vec<_>>().join("\n"), ..file }).ok()?;
+    let exports = facts.decls().skip(1).filter(|(_, decl)| decl.line as usize > import);
+    for id in exports.map(|(id, _)| id).collect::<Vec<_>>() {
+        facts.decl_mut(id).flags |= Flags::HOOK;
+    }
+    Some(facts)
 }
 
 /// What `C.name` means in the Go source that asks.
@@ -71,7 +77,7 @@ pub fn member(evaluator: &mut Evaluator<'_>, query: Query) -> Type {
     let found = evaluator.program.embedded_in(query.source).and_then(|preamble| {
         let ask = |want| Query::at(preamble.symbol(DeclId::FILE), query.name, want);
         let rules = evaluator.program.rules(preamble);
-        [Want::Callable, Want::Type].into_iter().find_map(|want| rules.lookup(evaluator, ask(want)))
+        [Want::Type, Want::Callable].into_iter().find_map(|want| rules.lookup(evaluator, ask(want)))
     });
     match found {
         Some(function @ (Type::Functions(_) | Type::Slot(..))) => function,

@@ -10,6 +10,7 @@ mod interfaces;
 mod linkage;
 mod packages;
 mod preprocessor;
+mod reach;
 mod rules;
 mod statements;
 

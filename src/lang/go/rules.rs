@@ -6,7 +6,7 @@ use super::declarations::UNNAMED_IMPORT;
 use super::interfaces::MethodSets;
 use super::linkage::Linknames;
 use super::packages::Packages;
-use super::{cgo, constraints};
+use super::{cgo, constraints, reach};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Want};
 use crate::name;
 use crate::resolve::{
@@ -25,12 +25,6 @@ struct GoRules {
     linknames: Linknames,
     method_sets: OnceLock<MethodSets>,
 }
-
-/// Methods that the standard library looks for in any value that it is handed.
-const WELL_KNOWN_METHODS: &str = "As Close Error Flush Format GoString GobDecode GobEncode Is Len \
-    Less LogValue MarshalBinary MarshalJSON MarshalText MarshalXML Pop Push Read ReadAt ReadFrom \
-    RoundTrip Scan Seek ServeHTTP Set String Swap UnmarshalBinary UnmarshalJSON UnmarshalText \
-    UnmarshalXML Unwrap Value Write WriteAt WriteString WriteTo";
 
 impl Rules for GoRules {
     fn customs(&self) -> &Customs {
@@ -185,18 +179,9 @@ impl Rules for GoRules {
         function: Symbol,
         mut flags: Flags,
     ) -> Flags {
-        let program = evaluator.program;
-        let path = program.modules.qualified(program.module_around(function)).as_str();
-        let is_closed = program.facts(function.source).decl(DeclId::FILE).name == name!("main")
-            || flags.contains(Flags::TEST)
-            || path.split('/').any(|part| part == "internal");
-        if is_closed && flags.contains(Flags::EXPORTED) {
+        flags.set(Flags::HOOK, flags.contains(Flags::HOOK) || reach::is_hook(evaluator, function));
+        if flags.contains(Flags::TEST) || !reach::is_importable(evaluator.program, function) {
             flags.remove(Flags::EXPORTED);
-        }
-        let is_method = program.decl(program.parent(function)).kind == DeclKind::Extension;
-        let name = program.decl(function).name.as_str();
-        if is_method && WELL_KNOWN_METHODS.split(' ').any(|known| known == name) {
-            flags |= Flags::HOOK;
         }
         flags
     }

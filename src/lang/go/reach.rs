@@ -1,0 +1,53 @@
+//! Which of Go's functions can be reached from code that is not in the graph.
+
+use crate::facts::{DeclId, DeclKind, Expr, Flags, Want};
+use crate::name;
+use crate::resolve::{Evaluator, Program, Symbol, Type};
+
+/// Methods that the standard library looks for in any value that it is handed.
+const WELL_KNOWN_METHODS: &str = "As Close Error Flush Format GoString GobDecode GobEncode Is Len \
+    Less LogValue MarshalBinary MarshalJSON MarshalText MarshalXML Pop Push Read ReadAt ReadFrom \
+    RoundTrip Scan Seek ServeHTTP Set String Swap UnmarshalBinary UnmarshalJSON UnmarshalText \
+    UnmarshalXML Unwrap Value Write WriteAt WriteString WriteTo";
+
+/// Packages through which an exported method can be called by its name.
+const REFLECTIVE_PACKAGES: [&str; 4] = ["reflect", "net/rpc", "text/template", "html/template"];
+
+/// Whether another module can import the package of `function`.
+pub fn is_importable(program: &Program<'_>, function: Symbol) -> bool {
+    let path = program.modules.qualified(program.module_around(function)).as_str();
+    program.facts(function.source).decl(DeclId::FILE).name != name!("main")
+        && path.split('/').all(|part| part != "internal")
+}
+
+pub fn is_hook(evaluator: &mut Evaluator<'_>, function: Symbol) -> bool {
+    let (program, decl) = (evaluator.program, evaluator.program.decl(function));
+    if program.decl(program.parent(function)).kind != DeclKind::Extension {
+        // The compiler turns operators and statements into calls of the runtime's functions.
+        let package = program.modules.qualified(program.module_around(function));
+        return package == name!("runtime") && program.source(function.source).language == "go";
+    }
+    let name = decl.name.as_str();
+    decl.is(Flags::EXPORTED)
+        && (WELL_KNOWN_METHODS.split(' ').any(|known| known == name)
+            || package_reflects(evaluator, function))
+}
+
+fn package_reflects(evaluator: &mut Evaluator<'_>, function: Symbol) -> bool {
+    let program = evaluator.program;
+    let package = program.module_around(function);
+    let files = program.modules.scopes(package);
+    let reflects = |file: &Symbol| {
+        let imports = program.children(*file).map(|it| program.decl(it));
+        imports.take_while(|it| matches!(it.kind, DeclKind::Import | DeclKind::Glob)).any(
+            |import| {
+                let path = program.facts(file.source).expr(import.ty);
+                matches!(path, Expr::Import(path) if REFLECTIVE_PACKAGES.contains(&path.as_str()))
+            },
+        )
+    };
+    let key = (files[0], name!("reflect"), Want::Macro);
+    evaluator
+        .remember(key, |_| files.iter().any(reflects).then_some(Type::Module(package)))
+        .is_some()
+}
