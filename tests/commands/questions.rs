@@ -128,3 +128,11 @@ fn reading_starts_at_entry_points_then_the_most_called() {
         Sketch::new("t is test entry; t > b out; a > b; main > a; main is entry; out is external");
     assert_eq!(sketch.labels(questions::starts(&sketch.graph, &Filter::default())), "main b a t");
 }
+
+#[test]
+fn a_chain_goes_through_the_preferred_variant_if_it_can() {
+    let sketch = Sketch::new("f@linux > z; a : f@mac; a : f@linux; f@mac > z");
+    let (from, to) = (sketch.id("a"), sketch.id("z"));
+    let chains = questions::paths(&sketch.graph, &Filter::default(), from, to, 1);
+    assert_eq!(chains[0].steps[0].callee, sketch.id("f@linux"));
+}
