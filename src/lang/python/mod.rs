@@ -1,15 +1,78 @@
 //! Python.
 
-use super::Family;
-use crate::resolve::{Customs, Rules};
+mod annotations;
+mod conventions;
+mod definitions;
+mod expressions;
+mod flow;
+mod mixins;
+mod operations;
+mod packages;
+mod rules;
+mod statements;
 
-pub static FAMILY: Family =
-    Family { languages: &[], manifests: &[], library: &[], rules: |_| Box::new(Plain) };
+use rustc_hash::{FxHashMap, FxHashSet};
 
-struct Plain;
+use super::syntax::Grammar;
+use super::{Appearance, Family, File, Language};
+use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
 
-impl Rules for Plain {
-    fn customs(&self) -> &Customs {
-        &Customs::PLAIN
-    }
+pub static FAMILY: Family = Family {
+    languages: &[Language {
+        name: "python",
+        extensions: &["py", "pyw"],
+        grammar: Some(&GRAMMAR),
+        extract,
+        appearance: Appearance {
+            highlighting: Some((grammar, &[tree_sitter_python::HIGHLIGHTS_QUERY])),
+            line_comments: &["#"],
+            attribute_starts: &["@"],
+            has_docstrings: true,
+        },
+    }],
+    manifests: &["__init__.py", "pyproject.toml"],
+    library: &[("builtins.py", include_str!("../../../assets/library/python.txt"))],
+    rules: rules::make,
+};
+
+static GRAMMAR: Grammar = Grammar::new(grammar);
+
+fn grammar() -> tree_sitter::Language {
+    tree_sitter_python::LANGUAGE.into()
+}
+
+fn extract(file: File<'_>) -> Result<FileFacts, String> {
+    GRAMMAR.extract(file.text, |root, out| {
+        let (body, type_variables, route_prefixes) = Default::default();
+        Extractor { file, out, body, type_variables, route_prefixes }.module(root);
+    })
+}
+
+struct Extractor<'a> {
+    file: File<'a>,
+    out: &'a mut Recorder,
+    body: Body,
+    /// The names that this file has given to a `TypeVar`.
+    type_variables: FxHashSet<Name>,
+    /// What each router of this file puts before its routes' paths.
+    route_prefixes: FxHashMap<Name, String>,
+}
+
+/// What is kept while one function, class or module body is read.
+#[derive(Default)]
+struct Body {
+    /// A method's class and its first parameter.
+    receiver: Option<(DeclId, ExprId)>,
+    /// A value of the written type of each local that has one.
+    declared: FxHashMap<Name, ExprId>,
+    /// The locals assigned so far, in order.
+    assigned: Vec<Name>,
+    globals: Vec<Name>,
+    /// Attributes such as `self.node` that a condition has narrowed, and so are bound like locals.
+    narrowed_paths: Vec<Name>,
+    /// The locals that hold a name for `getattr`, or the start of one.
+    spellings: Vec<(Name, String)>,
+    is_in_comprehension: bool,
+    returned: Vec<ExprId>,
+    yielded: Vec<ExprId>,
 }

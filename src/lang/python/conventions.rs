@@ -1,0 +1,174 @@
+//! What Python's decorators and naming customs say of a function: properties, routes, tests, hooks.
+
+use super::Extractor;
+use super::expressions::{keyword, last_name, string_text};
+use crate::facts::{DeclId, DeclKind, Expr, Flags};
+use crate::lang::syntax::Node;
+use crate::resolve::Ducks;
+
+/// The note that holds a name which `getattr` is given, or with a final `*`, how it starts.
+pub const LOOKED_UP: &str = "looked up";
+
+const HTTP_METHODS: &[&str] =
+    &["get", "post", "put", "patch", "delete", "head", "options", "trace"];
+
+/// What the decorators of a definition make of it.
+#[derive(Default)]
+pub struct Decoration {
+    pub flags: Flags,
+    pub is_static: bool,
+    pub takes_class: bool,
+    pub is_context_manager: bool,
+    pub is_dataclass: bool,
+    /// In the library, a class that stands for a module.
+    pub is_module: bool,
+}
+
+impl Decoration {
+    pub fn of(decorators: &[Node<'_>]) -> Decoration {
+        let mut made = Decoration::default();
+        for decorator in decorators {
+            match last_name(decorator.field("function").unwrap_or(*decorator)).text() {
+                "staticmethod" => made.is_static = true,
+                "classmethod" => made.takes_class = true,
+                "contextmanager" | "asynccontextmanager" => made.is_context_manager = true,
+                "dataclass" => made.is_dataclass = true,
+                "module" => made.is_module = true,
+                "overload" => made.flags |= Flags::FORWARD,
+                "override" => made.flags |= Flags::OVERRIDE,
+                "abstractmethod" => made.flags |= Flags::ABSTRACT,
+                "setter" | "deleter" => made.flags |= Flags::GETTER | Ducks::SETTER,
+                name if name.ends_with("property") => made.flags |= Flags::GETTER,
+                "cache" | "lru_cache" | "wraps" | "final" | "deprecated" | "no_type_check" => {}
+                // Any other may hand the function to something that calls it.
+                _ => made.flags |= Flags::HOOK,
+            }
+        }
+        made
+    }
+}
+
+impl Extractor<'_> {
+    pub(super) fn module(&mut self, root: Node<'_>) {
+        let name = self.file.name();
+        let is_test = name.starts_with("test_")
+            || name.ends_with("_test.py")
+            || matches!(name, "conftest.py" | "tests.py");
+        self.out.flag(DeclId::FILE, Flags::TEST, is_test);
+        self.block(root);
+    }
+
+    /// Records the calls that decorate `id`. A route's belong to its handler, so that the handler's
+    /// tree shows the dependencies that they list.
+    pub(super) fn decorate(&mut self, id: DeclId, decorators: &[Node<'_>]) {
+        for &decorator in decorators {
+            let routes = self.routes(decorator);
+            let outside = if routes.is_empty() { self.out.mark() } else { self.out.enter(id) };
+            self.out.flag(id, Flags::ENTRY, !routes.is_empty());
+            routes.iter().for_each(|route| self.out.tag(id, route));
+            if decorator.kind() == "call" {
+                self.expression(decorator);
+            } else if !is_syntax(last_name(decorator).text()) && !self.file.is_library {
+                let (callee, decorated) =
+                    (self.callee(decorator), self.out.add(Expr::Declared(id)));
+                self.out.call(callee, &[decorated], last_name(decorator).start());
+            }
+            self.out.leave(outside);
+        }
+    }
+
+    /// The search aliases that a decorator such as `@router.get("/items")` gives.
+    fn routes(&self, decorator: Node<'_>) -> Vec<String> {
+        let Some(callee) = decorator.field("function") else { return Vec::new() };
+        let path = keyword(decorator, "path").or(decorator.inside("arguments").next());
+        let path = path.and_then(string_text).filter(|it| it.is_empty() || it.starts_with('/'));
+        let Some((router, path)) = callee.field("object").zip(path) else { return Vec::new() };
+        let methods: Vec<&str> = match (last_name(callee).text(), keyword(decorator, "methods")) {
+            ("route" | "api_route", Some(list)) => {
+                list.children().filter_map(string_text).collect()
+            }
+            ("route" | "api_route", None) => vec!["get"],
+            ("websocket" | "websocket_route", _) => vec!["websocket"],
+            (method, _) if HTTP_METHODS.contains(&method) => vec![method],
+            _ => Vec::new(),
+        };
+        let prefix = self.route_prefixes.get(&router.name()).map_or("", String::as_str);
+        methods.iter().map(|method| format!("={} {prefix}{path}", method.to_uppercase())).collect()
+    }
+
+    /// Notes the prefix in `router = APIRouter(prefix="/items")`.
+    pub(super) fn note_router(&mut self, target: Node<'_>, value: Node<'_>) {
+        let prefix = keyword(value, "prefix").or_else(|| keyword(value, "url_prefix"));
+        if let Some(prefix) = prefix.and_then(string_text) {
+            self.route_prefixes.insert(target.name(), prefix.to_owned());
+        }
+    }
+
+    /// Notes what `getattr` is asked for: a name, or the start of one such as `"visit_" + kind`.
+    pub(super) fn note_lookup(&mut self, asked: Node<'_>) {
+        let local = self.out.local(asked.name()).and(self.spelled_local(asked));
+        let asked = local.unwrap_or_else(|| spelling(asked));
+        if asked.len() > 1 {
+            self.out.note(LOOKED_UP, &asked);
+        }
+    }
+
+    fn spelled_local(&self, name: Node<'_>) -> Option<String> {
+        let (_, spelled) = self.body.spellings.iter().rfind(|(local, _)| *local == name.name())?;
+        Some(spelled.clone())
+    }
+
+    pub(super) fn follow_naming_conventions(&mut self, function: DeclId) {
+        let facts = self.out.facts();
+        let decl = facts.decl(function);
+        let (name, around) = (decl.name.as_str(), facts.decl(decl.parent).kind);
+        let in_tests = around != DeclKind::Function
+            && (self.out.is_inside(Flags::TEST)
+                || crate::lang::flags_of_path(self.file.path).contains(Flags::TEST));
+        let is_fixture = name.starts_with("pytest_")
+            || in_tests
+                && ["setup", "teardown"].iter().any(|it| name.to_lowercase().starts_with(it));
+        let is_entry =
+            in_tests && name.starts_with("test") || around == DeclKind::File && name == "main";
+        self.out.flag(function, Flags::ENTRY, is_entry);
+        self.out.flag(function, Flags::HOOK, is_fixture || is_special(name) && name != "__init__");
+    }
+}
+
+/// The text of a string, or how one that is put together starts and then `*`. Else it is empty.
+pub fn spelling(node: Node<'_>) -> String {
+    let start = match node.kind() {
+        "binary_operator" => node.field("left"),
+        "call" => node.field("function").and_then(|callee| callee.field("object")),
+        _ => Some(node),
+    };
+    let Some(start) = start.filter(|it| it.kind() == "string") else { return String::new() };
+    let content = start.children().nth(1).filter(|it| it.kind() == "string_content");
+    let text = content.map_or("", Node::text);
+    let word = text.split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or_default();
+    let is_whole = node.kind() == "string" && string_text(node) == Some(word);
+    if is_whole { word.to_owned() } else { format!("{word}*") }
+}
+
+/// Whether a function ends by raising `NotImplementedError`, and so waits for an override.
+pub fn is_stub(function: Node<'_>) -> bool {
+    let last = function.inside("body").last();
+    last.is_some_and(|last| last.text().starts_with("raise NotImplementedError"))
+        && function.inside("body").all(|it| !it.descendants().any(|it| it.kind() == "return"))
+}
+
+pub fn is_public(name: &str) -> bool {
+    !name.starts_with('_') || is_special(name)
+}
+
+fn is_special(name: &str) -> bool {
+    name.starts_with("__") && name.ends_with("__")
+}
+
+/// Whether a decorator only says what kind of function follows, as a keyword would.
+fn is_syntax(decorator: &str) -> bool {
+    matches!(
+        decorator,
+        "staticmethod" | "classmethod" | "property" | "setter" | "deleter" | "overload"
+    ) || matches!(decorator, "override" | "abstractmethod" | "final")
+}

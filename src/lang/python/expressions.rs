@@ -1,0 +1,252 @@
+//! Python's expressions.
+
+use super::Extractor;
+use crate::facts::{Expr, ExprId, Name, SiteKind, Want, label};
+use crate::lang::narrowing::any_of;
+use crate::lang::syntax::Node;
+use crate::name;
+
+/// A literal's elements past this many say nothing new of its type.
+const ELEMENTS_THAT_COUNT: usize = 8;
+
+impl Extractor<'_> {
+    /// An expression whose value is kept, so that a function or class named there is referred to.
+    pub(super) fn value(&mut self, node: Node<'_>) -> ExprId {
+        let value = match node.kind() {
+            "identifier" => self.out.name(node.name(), Want::Value),
+            "attribute" => self.attribute(node, Want::Value),
+            _ => return self.expression(node),
+        };
+        self.out.reference(value, last_name(node).start());
+        value
+    }
+
+    pub(super) fn operand(&mut self, node: Node<'_>, role: &str) -> ExprId {
+        node.field(role).map_or(ExprId::UNKNOWN, |operand| self.expression(operand))
+    }
+
+    pub(super) fn expression(&mut self, node: Node<'_>) -> ExprId {
+        match node.kind() {
+            "identifier" => self.out.name(node.name(), Want::Value),
+            "attribute" => self.accessed(node, name!("read")),
+            "call" => self.call(node),
+            "subscript" => self.subscript(node),
+            "string" | "concatenated_string" => {
+                node.children().filter(|it| it.first().is_some()).for_each(|it| self.statement(it));
+                self.out.literal(name!("str"))
+            }
+            "integer" => self.out.literal(name!("int")),
+            "true" | "false" => self.out.literal(name!("bool")),
+            "none" => ExprId::UNKNOWN,
+            "parenthesized_expression" => node.first().map_or(ExprId::UNKNOWN, |it| self.value(it)),
+            "await" => {
+                let awaited = node.first().map_or(ExprId::UNKNOWN, |it| self.expression(it));
+                self.out.special(name!("await"), &[awaited])
+            }
+            "boolean_operator" => self.test(node).value,
+            "conditional_expression" => self.conditional(node),
+            "binary_operator" => {
+                let operands = [self.operand(node, "left"), self.operand(node, "right")];
+                let operator = node.field("operator").map(Node::name).unwrap_or_default();
+                self.out.special(operator, &operands)
+            }
+            "named_expression" => {
+                let value = node.field("value").map_or(ExprId::UNKNOWN, |it| self.value(it));
+                node.field("name").into_iter().for_each(|name| self.assign(name, value));
+                value
+            }
+            "keyword_argument" => {
+                let name = node.field("name").map(Node::name).unwrap_or_default();
+                let value = node.field("value").map_or(ExprId::UNKNOWN, |it| self.value(it));
+                self.out.add(Expr::Labelled { name, value })
+            }
+            "list_splat" | "dictionary_splat" => {
+                let value = node.first().map_or(ExprId::UNKNOWN, |it| self.expression(it));
+                self.out.add(Expr::Labelled { name: label::spread(), value })
+            }
+            "tuple" | "expression_list" | "pair" => {
+                let parts = self.elements(node);
+                self.out.gather(Expr::Tuple, &parts)
+            }
+            "list" | "set" | "dictionary" => {
+                let mut elements = self.elements(node);
+                elements.truncate(ELEMENTS_THAT_COUNT);
+                let element = any_of(self.out, &elements);
+                self.collection_of(node, element)
+            }
+            "list_comprehension"
+            | "set_comprehension"
+            | "dictionary_comprehension"
+            | "generator_expression" => {
+                let element = self.comprehension(node);
+                self.collection_of(node, element)
+            }
+            "lambda" => self.lambda(node),
+            "yield" => {
+                let yielded = node.first().map_or(ExprId::UNKNOWN, |it| self.value(it));
+                let yielded = match node.has("from") {
+                    true => self.out.special(name!("iterate"), &[yielded]),
+                    false => yielded,
+                };
+                self.body.yielded.push(yielded);
+                ExprId::UNKNOWN
+            }
+            _ => {
+                self.block(node);
+                ExprId::UNKNOWN
+            }
+        }
+    }
+
+    /// An attribute that is read or written, which runs it if it is a property.
+    pub(super) fn accessed(&mut self, node: Node<'_>, operation: Name) -> ExprId {
+        let member = self.attribute(node, Want::Value);
+        let access = self.out.special(operation, &[member]);
+        self.out.site(SiteKind::Reference, access, last_name(node).start());
+        member
+    }
+
+    fn attribute(&mut self, node: Node<'_>, want: Want) -> ExprId {
+        let base = self.operand(node, "object");
+        let path = self.body.narrowed_paths.iter().find(|path| path.as_str() == node.text());
+        path.and_then(|&path| self.out.local(path)).unwrap_or_else(|| {
+            match last_name(node).text() {
+                "__class__" => self.out.type_of(base),
+                name => self.out.member(base, Name::new(name), want),
+            }
+        })
+    }
+
+    pub(super) fn callee(&mut self, node: Node<'_>) -> ExprId {
+        match node.kind() {
+            "identifier" => self.out.name(node.name(), Want::Callable),
+            "attribute" => self.attribute(node, Want::Callable),
+            _ => self.expression(node),
+        }
+    }
+
+    fn call(&mut self, node: Node<'_>) -> ExprId {
+        let Some(written) = node.field("function") else { return ExprId::UNKNOWN };
+        let nodes: Vec<Node<'_>> = match node.field("arguments") {
+            Some(list) if list.kind() == "argument_list" => list.children().collect(),
+            generator => generator.into_iter().collect(),
+        };
+        if let ("super", Some((_, receiver))) = (written.text(), self.body.receiver) {
+            return self.out.special(name!("super"), &[receiver]);
+        }
+        let callee = self.callee(written);
+        let name = last_name(written);
+        let is_cast = name.text() == "cast" && nodes.len() == 2;
+        let asks_of_class = matches!(written.text(), "isinstance" | "issubclass");
+        let arguments = nodes.iter().enumerate().map(|(index, &argument)| match index {
+            0 if is_cast => self.annotation(argument),
+            1 if asks_of_class => self.class_test(argument),
+            _ => self.value(argument),
+        });
+        let arguments: Vec<ExprId> = arguments.collect();
+        let result = self.out.call(callee, &arguments, name.start());
+        match (written.text(), &arguments[..]) {
+            ("type", &[value]) => self.out.type_of(value),
+            ("getattr", &[base, _, ..]) => {
+                self.note_lookup(nodes[1]);
+                let name = string_text(nodes[1]).map(Name::new);
+                name.map_or(ExprId::UNKNOWN, |name| self.out.member(base, name, Want::Value))
+            }
+            ("cast" | "typing.cast" | "t.cast", &[ty, _]) => self.out.instance(ty),
+            _ => result,
+        }
+    }
+
+    /// Classes that are only tested for, so not referred to as things to construct.
+    pub(super) fn class_test(&mut self, node: Node<'_>) -> ExprId {
+        if node.kind() != "tuple" {
+            return self.expression(node);
+        }
+        let classes: Vec<ExprId> = node.children().map(|it| self.expression(it)).collect();
+        self.out.gather(Expr::Tuple, &classes)
+    }
+
+    fn subscript(&mut self, node: Node<'_>) -> ExprId {
+        let name = last_name(node).text().trim_start_matches('_');
+        if name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
+            || matches!(name, "list" | "dict" | "set" | "tuple" | "type")
+        {
+            return self.annotation(node);
+        }
+        let base = self.operand(node, "value");
+        let indices: Vec<ExprId> = node.fields("subscript").map(|it| self.value(it)).collect();
+        let Some(index) = node.field("subscript") else { return base };
+        if index.kind() == "slice" {
+            return base;
+        }
+        if let Ok(position) = index.text().parse() {
+            let parts = self.out.special(name!("index"), &[base]);
+            return self.out.part(parts, position);
+        }
+        let element = self.out.apply(base, &indices);
+        let Some(key) = string_text(index) else { return element };
+        let field = self.out.member(base, Name::new(key), Want::Value);
+        self.out.special(name!("key"), &[base, field, element])
+    }
+
+    fn elements(&mut self, node: Node<'_>) -> Vec<ExprId> {
+        let elements = node.children().map(|child| match (child.kind(), self.value(child)) {
+            ("list_splat", spread) => self.out.special(name!("iterate"), &[spread]),
+            ("dictionary_splat", _) => ExprId::UNKNOWN,
+            (_, value) => value,
+        });
+        elements.collect()
+    }
+
+    /// The value of a literal or comprehension. A dictionary's `element` is a pair.
+    fn collection_of(&mut self, node: Node<'_>, element: ExprId) -> ExprId {
+        match node.kind().split('_').next() {
+            Some("dictionary") => {
+                let pair = [self.out.part(element, 0), self.out.part(element, 1)];
+                self.collection(name!("dict"), &pair)
+            }
+            Some("list") => self.collection(name!("list"), &[element]),
+            Some("set") => self.collection(name!("set"), &[element]),
+            _ => self.collection(name!("_Iterator"), &[element]),
+        }
+    }
+
+    /// A value of a built-in generic type that holds values like `contents`.
+    pub(super) fn collection(&mut self, class: Name, contents: &[ExprId]) -> ExprId {
+        let types: Vec<ExprId> = contents.iter().map(|&value| self.out.type_of(value)).collect();
+        let ty = self.out.builtin(class, &types);
+        self.out.instance(ty)
+    }
+
+    fn lambda(&mut self, node: Node<'_>) -> ExprId {
+        let (closure, outside) = (self.out.open_closure(), self.out.mark());
+        let parameters = self.parameters(node.inside("parameters"), closure);
+        self.bind_parameters(&parameters);
+        let result = node.field("body").map_or(ExprId::UNKNOWN, |body| self.value(body));
+        let result = self.out.type_of(result);
+        self.out.close_closure(closure, &parameters, result);
+        self.out.leave(outside);
+        closure
+    }
+}
+
+/// The part of an expression that names it: `get` in `app.get`, `Box` in `Box[int]`.
+pub fn last_name(node: Node<'_>) -> Node<'_> {
+    match node.kind() {
+        "attribute" => node.field("attribute").unwrap_or(node),
+        "subscript" => node.first().map_or(node, last_name),
+        _ => node,
+    }
+}
+
+/// What a string says, unless it has values put into it.
+pub fn string_text(node: Node<'_>) -> Option<&str> {
+    let is_plain = node.kind() == "string" && !node.has("interpolation");
+    is_plain.then(|| node.child("string_content").map_or("", Node::text))
+}
+
+/// The argument of `call` that is passed under `name`.
+pub fn keyword<'t>(call: Node<'t>, name: &str) -> Option<Node<'t>> {
+    let is_named = |it: &Node<'_>| it.field("name").is_some_and(|it| it.text() == name);
+    call.inside("arguments").find(is_named)?.field("value")
+}

@@ -1,0 +1,165 @@
+//! What Python's operators and constructs give, and the forms of `typing`.
+
+use std::rc::Rc;
+
+use crate::facts::{DeclKind, Expr, ExprId, Name, Want};
+use crate::name;
+use crate::resolve::{Evaluator, Query, Shape, SourceId, Type, Types};
+
+pub fn evaluate(
+    evaluator: &mut Evaluator<'_>,
+    source: SourceId,
+    operation: Name,
+    operands: &[ExprId],
+) -> Type {
+    let operand = |evaluator: &mut Evaluator<'_>, index: usize| {
+        evaluator.value(source, operands.get(index).copied().unwrap_or_default())
+    };
+    let first = match operation.as_str() {
+        "read" | "write" => return Type::Unknown,
+        "shadowed" => return shadowed(evaluator, source, operands[0]).unwrap_or_default(),
+        _ => operand(evaluator, 0),
+    };
+    match operation.as_str() {
+        "iterate" => each(&first, |ty| iterated(evaluator, source, ty)),
+        "await" => each(&first, |ty| match library_name(evaluator, ty) {
+            "Awaitable" => ty.argument(0),
+            "Coroutine" => ty.argument(2),
+            _ => ty.clone(),
+        }),
+        "unpack" | "index" => each(&first, |ty| match ty {
+            _ if matches!(ty, Type::Tuple(_)) || descends_from(evaluator, ty, "NamedTuple") => {
+                ty.clone()
+            }
+            _ if operation == name!("index") => Type::Array(item(evaluator, source, ty).into()),
+            _ => Type::Array(iterated(evaluator, source, ty).into()),
+        }),
+        "key" => {
+            let has_fields = descends_from(evaluator, &first, "TypedDict");
+            operand(evaluator, if has_fields { 1 } else { 2 })
+        }
+        // An assignment narrows a written type to a class of the tree.
+        "assign" => {
+            let is_telling = first.alternatives().iter().all(|ty| {
+                ty.symbol().is_some_and(|it| {
+                    !evaluator.program.is_library(it) && evaluator.program.generics(it).count() == 0
+                })
+            });
+            if is_telling { first } else { operand(evaluator, 1).known().unwrap_or(first) }
+        }
+        // The functions that a framework calls to supply a value ride along with its type.
+        "depends" => {
+            let suppliers = (1..operands.len()).map(|index| operand(evaluator, index));
+            Type::Intersection(std::iter::once(first.instance()).chain(suppliers).collect()).meta()
+        }
+        "dependency" => match first.instance() {
+            Type::Intersection(parts) => parts.last().cloned().unwrap_or_default(),
+            _ => Type::Unknown,
+        },
+        "|" if matches!(first, Type::Meta(_) | Type::Unknown) => {
+            Type::union(operands.iter().map(|&it| evaluator.written_type(source, it))).meta()
+        }
+        operator => each(&first, |ty| match library_name(evaluator, ty) {
+            "" => evaluator.method_result(source, ty, method_of(operator)).unwrap_or_default(),
+            _ => ty.clone(),
+        }),
+    }
+}
+
+fn method_of(operator: &str) -> Name {
+    match operator {
+        "+" => name!("__add__"),
+        "-" => name!("__sub__"),
+        "*" => name!("__mul__"),
+        "/" => name!("__truediv__"),
+        "%" => name!("__mod__"),
+        "@" => name!("__matmul__"),
+        "&" => name!("__and__"),
+        "|" => name!("__or__"),
+        _ => Name::EMPTY,
+    }
+}
+
+/// What the name of a class meant before the class was defined: an import.
+fn shadowed(evaluator: &mut Evaluator<'_>, source: SourceId, class: ExprId) -> Option<Type> {
+    let program = evaluator.program;
+    let Expr::Declared(class) = program.facts(source).expr(class) else { return None };
+    let class = source.symbol(class);
+    let namesakes = program.module_members(program.module_around(class), program.decl(class).name);
+    let earlier =
+        namesakes.iter().filter(|&&it| it < class && program.decl(it).kind != DeclKind::Variable);
+    let query = Query::at(program.parent(class), program.decl(class).name, Want::Type);
+    evaluator.meaning(earlier.map(|&it| it.into()), query)
+}
+
+/// `base[arguments]`: a type with its arguments, or an item of a value.
+pub fn subscript(
+    evaluator: &mut Evaluator<'_>,
+    source: SourceId,
+    base: Type,
+    arguments: &[ExprId],
+) -> Type {
+    let Type::Meta(generic) = &base else {
+        return each(base.bare(), |ty| item(evaluator, source, ty));
+    };
+    let types: Types = arguments.iter().map(|&it| evaluator.written_type(source, it)).collect();
+    let first = types.first().cloned().unwrap_or_default();
+    let form = match &**generic {
+        Type::Outside(name, _) => name.as_str().strip_prefix("typing.").unwrap_or_default(),
+        _ => library_name(evaluator, generic),
+    };
+    match form {
+        "Optional" | "Union" => Type::union(types.iter().cloned()).meta(),
+        "ClassVar" | "Final" | "Required" | "NotRequired" | "ReadOnly" => first.meta(),
+        "TypeGuard" | "TypeIs" => Type::Labelled(name!("is"), first.into()).meta(),
+        "type" => each(&first, |ty| ty.clone().meta()).meta(),
+        "tuple" => Type::Tuple(types).meta(),
+        "Callable" => {
+            let parameters = if let Type::Tuple(parts) = first { parts } else { Types::default() };
+            let result = types.get(1).cloned().unwrap_or_default();
+            Type::Function(Rc::new(Shape { parameters, result })).meta()
+        }
+        // A name for a type that has its arguments already, as in `Table = dict[str, T]`.
+        _ if matches!(&**generic, Type::Named(_, given) if !given.is_empty()) => base,
+        _ => evaluator.with_type_arguments(base, types),
+    }
+}
+
+/// A tuple as the built-in class that has its methods. Any other type as it is.
+pub fn as_instance(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type) -> Type {
+    let element = match ty {
+        Type::Tuple(parts) => Type::union(parts.iter().cloned()),
+        Type::Array(element) => (**element).clone(),
+        _ => return ty.clone(),
+    };
+    let tuple = evaluator.builtin(source, name!("tuple")).meta();
+    evaluator.with_type_arguments(tuple, std::iter::once(element).collect()).instance()
+}
+
+fn each(ty: &Type, map: impl FnMut(&Type) -> Type) -> Type {
+    Type::union(ty.alternatives().iter().map(map))
+}
+
+fn item(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type) -> Type {
+    let ty = as_instance(evaluator, source, ty);
+    evaluator.method_result(source, &ty, name!("__getitem__")).unwrap_or_default()
+}
+
+fn iterated(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type) -> Type {
+    let ty = as_instance(evaluator, source, ty);
+    let mut result = |ty: &Type, methods: [Name; 2]| {
+        methods.into_iter().find_map(|method| evaluator.method_result(source, ty, method))
+    };
+    let iterator = result(&ty, [name!("__iter__"), name!("__aiter__")]);
+    iterator.and_then(|it| result(&it, [name!("__next__"), name!("__anext__")])).unwrap_or_default()
+}
+
+/// The name of a type that the library declares, or "".
+fn library_name(evaluator: &Evaluator<'_>, ty: &Type) -> &'static str {
+    let symbol = ty.symbol().filter(|&symbol| evaluator.program.is_library(symbol));
+    symbol.map_or("", |symbol| evaluator.program.decl(symbol).name.as_str())
+}
+
+fn descends_from(evaluator: &mut Evaluator<'_>, ty: &Type, class: &str) -> bool {
+    evaluator.ancestors(ty).iter().any(|ancestor| library_name(evaluator, ancestor) == class)
+}

@@ -1,0 +1,281 @@
+//! How Python looks names up.
+
+use std::rc::Rc;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashSet;
+
+use super::conventions::LOOKED_UP;
+use super::packages::Packages;
+use super::statements::INFERRED;
+use super::{mixins, operations};
+use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Want};
+use crate::name;
+use crate::resolve::{
+    Call, Customs, Ducks, Evaluator, Layout, Link, Member, Platform, Program, Query, Rules,
+    Selection, Shape, SourceId, Symbol, Type,
+};
+
+pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
+    let asked = layout.sources().flat_map(|(_, source)| source.facts.noted(LOOKED_UP));
+    let looked_up: FxHashSet<&str> = asked.map(Name::as_str).collect();
+    Box::new(PythonRules {
+        packages: Packages::new(layout),
+        sources: layout.sources().map(|(id, _)| id).collect(),
+        looked_up_starts: looked_up.iter().filter_map(|it| it.strip_suffix('*')).collect(),
+        looked_up,
+        ducks: OnceLock::new(),
+    })
+}
+
+struct PythonRules {
+    packages: Packages,
+    sources: Vec<SourceId>,
+    /// The names that some `getattr` asks for, and how those that it puts together start.
+    looked_up: FxHashSet<&'static str>,
+    looked_up_starts: Vec<&'static str>,
+    ducks: OnceLock<Ducks>,
+}
+
+impl Rules for PythonRules {
+    fn customs(&self) -> &Customs {
+        &Customs::PLAIN
+    }
+
+    fn prepare(&self, program: &Program<'_>) {
+        self.ducks.get_or_init(|| Ducks::new(program, &self.sources, name!("__init__")));
+    }
+
+    fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, path: Name) -> Type {
+        let program = evaluator.program;
+        let described = match path.as_str() {
+            "typing_extensions" | "collections.abc" => name!("typing"),
+            _ => path,
+        };
+        let in_tree = self.packages.imported(program.source(source).path, path.as_str());
+        let in_library = program.modules.child(self.packages.builtins, described);
+        // A folder that is no package yields to a module of its name anywhere on the path.
+        let is_file = |&module: &_| !program.modules.scopes(module).is_empty();
+        match in_tree.filter(is_file).or(in_library).or(in_tree) {
+            Some(module) => Type::Module(module),
+            None if path == name!("builtins") => Type::Module(self.packages.builtins),
+            None => Type::outside(Name::new(path.as_str().trim_start_matches('.'))).meta(),
+        }
+    }
+
+    fn builtin(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+        let found = evaluator.module_member(self.packages.builtins, query);
+        let is_exception = || {
+            let kinds = ["Error", "Exception", "Warning", "Exit", "Interrupt", "Iteration"];
+            kinds.iter().any(|kind| query.name.as_str().ends_with(kind))
+        };
+        found.or_else(|| is_exception().then(|| Type::outside(query.name).meta()))
+    }
+
+    /// A class body sees the names of its class, but its methods do not, except in annotations.
+    fn lookup(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+        let program = evaluator.program;
+        let is_type = query.want == Want::Type;
+        let scopes = program.outwards(query.place()).take(if is_type { 2 } else { 1 });
+        let classes = scopes.filter(|&scope| program.decl(scope).kind == DeclKind::Type);
+        let members = classes.flat_map(|class| program.children_named(class, query.name));
+        let members = members.filter(|&it| !is_type || program.decl(it).kind == DeclKind::Type);
+        let in_class = evaluator.meaning(members.map(Member::from), query).and_then(Type::known);
+        in_class.or_else(|| evaluator.in_scope(query)).or_else(|| self.builtin(evaluator, query))
+    }
+
+    fn member(&self, evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
+        let receiver = &operations::as_instance(evaluator, query.source, receiver);
+        let declared = match receiver {
+            Type::Module(module) => evaluator.module_member(*module, query),
+            _ => attribute(evaluator, receiver, query),
+        };
+        declared.or_else(|| evaluator.undeclared_member(receiver, query)).or_else(|| {
+            // A folder with no `__init__.py` may only share its name with an installed package.
+            let (Type::Module(module), modules) = (receiver, &evaluator.program.modules) else {
+                return None;
+            };
+            let name = modules.qualified(*module).as_str().rsplit('.').next()?;
+            let installed = Type::outside(Name::new(name)).meta();
+            modules.scopes(*module).is_empty().then_some(())?;
+            evaluator.undeclared_member(&installed, query)
+        })
+    }
+
+    fn accepts(&self, program: &Program<'_>, query: Query, symbol: Symbol) -> bool {
+        match program.decl(symbol).kind {
+            DeclKind::Function => query.want != Want::Type,
+            DeclKind::Glob => !query.name.as_str().starts_with('_'),
+            _ => true,
+        }
+    }
+
+    /// A written type outranks what assignments imply.
+    fn narrow(&self, evaluator: &mut Evaluator<'_>, _: SourceId, found: &mut Vec<Member>) {
+        found.sort_by_key(|member| evaluator.program.decl(member.symbol).is(INFERRED));
+    }
+
+    fn guess(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+        self.ducks.get()?.guess(evaluator.program, query)
+    }
+
+    fn special(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        operation: Name,
+        operands: &[ExprId],
+    ) -> Type {
+        let shared = evaluator.shared_operation(source, operation, operands);
+        shared.unwrap_or_else(|| operations::evaluate(evaluator, source, operation, operands))
+    }
+
+    fn apply(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        base: Type,
+        arguments: &[ExprId],
+    ) -> Type {
+        operations::subscript(evaluator, source, base, arguments)
+    }
+
+    fn is_slot(&self, evaluator: &mut Evaluator<'_>, variable: Symbol, ty: &Type) -> bool {
+        matches!(ty, Type::Function(_)) && evaluator.has_written_type(variable)
+    }
+
+    fn seen_as(&self, evaluator: &mut Evaluator<'_>, ty: &Type, ancestor: Symbol) -> Option<Type> {
+        let ty = operations::as_instance(evaluator, ancestor.source, ty);
+        evaluator.as_ancestor(&ty, ancestor)
+    }
+
+    fn callable(&self, evaluator: &mut Evaluator<'_>, callee: &Type, call: Call) -> Option<Type> {
+        let Type::Meta(class) = callee else {
+            return evaluator.method(call.source, callee, name!("__call__"));
+        };
+        let program = evaluator.program;
+        match &**class {
+            Type::Outside(..) => Some((**class).clone()),
+            _ => evaluator.method(call.source, class, name!("__init__")).or_else(|| {
+                let built_in = class.symbol().filter(|&it| program.is_library(it))?;
+                Some(Type::outside(Name::new(&program.qualified(built_in))))
+            }),
+        }
+    }
+
+    fn shape(&self, evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Rc<Shape>> {
+        let method = evaluator.method(ty.symbol()?.source, ty, name!("__call__"))?;
+        evaluator.shape(&method)
+    }
+
+    fn select(&self, evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
+        evaluator.select_signature(call, found)
+    }
+
+    /// By custom, only a class has a capital.
+    fn outside_result(&self, _: &mut Evaluator<'_>, name: Name, _: Call) -> Type {
+        let last = name.as_str().rsplit('.').next().unwrap_or_default();
+        if last.starts_with(char::is_uppercase) { Type::outside(name) } else { Type::Unknown }
+    }
+
+    fn definitions(&self, evaluator: &mut Evaluator<'_>, stub: Symbol, _: SourceId) -> Vec<Symbol> {
+        evaluator.implementation_after(stub)
+    }
+
+    fn overrides(&self, evaluator: &mut Evaluator<'_>, method: Symbol, base: &Member) -> bool {
+        let is_setter = |it| evaluator.program.decl(it).is(Ducks::SETTER);
+        is_setter(method) == is_setter(base.symbol)
+    }
+
+    fn linked_flags(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        function: Symbol,
+        mut flags: Flags,
+    ) -> Flags {
+        let (program, scripts) = (evaluator.program, &self.packages.scripts);
+        let name = program.decl(function).name.as_str();
+        if self.looked_up.contains(name) && name != "__init__"
+            || self.looked_up_starts.iter().any(|start| name.starts_with(start))
+        {
+            flags |= Flags::HOOK;
+        }
+        if program.decl(function).parent == DeclId::FILE
+            && !scripts.is_empty()
+            && scripts.contains(&program.qualified(function))
+        {
+            flags |= Flags::ENTRY;
+        }
+        if flags.contains(Flags::ENTRY) {
+            flags.remove(Flags::HOOK);
+        }
+        if flags.contains(Flags::TEST) {
+            flags.remove(Flags::EXPORTED);
+        }
+        flags
+    }
+
+    fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
+        self.ducks.get().into_iter().for_each(|ducks| ducks.link(evaluator, source, links));
+        mixins::link(evaluator, source, links);
+    }
+
+    fn holds(&self, atom: &str, platform: Platform<'_>) -> Option<bool> {
+        if let Some(comparison) = atom.strip_prefix("sys.version_info") {
+            return holds_in_supported_versions(comparison.trim_start_matches("[:2]"));
+        }
+        let &[subject, operator @ ("==" | "!="), value] = &atom.split(' ').collect::<Vec<_>>()[..]
+        else {
+            return None;
+        };
+        let actual = match (subject, platform.os) {
+            ("sys.platform", "windows") => "win32",
+            ("sys.platform", os) => os,
+            ("os.name", "windows") => "nt",
+            ("os.name", _) => "posix",
+            _ => return None,
+        };
+        Some((value.trim_matches(['"', '\'']) == actual) == (operator == "=="))
+    }
+
+    fn presumes(&self, atom: &str) -> bool {
+        atom.ends_with("TYPE_CHECKING") || atom.starts_with("sys.version_info >")
+    }
+}
+
+/// An attribute of a class or an instance. What an ancestor declares outranks a mere assignment.
+fn attribute(evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
+    let declared = evaluator.nearest_member(receiver, query, |decl| !decl.is(INFERRED));
+    let assigned =
+        |evaluator: &mut Evaluator<'_>| evaluator.nearest_member(receiver, query, |_| true);
+    match (declared, receiver) {
+        // `visit_call = visit_name` in a subclass overrides a method.
+        (Some(method @ Type::Functions(_)), _) => {
+            assigned(evaluator).filter(|it| matches!(it, Type::Functions(_))).or(Some(method))
+        }
+        (Some(declared), _) => Some(declared),
+        (None, Type::Meta(class)) if is_enumeration(evaluator, class) => {
+            assigned(evaluator).map(|_| (**class).clone())
+        }
+        (None, _) => assigned(evaluator),
+    }
+}
+
+fn is_enumeration(evaluator: &mut Evaluator<'_>, class: &Type) -> bool {
+    let is_enum =
+        |it: &Type| matches!(it, Type::Outside(name, _) if name.as_str().starts_with("enum."));
+    evaluator.ancestors(class).iter().any(is_enum)
+}
+
+/// Decides a comparison such as ` < (3, 8)` if it comes out the same in every maintained Python.
+fn holds_in_supported_versions(comparison: &str) -> Option<bool> {
+    const OLDEST_SUPPORTED: [u32; 2] = [3, 10];
+    let (operator, version) = comparison.split_once('(')?;
+    let numbers = version.strip_suffix(')')?.split(',').filter(|it| !it.is_empty());
+    let version: Vec<u32> = numbers.map(|it| it.trim().parse().ok()).collect::<Option<_>>()?;
+    match operator.trim() {
+        ">=" | "<" if version[..] <= OLDEST_SUPPORTED[..] => Some(operator.contains('>')),
+        operator if version[..] < OLDEST_SUPPORTED[..] => Some(matches!(operator, ">" | "!=")),
+        _ => None,
+    }
+}

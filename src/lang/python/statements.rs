@@ -1,0 +1,206 @@
+//! Python's statements, and the names that they assign.
+
+use super::Extractor;
+use super::conventions::spelling;
+use super::expressions::{keyword, last_name};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, SiteKind, Want};
+use crate::lang::syntax::Node;
+use crate::name;
+
+/// A variable that is only assigned, with no written type.
+pub const INFERRED: Flags = Flags::custom(0);
+
+impl Extractor<'_> {
+    pub(super) fn block(&mut self, node: Node<'_>) {
+        node.children().for_each(|child| self.statement(child));
+    }
+
+    pub(super) fn statement(&mut self, node: Node<'_>) {
+        match node.kind() {
+            "function_definition" | "class_definition" | "decorated_definition" => {
+                self.definition(node);
+            }
+            "import_statement" | "import_from_statement" => self.import(node),
+            "assignment" => {
+                self.assignment(node);
+            }
+            "augmented_assignment" => {
+                self.operand(node, "left");
+                node.field("right").map(|right| self.value(right));
+            }
+            "return_statement" => {
+                let value = node.first().map(|value| self.value(value));
+                self.body.returned.extend(value);
+            }
+            "raise_statement" => node.children().for_each(|raised| _ = self.value(raised)),
+            "if_statement" => self.if_statement(node),
+            "while_statement" => self.while_statement(node),
+            "try_statement" => self.try_statement(node),
+            "match_statement" => self.match_statement(node),
+            "assert_statement" => self.assertion(node),
+            "for_statement" => {
+                self.loop_variables(node);
+                node.fields("body").chain(node.fields("alternative")).for_each(|it| self.block(it));
+            }
+            "with_statement" => self.with_statement(node),
+            "global_statement" => self.body.globals.extend(node.children().map(Node::name)),
+            "type_alias_statement" => self.type_alias(node),
+            "future_import_statement" | "nonlocal_statement" => {}
+            _ => {
+                self.expression(node);
+            }
+        }
+    }
+
+    fn assignment(&mut self, node: Node<'_>) -> ExprId {
+        let Some(target) = node.field("left") else { return ExprId::UNKNOWN };
+        let right = node.field("right");
+        if right.is_some_and(|right| self.type_variable(target, right)) {
+            return ExprId::UNKNOWN;
+        }
+        let is_alias = node.field("type").is_some_and(|ty| ty.text().ends_with("TypeAlias"));
+        let annotation = node.field("type").filter(|ty| !is_alias && !ty.text().ends_with("Final"));
+        let written = annotation.map(|ty| self.annotation(ty));
+        let value = match right {
+            Some(right) if right.kind() == "assignment" => self.assignment(right),
+            Some(right) if is_alias => self.annotation(right),
+            Some(right) => {
+                self.note_router(target, right);
+                let spelled = Some(spelling(right)).filter(|it| it.ends_with("_*"));
+                self.body.spellings.extend(spelled.map(|it| (target.name(), it)));
+                self.value(right)
+            }
+            None => ExprId::UNKNOWN,
+        };
+        self.out.expect(value, written.unwrap_or_default());
+        self.assign_as(target, value, written);
+        value
+    }
+
+    /// Declares the `T` of `T = TypeVar("T", bound=Node)`, if that is what is assigned.
+    fn type_variable(&mut self, target: Node<'_>, value: Node<'_>) -> bool {
+        if value.field("function").is_none_or(|callee| last_name(callee).text() != "TypeVar") {
+            return false;
+        }
+        let extent = target.start()..target.end();
+        let variable = self.out.declare(DeclKind::TypeParameter, target.name(), extent);
+        let bound = keyword(value, "bound").map(|bound| self.annotation(bound));
+        self.out.add_bases(variable, bound.as_slice());
+        self.type_variables.insert(target.name());
+        true
+    }
+
+    fn type_alias(&mut self, node: Node<'_>) {
+        let Some(left) = node.inside("left").next() else { return };
+        let name = left.first().unwrap_or(left);
+        let alias = self.out.declare(DeclKind::Alias, name.name(), name.start()..node.end());
+        let outside = self.out.enter(alias);
+        self.type_parameters(left.child("type_parameter").into_iter().flat_map(Node::children));
+        let target = node.field("right").map(|right| self.annotation(right));
+        self.out.decl(alias).ty = target.unwrap_or_default();
+        self.out.leave(outside);
+    }
+
+    pub(super) fn assign(&mut self, target: Node<'_>, value: ExprId) {
+        self.assign_as(target, value, None);
+    }
+
+    fn assign_as(&mut self, target: Node<'_>, value: ExprId, written: Option<ExprId>) {
+        match target.kind() {
+            "identifier" => self.assign_name(target, value, written),
+            "attribute" => {
+                self.body.narrowed_paths.retain(|path| path.as_str() != target.text());
+                let member = self.accessed(target, name!("write"));
+                self.out.store(member, value, target.start());
+                if let Expr::Member { base, .. } = self.out.facts().expr(member)
+                    && let Some((class, _)) = self.body.receiver.filter(|it| it.1 == base)
+                {
+                    self.variable(class, last_name(target), value, written);
+                }
+            }
+            "as_pattern_target" | "parenthesized_expression" => {
+                target.children().for_each(|inner| self.assign(inner, value));
+            }
+            "pattern_list" | "tuple_pattern" | "list_pattern" | "tuple" | "list" => {
+                let mut parts = self.out.special(name!("unpack"), &[value]);
+                for (index, inner) in target.children().enumerate() {
+                    if inner.kind() == "list_splat_pattern" {
+                        // What follows is counted from the end.
+                        parts = ExprId::UNKNOWN;
+                    }
+                    let part = self.out.part(parts, index);
+                    self.assign(inner, part);
+                }
+            }
+            "list_splat_pattern" => {
+                let rest = self.out.literal(name!("list"));
+                target.children().for_each(|inner| self.assign(inner, rest));
+            }
+            _ => {
+                self.expression(target);
+            }
+        }
+    }
+
+    fn assign_name(&mut self, target: Node<'_>, value: ExprId, written: Option<ExprId>) {
+        let (name, scope) = (target.name(), self.out.scope());
+        if self.body.globals.contains(&name) {
+            return self.variable(DeclId::FILE, target, value, written);
+        }
+        if self.out.decl(scope).kind != DeclKind::Function && !self.body.is_in_comprehension {
+            self.variable(scope, target, value, written);
+            if written.is_some() {
+                let declared = self.out.name(name, Want::Value);
+                self.out.store(declared, value, target.start());
+            }
+            return;
+        }
+        if let Some(written) = written {
+            let declared = self.out.instance(written);
+            self.body.declared.insert(name, declared);
+        }
+        let value = match self.body.declared.get(&name) {
+            Some(&declared) => self.out.special(name!("assign"), &[value, declared]),
+            None => value,
+        };
+        self.bind(name, value);
+    }
+
+    fn variable(&mut self, scope: DeclId, name: Node<'_>, value: ExprId, written: Option<ExprId>) {
+        let outside = self.out.enter(scope);
+        let variable = self.out.declare(DeclKind::Variable, name.name(), name.start()..name.end());
+        self.out.decl(variable).ty = written.unwrap_or(self.out.type_of(value));
+        self.out.flag(variable, INFERRED, written.is_none());
+        self.out.leave(outside);
+    }
+
+    /// Assigns the variables of a `for` statement or clause.
+    pub(super) fn loop_variables(&mut self, node: Node<'_>) {
+        let iterated = self.operand(node, "right");
+        let element = self.out.special(name!("iterate"), &[iterated]);
+        node.field("left").into_iter().for_each(|target| self.assign(target, element));
+    }
+
+    fn with_statement(&mut self, node: Node<'_>) {
+        let methods = match node.has("async") {
+            true => [name!("__aenter__"), name!("__aexit__")],
+            false => [name!("__enter__"), name!("__exit__")],
+        };
+        let items = node.child("with_clause").into_iter().flat_map(Node::children);
+        for item in items.filter_map(Node::first) {
+            let target = item.field("alias");
+            let manager = self.expression(target.and(item.first()).unwrap_or(item));
+            let [entered, _] = methods.map(|method| self.implicit_call(manager, method, item));
+            target.into_iter().for_each(|target| self.assign(target, entered));
+        }
+        node.fields("body").for_each(|body| self.block(body));
+    }
+
+    fn implicit_call(&mut self, receiver: ExprId, method: Name, at: Node<'_>) -> ExprId {
+        let call = self.out.method_result(receiver, method, &[]);
+        if call.is_known() {
+            self.out.site(SiteKind::Implicit, call, at.start());
+        }
+        call
+    }
+}
