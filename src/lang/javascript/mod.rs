@@ -1,15 +1,119 @@
-//! JavaScript and TypeScript.
+//! TypeScript and JavaScript, with JSX. One extractor reads both.
 
-use super::Family;
-use crate::resolve::{Customs, Rules};
+mod classes;
+mod conventions;
+mod expressions;
+mod functions;
+mod imports;
+mod modules;
+mod operations;
+mod projects;
+mod rules;
+mod statements;
+mod types;
 
-pub static FAMILY: Family =
-    Family { languages: &[], manifests: &[], library: &[], rules: |_| Box::new(Plain) };
+use rustc_hash::FxHashSet;
+use tree_sitter_javascript::{HIGHLIGHT_QUERY, JSX_HIGHLIGHT_QUERY};
+use tree_sitter_typescript::HIGHLIGHTS_QUERY as TYPES_QUERY;
 
-struct Plain;
+use super::syntax::Grammar;
+use super::{Appearance, Family, File, Highlighting, Language};
+use crate::facts::{DeclId, ExprId, FileFacts, Flags, Name, Recorder};
 
-impl Rules for Plain {
-    fn customs(&self) -> &Customs {
-        &Customs::PLAIN
+pub static FAMILY: Family = Family {
+    languages: &[
+        Language {
+            name: "typescript",
+            extensions: &["ts", "mts", "cts"],
+            grammar: Some(&TYPESCRIPT),
+            extract: |file| extract(&TYPESCRIPT, file, true),
+            appearance: appearance((typescript, &[TYPES_QUERY, HIGHLIGHT_QUERY])),
+        },
+        Language {
+            name: "typescript",
+            extensions: &["tsx"],
+            grammar: Some(&TSX),
+            extract: |file| extract(&TSX, file, true),
+            appearance: appearance((tsx, &[TYPES_QUERY, JSX_HIGHLIGHT_QUERY, HIGHLIGHT_QUERY])),
+        },
+        Language {
+            name: "javascript",
+            extensions: &["js", "jsx", "mjs", "cjs"],
+            grammar: Some(&JAVASCRIPT),
+            extract: |file| extract(&JAVASCRIPT, file, false),
+            appearance: appearance((javascript, &[JSX_HIGHLIGHT_QUERY, HIGHLIGHT_QUERY])),
+        },
+    ],
+    manifests: &["package.json", "tsconfig*.json", "jsconfig.json"],
+    library: &[("globals.d.ts", include_str!("../../../assets/library/typescript.txt"))],
+    rules: rules::make,
+};
+
+static TYPESCRIPT: Grammar = Grammar::new(typescript);
+static TSX: Grammar = Grammar::new(tsx);
+static JAVASCRIPT: Grammar = Grammar::new(javascript);
+
+fn typescript() -> tree_sitter::Language {
+    tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()
+}
+
+fn tsx() -> tree_sitter::Language {
+    tree_sitter_typescript::LANGUAGE_TSX.into()
+}
+
+fn javascript() -> tree_sitter::Language {
+    tree_sitter_javascript::LANGUAGE.into()
+}
+
+const fn appearance(highlighting: Highlighting) -> Appearance {
+    Appearance {
+        highlighting: Some(highlighting),
+        line_comments: &["//"],
+        attribute_starts: &["@"],
+        has_docstrings: false,
     }
+}
+
+/// The type of an object literal. It borrows its holder's name, but no lookup finds it.
+const UNNAMED: Flags = Flags::custom(0);
+/// A module declaration that describes a package, or with the name `global`, the global names.
+const AMBIENT: Flags = Flags::custom(1);
+/// The type that holds the methods on a function's `prototype`.
+const PROTOTYPE: Flags = Flags::custom(2);
+/// A file with no import or export, whose names are global.
+const SCRIPT: Flags = Flags::custom(3);
+
+fn extract(grammar: &'static Grammar, file: File<'_>, is_typed: bool) -> Result<FileFacts, String> {
+    if !is_typed && conventions::is_minified(file) {
+        return Err("minified".to_owned());
+    }
+    grammar.extract(file.text, |root, out| {
+        let (body, exported, prototypes) = Default::default();
+        Extractor { file, out, is_typed, is_module: false, body, exported, prototypes }
+            .program(root);
+    })
+}
+
+struct Extractor<'a> {
+    file: File<'a>,
+    out: &'a mut Recorder,
+    is_typed: bool,
+    is_module: bool,
+    body: Body,
+    /// The file's own names that it exports apart from their declarations.
+    exported: FxHashSet<Name>,
+    prototypes: Vec<(Name, DeclId)>,
+}
+
+/// What is kept while one function's body is read.
+#[derive(Default)]
+struct Body {
+    this: ExprId,
+    /// The class in which an assignment to `this.name` declares a field.
+    class: Option<DeclId>,
+    /// The written result type, which gives a returned closure its parameters' types.
+    result: ExprId,
+    returned: Vec<ExprId>,
+    /// Members such as `this.node` that a condition has narrowed, and so are bound like locals.
+    narrowed_paths: Vec<Name>,
 }

@@ -1,0 +1,256 @@
+//! Classes, interfaces, object literals and prototypes: all that has members.
+
+use super::expressions::key_name;
+use super::functions::held_function;
+use super::{Body, Extractor, PROTOTYPE, UNNAMED};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, SiteKind, Want};
+use crate::lang::syntax::Node;
+use crate::name;
+use crate::resolve::Ducks;
+
+impl Extractor<'_> {
+    /// Declares a type, and runs `fill` inside it.
+    fn with_members(
+        &mut self,
+        name: Name,
+        extent: std::ops::Range<usize>,
+        flags: Flags,
+        fill: impl FnOnce(&mut Self, DeclId),
+    ) -> DeclId {
+        // An object literal only borrows the name, so it must not hide a local that has it.
+        let id = self.out.declare(
+            DeclKind::Type,
+            if flags.contains(UNNAMED) { Name::EMPTY } else { name },
+            extent,
+        );
+        (self.out.decl(id).name, self.out.decl(id).flags) = (name, flags);
+        let outside = self.out.enter(id);
+        fill(self, id);
+        self.out.leave(outside);
+        id
+    }
+
+    pub(super) fn class(
+        &mut self,
+        name: Name,
+        at: Node<'_>,
+        node: Node<'_>,
+        flags: Flags,
+    ) -> DeclId {
+        let id = self.with_members(name, at.start()..node.end(), flags, |this, id| {
+            this.type_parameters(node);
+            for clause in node.child("class_heritage").into_iter().flat_map(Node::children) {
+                let bases: Vec<ExprId> = match clause.kind() {
+                    "implements_clause" => clause.children().map(|it| this.ty(it)).collect(),
+                    _ => {
+                        let base = this.expression(clause.field("value").unwrap_or(clause));
+                        vec![this.with_type_arguments(base, clause)]
+                    }
+                };
+                this.out.add_bases(id, &bases);
+            }
+            let mut decorators = Vec::new();
+            for member in node.inside("body") {
+                if member.kind() == "decorator" {
+                    decorators.push(member);
+                } else {
+                    this.member(member, &std::mem::take(&mut decorators));
+                }
+            }
+        });
+        self.decorate(id, node.children());
+        id
+    }
+
+    /// An interface, a type alias for an object type, or with no name, an object type alone.
+    pub(super) fn interface(&mut self, name: Name, node: Node<'_>, body: Node<'_>) -> DeclId {
+        let flags = Flags::INTERFACE | Flags::FILE_LOCAL;
+        self.with_members(name, node.start()..node.end(), flags, |this, id| {
+            this.type_parameters(node);
+            let clause = node.child("extends_type_clause").into_iter().flat_map(Node::children);
+            let bases: Vec<ExprId> = clause.map(|base| this.ty(base)).collect();
+            this.out.add_bases(id, &bases);
+            body.children().for_each(|member| this.member(member, &[]));
+        })
+    }
+
+    /// An object literal, which is held under `name` or else handed to something.
+    pub(super) fn object(&mut self, name: Name, node: Node<'_>, flags: Flags) -> ExprId {
+        let is_data = |it: Node<'_>| {
+            let value = it.field("value").map(Node::kind);
+            matches!(value, Some("string" | "number" | "true" | "false" | "null"))
+        };
+        if node.children().all(is_data) {
+            return self.out.literal(name!("Object"));
+        }
+        let id = self.with_members(name, node.start()..node.end(), flags | UNNAMED, |this, id| {
+            for member in node.children().filter(|&it| !is_data(it)) {
+                if let Some(spread) = member.first().filter(|_| member.kind() == "spread_element") {
+                    let spread = this.expression(spread);
+                    let base = this.out.type_of(spread);
+                    this.out.add_bases(id, &[base]);
+                } else {
+                    this.member(member, &[]);
+                }
+            }
+        });
+        let object = self.out.add(Expr::Declared(id));
+        self.out.instance(object)
+    }
+
+    /// Tells a closure, call or object literal which type its context asks for.
+    pub(super) fn expect(&mut self, value: ExprId, ty: ExprId) {
+        match self.literal_type(value) {
+            Some(literal) if ty.is_known() => {
+                let context = self.out.special(name!("context"), &[ty]);
+                self.out.add_bases(literal, &[context]);
+            }
+            _ => self.out.expect(value, ty),
+        }
+    }
+
+    pub(super) fn literal_type(&self, value: ExprId) -> Option<DeclId> {
+        let facts = self.out.facts();
+        let Expr::Instance(ty) = facts.expr(value) else { return None };
+        let Expr::Declared(id) = facts.expr(ty) else { return None };
+        facts.decl(id).is(UNNAMED).then_some(id)
+    }
+
+    pub(super) fn refer_to(&mut self, function: DeclId, at: Node<'_>) {
+        let function = self.out.add(Expr::Declared(function));
+        self.out.site(SiteKind::Reference, function, at.start());
+    }
+
+    /// A member of the current scope.
+    pub(super) fn member(&mut self, node: Node<'_>, decorators: &[Node<'_>]) {
+        let owner = self.out.scope();
+        let around = *self.out.decl(owner);
+        let is_literal = around.is(UNNAMED);
+        let key =
+            node.field("name").or(node.field("key")).or(node.field("property")).unwrap_or(node);
+        let mut flags = modifiers(node, key);
+        if key.kind() == "computed_property_name" {
+            self.statement(key);
+        }
+        let value = node.field("value");
+        let is_arrow = value.is_some_and(|it| it.kind() != "function_expression");
+        let mut inner = Body { this: self.body.this, ..Body::default() };
+        if around.kind == DeclKind::Type && !(is_literal && is_arrow) {
+            let this = self.out.add(Expr::This(owner));
+            let is_static = flags.contains(Flags::STATIC) || node.kind() == "class_static_block";
+            inner.this = if is_static { this } else { self.out.instance(this) };
+            inner.class = (!is_literal && !is_static).then_some(owner);
+        }
+        let outer = std::mem::replace(&mut self.body, inner);
+
+        let id = match node.kind() {
+            "method_definition" | "method_signature" | "abstract_method_signature" => {
+                let is_constructor = key.text() == "constructor" && !is_literal;
+                flags.set(Flags::CONSTRUCTOR, is_constructor);
+                flags.set(Flags::ABSTRACT, around.is(Flags::INTERFACE) || node.has("abstract"));
+                let expected = self.context_of_member(key);
+                Some(self.function(key_name(key), key, node, flags, expected))
+            }
+            "call_signature" | "construct_signature" => {
+                let name = if node.has("new") { name!("new()") } else { name!("()") };
+                Some(self.function(name, node, node, Flags::UNWRITTEN, ExprId::UNKNOWN))
+            }
+            "index_signature" => {
+                let written = node.field("type").map(|ty| self.ty(ty));
+                Some(self.holder(name!("[]"), node, None, written, Flags::UNWRITTEN))
+            }
+            "public_field_definition" | "field_definition" | "property_signature" | "pair" => {
+                let written = match value.and_then(held_function) {
+                    Some(_) if is_literal => Some(self.context_of_member(key)),
+                    _ => node.field("type").map(|ty| self.ty(ty)),
+                };
+                Some(self.holder(key_name(key), key, value, written, flags))
+            }
+            "shorthand_property_identifier" => {
+                Some(self.holder(key.name(), key, Some(key), None, flags))
+            }
+            _ => {
+                self.statement(node);
+                None
+            }
+        };
+        self.body = outer;
+        let Some(id) = id else { return };
+        self.decorate(id, decorators.iter().copied().chain(node.children()));
+        if is_literal && self.out.decl(id).kind == DeclKind::Function {
+            // Whoever gets the object may run it.
+            self.refer_to(id, key);
+        }
+    }
+
+    /// The type that the context of the current object literal gives its member `key`.
+    fn context_of_member(&mut self, key: Node<'_>) -> ExprId {
+        let owner = self.out.scope();
+        if !self.is_typed || !self.out.decl(owner).is(UNNAMED) {
+            return ExprId::UNKNOWN;
+        }
+        let own = self.out.add(Expr::Declared(owner));
+        let own = self.out.instance(own);
+        let inherited = self.out.special(name!("super"), &[own]);
+        let member = self.out.member(inherited, key_name(key), Want::Value);
+        self.out.type_of(member)
+    }
+
+    /// Declares a field of `class` from inside one of its methods.
+    pub(super) fn field(&mut self, class: DeclId, name: Node<'_>, ty: ExprId) -> DeclId {
+        let outside = self.out.enter(class);
+        let field = self.out.declare(DeclKind::Variable, name.name(), name.start()..name.end());
+        self.out.decl(field).ty = ty;
+        self.out.leave(outside);
+        field
+    }
+
+    /// Reads `target = value` if it is `Name.prototype.method = function () {}` or
+    /// `Name.prototype = {…}`.
+    pub(super) fn prototype_member(&mut self, target: Node<'_>, value: Node<'_>) -> bool {
+        let is_prototype = |node: &Node<'_>| {
+            node.field("property").is_some_and(|it| it.text() == "prototype")
+                && node.first().is_some_and(|it| it.kind() == "identifier")
+        };
+        let method = target.field("property").zip(held_function(value));
+        let prototype = match method {
+            Some(_) => target.first().filter(is_prototype),
+            None => Some(target).filter(|it| is_prototype(it) && value.kind() == "object"),
+        };
+        let Some(class) = prototype.and_then(Node::first) else { return false };
+        let known = self.prototypes.iter().find(|(name, _)| *name == class.name()).map(|it| it.1);
+        let id = known.unwrap_or_else(|| {
+            let flags = PROTOTYPE | Flags::FILE_LOCAL;
+            let id = self.with_members(class.name(), class.start()..class.end(), flags, |_, _| {});
+            self.prototypes.push((class.name(), id));
+            id
+        });
+        let outside = self.out.enter(id);
+        if let Some((name, function)) = method {
+            let this = self.out.add(Expr::This(id));
+            let inner = Body { this: self.out.instance(this), class: Some(id), ..Body::default() };
+            let outer = std::mem::replace(&mut self.body, inner);
+            self.function(name.name(), name, function, Flags::empty(), ExprId::UNKNOWN);
+            self.body = outer;
+        } else {
+            value.children().for_each(|member| self.member(member, &[]));
+        }
+        self.out.leave(outside);
+        true
+    }
+}
+
+fn modifiers(member: Node<'_>, key: Node<'_>) -> Flags {
+    let words = member.parts().filter(|part| part.role().is_empty());
+    let flags = words.map(|word| match word.text() {
+        "static" => Flags::STATIC,
+        "private" => Flags::PRIVATE,
+        "override" => Flags::OVERRIDE,
+        "get" => Flags::GETTER,
+        "set" => Flags::GETTER | Ducks::SETTER,
+        "?" => Ducks::OPTIONAL,
+        _ => Flags::empty(),
+    });
+    let hidden = key.text().starts_with('#').then_some(Flags::PRIVATE);
+    flags.chain(hidden).collect()
+}

@@ -1,0 +1,95 @@
+//! What file names and decorators say in JavaScript: bundles, tests, routes and hooks.
+
+use super::expressions::{last_name, string_text};
+use super::{AMBIENT, Extractor, SCRIPT};
+use crate::facts::{DeclId, DeclKind, Expr, Flags};
+use crate::lang::File;
+use crate::lang::syntax::Node;
+
+const HTTP_METHODS: &[&str] = &["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
+
+/// Methods that the runtime calls by name.
+const RUNTIME_METHODS: &[&str] = &["toString", "toJSON", "valueOf", "then", "handleEvent"];
+
+/// Whether most of the file is in very long lines of code. Long lines of data do not count.
+pub fn is_minified(file: File<'_>) -> bool {
+    /// Several times what formatters allow, and what minifiers wrap at if they wrap.
+    const LONG_LINE_BYTES: usize = 450;
+    const MAX_BYTES_PER_STATEMENT: usize = 200;
+    let is_packed = |line: &&str| {
+        line.len() > LONG_LINE_BYTES
+            && line.matches([';', '(']).count() > line.len() / MAX_BYTES_PER_STATEMENT
+    };
+    let packed_bytes: usize = file.text.lines().filter(is_packed).map(str::len).sum();
+    file.name().contains(".min.") || packed_bytes > file.text.len() / 2
+}
+
+impl Extractor<'_> {
+    pub(super) fn program(&mut self, root: Node<'_>) {
+        let is_test = [".test.", ".spec."].iter().any(|mark| self.file.name().contains(mark));
+        self.out.flag(DeclId::FILE, Flags::TEST, is_test);
+        root.children().for_each(|statement| self.statement(statement));
+        self.out.flag(DeclId::FILE, SCRIPT, !self.is_module);
+        let ids: Vec<DeclId> = self.out.facts().decls().skip(1).map(|(id, _)| id).collect();
+        ids.into_iter().for_each(|id| self.settle_flags(id));
+    }
+
+    /// Sets the flags that depend on the whole file. Those of the parent are set already.
+    fn settle_flags(&mut self, id: DeclId) {
+        let decl = *self.out.decl(id);
+        let (parent, name) = (*self.out.decl(decl.parent), decl.name.as_str());
+        let is_described = decl.kind != DeclKind::Import
+            && (parent.is(AMBIENT) || self.file.name().contains(".d."));
+        let is_exported = match parent.kind {
+            DeclKind::File if !self.is_module => {
+                self.out.decl(id).flags.remove(Flags::FILE_LOCAL);
+                true
+            }
+            // All that is only described is exported, whether or not it says so.
+            DeclKind::File | DeclKind::Module if is_described => {
+                self.out.decl(id).flags.remove(Flags::FILE_LOCAL);
+                true
+            }
+            DeclKind::File => !decl.is(Flags::FILE_LOCAL) || self.exported.contains(&decl.name),
+            DeclKind::Module => parent.is(Flags::EXPORTED) && !decl.is(Flags::FILE_LOCAL),
+            DeclKind::Type => parent.is(Flags::EXPORTED) && !decl.is(Flags::PRIVATE),
+            _ => false,
+        };
+        self.out.flag(id, Flags::EXPORTED, is_exported);
+        if decl.kind != DeclKind::Function {
+            return;
+        }
+        let is_route = HTTP_METHODS.contains(&name) && is_exported;
+        self.out.flag(
+            id,
+            Flags::ENTRY,
+            parent.kind == DeclKind::File && (name == "main" || is_route),
+        );
+        let is_hook = RUNTIME_METHODS.contains(&name)
+            || name.starts_with('[')
+            || decl.is(Flags::CONSTRUCTOR) && parent.is(Flags::HOOK);
+        self.out.flag(id, Flags::HOOK, parent.kind == DeclKind::Type && is_hook);
+    }
+
+    /// Records the calls that decorate `id`, which a framework may then run.
+    pub(super) fn decorate<'t>(&mut self, id: DeclId, decorators: impl Iterator<Item = Node<'t>>) {
+        for decorator in decorators.filter(|it| it.kind() == "decorator").filter_map(Node::first) {
+            let Some(factory) = decorator.field("function") else {
+                let (callee, decorated) =
+                    (self.callee(decorator), self.out.add(Expr::Declared(id)));
+                self.out.call(callee, &[decorated], last_name(decorator).start());
+                self.out.flag(id, Flags::HOOK, true);
+                continue;
+            };
+            self.expression(decorator);
+            let method = factory.text().to_uppercase();
+            if HTTP_METHODS.contains(&method.as_str()) {
+                let path = decorator.inside("arguments").next().map_or("", string_text);
+                self.out.tag(id, &format!("={method} /{}", path.trim_start_matches('/')));
+                self.out.flag(id, Flags::ENTRY, true);
+            } else {
+                self.out.flag(id, Flags::HOOK, true);
+            }
+        }
+    }
+}

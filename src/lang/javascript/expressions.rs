@@ -1,0 +1,279 @@
+//! JavaScript's expressions, and JSX.
+
+use super::Extractor;
+use crate::facts::{Expr, ExprId, Flags, Name, SiteKind, Want, label};
+use crate::lang::narrowing::any_of;
+use crate::lang::syntax::Node;
+use crate::name;
+
+/// An array's elements past this many say nothing new of its type.
+const ELEMENTS_THAT_COUNT: usize = 8;
+
+impl Extractor<'_> {
+    /// An expression whose value is kept, so that a function or class named there is referred to.
+    pub(super) fn value(&mut self, node: Node<'_>) -> ExprId {
+        let value = match node.kind() {
+            "identifier" | "shorthand_property_identifier" => {
+                self.out.name(node.name(), Want::Value)
+            }
+            "member_expression" => self.property(node, Want::Value),
+            _ => return self.expression(node),
+        };
+        self.out.reference(value, last_name(node).start());
+        value
+    }
+
+    pub(super) fn operand(&mut self, node: Node<'_>, role: &str) -> ExprId {
+        node.field(role).map_or(ExprId::UNKNOWN, |operand| self.expression(operand))
+    }
+
+    fn inner_value(&mut self, node: Node<'_>) -> ExprId {
+        node.first().map_or(ExprId::UNKNOWN, |inner| self.value(inner))
+    }
+
+    pub(super) fn expression(&mut self, node: Node<'_>) -> ExprId {
+        match node.kind() {
+            "identifier" => self.out.name(node.name(), Want::Value),
+            "this" => self.body.this,
+            "super" => self.out.special(name!("super"), &[self.body.this]),
+            "member_expression" => self.accessed(node, name!("read")),
+            "call_expression" => self.required(node).unwrap_or_else(|| self.call(node)),
+            "new_expression" => self.construction(node),
+            "subscript_expression" => {
+                let (base, _) = (self.operand(node, "object"), self.operand(node, "index"));
+                let index = node.field("index").unwrap_or(node);
+                match (index.kind(), index.text().parse()) {
+                    ("string", _) => self.out.member(base, key_name(index), Want::Value),
+                    (_, Ok(position)) => self.out.part(base, position),
+                    _ => self.out.wrap(Expr::Element, base),
+                }
+            }
+            "string" | "template_string" => {
+                node.children().for_each(|part| self.statement(part));
+                self.out.literal(name!("String"))
+            }
+            "number" => self.out.literal(name!("Number")),
+            "true" | "false" => self.out.literal(name!("Boolean")),
+            "regex" => self.out.literal(name!("RegExp")),
+            "arrow_function" | "function_expression" | "generator_function" => self.closure(node),
+            "class" => {
+                let name = node.field("name").map(Node::name).unwrap_or_default();
+                let class = Expr::Declared(self.class(name, node, node, Flags::FILE_LOCAL));
+                self.out.add(class)
+            }
+            "object" => self.object(Name::EMPTY, node, Flags::FILE_LOCAL),
+            "array" => self.array(node),
+            "spread_element" => {
+                let value = self.inner_value(node);
+                self.out.add(Expr::Labelled { name: label::spread(), value })
+            }
+            "parenthesized_expression" | "jsx_expression" => self.inner_value(node),
+            "non_null_expression" => node.first().map_or(ExprId::UNKNOWN, |it| self.asserted(it)),
+            "as_expression" | "satisfies_expression" | "type_assertion" => self.cast(node),
+            "await_expression" => {
+                let awaited = self.inner_value(node);
+                self.out.special(name!("await"), &[awaited])
+            }
+            "assignment_expression" | "augmented_assignment_expression" => self.assignment(node),
+            "binary_expression" if ["&&", "||", "??"].iter().any(|it| node.has(it)) => {
+                self.test(node).value
+            }
+            "ternary_expression" => {
+                let test = node.field("condition").map(|it| self.test(it)).unwrap_or_default();
+                let values =
+                    [("consequence", true), ("alternative", false)].map(|(role, holds)| {
+                        let outside = self.out.mark();
+                        test.assume(self.out, holds);
+                        let value = node.field(role).map_or(ExprId::UNKNOWN, |it| self.value(it));
+                        self.out.leave(outside);
+                        value
+                    });
+                match self.out.facts().expr(values[0]) {
+                    Expr::Closure { .. } => self.out.either(&values),
+                    _ => any_of(self.out, &values),
+                }
+            }
+            "jsx_opening_element" | "jsx_self_closing_element" => self.tag(node),
+            "jsx_closing_element" => ExprId::UNKNOWN,
+            _ => {
+                node.children().for_each(|child| self.statement(child));
+                ExprId::UNKNOWN
+            }
+        }
+    }
+
+    /// What a `!` follows. The grammar reads `-a + b!.c` as `(-a + b)!.c`.
+    fn asserted(&mut self, node: Node<'_>) -> ExprId {
+        match (node.kind(), node.children().last()) {
+            ("unary_expression" | "binary_expression", Some(last)) => {
+                self.operand(node, "left");
+                self.asserted(last)
+            }
+            _ => self.value(node),
+        }
+    }
+
+    /// A member that is read or written, which runs it if it is an accessor.
+    fn accessed(&mut self, node: Node<'_>, operation: Name) -> ExprId {
+        let member = self.property(node, Want::Value);
+        let access = self.out.special(operation, &[member]);
+        self.out.site(SiteKind::Reference, access, last_name(node).start());
+        member
+    }
+
+    fn property(&mut self, node: Node<'_>, want: Want) -> ExprId {
+        let base = self.operand(node, "object");
+        let path = self.body.narrowed_paths.iter().find(|path| path.as_str() == node.text());
+        let narrowed = path.and_then(|&path| self.out.local(path));
+        narrowed.unwrap_or_else(|| self.out.member(base, last_name(node).name(), want))
+    }
+
+    pub(super) fn callee(&mut self, node: Node<'_>) -> ExprId {
+        match (node.kind(), node.first()) {
+            ("identifier", _) => self.out.name(node.name(), Want::Callable),
+            ("member_expression", _) => self.property(node, Want::Callable),
+            ("non_null_expression" | "parenthesized_expression", Some(inner)) => self.callee(inner),
+            // The grammar reads `await load<T>()` as `(await load)<T>()`, and `!` likewise.
+            ("await_expression" | "unary_expression", Some(inner)) => self.callee(inner),
+            ("super", _) => {
+                let base = self.expression(node);
+                self.out.member(base, name!("constructor"), Want::Callable)
+            }
+            _ => self.expression(node),
+        }
+    }
+
+    fn call(&mut self, node: Node<'_>) -> ExprId {
+        let Some(written) = node.field("function") else { return ExprId::UNKNOWN };
+        let callee = self.callee(written);
+        let result = self.call_with_arguments(callee, written, node);
+        match self.out.facts().expr(callee) {
+            Expr::Member { base, name, .. } if name == name!("bind") => {
+                self.out.reference(base, written.first().map_or(written, last_name).start());
+                self.out.special(name!("bind"), &[base, result])
+            }
+            _ if written.kind() == "await_expression" => {
+                self.out.special(name!("await"), &[result])
+            }
+            _ => result,
+        }
+    }
+
+    fn construction(&mut self, node: Node<'_>) -> ExprId {
+        let Some(written) = node.field("constructor") else { return ExprId::UNKNOWN };
+        let callee = self.callee(written);
+        let result = self.call_with_arguments(callee, written, node);
+        self.out.special(name!("new"), &[callee, result])
+    }
+
+    fn call_with_arguments(&mut self, callee: ExprId, written: Node<'_>, call: Node<'_>) -> ExprId {
+        let callee = self.with_type_arguments(callee, call);
+        let arguments: Vec<ExprId> = call.inside("arguments").map(|it| self.value(it)).collect();
+        let call = self.out.call(callee, &arguments, last_name(written).start());
+        for (index, argument) in (0..).zip(arguments) {
+            let is_choice = matches!(self.out.facts().expr(argument), Expr::Either(_));
+            if self.is_typed && (is_choice || self.literal_type(argument).is_some()) {
+                let asked = self.out.add(Expr::Argument { call, index });
+                self.expect(argument, asked);
+            }
+        }
+        call
+    }
+
+    /// A component that is used as a tag is called. A plain element's name has no capital.
+    fn tag(&mut self, node: Node<'_>) -> ExprId {
+        let is_component =
+            |name: &Node<'_>| name.first().is_some() || name.text().starts_with(char::is_uppercase);
+        if let Some(name) = node.field("name").filter(is_component) {
+            let callee = self.callee(name);
+            self.out.call(callee, &[ExprId::UNKNOWN], last_name(name).start());
+        }
+        node.fields("attribute").for_each(|attribute| self.statement(attribute));
+        ExprId::UNKNOWN
+    }
+
+    fn array(&mut self, node: Node<'_>) -> ExprId {
+        let elements = node.children().map(|child| match (child.kind(), self.value(child)) {
+            ("spread_element", spread) => self.out.special(name!("iterate"), &[spread]),
+            (_, value) => value,
+        });
+        let elements: Vec<ExprId> = elements.collect();
+        let element = any_of(self.out, &elements[..elements.len().min(ELEMENTS_THAT_COUNT)]);
+        let element = self.out.type_of(element);
+        let array = self.out.add(Expr::Array(element));
+        self.out.instance(array)
+    }
+
+    fn cast(&mut self, node: Node<'_>) -> ExprId {
+        let (mut value, mut written) = (node.first(), node.children().nth(1));
+        if node.kind() == "type_assertion" {
+            (value, written) = (written, value.and_then(Node::first));
+        }
+        let value = value.map_or(ExprId::UNKNOWN, |value| self.value(value));
+        let Some(ty) = written.map(|ty| self.ty(ty)) else { return value };
+        self.expect(value, ty);
+        if node.has("satisfies") { value } else { self.out.instance(ty) }
+    }
+
+    fn assignment(&mut self, node: Node<'_>) -> ExprId {
+        let (Some(left), Some(right)) = (node.field("left"), node.field("right")) else {
+            return ExprId::UNKNOWN;
+        };
+        if node.has("=") && (self.common_export(left, right) || self.prototype_member(left, right))
+        {
+            return ExprId::UNKNOWN;
+        }
+        let value = self.value(right);
+        let target = match left.kind() {
+            "member_expression" => self.accessed(left, name!("write")),
+            _ => self.expression(left),
+        };
+        self.out.store(target, value, right.start());
+        match (self.out.facts().expr(target), self.body.class) {
+            (Expr::Local { name, .. }, _) if self.is_unset(target) => self.out.refine(name, value),
+            (Expr::Member { base, .. }, Some(class))
+                if !self.is_typed && base == self.body.this =>
+            {
+                let ty = self.out.type_of(value);
+                self.field(class, last_name(left), ty);
+            }
+            _ => {
+                let ty = self.out.type_of(target);
+                self.expect(value, ty);
+            }
+        }
+        value
+    }
+}
+
+/// The part of an expression that names it: `get` in `app.get`.
+pub fn last_name(node: Node<'_>) -> Node<'_> {
+    match node.kind() {
+        "member_expression" => node.field("property").unwrap_or(node),
+        "non_null_expression" | "parenthesized_expression" | "await_expression" => {
+            node.first().map_or(node, last_name)
+        }
+        _ => node,
+    }
+}
+
+/// An expression without the brackets and assertions around it.
+pub fn unwrapped(node: Node<'_>) -> Node<'_> {
+    match node.kind() {
+        "parenthesized_expression"
+        | "non_null_expression"
+        | "as_expression"
+        | "satisfies_expression" => node.first().map_or(node, unwrapped),
+        _ => node,
+    }
+}
+
+/// What a string says; for anything else, nothing.
+pub fn string_text(node: Node<'_>) -> &str {
+    node.child("string_fragment").map_or("", Node::text)
+}
+
+/// The name of a member, which may be quoted.
+pub fn key_name(key: Node<'_>) -> Name {
+    if key.kind() == "string" { Name::new(string_text(key)) } else { key.name() }
+}

@@ -1,0 +1,248 @@
+//! Functions, closures and their parameters, and the variables and fields that hold them.
+
+use super::expressions::{last_name, unwrapped};
+use super::{Body, Extractor};
+use crate::facts::{
+    DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, RECEIVER_INDEX, Want, label,
+};
+use crate::lang::narrowing::any_of;
+use crate::lang::syntax::Node;
+use crate::name;
+
+impl Extractor<'_> {
+    /// Declares the function `node` under `name`, which is written at `at`. `expected` is the type
+    /// that its context gives it.
+    pub(super) fn function(
+        &mut self,
+        name: Name,
+        at: Node<'_>,
+        node: Node<'_>,
+        flags: Flags,
+        expected: ExprId,
+    ) -> DeclId {
+        let id = self.out.declare(DeclKind::Function, name, at.start()..node.end());
+        self.out.decl(id).flags = flags;
+        if node.field("body").is_none() {
+            self.out.decl(id).flags |= Flags::FORWARD;
+            self.out.decl(id).label = overload_label(node);
+        }
+        let mut context = ExprId::UNKNOWN;
+        if expected.is_known() {
+            context = self.out.open_closure();
+            self.out.expect(context, expected);
+        }
+        let outside = self.out.enter(id);
+        let (parameters, result) = self.signature_and_body(node, context);
+        self.out.decl(id).ty = self.out.signature(&parameters, result);
+        self.out.leave(outside);
+        id
+    }
+
+    /// A function that is written as an expression. If it has a name, it is a function of the graph.
+    pub(super) fn closure(&mut self, node: Node<'_>) -> ExprId {
+        let closure = self.out.open_closure();
+        let (outside, named) = match node.field("name") {
+            Some(name) => {
+                let outside = self.enter_block(node);
+                let id =
+                    self.out.declare(DeclKind::Function, name.name(), name.start()..node.end());
+                self.refer_to(id, name);
+                let _ = self.out.enter(id);
+                (outside, Some(id))
+            }
+            None if node.field("type_parameters").is_some() => (self.enter_block(node), None),
+            None => (self.out.mark(), None),
+        };
+        let outer = (self.body.this, self.body.class);
+        if node.kind() != "arrow_function" {
+            let receiver = self.out.closure_parameter(closure, RECEIVER_INDEX as usize);
+            (self.body.this, self.body.class) = (self.out.instance(receiver), None);
+        }
+        let (parameters, result) = self.signature_and_body(node, closure);
+        (self.body.this, self.body.class) = outer;
+        self.out.close_closure(closure, &parameters, result);
+        if let Some(id) = named {
+            self.out.decl(id).ty = self.out.signature(&parameters, result);
+        }
+        self.out.leave(outside);
+        closure
+    }
+
+    pub(super) fn signature_and_body(
+        &mut self,
+        node: Node<'_>,
+        context: ExprId,
+    ) -> (Vec<ExprId>, ExprId) {
+        let Body { this, class, .. } = self.body;
+        let outer_body = std::mem::replace(&mut self.body, Body { this, class, ..Body::default() });
+        self.type_parameters(node);
+        let mut parameters = Vec::new();
+        for parameter in node.inside("parameters").chain(node.fields("parameter")) {
+            parameters.extend(self.parameter(parameter, context, parameters.len()));
+        }
+        let written = node.field("return_type").or(node.field("type")).map(|ty| self.ty(ty));
+        self.body.result = written.unwrap_or_default();
+        match node.field("body") {
+            Some(body) if body.kind() == "statement_block" => self.statement(body),
+            Some(body) => self.returned(body),
+            None => {}
+        }
+        let result = written.unwrap_or_else(|| {
+            let value = any_of(self.out, &self.body.returned);
+            let value = if node.has("async") { self.promise_of(value) } else { value };
+            self.out.type_of(value)
+        });
+        self.body = outer_body;
+        (parameters, result)
+    }
+
+    pub(super) fn returned(&mut self, node: Node<'_>) {
+        let value = self.value(node);
+        self.expect(value, self.body.result);
+        self.body.returned.push(value);
+    }
+
+    pub(super) fn promise_of(&mut self, value: ExprId) -> ExprId {
+        let settled = self.out.special(name!("await"), &[value]);
+        let settled = self.out.type_of(settled);
+        let promise = self.out.builtin(name!("Promise"), &[settled]);
+        self.out.instance(promise)
+    }
+
+    /// Binds a parameter. `this: T` only says what the receiver is, and takes no argument.
+    fn parameter(&mut self, node: Node<'_>, context: ExprId, index: usize) -> Option<ExprId> {
+        let pattern = node.field("pattern").or(node.field("left")).unwrap_or(node);
+        let written = node.field("type").map(|ty| self.ty(ty));
+        if pattern.kind() == "this" {
+            self.body.this = self.out.instance(written.unwrap_or_default());
+            return None;
+        }
+        self.decorate(self.out.scope(), node.children());
+        let default = node.field("value").or(node.field("right")).map(|it| self.value(it));
+        let mut ty = written.unwrap_or_else(|| match context.is_known() {
+            true => self.out.closure_parameter(context, index),
+            false => self.out.type_of(default.unwrap_or_default()),
+        });
+        let (pattern, passing) = match pattern.first().filter(|_| pattern.kind() == "rest_pattern")
+        {
+            Some(rest) => {
+                let all = self.out.instance(written.unwrap_or_default());
+                let one = self.out.wrap(Expr::Element, all);
+                ty = self.out.type_of(one);
+                (rest, Passing::Variadic)
+            }
+            None if default.is_some() || node.has("?") => (pattern, Passing::Optional),
+            None => (pattern, Passing::Required),
+        };
+        if pattern.kind() != "identifier" {
+            let whole = self.out.parameter(Name::EMPTY, ty, passing);
+            self.destructure(pattern, whole, &mut |this, name, part| {
+                this.out.bind(name.name(), part)
+            });
+            return Some(whole);
+        }
+        if let Some(class) = self.body.class
+            && (node.has("accessibility_modifier") || node.has("readonly"))
+        {
+            self.field(class, pattern, ty);
+        }
+        Some(self.out.parameter(pattern.name(), ty, passing))
+    }
+
+    /// Declares a variable or field: as a function, class or object, if it is set to one.
+    pub(super) fn holder(
+        &mut self,
+        name: Name,
+        at: Node<'_>,
+        value: Option<Node<'_>>,
+        written: Option<ExprId>,
+        flags: Flags,
+    ) -> DeclId {
+        if let Some(function) = value.and_then(held_function) {
+            let id = self.function(name, at, function, flags, written.unwrap_or_default());
+            self.wrapper_calls(value);
+            return id;
+        }
+        if let Some(class) = value.map(unwrapped).filter(|it| it.kind() == "class") {
+            return self.class(name, at, class, flags);
+        }
+        let held = value.map_or(ExprId::UNKNOWN, |value| self.held(name, value, flags));
+        let id = self.out.declare(DeclKind::Variable, name, at.start()..at.end());
+        self.out.decl(id).flags = flags;
+        self.out.decl(id).ty = written.unwrap_or(self.out.type_of(held));
+        if let Some(written) = written {
+            self.expect(held, written);
+            let variable = self.out.add(Expr::Declared(id));
+            self.out.store(variable, held, at.start());
+        }
+        id
+    }
+
+    /// The value that is given to `name`. An object literal takes that name.
+    pub(super) fn held(&mut self, name: Name, value: Node<'_>, flags: Flags) -> ExprId {
+        let is_cast = value.kind() == "as_expression" && !value.has("const");
+        match unwrapped(value) {
+            object if object.kind() == "object" && !is_cast => self.object(name, object, flags),
+            _ => self.value(value),
+        }
+    }
+
+    /// Records the call of `memo` in `const Row = memo(() => …)`.
+    fn wrapper_calls(&mut self, value: Option<Node<'_>>) {
+        let Some(call) = value.map(unwrapped) else { return };
+        let Some(wrapper) = call.field("function") else { return };
+        let callee = self.callee(wrapper);
+        self.out.call(callee, &[], last_name(wrapper).start());
+        self.wrapper_calls(call.inside("arguments").next());
+        call.inside("arguments").skip(1).for_each(|argument| _ = self.value(argument));
+    }
+
+    pub(super) fn function_declaration(&mut self, node: Node<'_>) {
+        let Some(name) = node.field("name") else { return };
+        // A capital marks a constructor, whose methods may be put on its `prototype`.
+        let mut this = ExprId::UNKNOWN;
+        if !self.is_typed && name.text().starts_with(char::is_uppercase) {
+            let ty = self.out.name(name.name(), Want::Type);
+            this = self.out.instance(ty);
+        }
+        let outer = std::mem::replace(&mut self.body, Body { this, ..Body::default() });
+        self.function(name.name(), name, node, Flags::FILE_LOCAL, ExprId::UNKNOWN);
+        self.body = outer;
+    }
+
+    /// The parameters of a function type, with `this` first if it is written.
+    pub(super) fn function_type(&mut self, node: Node<'_>, any_result: ExprId) -> ExprId {
+        let is_generic = node.field("type_parameters").is_some();
+        let outside = if is_generic { self.enter_block(node) } else { self.out.mark() };
+        let (mut parameters, result) = self.signature_and_body(node, ExprId::UNKNOWN);
+        let this = node.inside("parameters").next().filter(|it| it.has("this"));
+        if let Some(this) = this.and_then(|it| it.field("type")) {
+            let value = self.ty(this);
+            parameters.insert(0, self.out.add(Expr::Labelled { name: label::receiver(), value }));
+        }
+        self.out.leave(outside);
+        self.out.signature(&parameters, result.or(any_result))
+    }
+}
+
+/// The function that an initialiser is, or that it passes through a wrapper which keeps its meaning.
+pub fn held_function(value: Node<'_>) -> Option<Node<'_>> {
+    let value = unwrapped(value);
+    match value.kind() {
+        "arrow_function" | "function_expression" | "generator_function" => Some(value),
+        "call_expression" => {
+            let wrapper = last_name(value.field("function")?).text();
+            matches!(wrapper, "memo" | "forwardRef" | "useCallback").then_some(())?;
+            held_function(value.inside("arguments").next()?)
+        }
+        _ => None,
+    }
+}
+
+fn overload_label(signature: Node<'_>) -> Name {
+    let types = signature.inside("parameters").map(|parameter| {
+        let ty = parameter.inside("type").next().map_or("any", Node::text);
+        ty.split_whitespace().collect::<Vec<_>>().join(" ")
+    });
+    Name::new(&types.collect::<Vec<_>>().join(", "))
+}

@@ -1,0 +1,101 @@
+//! Each file is a module. This finds the one that an import means, and the global names.
+
+use rustc_hash::FxHashMap;
+
+use super::projects::Projects;
+use super::{AMBIENT, SCRIPT};
+use crate::facts::{DeclId, DeclKind, Name};
+use crate::name;
+use crate::resolve::{Layout, ModuleId, Source, SourceId};
+
+/// In the order in which an import tries them. A `.d.ts` file only describes the others.
+const EXTENSIONS: &[&str] =
+    &[".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", ".d.mts", ".d.cts"];
+
+pub struct Modules {
+    /// The library's names, and those of `declare global`.
+    pub global: ModuleId,
+    projects: Projects,
+    /// By absolute path without the extension, in the order of [`EXTENSIONS`].
+    files: FxHashMap<String, Vec<(usize, ModuleId)>>,
+    /// The `.d.ts` file beside a module, which has its types.
+    pub descriptions: FxHashMap<ModuleId, ModuleId>,
+    /// What `declare module "name"` describes.
+    ambient: FxHashMap<Name, ModuleId>,
+    /// The scripts that declare each global name.
+    pub scripts: FxHashMap<Name, Vec<ModuleId>>,
+}
+
+impl Modules {
+    pub fn new(layout: &mut Layout<'_, '_>) -> Modules {
+        let is_used = layout.sources().next().is_some();
+        let mut modules = Modules {
+            global: layout.modules.add(""),
+            projects: if is_used { Projects::new(layout) } else { Projects::default() },
+            files: FxHashMap::default(),
+            descriptions: FxHashMap::default(),
+            ambient: FxHashMap::default(),
+            scripts: FxHashMap::default(),
+        };
+        for (id, source) in layout.sources() {
+            match source.file {
+                Some(_) => modules.add(layout, id, source),
+                None => layout.place(id, modules.global),
+            }
+        }
+        for namesakes in modules.files.values_mut() {
+            namesakes.sort();
+            if let [(_, first), .., (rank, last)] = namesakes[..]
+                && EXTENSIONS[rank].starts_with(".d.")
+            {
+                modules.descriptions.insert(first, last);
+            }
+        }
+        modules
+    }
+
+    fn add(&mut self, layout: &mut Layout<'_, '_>, id: SourceId, source: Source<'_>) {
+        let (stem, rank) = split_extension(source.path);
+        let relative = stem.strip_prefix(layout.root).unwrap_or(stem).trim_start_matches('/');
+        let module = layout.modules.add(relative.strip_suffix("/index").unwrap_or(relative));
+        layout.place(id, module);
+        self.files.entry(stem.to_owned()).or_default().push((rank, module));
+
+        let is_script = source.facts.decl(DeclId::FILE).is(SCRIPT);
+        for (decl_id, decl) in source.facts.decls().skip(1) {
+            if decl.kind == DeclKind::Module && decl.is(AMBIENT) {
+                let described = match decl.name == name!("global") {
+                    true => self.global,
+                    false => *self
+                        .ambient
+                        .entry(decl.name)
+                        .or_insert_with(|| layout.modules.add(decl.name.as_str())),
+                };
+                layout.modules.open(id.symbol(decl_id), described);
+            } else if is_script && decl.parent == DeclId::FILE {
+                let scripts = self.scripts.entry(decl.name).or_default();
+                scripts.push(module);
+                scripts.dedup();
+            }
+        }
+    }
+
+    /// The module that the file at `importer` imports as `specifier`.
+    pub fn imported(&self, importer: &str, specifier: Name) -> Option<ModuleId> {
+        let candidates = self.projects.candidates(importer, specifier.as_str());
+        let file = candidates.iter().find_map(|path| {
+            // TypeScript imports `./a.ts` as `./a.js`.
+            let file = self.files.get(split_extension(path).0);
+            Some(file.or_else(|| self.files.get(&format!("{path}/index")))?[0].1)
+        });
+        file.or_else(|| self.ambient.get(&specifier).copied())
+    }
+}
+
+/// A path without its extension, and the extension's place in [`EXTENSIONS`].
+fn split_extension(path: &str) -> (&str, usize) {
+    let mut extensions = EXTENSIONS.iter().enumerate().rev();
+    let split =
+        extensions.find_map(|(rank, extension)| Some((path.strip_suffix(extension)?, rank)));
+    split.unwrap_or((path, 0))
+}

@@ -1,0 +1,123 @@
+//! What JavaScript's constructs give, and the utility types that no declaration can describe.
+
+use super::PROTOTYPE;
+use super::imports::whole_export;
+use crate::facts::{DeclId, ExprId, Name, Want};
+use crate::name;
+use crate::resolve::{Evaluator, Query, SourceId, Type};
+
+pub fn evaluate(
+    evaluator: &mut Evaluator<'_>,
+    source: SourceId,
+    operation: Name,
+    operands: &[ExprId],
+) -> Type {
+    let first = match operation.as_str() {
+        "read" | "write" => return Type::Unknown,
+        "context" => evaluator.written_type(source, operands[0]),
+        _ => evaluator.value(source, operands[0]),
+    };
+    let alternatives = first.alternatives().iter();
+    match (operation.as_str(), &first) {
+        ("await", _) => Type::union(alternatives.map(|ty| {
+            argument_as(evaluator, source, ty, name!("PromiseLike")).unwrap_or(ty.clone())
+        })),
+        ("iterate", _) => Type::union(alternatives.filter_map(|ty| {
+            argument_as(evaluator, source, ty, name!("Iterable")).or_else(|| {
+                let iterator = evaluator.method_result(source, ty, name!("[Symbol.iterator]"))?;
+                argument_as(evaluator, source, &iterator, name!("Iterable"))
+            })
+        })),
+        // The interface that an object literal is taken for.
+        ("context", _) => {
+            let is_declared =
+                |ty: &&Type| ty.symbol().is_some_and(|it| !evaluator.program.is_library(it));
+            let declared: Vec<&Type> = alternatives.filter(is_declared).collect();
+            if let [only] = declared[..] { only.clone().meta() } else { Type::Unknown }
+        }
+        ("require", Type::Module(module)) => {
+            let query = Query::at(source.symbol(DeclId::FILE), whole_export(), Want::Value);
+            evaluator.module_member(*module, query).unwrap_or(first)
+        }
+        ("require", _) | ("bind", Type::Functions(_) | Type::Closure(..) | Type::Function(_)) => {
+            first
+        }
+        ("new", Type::Outside(..)) => first,
+        ("new", Type::Functions(constructors)) => {
+            let (program, function) = (evaluator.program, constructors[0].symbol);
+            let query = Query::at(function, program.decl(function).name, Want::Type);
+            let ty = evaluator.in_scope(query).unwrap_or_default().instance();
+            let is_prototype = ty.symbol().is_some_and(|it| program.decl(it).is(PROTOTYPE));
+            if is_prototype { ty } else { evaluator.value(source, operands[1]) }
+        }
+        _ => evaluator.value(source, operands[1]),
+    }
+}
+
+/// The type argument of `ty` when it is seen as the built-in type `ancestor`.
+fn argument_as(
+    evaluator: &mut Evaluator<'_>,
+    source: SourceId,
+    ty: &Type,
+    ancestor: Name,
+) -> Option<Type> {
+    let ancestor = evaluator.builtin(source, ancestor).symbol()?;
+    let ty = as_object(evaluator, source, ty);
+    Some(evaluator.as_ancestor(&ty, ancestor)?.argument(0))
+}
+
+pub fn apply(
+    evaluator: &mut Evaluator<'_>,
+    source: SourceId,
+    base: Type,
+    arguments: &[ExprId],
+) -> Type {
+    let name = match base.clone().instance() {
+        Type::Named(symbol, _) if evaluator.program.is_library(symbol) => {
+            evaluator.program.decl(symbol).name
+        }
+        Type::Outside(name, _) => name,
+        Type::Unknown if !matches!(base, Type::Functions(_)) => return base,
+        _ => Name::EMPTY,
+    };
+    let first = |evaluator: &mut Evaluator<'_>| evaluator.written_type(source, arguments[0]);
+    match name.as_str() {
+        "Array" | "ReadonlyArray" => Type::Array(first(evaluator).into()).meta(),
+        "ReturnType" | "InstanceType" => {
+            let function = first(evaluator);
+            evaluator.shape(&function).map(|it| it.result.clone().meta()).unwrap_or_default()
+        }
+        _ => evaluator.apply_type_arguments(source, base, arguments),
+    }
+}
+
+/// An array, tuple or function as the built-in class that has its methods. Any other type as it is.
+pub fn as_object(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type) -> Type {
+    match ty {
+        Type::Array(_) | Type::Tuple(_) => {
+            let array = evaluator.builtin(source, name!("Array")).meta();
+            let element = std::iter::once(element(evaluator, ty)).collect();
+            evaluator.with_type_arguments(array, element).instance()
+        }
+        Type::Function(_) | Type::Closure(..) => evaluator.builtin(source, name!("Function")),
+        _ => ty.clone(),
+    }
+}
+
+/// What a subscript of `ty` gives.
+pub fn element(evaluator: &mut Evaluator<'_>, ty: &Type) -> Type {
+    match ty {
+        Type::Array(element) => (**element).clone(),
+        Type::Tuple(parts) => Type::union(parts.iter().cloned()),
+        Type::Union(parts) => Type::union(parts.iter().map(|part| element(evaluator, part))),
+        Type::Named(symbol, _) | Type::Parameter(symbol) | Type::This(symbol) => {
+            let query = Query::at(*symbol, name!("[]"), Want::Value);
+            let inherited = evaluator.ancestors(ty).iter().find_map(|it| match it {
+                Type::Array(element) => Some((**element).clone()),
+                _ => None,
+            });
+            inherited.or_else(|| evaluator.nearest_member(ty, query, |_| true)).unwrap_or_default()
+        }
+        _ => Type::Unknown,
+    }
+}

@@ -1,0 +1,221 @@
+//! How TypeScript and JavaScript look names up.
+
+use std::rc::Rc;
+use std::sync::OnceLock;
+
+use super::imports::whole_export;
+use super::modules::Modules;
+use super::{PROTOTYPE, UNNAMED, operations};
+use crate::facts::{Decl, DeclKind, ExprId, Flags, Name, Want};
+use crate::name;
+use crate::resolve::{
+    Argument, Call, Customs, Ducks, Evaluator, Fit, Layout, Link, Member, ModuleId, Program, Query,
+    Rules, Selection, Shape, SourceId, Symbol, Type,
+};
+
+pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
+    let sources = layout.sources().map(|(id, _)| id).collect();
+    Box::new(ScriptRules { modules: Modules::new(layout), sources, ducks: OnceLock::new() })
+}
+
+struct ScriptRules {
+    modules: Modules,
+    sources: Vec<SourceId>,
+    ducks: OnceLock<Ducks>,
+}
+
+impl Rules for ScriptRules {
+    fn customs(&self) -> &Customs {
+        &Customs { erases_to_bounds: true, ..Customs::PLAIN }
+    }
+
+    fn prepare(&self, program: &Program<'_>) {
+        self.ducks.get_or_init(|| Ducks::new(program, &self.sources, name!("constructor")));
+    }
+
+    fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, path: Name) -> Type {
+        if path.is_empty() {
+            return own_scope();
+        }
+        let module = self.modules.imported(evaluator.program.source(source).path, path);
+        let outside = || Type::outside(Name::new(path.as_str().trim_start_matches("node:"))).meta();
+        module.map_or_else(outside, Type::Module)
+    }
+
+    /// What no file declares must be the host's. A bare call stays open, as it may be a script's.
+    fn builtin(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+        let in_script = |evaluator: &mut Evaluator<'_>| match self.modules.scripts.get(&query.name)
+        {
+            Some(scripts) if scripts.len() == 1 => evaluator.module_member(scripts[0], query),
+            Some(_) => Some(Type::Unknown),
+            None if query.want == Want::Callable || query.name == name!("undefined") => None,
+            None => Some(Type::outside(query.name).meta()),
+        };
+        evaluator.module_member(self.modules.global, query).or_else(|| in_script(evaluator))
+    }
+
+    fn member(&self, evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
+        let is_invoked = matches!(query.name.as_str(), "call" | "apply");
+        match receiver {
+            Type::Module(module) => return self.export(evaluator, *module, query),
+            _ if *receiver == own_scope() => return self.lookup(evaluator, query),
+            Type::Functions(_) | Type::Closure(..) if is_invoked => return Some(receiver.clone()),
+            Type::Meta(class) if query.name == name!("prototype") => {
+                return Some((**class).clone());
+            }
+            Type::Meta(module) if query.name == name!("default") && module.symbol().is_none() => {
+                return Some(if query.want == Want::Callable { module } else { receiver }.clone());
+            }
+            _ => {}
+        }
+        let receiver = &operations::as_object(evaluator, query.source, receiver);
+        let is_static = matches!(receiver.bare(), Type::Meta(_));
+        let suits = |decl: &Decl| decl.is(Flags::STATIC) == is_static;
+        let declared = evaluator.nearest_member(receiver, query, suits);
+        declared.or_else(|| evaluator.undeclared_member(receiver, query)).or_else(|| {
+            let any_key = query.about(name!("[]"), Want::Value);
+            evaluator.nearest_member(receiver, any_key, suits)
+        })
+    }
+
+    fn accepts(&self, program: &Program<'_>, query: Query, symbol: Symbol) -> bool {
+        let decl = program.decl(symbol);
+        let is_type = query.want == Want::Type;
+        match decl.kind {
+            DeclKind::Type if decl.is(UNNAMED) => false,
+            DeclKind::Type if decl.is(Flags::INTERFACE | PROTOTYPE) => is_type,
+            DeclKind::Alias | DeclKind::TypeParameter => is_type,
+            DeclKind::Function | DeclKind::Variable => !is_type,
+            DeclKind::Glob => query.name != name!("default"),
+            _ => true,
+        }
+    }
+
+    /// In TypeScript, a receiver whose type is not known is nearly always of an outside type.
+    fn guess(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+        (evaluator.program.source(query.source).language == "javascript").then_some(())?;
+        self.ducks.get()?.guess(evaluator.program, query)
+    }
+
+    fn special(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        operation: Name,
+        operands: &[ExprId],
+    ) -> Type {
+        let shared = evaluator.shared_operation(source, operation, operands);
+        shared.unwrap_or_else(|| operations::evaluate(evaluator, source, operation, operands))
+    }
+
+    fn apply(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        base: Type,
+        arguments: &[ExprId],
+    ) -> Type {
+        operations::apply(evaluator, source, base, arguments)
+    }
+
+    fn element(&self, evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Type> {
+        Some(operations::element(evaluator, ty.bare()))
+    }
+
+    fn is_slot(&self, evaluator: &mut Evaluator<'_>, variable: Symbol, ty: &Type) -> bool {
+        let decl = evaluator.program.decl(variable);
+        evaluator.has_written_type(variable)
+            && !decl.is(Flags::UNWRITTEN)
+            && !matches!(ty, Type::Meta(_))
+            && evaluator.shape(ty).is_some()
+    }
+
+    fn seen_as(&self, evaluator: &mut Evaluator<'_>, ty: &Type, ancestor: Symbol) -> Option<Type> {
+        let ty = operations::as_object(evaluator, ancestor.source, ty);
+        evaluator.as_ancestor(&ty, ancestor)
+    }
+
+    fn callable(&self, evaluator: &mut Evaluator<'_>, callee: &Type, call: Call) -> Option<Type> {
+        let Type::Meta(class) = callee else { return None };
+        evaluator.method(call.source, class, name!("constructor")).or_else(|| match &**class {
+            Type::Named(symbol, _) if evaluator.program.is_library(*symbol) => {
+                Some(Type::outside(evaluator.program.decl(*symbol).name))
+            }
+            Type::Outside(..) => Some((**class).clone()),
+            _ => None,
+        })
+    }
+
+    fn shape(&self, evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Rc<Shape>> {
+        let source = ty.symbol()?.source;
+        let signatures = [name!("()"), name!("new()")];
+        let signature = signatures.into_iter().find_map(|it| evaluator.method(source, ty, it))?;
+        evaluator.shape(&signature)
+    }
+
+    fn select(&self, evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
+        evaluator.select_signature(call, found)
+    }
+
+    /// Types are structural, so only what is plainly of another kind rules an overload out.
+    fn fit(&self, evaluator: &mut Evaluator<'_>, argument: &Argument, to: &Type) -> Option<Fit> {
+        let program = evaluator.program;
+        let is_interface =
+            |ty: &Type| ty.symbol().is_some_and(|it| program.decl(it).is(Flags::INTERFACE));
+        let is_declared = |ty: &Type| ty.symbol().is_some_and(|it| !program.is_library(it));
+        match (&argument.ty, to) {
+            (Type::Closure(..), Type::Function(_)) => Some(Fit::YES),
+            (from, _)
+                if is_interface(to) && (is_declared(from) || matches!(from, Type::Array(_))) =>
+            {
+                Some(evaluator.plain_fit(argument, to).min(Fit::Unsure))
+            }
+            _ => None,
+        }
+    }
+
+    fn definitions(&self, evaluator: &mut Evaluator<'_>, stub: Symbol, _: SourceId) -> Vec<Symbol> {
+        evaluator.implementation_after(stub)
+    }
+
+    fn overrides(&self, evaluator: &mut Evaluator<'_>, method: Symbol, base: &Member) -> bool {
+        let is_setter = |it| evaluator.program.decl(it).is(Ducks::SETTER);
+        is_setter(method) == is_setter(base.symbol)
+    }
+
+    fn linked_flags(&self, _: &mut Evaluator<'_>, _: Symbol, flags: Flags) -> Flags {
+        if flags.contains(Flags::TEST) { flags - Flags::EXPORTED } else { flags }
+    }
+
+    fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
+        self.ducks.get().into_iter().for_each(|ducks| ducks.link(evaluator, source, links));
+    }
+}
+
+impl ScriptRules {
+    fn export(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        module: ModuleId,
+        query: Query,
+    ) -> Option<Type> {
+        let described = self.modules.descriptions.get(&module);
+        let mut modules = std::iter::once(&module).chain(described);
+        let named = modules.find_map(|&module| evaluator.module_member(module, query));
+        named.or_else(|| {
+            if query.name == name!("default") {
+                let whole =
+                    evaluator.module_member(module, query.about(whole_export(), query.want));
+                return whole.or(Some(Type::Module(module)));
+            }
+            let whole =
+                evaluator.module_member(module, query.about(whole_export(), Want::Value))?;
+            evaluator.member(&whole, query)
+        })
+    }
+}
+
+/// What a file imports by the empty path: the names that are in scope there.
+fn own_scope() -> Type {
+    Type::outside(Name::EMPTY)
+}
