@@ -65,9 +65,8 @@ impl Extractor<'_> {
         let tokens = self.tokens;
         let is_inline = self.eat(Kind::Specifier);
         let start = self.at + 1;
-        let ends =
-            |&at: &usize| matches!(tokens.kind(at), Kind::Brace | Kind::Assign | Kind::Semicolon);
-        let end = tokens.level(start).find(ends).unwrap_or(start);
+        let end =
+            tokens.find(start, &[Kind::Brace, Kind::Assign, Kind::Semicolon]).unwrap_or(start);
         self.at = end;
         if tokens.kind(end) != Kind::Brace {
             return self.namespace_alias(start);
@@ -110,9 +109,8 @@ impl Extractor<'_> {
 
     pub(super) fn using(&mut self, templates: &[usize]) {
         let (tokens, start) = (self.tokens, self.at + 1);
-        let is_end = |&at: &usize| matches!(tokens.kind(at), Kind::Semicolon | Kind::Assign);
-        let end = tokens.level(start).find(is_end).unwrap_or(start);
-        self.at = tokens.level(end).find(|&at| tokens.kind(at) == Kind::Semicolon).unwrap_or(end);
+        let end = tokens.find(start, &[Kind::Semicolon, Kind::Assign]).unwrap_or(start);
+        self.at = tokens.find(end, &[Kind::Semicolon]).unwrap_or(end);
         let id = if tokens.kind(end) == Kind::Assign {
             let alias = self.declare(DeclKind::Alias, tokens.name(start), start, end);
             self.scoped(|this| {

@@ -31,7 +31,9 @@ impl Extractor<'_> {
                 this.out.decl(id).flags |= flags;
                 this.keep_in_file(id, head.words.contains(Words::STATIC));
                 this.enter_function(id);
-                templates.last().into_iter().for_each(|&open| this.template_parameters(open));
+                if let Some(&open) = templates.last() {
+                    this.template_parameters(open);
+                }
                 this.signature_and_body(id, head, path, &tail);
             }),
         }
@@ -59,7 +61,8 @@ impl Extractor<'_> {
             (Flags::OVERRIDE, tail.is_override),
             (Flags::CONSTRUCTOR, is_constructor),
             (Flags::PRIVATE, around.is_private),
-            (Flags::FORWARD, tail.body == Body::Elsewhere),
+            // Even a pure virtual method may have a body.
+            (Flags::FORWARD, matches!(tail.body, Body::Elsewhere | Body::Pure)),
             (Flags::ABSTRACT, tail.body == Body::Pure),
             (Flags::UNWRITTEN, tail.body == Body::Unwritten),
             (Flags::EXPORTED, is_public && !around.is_private && !around.is_local),
@@ -161,7 +164,10 @@ impl Extractor<'_> {
                 && tokens.text(item.start).contains('_');
             let passing = match tokens.kind(head.end) {
                 _ if head.words.contains(Words::PACK) || is_macro => Passing::Variadic,
-                Kind::Assign => Passing::Optional,
+                Kind::Assign => {
+                    self.visit(head.end + 1, |this| this.deeper(Self::expression));
+                    Passing::Optional
+                }
                 _ => Passing::Required,
             };
             let name = head.name.map_or(Name::EMPTY, |name| tokens.name(name.last));

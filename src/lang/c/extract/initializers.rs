@@ -33,6 +33,9 @@ impl Extractor<'_> {
                 }
                 ExprId::UNKNOWN
             }
+            (Kind::Brace, ..) if matches!(head.base, Base::Auto) && self.is_cpp => {
+                self.arguments(self.at).first().copied().unwrap_or_default()
+            }
             (Kind::Brace, ..) => self.assigned(target),
             (Kind::Assign, ..) => {
                 self.at += 1;

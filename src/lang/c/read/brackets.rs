@@ -65,12 +65,12 @@ fn pair(tokens: &mut [Token], layout: Option<&str>) -> bool {
 /// Disarms the brackets of `branch` that have no partner in it.
 pub fn drop_unpaired(branch: &mut [Token]) {
     let mut open = Vec::new();
-    for at in 0..branch.len() {
-        if branch[at].kind.opens() {
-            open.push(at);
-        } else if branch[at].kind.closes() && open.pop().is_none() {
-            branch[at].kind = Kind::Stray;
+    for token in branch {
+        if token.kind.opens() {
+            open.push(token);
+        } else if token.kind.closes() && open.pop().is_none() {
+            token.kind = Kind::Stray;
         }
     }
-    open.into_iter().for_each(|at| branch[at].kind = Kind::Stray);
+    open.into_iter().for_each(|token| token.kind = Kind::Stray);
 }

@@ -284,10 +284,9 @@ impl Tokens<'_> {
     pub fn is_surely_parameters(&self, open: usize) -> bool {
         let mut rest = self.level(open + 2).take(MAX_WORDS).map(|at| self.kind(at));
         match self.kind(open + 1) {
-            Kind::Word => matches!(
-                rest.find(|kind| !matches!(kind, Kind::Star | Kind::Ampersand)),
-                Some(Kind::Word)
-            ),
+            Kind::Word => rest
+                .find(|kind| !matches!(kind, Kind::Star | Kind::Ampersand))
+                .is_some_and(|kind| kind == Kind::Word || kind.starts_type()),
             first => first == Kind::ParenEnd || first.starts_type(),
         }
     }

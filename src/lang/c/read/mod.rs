@@ -23,6 +23,10 @@ pub use tail::{Body, Tail};
 use super::Dialect;
 use crate::facts::Name;
 
+/// The end of a declaration's head is looked for over this many tokens, a group counting as one.
+/// With no bound, a file that never gets to it would take quadratic time.
+const MAX_LOOKAHEAD: usize = 2000;
+
 pub struct Tokens<'t> {
     text: &'t str,
     /// The code, then each macro's parameters and body. [`Kind::End`] follows each of these runs.
@@ -128,6 +132,11 @@ impl<'t> Tokens<'t> {
             at += 1;
             Some(start..(at - 1).min(range.end))
         })
+    }
+
+    /// The first token of one of `kinds` at the level of `start`, if one is near.
+    pub fn find(&self, start: usize, kinds: &[Kind]) -> Option<usize> {
+        self.level(start).take(MAX_LOOKAHEAD).find(|&at| kinds.contains(&self.kind(at)))
     }
 
     /// The parameters in the brackets at `open`, of which `void` is none.

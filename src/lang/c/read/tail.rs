@@ -1,9 +1,7 @@
 //! What follows a function's parameters, up to its body.
 
-use super::{Kind, Naming, Tokens};
+use super::{Kind, MAX_LOOKAHEAD, Naming, Tokens};
 
-/// A tail is looked for over this many tokens, groups counting as one.
-const MAX_TOKENS: usize = 2000;
 /// This many headers under an `#if` may share a body.
 const MAX_HEADERS: usize = 8;
 
@@ -57,7 +55,7 @@ impl Tokens<'_> {
     fn own_tail(&self, start: usize) -> Tail {
         let mut tail = Tail { end: start, ..Tail::default() };
         let mut at = start;
-        while at < start + MAX_TOKENS {
+        while at < start + MAX_LOOKAHEAD {
             at = match self.kind(at) {
                 // It counts only if the tail goes on after it.
                 Kind::Word if !self.starts_declaration(at, start) => {
@@ -124,10 +122,6 @@ impl Tokens<'_> {
                 || self.condition(at) != self.condition(start - 1))
     }
 
-    fn find(&self, start: usize, kinds: &[Kind]) -> Option<usize> {
-        self.level(start).take(MAX_TOKENS).find(|&at| kinds.contains(&self.kind(at)))
-    }
-
     fn after_initializers(&self, colon: usize) -> Option<usize> {
         let ends = |&at: &usize| match self.kind(at) {
             Kind::Brace => {
@@ -135,13 +129,15 @@ impl Tokens<'_> {
             }
             kind => kind == Kind::Semicolon,
         };
-        self.level(colon).take(MAX_TOKENS).find(ends)
+        self.level(colon).take(MAX_LOOKAHEAD).find(ends)
     }
 
     /// The body in `f(a, b) int a; char *b; {`.
     fn after_old_parameters(&self, parameters: usize, start: usize) -> Option<usize> {
         let is_name = |at: usize| matches!(self.kind(at), Kind::Word | Kind::Comma);
-        (!self.is_cpp && self.level(parameters + 1).all(is_name)).then_some(())?;
+        let has_names =
+            self.kind(parameters + 1) == Kind::Word && self.level(parameters + 1).all(is_name);
+        (has_names && !self.is_cpp).then_some(())?;
         self.find(start, &[Kind::Brace]).filter(|&body| self.kind(body - 1) == Kind::Semicolon)
     }
 

@@ -1,7 +1,7 @@
 //! Matches a prototype with its definitions, and a method with those that it overrides.
 
 use super::lookup::keep_nearest;
-use super::{CRules, is_cpp, is_in_class, platforms, prefer, types};
+use super::{CRules, is_cpp, is_in_class, namesakes, prefer, types};
 use crate::facts::{DeclId, DeclKind, Flags};
 use crate::lang::c::{CONST, SPECIALIZATION, UNNAMEABLE};
 use crate::resolve::{Evaluator, Head, Member, Program, SourceId, Symbol, Type};
@@ -19,16 +19,12 @@ impl CRules {
             keep_same_signature(evaluator, forward, &mut found);
         }
         if found.len() > 1 {
-            let architecture = |source| {
-                platforms::architecture_of(
-                    program.source(source).path.trim_start_matches(program.root),
-                )
-            };
+            let architecture = |source| self.includes.architecture(source);
             let is_alone =
                 |it: &Symbol| it.source == from && program.decl(*it).condition.is_empty();
             prefer(&mut found, is_alone);
             prefer(&mut found, |it| {
-                architecture(from).is_some() && architecture(it.source) == architecture(from)
+                !architecture(from).is_empty() && architecture(it.source) == architecture(from)
             });
             // One that does not include the prototype belongs to another program.
             if !prefer(&mut found, |it| self.includes.reaches(it.source, forward.source)) {
@@ -74,10 +70,9 @@ impl CRules {
             let is_linked = |it: &Symbol| {
                 !program.decl(*it).is(Flags::STATIC) || self.includes.reaches(from, it.source)
             };
-            let shared = program.module_members(namespace, decl.name).iter();
-            let shared =
-                shared.chain(program.extension_members(Head::Module(namespace), decl.name));
-            found.extend(shared.copied().filter(has_body).filter(is_linked));
+            let apart = program.extension_members(Head::Module(namespace), decl.name);
+            let shared = namesakes(program, namespace, decl.name).chain(apart.iter().copied());
+            found.extend(shared.filter(has_body).filter(is_linked));
         }
         if decl.is(Flags::STATIC) {
             prefer(&mut found, |it| it.source == forward.source);
@@ -149,9 +144,7 @@ pub fn flags_of_prototypes(program: &Program<'_>, function: Symbol) -> Flags {
             Flags::empty()
         }
     };
-    let in_namespace = |namespace| {
-        program.module_members(namespace, decl.name).iter().copied().map(flags).collect()
-    };
+    let in_namespace = |namespace| namesakes(program, namespace, decl.name).map(flags).collect();
     match program.extended(parent) {
         Some(Head::Declared(class)) => {
             program.children_named(class, decl.name).map(flags).collect()

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::platforms;
+use crate::facts::Name;
 use crate::lang::c::{INCLUDE, is_header};
 use crate::lang::file_name;
 use crate::resolve::{Layout, Settings, Source, SourceId, folder_of, join_path};
@@ -19,7 +20,12 @@ pub struct Includes {
 
 #[derive(Default)]
 struct File {
+    is_header: bool,
+    /// That of the folder that it lies in, if any.
+    architecture: Name,
     includes: Vec<SourceId>,
+    /// Those of them that no other leads to. Most files have many includes, but few such.
+    roots: OnceLock<Box<[SourceId]>>,
     /// The files that it includes which are no headers. Their statics are its own.
     parts: Vec<SourceId>,
     /// The first few files, other than headers, that include it.
@@ -30,6 +36,11 @@ struct File {
 
 /// A file that uses its includer's statics has few includers. More would slow each failed lookup.
 const MAX_HOSTS: usize = 4;
+
+/// The system's headers whose names projects often give their own.
+const STANDARD_HEADERS: &str = "assert ctype dirent elf endian errno fcntl float inttypes io limits \
+    locale malloc math memory poll process pthread regex sched setjmp signal stdarg stdbool stddef \
+    stdint stdio stdlib string strings time unistd windows";
 
 impl Includes {
     pub fn new(layout: &Layout<'_, '_>) -> Includes {
@@ -60,15 +71,43 @@ impl Includes {
                     hosts.push(*id);
                 }
             }
-            files[id.index()].includes = includes;
+            let file = &mut files[id.index()];
+            let architecture = platforms::architecture_of(finder.relative(source.path));
+            (file.includes, file.is_header) = (includes, is_header(source.path));
+            file.architecture = Name::new(architecture.unwrap_or_default());
         }
         Includes { files }
     }
 
     /// Whether `from` is `to`, or includes it through any chain.
     pub fn reaches(&self, from: SourceId, to: SourceId) -> bool {
-        let mut direct = self.files.get(from.index()).into_iter().flat_map(|it| &it.includes);
-        from == to || direct.any(|&header| self.reached(header).binary_search(&to).is_ok())
+        from == to || self.roots(from).iter().any(|&header| self.leads(header, to))
+    }
+
+    fn leads(&self, header: SourceId, to: SourceId) -> bool {
+        self.reached(header).binary_search(&to).is_ok()
+    }
+
+    fn roots(&self, source: SourceId) -> &[SourceId] {
+        let Some(file) = self.files.get(source.index()) else { return &[] };
+        file.roots.get_or_init(|| {
+            let (mut widest_first, mut roots) = (file.includes.clone(), Vec::new());
+            widest_first.sort_by_key(|&header| Reverse(self.reached(header).len()));
+            for header in widest_first {
+                if !roots.iter().any(|&root| self.leads(root, header)) {
+                    roots.push(header);
+                }
+            }
+            roots.into()
+        })
+    }
+
+    pub fn is_header(&self, source: SourceId) -> bool {
+        self.files.get(source.index()).is_some_and(|file| file.is_header)
+    }
+
+    pub fn architecture(&self, source: SourceId) -> Name {
+        self.files.get(source.index()).map_or(Name::EMPTY, |file| file.architecture)
     }
 
     fn reached(&self, header: SourceId) -> &[SourceId] {
@@ -113,12 +152,20 @@ impl Finder<'_> {
         if let Some(&(id, _)) = exact {
             return Some(id);
         }
+        if let [(id, path)] = namesakes[..]
+            && written.contains('/')
+            && path.ends_with(written)
+        {
+            return Some(id);
+        }
         let tail = written.trim_start_matches(['.', '/']);
+        let is_standard =
+            !is_quoted && STANDARD_HEADERS.split(' ').any(|it| tail.strip_suffix(".h") == Some(it));
         let wanted = platforms::architecture_of(self.relative(includer));
         let ranked = namesakes.iter().filter(|it| it.1 != includer).filter_map(|&(id, path)| {
             let folder = self.relative(path.strip_suffix(tail)?.strip_suffix('/')?);
-            // `<time.h>` is the system's, whatever a tree has by that name outside an include folder.
-            let is_system = !is_quoted && !tail.contains('/') && folder.contains("include/");
+            // `<time.h>` is in the tree only if a C library is.
+            let is_system = is_standard && folder != "/include";
             let architecture = platforms::architecture_of(folder);
             let is_foreign = architecture.is_some_and(|it| match wanted {
                 Some(wanted) => it != wanted,

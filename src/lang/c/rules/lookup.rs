@@ -1,9 +1,9 @@
 //! From a name to its declarations: scopes, namespaces, classes, and what a file can see.
 
 use super::includes::shared_folders;
-use super::{CRules, is_cpp, is_in_class, prefer, types};
+use super::{CRules, MAX_NAMESAKES, is_cpp, is_in_class, namesakes, prefer, types};
 use crate::facts::{DeclId, DeclKind, Expr, Flags, Name, Want};
-use crate::lang::c::{CONST, ENUM, FRIEND, SPECIALIZATION, is_header};
+use crate::lang::c::{CONST, ENUM, FRIEND, SPECIALIZATION};
 use crate::name;
 use crate::resolve::{
     Call, Evaluator, Head, Member, ModuleId, Program, Query, Rules, SourceId, Symbol, Type,
@@ -122,15 +122,18 @@ impl CRules {
             return Some(Type::Module(inner));
         }
         let own = self.file_locals(program, source, namespace, name);
-        let mut found: Vec<Member> =
-            own.filter(|&it| self.accepts(program, query, it)).map(Member::from).collect();
+        let mut found: Vec<Member> = own
+            .take(MAX_NAMESAKES)
+            .filter(|&it| self.accepts(program, query, it))
+            .map(Member::from)
+            .collect();
         // In C a file's own name hides all others, unless it is only a stand-in for them.
         let hides = |it: &Member| {
             let decl = program.decl(it.symbol);
             decl.condition.is_empty() || !decl.is(Flags::MACRO)
         };
         if is_cpp(program, source) || !found.iter().any(hides) {
-            found.extend(program.module_members(namespace, name).iter().copied().map(Member::from));
+            found.extend(namesakes(program, namespace, name).map(Member::from));
         }
         self.meaning(evaluator, found, query).or_else(|| {
             let shared = program.module_members(namespace, Name::EMPTY).iter().copied();
@@ -179,7 +182,7 @@ impl CRules {
             Type::Meta(ty) => (ty.bare(), true),
             value => (value, false),
         };
-        let is_operator = query.name.as_str().starts_with("operator");
+
         let declared = match owner {
             Type::Module(namespace) => self.in_namespace(evaluator, *namespace, query),
             Type::Pointer(pointee) | Type::Array(pointee) if !is_cpp(program, query.source) => {
@@ -198,7 +201,7 @@ impl CRules {
         declared.or_else(|| {
             let may_be_outside = match query.want {
                 Want::Value => matches!(owner, Type::Module(_)) && !is_cpp(program, query.source),
-                _ => !is_operator,
+                _ => !query.name.as_str().starts_with("operator"),
             };
             let outside = may_be_outside.then(|| evaluator.outside_member(receiver, query))??;
             Some(if query.want == Want::Type { outside.meta() } else { outside })
@@ -270,7 +273,7 @@ impl CRules {
                 let friends =
                     program.children_named(class, name).filter(|&it| program.decl(it).is(FRIEND));
                 let namespace = program.module_around(class);
-                let neighbours = program.module_members(namespace, name).iter().copied();
+                let neighbours = namesakes(program, namespace, name);
                 let neighbours = neighbours
                     .chain(self.file_locals(program, call.source, namespace, name))
                     .filter(|&it| {
@@ -309,9 +312,14 @@ impl CRules {
         let needs_include = match decl.kind {
             // A macro may take a field's name, which must not be mistaken for a function's.
             DeclKind::Function | DeclKind::Import if query.want == Want::Value => {
-                !is_header(asking.path)
+                !self.includes.is_header(query.source)
             }
-            _ if asking.language == "cpp" && is_function && !is_header(declaring.path) => true,
+            _ if asking.language == "cpp"
+                && is_function
+                && !self.includes.is_header(symbol.source) =>
+            {
+                true
+            }
             _ if asking.language == "c" && declaring.language == "cpp" => declaring.file.is_none(),
             _ => {
                 let is_foreign = declaring.flags.contains(Flags::VENDORED)

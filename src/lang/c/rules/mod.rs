@@ -39,6 +39,10 @@ pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
     Box::new(CRules { global, includes: Includes::new(layout), openings, values })
 }
 
+/// Only this many declarations of one name in one namespace are weighed, since each use weighs them
+/// all. The most overloaded functions of vector libraries have a few hundred.
+const MAX_NAMESAKES: usize = 1000;
+
 struct CRules {
     global: ModuleId,
     includes: Includes,
@@ -189,6 +193,14 @@ fn is_cpp(program: &Program<'_>, source: SourceId) -> bool {
     program.source(source).language == "cpp"
 }
 
+fn namesakes(
+    program: &Program<'_>,
+    namespace: ModuleId,
+    name: Name,
+) -> impl Iterator<Item = Symbol> {
+    program.module_members(namespace, name).iter().copied().take(MAX_NAMESAKES)
+}
+
 /// Whether it is declared inside a class, or defined for one from outside.
 fn is_in_class(program: &Program<'_>, symbol: Symbol) -> bool {
     matches!(program.decl(program.parent(symbol)).kind, DeclKind::Type | DeclKind::Extension)
@@ -196,9 +208,10 @@ fn is_in_class(program: &Program<'_>, symbol: Symbol) -> bool {
 
 /// Keeps those of `items` that are preferred, unless none is.
 fn prefer<T>(items: &mut Vec<T>, mut is_preferred: impl FnMut(&T) -> bool) -> bool {
-    let has_any = items.iter().any(&mut is_preferred);
-    if has_any && items.len() > 1 {
-        items.retain(is_preferred);
-    }
-    has_any
+    let Some(first) = items.iter().position(&mut is_preferred) else { return false };
+    let mut positions = 0..;
+    items.retain(|item| {
+        positions.next().is_some_and(|it| it == first || it > first && is_preferred(item))
+    });
+    true
 }

@@ -32,10 +32,10 @@ pub fn condition_of_path(path: &str) -> Name {
 
 /// The folder in `path` that is named for an architecture.
 pub fn architecture_of(path: &str) -> Option<&str> {
-    let is_known = |name: &str| Platform::ARCHITECTURES.contains(&Platform::usual_name(name));
-    let pairs = path.split('/').zip(path.split('/').skip(1));
-    let mut folders = pairs.filter(|(_, name)| !name.contains('.'));
-    folders.find(|&(outer, name)| outer == "arch" || is_known(name)).map(|(_, name)| name)
+    let is_known = |name: &&str| Platform::ARCHITECTURES.contains(&Platform::usual_name(name));
+    // A kernel has architectures that we know by no name.
+    let of_kernel = path.strip_prefix("/arch/").and_then(|rest| rest.split('/').next());
+    of_kernel.filter(|name| !name.contains('.')).or_else(|| path.split('/').find(is_known))
 }
 
 /// Whether a folder's or a macro's `name` for an architecture covers `arch`.
