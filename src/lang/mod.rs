@@ -6,6 +6,7 @@ mod c;
 mod go;
 mod javascript;
 mod jvm;
+mod mending;
 mod narrowing;
 mod paths;
 mod python;

@@ -17,6 +17,8 @@ pub struct Ducks {
     /// The methods and properties of the tree's types.
     methods: FxHashMap<Name, Vec<Symbol>>,
     properties: FxHashSet<Name>,
+    /// How many fields bear each name.
+    fields: FxHashMap<Name, usize>,
     built_in: FxHashSet<Name>,
     /// What the language calls a constructor.
     constructor: Name,
@@ -42,6 +44,8 @@ impl Ducks {
                 } else if is_method(program, symbol) && !decl.is(Flags::FORWARD) {
                     ducks.methods.entry(decl.name).or_default().push(symbol);
                     ducks.properties.extend(decl.is(Flags::GETTER).then_some(decl.name));
+                } else if decl.kind == DeclKind::Variable {
+                    *ducks.fields.entry(decl.name).or_default() += 1;
                 }
             }
         }
@@ -108,7 +112,7 @@ impl Ducks {
             && (self.properties.contains(&name) || is_kept && self.methods.contains_key(&name))
         {
             let receiver = evaluator.value(source, base);
-            if !receiver.is_known() && site.kind == SiteKind::Reference {
+            if !receiver.is_known() && site.kind == SiteKind::Reference && self.may_run(name) {
                 return vec![(Target::Unresolved(name), Reason::UnknownReceiver)];
             }
             let run = accessors(evaluator, &receiver, name, operation == name!("write"));
@@ -121,6 +125,13 @@ impl Ducks {
         }
         let constructor = is_kept.then(|| self.constructor_of(evaluator, source, used)).flatten();
         Vec::from_iter(constructor.map(|it| (Target::Declared(it), Reason::NamedAsValue)))
+    }
+
+    /// Whether reading `name` from an unknown receiver may well name a method. A property counts
+    /// however rare it is among its namesakes, since reading it is its only use.
+    fn may_run(&self, name: Name) -> bool {
+        let methods = self.methods.get(&name).map_or(0, Vec::len);
+        self.properties.contains(&name) || self.fields.get(&name).is_none_or(|&it| it <= methods)
     }
 
     /// Whoever is handed a class may construct it.
