@@ -22,6 +22,7 @@ pub static FAMILY: Family = Family {
     library: &[
         ("library.java", include_str!("../../../assets/library/java.txt")),
         ("library.kt", include_str!("../../../assets/library/kotlin.txt")),
+        ("coroutines.kt", include_str!("../../../assets/library/kotlin-coroutines.txt")),
     ],
     rules: rules::make,
 };

@@ -1,7 +1,7 @@
-//! What both extractors record alike: imports, and the names of types.
+//! What both extractors record alike: imports, the names of types, supplied members and calls.
 
 use super::conventions;
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Recorder, Want};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Name, Recorder, Want};
 use crate::lang::syntax::Node;
 
 /// The type parameters in scope, and where other type names are looked up.
@@ -108,4 +108,31 @@ pub fn supply_enum_methods(out: &mut Recorder, ty: ExprId) {
     supply(out, crate::name!("values"), Flags::STATIC, &[], all);
     let string = out.builtin(crate::name!("String"), &[]);
     supply(out, crate::name!("valueOf"), Flags::STATIC, &[string], ty);
+}
+
+/// Records a written call. An argument such as `comparing(it -> it.size())` is told what the call
+/// asks of it, since nothing else gives its lambda a type.
+pub fn call(out: &mut Recorder, callee: ExprId, arguments: &[ExprId], at: usize) -> ExprId {
+    let call = out.call(callee, arguments, at);
+    for (index, &argument) in arguments.iter().enumerate() {
+        if is_factory_with_lambda(out.facts(), argument) {
+            let asked = out.add(Expr::Argument { call, index: index as u32 });
+            out.expect(argument, asked);
+        }
+    }
+    call
+}
+
+fn is_factory_with_lambda(facts: &FileFacts, value: ExprId) -> bool {
+    let Expr::Call { callee, arguments, .. } = facts.expr(value) else { return false };
+    let head = match facts.expr(callee) {
+        Expr::Member { base, .. } => facts.expr(base),
+        other => other,
+    };
+    let starts_with_lambda =
+        facts.list(arguments).first().is_some_and(|&first| match facts.expr(first) {
+            Expr::Labelled { value, .. } => matches!(facts.expr(value), Expr::Closure { .. }),
+            other => matches!(other, Expr::Closure { .. }),
+        });
+    starts_with_lambda && matches!(head, Expr::Name { .. })
 }

@@ -146,6 +146,13 @@ impl Rules for JvmRules {
                 let search = self.search(Query { source, scope, name, want });
                 kotlin::rules::referred(evaluator, &search, operation, named).unwrap_or_default()
             }
+            ("invoke", &[expr]) => {
+                let call = Call { source, expr };
+                let search = evaluator.callee_query(call).map(|query| self.search(query));
+                search
+                    .and_then(|it| kotlin::rules::invoked(evaluator, &it, call))
+                    .unwrap_or_default()
+            }
             ("it", &[closure, own, outer]) => {
                 kotlin::rules::it(evaluator, source, [closure, own, outer])
             }

@@ -5,7 +5,7 @@ use std::mem;
 use super::Extractor;
 use super::types::simple_name;
 use crate::facts::{Expr, ExprId, Name, Passing, SiteKind, Want};
-use crate::lang::jvm::reflection;
+use crate::lang::jvm::{names, reflection};
 use crate::lang::syntax::Node;
 use crate::name;
 
@@ -164,7 +164,7 @@ impl Extractor<'_> {
             None => self.name(name.name(), Want::Callable),
         };
         let arguments = self.arguments(node);
-        self.out.call(callee, &arguments, name.start())
+        names::call(self.out, callee, &arguments, name.start())
     }
 
     /// Whether `value` is `method.getName()` for a local of the type `Method`.
@@ -210,7 +210,7 @@ impl Extractor<'_> {
             None => self.ty(written),
         };
         let arguments = self.arguments(node);
-        let call = self.out.call(ty, &arguments, name.start());
+        let call = names::call(self.out, ty, &arguments, name.start());
         let is_diamond = written.child("type_arguments").is_some_and(|it| it.first().is_none());
         match node.child("class_body") {
             Some(body) => self.anonymous_class(ty, body),

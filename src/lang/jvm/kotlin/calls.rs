@@ -4,7 +4,7 @@ use super::control::variables;
 use super::types::receiver_type;
 use super::{Extractor, name_of};
 use crate::facts::{DeclKind, Expr, ExprId, Name, RECEIVER_INDEX, SiteKind, Want, label};
-use crate::lang::jvm::reflection;
+use crate::lang::jvm::{names, reflection};
 use crate::lang::syntax::Node;
 use crate::name;
 
@@ -52,11 +52,7 @@ impl Extractor<'_> {
             _ if called.is_empty() => self.expression(written),
             (Some(local), _) => local,
             (None, Some(base)) => self.out.member(base, called, Want::Callable),
-            (None, None) => self.out.add(Expr::Name {
-                scope: self.out.scope(),
-                name: called,
-                want: Want::Callable,
-            }),
+            (None, None) => self.bare_callee(name, local),
         };
         callee = self.with_type_arguments(callee, suffix.types);
         if let Some(ty) = suffix.only_type.map(|ty| self.ty(ty)) {
@@ -77,16 +73,24 @@ impl Extractor<'_> {
             let value = self.lambda(literal, own_label.map_or(called, Name::new));
             arguments.push(self.out.add(Expr::Labelled { name: label::trailing(), value }));
         }
-        let call = self.out.call(callee, &arguments, name.start());
-        // A local whose type is not written here may hold a function, or have an `invoke`.
-        match local.filter(|&local| base.is_none() && local != callee) {
-            Some(local) => {
-                let invoked = self.out.result_of(local, &arguments);
-                self.out.site(SiteKind::Implicit, invoked, name.start());
-                self.out.either(&[call, invoked])
-            }
-            None => call,
+        let call = names::call(self.out, callee, &arguments, name.start());
+        let invoke = self.out.special(name!("invoke"), &[call]);
+        self.out.site(SiteKind::Reference, invoke, name.start());
+        call
+    }
+
+    /// A callee with no receiver. A `local` of its name may hold a function or have an `invoke`,
+    /// which only its type tells, so it is declared where the lookup will meet it.
+    fn bare_callee(&mut self, name: Node<'_>, local: Option<ExprId>) -> ExprId {
+        let (outside, extent) = (self.out.mark(), name.start()..name.end());
+        if let Some(local) = local {
+            self.open_receiver(ExprId::UNKNOWN, name.start());
+            let variable = self.out.declare(DeclKind::Variable, name_of(name), extent);
+            self.out.decl(variable).ty = self.out.type_of(local);
         }
+        let callee = self.out.name(name_of(name), Want::Callable);
+        self.out.leave(outside);
+        callee
     }
 
     /// Whether a local is seen to hold a function, so that it hides the functions of its name.

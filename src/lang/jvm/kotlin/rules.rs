@@ -6,7 +6,7 @@ use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Want, label};
 use crate::lang::jvm::overloads::is_of_unknown_type;
 use crate::lang::jvm::{OBJECT, OPERATOR, members};
 use crate::name;
-use crate::resolve::{Call, Evaluator, Fit, Program, Query, SourceId, Type};
+use crate::resolve::{Call, Evaluator, Fit, Member, Program, Query, SourceId, Type};
 
 /// What the name of a property, object or class stands for.
 pub fn value(
@@ -57,8 +57,13 @@ pub fn callable(
     let mut found = level.map(|level| level.members).unwrap_or_default();
     if let Type::Meta(class) = callee {
         found.splice(..0, members::constructors(evaluator, class));
+        if evaluator.best_overload(&arguments, &found).is_none()
+            && let Some(invoke) = invoke_of(evaluator, search, callee, call)
+        {
+            return Some(Type::Function(evaluator.shape_of_function(&invoke)));
+        }
     } else if found.is_empty() {
-        if let Some(other) = instead_of_function(evaluator, search, receiver) {
+        if let Some(other) = instead_of_function(evaluator, search, receiver, call) {
             return Some(other);
         }
         // Some type was misjudged, or the code is half written.
@@ -73,17 +78,61 @@ fn is_operator_by_chance(program: &Program<'_>, level: &Level) -> bool {
     level.is_doubtful && level.members.iter().all(|it| program.decl(it.symbol).is(OPERATOR))
 }
 
-/// A property that holds a function, or else an outside function.
-fn instead_of_function(
+/// The `invoke` operator that a call of the value `callee` runs.
+fn invoke_of(
+    evaluator: &mut Evaluator<'_>,
+    search: &Search<'_>,
+    callee: &Type,
+    call: Call,
+) -> Option<Member> {
+    let search = Search { query: search.query.about(name!("invoke"), Want::Callable), ..*search };
+    let level = search.first(evaluator, Some(callee), &mut |_, level| !level.is_doubtful)?;
+    let arguments = evaluator.arguments(call);
+    evaluator.best_overload(&arguments, &level.members)?.functions.into_iter().next()
+}
+
+/// The operator of the tree that `call` runs, if it calls an object rather than a function.
+pub fn invoked(evaluator: &mut Evaluator<'_>, search: &Search<'_>, call: Call) -> Option<Type> {
+    evaluator.selected(call).is_empty().then_some(())?;
+    let written = evaluator.call_parts(call).0;
+    let callee = match evaluator.value(call.source, written) {
+        class @ Type::Meta(_) => class,
+        _ => {
+            let receiver = written_receiver(evaluator, call.source, written);
+            namesake_value(evaluator, search, receiver.as_ref())?
+        }
+    };
+    let invoke = invoke_of(evaluator, search, &callee, call)?;
+    (!evaluator.program.is_library(invoke.symbol)).then(|| members::functions(vec![invoke]))?
+}
+
+/// The property or local that has the callee's name.
+fn namesake_value(
     evaluator: &mut Evaluator<'_>,
     search: &Search<'_>,
     receiver: Option<&Type>,
 ) -> Option<Type> {
+    let search = Search { query: search.query.about(search.query.name, Want::Value), ..*search };
+    let property = properties::find(evaluator, &search, receiver)?;
+    Some(properties::type_of(evaluator, property))
+}
+
+/// A value that can be called, or else an outside function.
+fn instead_of_function(
+    evaluator: &mut Evaluator<'_>,
+    search: &Search<'_>,
+    receiver: Option<&Type>,
+    call: Call,
+) -> Option<Type> {
     let query = search.query;
-    let as_value = Search { query: query.about(query.name, Want::Value), ..*search };
-    let property = properties::find(evaluator, &as_value, receiver);
-    let held = property.map(|property| properties::type_of(evaluator, property));
-    let held = held.filter(|ty| evaluator.holds_functions(ty) || matches!(ty, Type::Closure(..)));
+    let held = namesake_value(evaluator, search, receiver).and_then(|value| match value.bare() {
+        Type::Function(_) | Type::Closure(..) => Some(value),
+        // Nobody wrote the call of `invoke`, so it gives only its type here.
+        _ => {
+            let invoke = invoke_of(evaluator, search, &value, call)?;
+            Some(Type::Function(evaluator.shape_of_function(&invoke)))
+        }
+    });
     held.or_else(|| outside_import(evaluator, query)).or_else(|| match receiver {
         Some(receiver) => {
             let class = members::as_class(evaluator, query.source, receiver);
@@ -103,7 +152,12 @@ fn outside_import(evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
     let imports = program.children_named(query.source.symbol(DeclId::FILE), query.name);
     let mut imports = imports.filter(|&it| program.decl(it).kind == DeclKind::Import);
     imports.find_map(|import| {
-        let found = evaluator.meaning_of(import.into(), query.want);
+        let decl = program.decl(import);
+        let is_declared = match evaluator.value(import.source, decl.ty) {
+            Type::Module(package) => !program.module_members(package, decl.label).is_empty(),
+            from => matches!(from, Type::Meta(_)),
+        };
+        let found = evaluator.meaning_of(import.into(), Want::Type).filter(|_| !is_declared);
         found.filter(|found| matches!(found, Type::Outside(..)))
     })
 }
