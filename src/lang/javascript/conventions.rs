@@ -1,7 +1,7 @@
 //! What file names and decorators say in JavaScript: bundles, tests, routes and hooks.
 
 use super::expressions::{last_name, string_text};
-use super::{AMBIENT, Extractor, SCRIPT};
+use super::{AMBIENT, Extractor, SCRIPT, SUBSCRIPTED};
 use crate::facts::{DeclId, DeclKind, Expr, Flags};
 use crate::lang::File;
 use crate::lang::syntax::Node;
@@ -67,6 +67,7 @@ impl Extractor<'_> {
         );
         let is_hook = RUNTIME_METHODS.contains(&name)
             || name.starts_with('[')
+            || parent.is(SUBSCRIPTED)
             || decl.is(Flags::CONSTRUCTOR) && parent.is(Flags::HOOK);
         self.out.flag(id, Flags::HOOK, parent.kind == DeclKind::Type && is_hook);
     }

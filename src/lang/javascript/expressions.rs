@@ -1,6 +1,6 @@
 //! JavaScript's expressions, and JSX.
 
-use super::Extractor;
+use super::{Extractor, SUBSCRIPTED};
 use crate::facts::{Expr, ExprId, Flags, Name, SiteKind, Want, label};
 use crate::lang::narrowing::any_of;
 use crate::lang::syntax::Node;
@@ -45,7 +45,12 @@ impl Extractor<'_> {
                 match (index.kind(), index.text().parse()) {
                     ("string", _) => self.out.member(base, key_name(index), Want::Value),
                     (_, Ok(position)) => self.out.part(base, position),
-                    _ => self.out.wrap(Expr::Element, base),
+                    _ => {
+                        if let Some(class) = self.body.class.filter(|_| base == self.body.this) {
+                            self.out.flag(class, SUBSCRIPTED, true);
+                        }
+                        self.out.wrap(Expr::Element, base)
+                    }
                 }
             }
             "string" | "template_string" => {
@@ -123,6 +128,9 @@ impl Extractor<'_> {
 
     fn property(&mut self, node: Node<'_>, want: Want) -> ExprId {
         let base = self.operand(node, "object");
+        if base == self.body.this && last_name(node).text() == "constructor" {
+            return self.out.type_of(base);
+        }
         let path = self.body.narrowed_paths.iter().find(|path| path.as_str() == node.text());
         let narrowed = path.and_then(|&path| self.out.local(path));
         narrowed.unwrap_or_else(|| self.out.member(base, last_name(node).name(), want))
@@ -135,6 +143,10 @@ impl Extractor<'_> {
             ("non_null_expression" | "parenthesized_expression", Some(inner)) => self.callee(inner),
             // The grammar reads `await load<T>()` as `(await load)<T>()`, and `!` likewise.
             ("await_expression" | "unary_expression", Some(inner)) => self.callee(inner),
+            // Compilers write `(0, module.f)()` to call without a receiver.
+            ("sequence_expression", Some(zero)) if zero.text() == "0" => {
+                node.children().last().map_or(ExprId::UNKNOWN, |last| self.callee(last))
+            }
             ("super", _) => {
                 let base = self.expression(node);
                 self.out.member(base, name!("constructor"), Want::Callable)

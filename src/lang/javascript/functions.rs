@@ -78,7 +78,15 @@ impl Extractor<'_> {
         self.type_parameters(node);
         let mut parameters = Vec::new();
         for parameter in node.inside("parameters").chain(node.fields("parameter")) {
-            parameters.extend(self.parameter(parameter, context, parameters.len()));
+            if let Some(this) = parameter.field("type").filter(|_| parameter.has("this")) {
+                // It says what the receiver is, and takes no argument.
+                let value = self.ty(this);
+                self.body.this = self.out.instance(value);
+                let receiver = self.out.add(Expr::Labelled { name: label::receiver(), value });
+                parameters.extend((node.kind() == "function_type").then_some(receiver));
+            } else {
+                parameters.push(self.parameter(parameter, context, parameters.len()));
+            }
         }
         let written = node.field("return_type").or(node.field("type")).map(|ty| self.ty(ty));
         self.body.result = written.unwrap_or_default();
@@ -109,14 +117,9 @@ impl Extractor<'_> {
         self.out.instance(promise)
     }
 
-    /// Binds a parameter. `this: T` only says what the receiver is, and takes no argument.
-    fn parameter(&mut self, node: Node<'_>, context: ExprId, index: usize) -> Option<ExprId> {
+    fn parameter(&mut self, node: Node<'_>, context: ExprId, index: usize) -> ExprId {
         let pattern = node.field("pattern").or(node.field("left")).unwrap_or(node);
         let written = node.field("type").map(|ty| self.ty(ty));
-        if pattern.kind() == "this" {
-            self.body.this = self.out.instance(written.unwrap_or_default());
-            return None;
-        }
         self.decorate(self.out.scope(), node.children());
         let default = node.field("value").or(node.field("right")).map(|it| self.value(it));
         let mut ty = written.unwrap_or_else(|| match context.is_known() {
@@ -139,14 +142,14 @@ impl Extractor<'_> {
             self.destructure(pattern, whole, &mut |this, name, part| {
                 this.out.bind(name.name(), part)
             });
-            return Some(whole);
+            return whole;
         }
         if let Some(class) = self.body.class
             && (node.has("accessibility_modifier") || node.has("readonly"))
         {
             self.field(class, pattern, ty);
         }
-        Some(self.out.parameter(pattern.name(), ty, passing))
+        self.out.parameter(pattern.name(), ty, passing)
     }
 
     /// Declares a variable or field: as a function, class or object, if it is set to one.
@@ -210,16 +213,11 @@ impl Extractor<'_> {
         self.body = outer;
     }
 
-    /// The parameters of a function type, with `this` first if it is written.
+    /// A function type. `any_result` stands in for a result that says nothing.
     pub(super) fn function_type(&mut self, node: Node<'_>, any_result: ExprId) -> ExprId {
         let is_generic = node.field("type_parameters").is_some();
         let outside = if is_generic { self.enter_block(node) } else { self.out.mark() };
-        let (mut parameters, result) = self.signature_and_body(node, ExprId::UNKNOWN);
-        let this = node.inside("parameters").next().filter(|it| it.has("this"));
-        if let Some(this) = this.and_then(|it| it.field("type")) {
-            let value = self.ty(this);
-            parameters.insert(0, self.out.add(Expr::Labelled { name: label::receiver(), value }));
-        }
+        let (parameters, result) = self.signature_and_body(node, ExprId::UNKNOWN);
         self.out.leave(outside);
         self.out.signature(&parameters, result.or(any_result))
     }

@@ -16,8 +16,8 @@ use rustc_hash::FxHashSet;
 use tree_sitter_javascript::{HIGHLIGHT_QUERY, JSX_HIGHLIGHT_QUERY};
 use tree_sitter_typescript::HIGHLIGHTS_QUERY as TYPES_QUERY;
 
-use super::syntax::Grammar;
-use super::{Appearance, Family, File, Highlighting, Language};
+use super::syntax::{Grammar, Node};
+use super::{Appearance, Family, File, Highlighting, Language, mending};
 use crate::facts::{DeclId, ExprId, FileFacts, Flags, Name, Recorder};
 
 pub static FAMILY: Family = Family {
@@ -82,16 +82,24 @@ const AMBIENT: Flags = Flags::custom(1);
 const PROTOTYPE: Flags = Flags::custom(2);
 /// A file with no import or export, whose names are global.
 const SCRIPT: Flags = Flags::custom(3);
+/// A class that uses `this[name]`, and so may run any of its methods.
+const SUBSCRIPTED: Flags = Flags::custom(4);
 
 fn extract(grammar: &'static Grammar, file: File<'_>, is_typed: bool) -> Result<FileFacts, String> {
     if !is_typed && conventions::is_minified(file) {
         return Err("minified".to_owned());
     }
-    grammar.extract(file.text, |root, out| {
+    mending::extract(grammar, file.text, starts_afresh, |root, out| {
         let (body, exported, prototypes) = Default::default();
         Extractor { file, out, is_typed, is_module: false, body, exported, prototypes }
             .program(root);
     })
+}
+
+/// Whether a token starts a declaration at the left margin.
+fn starts_afresh(token: Node<'_>) -> bool {
+    matches!(token.text(), "function" | "async" | "class" | "export" | "const" | "interface")
+        && token.file_text()[..token.start()].ends_with('\n')
 }
 
 struct Extractor<'a> {

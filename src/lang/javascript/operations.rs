@@ -99,7 +99,9 @@ pub fn as_object(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type) -> 
             let element = std::iter::once(element(evaluator, ty)).collect();
             evaluator.with_type_arguments(array, element).instance()
         }
-        Type::Function(_) | Type::Closure(..) => evaluator.builtin(source, name!("Function")),
+        Type::Function(_) | Type::Functions(_) | Type::Closure(..) => {
+            evaluator.builtin(source, name!("Function"))
+        }
         _ => ty.clone(),
     }
 }

@@ -183,7 +183,20 @@ impl Rules for ScriptRules {
         is_setter(method) == is_setter(base.symbol)
     }
 
-    fn linked_flags(&self, _: &mut Evaluator<'_>, _: Symbol, flags: Flags) -> Flags {
+    fn linked_flags(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        function: Symbol,
+        mut flags: Flags,
+    ) -> Flags {
+        let owner = evaluator.program.parent(function);
+        // A base that is not known, such as a mixin's parameter, may call any method.
+        if !evaluator.program.decl(owner).is(UNNAMED | Flags::INTERFACE)
+            && !flags.intersects(Flags::PRIVATE | Flags::CONSTRUCTOR)
+            && evaluator.bases(owner).iter().any(|base| !base.is_known())
+        {
+            flags |= Flags::HOOK;
+        }
         if flags.contains(Flags::TEST) { flags - Flags::EXPORTED } else { flags }
     }
 

@@ -7,6 +7,9 @@ use crate::lang::narrowing::{Test, any_of};
 use crate::lang::syntax::Node;
 use crate::name;
 
+/// Each branch's condition denies all those before it, so later branches go without their own.
+const MAX_VARIANTS: usize = 8;
+
 /// One way through a statement that reaches its end: the locals that it assigned.
 type Outcome = Vec<(Name, ExprId)>;
 
@@ -99,7 +102,9 @@ impl Extractor<'_> {
             });
             self.meet(&[walrus]);
             has_else |= condition.is_none();
-            let guard = condition.and_then(|it| self.variant_condition(it));
+            let guard = condition
+                .filter(|_| tests.len() < MAX_VARIANTS)
+                .and_then(|it| self.variant_condition(it));
             let before = self.out.require(guard.as_deref().unwrap_or_default());
             let body = clause.field("consequence").or(clause.field("body"));
             let outcome = self.outcome(|this| {

@@ -13,8 +13,8 @@ mod statements;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::syntax::Grammar;
-use super::{Appearance, Family, File, Language};
+use super::syntax::{Grammar, Node};
+use super::{Appearance, Family, File, Language, mending};
 use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
 
 pub static FAMILY: Family = Family {
@@ -42,10 +42,17 @@ fn grammar() -> tree_sitter::Language {
 }
 
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
-    GRAMMAR.extract(file.text, |root, out| {
+    mending::extract(&GRAMMAR, file.text, starts_afresh, |root, out| {
         let (body, type_variables, route_prefixes) = Default::default();
         Extractor { file, out, body, type_variables, route_prefixes }.module(root);
     })
+}
+
+/// Whether a token starts a definition, and its line.
+fn starts_afresh(token: Node<'_>) -> bool {
+    matches!(token.text(), "def" | "class" | "async")
+        && token.file_text()[..token.start()].trim_end_matches([' ', '\t']).ends_with('\n')
+        && !token.file_text()[token.end()..].starts_with(" for ")
 }
 
 struct Extractor<'a> {
