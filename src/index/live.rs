@@ -25,8 +25,8 @@ pub enum Update {
     Partial(Arc<Graph>),
     Ready(Arc<Graph>),
     Failed(anyhow::Error),
-    /// Something to tell the user once, such as that files cannot be watched.
-    Notice(String),
+    /// Changes will go unnoticed, for this reason. Sent once at most.
+    CannotWatch(String),
 }
 
 #[derive(PartialEq)]
@@ -47,9 +47,7 @@ impl Live {
         std::thread::spawn(move || {
             let on_folders = |folders: &[PathBuf]| {
                 if let Err(error) = watches.lock().expect("one thread uses it").cover(folders) {
-                    on_update(Update::Notice(format!(
-                        "Cannot watch for changes ({error}). Reload by hand."
-                    )));
+                    on_update(Update::CannotWatch(error));
                 }
             };
             let mut observer = Observer {

@@ -12,6 +12,17 @@ pub fn extract(
     extract: impl Fn(Node<'_>, &mut Recorder),
 ) -> Result<FileFacts, String> {
     let facts = grammar.extract(text, &extract)?;
+    extract_again(facts, grammar, text, starts_afresh, extract)
+}
+
+/// `facts`, unless the file has errors and closing its brackets gives others.
+pub fn extract_again(
+    facts: FileFacts,
+    grammar: &'static Grammar,
+    text: &str,
+    starts_afresh: fn(Node<'_>) -> bool,
+    extract: impl Fn(Node<'_>, &mut Recorder),
+) -> Result<FileFacts, String> {
     if !facts.has_syntax_errors {
         return Ok(facts);
     }
@@ -21,6 +32,11 @@ pub fn extract(
     let mut facts = grammar.extract_in_place_of(text, &stand_in, extract)?;
     facts.has_syntax_errors = true;
     Ok(facts)
+}
+
+/// Whether `token` is one of `words`, and is not indented.
+pub fn starts_line_with(token: Node<'_>, words: &[&str]) -> bool {
+    words.contains(&token.text()) && token.file_text()[..token.start()].ends_with('\n')
 }
 
 fn mended(root: Node<'_>, starts_afresh: fn(Node<'_>) -> bool) -> Option<String> {

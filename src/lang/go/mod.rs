@@ -14,8 +14,8 @@ mod reach;
 mod rules;
 mod statements;
 
-use super::syntax::Grammar;
-use super::{Appearance, Family, File, Language};
+use super::syntax::{Grammar, Node};
+use super::{Appearance, Family, File, Language, mending};
 use crate::facts::{FileFacts, Recorder};
 
 pub static FAMILY: Family = Family {
@@ -57,9 +57,11 @@ fn grammar() -> tree_sitter::Language {
 }
 
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
-    let gaps = filler::lines(file.text);
-    let mut facts = GRAMMAR
-        .extract_without(file.text, &gaps, |root, out| Extractor { file, out }.source_file(root))?;
+    let record = |root: Node<'_>, out: &mut Recorder| Extractor { file, out }.source_file(root);
+    let facts = GRAMMAR.extract_without(file.text, &filler::lines(file.text), record)?;
+    let starts_afresh =
+        |token: Node<'_>| mending::starts_line_with(token, &["func", "type", "var", "const"]);
+    let mut facts = mending::extract_again(facts, &GRAMMAR, file.text, starts_afresh, record)?;
     facts.embedded.extend(cgo::preamble(file));
     Ok(facts)
 }

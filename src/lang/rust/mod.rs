@@ -13,7 +13,7 @@ mod rules;
 mod types;
 
 use super::syntax::Grammar;
-use super::{Appearance, Family, File, Language};
+use super::{Appearance, Family, File, Language, mending};
 use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
 use crate::name;
 
@@ -42,12 +42,19 @@ fn grammar() -> tree_sitter::Language {
 }
 
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
-    GRAMMAR.extract(file.text, |root, out| {
-        let (self_type, result) = Default::default();
-        let mut extractor = Extractor { file, out, self_type, result, macro_depth: 0 };
-        extractor.inner_attributes(root, DeclId::FILE);
-        extractor.sequence(root);
-    })
+    const ITEM_STARTS: &[&str] =
+        &["#", "async", "enum", "fn", "impl", "mod", "pub", "struct", "trait", "use"];
+    mending::extract(
+        &GRAMMAR,
+        file.text,
+        |token| mending::starts_line_with(token, ITEM_STARTS),
+        |root, out| {
+            let (self_type, result) = Default::default();
+            let mut extractor = Extractor { file, out, self_type, result, macro_depth: 0 };
+            extractor.inner_attributes(root, DeclId::FILE);
+            extractor.sequence(root);
+        },
+    )
 }
 
 struct Extractor<'a> {

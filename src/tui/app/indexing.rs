@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
 use super::{App, Event};
+use crate::config::Action;
 use crate::formats::profile::Profile;
 use crate::graph::questions::{self, Lookup};
 use crate::graph::{FunctionId, Graph};
@@ -107,7 +108,11 @@ impl App {
             Update::Ready(graph) => self.prepare(graph, true),
             Update::Failed(error) if is_first_run => self.effects.push_back(Err(error)),
             Update::Failed(error) => self.complain(&error),
-            Update::Notice(notice) => self.say(notice),
+            Update::CannotWatch(cause) => {
+                let key = self.config.keymap.keys(Action::Reload).next();
+                let key = key.map_or("The palette".to_owned(), |key| key.to_string());
+                self.say(format!("Changes go unnoticed: {cause}. {key} reloads."));
+            }
         }
     }
 
