@@ -25,7 +25,8 @@ pub fn check(path: &Path) {
 }
 
 fn mangle(text: &str, random: &mut Rng) -> String {
-    let mut words: Vec<&str> = text.split_inclusive(|it: char| !it.is_alphanumeric()).collect();
+    let mut words: Vec<&str> =
+        text.split_inclusive(|it: char| !it.is_alphanumeric()).chain([""]).collect();
     for _ in 0..random.usize(1..6) {
         let (from, to) = (random.usize(..words.len()), random.usize(..words.len()));
         match random.u8(..5) {

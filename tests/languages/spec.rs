@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use callscope::graph::{Confidence, EdgeKind, FunctionId, Graph, Location};
+use callscope::graph::{Confidence, EdgeKind, Function, FunctionId, Graph, Location, Tags};
 use callscope::index::{self, Options};
 
 /// What is said of each line of each file.
@@ -102,7 +102,10 @@ fn differences(expected: &Claims, graph: &Graph) -> Vec<String> {
                 Confidence::Likely => "~",
                 Confidence::Unresolved => "?",
             };
-            let callee = title(graph, edge.callee);
+            let mut callee = title(graph, edge.callee);
+            if site.kind == EdgeKind::Call && is_misowned(graph, edge.caller, site.location) {
+                callee += " (from the top level)";
+            }
             found.entry(place(site.location)).or_default().insert(match site.kind {
                 EdgeKind::Call => format!("{doubt}{callee}"),
                 EdgeKind::Reference => format!("&{doubt}{callee}"),
@@ -130,6 +133,18 @@ fn differences(expected: &Claims, graph: &Graph) -> Vec<String> {
         format!("{}:{}: expected `{expected}`, found `{found}`", place.0, place.1)
     };
     differing.map(describe).collect()
+}
+
+/// Whether a call in the middle of a function is taken for top-level code.
+fn is_misowned(graph: &Graph, caller: FunctionId, site: Location) -> bool {
+    let surrounds = |function: Function<'_>| {
+        let starts_before =
+            function.location().is_some_and(|it| it.file == site.file && it.line < site.line);
+        starts_before
+            && site.line < function.end_line()
+            && !function.is(Tags::TOP_LEVEL | Tags::ABSTRACT)
+    };
+    graph.function(caller).is(Tags::TOP_LEVEL) && graph.functions().any(surrounds)
 }
 
 fn title(graph: &Graph, id: FunctionId) -> String {
