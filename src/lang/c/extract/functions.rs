@@ -112,7 +112,7 @@ impl Extractor<'_> {
         self.enter(function);
         if !self.is_cpp {
             // C has one scope of names, so all the uses of one in a file are one expression.
-            self.enter(DeclId::FILE);
+            self.enter(self.bodies);
         }
     }
 

@@ -41,7 +41,7 @@ impl Extractor<'_> {
         }
         self.out.flag(id, Flags::EXPORTED, self.is_in_public_header());
         self.enter_function(id);
-        self.enter(if self.is_cpp { scope } else { DeclId::FILE });
+        self.enter(if self.is_cpp && scope != DeclId::FILE { scope } else { self.bodies });
         self.around.macro_name = tokens.text(at);
         for parameter in tokens.level(at + 2).filter(|&it| tokens.kind(it) == Kind::Word) {
             self.out.parameter(tokens.name(parameter), ExprId::UNKNOWN, Passing::Required);

@@ -37,6 +37,7 @@ pub fn extract(file: File<'_>, dialect: Option<Dialect>) -> FileFacts {
         is_cut: false,
         keeps_values: tokens.is_cpp,
         macros_defined: 0,
+        bodies: DeclId::FILE,
         namespaces: FxHashMap::default(),
         around: Surroundings::default(),
     };
@@ -62,6 +63,8 @@ struct Extractor<'t> {
     /// Whether the value of the expression being read is of any use.
     keeps_values: bool,
     macros_defined: usize,
+    /// A nameless scope in the file that the bodies of its macros and C functions share.
+    bodies: DeclId,
     /// A namespace that is opened again is the same declaration, so that its file-local names stay
     /// in scope.
     namespaces: FxHashMap<(DeclId, Name), DeclId>,
@@ -95,6 +98,7 @@ impl Extractor<'_> {
             .iter()
             .any(|ending| stem.ends_with(ending));
         self.out.flag(DeclId::FILE, Flags::TEST, is_test);
+        self.bodies = self.out.declare(DeclKind::Block, Name::EMPTY, 0..0);
         self.until_closed(Self::declaration);
         self.define_macros_before(usize::MAX);
     }
