@@ -1,7 +1,7 @@
 //! Closes the brackets that half-written code leaves open, which would swallow all that follows.
 
 use super::syntax::{Grammar, Node};
-use crate::facts::{FileFacts, Recorder};
+use crate::facts::{DeclKind, FileFacts, Recorder};
 
 /// Like [`Grammar::extract`], but a file with errors has its open brackets closed first.
 /// `starts_afresh` knows the tokens that stand inside no bracket.
@@ -29,9 +29,13 @@ pub fn extract_again(
     let Some(stand_in) = mended(grammar.parse(text)?.root(), starts_afresh) else {
         return Ok(facts);
     };
-    let mut facts = grammar.extract_in_place_of(text, &stand_in, extract)?;
-    facts.has_syntax_errors = true;
-    Ok(facts)
+    let mut mended = grammar.extract_in_place_of(text, &stand_in, extract)?;
+    // Where more than a bracket is missing, the parser's own recovery may do better.
+    let functions =
+        |it: &FileFacts| it.decls().filter(|it| it.1.kind == DeclKind::Function).count();
+    let is_better = !mended.has_syntax_errors || functions(&mended) > functions(&facts);
+    mended.has_syntax_errors = true;
+    Ok(if is_better { mended } else { facts })
 }
 
 /// Whether `token` is one of `words`, and is not indented.

@@ -84,7 +84,10 @@ impl Extractor<'_> {
                 assigned.map(|it| it.1).or(self.out.local(name))
             });
             let values: Vec<ExprId> = values.collect();
-            let value = any_of(self.out, &values);
+            let value = match values[..] {
+                [only] => only,
+                _ => self.out.special(name!("meet"), &values),
+            };
             self.bind(name, value);
         }
     }

@@ -17,6 +17,7 @@ pub fn evaluate(
     };
     let first = match operation.as_str() {
         "read" | "write" => return Type::Unknown,
+        "meet" => return met(evaluator, source, operands),
         "shadowed" => return shadowed(evaluator, source, operands[0]).unwrap_or_default(),
         _ => operand(evaluator, 0),
     };
@@ -64,6 +65,16 @@ pub fn evaluate(
             _ => ty.clone(),
         }),
     }
+}
+
+/// What a local holds where branches meet. A branch that gives it an outside type does not show
+/// that the unknown value from another branch is outside the tree too.
+fn met(evaluator: &mut Evaluator<'_>, source: SourceId, values: &[ExprId]) -> Type {
+    let types: Vec<Type> = values.iter().map(|&value| evaluator.value(source, value)).collect();
+    let is_partial = !types.iter().all(Type::is_known);
+    let all = Type::union(types);
+    let is_outside = |ty: &Type| matches!(ty.clone().instance(), Type::Outside(..));
+    if is_partial && all.alternatives().iter().all(is_outside) { Type::Unknown } else { all }
 }
 
 fn method_of(operator: &str) -> Name {
