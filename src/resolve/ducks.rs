@@ -30,6 +30,15 @@ impl Ducks {
     /// A member of an interface that an implementation may lack.
     pub const OPTIONAL: Flags = Flags::custom(6);
 
+    /// What tells the two halves of a property apart. Nothing, for any other function.
+    pub fn accessor_label(flags: Flags) -> Name {
+        match (flags.contains(Flags::GETTER), flags.contains(Ducks::SETTER)) {
+            (false, _) => Name::EMPTY,
+            (true, false) => name!("get"),
+            (true, true) => name!("set"),
+        }
+    }
+
     pub fn new(program: &Program<'_>, sources: &[SourceId], constructor: Name) -> Ducks {
         let mut ducks = Ducks { constructor, ..Ducks::default() };
         for &source in sources {

@@ -2,10 +2,11 @@
 //!
 //! The preamble is read as C, with the lines that it has in the Go file.
 
-use crate::facts::{DeclId, DeclKind, FileFacts, Flags, Name, Want};
+use super::linkage;
+use crate::facts::{DeclId, DeclKind, FileFacts, Flags, Name, Recorder, SiteKind, Want};
 use crate::graph::Reason;
 use crate::lang::{File, c};
-use crate::resolve::{Evaluator, Link, Query, SourceId, Type};
+use crate::resolve::{Evaluator, Link, Program, Query, SourceId, Symbol, Type};
 
 /// The tag of a function that C may call.
 pub const EXPORT_TAG: &str = "cgo-export";
@@ -46,6 +47,29 @@ pub fn preamble(file: File<'_>) -> Option<FileFacts> {
         facts.decl_mut(id).flags |= Flags::HOOK;
     }
     Some(facts)
+}
+
+/// The operation that gives the C function whose name its operand bears.
+pub const STATIC_IMPORT: &str = "static import";
+
+/// Gives a reference for each `//go:cgo_import_static`, through which Go takes a C symbol's address.
+pub fn record_static_imports(text: &str, out: &mut Recorder) {
+    for (at, mut words) in linkage::directives(text, "\n//go:cgo_import_static ") {
+        let symbol = out.builtin(Name::new(words.next().unwrap_or_default()), &[]);
+        let import = out.special(Name::new(STATIC_IMPORT), &[symbol]);
+        out.site(SiteKind::Reference, import, at);
+    }
+}
+
+/// The C functions that the linker knows as `name`.
+pub fn linked(program: &Program<'_>, name: Name) -> Type {
+    let namesakes = program.modules.root("c").map(|it| program.module_members(it, name));
+    let is_linked = |&&it: &&Symbol| {
+        let decl = program.decl(it);
+        decl.kind == DeclKind::Function && !decl.is(Flags::FORWARD | Flags::STATIC | Flags::MACRO)
+    };
+    let functions = namesakes.unwrap_or_default().iter().filter(is_linked);
+    Type::Functions(functions.map(|&it| it.into()).collect())
 }
 
 /// What `C.name` means in the Go source that asks.

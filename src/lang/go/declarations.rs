@@ -14,6 +14,7 @@ impl Extractor<'_> {
         self.out.flag(DeclId::FILE, Flags::TEST, self.file.path.ends_with("_test.go"));
         root.children().for_each(|node| self.top_level(node));
         linkage::record_linknames(self.file.text, self.out);
+        cgo::record_static_imports(self.file.text, self.out);
     }
 
     fn top_level(&mut self, node: Node<'_>) {

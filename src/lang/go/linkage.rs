@@ -1,5 +1,7 @@
 //! Bodies that Go's linker supplies: from assembly, and through `//go:linkname`.
 
+use std::str::SplitWhitespace;
+
 use rustc_hash::FxHashMap;
 
 use super::packages::Packages;
@@ -12,12 +14,20 @@ use crate::resolve::{
 /// The key of a note that says `local path.name`.
 const LINKNAME_NOTE: &str = "linkname";
 
+/// The offset and the words of what follows each `opening`, to the end of its line.
+pub fn directives<'t>(
+    text: &'t str,
+    opening: &'t str,
+) -> impl Iterator<Item = (usize, SplitWhitespace<'t>)> {
+    memchr::memmem::find_iter(text.as_bytes(), opening).map(|start| {
+        let at = start + opening.len();
+        (at, text[at..].lines().next().unwrap_or_default().split_whitespace())
+    })
+}
+
 /// Notes the file's linknames, which may stand anywhere in it. Comes after its declarations.
 pub fn record_linknames(text: &str, out: &mut Recorder) {
-    let directive = "\n//go:linkname ";
-    for start in memchr::memmem::find_iter(text.as_bytes(), directive) {
-        let line = text[start + directive.len()..].lines().next().unwrap_or_default();
-        let mut words = line.split_whitespace();
+    for (_, mut words) in directives(text, "\n//go:linkname ") {
         let Some(local) = words.next() else { continue };
         if let Some(target) = words.next().filter(|word| !word.starts_with("//")) {
             out.note(LINKNAME_NOTE, &format!("{local} {target}"));

@@ -112,6 +112,10 @@ impl Rules for GoRules {
         operation: Name,
         operands: &[ExprId],
     ) -> Type {
+        if operation.as_str() == cgo::STATIC_IMPORT {
+            let program = evaluator.program;
+            return cgo::linked(program, program.facts(source).last_name(operands[0]));
+        }
         let operand = evaluator.value_or_slot(source, operands[0]);
         match (operation.as_str(), core_type(evaluator, &operand)) {
             ("keyed", Type::Array(_)) => self.element(evaluator, &operand).unwrap_or_default(),

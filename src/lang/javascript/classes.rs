@@ -1,8 +1,8 @@
-//! Classes, interfaces, object literals and prototypes: all that has members.
+//! Classes, interfaces and object literals: all that is written with its members.
 
 use super::expressions::key_name;
 use super::functions::held_function;
-use super::{Body, Extractor, PROTOTYPE, UNNAMED};
+use super::{Body, Extractor, UNNAMED};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, SiteKind, Want};
 use crate::lang::syntax::Node;
 use crate::name;
@@ -10,7 +10,7 @@ use crate::resolve::Ducks;
 
 impl Extractor<'_> {
     /// Declares a type, and runs `fill` inside it.
-    fn with_members(
+    pub(super) fn with_members(
         &mut self,
         name: Name,
         extent: std::ops::Range<usize>,
@@ -149,7 +149,11 @@ impl Extractor<'_> {
                 flags.set(Flags::CONSTRUCTOR, is_constructor);
                 flags.set(Flags::ABSTRACT, around.is(Flags::INTERFACE) || node.has("abstract"));
                 let expected = self.context_of_member(key);
-                Some(self.function(key_name(key), key, node, flags, expected))
+                let method = self.function(key_name(key), key, node, flags, expected);
+                if flags.contains(Flags::GETTER) {
+                    self.out.decl(method).label = Ducks::accessor_label(flags);
+                }
+                Some(method)
             }
             "call_signature" | "construct_signature" => {
                 let name = if node.has("new") { name!("new()") } else { name!("()") };
@@ -203,40 +207,6 @@ impl Extractor<'_> {
         self.out.decl(field).ty = ty;
         self.out.leave(outside);
         field
-    }
-
-    /// Reads `target = value` if it is `Name.prototype.method = function () {}` or
-    /// `Name.prototype = {…}`.
-    pub(super) fn prototype_member(&mut self, target: Node<'_>, value: Node<'_>) -> bool {
-        let is_prototype = |node: &Node<'_>| {
-            node.field("property").is_some_and(|it| it.text() == "prototype")
-                && node.first().is_some_and(|it| it.kind() == "identifier")
-        };
-        let method = target.field("property").zip(held_function(value));
-        let prototype = match method {
-            Some(_) => target.first().filter(is_prototype),
-            None => Some(target).filter(|it| is_prototype(it) && value.kind() == "object"),
-        };
-        let Some(class) = prototype.and_then(Node::first) else { return false };
-        let known = self.prototypes.iter().find(|(name, _)| *name == class.name()).map(|it| it.1);
-        let id = known.unwrap_or_else(|| {
-            let flags = PROTOTYPE | Flags::FILE_LOCAL;
-            let id = self.with_members(class.name(), class.start()..class.end(), flags, |_, _| {});
-            self.prototypes.push((class.name(), id));
-            id
-        });
-        let outside = self.out.enter(id);
-        if let Some((name, function)) = method {
-            let this = self.out.add(Expr::This(id));
-            let inner = Body { this: self.out.instance(this), class: Some(id), ..Body::default() };
-            let outer = std::mem::replace(&mut self.body, inner);
-            self.function(name.name(), name, function, Flags::empty(), ExprId::UNKNOWN);
-            self.body = outer;
-        } else {
-            value.children().for_each(|member| self.member(member, &[]));
-        }
-        self.out.leave(outside);
-        true
     }
 }
 

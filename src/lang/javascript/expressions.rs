@@ -231,8 +231,7 @@ impl Extractor<'_> {
         let (Some(left), Some(right)) = (node.field("left"), node.field("right")) else {
             return ExprId::UNKNOWN;
         };
-        if node.has("=") && (self.common_export(left, right) || self.prototype_member(left, right))
-        {
+        if node.has("=") && (self.common_export(left, right) || self.assigned_member(left, right)) {
             return ExprId::UNKNOWN;
         }
         let value = self.value(right);

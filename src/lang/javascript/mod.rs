@@ -8,11 +8,12 @@ mod imports;
 mod modules;
 mod operations;
 mod projects;
+mod prototypes;
 mod rules;
 mod statements;
 mod types;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter_javascript::{HIGHLIGHT_QUERY, JSX_HIGHLIGHT_QUERY};
 use tree_sitter_typescript::HIGHLIGHTS_QUERY as TYPES_QUERY;
 
@@ -110,7 +111,7 @@ struct Extractor<'a> {
     body: Body,
     /// The file's own names that it exports apart from their declarations.
     exported: FxHashSet<Name>,
-    prototypes: Vec<(Name, DeclId)>,
+    prototypes: FxHashMap<Name, DeclId>,
 }
 
 /// What is kept while one function's body is read.

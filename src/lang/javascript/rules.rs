@@ -60,6 +60,11 @@ impl Rules for ScriptRules {
             Type::Module(module) => return self.export(evaluator, *module, query),
             _ if *receiver == own_scope() => return self.lookup(evaluator, query),
             Type::Functions(_) | Type::Closure(..) if is_invoked => return Some(receiver.clone()),
+            Type::Functions(functions)
+                if let Some(found) = assigned_member(evaluator, functions[0].symbol, query) =>
+            {
+                return Some(found);
+            }
             Type::Meta(class) if query.name == name!("prototype") => {
                 return Some((**class).clone());
             }
@@ -226,6 +231,16 @@ impl ScriptRules {
             evaluator.member(&whole, query)
         })
     }
+}
+
+/// What `function.member = …` gave to `function`.
+fn assigned_member(evaluator: &mut Evaluator<'_>, function: Symbol, query: Query) -> Option<Type> {
+    let program = evaluator.program;
+    let mut namesakes =
+        program.children_named(program.parent(function), program.decl(function).name);
+    let members = namesakes.find(|&it| program.decl(it).is(PROTOTYPE))?;
+    let members = evaluator.own_type(members).meta();
+    evaluator.nearest_member(&members, query, |decl| decl.is(Flags::STATIC))
 }
 
 /// What a file imports by the empty path: the names that are in scope there.

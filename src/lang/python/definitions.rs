@@ -7,6 +7,7 @@ use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, Want};
 use crate::lang::narrowing::any_of;
 use crate::lang::syntax::Node;
 use crate::name;
+use crate::resolve::Ducks;
 
 impl Extractor<'_> {
     pub(super) fn definition(&mut self, node: Node<'_>) {
@@ -37,6 +38,7 @@ impl Extractor<'_> {
         self.type_parameters(definition.inside("type_parameters"));
         if kind == DeclKind::Function {
             self.out.decl(id).flags |= decoration.flags;
+            self.out.decl(id).label = Ducks::accessor_label(decoration.flags);
             self.out.flag(id, Flags::ABSTRACT, around.is(Flags::INTERFACE) || is_stub(definition));
             self.follow_naming_conventions(id);
             self.body.receiver = outer_body.receiver;

@@ -186,7 +186,23 @@ impl Extractor<'_> {
         let arguments = node.field("arguments").map(|it| self.operands(it)).unwrap_or_default();
         let call = self.out.call(callee, &arguments, name_of(written).start());
         self.pass_on_expectations(call, &arguments);
-        call
+        if written.kind() == "generic_function" { self.collected(call, call) } else { call }
+    }
+
+    /// `value`, whose type may have holes. If `call` is to `collect`, its items fill them.
+    pub(super) fn collected(&mut self, call: ExprId, value: ExprId) -> ExprId {
+        let facts = self.out.facts();
+        let Expr::Call { mut callee, .. } = facts.expr(call) else { return value };
+        if let Expr::Apply { base, .. } = facts.expr(callee) {
+            callee = base;
+        }
+        match facts.expr(callee) {
+            Expr::Member { base, name, .. } if name == name!("collect") => {
+                let item = self.out.special(name!("item"), &[base]);
+                self.out.special(name!("collected"), &[value, item])
+            }
+            _ => value,
+        }
     }
 
     /// `Default::default()` has no type but the one that it is asked for.

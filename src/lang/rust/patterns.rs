@@ -15,8 +15,12 @@ impl Extractor<'_> {
         let declared = self.out.instance(written);
         let has_holes =
             node.field("type").is_some_and(|ty| ty.descendants().any(|it| it.text() == "_"));
-        let value =
-            if has_holes { self.out.either(&[value, declared]) } else { declared.or(value) };
+        let value = if has_holes {
+            let either = self.out.either(&[value, declared]);
+            self.collected(value, either)
+        } else {
+            declared.or(value)
+        };
         node.field("pattern").into_iter().for_each(|pattern| self.bind(pattern, value));
     }
 

@@ -157,6 +157,10 @@ impl Rules for RustRules {
             "?" => first.argument(0),
             "await" => methods::associated_type(evaluator, &first, name!("Output")),
             "item" => methods::associated_type(evaluator, &first, name!("Item")),
+            "collected" => {
+                let item = operand(evaluator, 1);
+                collection_of(evaluator, first, item)
+            }
             "index" => methods::indexed(evaluator, &first),
             "pointee" | "deref" if matches!(first, Type::Pointer(_)) => evaluator.element(&first),
             "deref" => methods::dereferenced(evaluator, &first).unwrap_or(first),
@@ -309,4 +313,22 @@ fn unpack(evaluator: &mut Evaluator<'_>, value: &Type, constructor: &Type) -> Ty
         if is_positional { ty } else { Type::Labelled(field.name, ty.into()) }
     });
     Type::Tuple(fields.collect())
+}
+
+/// One of the library's collections, with its holes filled as `collect` fills them from `item`.
+fn collection_of(evaluator: &Evaluator<'_>, collection: Type, item: Type) -> Type {
+    let Type::Named(symbol, written) = &collection else { return collection };
+    let is_wrapper = ["Result", "Option"].iter().any(|it| is_named(evaluator, &collection, it));
+    let implied = match (&item, written.len()) {
+        _ if !evaluator.program.is_library(*symbol) => return collection,
+        _ if is_wrapper => {
+            vec![collection_of(evaluator, collection.argument(0), item.argument(0))]
+        }
+        (Type::Tuple(pair), 2) => pair.to_vec(),
+        _ => vec![item],
+    };
+    let arguments = written.iter().enumerate().map(|(index, written)| {
+        implied.get(index).filter(|_| is_wrapper || !written.is_known()).unwrap_or(written).clone()
+    });
+    Type::Named(*symbol, arguments.collect())
 }

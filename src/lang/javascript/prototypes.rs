@@ -1,0 +1,88 @@
+//! Members that are assigned to something after it is declared.
+//!
+//! They are gathered in a type that shares its name, and is flagged [`PROTOTYPE`].
+
+use super::functions::held_function;
+use super::{Body, Extractor, PROTOTYPE};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags};
+use crate::lang::syntax::Node;
+
+impl Extractor<'_> {
+    /// Reads `target = value` if it is `Name.prototype = {…}`, or gives a function to
+    /// `Name.prototype.method` or `name.member`.
+    pub(super) fn assigned_member(&mut self, target: Node<'_>, value: Node<'_>) -> bool {
+        if let Some(class) = prototype_of(target).filter(|_| value.kind() == "object") {
+            let prototype = self.prototype(class);
+            let outside = self.out.enter(prototype);
+            value.children().for_each(|member| self.member(member, &[]));
+            self.out.leave(outside);
+            return true;
+        }
+        let (Some(holder), Some(name), Some(function)) =
+            (target.first(), target.field("property"), held_function(value))
+        else {
+            return false;
+        };
+        let place = match prototype_of(holder) {
+            Some(class) => Some((self.prototype(class), Flags::empty())),
+            None => self.place_for_members_of(holder),
+        };
+        let Some((owner, flags)) = place else { return false };
+
+        let outside = self.out.enter(owner);
+        let this = self.out.add(Expr::This(owner));
+        let inner = match flags.contains(Flags::STATIC) {
+            true => Body { this, ..Body::default() },
+            false => Body { this: self.out.instance(this), class: Some(owner), ..Body::default() },
+        };
+        let outer = std::mem::replace(&mut self.body, inner);
+        let method = self.function(name.name(), name, function, flags, ExprId::UNKNOWN);
+        self.body = outer;
+        self.out.leave(outside);
+        if prototype_of(holder).is_none() && flags.is_empty() {
+            // Whoever gets the object may run it, as the browser does `request.onload`.
+            self.refer_to(method, name);
+        }
+        true
+    }
+
+    /// Where a member of `holder` goes and with which flags, if the current scope declares `holder`.
+    fn place_for_members_of(&mut self, holder: Node<'_>) -> Option<(DeclId, Flags)> {
+        let name = (holder.kind() == "identifier").then(|| holder.name())?;
+        let (scope, mut decls) = (self.out.scope(), self.out.facts().decls());
+        let (id, &decl) =
+            decls.rfind(|(_, it)| it.name == name && it.parent == scope && !it.is(PROTOTYPE))?;
+        drop(decls);
+        match decl.kind {
+            DeclKind::Function => Some((self.prototype(holder), Flags::STATIC)),
+            // In TypeScript, these have the member already.
+            _ if self.is_typed => None,
+            DeclKind::Type => Some((id, Flags::STATIC)),
+            DeclKind::Variable => {
+                let members = self.prototype(holder);
+                if !matches!(self.out.facts().expr(decl.ty), Expr::Declared(it) if it == members) {
+                    self.out.add_bases(members, &[decl.ty]);
+                    self.out.decl(id).ty = self.out.add(Expr::Declared(members));
+                }
+                Some((members, Flags::empty()))
+            }
+            _ => None,
+        }
+    }
+
+    fn prototype(&mut self, of: Node<'_>) -> DeclId {
+        if let Some(&id) = self.prototypes.get(&of.name()) {
+            return id;
+        }
+        let flags = PROTOTYPE | Flags::FILE_LOCAL;
+        let id = self.with_members(of.name(), of.start()..of.end(), flags, |_, _| {});
+        self.prototypes.insert(of.name(), id);
+        id
+    }
+}
+
+/// `Name` in `Name.prototype`.
+fn prototype_of(node: Node<'_>) -> Option<Node<'_>> {
+    node.field("property").filter(|it| it.text() == "prototype")?;
+    node.first().filter(|it| it.kind() == "identifier")
+}
