@@ -1,4 +1,4 @@
-//! Text from users' files: decoding it, and making it safe to show.
+//! Text on its way in and out: decoding users' files, making it safe to show, and counts in words.
 
 use std::borrow::Cow;
 use std::io::{self, Read};
@@ -24,6 +24,9 @@ pub fn read_source(path: &Path) -> io::Result<String> {
     let text = decode(&bytes);
     if text.contains('\0') {
         return Err(io::Error::other("binary, or UTF-16 without a byte-order mark"));
+    }
+    if !text.contains('\n') && text.trim_end().contains('\r') {
+        return Err(io::Error::other("its lines end in CR alone; save it with LF or CRLF"));
     }
     Ok(text.into_owned())
 }
@@ -51,6 +54,16 @@ pub fn visible(character: char) -> char {
         '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
         _ => character,
     }
+}
+
+/// `9,214`
+pub fn grouped(count: usize) -> String {
+    indicatif::HumanCount(count as u64).to_string()
+}
+
+/// `1 caller`, `1,204 callers`
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

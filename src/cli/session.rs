@@ -7,7 +7,7 @@ use etcetera::BaseStrategy;
 use serde_json::json;
 
 use super::arguments::{Format, Hiding, Question, Shared};
-use super::page::{Line, Look, Page, counted};
+use super::page::{Line, Look, Page};
 use super::progress::build_showing_progress;
 use super::{NoAnswer, json, tell};
 use crate::config::{self, Config};
@@ -16,6 +16,7 @@ use crate::graph::cost::Costs;
 use crate::graph::questions::{self, Filter, Lookup};
 use crate::graph::{FunctionId, Graph};
 use crate::index;
+use crate::text::counted;
 
 /// A longer list of namesakes is of no help in choosing, and `find` prints them all.
 const MAX_CANDIDATES: usize = 50;

@@ -52,9 +52,13 @@ impl<'a> Ranker<'a> {
     ) -> Option<Rank> {
         let (name, qualified) = (function.name(), function.qualified());
         let ends_in_name = self.terms.last().is_some_and(|term| term.is_whole_name(function));
+        let is_whole_name = match self.terms.len() {
+            0 | 1 => ends_in_name,
+            _ => term::spell_alias(&self.terms, function),
+        };
         let rank_with = |score| {
             let rank = Rank {
-                is_whole_name: ends_in_name && self.terms.len() == 1,
+                is_whole_name,
                 weight: self.request.weight.map_or(0, |weight| weight(function.id)),
                 score,
                 name_length: Reverse(if self.terms.is_empty() { 0 } else { name.len() }),

@@ -234,3 +234,12 @@ pub(super) fn letters(text: &str) -> u64 {
     };
     text.bytes().fold(0, |letters, byte| letters | BITS[usize::from(byte)])
 }
+
+/// Whether `terms` are, word for word, one of the function's aliases: `GET /items`.
+pub(super) fn spell_alias(terms: &[&Term], function: Function<'_>) -> bool {
+    function.alias().split(", ").any(|alias| {
+        let mut words = alias.split(' ');
+        terms.iter().all(|term| words.next().is_some_and(|word| term.equals(word.as_bytes())))
+            && words.next().is_none()
+    })
+}

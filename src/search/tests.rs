@@ -13,7 +13,11 @@ fn graph_of(functions: &[&str]) -> Graph {
             qualified: words[0],
             package,
             language: "x",
-            alias: if words.contains(&"route") { "GET /items" } else { "" },
+            alias: match words.last() {
+                Some(&"route") => "GET /items",
+                Some(&"subroute") => "GET /items/{id}",
+                _ => "",
+            },
             location: Some(Location { file, line: 1 }),
             named_tags: &words[1..],
             ..NewFunction::default()
@@ -41,6 +45,12 @@ fn whole_names_come_first_and_the_tree_before_tests_and_externals() {
 }
 
 #[test]
+fn a_whole_route_comes_before_one_that_starts_with_it() {
+    let graph = graph_of(&["app.item subroute", "app.list_everything route"]);
+    assert_eq!(found(&graph, "GET /items"), ["app.list_everything", "app.item"]);
+}
+
+#[test]
 fn each_word_is_best_matched_by_letters_of_its_own() {
     let graph = graph_of(&["web.conn.serve", "web.Server.Serve", "crude.bad.file", "os.ReadFile"]);
     assert_eq!(found(&graph, "srv serve"), ["web.Server.Serve", "web.conn.serve"]);
@@ -49,7 +59,7 @@ fn each_word_is_best_matched_by_letters_of_its_own() {
 
 #[test]
 fn terms_work_as_in_fzf() {
-    let graph = graph_of(&["io.Reader.Read", "io.ReadAll", "os.thread", "os.café route entry"]);
+    let graph = graph_of(&["io.Reader.Read", "io.ReadAll", "os.thread", "os.café entry route"]);
     let check = |query, expected: &[&str]| {
         let mut names = found(&graph, query);
         names.sort_unstable();

@@ -9,9 +9,6 @@ use super::snapshot::Lens;
 use crate::graph::questions::{Child, Node};
 use crate::graph::{Direction, FunctionId};
 
-/// With more functions than this, a side starts with its packages folded.
-const CROWD: usize = 12;
-
 pub struct Map {
     pub lens: Arc<Lens>,
     pub centre: FunctionId,
@@ -44,9 +41,10 @@ pub enum MapLine {
 }
 
 impl Map {
-    pub fn new(lens: Arc<Lens>, centre: FunctionId) -> Map {
-        let callers = Side::new(&lens, centre, Direction::Callers);
-        let callees = Side::new(&lens, centre, Direction::Callees);
+    /// A side that would be taller than `height` starts with its packages folded.
+    pub fn new(lens: Arc<Lens>, centre: FunctionId, height: usize) -> Map {
+        let callers = Side::new(&lens, centre, Direction::Callers, height);
+        let callees = Side::new(&lens, centre, Direction::Callees, height);
         Map { lens, centre, column: None, callers, callees }
     }
 
@@ -105,10 +103,9 @@ impl Map {
 }
 
 impl Side {
-    fn new(lens: &Lens, centre: FunctionId, direction: Direction) -> Side {
+    fn new(lens: &Lens, centre: FunctionId, direction: Direction, height: usize) -> Side {
         let mut children = lens.children(Node::Function(centre), direction, None);
         children.rows.retain(|row| matches!(row.node, Node::Function(_)));
-        let is_crowded = children.rows.len() > CROWD;
         let (mut packages, mut numbers) = (Vec::new(), FxHashMap::default());
         for row in children.rows {
             let name = lens.function(row.node.function()).package();
@@ -118,7 +115,8 @@ impl Side {
             }
             packages[number].members.push(row);
         }
-        if is_crowded && packages.len() > 1 {
+        let lines_when_open: usize = packages.iter().map(|it| it.members.len() + 2).sum();
+        if lines_when_open > height && packages.len() > 1 {
             packages.sort_by_key(|package| std::cmp::Reverse(package.members.len()));
             packages.iter_mut().for_each(|package| package.is_open = false);
         }

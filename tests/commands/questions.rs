@@ -51,6 +51,14 @@ fn entry_points_come_before_tests_and_may_be_named() {
 }
 
 #[test]
+fn a_library_is_entered_through_its_other_exports() {
+    let sketch = Sketch::new("api is exported; z is exported; api > a; a > z");
+    let chains =
+        questions::paths_from_entries(&sketch.graph, &Filter::default(), sketch.id("z"), 9);
+    assert_eq!(chains.iter().map(|chain| sketch.chain(chain)).collect::<Vec<_>>(), ["api a z"]);
+}
+
+#[test]
 fn reach_counts_variants_once_and_placeholders_never() {
     let sketch = Sketch::new("a ~ f@linux f@mac; a > ?x a; f@mac > z; other > f@linux");
     let count = |label, direction| {
@@ -120,13 +128,6 @@ fn the_overview_counts_sites_and_ranks_by_functions() {
     assert_eq!((overview.languages[0].functions, overview.external_functions), (4, 1));
     assert_eq!(overview.most_called, [(sketch.id("c"), 2), (sketch.id("b"), 1)]);
     assert_eq!(overview.widest[0], (sketch.id("a"), 3));
-}
-
-#[test]
-fn reading_starts_at_entry_points_then_the_most_called() {
-    let sketch =
-        Sketch::new("t is test entry; t > b out; a > b; main > a; main is entry; out is external");
-    assert_eq!(sketch.labels(questions::starts(&sketch.graph, &Filter::default())), "main b a t");
 }
 
 #[test]

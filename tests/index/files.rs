@@ -38,6 +38,12 @@ fn files_that_cannot_be_read_are_named_and_the_rest_is_indexed() {
 }
 
 #[test]
+fn a_file_whose_lines_end_in_cr_alone_is_refused_with_the_remedy() {
+    let graph = Sandbox::with(&[GOOD, ("old.go", "package p\r// Old.\rfunc old() {}\r")]).graph();
+    assert_eq!(skipped(&graph), ["old.go: its lines end in CR alone; save it with LF or CRLF"]);
+}
+
+#[test]
 fn a_file_that_vanishes_during_the_run_is_named() {
     let sandbox = Sandbox::with(&[GOOD]);
     (0..2000).for_each(|number| sandbox.write(&format!("{number}.s"), ""));

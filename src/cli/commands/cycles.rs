@@ -4,10 +4,11 @@ use serde_json::{Value, json};
 
 use crate::cli::arguments::{Cycles, Shared};
 use crate::cli::json;
-use crate::cli::page::{Line, Page, Role, counted, grouped};
+use crate::cli::page::{Line, Page, Role};
 use crate::cli::session::Session;
 use crate::graph::Graph;
 use crate::graph::questions::{self, Cycle, Recursion};
+use crate::text::{counted, grouped};
 
 /// Room for a hand-written parser. With dispatch, one group may hold most of the program.
 const MEMBERS_SHOWN: usize = 100;

@@ -4,11 +4,12 @@ use serde_json::{Value, json};
 
 use crate::cli::arguments::{Impact, Shared};
 use crate::cli::json;
-use crate::cli::page::{Line, Page, Role, counted, grouped};
+use crate::cli::page::{Line, Page, Role};
 use crate::cli::session::Session;
 use crate::graph::questions::{self, Affected};
 use crate::graph::{Confidence, EdgeKind, Graph};
 use crate::index::changes::changed_functions;
+use crate::text::{counted, grouped};
 
 /// With no `--depth`, the two lists together fill two or three screens.
 const NEAREST_SHOWN: usize = 30;

@@ -3,11 +3,11 @@
 use serde_json::{Value, json};
 
 use crate::cli::arguments::{Shared, Why};
-use crate::cli::page::counted;
 use crate::cli::session::Session;
 use crate::cli::{NoAnswer, json};
 use crate::graph::FunctionId;
 use crate::graph::questions::{self, Filter};
+use crate::text::counted;
 
 pub fn run(from: Option<&str>, destination: &Why, shared: &Shared) -> anyhow::Result<()> {
     let session = Session::open(&destination.question, shared)?;
@@ -38,8 +38,12 @@ pub fn run(from: Option<&str>, destination: &Why, shared: &Shared) -> anyhow::Re
 fn why_none(session: &Session, from: Option<FunctionId>, to: FunctionId) -> String {
     let Session { graph, ref filter, .. } = *session;
     let name = |function| graph.function(function).qualified();
+    let doubt = match graph.placeholders(to).next() {
+        Some(_) => "; some unresolved calls may mean it, which `callers` lists",
+        None => "",
+    };
     let Some(from) = from else {
-        return format!("no path from an entry point or a test to `{}`", name(to));
+        return format!("no path from an entry point, test or export to `{}`{doubt}", name(to));
     };
     let exists = |filter, from, to| !questions::paths(graph, filter, from, to, 1).is_empty();
     let no_filter = Filter::default();
@@ -48,7 +52,7 @@ fn why_none(session: &Session, from: Option<FunctionId>, to: FunctionId) -> Stri
     } else if exists(filter, to, from) {
         ", but there is one the other way"
     } else {
-        ""
+        doubt
     };
     format!("no path from `{}` to `{}`{hint}", name(from), name(to))
 }

@@ -4,11 +4,12 @@ use serde_json::{Value, json};
 
 use crate::cli::arguments::{Shared, Stats};
 use crate::cli::json;
-use crate::cli::page::{Line, Page, Role, counted, grouped, percent};
+use crate::cli::page::{Line, Page, Role, percent};
 use crate::cli::session::Session;
 use crate::graph::cost::Costs;
 use crate::graph::questions::{self, LanguageSize, Overview};
 use crate::graph::{FunctionId, Graph, Report};
+use crate::text::{counted, grouped};
 
 pub fn run(stats: &Stats, shared: &Shared) -> anyhow::Result<()> {
     let session = Session::open(&stats.question, shared)?;

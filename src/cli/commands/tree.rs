@@ -4,12 +4,13 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::cli::arguments::{self, DEFAULT_DEPTH, Format, Shared};
-use crate::cli::page::{Line, Page, Role, counted, grouped, percent};
+use crate::cli::page::{Line, Page, Role, percent};
 use crate::cli::session::Session;
 use crate::cli::{NoAnswer, json};
 use crate::graph::questions::{self, Child, Depth, Fold, Link, Node, Row, Tree};
 use crate::graph::{Direction, FunctionId, Graph};
 use crate::search;
+use crate::text::{counted, grouped};
 
 /// Enough to show what kind of function an unresolved call may mean. `--possible` lists them all.
 const CANDIDATES_SHOWN: usize = 3;

@@ -4,9 +4,10 @@ use serde_json::{Value, json};
 
 use crate::cli::arguments::{self, Shared};
 use crate::cli::json;
-use crate::cli::page::{Line, Role, counted};
+use crate::cli::page::{Line, Role};
 use crate::cli::session::Session;
 use crate::graph::questions::{self, Exports, Unused};
+use crate::text::counted;
 
 pub fn run(arguments: &arguments::Unused, shared: &Shared) -> anyhow::Result<()> {
     let session = Session::open(&arguments.question, shared)?;

@@ -14,7 +14,7 @@ pub use look::Look;
 use super::arguments::Format;
 use crate::graph::questions::Chain;
 use crate::graph::{Graph, Location};
-use crate::text;
+use crate::text::{self, grouped};
 
 /// Positions line up in a column no further right than this, so one long name cannot push all the
 /// others off the screen.
@@ -127,15 +127,6 @@ pub fn position(graph: &Graph, location: Location) -> String {
         0 => path.into_owned(),
         line => format!("{path}:{line}"),
     }
-}
-
-/// `1 caller`, `1,204 callers`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
-}
-
-pub fn grouped(count: usize) -> String {
-    indicatif::HumanCount(count as u64).to_string()
 }
 
 /// A share from 0 to 1, as `12.5%`.

@@ -120,7 +120,11 @@ impl<'a> Tree<'a> {
         let graph = self.graph;
         let all = graph.candidates(placeholder).filter(|&id| graph.preferred_variant(id) == id);
         let (mut listed, hidden): (Vec<_>, Vec<_>) = all.partition(|&id| self.lists(id));
-        listed.sort_by_key(|&id| graph.function(id).is(Tags::TEST));
+        let language = graph.function(placeholder).language();
+        listed.sort_by_key(|&id| {
+            let candidate = graph.function(id);
+            (candidate.language() != language, candidate.is(Tags::TEST))
+        });
         let row =
             |id| Child { node: Node::Function(id), link: Link::Candidate, sites: SmallVec::new() };
         Children { rows: listed.into_iter().map(row).collect(), hidden: hidden.len() }

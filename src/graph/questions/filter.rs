@@ -67,6 +67,11 @@ impl Filter {
             && !self.muted_functions.iter().any(|name| ends_with_name(function.qualified(), name))
     }
 
+    /// Whether `function` is shown, and stands for its variants.
+    pub(super) fn lists(&self, graph: &Graph, function: Function<'_>) -> bool {
+        graph.preferred_variant(function.id) == function.id && self.shows(function)
+    }
+
     pub fn shows_site(&self, site: &CallSite) -> bool {
         self.hidden.iter().all(|noise| match noise {
             Noise::References => site.kind != EdgeKind::Reference,

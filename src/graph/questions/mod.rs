@@ -6,6 +6,7 @@
 
 mod children;
 mod cycles;
+mod degrees;
 mod entry_points;
 mod filter;
 mod impact;
@@ -14,11 +15,11 @@ mod outline;
 mod overview;
 mod paths;
 mod reach;
-mod starts;
 mod unused;
 
 pub use children::{Child, Children, Link, Node, Tree};
 pub use cycles::{Cycle, Recursion, cycles};
+pub use degrees::Degrees;
 pub use entry_points::mark_entry_points;
 pub use filter::{Filter, Hidden, Noise};
 pub use impact::{Affected, Impact, impact};
@@ -27,5 +28,4 @@ pub use outline::{Depth, Fold, Row};
 pub use overview::{LanguageSize, Overview, overview};
 pub use paths::{Chain, Step, paths, paths_from_entries};
 pub use reach::{Distances, leading_to, reach, reach_count};
-pub use starts::{Degrees, starts};
 pub use unused::{Exports, Unused, unused};

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::starts::is_listed;
 use super::{Degrees, Filter};
 use crate::graph::{Confidence, EdgeKind, FunctionId, Graph, Tags};
 
@@ -93,7 +92,7 @@ fn highest(
     let mut ranked: Vec<_> = graph
         .functions()
         .filter(|function| !function.is(Tags::EXTERNAL | Tags::UNRESOLVED))
-        .filter(|&function| degree(function.id) > 0 && is_listed(graph, filter, function))
+        .filter(|&function| degree(function.id) > 0 && filter.lists(graph, function))
         .map(|function| (Reverse(degree(function.id)), function.id))
         .collect();
     if ranked.len() > limit {

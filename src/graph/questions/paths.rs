@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Filter;
-use crate::graph::{CallSite, Confidence, Direction, EdgeKind, FunctionId, Graph, Tags};
+use crate::graph::{CallSite, Confidence, Direction, EdgeKind, Function, FunctionId, Graph, Tags};
 
 /// Chains this much longer than the shortest are still of interest; longer ones are noise.
 const MAX_EXTRA_STEPS: u32 = 3;
@@ -45,23 +45,26 @@ pub fn paths(
     chains(graph, filter, &|function| graph.preferred_variant(function) == origin, to, limit)
 }
 
-/// The [`paths`] from the program's entry points or, if none of them leads to `to`, from tests.
+/// The [`paths`] from the program's entry points. If none of them leads to `to`, from tests, and
+/// failing that, from the other functions that the tree exports.
 pub fn paths_from_entries(
     graph: &Graph,
     filter: &Filter,
     to: FunctionId,
     limit: usize,
 ) -> Vec<Chain> {
-    let from_entries = |is_test: bool| {
-        let is_start = |id| {
-            let function = graph.function(id);
-            function.is(Tags::ENTRY | Tags::TOP_LEVEL)
-                && function.is(Tags::TEST) == is_test
-                && filter.shows(function)
-        };
-        Some(chains(graph, filter, &is_start, to, limit)).filter(|chains| !chains.is_empty())
-    };
-    from_entries(false).or_else(|| from_entries(true)).unwrap_or_default()
+    let is_entry = |function: Function<'_>| function.is(Tags::ENTRY | Tags::TOP_LEVEL);
+    let is_other = |id| graph.preferred_variant(id) != graph.preferred_variant(to);
+    let origins: [&dyn Fn(Function<'_>) -> bool; 3] = [
+        &|function| is_entry(function) && !function.is(Tags::TEST),
+        &|function| is_entry(function) && function.is(Tags::TEST),
+        &|function| function.is(Tags::EXPORTED) && is_other(function.id),
+    ];
+    let mut found = origins.into_iter().map(|is_origin| {
+        let is_start = |id| is_origin(graph.function(id)) && filter.shows(graph.function(id));
+        chains(graph, filter, &is_start, to, limit)
+    });
+    found.find(|chains| !chains.is_empty()).unwrap_or_default()
 }
 
 /// Compared field by field.

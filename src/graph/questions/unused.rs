@@ -1,7 +1,6 @@
 //! Functions that nothing reaches. In doubt, a function counts as used.
 
 use super::reach::{Variants, walk};
-use super::starts::is_listed;
 use super::{Filter, Noise};
 use crate::graph::{Direction, Function, FunctionId, Graph, Tags};
 
@@ -55,7 +54,7 @@ pub fn unused(graph: &Graph, filter: &Filter, exports: Exports) -> Vec<Unused> {
     };
     let mut unused: Vec<_> = graph
         .functions()
-        .filter(|&function| !used.contains(function.id) && is_listed(graph, filter, function))
+        .filter(|&function| !used.contains(function.id) && filter.lists(graph, function))
         .map(|function| Unused { function: function.id, has_callers: has_callers(function) })
         .collect();
     unused.sort_by_key(|unused| graph.function(unused.function).location());

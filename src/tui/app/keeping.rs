@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{App, Effect};
-use crate::text;
+use crate::text::{self, counted};
 use crate::tui::finder::Listing;
 use crate::tui::snapshot::Name;
 use crate::tui::tree::{Row, Tree};
@@ -99,7 +99,7 @@ impl App {
             copied += 1;
         }
         let message = match rows.len() {
-            all if all == copied => format!("copied {}", view::counted(all, "row")),
+            all if all == copied => format!("copied {}", counted(all, "row")),
             all => format!("copied the first {copied} of {all} rows, as many as a terminal takes"),
         };
         self.say(message);

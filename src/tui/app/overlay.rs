@@ -12,6 +12,7 @@ use crate::graph::{Direction, FunctionId};
 use crate::search::Query;
 use crate::tui::cursor::{self, Cursor};
 use crate::tui::finder::Listing;
+use crate::tui::layout::Layout;
 use crate::tui::layout::{self, Pane};
 use crate::tui::line_input::LineInput;
 use crate::tui::map::Map;
@@ -257,10 +258,16 @@ impl App {
         true
     }
 
+    /// The lines that a map has room for, be it open yet or not.
+    fn map_height(&self) -> usize {
+        Layout::new(self.size, self.focus, self.is_zoomed, true).map_columns()[0].height.into()
+    }
+
     fn centre_map(&mut self, lens: Arc<Lens>, centre: FunctionId) {
+        let height = self.map_height();
         self.workers.run(
             Lane::Overlay,
-            move || Box::new(Map::new(lens, centre)),
+            move || Box::new(Map::new(lens, centre, height)),
             |app, map| app.overlay = Some(Overlay::Map(map)),
         );
     }
@@ -276,9 +283,10 @@ impl App {
         let Some(centre) = lens.snapshot.find(&map.lens.snapshot.name(map.centre)) else {
             return self.close_overlay();
         };
+        let height = self.map_height();
         self.workers.run(
             Lane::Overlay,
-            move || Map::new(lens, centre),
+            move || Map::new(lens, centre, height),
             |app, mut map| {
                 if let Some(Overlay::Map(old)) = &mut app.overlay {
                     map.arrange_as(old);

@@ -9,6 +9,7 @@ use crate::config::Theme;
 use crate::graph::questions::Link;
 use crate::graph::{Confidence, EdgeKind, Tags};
 use crate::source::Summary;
+use crate::text::{counted, grouped};
 use crate::tui::app::{App, Subject};
 use crate::tui::layout::{self, Pane};
 
@@ -133,12 +134,8 @@ fn counts(app: &App, subject: Subject<'_>, theme: &Theme) -> Spans {
     }
     if let Some(counts) = app.details.counts.filter(|_| subject.lens.snapshot.is_complete) {
         let [callers, callees] = counts.direct;
-        let mut text = format!(
-            "{}, {}",
-            labels::counted(callers, "caller"),
-            labels::counted(callees, "callee")
-        );
-        if let Some([above, below]) = counts.reach.map(|reach| reach.map(labels::number)) {
+        let mut text = format!("{}, {}", counted(callers, "caller"), counted(callees, "callee"));
+        if let Some([above, below]) = counts.reach.map(|reach| reach.map(grouped)) {
             text += &format!(" · reached by {above}, reaches {below}");
         }
         spans.push(span(text, theme.faint));

@@ -3,10 +3,11 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Spans, plain, span, tail_within, width};
-use super::labels::{self, number};
+use super::labels::{self};
 use crate::config::{Action, Theme};
 use crate::graph::Direction;
 use crate::index::Progress;
+use crate::text::grouped;
 use crate::tui::app::{App, Overlay, Prompt};
 use crate::tui::finder::Listing;
 use crate::tui::layout::Pane;
@@ -53,7 +54,7 @@ fn status(app: &App, theme: &Theme) -> Option<Spans> {
     }
     let mut spans = match app.indexing.progress {
         Some(Progress::Walking { files_found }) => {
-            vec![plain(format!("Finding files: {}", number(files_found)))]
+            vec![plain(format!("Finding files: {}", grouped(files_found)))]
         }
         Some(Progress::Reading { files_read, files_to_read }) => {
             let done =
@@ -61,7 +62,7 @@ fn status(app: &App, theme: &Theme) -> Option<Spans> {
             vec![
                 span("█".repeat(done), theme.focus),
                 span("─".repeat(PROGRESS_BAR_WIDTH - done), theme.faint),
-                plain(format!(" Reading {}/{}", number(files_read), number(files_to_read))),
+                plain(format!(" Reading {}/{}", grouped(files_read), grouped(files_to_read))),
             ]
         }
         Some(Progress::Linking) => vec![plain("Linking calls…")],

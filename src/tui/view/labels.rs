@@ -1,27 +1,16 @@
 //! Words and marks that several panes use.
 
 use ratatui::style::Style;
+use unicode_width::UnicodeWidthStr;
 
-use super::canvas::{MAX_SPAN_BYTES, Spans, plain, span};
+use super::canvas::{MAX_SPAN_BYTES, Spans, plain, span, tail_within};
 use crate::config::{Action, Theme};
 use crate::graph::questions::{Filter, Link};
 use crate::graph::{Confidence, Direction, EdgeKind, Function, Graph, Location, Tags};
 use crate::search::Query;
+use crate::text::grouped;
 use crate::tui::app::App;
 use crate::tui::snapshot::{Lens, Name};
-
-/// `9,214`
-pub fn number(count: usize) -> String {
-    match count / 1000 {
-        0 => count.to_string(),
-        thousands => format!("{},{:03}", number(thousands), count % 1000),
-    }
-}
-
-/// `1 caller`, `2 callers`
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
-}
 
 /// `net/http/server.go:3311`
 pub fn place(graph: &Graph, location: Location) -> String {
@@ -52,6 +41,33 @@ pub fn name(function: Function<'_>, query: &Query, style: Style, theme: &Theme) 
     let mut spans = marked(short, offset, &query.marks(function), style, theme);
     spans.push(span(function.parameters(), theme.faint));
     spans
+}
+
+/// The [`name`] in at most `room` cells. What tells a function from its neighbours is kept longest:
+/// its own name before its type's, and something of each parameter.
+pub fn name_within(mut name: Spans, function: Function<'_>, room: usize) -> Spans {
+    let Some(mut parameters) = name.pop() else { return name };
+    let own_width = function.name().width().min(room / 2);
+    parameters.content = abridged(&parameters.content, room - own_width).into();
+    let mut spans = tail_within(name, room.saturating_sub(parameters.width()).max(own_width));
+    spans.push(parameters);
+    spans
+}
+
+/// `(boolean, const std::string&)` as `(boo,str)`, with as many letters as `room` allows.
+fn abridged(parameters: &str, room: usize) -> String {
+    if parameters.width() <= room {
+        return parameters.to_owned();
+    }
+    let types = parameters.trim_matches(['(', ')']).split(", ").map(|written| {
+        let mut words = written.split('<').next().unwrap_or(written).rsplit([' ', ':', '.']);
+        words.find(|word| word.contains(char::is_alphanumeric)).unwrap_or(written)
+    });
+    let cut_to = |letters| {
+        let cut = types.clone().map(|name| name.chars().take(letters).collect());
+        format!("({})", cut.collect::<Vec<String>>().join(","))
+    };
+    (2..room).rev().map(cut_to).find(|text| text.width() <= room).unwrap_or_else(|| cut_to(1))
 }
 
 /// `text` stands at `offset` in the qualified name that `marks` are of.
@@ -113,7 +129,7 @@ pub fn hidden(count: usize, filter: &Filter, theme: &Theme) -> Spans {
     if kinds.is_empty() {
         return Spans::new();
     }
-    vec![span(format!("{} hidden: {}", number(count), kinds.join(", ")), theme.doubtful)]
+    vec![span(format!("{} hidden: {}", grouped(count), kinds.join(", ")), theme.doubtful)]
 }
 
 /// What a pane shows, then what it shows it of.
@@ -121,4 +137,17 @@ pub fn title(kind: &str, subject: &str, has_focus: bool, theme: &Theme) -> Spans
     let mut spans = vec![span(kind, if has_focus { theme.focus } else { Style::new().bold() })];
     spans.extend((!subject.is_empty()).then(|| plain(format!(" {subject}"))));
     spans
+}
+
+#[cfg(test)]
+mod tests {
+    use super::abridged;
+
+    #[test]
+    fn parameters_lose_letters_evenly_as_room_shrinks() {
+        let parameters = "(boolean, const std::string&, List<int>)";
+        assert_eq!(abridged(parameters, 40), parameters);
+        assert_eq!(abridged(parameters, 13), "(boo,str,Lis)");
+        assert_eq!(abridged(parameters, 0), "(b,s,L)");
+    }
 }

@@ -6,6 +6,7 @@ use ratatui::style::Style;
 use super::canvas::{Border, Canvas, Spans, plain, span, tail_within, width, wrapped};
 use super::labels;
 use crate::graph::Tags;
+use crate::text::grouped;
 use crate::tui::app::App;
 use crate::tui::finder::{Item, Listing, Results};
 use crate::tui::layout::{self, Layout, Pane};
@@ -19,8 +20,8 @@ pub fn draw(app: &App, canvas: &mut Canvas<'_>, layout: &Layout) {
     let mut border = Border { has_focus, ..Border::default() };
     border.title = labels::title(finder.listing.title(), "", has_focus, theme);
     if let Some(results) = &finder.results {
-        border.title.push(span(format!(" {}", labels::number(results.total)), theme.faint));
-        let out_of = span(format!("/{}", labels::number(results.out_of)), theme.faint);
+        border.title.push(span(format!(" {}", grouped(results.total)), theme.faint));
+        let out_of = span(format!("/{}", grouped(results.out_of)), theme.faint);
         let fits = width(&border.title) + out_of.width() + 4 <= usize::from(layout.list.width);
         border.title.extend((fits && results.total < results.out_of).then_some(out_of));
         if results.hidden > 0 {
@@ -58,14 +59,12 @@ fn draw_item(app: &App, canvas: &mut Canvas<'_>, line: Rect, results: &Results, 
         left.push(span(format!("{share:>4} "), theme.cost));
     }
     left.extend(function.is(Tags::UNRESOLVED).then(|| span("? ", theme.doubtful)));
-    let mut name = labels::name(function, &results.query, Style::new(), theme);
-    let parameters = name.pop();
+    let name = labels::name(function, &results.query, Style::new(), theme);
     let badges = labels::badges(app, lens, function);
     let note = item.note.as_ref().map(|note| vec![span(note, theme.faint)]);
     let taken = width(&left) + width(&badges) + note.as_ref().map_or(0, |note| width(note) + 1);
-    // A method's own name says more than the start of its type's.
-    left.extend(tail_within(name, usize::from(line.width).saturating_sub(taken)));
-    left.extend(parameters.into_iter().chain(badges));
+    left.extend(labels::name_within(name, function, usize::from(line.width).saturating_sub(taken)));
+    left.extend(badges);
 
     let room = usize::from(line.width).saturating_sub(width(&left) + 1);
     let right: Spans = match (note, function.alias()) {

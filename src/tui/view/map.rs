@@ -7,6 +7,7 @@ use super::canvas::{Border, Canvas, Spans, plain, span, tail_within, width};
 use super::labels;
 use crate::graph::Direction;
 use crate::search::Query;
+use crate::text::{counted, grouped};
 use crate::tui::app::App;
 use crate::tui::layout::{self, Layout};
 use crate::tui::map::{Map, MapLine, Side};
@@ -78,7 +79,7 @@ fn draw_side(
                 ["╰", "╯"]
             }
             MapLine::Folded(package) => {
-                let count = labels::number(side.packages[package].members.len());
+                let count = grouped(side.packages[package].members.len());
                 let name = vec![plain(package_name(side, package))];
                 draw_name(
                     canvas,
@@ -122,7 +123,7 @@ fn draw_side(
         );
     } else if side.lines.len() > height {
         let border = Rect { y: area.bottom(), height: 1, ..area };
-        canvas.row(border, &[], &[plain(format!(" {} in all ", labels::counted(count, noun)))]);
+        canvas.row(border, &[], &[plain(format!(" {} in all ", counted(count, noun)))]);
     }
     ports
 }

@@ -18,7 +18,7 @@ use ratatui::Frame;
 pub use code::scroll_range;
 pub use details::source_area;
 pub use help::help_lines;
-pub use labels::{counted, place};
+pub use labels::place;
 pub use overview::overview_rows;
 pub use tree::{arrow_column, row_as_text};
 

@@ -1,10 +1,10 @@
 //! The overview's text. It visits the whole graph, so it is written on a worker.
 
 use super::canvas::{plain, span};
-use super::labels::{counted, number};
 use crate::config::Theme;
 use crate::graph::Direction;
 use crate::graph::questions::{self, Overview};
+use crate::text::{counted, grouped};
 use crate::tui::app::OverviewRow;
 use crate::tui::snapshot::Lens;
 
@@ -16,7 +16,7 @@ pub fn overview_rows(lens: &Lens, theme: &Theme) -> Vec<OverviewRow> {
     let ranked = |functions: &[_], direction| {
         let row = |&(function, count): &(_, u32)| OverviewRow {
             spans: vec![
-                span(format!("{:>9}  ", number(count as usize)), theme.faint),
+                span(format!("{:>9}  ", grouped(count as usize)), theme.faint),
                 plain(lens.function(function).qualified()),
             ],
             tree: Some((lens.snapshot.name(function), direction)),
@@ -49,7 +49,7 @@ fn sizes(overview: &Overview) -> Vec<String> {
 
 fn calls(overview: &Overview, lens: &Lens) -> Vec<String> {
     let [exact, likely, unresolved] =
-        [overview.exact_calls, overview.likely_calls, overview.unresolved_calls].map(number);
+        [overview.exact_calls, overview.likely_calls, overview.unresolved_calls].map(grouped);
     let bound = 100.0 * overview.bound_share();
     let mut lines = vec![
         format!("{bound:.1}% bound: {exact} exact, {likely} likely, {unresolved} unresolved"),

@@ -10,6 +10,7 @@ use crate::graph::cost::Costs;
 use crate::graph::questions::{Link, Node};
 use crate::graph::{CallSite, Direction, EdgeKind, Reason, Tags};
 use crate::search::Query;
+use crate::text::counted;
 use crate::tui::app::App;
 use crate::tui::layout::{self, Pane};
 use crate::tui::tree::{Fold, Question, Row, Tree};
@@ -154,7 +155,7 @@ fn label(row: Row<'_>, tree: &Tree, row_query: &Query, theme: &Theme) -> Spans {
 }
 
 fn possible_callers(count: usize) -> String {
-    labels::counted(count, "possible caller")
+    counted(count, "possible caller")
 }
 
 /// What else is worth knowing of a row, if there is room.
@@ -175,7 +176,7 @@ fn remark(row: Row<'_>, tree: &Tree, theme: &Theme) -> Spans {
         remarks.push(span("  observed", theme.cost));
     }
     if let Some(steps) = row.steps_to_target() {
-        let remark = span(format!("  {} on", labels::counted(steps as usize, "step")), theme.faint);
+        let remark = span(format!("  {} on", counted(steps as usize, "step")), theme.faint);
         remarks.extend((steps > 0 && row.fold() == Fold::Closed).then_some(remark));
     } else if tree.direction() == Direction::Callees && row.fold() == Fold::Closed {
         let is_preferred = |&id: &_| graph.preferred_variant(id) == id;
@@ -191,9 +192,7 @@ fn remark(row: Row<'_>, tree: &Tree, theme: &Theme) -> Spans {
             let noun = if function.is(Tags::ABSTRACT) { "implementation" } else { "override" };
             (targets.filter(is_preferred).count(), noun, theme.dispatch)
         };
-        remarks.extend(
-            (count > 0).then(|| span(format!("  {}", labels::counted(count, noun)), style)),
-        );
+        remarks.extend((count > 0).then(|| span(format!("  {}", counted(count, noun)), style)));
     }
     remarks
 }

@@ -1,33 +1,7 @@
-//! Where to start reading: the entry points, then the functions that most others call.
-
-use std::cmp::Reverse;
+//! How widely each function calls and is called.
 
 use super::Filter;
-use crate::graph::{EdgeKind, Function, FunctionId, Graph, Tags};
-
-/// Every function of the tree that the filter shows, the best place to start first. Tests,
-/// generated and vendored code come last.
-pub fn starts(graph: &Graph, filter: &Filter) -> Vec<FunctionId> {
-    let degrees = Degrees::count(graph, filter);
-    let mut ranked: Vec<_> = graph
-        .functions()
-        .filter(|function| !function.is(Tags::EXTERNAL | Tags::UNRESOLVED))
-        .filter(|&function| is_listed(graph, filter, function))
-        .map(|function| {
-            let is_aside = function.is(Tags::TEST | Tags::GENERATED | Tags::VENDORED);
-            let is_entry = function.is(Tags::ENTRY) && !is_aside;
-            let degree = if is_entry { Degrees::callees } else { Degrees::callers };
-            (is_aside, !is_entry, Reverse(degree(&degrees, function.id)), function.id)
-        })
-        .collect();
-    ranked.sort_unstable();
-    ranked.into_iter().map(|(.., function)| function).collect()
-}
-
-/// Whether `function` is shown, and stands for its variants.
-pub(super) fn is_listed(graph: &Graph, filter: &Filter, function: Function<'_>) -> bool {
-    graph.preferred_variant(function.id) == function.id && filter.shows(function)
-}
+use crate::graph::{EdgeKind, FunctionId, Graph};
 
 /// How many functions call or name each function, and how many it calls or names. Dispatch is left
 /// out, and the callers of all variants are counted for the preferred one.
