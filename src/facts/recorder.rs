@@ -424,6 +424,13 @@ impl Recorder {
     }
 
     pub fn site(&mut self, kind: SiteKind, expr: ExprId, at: usize) {
+        /// Linking takes about 500 bytes for each.
+        const MAX_SITES: usize = 1_000_000;
+        if self.facts.sites.len() == MAX_SITES {
+            let cause = || "read in part: over a million calls and uses of names".to_owned();
+            self.facts.problem.get_or_insert_with(cause);
+            return;
+        }
         let line = self.line(at);
         let column = at - self.line_starts[line as usize - 1] as usize;
         self.facts.sites.push(Site {

@@ -84,6 +84,14 @@ fn deep_nesting_costs_only_what_is_nested() {
 }
 
 #[test]
+fn a_file_with_too_many_calls_is_read_in_part() {
+    let many = format!("void f() {{ {} }} void last() {{}}", "f();".repeat(1_000_001));
+    let graph = Sandbox::with(&[("many.c", &many)]).graph();
+    assert_eq!(names(&graph), ["f", "last"]);
+    assert_eq!(skipped(&graph), ["many.c: read in part: over a million calls and uses of names"]);
+}
+
+#[test]
 fn a_latin_1_comment_and_a_cjk_path_change_nothing() {
     let sandbox = Sandbox::with(&[("包/é.go", "package p\n// cafe\nfunc 名前() { 名前() }\n")]);
     let clean = json(&sandbox.graph());

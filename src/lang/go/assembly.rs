@@ -36,7 +36,9 @@ pub fn extract(file: File<'_>) -> Result<FileFacts, String> {
         line.text.split(';').for_each(|statement| reader.statement(statement, line));
     }
     let mut facts = reader.out.finish();
-    facts.problem = is_cut.then(|| "read in part: its macros expand without end".to_owned());
+    if is_cut {
+        facts.problem = Some("read in part: its macros expand without end".to_owned());
+    }
     Ok(facts)
 }
 

@@ -46,7 +46,9 @@ pub fn extract(file: File<'_>, dialect: Option<Dialect>) -> FileFacts {
     let mut facts = out.finish();
     facts.language = Name::new(if tokens.is_cpp { "cpp" } else { "c" });
     facts.has_syntax_errors = !tokens.is_balanced;
-    facts.problem = is_cut.then(|| format!("read in part: nested over {MAX_DEPTH} levels deep"));
+    if is_cut {
+        facts.problem = Some(format!("read in part: nested over {MAX_DEPTH} levels deep"));
+    }
     facts
 }
 
