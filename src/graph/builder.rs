@@ -13,8 +13,11 @@ use super::{CallSite, FileId, FunctionId, Graph, Location, Report, Tags, TextId}
 pub struct Builder {
     graph: Graph,
     shared_texts: FxHashMap<Box<str>, TextId>,
-    calls: Vec<(FunctionId, FunctionId, CallSite)>,
+    calls: Vec<Call>,
 }
+
+/// From a caller to a callee.
+type Call = (FunctionId, FunctionId, CallSite);
 
 /// A function to add. [`super::Function`] says what each field means.
 #[derive(Clone, Copy, Default)]
@@ -38,6 +41,12 @@ pub struct NewFunction<'a> {
 impl Builder {
     pub fn new(root: PathBuf) -> Builder {
         Builder { graph: Graph { root, ..Graph::default() }, ..Builder::default() }
+    }
+
+    /// Makes room at once, which spares a large graph the copies that growing would take.
+    pub fn reserve(&mut self, functions: usize, calls: usize) {
+        self.graph.calls.reserve_nodes(functions);
+        self.calls.reserve_exact(calls);
     }
 
     /// Stores a string that is likely to recur, such as a call site's note.
@@ -115,6 +124,13 @@ impl Builder {
         self.calls.push((caller, callee, site));
     }
 
+    /// For each function, how many of the calls so far lead to it.
+    pub fn uses(&self) -> Vec<u32> {
+        let mut uses = vec![0; self.graph.function_count()];
+        self.calls.iter().for_each(|(_, callee, _)| uses[callee.index()] += 1);
+        uses
+    }
+
     pub fn report(&mut self) -> &mut Report {
         &mut self.graph.report
     }
@@ -125,19 +141,22 @@ impl Builder {
     }
 
     pub fn finish(self) -> Graph {
-        let Builder { mut graph, mut calls, .. } = self;
-        calls.par_sort_by_key(|(caller, callee, site)| {
-            (*caller, *callee, site.kind, site.location, site.byte_column)
-        });
-        let mut start = 0;
-        for edge in calls.chunk_by(|a, b| (a.0, a.1, a.2.kind) == (b.0, b.1, b.2.kind)) {
-            let (caller, callee, _) = edge[0];
-            let end = start + edge.len() as u32;
-            graph.calls.add_edge(caller.0.into(), callee.0.into(), SiteRange { start, end });
-            start = end;
-        }
-        graph.sites = calls.into_iter().map(|(_, _, site)| site).collect();
-        graph.sites.shrink_to_fit();
+        let Builder { mut graph, calls, .. } = self;
+        let order = order_of_edges(&calls, graph.function_count());
+        let call = |index: &u32| calls[*index as usize];
+        let ends = |index: &u32| (call(index).0, call(index).1, call(index).2.kind);
+        let edges = || order.chunk_by(|a, b| ends(a) == ends(b));
+        let add_edges = || {
+            graph.calls.reserve_exact_edges(edges().count());
+            let mut start = 0;
+            for edge in edges() {
+                let (caller, callee, _) = call(&edge[0]);
+                let end = start + edge.len() as u32;
+                graph.calls.add_edge(caller.0.into(), callee.0.into(), SiteRange { start, end });
+                start = end;
+            }
+        };
+        graph.sites = rayon::join(add_edges, || order.iter().map(|it| call(it).2).collect()).1;
         graph.namesakes.take();
         graph.incoming.take();
         graph.report.skipped.sort();
@@ -147,6 +166,26 @@ impl Builder {
     fn record(&mut self, function: FunctionId) -> &mut FunctionRecord {
         &mut self.graph.calls[petgraph::graph::NodeIndex::from(function.0)]
     }
+}
+
+/// The indices of `calls` by caller, callee, kind and position. Dealing them out by caller first
+/// leaves only short runs to sort, and moves no call.
+fn order_of_edges(calls: &[Call], function_count: usize) -> Vec<u32> {
+    let mut ends = vec![0u32; function_count];
+    calls.iter().for_each(|(caller, ..)| ends[caller.index()] += 1);
+    (1..function_count).for_each(|index| ends[index] += ends[index - 1]);
+    let mut order = vec![0; calls.len()];
+    for (index, (caller, ..)) in calls.iter().enumerate().rev() {
+        ends[caller.index()] -= 1;
+        order[ends[caller.index()] as usize] = index as u32;
+    }
+    order.par_chunk_by_mut(|&a, &b| calls[a as usize].0 == calls[b as usize].0).for_each(|run| {
+        run.sort_by_key(|&index| {
+            let (_, callee, site) = calls[index as usize];
+            (callee, site.kind, site.location, site.byte_column)
+        });
+    });
+    order
 }
 
 /// Reopens a graph so that more can be added. Its files and functions keep their ids.

@@ -84,26 +84,31 @@ impl Indexer {
 
     fn index_tree(&mut self, observer: &Observer<'_>) -> Result<Option<Graph>> {
         link::settings(&self.options, "")?;
-        let tree = walk::walk(&self.options, observer.on_progress)?;
-        (observer.on_folders)(&tree.folders);
         let cache = Cache::open(&self.options);
+        // Most trees have not changed, so the saved graph is read while the walk finds that out.
+        let (tree, saved) = rayon::join(
+            || walk::walk(&self.options, observer.on_progress),
+            || cache.as_ref().filter(|_| self.key.is_none())?.graph(),
+        );
+        let tree = tree?;
+        (observer.on_folders)(&tree.folders);
         let known = self.catalog.take().or_else(|| cache.as_ref()?.catalog()).unwrap_or_default();
         let unchanged: Vec<Option<Record>> =
             tree.files.par_iter().map(|entry| still_valid(&tree, entry, &known)).collect();
 
-        if let Some(records) = unchanged.iter().copied().collect::<Option<Vec<Record>>>() {
-            let key = key_of(&tree, &records, &self.options);
-            let is_same = self.key == Some(key);
-            let graph = cache.as_ref().filter(|_| !is_same).and_then(|cache| cache.graph(key));
-            if is_same || graph.is_some() {
-                let catalog = catalog_of(&tree, records);
-                if let Some(cache) = cache.filter(|_| catalog != known) {
-                    cache.save_catalog(&catalog);
-                }
-                (self.catalog, self.key) = (Some(catalog), Some(key));
-                return Ok(graph);
+        let (saved_key, saved_graph) = saved.unzip();
+        if let Some(records) = unchanged.iter().copied().collect::<Option<Vec<Record>>>()
+            && let key = Some(key_of(&tree, &records, &self.options))
+            && key == self.key.or(saved_key)
+        {
+            let catalog = catalog_of(&tree, records);
+            if let Some(cache) = cache.filter(|_| catalog != known) {
+                cache.save_catalog(&catalog);
             }
+            (self.catalog, self.key) = (Some(catalog), key);
+            return Ok(saved_graph);
         }
+        drop(saved_graph);
 
         if let Some(cache) = &cache {
             cache.plan_reuse(unchanged.iter().flatten());

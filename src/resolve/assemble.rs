@@ -4,7 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::condition::Standing;
 use super::links::Output;
-use super::{Evaluator, Link, ModuleId, Program, SourceId, Symbol, Target};
+use super::namesakes::{self, Namesakes};
+use super::{Evaluator, Link, Program, SourceId, Symbol, Target};
 use crate::facts::{DeclId, DeclKind, Flags, Name};
 use crate::graph::{
     Builder, CallSite, Confidence, EdgeKind, FunctionId, Location, NewFunction, Reason, Skipped,
@@ -13,11 +14,11 @@ use crate::graph::{
 
 /// A function of the tree, ready for the graph.
 pub(super) struct Listing {
-    symbol: Symbol,
-    qualified: Box<str>,
+    pub(super) symbol: Symbol,
+    pub(super) qualified: Box<str>,
+    pub(super) standing: Standing,
     package: Name,
     tags: Tags,
-    standing: Standing,
 }
 
 const TAGS_OF_FLAGS: [(Flags, Tags); 8] = [
@@ -87,14 +88,24 @@ fn tags(flags: Flags) -> Tags {
 }
 
 pub(super) fn assemble(program: &Program<'_>, outputs: Vec<Output>, graph: &mut Builder) {
+    let listings: Vec<&Listing> = outputs.iter().flat_map(|output| &output.functions).collect();
+    let (namesakes, unknown_names) = rayon::join(
+        || Namesakes::among(program, &listings),
+        || names_without_candidates(program, &outputs),
+    );
+    // An eighth more is for external functions, placeholders and top levels.
+    let function_count = listings.len() + listings.len() / 8;
+    graph.reserve(function_count, outputs.iter().map(|output| output.links.len()).sum());
     let mut assembler = Assembler {
         program,
         graph,
         declared: vec![Vec::new(); outputs.len()],
         others: FxHashMap::default(),
-        names_in_tree: FxHashSet::default(),
+        unknown_names,
     };
-    assembler.add_functions(&outputs);
+    for listing in listings {
+        assembler.add_function(listing, namesakes.overloads.contains(&listing.symbol));
+    }
     let mut dispatched = FxHashSet::default();
     for output in outputs {
         for &hook in &output.hooks {
@@ -110,11 +121,32 @@ pub(super) fn assemble(program: &Program<'_>, outputs: Vec<Output>, graph: &mut 
             }
         }
     }
+    let uses = assembler.graph.uses();
+    for variants in namesakes.variants {
+        let id = |symbol| assembler.declared(symbol).expect("every listing was added");
+        let ranked = namesakes::rank(variants, |symbol| uses[id(symbol).index()]);
+        let ids: Vec<FunctionId> = ranked.map(id).collect();
+        assembler.graph.set_variants(&ids);
+    }
     let problems = program.problems.iter().map(|(path, cause)| Skipped {
         path: program.relative(path).to_owned(),
         cause: cause.clone(),
     });
     graph.report().skipped.extend(problems);
+}
+
+/// The names of unresolved calls that no function of their family bears.
+fn names_without_candidates(program: &Program<'_>, outputs: &[Output]) -> FxHashSet<(usize, Name)> {
+    let unresolved = |link: &Link| match link.callee {
+        Target::Unresolved(name) => Some((program.source(link.source).family, name)),
+        _ => None,
+    };
+    let mut names: FxHashSet<_> =
+        outputs.iter().flat_map(|output| &output.links).filter_map(unresolved).collect();
+    for &Listing { symbol, .. } in outputs.iter().flat_map(|output| &output.functions) {
+        names.remove(&(program.source(symbol.source).family, program.decl(symbol).name));
+    }
+    names
 }
 
 struct Assembler<'a> {
@@ -124,50 +156,10 @@ struct Assembler<'a> {
     declared: Vec<Vec<(DeclId, FunctionId)>>,
     /// Top levels, and by family, external functions and placeholders: all made on first use.
     others: FxHashMap<(usize, Target), FunctionId>,
-    /// By family.
-    names_in_tree: FxHashSet<(usize, Name)>,
+    unknown_names: FxHashSet<(usize, Name)>,
 }
 
 impl Assembler<'_> {
-    fn add_functions(&mut self, outputs: &[Output]) {
-        let program = self.program;
-        // Those that bear one name in one place are overloads or variants of each other.
-        let mut namesakes: FxHashMap<(&str, usize, Home), Vec<&Listing>> = FxHashMap::default();
-        let key = |listing: &'_ Listing| {
-            (program.source(listing.symbol.source).family, home(program, listing.symbol))
-        };
-        let listings = || outputs.iter().flat_map(|output| &output.functions);
-        for listing in listings() {
-            let (family, home) = key(listing);
-            namesakes.entry((&listing.qualified, family, home)).or_default().push(listing);
-        }
-        namesakes.retain(|_, group| group.len() > 1);
-
-        let label = |listing: &Listing| program.decl(listing.symbol).label;
-        let overloaded: FxHashSet<Symbol> = namesakes
-            .values()
-            .filter(|group| group.iter().any(|listing| label(listing) != label(group[0])))
-            .flat_map(|group| group.iter().map(|listing| listing.symbol))
-            .collect();
-        listings()
-            .for_each(|listing| self.add_function(listing, overloaded.contains(&listing.symbol)));
-
-        for mut group in namesakes.into_values() {
-            // A declaration and its body in another language are two functions.
-            let identity =
-                |it: &Listing| (program.source(it.symbol.source).language, label(it).as_str());
-            group.sort_by_key(|listing| (identity(listing), listing.standing));
-            for variants in group.chunk_by(|a, b| identity(a) == identity(b)) {
-                let guard = |listing: &Listing| program.guard(listing.symbol);
-                if variants.iter().any(|listing| guard(listing) != guard(variants[0])) {
-                    let ids: Vec<_> =
-                        variants.iter().filter_map(|it| self.declared(it.symbol)).collect();
-                    self.graph.set_variants(&ids);
-                }
-            }
-        }
-    }
-
     fn add_function(&mut self, listing: &Listing, is_overloaded: bool) {
         let (symbol, program) = (listing.symbol, self.program);
         let (source, decl) = (program.source(symbol.source), program.decl(symbol));
@@ -190,7 +182,6 @@ impl Assembler<'_> {
             ..NewFunction::default()
         });
         self.declared[symbol.source.index()].push((symbol.decl, id));
-        self.names_in_tree.insert((source.family, decl.name));
     }
 
     fn declared(&self, symbol: Symbol) -> Option<FunctionId> {
@@ -203,7 +194,7 @@ impl Assembler<'_> {
         // With no candidate in the tree, what could not be bound must be outside it.
         if let Target::Unresolved(name) = link.callee
             && link.reason != Reason::FunctionValue
-            && !self.names_in_tree.contains(&(self.program.source(link.source).family, name))
+            && self.unknown_names.contains(&(self.program.source(link.source).family, name))
         {
             let is_certain = link.reason == Reason::UnknownName;
             link.confidence = if is_certain { Confidence::Exact } else { Confidence::Likely };
@@ -281,23 +272,4 @@ impl Assembler<'_> {
         };
         Some(*self.others.entry((source.family, target)).or_insert_with(add))
     }
-}
-
-/// Where a name is unique.
-#[derive(PartialEq, Eq, Hash)]
-enum Home {
-    File(SourceId),
-    Module(ModuleId),
-}
-
-fn home(program: &Program<'_>, function: Symbol) -> Home {
-    if program.outwards(function).any(|scope| program.decl(scope).is(Flags::FILE_LOCAL)) {
-        return Home::File(function.source);
-    }
-    let owner = match program.extended(program.parent(function)) {
-        Some(super::Head::Declared(ty)) => ty,
-        Some(super::Head::Module(module)) => return Home::Module(module),
-        _ => function,
-    };
-    Home::Module(program.module_around(owner))
 }

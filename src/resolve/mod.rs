@@ -15,6 +15,7 @@ mod layout;
 mod links;
 mod lookup;
 mod members;
+mod namesakes;
 mod overload;
 mod program;
 mod rules;

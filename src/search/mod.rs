@@ -16,7 +16,7 @@ use rayon::prelude::*;
 pub use query::Query;
 use rank::{Rank, Ranker};
 
-use crate::graph::{FunctionId, Graph, Tags, questions};
+use crate::graph::{Direction, FunctionId, Graph, Tags, questions};
 
 /// Names in one piece of parallel work: enough to fill the top rows early, few enough that a
 /// cancelled search stops within a few milliseconds.
@@ -84,23 +84,18 @@ struct Entry {
 
 impl Searcher {
     pub fn new(graph: &Graph) -> Searcher {
-        let mut prominence = vec![0; graph.function_count()];
-        for edges in graph.all_edges() {
-            prominence[edges.callee.index()] += 1;
-            if graph.function(edges.caller).is(Tags::ENTRY) {
-                prominence[edges.caller.index()] += 1;
-            }
-        }
         let entries = (0..graph.function_count())
             .into_par_iter()
             .map(|index| graph.function_at(index))
             .filter(|function| graph.preferred_variant(function.id) == function.id)
             .map(|function| Entry {
                 function: function.id,
-                prominence: prominence[function.id.index()],
+                prominence: 0,
                 letters: term::letters(function.qualified()) | term::letters(function.alias()),
-            })
-            .collect();
+            });
+        let (prominence, mut entries): (_, Vec<Entry>) =
+            rayon::join(|| prominence(graph), || entries.collect());
+        entries.iter_mut().for_each(|entry| entry.prominence = prominence[entry.function.index()]);
         Searcher { entries, last: None }
     }
 
@@ -136,6 +131,16 @@ impl<'a> Request<'a> {
     pub fn new(query: &'a Query, limit: usize) -> Request<'a> {
         Request { query, limit, keep: &|_| true, weight: None, is_cancelled: &|| false }
     }
+}
+
+/// For each function, its [`Entry::prominence`].
+fn prominence(graph: &Graph) -> Vec<u32> {
+    let mut prominence = vec![0; graph.function_count()];
+    graph.all_edges().for_each(|edge| prominence[edge.callee.index()] += 1);
+    for start in graph.functions().filter(|function| function.is(Tags::ENTRY)) {
+        prominence[start.id.index()] += graph.edges(start.id, Direction::Callees).count() as u32;
+    }
+    prominence
 }
 
 /// What one chunk of entries yields.

@@ -3,6 +3,7 @@
 mod cache;
 mod files;
 mod live;
+mod variants;
 
 use std::fs;
 use std::path::PathBuf;

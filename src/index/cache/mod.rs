@@ -65,10 +65,13 @@ impl Cache {
         postcard::from_bytes(&bytes).ok()
     }
 
-    /// The graph that was saved under `key`.
-    pub fn graph(&self, key: u64) -> Option<Graph> {
-        let path = self.folder.join(GRAPH);
-        sealed::read(&path, self.build ^ key, |input, length| Graph::read_snapshot(input, length))
+    /// The graph that was saved last, and its key.
+    pub fn graph(&self) -> Option<(u64, Graph)> {
+        sealed::read(&self.folder.join(GRAPH), self.build, |input, length| {
+            let mut key = [0; 8];
+            input.read_exact(&mut key).ok()?;
+            Some((u64::from_le_bytes(key), Graph::read_snapshot(input, length)?))
+        })
     }
 
     pub fn content(&self, place: Place) -> Option<Content> {
@@ -100,9 +103,12 @@ impl Cache {
             self.save_catalog(catalog);
             self.packs.remove_all_but(catalog.values().filter_map(|record| record.place));
         };
-        let path = self.folder.join(GRAPH);
-        let save_graph =
-            || sealed::write(&path, self.build ^ key, |output| graph.write_snapshot(output));
+        let save_graph = || {
+            sealed::write(&self.folder.join(GRAPH), self.build, |output| {
+                output.write_all(&key.to_le_bytes())?;
+                graph.write_snapshot(output)
+            })
+        };
         rayon::join(save_files, save_graph);
         eviction::make_room(&self.folder, eviction::MAX_CACHE_BYTES);
     }
