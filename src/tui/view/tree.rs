@@ -197,11 +197,11 @@ fn remark(row: Row<'_>, tree: &Tree, theme: &Theme) -> Spans {
     remarks
 }
 
-/// The file's name and the line, or the line alone where the file is the parent's.
+/// The file's name and the line, or the line alone where the file is that of the row above.
 fn place(row: Row<'_>, tree: &Tree) -> Option<String> {
     let location = row.location().filter(|_| matches!(row.node(), Node::Function(_)))?;
-    let parent_file = row.parent().and_then(|it| it.function().location()).map(|it| it.file);
-    if parent_file == Some(location.file) {
+    let above = row.index.checked_sub(1).and_then(|index| tree.row(index).location());
+    if above.is_some_and(|above| above.file == location.file) {
         return (location.line > 0).then(|| format!(":{}", location.line));
     }
     labels::place(tree.lens.graph(), location).rsplit('/').next().map(str::to_owned)
