@@ -132,10 +132,32 @@ impl Extractor<'_> {
                 self.expression(value);
             }
             (Some(name), _) => self.export_value(name.name(), name, value),
-            (None, "object") => value.children().for_each(|member| self.export_member(member)),
-            (None, _) => self.export_value(whole_export(), target, value),
+            (None, _) => self.export_whole(target, value),
         }
         true
+    }
+
+    fn export_whole(&mut self, target: Node<'_>, value: Node<'_>) {
+        if value.kind() == "object" {
+            value.children().for_each(|member| self.export_member(member));
+        } else if value.field("function").is_some_and(|it| it.text() == "Object.assign") {
+            let mut parts = value.inside("arguments");
+            parts.next().into_iter().for_each(|first| self.export_whole(target, first));
+            for part in parts {
+                match part.kind() {
+                    "object" => self.export_whole(target, part),
+                    _ => self.export_members_of(part),
+                }
+            }
+        } else {
+            self.export_value(whole_export(), target, value);
+        }
+    }
+
+    fn export_members_of(&mut self, value: Node<'_>) {
+        let from = self.expression(value);
+        let glob = self.link(Name::EMPTY, from, Name::EMPTY, value);
+        self.out.decl(glob).kind = DeclKind::Glob;
     }
 
     fn export_member(&mut self, member: Node<'_>) {
@@ -144,11 +166,7 @@ impl Extractor<'_> {
                 self.export_value(member.name(), member, member)
             }
             ("pair", Some(key), Some(value)) => self.export_value(key_name(key), key, value),
-            ("spread_element", Some(spread), _) => {
-                let from = self.expression(spread);
-                let glob = self.link(Name::EMPTY, from, Name::EMPTY, member);
-                self.out.decl(glob).kind = DeclKind::Glob;
-            }
+            ("spread_element", Some(spread), _) => self.export_members_of(spread),
             _ => self.member(member, &[]),
         }
     }

@@ -73,6 +73,9 @@ impl Rules for ScriptRules {
             }
             _ => {}
         }
+        if let Some(found) = exported_beside(evaluator, receiver, query) {
+            return Some(found);
+        }
         let receiver = &operations::as_object(evaluator, query.source, receiver);
         let is_static = matches!(receiver.bare(), Type::Meta(_));
         let suits = |decl: &Decl| decl.is(Flags::STATIC) == is_static;
@@ -241,6 +244,19 @@ fn assigned_member(evaluator: &mut Evaluator<'_>, function: Symbol, query: Query
     let members = namesakes.find(|&it| program.decl(it).is(PROTOTYPE))?;
     let members = evaluator.own_type(members).meta();
     evaluator.nearest_member(&members, query, |decl| decl.is(Flags::STATIC))
+}
+
+/// What `module.exports.member = …` gave to a function or class that is the whole of its module.
+fn exported_beside(evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
+    let declaration = |ty: &Type| match ty {
+        Type::Functions(functions) => Some(functions[0].symbol),
+        Type::Meta(class) => class.symbol(),
+        _ => None,
+    };
+    let own = declaration(receiver)?;
+    let module = evaluator.program.module_around(own);
+    let whole = evaluator.module_member(module, query.about(whole_export(), Want::Value))?;
+    (declaration(&whole) == Some(own)).then(|| evaluator.module_member(module, query))?
 }
 
 /// What a file imports by the empty path: the names that are in scope there.
