@@ -8,6 +8,7 @@
 //! It works on a copy of the tree. With `--copies` it compares one copy with ten, in each of which
 //! WORD, a part of every package's name, is made unique.
 
+mod edits;
 mod loaded;
 mod process;
 
@@ -21,6 +22,7 @@ use callscope::graph::Graph;
 use callscope::index::{self, Options};
 use callscope::{lang, text};
 use clap::Parser;
+use edits::Edits;
 use process::Cost;
 use rayon::prelude::*;
 
@@ -69,10 +71,11 @@ fn measure(arguments: &Arguments, scratch: &Path) -> Result<()> {
         row("Cold index, against `cscope -bkq`", cold.time, cscope.time);
     }
     row("Unchanged tree, against cold", unchanged.time, cold.time);
-    let edited =
-        graph.absolute_path(graph.files().nth(graph.files().len() / 2).context("no files")?);
-    fs::write(&edited, [b"\n", &*fs::read(&edited)?].concat())?;
-    row("One file edited, against cold", answer(&tree, &cache)?.time, cold.time);
+    let mut edits = Edits::in_the_middle_of(&graph).context("no call has a line to itself")?;
+    edits.add_call()?;
+    row("A call added to one file, against cold", answer(&tree, &cache)?.time, cold.time);
+    edits.rename_function()?;
+    row("A function renamed in one file, against cold", answer(&tree, &cache)?.time, cold.time);
     println!("| CPU while idle | {} | |", process::idle_cpu(&tree, &cache)?);
     loaded::measure(graph, cold.time, scratch)
 }

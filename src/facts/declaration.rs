@@ -17,7 +17,7 @@ impl DeclId {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Decl {
     pub kind: DeclKind,
     pub name: Name,

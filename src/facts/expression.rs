@@ -132,6 +132,42 @@ pub enum Expr {
     },
 }
 
+impl Expr {
+    /// The expressions that it is made of: single ones, and a list.
+    pub(super) fn parts_mut(&mut self) -> ([Option<&mut ExprId>; 2], Option<&mut List>) {
+        use Expr::*;
+        match self {
+            Unknown | Name { .. } | Declared(_) | This(_) | Import(_) | Builtin(_) => {
+                ([None, None], None)
+            }
+            Member { base: only, .. }
+            | Instance(only)
+            | TypeOf(only)
+            | Pointer(only)
+            | Array(only)
+            | Element(only)
+            | Part { base: only, .. }
+            | Labelled { value: only, .. }
+            | Parameter { ty: only, .. }
+            | Local { value: only, .. }
+            | ClosureParameter { closure: only, .. }
+            | Argument { call: only, .. } => ([Some(only), None], None),
+            Closure { signature: first, expected: second }
+            | Store { target: first, value: second } => ([Some(first), Some(second)], None),
+            Tuple(list)
+            | Union(list)
+            | Intersection(list)
+            | Either(list)
+            | Special { operands: list, .. } => ([None, None], Some(list)),
+            Apply { base: only, arguments: list }
+            | Signature { result: only, parameters: list } => ([Some(only), None], Some(list)),
+            Call { callee, arguments, expected } => {
+                ([Some(callee), Some(expected)], Some(arguments))
+            }
+        }
+    }
+}
+
 /// What kind of thing the position of a name calls for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Want {

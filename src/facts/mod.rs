@@ -7,6 +7,7 @@ mod declaration;
 mod expression;
 mod name;
 mod recorder;
+mod surface;
 
 use serde::{Deserialize, Serialize};
 
@@ -14,15 +15,17 @@ pub use declaration::{Decl, DeclId, DeclKind, Flags};
 pub use expression::{Expr, ExprId, List, Passing, RECEIVER_INDEX, Want, label};
 pub use name::Name;
 pub use recorder::{Mark, Recorder};
+pub use surface::Bodies;
+use surface::Expressions;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct FileFacts {
     /// Starts with [`DeclId::FILE`]. A parent comes before its children.
     decls: Vec<Decl>,
-    exprs: Vec<Expr>,
-    /// Each list's length, then its items.
-    lists: Vec<ExprId>,
-    pub sites: Vec<Site>,
+    /// What the declarations lead to.
+    surface: Expressions,
+    #[serde(skip)]
+    bodies: Bodies,
     /// Keys and values that only the file's language understands, such as its includes.
     pub notes: Vec<(Name, Name)>,
     /// The language, where the text decides it and not the file's name.
@@ -49,12 +52,21 @@ impl FileFacts {
     }
 
     pub fn expr(&self, id: ExprId) -> Expr {
-        self.exprs[id.index()]
+        match id.index().checked_sub(self.surface.exprs.len()) {
+            None => self.surface.exprs[id.index()],
+            Some(index) => self.bodies.expressions.exprs[index],
+        }
     }
 
     pub fn list(&self, List(start): List) -> &[ExprId] {
-        let start = start as usize;
-        &self.lists[start + 1..][..self.lists[start].index()]
+        match (start as usize).checked_sub(self.surface.lists.len()) {
+            None => self.surface.list_at(start as usize),
+            Some(start) => self.bodies.expressions.list_at(start),
+        }
+    }
+
+    pub fn sites(&self) -> &[Site] {
+        &self.bodies.sites
     }
 
     /// The values noted under `key`.

@@ -8,8 +8,8 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Decl, DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, List, Name, Passing, Site, SiteKind,
-    Want,
+    Bodies, Decl, DeclId, DeclKind, Expr, ExprId, Expressions, FileFacts, Flags, List, Name,
+    Passing, Site, SiteKind, Want,
 };
 
 pub struct Recorder {
@@ -48,8 +48,7 @@ impl Recorder {
         Recorder {
             facts: FileFacts {
                 decls: vec![file],
-                exprs: vec![Expr::Unknown],
-                lists: vec![ExprId::UNKNOWN],
+                bodies: Bodies { expressions: Expressions::new(), sites: Vec::new() },
                 line_count,
                 ..FileFacts::default()
             },
@@ -65,10 +64,9 @@ impl Recorder {
     }
 
     pub fn finish(mut self) -> FileFacts {
+        self.facts.separate_surface();
         self.facts.decls.shrink_to_fit();
-        self.facts.exprs.shrink_to_fit();
-        self.facts.lists.shrink_to_fit();
-        self.facts.sites.shrink_to_fit();
+        self.facts.bodies.sites.shrink_to_fit();
         self.facts
     }
 
@@ -212,7 +210,7 @@ impl Recorder {
     /// Gives the local `name` a better value for as long as it lives, in its earlier uses too.
     pub fn refine(&mut self, name: Name, better: ExprId) {
         if let Some(local) = self.local(name)
-            && let Expr::Local { value, .. } = &mut self.facts.exprs[local.index()]
+            && let Expr::Local { value, .. } = &mut self.recorded().exprs[local.index()]
         {
             *value = better;
         }
@@ -239,7 +237,7 @@ impl Recorder {
 /// Expressions and sites.
 impl Recorder {
     pub fn add(&mut self, expr: Expr) -> ExprId {
-        let exprs = &mut self.facts.exprs;
+        let exprs = &mut self.facts.bodies.expressions.exprs;
         *self.shared.entry(expr).or_insert_with(|| {
             exprs.push(expr);
             ExprId(exprs.len() as u32 - 1)
@@ -248,17 +246,21 @@ impl Recorder {
 
     /// Adds an expression that no other will share.
     fn push(&mut self, expr: Expr) -> ExprId {
-        self.facts.exprs.push(expr);
-        ExprId(self.facts.exprs.len() as u32 - 1)
+        self.recorded().exprs.push(expr);
+        ExprId(self.recorded().exprs.len() as u32 - 1)
+    }
+
+    fn recorded(&mut self) -> &mut Expressions {
+        &mut self.facts.bodies.expressions
     }
 
     pub fn list(&mut self, items: &[ExprId]) -> List {
         if items.is_empty() {
             return List::default();
         }
-        let start = self.facts.lists.len() as u32;
-        self.facts.lists.push(ExprId(items.len() as u32));
-        self.facts.lists.extend_from_slice(items);
+        let start = self.recorded().lists.len() as u32;
+        self.recorded().lists.push(ExprId(items.len() as u32));
+        self.recorded().lists.extend_from_slice(items);
         List(start)
     }
 
@@ -366,7 +368,7 @@ impl Recorder {
 
     /// Tells a closure or a call which type its context asks for.
     pub fn expect(&mut self, value: ExprId, ty: ExprId) {
-        match &mut self.facts.exprs[value.index()] {
+        match &mut self.recorded().exprs[value.index()] {
             Expr::Closure { expected, .. } | Expr::Call { expected, .. } => {
                 *expected = expected.or(ty);
             }
@@ -391,7 +393,7 @@ impl Recorder {
 
     pub fn close_closure(&mut self, closure: ExprId, parameters: &[ExprId], result: ExprId) {
         let written = self.signature(parameters, result);
-        if let Expr::Closure { signature, .. } = &mut self.facts.exprs[closure.index()] {
+        if let Expr::Closure { signature, .. } = &mut self.recorded().exprs[closure.index()] {
             *signature = written;
         }
     }
@@ -426,14 +428,14 @@ impl Recorder {
     pub fn site(&mut self, kind: SiteKind, expr: ExprId, at: usize) {
         /// Linking takes about 500 bytes for each.
         const MAX_SITES: usize = 1_000_000;
-        if self.facts.sites.len() == MAX_SITES {
+        if self.facts.bodies.sites.len() == MAX_SITES {
             let cause = || "read in part: over a million calls and uses of names".to_owned();
             self.facts.problem.get_or_insert_with(cause);
             return;
         }
         let line = self.line(at);
         let column = at - self.line_starts[line as usize - 1] as usize;
-        self.facts.sites.push(Site {
+        self.facts.bodies.sites.push(Site {
             kind,
             expr,
             owner: self.owner,

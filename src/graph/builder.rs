@@ -11,9 +11,9 @@ use super::{CallSite, FileId, FunctionId, Graph, Location, Report, Tags, TextId}
 
 #[derive(Default)]
 pub struct Builder {
-    graph: Graph,
+    pub(super) graph: Graph,
     shared_texts: FxHashMap<Box<str>, TextId>,
-    calls: Vec<Call>,
+    pub(super) calls: Vec<Call>,
 }
 
 /// From a caller to a callee.
@@ -111,7 +111,7 @@ impl Builder {
     }
 
     /// Makes distinct `functions` the variants of one function, the first of them preferred.
-    /// None of them may have variants yet.
+    /// None of them may have other variants.
     pub fn set_variants(&mut self, functions: &[FunctionId]) {
         for (position, &function) in functions.iter().enumerate() {
             let record = self.record(function);
@@ -163,7 +163,7 @@ impl Builder {
         graph
     }
 
-    fn record(&mut self, function: FunctionId) -> &mut FunctionRecord {
+    pub(super) fn record(&mut self, function: FunctionId) -> &mut FunctionRecord {
         &mut self.graph.calls[petgraph::graph::NodeIndex::from(function.0)]
     }
 }
@@ -182,7 +182,13 @@ fn order_of_edges(calls: &[Call], function_count: usize) -> Vec<u32> {
     order.par_chunk_by_mut(|&a, &b| calls[a as usize].0 == calls[b as usize].0).for_each(|run| {
         run.sort_by_key(|&index| {
             let (_, callee, site) = calls[index as usize];
-            (callee, site.kind, site.location, site.byte_column)
+            (
+                callee,
+                site.kind,
+                site.location,
+                site.byte_column,
+                site.reason.follows_from_declarations(),
+            )
         });
     });
     order
@@ -191,10 +197,10 @@ fn order_of_edges(calls: &[Call], function_count: usize) -> Vec<u32> {
 /// Reopens a graph so that more can be added. Its files and functions keep their ids.
 impl From<Graph> for Builder {
     fn from(mut graph: Graph) -> Builder {
-        let calls = graph
-            .all_edges()
-            .flat_map(|edge| edge.sites.iter().map(move |&site| (edge.caller, edge.callee, site)))
-            .collect();
+        let mut calls = Vec::with_capacity(graph.sites.len() + graph.sites.len() / 8);
+        for edge in graph.all_edges() {
+            calls.extend(edge.sites.iter().map(|&site| (edge.caller, edge.callee, site)));
+        }
         graph.calls.clear_edges();
         graph.incoming.take();
         graph.sites = Vec::new();

@@ -3,6 +3,7 @@
 //! A [`Builder`] takes functions and call sites from any source and yields an immutable [`Graph`].
 //! Nothing here knows a language or a file format, and petgraph's types stay inside this module.
 
+mod amend;
 mod builder;
 mod function;
 mod model;

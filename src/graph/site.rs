@@ -105,6 +105,11 @@ reasons! {
 }
 
 impl Reason {
+    /// Whether no code is written for such a site. It stands at its callee's declaration.
+    pub fn follows_from_declarations(self) -> bool {
+        matches!(self, Reason::Implements | Reason::Linked)
+    }
+
     /// The reason in words, with the site's note: "receiver type from field `conn`".
     pub fn spell(self, note: &str) -> String {
         match note {

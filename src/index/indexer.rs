@@ -11,8 +11,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::cache::{Cache, Catalog, Record};
+use super::cache::{Cache, Catalog, Depth, Record};
 use super::read::{Content, Unparsed, digest_of_file};
+use super::revision::{Revised, Revision};
 use super::walk::{self, Entry, Tree};
 use super::{Options, Progress, link, workers};
 use crate::graph::Graph;
@@ -96,36 +97,67 @@ impl Indexer {
         let unchanged: Vec<Option<Record>> =
             tree.files.par_iter().map(|entry| still_valid(&tree, entry, &known)).collect();
 
-        let (saved_key, saved_graph) = saved.unzip();
         if let Some(records) = unchanged.iter().copied().collect::<Option<Vec<Record>>>()
             && let key = Some(key_of(&tree, &records, &self.options))
-            && key == self.key.or(saved_key)
+            && key == self.key.or(saved.as_ref().map(|(key, _)| *key))
         {
             let catalog = catalog_of(&tree, records);
             if let Some(cache) = cache.filter(|_| catalog != known) {
                 cache.save_catalog(&catalog);
             }
             (self.catalog, self.key) = (Some(catalog), key);
-            return Ok(saved_graph);
+            return Ok(saved.map(|(_, graph)| graph));
         }
-        drop(saved_graph);
 
-        if let Some(cache) = &cache {
-            cache.plan_reuse(unchanged.iter().flatten());
-        }
-        let (records, contents) = self.read_all(&tree, &unchanged, cache.as_ref(), observer);
-        (observer.on_progress)(Progress::Linking);
+        let revision = cache.as_ref().and_then(|it| Revision::of(&tree, it, &known, &unchanged));
+        let (records, graph) = match self.revise(&tree, revision.zip(cache.as_ref()), saved) {
+            Some(revised) => revised,
+            None => self.link_all(&tree, &unchanged, cache.as_ref(), observer)?,
+        };
         let key = key_of(&tree, &records, &self.options);
         let catalog = catalog_of(&tree, records);
-        let graph = link::link(&tree, &contents, &self.options, Extent::Calls)?;
-        if let Some(kept) = &mut self.contents {
-            *kept = tree.files.into_iter().map(|entry| entry.path).zip(contents).collect();
-        }
         if let Some(cache) = cache {
             cache.save(&catalog, key, &graph);
         }
         (self.catalog, self.key) = (Some(catalog), Some(key));
         Ok(Some(graph))
+    }
+
+    /// `saved` is the cache's graph with its key, if it has been read already.
+    fn revise(
+        &mut self,
+        tree: &Tree,
+        revision: Option<(Revision<'_>, &Cache)>,
+        saved: Option<(u64, Graph)>,
+    ) -> Option<(Vec<Record>, Graph)> {
+        let (revision, cache) = revision?;
+        let earlier_key = key_of(tree, &revision.earlier, &self.options);
+        let saved =
+            || saved.or_else(|| cache.graph()).filter(|it| it.0 == earlier_key).map(|it| it.1);
+        let Revised { graph, records, edited } = revision.apply(&self.options, saved)?;
+        if let Some(kept) = &mut self.contents {
+            kept.extend(edited.into_iter().map(|(index, it)| (tree.files[index].path.clone(), it)));
+        }
+        Some((records, graph))
+    }
+
+    fn link_all(
+        &mut self,
+        tree: &Tree,
+        unchanged: &[Option<Record>],
+        cache: Option<&Cache>,
+        observer: &Observer<'_>,
+    ) -> Result<(Vec<Record>, Graph)> {
+        if let Some(cache) = cache {
+            cache.plan_reuse(unchanged.iter().flatten());
+        }
+        let (records, contents) = self.read_all(tree, unchanged, cache, observer);
+        (observer.on_progress)(Progress::Linking);
+        let graph = link::link(tree, &contents, &self.options, Extent::Calls)?;
+        if let Some(kept) = &mut self.contents {
+            *kept = tree.files.iter().map(|entry| entry.path.clone()).zip(contents).collect();
+        }
+        Ok((records, graph))
     }
 
     fn read_all(
@@ -171,7 +203,8 @@ impl Indexer {
     ) -> (Record, Arc<Content>) {
         let recalled = unchanged.and_then(|record| {
             let in_memory = self.contents.as_ref().and_then(|kept| kept.get(&entry.path)).cloned();
-            Some((record, in_memory.or_else(|| cache?.content(record.place?).map(Arc::new))?))
+            let in_cache = || cache?.content(record.place?, Depth::Whole).map(Arc::new);
+            Some((record, in_memory.or_else(in_cache)?))
         });
         let (mut record, content) = recalled.unwrap_or_else(|| {
             let unparsed = Unparsed::read(&tree.root, &entry.path);
@@ -179,7 +212,9 @@ impl Indexer {
             let stamp = entry.stamp.filter(|_| !unparsed.has_failed());
             (Record { stamp, digest: unparsed.digest(), place: None }, Arc::new(unparsed.parse()))
         });
-        record.place = cache.and_then(|cache| cache.keep(record.place, &content));
+        record.place = cache.and_then(|cache| {
+            record.place.and_then(|place| cache.carry_over(place)).or_else(|| cache.store(&content))
+        });
         (record, content)
     }
 }

@@ -11,7 +11,7 @@ use super::walk::{Tree, with_slashes};
 use crate::facts::{FileFacts, Flags};
 use crate::graph::{Builder, FileId, Graph, Skipped};
 use crate::lang::{self, FAMILIES, File};
-use crate::resolve::{self, Extent, Input, MakeRules, Platform, Settings, Source, join_path};
+use crate::resolve::{self, Edit, Extent, Input, MakeRules, Platform, Settings, Source, join_path};
 
 /// `contents` are those of `tree.files`, or of the first of them.
 pub fn link(
@@ -20,6 +20,40 @@ pub fn link(
     options: &Options,
     extent: Extent,
 ) -> Result<Graph> {
+    with_input(tree, contents, options, |input, mut graph| {
+        resolve::link(input, extent, &mut graph);
+        graph.finish()
+    })
+}
+
+/// What [`link`] would give, made from the graph that it gave before `edits`.
+pub fn revise(
+    tree: &Tree,
+    contents: &[Arc<Content>],
+    options: &Options,
+    edits: &[Edit<'_>],
+    graph: Graph,
+) -> Option<Graph> {
+    with_input(tree, contents, options, |input, _| resolve::revise(input, edits, graph)).ok()?
+}
+
+/// A source file's facts, unless its language is left out.
+pub fn facts_to_link<'c>(
+    path: &str,
+    content: &'c Content,
+    options: &Options,
+) -> Option<&'c FileFacts> {
+    let is_wanted = |language| options.languages.iter().any(|it| it == language);
+    content.facts().filter(|it| options.languages.is_empty() || is_wanted(language_of(path, it)))
+}
+
+/// Gives `work` the resolver's input, and a graph that has the files and all that needs no linking.
+fn with_input<T>(
+    tree: &Tree,
+    contents: &[Arc<Content>],
+    options: &Options,
+    work: impl FnOnce(Input<'_>, Builder) -> T,
+) -> Result<T> {
     let root = with_slashes(&tree.root);
     let root = root.trim_end_matches('/');
     let settings = settings(options, root)?;
@@ -34,10 +68,8 @@ pub fn link(
         let path = &*entry.path;
         let cause = match &**content {
             Content::Source(facts) => {
-                let language = language_of(path, facts);
-                if options.languages.is_empty() || options.languages.iter().any(|it| it == language)
-                {
-                    let file = graph.add_file(path, language, facts.line_count);
+                if facts_to_link(path, content, options).is_some() {
+                    let file = graph.add_file(path, language_of(path, facts), facts.line_count);
                     graph.report().files_with_syntax_errors += u32::from(facts.has_syntax_errors);
                     add_sources(
                         &mut sources,
@@ -72,12 +104,7 @@ pub fn link(
     }
     let families: Vec<MakeRules> = FAMILIES.iter().map(|family| family.rules).collect();
     let manifests = &tree.manifests;
-    resolve::link(
-        Input { root, sources, families: &families, manifests, settings: &settings },
-        extent,
-        &mut graph,
-    );
-    Ok(graph.finish())
+    Ok(work(Input { root, sources, families: &families, manifests, settings: &settings }, graph))
 }
 
 fn why_nothing_was_read(given: &Path, skipped: Option<&Skipped>) -> String {

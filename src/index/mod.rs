@@ -6,6 +6,7 @@ mod indexer;
 mod link;
 mod live;
 mod read;
+mod revision;
 mod walk;
 
 use std::path::PathBuf;

@@ -19,6 +19,15 @@ pub enum Content {
     Skipped(String),
 }
 
+impl Content {
+    pub fn facts(&self) -> Option<&FileFacts> {
+        match self {
+            Content::Source(facts) => Some(facts),
+            _ => None,
+        }
+    }
+}
+
 /// A file that has been read, but not parsed.
 pub struct Unparsed<'a> {
     root: &'a Path,

@@ -13,6 +13,7 @@ use crate::graph::{
 };
 
 /// A function of the tree, ready for the graph.
+#[derive(PartialEq)]
 pub(super) struct Listing {
     pub(super) symbol: Symbol,
     pub(super) qualified: Box<str>,
@@ -96,13 +97,7 @@ pub(super) fn assemble(program: &Program<'_>, outputs: Vec<Output>, graph: &mut 
     // An eighth more is for external functions, placeholders and top levels.
     let function_count = listings.len() + listings.len() / 8;
     graph.reserve(function_count, outputs.iter().map(|output| output.links.len()).sum());
-    let mut assembler = Assembler {
-        program,
-        graph,
-        declared: vec![Vec::new(); outputs.len()],
-        others: FxHashMap::default(),
-        unknown_names,
-    };
+    let mut assembler = Assembler::new(program, graph, unknown_names);
     for listing in listings {
         assembler.add_function(listing, namesakes.overloads.contains(&listing.symbol));
     }
@@ -124,9 +119,8 @@ pub(super) fn assemble(program: &Program<'_>, outputs: Vec<Output>, graph: &mut 
     let uses = assembler.graph.uses();
     for variants in namesakes.variants {
         let id = |symbol| assembler.declared(symbol).expect("every listing was added");
-        let ranked = namesakes::rank(variants, |symbol| uses[id(symbol).index()]);
-        let ids: Vec<FunctionId> = ranked.map(id).collect();
-        assembler.graph.set_variants(&ids);
+        let variants = variants.into_iter().map(|(symbol, standing)| (id(symbol), standing));
+        assembler.graph.set_variants(&namesakes::rank(variants.collect(), &uses));
     }
     let problems = program.problems.iter().map(|(path, cause)| Skipped {
         path: program.relative(path).to_owned(),
@@ -149,9 +143,9 @@ fn names_without_candidates(program: &Program<'_>, outputs: &[Output]) -> FxHash
     names
 }
 
-struct Assembler<'a> {
+pub(super) struct Assembler<'a> {
     program: &'a Program<'a>,
-    graph: &'a mut Builder,
+    pub(super) graph: &'a mut Builder,
     /// For each source, its functions in order of declaration.
     declared: Vec<Vec<(DeclId, FunctionId)>>,
     /// Top levels, and by family, external functions and placeholders: all made on first use.
@@ -159,7 +153,49 @@ struct Assembler<'a> {
     unknown_names: FxHashSet<(usize, Name)>,
 }
 
-impl Assembler<'_> {
+impl<'a> Assembler<'a> {
+    fn new(
+        program: &'a Program<'a>,
+        graph: &'a mut Builder,
+        unknown_names: FxHashSet<(usize, Name)>,
+    ) -> Assembler<'a> {
+        let declared = program.source_ids().map(|_| Vec::new()).collect();
+        Assembler { program, graph, declared, others: FxHashMap::default(), unknown_names }
+    }
+
+    /// Goes on with a graph that is assembled already. It knows the functions that were made on
+    /// first use, and has to be told of the others with [`Assembler::recall`].
+    pub(super) fn resume(
+        program: &'a Program<'a>,
+        graph: &'a mut Builder,
+        unknown_names: FxHashSet<(usize, Name)>,
+    ) -> Assembler<'a> {
+        let families = program.families();
+        let in_file = |source| {
+            Some(((program.source(source).file?, program.source(source).language), source))
+        };
+        let sources: FxHashMap<_, _> = program.source_ids().filter_map(in_file).collect();
+        let others = graph.so_far().functions().filter_map(|function| {
+            let target = if function.is(Tags::TOP_LEVEL) {
+                let source = sources.get(&(function.location()?.file, function.language()))?;
+                Target::Declared(source.symbol(DeclId::FILE))
+            } else if function.is(Tags::EXTERNAL) {
+                Target::External(Name::new(function.qualified()))
+            } else {
+                function
+                    .is(Tags::UNRESOLVED)
+                    .then(|| Target::Unresolved(Name::new(function.name())))?
+            };
+            Some(((*families.get(function.language())?, target), function.id))
+        });
+        Assembler { others: others.collect(), ..Assembler::new(program, graph, unknown_names) }
+    }
+
+    /// Each source's functions must come in order.
+    pub(super) fn recall(&mut self, symbol: Symbol, function: FunctionId) {
+        self.declared[symbol.source.index()].push((symbol.decl, function));
+    }
+
     fn add_function(&mut self, listing: &Listing, is_overloaded: bool) {
         let (symbol, program) = (listing.symbol, self.program);
         let (source, decl) = (program.source(symbol.source), program.decl(symbol));
@@ -181,7 +217,7 @@ impl Assembler<'_> {
             named_tags: &tags,
             ..NewFunction::default()
         });
-        self.declared[symbol.source.index()].push((symbol.decl, id));
+        self.recall(symbol, id);
     }
 
     fn declared(&self, symbol: Symbol) -> Option<FunctionId> {
@@ -190,7 +226,8 @@ impl Assembler<'_> {
         Some(functions[index].1)
     }
 
-    fn add_link(&mut self, mut link: Link) {
+    /// The link's caller and callee, and the link as it is to be stored.
+    pub(super) fn ends(&mut self, mut link: Link) -> ([Option<FunctionId>; 2], Link) {
         // With no candidate in the tree, what could not be bound must be outside it.
         if let Target::Unresolved(name) = link.callee
             && link.reason != Reason::FunctionValue
@@ -202,8 +239,12 @@ impl Assembler<'_> {
         }
         let caller = self.function(link.caller, link.source);
         let callee = caller.and_then(|_| self.function(link.callee, link.source));
-        if let (Some(caller), Some(callee), Some(file)) =
-            (caller, callee, self.program.source(link.source).file)
+        ([caller, callee], link)
+    }
+
+    pub(super) fn add_link(&mut self, link: Link) {
+        if let ([Some(caller), Some(callee)], link) = self.ends(link)
+            && let Some(file) = self.program.source(link.source).file
         {
             let Link { line, byte_column, kind, confidence, reason, .. } = link;
             let note = self.graph.text(link.note.as_str());

@@ -75,7 +75,7 @@ impl Ducks {
         if program.source(source).file.is_none() {
             return;
         }
-        for site in &facts.sites {
+        for site in facts.sites() {
             let used = self.used_at(evaluator, source, site);
             links.extend(used.into_iter().map(|(callee, reason)| Link {
                 caller: Target::Declared(source.symbol(site.owner)),

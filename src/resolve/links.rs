@@ -20,7 +20,7 @@ pub enum Target {
 }
 
 /// One call site of the graph to be.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Link {
     pub caller: Target,
     pub callee: Target,
@@ -51,7 +51,7 @@ impl Evaluator<'_> {
         }
         if extent == Extent::Calls {
             if is_in_tree {
-                for site in &self.program.facts(source).sites {
+                for site in self.program.facts(source).sites() {
                     self.link_site(source, site, &mut output.links);
                 }
                 self.link_overrides(source, &mut output);

@@ -18,6 +18,7 @@ mod members;
 mod namesakes;
 mod overload;
 mod program;
+mod revise;
 mod rules;
 mod types;
 
@@ -32,6 +33,7 @@ pub use links::{Link, Target};
 pub use lookup::Query;
 pub use overload::Fit;
 pub use program::{Head, Program, Source, SourceId, Symbol};
+pub use revise::{Edit, REVISION_REACH, revise};
 pub use rules::{Customs, MakeRules, Order, Rules};
 pub use types::{Bindings, Member, Shape, Type, Types};
 
@@ -76,7 +78,15 @@ impl<'p> Program<'p> {
         &self,
         work: impl Fn(&mut Evaluator<'_>, SourceId) -> T + Sync,
     ) -> Vec<T> {
-        let sources: Vec<SourceId> = self.source_ids().collect();
+        self.in_batches_of(&Vec::from_iter(self.source_ids()), work)
+    }
+
+    /// `sources` are whole batches, in order.
+    fn in_batches_of<T: Send>(
+        &self,
+        sources: &[SourceId],
+        work: impl Fn(&mut Evaluator<'_>, SourceId) -> T + Sync,
+    ) -> Vec<T> {
         let run = |batch: &[SourceId]| {
             let mut evaluator = Evaluator::new(self);
             batch.iter().map(|&source| work(&mut evaluator, source)).collect::<Vec<T>>()

@@ -9,16 +9,15 @@ use super::assemble::Listing;
 use super::condition::Standing;
 use super::{Head, ModuleId, Program, SourceId, Symbol};
 use crate::facts::Flags;
+use crate::graph::FunctionId;
 
 #[derive(Default)]
 pub(super) struct Namesakes {
     /// Those that their parameters must tell apart.
     pub(super) overloads: FxHashSet<Symbol>,
     /// Each is the definitions of one function, in the order of the listings.
-    pub(super) variants: Vec<Variants>,
+    pub(super) variants: Vec<Vec<(Symbol, Standing)>>,
 }
-
-type Variants = Vec<(Symbol, Standing)>;
 
 impl Namesakes {
     pub(super) fn among(program: &Program<'_>, listings: &[&Listing]) -> Namesakes {
@@ -57,16 +56,13 @@ impl Namesakes {
 
 /// First the variant that suits the target best. One that few of the uses reach belongs to some
 /// other program in the tree, such as a tool with its own copy, and does not stand for the rest.
-pub(super) fn rank(
-    mut variants: Variants,
-    uses: impl Fn(Symbol) -> u32,
-) -> impl Iterator<Item = Symbol> {
+pub(super) fn rank(mut variants: Vec<(FunctionId, Standing)>, uses: &[u32]) -> Vec<FunctionId> {
     let possible = variants.iter().filter(|(_, standing)| *standing != Standing::Excluded);
-    let most_uses = possible.map(|&(symbol, _)| uses(symbol)).max().unwrap_or(0);
-    variants.sort_by_key(|&(symbol, standing)| {
-        (standing == Standing::Excluded, uses(symbol) < most_uses / 2, standing)
+    let most_uses = possible.map(|(id, _)| uses[id.index()]).max().unwrap_or(0);
+    variants.sort_by_key(|&(id, standing)| {
+        (standing == Standing::Excluded, uses[id.index()] < most_uses / 2, standing)
     });
-    variants.into_iter().map(|(symbol, _)| symbol)
+    variants.into_iter().map(|(id, _)| id).collect()
 }
 
 /// Where a name is unique.

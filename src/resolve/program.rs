@@ -202,6 +202,16 @@ impl<'p> Program<'p> {
         self.source(source).facts
     }
 
+    /// `facts` must have the same surface, which the tables were made from.
+    pub(super) fn replace_facts(&mut self, source: SourceId, facts: &'p FileFacts) {
+        self.sources[source.index()].facts = facts;
+    }
+
+    /// The family of each language that is in use.
+    pub(super) fn families(&self) -> FxHashMap<&'p str, usize> {
+        self.sources.iter().map(|source| (source.language, source.family)).collect()
+    }
+
     /// The first part of `source`'s file that is in another language.
     pub fn embedded_in(&self, source: SourceId) -> Option<SourceId> {
         (!self.facts(source).embedded.is_empty()).then_some(SourceId(source.0 + 1))

@@ -56,7 +56,7 @@ impl Customs {
 
 /// The rules asked are those of the source that an expression or declaration is written in.
 #[allow(unused_variables)]
-pub trait Rules: Sync {
+pub trait Rules: Send + Sync {
     fn customs(&self) -> &Customs;
 
     /// Builds any tables of the whole program, once names can be looked up.

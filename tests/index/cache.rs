@@ -9,7 +9,7 @@ use fastrand::Rng;
 
 use crate::{Sandbox, json};
 
-/// Checks the cached answer against a fresh one, and returns whether it took any linking.
+/// Checks the cached answer against a fresh one, and returns whether the whole tree was linked.
 fn assert_right(sandbox: &Sandbox) -> bool {
     let linked = AtomicBool::new(false);
     let options = Options { cache_folder: Some(sandbox.cache()), ..sandbox.options() };
@@ -81,7 +81,24 @@ fn an_edit_that_keeps_size_and_date_is_noticed() {
     sandbox.write("main.go", fs::read_to_string(&path).unwrap().replace("{ b() }", "{ c() }"));
     File::options().write(true).open(&path).unwrap().set_modified(date).unwrap();
     std::thread::sleep(Duration::from_millis(2100));
+    assert_right(&sandbox);
+}
+
+#[test]
+fn only_an_edit_that_other_files_could_see_links_the_whole_tree() {
+    let main = |body| format!("package p\nfunc a() {{\n{body}\n}}\nfunc (T) M() {{}}\n");
+    let sandbox = Sandbox::with(&[("main.go", &main("b()"))]);
+    for number in 0..120 {
+        sandbox.write(&format!("f{number}.go"), format!("package p\nfunc f{number}() {{ a() }}"));
+    }
+    let rest =
+        "package p\nimport \"os\"\ntype T int\ntype I interface{ M() }\nfunc b() { os.Exit(0) }";
+    sandbox.write("a.go", rest);
     assert!(assert_right(&sandbox));
+    for (body, links_all) in [("f7()\n\nf9()", false), ("", false), ("}\nfunc c() {", true)] {
+        sandbox.write("main.go", main(body));
+        assert_eq!(assert_right(&sandbox), links_all, "{body}");
+    }
 }
 
 #[test]

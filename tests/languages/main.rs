@@ -15,6 +15,7 @@
 //! An edge that is not listed fails the case too. The target is `linux/amd64`. To run one
 //! file, name it: `SPEC=go cargo test --test languages`.
 
+mod edited;
 mod mangled;
 mod spec;
 
@@ -41,4 +42,9 @@ fn every_language_does_as_its_specification_says() {
 #[test]
 fn mangled_source_gives_a_sound_graph() {
     specifications().iter().for_each(|path| mangled::check(path));
+}
+
+#[test]
+fn edited_source_gives_the_same_graph_with_the_cache_as_without() {
+    specifications().iter().for_each(|path| edited::check(path));
 }

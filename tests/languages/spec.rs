@@ -83,13 +83,17 @@ fn expected(case: &Case) -> Claims {
 
 pub fn index(case: &Case, save: Save) -> Graph {
     let folder = tempfile::tempdir().unwrap();
-    let root = folder.path().join("project");
+    index::build(&write(case, save, folder.path()), &|_| {}).unwrap()
+}
+
+/// Saves the case's files in `folder`, and says how to index them.
+pub fn write(case: &Case, save: Save, folder: &Path) -> Options {
+    let root = folder.join("project");
     for (path, text) in &case.files {
         fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
         fs::write(root.join(path), save(text)).unwrap();
     }
-    let options = Options { path: root, target: Some("linux/amd64".into()), ..Options::default() };
-    index::build(&options, &|_| {}).unwrap()
+    Options { path: root, target: Some("linux/amd64".into()), ..Options::default() }
 }
 
 fn differences(expected: &Claims, graph: &Graph) -> Vec<String> {

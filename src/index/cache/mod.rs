@@ -19,7 +19,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Options;
 use super::read::Content;
-use crate::facts::Name;
+use crate::facts::{FileFacts, Name};
 use crate::graph::Graph;
 use crate::platform::files::{self, Stamp};
 use packs::{Packs, Place};
@@ -33,6 +33,13 @@ pub struct Record {
     pub digest: u64,
     /// Where its content is kept.
     pub place: Option<Place>,
+}
+
+/// How much of a source file's facts to read.
+#[derive(Clone, Copy)]
+pub enum Depth {
+    Surface,
+    Whole,
 }
 
 pub struct Cache {
@@ -74,9 +81,15 @@ impl Cache {
         })
     }
 
-    pub fn content(&self, place: Place) -> Option<Content> {
+    pub fn content(&self, place: Place, depth: Depth) -> Option<Content> {
         let bytes = self.packs.read(place)?;
-        Name::in_one_record(|| postcard::from_bytes(&bytes).ok())
+        Name::in_one_record(|| {
+            let (mut content, rest) = postcard::take_from_bytes(&bytes).ok()?;
+            if let (Content::Source(facts), Depth::Whole) = (&mut content, depth) {
+                facts.restore_bodies(postcard::from_bytes(rest).ok()?);
+            }
+            Some(content)
+        })
     }
 
     /// Says which records the next catalog will take over.
@@ -84,11 +97,16 @@ impl Cache {
         self.packs.plan_reuse(records.filter_map(|record| record.place));
     }
 
-    /// Where `content`, which may be at `place` already, will be once the cache is saved.
-    pub fn keep(&self, place: Option<Place>, content: &Content) -> Option<Place> {
-        place.filter(|&place| self.packs.will_keep(place)).or_else(|| {
-            self.packs.append(&Name::in_one_record(|| postcard::to_stdvec(content)).ok()?)
-        })
+    /// Where what is at `place` will be once the cache is saved.
+    pub fn carry_over(&self, place: Place) -> Option<Place> {
+        let kept = self.packs.will_keep(place).then_some(place);
+        kept.or_else(|| self.packs.append(&self.packs.read(place)?))
+    }
+
+    /// Where `content` will be once the cache is saved.
+    pub fn store(&self, content: &Content) -> Option<Place> {
+        let bodies = content.facts().map(FileFacts::bodies).unwrap_or_default();
+        self.packs.append(&Name::in_one_record(|| postcard::to_stdvec(&(content, bodies))).ok()?)
     }
 
     pub fn save_catalog(&self, catalog: &Catalog) {

@@ -57,14 +57,26 @@ fn other_than_caller(
     selection: &Selection,
 ) -> Option<Selection> {
     let chosen = selection.functions.first().filter(|it| it.symbol.source == call.source)?;
-    let sites = &evaluator.program.facts(call.source).sites;
-    // A call's site is recorded right after it, so sites are in the order of their expressions.
-    let site = sites.binary_search_by_key(&call.expr.index(), |site| site.expr.index()).ok()?;
-    (sites[site].owner == chosen.symbol.decl).then_some(())?;
+    (caller(evaluator, call)? == chosen.symbol).then_some(())?;
     let others: Vec<Member> =
         found.iter().filter(|it| !are_one_method(evaluator, it, chosen)).cloned().collect();
     let arguments = evaluator.arguments(call);
     evaluator.best_overload(&arguments, &others)
+}
+
+/// The function that `call` is written in.
+fn caller(evaluator: &Evaluator<'_>, call: Call) -> Option<Symbol> {
+    let (program, mut callee) = (evaluator.program, evaluator.call_parts(call).0);
+    loop {
+        match program.facts(call.source).expr(callee) {
+            Expr::Apply { base, .. } => callee = base,
+            Expr::Name { scope, .. } | Expr::Member { scope, .. } => {
+                let mut around = program.outwards(call.source.symbol(scope));
+                return around.find(|&it| program.decl(it).kind == DeclKind::Function);
+            }
+            _ => return None,
+        }
+    }
 }
 
 /// Whether the number of arguments suits `function`.

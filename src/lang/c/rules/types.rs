@@ -86,7 +86,7 @@ pub fn as_member_of(program: &Program<'_>, found: Type, object: &Type, class: &T
         (Type::Meta(nested), Type::Named(outer, arguments)) => match **nested {
             Type::Named(inner, _)
                 if inner.source == outer.source
-                    && program.decl(inner).generics == program.decl(*outer).generics
+                    && program.generics(inner).eq(program.generics(*outer))
                     && program.parent(inner) == *outer =>
             {
                 Type::Named(inner, arguments.clone()).meta()
