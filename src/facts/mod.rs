@@ -22,8 +22,10 @@ use surface::Expressions;
 pub struct FileFacts {
     /// Starts with [`DeclId::FILE`]. A parent comes before its children.
     decls: Vec<Decl>,
-    /// What the declarations lead to.
+    /// The expressions that the declarations lead to.
     surface: Expressions,
+    /// The calls among those, in order, each with the function that it is written in.
+    surface_callers: Vec<(ExprId, DeclId)>,
     #[serde(skip)]
     bodies: Bodies,
     /// Keys and values that only the file's language understands, such as its includes.

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Decl, Expr, ExprId, FileFacts, List, Site};
+use super::{Decl, DeclId, Expr, ExprId, FileFacts, List, Site, SiteKind};
 
 /// What only the linking of this file reads.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -39,9 +39,20 @@ impl FileFacts {
         let unplaced = |decl: &Decl| Decl { line: 0, end_line: 0, ..*decl };
         self.decls.iter().map(unplaced).eq(other.decls.iter().map(unplaced))
             && (&self.surface, &self.notes) == (&other.surface, &other.notes)
+            && self.surface_callers == other.surface_callers
             && (self.language, &self.problem) == (other.language, &other.problem)
             && self.embedded.is_empty()
             && other.embedded.is_empty()
+    }
+
+    /// The function that `call` is written in.
+    pub fn caller(&self, call: ExprId) -> Option<DeclId> {
+        let Some(index) = call.index().checked_sub(self.surface.exprs.len()) else {
+            let place = self.surface_callers.binary_search_by_key(&call.0, |it| it.0.0).ok()?;
+            return Some(self.surface_callers[place].1);
+        };
+        // The bodies' expressions start with those of the sites, in their order and each once.
+        self.sites().get(index..)?.iter().find(|site| site.expr == call).map(|site| site.owner)
     }
 
     /// Its bodies, then those of its embedded parts. They are not serialized with it.
@@ -68,6 +79,10 @@ impl FileFacts {
         let (exprs, lists) = (self.surface.exprs.len(), self.surface.lists.len());
         self.bodies.sites.iter_mut().for_each(|site| site.expr = copier.expr(site.expr));
         copier.copy_parts(exprs);
+        let calls =
+            self.sites().iter().filter(|it| it.kind == SiteKind::Call && it.expr.index() < exprs);
+        self.surface_callers = calls.map(|site| (site.expr, site.owner)).collect();
+        self.surface_callers.sort_unstable_by_key(|it| it.0.0);
         let all = copier.copy;
         self.bodies.expressions =
             Expressions { exprs: all.exprs[exprs..].into(), lists: all.lists[lists..].into() };

@@ -156,7 +156,7 @@ impl Builder {
                 start = end;
             }
         };
-        graph.sites = rayon::join(add_edges, || order.iter().map(|it| call(it).2).collect()).1;
+        rayon::join(add_edges, || graph.sites.extend(order.iter().map(|it| call(it).2)));
         graph.namesakes.take();
         graph.incoming.take();
         graph.report.skipped.sort();
@@ -166,6 +166,11 @@ impl Builder {
     pub(super) fn record(&mut self, function: FunctionId) -> &mut FunctionRecord {
         &mut self.graph.calls[petgraph::graph::NodeIndex::from(function.0)]
     }
+}
+
+/// A capacity that takes a few more without moving. Memory that is never touched costs nothing.
+pub(super) fn with_room(count: usize) -> usize {
+    count + count / 64
 }
 
 /// The indices of `calls` by caller, callee, kind and position. Dealing them out by caller first
@@ -197,13 +202,13 @@ fn order_of_edges(calls: &[Call], function_count: usize) -> Vec<u32> {
 /// Reopens a graph so that more can be added. Its files and functions keep their ids.
 impl From<Graph> for Builder {
     fn from(mut graph: Graph) -> Builder {
-        let mut calls = Vec::with_capacity(graph.sites.len() + graph.sites.len() / 8);
+        let mut calls = Vec::with_capacity(with_room(graph.sites.len()));
         for edge in graph.all_edges() {
             calls.extend(edge.sites.iter().map(|&site| (edge.caller, edge.callee, site)));
         }
         graph.calls.clear_edges();
         graph.incoming.take();
-        graph.sites = Vec::new();
+        graph.sites.clear();
         Builder { graph, calls, shared_texts: FxHashMap::default() }
     }
 }

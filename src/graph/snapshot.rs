@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 
 use bytemuck::{Pod, Zeroable};
 
+use super::builder::with_room;
 use super::function::FunctionRecord;
 use super::model::SiteRange;
 use super::texts::Texts;
@@ -56,14 +57,14 @@ impl Graph {
         reader.each(count, |function| graph.calls.try_add_node(function).ok().map(drop))?;
 
         let (count, mut start) = (reader.count::<[u32; 3]>()?, 0);
-        graph.calls.reserve_exact_edges(count);
+        graph.calls.reserve_exact_edges(with_room(count));
         reader.each(count, |[caller, callee, end]: [u32; 3]| {
             let sites = SiteRange { start: std::mem::replace(&mut start, end), end };
             graph.calls.try_add_edge(caller.into(), callee.into(), sites).ok().map(drop)
         })?;
 
         let count = reader.count::<SiteRecord>()?;
-        graph.sites.reserve_exact(count);
+        graph.sites.reserve_exact(with_room(count));
         reader.each(count, |site: SiteRecord| {
             graph.sites.push(CallSite {
                 location: Location { file: site.file, line: site.line },

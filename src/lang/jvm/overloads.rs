@@ -57,26 +57,11 @@ fn other_than_caller(
     selection: &Selection,
 ) -> Option<Selection> {
     let chosen = selection.functions.first().filter(|it| it.symbol.source == call.source)?;
-    (caller(evaluator, call)? == chosen.symbol).then_some(())?;
+    (evaluator.program.facts(call.source).caller(call.expr)? == chosen.symbol.decl).then_some(())?;
     let others: Vec<Member> =
         found.iter().filter(|it| !are_one_method(evaluator, it, chosen)).cloned().collect();
     let arguments = evaluator.arguments(call);
     evaluator.best_overload(&arguments, &others)
-}
-
-/// The function that `call` is written in.
-fn caller(evaluator: &Evaluator<'_>, call: Call) -> Option<Symbol> {
-    let (program, mut callee) = (evaluator.program, evaluator.call_parts(call).0);
-    loop {
-        match program.facts(call.source).expr(callee) {
-            Expr::Apply { base, .. } => callee = base,
-            Expr::Name { scope, .. } | Expr::Member { scope, .. } => {
-                let mut around = program.outwards(call.source.symbol(scope));
-                return around.find(|&it| program.decl(it).kind == DeclKind::Function);
-            }
-            _ => return None,
-        }
-    }
 }
 
 /// Whether the number of arguments suits `function`.
