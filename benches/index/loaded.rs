@@ -14,7 +14,7 @@ use callscope::index::Update;
 use callscope::search::{Query, Request, Searcher};
 use callscope::tui::{self, Headless};
 
-use crate::{process, row};
+use crate::{ROUNDS, process, quickest, row};
 
 pub fn measure(graph: Graph, cold: Duration, scratch: &Path) -> Result<()> {
     graph.prepare();
@@ -32,15 +32,23 @@ fn timed<T>(work: impl FnOnce() -> T) -> Duration {
     start.elapsed()
 }
 
+fn least(mut time: impl FnMut() -> Duration) -> Duration {
+    (0..ROUNDS).map(|_| time()).min().unwrap_or_default()
+}
+
 fn search(graph: &Graph, scratch: &Path) -> Result<()> {
     let names = scratch.join("names");
     fs::write(&names, Vec::from_iter(graph.functions().map(|it| it.qualified())).join("\n"))?;
     for letters in ["r", "rea", "readconfig"] {
-        let (query, mut searcher) = (Query::parse(letters)?, Searcher::new(graph));
-        let ours = timed(|| searcher.search(graph, &Request::new(&query, 200)));
-        if let Ok(fzf) =
+        let query = Query::parse(letters)?;
+        let ours = least(|| {
+            let mut searcher = Searcher::new(graph);
+            timed(|| searcher.search(graph, &Request::new(&query, 200)))
+        });
+        let fzf = || {
             process::run(Command::new("fzf").args(["--filter", letters]).stdin(File::open(&names)?))
-        {
+        };
+        if let Ok(fzf) = quickest(fzf) {
             row(&format!("Search for `{letters}`, against `fzf --filter`"), ours, fzf.time);
         }
     }
@@ -50,12 +58,15 @@ fn search(graph: &Graph, scratch: &Path) -> Result<()> {
 fn ask(graph: &Graph, from: FunctionId, to: FunctionId, cold: Duration) {
     let filter = &Filter::default();
     let times = [
-        ("Paths", timed(|| questions::paths(graph, filter, from, to, 10))),
-        ("Reach", timed(|| questions::reach_count(graph, filter, to, Direction::Callers))),
-        ("Impact", timed(|| questions::impact(graph, filter, &[to]))),
-        ("Cycles", timed(|| questions::cycles(graph, filter, Recursion::Direct))),
-        ("Unused", timed(|| questions::unused(graph, filter, Exports::Used))),
-        ("Overview", timed(|| questions::overview(graph, filter, 20))),
+        ("Paths", least(|| timed(|| questions::paths(graph, filter, from, to, 10)))),
+        (
+            "Reach",
+            least(|| timed(|| questions::reach_count(graph, filter, to, Direction::Callers))),
+        ),
+        ("Impact", least(|| timed(|| questions::impact(graph, filter, &[to])))),
+        ("Cycles", least(|| timed(|| questions::cycles(graph, filter, Recursion::Direct)))),
+        ("Unused", least(|| timed(|| questions::unused(graph, filter, Exports::Used)))),
+        ("Overview", least(|| timed(|| questions::overview(graph, filter, 20)))),
     ];
     for (question, time) in times {
         row(&format!("{question}, against cold"), time, cold);

@@ -59,10 +59,14 @@ fn main() -> Result<()> {
 fn measure(arguments: &Arguments, scratch: &Path) -> Result<()> {
     let (tree, cache) = (scratch.join("tree"), scratch.join("cache"));
     copy(&arguments.tree, &tree, |text| text)?;
-    let cold = answer(&tree, &cache)?;
-    let unchanged = answer(&tree, &cache)?;
     let graph = index::build(&Options { path: tree.clone(), ..Options::default() }, &|_| {})?;
-    row("Cold index, against a bare parse", cold.time, bare_parse(&graph));
+    let mut parse = Duration::MAX;
+    // The two take turns, so that a busy spell falls on both.
+    let cold = quickest(|| {
+        parse = parse.min(bare_parse(&graph));
+        answer_anew(&tree, &cache)
+    })?;
+    row("Cold index, against a bare parse", cold.time, parse);
     println!("| Peak memory | {} | |", cold.memory());
     if arguments.cold_only {
         return Ok(());
@@ -70,12 +74,15 @@ fn measure(arguments: &Arguments, scratch: &Path) -> Result<()> {
     if let Some(cscope) = cscope(&graph, scratch)? {
         row("Cold index, against `cscope -bkq`", cold.time, cscope.time);
     }
-    row("Unchanged tree, against cold", unchanged.time, cold.time);
+    row("Unchanged tree, against cold", quickest(|| answer(&tree, &cache))?.time, cold.time);
     let mut edits = Edits::in_the_middle_of(&graph).context("no call has a line to itself")?;
-    edits.add_call()?;
-    row("A call added to one file, against cold", answer(&tree, &cache)?.time, cold.time);
-    edits.rename_function()?;
-    row("A function renamed in one file, against cold", answer(&tree, &cache)?.time, cold.time);
+    for (label, edit) in [
+        ("A call added to one file", Edits::add_call as fn(&mut Edits) -> _),
+        ("A function renamed in one file", Edits::rename_function),
+    ] {
+        let edited = quickest(|| edit(&mut edits).map(|()| answer(&tree, &cache))?)?;
+        row(&format!("{label}, against cold"), edited.time, cold.time);
+    }
     println!("| CPU while idle | {} | |", process::idle_cpu(&tree, &cache)?);
     loaded::measure(graph, cold.time, scratch)
 }
@@ -89,7 +96,7 @@ fn compare_sizes(original: &Path, word: &str, scratch: &Path) -> Result<()> {
             };
             copy(original, &tree.join(number.to_string()), rename)?;
         }
-        answer(&tree, &scratch.join("cache"))
+        quickest(|| answer_anew(&tree, &scratch.join("cache")))
     });
     let (one, ten) = (one?, ten?);
     row("Ten copies, against one", ten.time, one.time);
@@ -126,6 +133,19 @@ fn copy(from: &Path, to: &Path, change: impl Fn(Vec<u8>) -> Vec<u8>) -> Result<(
 fn answer(tree: &Path, cache: &Path) -> Result<Cost> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_callscope"));
     process::run(command.args(["find", "main"]).arg(tree).env("CALLSCOPE_CACHE_DIR", cache))
+}
+
+fn answer_anew(tree: &Path, cache: &Path) -> Result<Cost> {
+    _ = fs::remove_dir_all(cache);
+    answer(tree, cache)
+}
+
+/// Each time is the least of this many, since other work on the machine can only add to it.
+const ROUNDS: usize = 3;
+
+fn quickest(mut run: impl FnMut() -> Result<Cost>) -> Result<Cost> {
+    let costs: Vec<Cost> = (0..ROUNDS).map(|_| run()).collect::<Result<_>>()?;
+    costs.into_iter().min_by_key(|cost| cost.time).context("no rounds")
 }
 
 /// Reading and parsing each file, on the same cores and with the same allocator.

@@ -201,8 +201,10 @@ impl Syntax<'_> {
     fn copy(&mut self, tree: &Tree, mut place: impl FnMut(usize) -> usize) {
         let error_kind = self.tables.kinds.len() as u16 - 1;
         let mut cursor = tree.walk();
-        // Each open node's index, and its end as the parser saw it.
-        let mut open: Vec<(usize, usize)> = Vec::new();
+        // Each open node's index, its end as the parser saw it, and how many siblings follow it.
+        let mut open: Vec<(usize, usize, u32)> = Vec::new();
+        // Counting them spares the cursor a costly search for one that is not there.
+        let mut siblings_left = 0;
         loop {
             let node = cursor.node();
             let kind = node.kind_id().min(error_kind);
@@ -215,18 +217,21 @@ impl Syntax<'_> {
                 if node.child_count() > 0 {
                     self.is_cut |= open.len() == MAX_DEPTH;
                     if open.len() < MAX_DEPTH && cursor.goto_first_child() {
-                        open.push((index, node.end_byte()));
+                        open.push((index, node.end_byte(), siblings_left));
+                        siblings_left = node.child_count() - 1;
                         continue;
                     }
                 }
                 self.nodes[index].end = place(node.end_byte()) as u32;
             }
-            while !cursor.goto_next_sibling() {
-                let Some((parent, end)) = open.pop() else { return };
+            while siblings_left == 0 || !cursor.goto_next_sibling() {
+                let Some((parent, end, siblings)) = open.pop() else { return };
+                siblings_left = siblings;
                 self.nodes[parent].after = self.nodes.len() as u32;
                 self.nodes[parent].end = place(end) as u32;
                 cursor.goto_parent();
             }
+            siblings_left -= 1;
         }
     }
 }

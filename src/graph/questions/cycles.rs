@@ -34,29 +34,7 @@ pub fn cycles(graph: &Graph, filter: &Filter, recursion: Recursion) -> Vec<Cycle
             && shown[edge.callee.index()]
             && filter.follows(edge)
     };
-    let callees = |function| graph.edges(function, Direction::Callees).filter(|&edge| counts(edge));
-
-    // Most of a program lies below no cycle. Peeling that off leaves little for the costly part.
-    let mut caller_counts = vec![0u32; graph.function_count()];
-    for edge in graph.all_edges().filter(|&edge| counts(edge)) {
-        caller_counts[edge.callee.index()] += 1;
-    }
-    let ids = || graph.functions().map(|function| function.id);
-    let mut peeled: Vec<_> = ids().filter(|id| caller_counts[id.index()] == 0).collect();
-    while let Some(function) = peeled.pop() {
-        for edge in callees(function) {
-            caller_counts[edge.callee.index()] -= 1;
-            peeled.extend((caller_counts[edge.callee.index()] == 0).then_some(edge.callee));
-        }
-    }
-    let mut rest = DiGraph::<FunctionId, ()>::new();
-    let nodes: Vec<_> =
-        ids().map(|id| (caller_counts[id.index()] > 0).then(|| rest.add_node(id))).collect();
-    for caller in rest.node_indices() {
-        for callee in callees(rest[caller]).filter_map(|edge| nodes[edge.callee.index()]) {
-            rest.add_edge(caller, callee, ());
-        }
-    }
+    let rest = below_cycles(graph, counts);
 
     // petgraph's other algorithm, Tarjan's, recurses.
     let mut cycles: Vec<Cycle> = petgraph::algo::kosaraju_scc(&rest)
@@ -70,6 +48,41 @@ pub fn cycles(graph: &Graph, filter: &Filter, recursion: Recursion) -> Vec<Cycle
         .collect();
     cycles.sort_by_key(|cycle| (Reverse(cycle.functions.len()), cycle.functions[0]));
     cycles
+}
+
+/// The part of the graph that some cycle leads to. Most of a program lies below none, so peeling
+/// that off leaves little for the costly part.
+fn below_cycles(graph: &Graph, counts: impl Fn(Edge<'_>) -> bool) -> DiGraph<FunctionId, ()> {
+    // The edges that count are copied to a small table, since they are then read in no order.
+    let mut bounds = vec![0u32; graph.function_count() + 1];
+    let mut caller_counts = vec![0u32; graph.function_count()];
+    let mut table = Vec::with_capacity(graph.all_edges().len());
+    for edge in graph.all_edges().filter(|&edge| counts(edge)) {
+        bounds[edge.caller.index() + 1] += 1;
+        caller_counts[edge.callee.index()] += 1;
+        table.push(edge.callee);
+    }
+    (1..bounds.len()).for_each(|index| bounds[index] += bounds[index - 1]);
+    let callees =
+        |it: FunctionId| &table[bounds[it.index()] as usize..bounds[it.index() + 1] as usize];
+
+    let ids = || graph.functions().map(|function| function.id);
+    let mut peeled: Vec<_> = ids().filter(|id| caller_counts[id.index()] == 0).collect();
+    while let Some(function) = peeled.pop() {
+        for &callee in callees(function) {
+            caller_counts[callee.index()] -= 1;
+            peeled.extend((caller_counts[callee.index()] == 0).then_some(callee));
+        }
+    }
+    let mut rest = DiGraph::new();
+    let nodes: Vec<_> =
+        ids().map(|id| (caller_counts[id.index()] > 0).then(|| rest.add_node(id))).collect();
+    for caller in rest.node_indices() {
+        for callee in callees(rest[caller]).iter().filter_map(|callee| nodes[callee.index()]) {
+            rest.add_edge(caller, callee, ());
+        }
+    }
+    rest
 }
 
 fn example(

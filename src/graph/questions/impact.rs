@@ -1,9 +1,10 @@
 //! What a change to some functions may affect, and which tests would notice.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::{Filter, Step};
-use crate::graph::{Confidence, Direction, EdgeKind, FunctionId, Graph, Tags};
+use crate::graph::{Confidence, Direction, EdgeKind, Function, FunctionId, Graph, Tags};
 
 /// Both lists are ordered by distance, then direct before indirect and exact before doubtful, then
 /// the packages of the change before others.
@@ -32,36 +33,29 @@ pub struct Affected {
 
 pub fn impact(graph: &Graph, filter: &Filter, changed: &[FunctionId]) -> Impact {
     let mut impact = Impact::default();
-    // A package's tests may be a package of their own, in the same folder.
-    let folder = |id: FunctionId| {
-        let path = graph.path(graph.function(id).location()?.file);
-        Some(path.rsplit_once('/').map_or("", |(folder, _)| folder))
-    };
-    let packages: FxHashSet<_> = changed.iter().map(|&id| graph.function(id).package()).collect();
-    let folders: FxHashSet<_> = changed.iter().map(|&id| folder(id)).collect();
-    let mut is_seen = vec![false; graph.function_count()];
+    let home = Home::of(graph, changed);
+    let mut walk = Walk { graph, filter, places: vec![Walk::UNSEEN; graph.function_count()] };
     let mut level: Vec<_> = changed.iter().map(|&function| Affected::changed(function)).collect();
-    while !level.is_empty() {
-        level.sort_by_key(|affected| (affected.is_indirect, affected.is_doubtful));
-        level.retain(|affected| {
-            let is_new = !is_seen[affected.function.index()];
-            graph.variants(affected.function).for_each(|variant| is_seen[variant.index()] = true);
-            is_new
-        });
-        level.sort_by_cached_key(|affected| {
+    loop {
+        walk.settle(&mut level);
+        if level.is_empty() {
+            break;
+        }
+        let keyed = level.par_iter().map(|affected| {
             let function = graph.function(affected.function);
-            let is_elsewhere =
-                (!packages.contains(function.package()), !folders.contains(&folder(function.id)));
-            (affected.is_indirect, affected.is_doubtful, is_elsewhere, function.id)
+            let is_test = function.tags().contains(Tags::TEST | Tags::ENTRY);
+            ((affected.rank(), home.is_far_from(function)), is_test, affected)
         });
-        for &affected in &level {
-            if graph.function(affected.function).tags().contains(Tags::TEST | Tags::ENTRY) {
+        let mut keyed: Vec<_> = keyed.collect();
+        keyed.sort_by_key(|&(key, ..)| key);
+        for &(_, is_test, &affected) in &keyed {
+            if is_test {
                 impact.tests.push(affected);
             } else if affected.distance > 0 {
                 impact.callers.push(affected);
             }
         }
-        level = callers_of(graph, filter, &level, &is_seen);
+        level = walk.callers_of(keyed.iter().map(|&(.., affected)| affected));
     }
 
     let placeholders: FxHashSet<_> =
@@ -72,36 +66,104 @@ pub fn impact(graph: &Graph, filter: &Filter, changed: &[FunctionId]) -> Impact 
     impact
 }
 
-/// Those not seen yet, once for each edge.
-fn callers_of(
-    graph: &Graph,
-    filter: &Filter,
-    level: &[Affected],
-    is_seen: &[bool],
-) -> Vec<Affected> {
-    let mut callers = Vec::new();
-    for affected in level {
-        let variants = graph.variants(affected.function);
-        for edge in variants.flat_map(|variant| graph.edges(variant, Direction::Callers)) {
-            if !is_seen[edge.caller.index()]
-                && filter.shows(graph.function(edge.caller))
-                && let Some(site) = filter.best_site(edge)
-            {
-                callers.push(Affected {
-                    function: edge.caller,
-                    distance: affected.distance + 1,
-                    step: Some(Step { caller: edge.caller, callee: edge.callee, site }),
-                    is_indirect: affected.is_indirect || site.kind != EdgeKind::Call,
-                    is_doubtful: affected.is_doubtful || site.confidence != Confidence::Exact,
-                });
-            }
+/// Where the changed functions are.
+struct Home<'g> {
+    packages: FxHashSet<&'g str>,
+    /// For each file, whether it is in one of their folders. A package's tests may be a package of
+    /// their own, in the same folder.
+    is_near: Vec<bool>,
+}
+
+impl<'g> Home<'g> {
+    fn of(graph: &'g Graph, changed: &[FunctionId]) -> Home<'g> {
+        let folder = |file| graph.path(file).rsplit_once('/').map_or("", |(folder, _)| folder);
+        let functions = || changed.iter().map(|&id| graph.function(id));
+        let folders: FxHashSet<_> =
+            functions().filter_map(|it| Some(folder(it.location()?.file))).collect();
+        Home {
+            packages: functions().map(|function| function.package()).collect(),
+            is_near: graph.files().map(|file| folders.contains(folder(file))).collect(),
         }
     }
-    callers
+
+    /// By package, and by folder.
+    fn is_far_from(&self, function: Function<'_>) -> (bool, bool) {
+        let is_near = function.location().is_some_and(|it| self.is_near[it.file.index()]);
+        (!self.packages.contains(function.package()), !is_near)
+    }
+}
+
+/// Goes up from the changed functions, one level at a time.
+struct Walk<'a> {
+    graph: &'a Graph,
+    filter: &'a Filter,
+    /// For each function, its place in the level that is being gathered, if it is in that one.
+    places: Vec<u32>,
+}
+
+impl Walk<'_> {
+    const UNSEEN: u32 = u32::MAX;
+    const SETTLED: u32 = u32::MAX - 1;
+
+    /// The callers that are not settled, each by the first of its best ways.
+    fn callers_of<'l>(&mut self, level: impl Iterator<Item = &'l Affected>) -> Vec<Affected> {
+        let Walk { graph, filter, places } = self;
+        let mut callers: Vec<Affected> = Vec::new();
+        for affected in level {
+            let variants = graph.variants(affected.function);
+            for edge in variants.flat_map(|variant| graph.edges(variant, Direction::Callers)) {
+                let place = &mut places[edge.caller.index()];
+                let known = callers.get(*place as usize).map(Affected::rank);
+                if *place != Self::SETTLED
+                    && known.is_none_or(|known| affected.rank() < known)
+                    && filter.shows(graph.function(edge.caller))
+                    && let Some(site) = filter.best_site(edge)
+                {
+                    let caller =
+                        affected.through(Step { caller: edge.caller, callee: edge.callee, site });
+                    if known.is_none() {
+                        *place = callers.len() as u32;
+                        callers.push(caller);
+                    } else if Some(caller.rank()) < known {
+                        callers[*place as usize] = caller;
+                    }
+                }
+            }
+        }
+        callers
+    }
+
+    /// Sorts `level` by rank and function, and keeps only the first of each function's variants.
+    fn settle(&mut self, level: &mut Vec<Affected>) {
+        level.par_sort_unstable_by_key(|affected| (affected.rank(), affected.function));
+        level.retain(|affected| {
+            let is_new = self.places[affected.function.index()] != Self::SETTLED;
+            for variant in self.graph.variants(affected.function) {
+                self.places[variant.index()] = Self::SETTLED;
+            }
+            is_new
+        });
+    }
 }
 
 impl Affected {
     fn changed(function: FunctionId) -> Affected {
         Affected { function, distance: 0, step: None, is_indirect: false, is_doubtful: false }
+    }
+
+    /// The caller that `step` leads from.
+    fn through(&self, step: Step) -> Affected {
+        Affected {
+            function: step.caller,
+            distance: self.distance + 1,
+            step: Some(step),
+            is_indirect: self.is_indirect || step.site.kind != EdgeKind::Call,
+            is_doubtful: self.is_doubtful || step.site.confidence != Confidence::Exact,
+        }
+    }
+
+    /// Lower for a better way.
+    fn rank(&self) -> (bool, bool) {
+        (self.is_indirect, self.is_doubtful)
     }
 }

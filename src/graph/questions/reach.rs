@@ -1,7 +1,5 @@
 //! All that some functions reach, or that reaches them, and in how many steps.
 
-use std::collections::VecDeque;
-
 use super::Filter;
 use crate::graph::{Direction, FunctionId, Graph, Tags};
 
@@ -18,6 +16,15 @@ impl Distances {
 
     pub fn contains(&self, function: FunctionId) -> bool {
         self.get(function).is_some()
+    }
+
+    /// Returns whether this is the first arrival.
+    fn arrive(&mut self, function: FunctionId, steps: u32) -> bool {
+        let is_first = !self.contains(function);
+        if is_first {
+            self.0[function.index()] = steps;
+        }
+        is_first
     }
 }
 
@@ -86,26 +93,25 @@ pub(super) fn walk(
     direction: Direction,
     variants: Variants,
 ) -> Distances {
-    let variant_limit = if variants == Variants::Together { usize::MAX } else { 1 };
-    let arrive = |distances: &mut Distances, queue: &mut VecDeque<_>, function, steps| {
-        for variant in graph.variants(function).take(variant_limit) {
-            if !distances.contains(variant) {
-                distances.0[variant.index()] = steps;
-                queue.push_back((variant, steps));
-            }
-        }
-    };
     let mut distances = Distances(vec![Distances::UNREACHED; graph.function_count()]);
-    let mut queue = VecDeque::new();
-    for &root in roots {
-        arrive(&mut distances, &mut queue, root, 0);
-    }
-    while let Some((function, steps)) = queue.pop_front() {
-        for edge in graph.edges(function, direction) {
-            let next = edge.far_end(direction);
-            let is_new = !distances.contains(next);
-            if is_new && filter.follows(edge) && filter.shows(graph.function(next)) {
-                arrive(&mut distances, &mut queue, next, steps + 1);
+    let mut level = Vec::from_iter(roots.iter().copied().filter(|&it| distances.arrive(it, 0)));
+    let mut steps = 0;
+    while !level.is_empty() {
+        // Functions and edges lie in this order, so a large level waits less for memory.
+        level.sort_unstable();
+        if variants == Variants::Together {
+            let others = level.iter().flat_map(|&function| graph.variants(function).skip(1));
+            level.extend(Vec::from_iter(others.filter(|&it| distances.arrive(it, steps))));
+        }
+        steps += 1;
+        for function in std::mem::take(&mut level) {
+            for edge in graph.edges(function, direction) {
+                let next = edge.far_end(direction);
+                let is_new = !distances.contains(next);
+                if is_new && filter.follows(edge) && filter.shows(graph.function(next)) {
+                    distances.arrive(next, steps);
+                    level.push(next);
+                }
             }
         }
     }
