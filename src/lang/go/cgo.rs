@@ -98,14 +98,15 @@ pub fn member(evaluator: &mut Evaluator<'_>, query: Query) -> Type {
     {
         return as_type.meta();
     }
-    let found = evaluator.program.embedded_in(query.source).and_then(|preamble| {
-        let ask = |want| Query::at(preamble.symbol(DeclId::FILE), query.name, want);
-        let rules = evaluator.program.rules(preamble);
-        [Want::Type, Want::Callable].into_iter().find_map(|want| rules.lookup(evaluator, ask(want)))
-    });
-    match found {
+    let mut in_c = |want| {
+        let preamble = evaluator.program.embedded_in(query.source)?;
+        let query = Query::at(preamble.symbol(DeclId::FILE), query.name, want);
+        evaluator.program.rules(preamble).lookup(evaluator, query)
+    };
+    // A function goes first, since a struct may share its name: that one is `C.struct_name`.
+    match in_c(Want::Callable) {
         Some(function @ (Type::Functions(_) | Type::Slot(..))) => function,
-        Some(Type::Meta(_)) => as_type.meta(),
+        _ if matches!(in_c(Want::Type), Some(Type::Meta(_))) => as_type.meta(),
         _ => as_type,
     }
 }

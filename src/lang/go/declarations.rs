@@ -131,6 +131,7 @@ impl Extractor<'_> {
                 comment.strip_prefix("//go:").and_then(|it| it.split_whitespace().next());
             if let Some(directive) = directive {
                 self.out.tag(function, directive);
+                self.out.flag(function, Flags::HOOK, directive == "wasmexport");
             } else if comment.starts_with("//export ") {
                 self.out.tag(function, cgo::EXPORT_TAG);
                 self.out.flag(function, Flags::HOOK, true);
