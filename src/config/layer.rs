@@ -130,15 +130,12 @@ fn choose<Choice: Copy>(
     choices: &[Choice],
     name_of: fn(Choice) -> &'static str,
 ) -> Result<Choice, Mistake> {
-    let likeness = |choice: &Choice| strsim::jaro_winkler(name_of(*choice), written.get_ref());
-    let nearest = choices.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    match nearest {
-        Some(choice) if name_of(choice) == written.get_ref() => Ok(choice),
-        _ => {
-            let nearest = nearest.map_or("", name_of);
-            Err(Mistake::at(written, format!("no {what} `{written}`; did you mean `{nearest}`?")))
-        }
-    }
+    choices.iter().copied().find(|&choice| name_of(choice) == written.get_ref()).ok_or_else(|| {
+        let likeness = |name: &str| strsim::jaro_winkler(name, written.get_ref());
+        let names = choices.iter().copied().map(name_of);
+        let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
+        Mistake::at(written, format!("no {what} `{written}`; did you mean `{nearest}`?"))
+    })
 }
 
 impl Mistake {

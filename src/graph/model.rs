@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use bytemuck::{Pod, Zeroable};
-use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::EdgeRef;
+use petgraph::graph::{DiGraph, Edge as RawEdge, NodeIndex};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -83,7 +82,7 @@ impl Graph {
 
     /// Every edge, by caller, then callee, then kind.
     pub fn all_edges(&self) -> impl ExactSizeIterator<Item = Edge<'_>> {
-        self.calls.edge_references().map(|edge| self.edge(edge))
+        self.calls.raw_edges().iter().map(|edge| self.edge(edge))
     }
 
     /// The edges out of or into `function`, in a fixed order that has no meaning.
@@ -93,15 +92,23 @@ impl Graph {
         direction: Direction,
     ) -> impl Iterator<Item = Edge<'_>> {
         let (outgoing, incoming) = match direction {
-            Direction::Callees => (Some(self.calls.edges(function.0.into())), &[][..]),
-            Direction::Callers => (None, self.incoming().of(function)),
+            Direction::Callees => (self.edges_up_to(function), &[][..]),
+            Direction::Callers => (&[][..], self.incoming().of(function)),
         };
+        let outgoing = outgoing.iter().rev().map(|edge| self.edge(edge));
         let incoming = incoming.iter().map(move |&(caller, range)| Edge {
             caller,
             callee: function,
             sites: &self.sites[range.start as usize..range.end as usize],
         });
-        outgoing.into_iter().flatten().map(|edge| self.edge(edge)).chain(incoming)
+        outgoing.take_while(move |edge| edge.caller == function).chain(incoming)
+    }
+
+    /// The edges as far as the last one out of `function`. Its own lie together, and are read far
+    /// sooner from the array than along petgraph's list.
+    fn edges_up_to(&self, function: FunctionId) -> &[RawEdge<SiteRange>] {
+        let last = self.calls.first_edge(function.0.into(), petgraph::Outgoing);
+        &self.calls.raw_edges()[..last.map_or(0, |last| last.index() + 1)]
     }
 
     /// Builds now the tables that the first question about callers would otherwise wait for.
@@ -114,8 +121,8 @@ impl Graph {
         self.incoming.get_or_init(|| Incoming::new(&self.calls))
     }
 
-    pub(super) fn edge(&self, edge: petgraph::graph::EdgeReference<'_, SiteRange>) -> Edge<'_> {
-        let range = edge.weight();
+    fn edge(&self, edge: &RawEdge<SiteRange>) -> Edge<'_> {
+        let range = edge.weight;
         Edge {
             caller: FunctionId(edge.source().index() as u32),
             callee: FunctionId(edge.target().index() as u32),

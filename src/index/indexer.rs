@@ -87,13 +87,14 @@ impl Indexer {
         link::settings(&self.options, "")?;
         let cache = Cache::open(&self.options);
         // Most trees have not changed, so the saved graph is read while the walk finds that out.
-        let (tree, saved) = rayon::join(
+        let at_first = cache.as_ref().filter(|_| self.key.is_none());
+        let (tree, (saved, saved_catalog)) = rayon::join(
             || walk::walk(&self.options, observer.on_progress),
-            || cache.as_ref().filter(|_| self.key.is_none())?.graph(),
+            || (at_first.and_then(Cache::graph), at_first.and_then(Cache::catalog)),
         );
         let tree = tree?;
         (observer.on_folders)(&tree.folders);
-        let known = self.catalog.take().or_else(|| cache.as_ref()?.catalog()).unwrap_or_default();
+        let known = self.catalog.take().or(saved_catalog).unwrap_or_default();
         let unchanged: Vec<Option<Record>> =
             tree.files.par_iter().map(|entry| still_valid(&tree, entry, &known)).collect();
 
@@ -101,8 +102,12 @@ impl Indexer {
             && let key = Some(key_of(&tree, &records, &self.options))
             && key == self.key.or(saved.as_ref().map(|(key, _)| *key))
         {
-            let catalog = catalog_of(&tree, records);
-            if let Some(cache) = cache.filter(|_| catalog != known) {
+            // A file that was only touched has a new stamp.
+            let is_known = |(entry, record): (&Entry, _)| known.get(&entry.path) == Some(record);
+            let is_current =
+                known.len() == records.len() && tree.files.par_iter().zip(&records).all(is_known);
+            let catalog = if is_current { known } else { catalog_of(&tree, records) };
+            if let Some(cache) = cache.filter(|_| !is_current) {
                 cache.save_catalog(&catalog);
             }
             (self.catalog, self.key) = (Some(catalog), key);

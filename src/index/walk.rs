@@ -8,6 +8,7 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, bail};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::{WalkBuilder, WalkState};
+use rayon::prelude::*;
 
 use super::{Options, Progress};
 use crate::graph::Skipped;
@@ -77,7 +78,7 @@ pub fn walk(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> Resul
         let paths = entries.filter(|it| it.file_name().to_str().is_some_and(lang::is_manifest));
         tree.manifests.extend(paths.filter_map(|entry| manifest(&entry.path()).ok()));
     }
-    tree.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    tree.files.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
     tree.manifests.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     tree.skipped.sort();
     if !path.is_dir() {

@@ -99,7 +99,8 @@ pub fn languages() -> impl Iterator<Item = &'static Language> {
 
 /// The language that reads the file at `path`.
 pub fn language_of(path: &str) -> Option<&'static Language> {
-    languages().find(|language| language.reads(path))
+    let extension = extension(path);
+    languages().find(|language| language.extensions.contains(&extension))
 }
 
 /// The place in [`FAMILIES`] of the language called `name`.
