@@ -63,14 +63,19 @@ impl Packages {
                 layout.modules.add(&path)
             });
             layout.place(id, module);
-            if name != "main" && !name.ends_with("_test") && file.condition.as_str() != "ignore" {
-                packages.by_folder.entry(folder.to_owned()).or_insert((module, file.name));
+            if !stands_alone && !name.ends_with("_test") && file.condition.as_str() != "ignore" {
+                let package = (module, file.name);
+                let imported = packages.by_folder.entry(folder.to_owned()).or_insert(package);
+                // Only its own tests import a program, so a library beside one comes first.
+                if imported.1 == crate::name!("main") {
+                    *imported = package;
+                }
             }
         }
         for (id, source) in assembly {
             let folder = folder_of(source.path);
-            let library = packages.by_folder.get(folder).map(|(module, _)| *module);
-            let module = library.unwrap_or_else(|| {
+            let package = packages.by_folder.get(folder).map(|(module, _)| *module);
+            let module = package.unwrap_or_else(|| {
                 let add = || layout.modules.add(&packages.import_path(folder));
                 *placed.entry((folder, crate::name!("main"))).or_insert_with(add)
             });
