@@ -1,11 +1,12 @@
 //! Takes a path and yields the file's bytes, unpacked if gzipped, within the limits.
 
 use std::borrow::Cow;
-use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+
+use crate::text;
 
 /// The most that protobuf allows in a message, and room for the JSON of ten million calls.
 const MAX_FILE_BYTES: u64 = 2 << 30;
@@ -23,24 +24,13 @@ pub(super) const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 
 pub(super) fn head(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    open(path)?.take(HEAD_BYTES).read_to_end(&mut bytes)?;
+    text::open_regular(path)?.take(HEAD_BYTES).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
 pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
-    let file = open(path)?;
-    let size = file.metadata()?.len();
-    let (megabytes, limit) = (size.div_ceil(1 << 20), MAX_FILE_BYTES >> 20);
-    ensure!(size <= MAX_FILE_BYTES, "{megabytes} MB is over the limit of {limit} MB");
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+    let bytes = text::read_bytes(path, MAX_FILE_BYTES)?;
     if bytes.starts_with(GZIP_MAGIC) { unpack(&bytes) } else { Ok(bytes) }
-}
-
-fn open(path: &Path) -> Result<File> {
-    // Opening a named pipe would block, so look first.
-    ensure!(path.metadata()?.is_file(), "not a regular file");
-    Ok(File::open(path)?)
 }
 
 fn unpack(packed: &[u8]) -> Result<Vec<u8>> {
@@ -58,9 +48,8 @@ fn unpack(packed: &[u8]) -> Result<Vec<u8>> {
 /// The text of a format whose records or comments end with the line, and so would be misread whole
 /// if its line ends were not seen.
 pub(super) fn lines_of_text(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let text = crate::text::decode(bytes);
-    let has_lone_returns = !text.contains('\n') && text.trim_end().contains('\r');
-    ensure!(!has_lone_returns, "line 1: expected lines that end in LF or CRLF, found CR alone");
+    let text = text::decode(bytes);
+    text::check_line_ends(&text)?;
     Ok(text)
 }
 

@@ -71,8 +71,6 @@ impl<'a> Unparsed<'a> {
 
 pub fn digest_of_file(path: &Path) -> Option<u64> {
     let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-    // Opening a named pipe would block.
-    let mut file = path.is_file().then(|| std::fs::File::open(path))?.ok()?;
-    std::io::copy(&mut file, &mut hasher).ok()?;
+    std::io::copy(&mut text::open_regular(path).ok()?, &mut hasher).ok()?;
     Some(hasher.digest())
 }

@@ -1,0 +1,66 @@
+//! Users' files, as bytes and as text. An error's message is the cause alone, without the path.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+/// Source files are read up to this size. The largest that we know of, generated register tables
+/// in Linux, are about half of it.
+pub const MAX_SOURCE_BYTES: u64 = 32 << 20;
+
+pub fn read_source(path: &Path) -> io::Result<String> {
+    let bytes = read_bytes(path, MAX_SOURCE_BYTES)?;
+    let text = decode(&bytes);
+    if text.contains('\0') {
+        return Err(io::Error::other("binary, or UTF-16 without a byte-order mark"));
+    }
+    check_line_ends(&text)?;
+    Ok(text.into_owned())
+}
+
+pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let file = open_regular(path)?;
+    let size = file.metadata()?.len();
+    if size > limit {
+        let (size, limit) = (size.div_ceil(1 << 20), limit >> 20);
+        return Err(io::Error::other(format!("{size} MB is over the limit of {limit} MB")));
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Looks first, since opening a named pipe would block.
+pub fn open_regular(path: &Path) -> io::Result<File> {
+    if path.metadata()?.is_file() {
+        File::open(path)
+    } else {
+        Err(io::Error::other("not a regular file"))
+    }
+}
+
+/// UTF-8, unless a byte-order mark says otherwise. Stray bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// Refuses what would be misread as one long line.
+pub fn check_line_ends(text: &str) -> io::Result<()> {
+    match !text.contains('\n') && text.trim_end().contains('\r') {
+        true => Err(io::Error::other("its lines end in CR alone; save it with LF or CRLF")),
+        false => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn byte_order_marks_decide_the_encoding() {
+        assert_eq!(decode(b"\xef\xbb\xbffn"), "fn");
+        assert_eq!(decode(b"\xff\xfef\0n\0"), "fn");
+        assert_eq!(decode(b"caf\xe9"), "caf\u{fffd}");
+    }
+}
