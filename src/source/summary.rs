@@ -31,6 +31,20 @@ impl Summary {
     }
 }
 
+impl Source {
+    /// The first line of the function `name`, counting its result type and attributes above it.
+    pub fn start_of_head(&self, name: &str, name_line: u32) -> u32 {
+        let first = name_line - u32::from(has_result_type_above(self, name, name_line));
+        let attributes = (1..first).rev().take_while(|&it| self.is_attribute(line(self, it)));
+        attributes.last().unwrap_or(first)
+    }
+
+    pub fn is_attribute(&self, line: &str) -> bool {
+        let starts = self.appearance.map_or(&[][..], |it| it.attribute_starts);
+        starts.iter().any(|start| line.trim_start().starts_with(start))
+    }
+}
+
 fn line(source: &Source, number: u32) -> &str {
     let line = source.line(number);
     line[..line.floor_char_boundary(MAX_LINE_BYTES)].trim()
@@ -80,8 +94,7 @@ fn signature(
 
 /// The lines of the comment that ends above `first_line`, without their markers.
 fn comment<'s>(source: &'s Source, first_line: u32, appearance: &Appearance) -> Vec<&'s str> {
-    let is_attribute =
-        |line: &&str| appearance.attribute_starts.iter().any(|it| line.starts_with(it));
+    let is_attribute = |line: &&str| source.is_attribute(line);
     let above = (first_line.saturating_sub(MAX_LINES)..first_line).rev();
     let mut above = above.map(|number| line(source, number)).skip_while(is_attribute).peekable();
     let mut lines = Vec::new();

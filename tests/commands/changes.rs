@@ -50,6 +50,45 @@ fn an_edit_counts_for_the_innermost_function_around_it() {
     }
 }
 
+fn impact_of(checkout: &Checkout, list: &str) -> String {
+    names(&checkout.json("impact --since HEAD")[list]).join(" ")
+}
+
+#[test]
+fn a_result_type_or_an_attribute_above_the_name_is_part_of_a_function() {
+    let (c, python) =
+        ("int a(void) {}\nstatic int\nb(void) {}\n", "def a(): ...\n@x\ndef b(): ...\n");
+    let checkout = Checkout::committed(&[("a.c", c), ("m.py", python)]);
+    checkout.write("a.c", &c.replace("static int", "long"));
+    assert_eq!(impact_of(&checkout, "changed"), "b");
+    checkout.write("a.c", c);
+    for decorators in ["@x\n@staticmethod\n", ""] {
+        checkout.write("m.py", &python.replace("@x\n", decorators));
+        assert_eq!(impact_of(&checkout, "changed"), "m.b", "{decorators}");
+    }
+}
+
+#[test]
+fn a_deleted_function_affects_those_that_still_call_it() {
+    let main = "package p\nimport \"os\"\nfunc a() { Exit() }\nfunc b() { os.Exit(kept()) }\n";
+    let rest = "package p\nfunc kept() int { return 0 }\n";
+    let checkout =
+        Checkout::committed(&[("a.go", main), ("b.go", &format!("{rest}func Exit() {{}}\n"))]);
+    checkout.write("b.go", rest);
+    assert_eq!([impact_of(&checkout, "changed"), impact_of(&checkout, "callers")], ["Exit", "p.a"]);
+    std::fs::remove_file(checkout.path("b.go")).unwrap();
+    assert_eq!(impact_of(&checkout, "callers"), "p.a p.b");
+}
+
+#[test]
+fn a_file_of_test_closures_is_a_test_to_run() {
+    let test = "import { add } from './add';\nit('adds', () => { add(); });\n";
+    let checkout =
+        Checkout::committed(&[("add.ts", "export function add() {}"), ("add.test.ts", test)]);
+    checkout.write("add.ts", "export function add() { return 1; }");
+    assert_eq!(impact_of(&checkout, "tests"), "add.test.ts:<top level>");
+}
+
 #[test]
 fn committed_staged_and_untracked_changes_all_count() {
     let checkout = Checkout::committed(&[("README", "")]);

@@ -48,7 +48,14 @@ pub fn run(arguments: &Impact, shared: &Shared) -> anyhow::Result<()> {
     }
     let functions = counted(changed.len(), "function");
     page.heading(&format!("{functions} changed since {}", arguments.since));
-    changed.iter().for_each(|&id| page.push(Line::indented().definition(graph.function(id))));
+    for function in changed.iter().map(|&id| graph.function(id)) {
+        page.push(match function.location() {
+            Some(_) => Line::indented().definition(function),
+            None => Line::indented()
+                .with(Role::Plain, function.qualified())
+                .mark(Role::Doubt, "deleted"),
+        });
+    }
     push_list(&mut page, graph, "caller", &impact.callers, shown_count(&impact.callers));
     push_list(&mut page, graph, "test", &impact.tests, shown_count(&impact.tests));
     if impact.possible_calls > 0 {

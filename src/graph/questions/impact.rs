@@ -43,7 +43,8 @@ pub fn impact(graph: &Graph, filter: &Filter, changed: &[FunctionId]) -> Impact 
         }
         let keyed = level.par_iter().map(|affected| {
             let function = graph.function(affected.function);
-            let is_test = function.tags().contains(Tags::TEST | Tags::ENTRY);
+            // Where test cases are closures, their calls belong to the file's top level.
+            let is_test = function.is(Tags::TEST) && function.is(Tags::ENTRY | Tags::TOP_LEVEL);
             ((affected.rank(), home.is_far_from(function)), is_test, affected)
         });
         let mut keyed: Vec<_> = keyed.collect();

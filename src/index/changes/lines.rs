@@ -1,0 +1,91 @@
+//! Which functions the edited lines of one file belong to.
+
+use std::time::{Duration, Instant};
+
+use similar::{Algorithm, DiffTag};
+
+use crate::graph::{Direction, Function, FunctionId, Graph, Tags};
+use crate::source::Source;
+
+/// After this long on one file the diff turns coarse, and may mark more functions than changed.
+const DIFF_TIME_LIMIT: Duration = Duration::from_secs(2);
+
+/// Those of one file's `functions` that an edit from `old` to `new` falls in. Line endings and
+/// blank lines do not count.
+pub fn touched(
+    graph: &Graph,
+    functions: &[Function<'_>],
+    old: &str,
+    source: &Source,
+) -> Vec<FunctionId> {
+    let old: Vec<&str> = old.lines().collect();
+    let new: Vec<&str> = (1..=source.line_count()).map(|number| source.line(number)).collect();
+    let owners = owners_of_lines(graph, functions, source);
+    let deadline = Some(Instant::now() + DIFF_TIME_LIMIT);
+    let is_written = |line: &str| !line.trim().is_empty();
+    let mut touched = Vec::new();
+    for edit in similar::capture_diff_slices_deadline(Algorithm::Patience, &old, &new, deadline) {
+        let (tag, removed, added) = edit.as_tag_tuple();
+        if tag == DiffTag::Equal {
+            continue;
+        }
+        let written = added.clone().filter(|&index| is_written(new[index]));
+        touched.extend(written.flat_map(|index| &owners[index]).map(|function| function.id));
+
+        let removed = &old[removed];
+        if !removed.is_empty() && removed.iter().all(|line| source.is_attribute(line)) {
+            touched.extend(owners.get(added.end).into_iter().flatten().map(|function| function.id));
+            continue;
+        }
+        // Other removed lines belonged to the function above them if it goes on below, or if they
+        // were indented under it, as in a language where nothing closes a body.
+        let Some(removed) = removed.iter().find(|line| is_written(line)) else { continue };
+        let Some(above) = (0..added.start).rfind(|&index| is_written(new[index])) else { continue };
+        let lost_lines = owners[above].iter().filter(|function| {
+            let (first, last) = line_indexes(**function);
+            !function.is(Tags::TOP_LEVEL)
+                && (last >= added.start || indentation(removed) > indentation(new[first]))
+        });
+        touched.extend(lost_lines.map(|function| function.id));
+    }
+    touched
+}
+
+/// For each line, the innermost functions around it: several if they share their lines. The top
+/// level owns only the lines of its own calls, so that a new comment or import is no change to it.
+fn owners_of_lines<'g>(
+    graph: &Graph,
+    functions: &[Function<'g>],
+    source: &Source,
+) -> Vec<Vec<Function<'g>>> {
+    let mut owners = vec![Vec::new(); source.line_count() as usize];
+    let (top_levels, mut functions): (Vec<Function<'g>>, Vec<_>) =
+        functions.iter().partition(|function| function.is(Tags::TOP_LEVEL));
+    functions.sort_by_key(|&function| line_indexes(function).0);
+    for function in functions {
+        let (first, last) = line_indexes(function);
+        let head = source.start_of_head(function.name(), first as u32 + 1) as usize - 1;
+        for (index, owners) in owners.iter_mut().enumerate().take(last + 1).skip(head) {
+            owners.retain(|&outer| [line_indexes(outer).0, line_indexes(outer).1].contains(&index));
+            owners.push(function);
+        }
+    }
+    for top_level in top_levels {
+        for site in graph.edges(top_level.id, Direction::Callees).flat_map(|edge| edge.sites) {
+            if let Some(owners) = owners.get_mut((site.location.line as usize).wrapping_sub(1)) {
+                owners.push(top_level);
+            }
+        }
+    }
+    owners
+}
+
+/// Of the line of its name and its last line, counted from 0.
+fn line_indexes(function: Function<'_>) -> (usize, usize) {
+    let first = function.location().map_or(1, |location| location.line).max(1);
+    (first as usize - 1, function.end_line().max(first) as usize - 1)
+}
+
+fn indentation(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
