@@ -148,11 +148,11 @@ impl Watches {
     }
 }
 
-/// A name with no extension may be a folder, or an ignore file.
+/// A name with no extension may be an ignore file, and whatever is gone may have been a folder.
 fn may_matter(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     path.extension().is_none()
-        || path.is_dir()
+        || !path.is_file()
         || lang::language_of(&name).is_some()
         || lang::is_manifest(&name)
         || formats::is_embedded(&name)

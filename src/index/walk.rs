@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::{Options, Progress};
 use crate::graph::Skipped;
-use crate::platform::files::Stamp;
+use crate::platform::files::{self, Stamp};
 use crate::resolve::Manifest;
 use crate::{formats, lang, text};
 
@@ -33,6 +33,7 @@ pub struct Entry {
     /// From the root, with `/`.
     pub path: String,
     pub stamp: Option<Stamp>,
+    is_link: bool,
 }
 
 /// Files found between two reports of progress.
@@ -40,7 +41,7 @@ const PROGRESS_STEP: usize = 2000;
 
 pub fn walk(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> Result<Tree> {
     let given = options.path.display();
-    let path = crate::platform::files::absolute(&options.path).map_err(|error| {
+    let path = files::absolute(&options.path).map_err(|error| {
         anyhow::anyhow!("cannot open {given}: {error}; give a folder or a source file")
     })?;
     if let Some(unknown) = options.languages.iter().find(|it| lang::family_of(it).is_none()) {
@@ -79,6 +80,7 @@ pub fn walk(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> Resul
         tree.manifests.extend(paths.filter_map(|entry| manifest(&entry.path()).ok()));
     }
     tree.files.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    tree.drop_links_to_its_files();
     tree.manifests.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     tree.skipped.sort();
     if !path.is_dir() {
@@ -125,6 +127,18 @@ impl Tree {
         }
         self.files.len() > before
     }
+
+    /// They would give their targets' functions twice. The files are in order.
+    fn drop_links_to_its_files(&mut self) {
+        let has_target = |link: &Entry| {
+            let target = files::absolute(&self.root.join(&link.path)).ok()?;
+            let target = with_slashes(target.strip_prefix(&self.root).ok()?);
+            self.files.binary_search_by(|entry| entry.path.cmp(&target)).ok()
+        };
+        let is_kept = |entry: &Entry| !entry.is_link || has_target(entry).is_none();
+        let mut kept = Vec::from_iter(self.files.iter().map(is_kept)).into_iter();
+        self.files.retain(|_| kept.next() == Some(true));
+    }
 }
 
 fn classify(root: &Path, absolute: &Path, kind: Option<FileType>, options: &Options) -> Finding {
@@ -140,13 +154,6 @@ fn classify(root: &Path, absolute: &Path, kind: Option<FileType>, options: &Opti
     if let Some(language) = lang::unsupported_language(&path).filter(|_| !is_wanted) {
         return Finding::Unsupported(language);
     }
-    // A link within the tree would give its target's functions twice.
-    let is_inner_link = || {
-        kind.is_some_and(|kind| kind.is_symlink())
-            && crate::platform::files::absolute(absolute)
-                .is_ok_and(|target| target.starts_with(root))
-    };
-    let is_wanted = is_wanted && !is_inner_link();
     if is_wanted && absolute.to_str().is_none() {
         return skip(path, "its name is not UTF-8");
     }
@@ -154,7 +161,8 @@ fn classify(root: &Path, absolute: &Path, kind: Option<FileType>, options: &Opti
         Ok(manifest) => manifest,
         Err(error) => return skip(path, &error.to_string()),
     };
-    Finding::File(is_wanted.then(|| Entry { stamp: Stamp::of(absolute), path }), manifest)
+    let is_link = kind.is_some_and(|kind| kind.is_symlink());
+    Finding::File(is_wanted.then(|| Entry { stamp: Stamp::of(absolute), path, is_link }), manifest)
 }
 
 fn manifest(path: &Path) -> std::io::Result<Manifest> {

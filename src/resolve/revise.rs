@@ -55,7 +55,8 @@ pub fn revise<'a>(input: Input<'a>, edits: &[Edit<'a>], graph: Graph) -> Option<
         move_functions(&program, edited, &listed.by_file[&edited.file], assembler.graph);
     }
     assembler.graph.withdraw_sites(&Vec::from_iter(relinked.iter().map(|it| it.file)));
-    relinked.iter().flat_map(|it| &it.after).for_each(|&link| assembler.add_link(link));
+    let after = relinked.iter().flat_map(|it| &it.after);
+    after.filter(|link| is_written(link)).for_each(|&link| assembler.add_link(link));
     for Edit { before, after } in edits {
         let broken = &mut graph.report().files_with_syntax_errors;
         *broken =
@@ -65,7 +66,7 @@ pub fn revise<'a>(input: Input<'a>, edits: &[Edit<'a>], graph: Graph) -> Option<
     Some(graph.finish())
 }
 
-/// The links that an edited source's sites give.
+/// All of an edited source's links, in order.
 struct Relinked {
     source: SourceId,
     file: FileId,
@@ -92,14 +93,14 @@ fn relink<'a>(program: &mut Program<'a>, edits: &[Edit<'a>]) -> Option<Vec<Relin
     let mut relinked = Vec::new();
     for ((source, before), after) in sources.into_iter().zip(before).zip(after) {
         let [(declared_before, written_before), (declared_after, written_after)] =
-            [before.links, after.links].map(declared_and_written);
+            [&before.links, &after.links].map(|links| declared_and_written(links));
         if (before.functions, before.hooks, declared_before)
             != (after.functions, after.hooks, declared_after)
         {
             return None;
         } else if edited.contains(&source) {
             let file = program.source(source).file?;
-            relinked.push(Relinked { source, file, before: written_before, after: written_after });
+            relinked.push(Relinked { source, file, before: before.links, after: after.links });
         } else if written_before != written_after {
             return None;
         }
@@ -108,11 +109,14 @@ fn relink<'a>(program: &mut Program<'a>, edits: &[Edit<'a>]) -> Option<Vec<Relin
 }
 
 /// The links that follow from declarations, without their lines; and those that sites give.
-fn declared_and_written(links: Vec<Link>) -> (Vec<Link>, Vec<Link>) {
-    let (mut declared, written): (Vec<Link>, _) =
-        links.into_iter().partition(|link| link.reason.follows_from_declarations());
+fn declared_and_written(links: &[Link]) -> (Vec<Link>, Vec<Link>) {
+    let (written, mut declared): (_, Vec<Link>) = links.iter().copied().partition(is_written);
     declared.iter_mut().for_each(|link| link.line = 0);
     (declared, written)
+}
+
+fn is_written(link: &Link) -> bool {
+    !link.reason.follows_from_declarations()
 }
 
 /// The functions that linking makes when it comes to these links of `file`, in that order. The ids

@@ -102,6 +102,17 @@ fn only_an_edit_that_other_files_could_see_links_the_whole_tree() {
 }
 
 #[test]
+fn an_edit_that_moves_a_placeholder_past_an_overridden_external_gives_the_fresh_answer() {
+    let classes = "class A:\n def foo(s): ...\nclass B:\n def foo(s): ...\n";
+    let sandbox = Sandbox::with(&[]);
+    for body in ["x.foo()", "[x.foo]"] {
+        let rest = format!("class D(dict):\n def get(s): ...\ndef run(x): {body}\n");
+        sandbox.write("a.py", format!("{classes}{rest}"));
+        assert_right(&sandbox);
+    }
+}
+
+#[test]
 fn other_build_settings_give_their_own_answer() {
     let sandbox = Sandbox::with(&[
         ("p.go", "package p\nfunc a() { b() }\n"),

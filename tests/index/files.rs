@@ -72,6 +72,14 @@ fn link_loops_and_named_pipes_do_no_harm() {
     assert_eq!(skipped(&graph), ["x.go: not a regular file"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_stands_for_a_file_that_is_not_read_itself() {
+    let sandbox = Sandbox::with(&[(".made/good.go", GOOD.1)]);
+    std::os::unix::fs::symlink(".made/good.go", sandbox.path("link.go")).unwrap();
+    assert_eq!(names(&sandbox.graph()), ["p.good"]);
+}
+
 #[test]
 fn deep_nesting_costs_only_what_is_nested() {
     let brackets = format!("{}1{}", "(".repeat(100_000), ")".repeat(100_000));

@@ -23,4 +23,8 @@ fn saved_new_and_deleted_files_update_the_graph() {
     wait_for(&["p.renamed", "new.b"]);
     std::fs::remove_file(sandbox.path("new/b.go")).unwrap();
     wait_for(&["p.renamed"]);
+    sandbox.write("old.v1/c.go", "package c\nfunc c() {}\n");
+    wait_for(&["p.renamed", "old.v1.c"]);
+    std::fs::rename(sandbox.path("old.v1"), sandbox.cache()).unwrap();
+    wait_for(&["p.renamed"]);
 }
