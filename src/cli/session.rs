@@ -16,6 +16,7 @@ use crate::graph::cost::Costs;
 use crate::graph::questions::{self, Filter, Lookup};
 use crate::graph::{FunctionId, Graph};
 use crate::index;
+use crate::platform::files::absolute;
 use crate::text::counted;
 
 /// A longer list of namesakes is of no help in choosing, and `find` prints them all.
@@ -146,9 +147,8 @@ fn cache_folder() -> Option<PathBuf> {
 pub fn anchor_file(query: &str, root: &Path) -> String {
     let anchored = || {
         let (file, line) = questions::split_file_and_line(query)?;
-        let root = root.canonicalize().ok()?;
-        let file =
-            root.join(file).canonicalize().or_else(|_| Path::new(file).canonicalize()).ok()?;
+        let root = absolute(root).ok()?;
+        let file = absolute(&root.join(file)).or_else(|_| absolute(Path::new(file))).ok()?;
         let folder = if root.is_dir() { &root } else { root.parent()? };
         Some(format!("{}:{line}", file.strip_prefix(folder).ok()?.to_str()?))
     };

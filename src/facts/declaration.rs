@@ -105,6 +105,10 @@ bitflags::bitflags! {
         const VIRTUAL = 1 << 17;
         /// A type parameter that each implementation of its parent supplies.
         const ASSOCIATED = 1 << 18;
+        /// A variable that an assignment implies. Its namesakes are its other values.
+        const ASSIGNED = 1 << 19;
+        /// A function that starts a program, so that a namesake in another file starts another.
+        const STARTS_PROGRAM = 1 << 20;
     }
 }
 

@@ -55,9 +55,14 @@ impl<'g> Function<'g> {
         self.graph.text(self.record.parameters)
     }
 
-    /// Another name that a person might search for, such as the route `GET /items`. May be empty.
+    /// Other names that a person might search for, such as `GET /items, POST /items`. May be empty.
     pub fn alias(self) -> &'g str {
         self.graph.text(self.record.alias)
+    }
+
+    /// The names that [`Function::alias`] lists.
+    pub fn aliases(self) -> impl Iterator<Item = &'g str> {
+        self.alias().split_terminator(", ")
     }
 
     /// When this variant is compiled: `linux && amd64`. Empty if always.

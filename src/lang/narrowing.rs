@@ -55,3 +55,9 @@ pub fn any_of(out: &mut Recorder, values: &[ExprId]) -> ExprId {
     known.dedup();
     if known.len() > 1 { out.gather(Expr::Union, &known) } else { known.pop().unwrap_or_default() }
 }
+
+/// An element of the collection that is written with these. Past the first few, none says anything
+/// new of its type.
+pub fn any_element(out: &mut Recorder, elements: &[ExprId]) -> ExprId {
+    any_of(out, &elements[..elements.len().min(8)])
+}

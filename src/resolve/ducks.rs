@@ -30,6 +30,11 @@ impl Ducks {
     /// A member of an interface that an implementation may lack.
     pub const OPTIONAL: Flags = Flags::custom(6);
 
+    /// Whether both are setters, or neither is.
+    pub fn are_same_half(program: &Program<'_>, one: Symbol, other: Symbol) -> bool {
+        program.decl(one).is(Ducks::SETTER) == program.decl(other).is(Ducks::SETTER)
+    }
+
     /// What tells the two halves of a property apart. Nothing, for any other function.
     pub fn accessor_label(flags: Flags) -> Name {
         match (flags.contains(Flags::GETTER), flags.contains(Ducks::SETTER)) {

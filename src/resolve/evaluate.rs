@@ -160,8 +160,12 @@ impl<'p> Evaluator<'p> {
                 Type::union(facts.list(parts).iter().map(|&it| self.value(source, it)))
             }
             Expr::Either(values) => {
-                let mut values = facts.list(values).iter();
-                values.find_map(|&it| self.value(source, it).known()).unwrap_or_default()
+                let mut values = facts.list(values).iter().map(|&it| self.value(source, it));
+                match values.find(Type::is_known).unwrap_or_default() {
+                    // Of functions it matters which one, and not only of which type.
+                    first @ Type::Functions(_) => Type::union(std::iter::once(first).chain(values)),
+                    first => first,
+                }
             }
             Expr::Labelled { value, .. } | Expr::Local { value, .. } => {
                 self.value_or_slot(source, value)
@@ -226,7 +230,8 @@ impl<'p> Evaluator<'p> {
         found.map_or(Type::outside(name), Type::instance)
     }
 
-    fn declared(&mut self, symbol: Symbol) -> Type {
+    /// What a declaration stands for, as a value.
+    pub fn declared(&mut self, symbol: Symbol) -> Type {
         match self.program.decl(symbol).kind {
             DeclKind::Type | DeclKind::Extension => self.own_type(symbol).meta(),
             _ => self.meaning_of(symbol.into(), Want::Value).unwrap_or_default(),

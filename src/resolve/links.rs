@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::assemble::Listing;
 use super::call::Callee;
-use super::{Call, Evaluator, Extent, SourceId, Symbol, Type};
+use super::{Call, Evaluator, Extent, Query, SourceId, Symbol, Type};
 use crate::facts::{DeclKind, Expr, ExprId, Flags, Name, Site, SiteKind};
 use crate::graph::{Confidence, EdgeKind, Reason};
 
@@ -147,6 +147,9 @@ impl Evaluator<'_> {
                     ..link
                 });
             }
+            Type::Unknown | Type::Closure(..) if self.is_declared_global(link.source, written) => {
+                Reason::FunctionValue
+            }
             // A conversion runs nothing, and a closure's calls belong to the function around it.
             Type::Meta(_) | Type::Closure(..) => return,
             Type::Functions(_) => Reason::DoubtfulOverload,
@@ -158,6 +161,23 @@ impl Evaluator<'_> {
         if !name.is_empty() {
             let (callee, confidence) = (Target::Unresolved(name), Confidence::Unresolved);
             links.push(Link { callee, confidence, reason, note: Name::EMPTY, ..link });
+        }
+    }
+
+    /// Whether `callee` is, or is taken from, something that a scope or a module has by that name.
+    fn is_declared_global(&mut self, source: SourceId, callee: ExprId) -> bool {
+        match self.program.facts(source).expr(callee) {
+            Expr::Apply { base, .. } | Expr::Element(base) => self.is_declared_global(source, base),
+            Expr::Name { scope, name, want } => {
+                let query = Query { source, scope, name, want };
+                self.program.rules(source).lookup(self, query).is_some()
+            }
+            Expr::Member { scope, base, name, want } => {
+                let (module, query) =
+                    (self.value(source, base), Query { source, scope, name, want });
+                matches!(module, Type::Module(_)) && self.member(&module, query).is_some()
+            }
+            _ => false,
         }
     }
 

@@ -151,7 +151,18 @@ impl Evaluator<'_> {
             found.into_iter().map(|it| Some((it.symbol, self.meaning_of(it, query.want)?)));
         let mut meanings: Vec<(Symbol, Type)> = meanings.flatten().collect();
         self.keep_compiled(query.source, Name::EMPTY, &mut meanings, |(symbol, _)| *symbol);
-        merge(meanings.into_iter().map(|(_, meaning)| meaning))
+        self.any_assigned_object(&meanings)
+            .or_else(|| merge(meanings.into_iter().map(|(_, meaning)| meaning)))
+    }
+
+    /// The objects that a variable with no written type is given, if they are of several of the
+    /// tree's types.
+    fn any_assigned_object(&self, meanings: &[(Symbol, Type)]) -> Option<Type> {
+        let program = self.program;
+        meanings.iter().all(|(it, _)| program.decl(*it).is(Flags::ASSIGNED)).then_some(())?;
+        let is_ours = |ty: &&Type| matches!(ty, Type::Named(it, _) if !program.is_library(*it));
+        let objects = meanings.iter().flat_map(|(_, it)| it.alternatives()).filter(is_ours);
+        Some(Type::union(objects.cloned())).filter(|it| it.alternatives().len() > 1)
     }
 
     /// What one declaration means. An import may turn out to hold nothing that is wanted.

@@ -73,7 +73,8 @@ enum Home {
 }
 
 fn home(program: &Program<'_>, function: Symbol) -> Home {
-    if program.outwards(function).any(|scope| program.decl(scope).is(Flags::FILE_LOCAL)) {
+    let is_apart = |scope| program.decl(scope).is(Flags::FILE_LOCAL | Flags::STARTS_PROGRAM);
+    if program.outwards(function).any(is_apart) {
         return Home::File(function.source);
     }
     let owner = match program.extended(program.parent(function)) {

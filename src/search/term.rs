@@ -93,7 +93,7 @@ impl Term {
         });
         is_tail
             || self.equals(function.name().as_bytes())
-            || self.equals(function.alias().as_bytes())
+            || function.aliases().any(|alias| self.equals(alias.as_bytes()))
     }
 
     /// The best that `score_of` gives for any of the function's names, or with a bonus, for the
@@ -237,7 +237,7 @@ pub(super) fn letters(text: &str) -> u64 {
 
 /// Whether `terms` are, word for word, one of the function's aliases: `GET /items`.
 pub(super) fn spell_alias(terms: &[&Term], function: Function<'_>) -> bool {
-    function.alias().split(", ").any(|alias| {
+    function.aliases().any(|alias| {
         let mut words = alias.split(' ');
         terms.iter().all(|term| words.next().is_some_and(|word| term.equals(word.as_bytes())))
             && words.next().is_none()

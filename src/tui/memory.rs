@@ -33,7 +33,7 @@ struct Stored<Content> {
 
 impl Memory {
     pub fn new(data_folder: &Path, tree: &Path) -> Memory {
-        let tree = tree.canonicalize().unwrap_or_else(|_| tree.to_owned());
+        let tree = crate::platform::files::absolute(tree).unwrap_or_else(|_| tree.to_owned());
         let hash = xxh3_64(tree.as_os_str().as_encoded_bytes());
         let folder = data_folder.join("trees").join(format!("{hash:016x}"));
         Memory { folder, tree: tree.display().to_string() }

@@ -3,6 +3,7 @@
 use callscope::graph::questions::{Lookup, lookup, matching};
 use callscope::graph::{Builder, Location, NewFunction, Tags};
 
+use crate::checkout::Checkout;
 use crate::sketch::Sketch;
 
 fn answer(graph: &str, query: &str) -> String {
@@ -20,6 +21,7 @@ fn any_tail_names_a_function_with_any_separator() {
     for query in ["Serve", "Server.Serve", "http::Server::Serve", "net.http/Server.Serve"] {
         assert_eq!(answer(graph, query), "net/http.Server.Serve");
     }
+    assert_eq!(answer(graph, "net/http.(*Server).Serve"), "net/http.Server.Serve");
     assert_eq!(answer(graph, "task.spawn"), "tokio::task::spawn");
 }
 
@@ -82,10 +84,29 @@ fn a_line_names_the_innermost_function_around_it() {
 }
 
 #[test]
+fn a_shortened_path_suggests_the_most_used_function_first() {
+    let graph = "a > lib::task::deep::run lib::x::run lob::run; b > lib::task::deep::run";
+    assert_eq!(answer(graph, "lib::run"), "near lib::task::deep::run lib::x::run lob::run");
+}
+
+#[test]
 fn a_pattern_is_a_name_or_else_a_regular_expression() {
     let sketch = Sketch::new("os.Write > sys.Write sys.WriteAt");
     let found = |pattern| sketch.labels(matching(&sketch.graph, pattern).unwrap());
     assert_eq!(found("Write"), "os.Write sys.Write");
     assert_eq!(found(r"^sys\."), "sys.Write sys.WriteAt");
     assert!(matching(&sketch.graph, "(").is_err());
+}
+
+#[test]
+fn each_route_names_its_handler_and_each_program_has_its_own_main() {
+    let main = "int main(void) {}";
+    let checkout = Checkout::new(&[
+        ("m.py", "@app.get('/a')\n@app.post('/b')\ndef handle(): ...\n"),
+        ("client.c", main),
+        ("server.c", main),
+        ("tool_windows.c", main),
+    ]);
+    assert_eq!(checkout.run(&["callees", "POST /b"]).status, 0);
+    checkout.assert_fails("callees main", 2, "server.c:1");
 }

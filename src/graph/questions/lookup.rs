@@ -1,5 +1,6 @@
 //! From what a person typed to the function that they mean, with no guessing.
 
+use std::cmp::Reverse;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -74,7 +75,8 @@ pub fn split_file_and_line(query: &str) -> Option<(&str, u32)> {
 fn best_named(graph: &Graph, query: &str) -> Vec<FunctionId> {
     // A bracket may be part of the name, as in `operator()`, so the whole query is tried first.
     let splits = query.rmatch_indices('(').map(|(start, _)| query.split_at(start));
-    for (name, parameters) in std::iter::once((query, "")).chain(splits) {
+    let plain = without_receiver_brackets(query);
+    for (name, parameters) in [(query, "")].into_iter().chain(splits).chain([(&*plain, "")]) {
         let name = name.trim_end();
         let found = select(graph, |function| {
             is_named(function, name) && takes_parameters(function, parameters)
@@ -96,6 +98,14 @@ fn best_named(graph: &Graph, query: &str) -> Vec<FunctionId> {
     Vec::new()
 }
 
+/// `http.Server.Serve` for `http.(*Server).Serve`, as stack traces and profiles write it.
+fn without_receiver_brackets(query: &str) -> String {
+    match query.split_once(").") {
+        Some((owner, name)) => format!("{}.{name}", owner.replace(['(', '*'], "")),
+        None => query.to_owned(),
+    }
+}
+
 /// A declaration stands for the body that the linker gives it under the same name.
 fn without_linked_bodies(graph: &Graph, mut found: Vec<FunctionId>) -> Vec<FunctionId> {
     let edges = found.iter().flat_map(|&id| graph.edges(id, Direction::Callees));
@@ -112,7 +122,7 @@ fn is_named(function: Function<'_>, name: &str) -> bool {
     !name.is_empty()
         && (ends_with_name(function.qualified(), name)
             || function.name() == name
-            || function.alias() == name)
+            || function.aliases().any(|alias| alias == name))
 }
 
 /// The graph knows parameters for overloads only, so any others pass.
@@ -173,8 +183,9 @@ fn near_line(graph: &Graph, files: &[FileId], line: u32) -> Vec<FunctionId> {
 }
 
 fn near_name(graph: &Graph, query: &str) -> Vec<FunctionId> {
-    let query = query.split('(').next().unwrap_or(query).to_lowercase();
-    let wanted = query.rsplit(SEPARATORS).next().unwrap_or(&query);
+    let query = without_receiver_brackets(query).to_lowercase();
+    let query = query.split('(').next().unwrap_or_default();
+    let wanted = query.rsplit(SEPARATORS).next().unwrap_or(query);
     // One slip in three letters, and never so many that any name would do.
     let max_slips = wanted.len().div_ceil(3).min(3);
     nearest(graph, |function| {
@@ -189,9 +200,15 @@ fn near_name(graph: &Graph, query: &str) -> Vec<FunctionId> {
         (slips <= max_slips || is_longer_form).then(|| {
             let qualified = function.qualified().to_lowercase();
             let start = qualified.floor_char_boundary(qualified.len().saturating_sub(query.len()));
+            // A re-export shortens a path, and it is what is much used that gets one.
+            let mut parts = qualified.split(SEPARATORS);
+            let is_shortened = !ends_with_name(&qualified, query)
+                && query.split(SEPARATORS).all(|wanted| parts.any(|it| it == wanted));
+            let uses = is_shortened.then(|| graph.edges(function.id, Direction::Callers).count());
             (
                 slips.min(max_slips + 1),
-                strsim::osa_distance(&qualified[start..], &query),
+                if is_shortened { 0 } else { strsim::osa_distance(&qualified[start..], query) },
+                Reverse(uses),
                 function.is(Tags::TEST | Tags::EXTERNAL),
                 name.len(),
             )

@@ -2,12 +2,9 @@
 
 use super::{Extractor, SUBSCRIPTED};
 use crate::facts::{Expr, ExprId, Flags, Name, SiteKind, Want, label};
-use crate::lang::narrowing::any_of;
+use crate::lang::narrowing::{any_element, any_of};
 use crate::lang::syntax::Node;
 use crate::name;
-
-/// An array's elements past this many say nothing new of its type.
-const ELEMENTS_THAT_COUNT: usize = 8;
 
 impl Extractor<'_> {
     /// An expression whose value is kept, so that a function or class named there is referred to.
@@ -210,7 +207,7 @@ impl Extractor<'_> {
             (_, value) => value,
         });
         let elements: Vec<ExprId> = elements.collect();
-        let element = any_of(self.out, &elements[..elements.len().min(ELEMENTS_THAT_COUNT)]);
+        let element = any_element(self.out, &elements);
         let element = self.out.type_of(element);
         let array = self.out.add(Expr::Array(element));
         self.out.instance(array)
@@ -242,11 +239,18 @@ impl Extractor<'_> {
         self.out.store(target, value, right.start());
         match (self.out.facts().expr(target), self.body.class) {
             (Expr::Local { name, .. }, _) if self.is_unset(target) => self.out.refine(name, value),
+            (Expr::Local { name, value: earlier }, _)
+                if !self.is_typed && right.kind() == "new_expression" =>
+            {
+                let either = any_of(self.out, &[earlier, value]);
+                self.out.refine(name, either);
+            }
             (Expr::Member { base, .. }, Some(class))
                 if !self.is_typed && base == self.body.this =>
             {
                 let ty = self.out.type_of(value);
-                self.field(class, last_name(left), ty);
+                let field = self.field(class, last_name(left), ty);
+                self.out.flag(field, Flags::ASSIGNED, true);
             }
             _ => {
                 let ty = self.out.type_of(target);

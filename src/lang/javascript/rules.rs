@@ -187,8 +187,7 @@ impl Rules for ScriptRules {
     }
 
     fn overrides(&self, evaluator: &mut Evaluator<'_>, method: Symbol, base: &Member) -> bool {
-        let is_setter = |it| evaluator.program.decl(it).is(Ducks::SETTER);
-        is_setter(method) == is_setter(base.symbol)
+        Ducks::are_same_half(evaluator.program, method, base.symbol)
     }
 
     fn linked_flags(

@@ -2,6 +2,7 @@
 
 use super::Extractor;
 use super::expressions::{keyword, last_name, string_text};
+use super::fixtures::FIXTURE;
 use crate::facts::{DeclId, DeclKind, Expr, Flags};
 use crate::lang::syntax::Node;
 use crate::resolve::Ducks;
@@ -39,6 +40,7 @@ impl Decoration {
                 "abstractmethod" => made.flags |= Flags::ABSTRACT,
                 "setter" | "deleter" => made.flags |= Flags::GETTER | Ducks::SETTER,
                 name if name.ends_with("property") => made.flags |= Flags::GETTER,
+                "fixture" => made.flags |= Flags::HOOK | FIXTURE,
                 "cache" | "lru_cache" | "wraps" | "final" | "deprecated" | "no_type_check" => {}
                 // Any other may hand the function to something that calls it.
                 _ => made.flags |= Flags::HOOK,

@@ -80,6 +80,7 @@ impl Extractor<'_> {
             self.body.receiver = Some((parent, *first));
         }
         self.bind_parameters(&parameters);
+        self.request_fixtures(id, &parameters, node);
         if is_method && takes_class && !parameters.is_empty() {
             // No call passes it, whether it is made on the class or on an instance.
             parameters.remove(0);

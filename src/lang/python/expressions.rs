@@ -2,12 +2,9 @@
 
 use super::Extractor;
 use crate::facts::{Expr, ExprId, Name, SiteKind, Want, label};
-use crate::lang::narrowing::any_of;
+use crate::lang::narrowing::any_element;
 use crate::lang::syntax::Node;
 use crate::name;
-
-/// A literal's elements past this many say nothing new of its type.
-const ELEMENTS_THAT_COUNT: usize = 8;
 
 impl Extractor<'_> {
     /// An expression whose value is kept, so that a function or class named there is referred to.
@@ -69,9 +66,8 @@ impl Extractor<'_> {
                 self.out.gather(Expr::Tuple, &parts)
             }
             "list" | "set" | "dictionary" => {
-                let mut elements = self.elements(node);
-                elements.truncate(ELEMENTS_THAT_COUNT);
-                let element = any_of(self.out, &elements);
+                let elements = self.elements(node);
+                let element = any_element(self.out, &elements);
                 self.collection_of(node, element)
             }
             "list_comprehension"

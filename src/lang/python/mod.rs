@@ -4,6 +4,7 @@ mod annotations;
 mod conventions;
 mod definitions;
 mod expressions;
+mod fixtures;
 mod flow;
 mod mixins;
 mod operations;

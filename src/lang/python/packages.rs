@@ -101,6 +101,12 @@ impl Packages {
         }
     }
 
+    /// The modules called `name` in the folders around the file at `path`, nearest first.
+    pub fn named_above(&self, path: &str, name: &str) -> impl Iterator<Item = ModuleId> {
+        let inside = move |folder| self.by_path.get(&format!("{folder}/{name}")).copied();
+        outwards(path).skip(1).filter_map(inside)
+    }
+
     /// The module of the tree that the file at `importer` imports as `dotted`.
     pub fn imported(&self, importer: &str, dotted: &str) -> Option<ModuleId> {
         let name = dotted.trim_start_matches('.');

@@ -7,8 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::conventions::LOOKED_UP;
 use super::packages::Packages;
-use super::statements::INFERRED;
-use super::{mixins, operations};
+use super::{fixtures, mixins, operations};
 use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Want};
 use crate::name;
 use crate::resolve::{
@@ -112,7 +111,7 @@ impl Rules for PythonRules {
 
     /// A written type outranks what assignments imply.
     fn narrow(&self, evaluator: &mut Evaluator<'_>, _: SourceId, found: &mut Vec<Member>) {
-        found.sort_by_key(|member| evaluator.program.decl(member.symbol).is(INFERRED));
+        found.sort_by_key(|member| evaluator.program.decl(member.symbol).is(Flags::ASSIGNED));
     }
 
     fn guess(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
@@ -126,6 +125,10 @@ impl Rules for PythonRules {
         operation: Name,
         operands: &[ExprId],
     ) -> Type {
+        if operation.as_str() == fixtures::REQUEST {
+            let fixture = fixtures::requested(evaluator, &self.packages, source, operands[0]);
+            return fixture.unwrap_or_default();
+        }
         let shared = evaluator.shared_operation(source, operation, operands);
         shared.unwrap_or_else(|| operations::evaluate(evaluator, source, operation, operands))
     }
@@ -183,8 +186,7 @@ impl Rules for PythonRules {
     }
 
     fn overrides(&self, evaluator: &mut Evaluator<'_>, method: Symbol, base: &Member) -> bool {
-        let is_setter = |it| evaluator.program.decl(it).is(Ducks::SETTER);
-        is_setter(method) == is_setter(base.symbol)
+        Ducks::are_same_half(evaluator.program, method, base.symbol)
     }
 
     fn linked_flags(
@@ -245,7 +247,7 @@ impl Rules for PythonRules {
 
 /// An attribute of a class or an instance. What an ancestor declares outranks a mere assignment.
 fn attribute(evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
-    let declared = evaluator.nearest_member(receiver, query, |decl| !decl.is(INFERRED));
+    let declared = evaluator.nearest_member(receiver, query, |decl| !decl.is(Flags::ASSIGNED));
     let assigned =
         |evaluator: &mut Evaluator<'_>| evaluator.nearest_member(receiver, query, |_| true);
     match (declared, receiver) {

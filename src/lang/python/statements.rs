@@ -7,9 +7,6 @@ use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, SiteKind, Want};
 use crate::lang::syntax::Node;
 use crate::name;
 
-/// A variable that is only assigned, with no written type.
-pub const INFERRED: Flags = Flags::custom(0);
-
 impl Extractor<'_> {
     pub(super) fn block(&mut self, node: Node<'_>) {
         node.children().for_each(|child| self.statement(child));
@@ -170,7 +167,7 @@ impl Extractor<'_> {
         let outside = self.out.enter(scope);
         let variable = self.out.declare(DeclKind::Variable, name.name(), name.start()..name.end());
         self.out.decl(variable).ty = written.unwrap_or(self.out.type_of(value));
-        self.out.flag(variable, INFERRED, written.is_none());
+        self.out.flag(variable, Flags::ASSIGNED, written.is_none());
         self.out.leave(outside);
     }
 

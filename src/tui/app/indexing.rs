@@ -42,11 +42,12 @@ enum Origin {
 impl Indexing {
     pub(super) fn new(options: &Options, events: Sender<Event>) -> anyhow::Result<Indexing> {
         let sample_type = options.sample_type.as_deref();
-        let origin = match Profile::open(&options.index.path, sample_type)? {
-            Some(profile) => Origin::Profile(Arc::new(profile)),
-            None => {
-                let profile = options.profile.as_ref().map(|it| Profile::read(it, sample_type));
-                let profile = profile.transpose()?.map(Arc::new);
+        let overlay = options.profile.as_ref().map(|file| Profile::read(file, sample_type));
+        let origin = match (overlay.transpose()?, Profile::open(&options.index.path, sample_type)?)
+        {
+            (None, Some(profile)) => Origin::Profile(Arc::new(profile)),
+            (overlay, _) => {
+                let profile = overlay.map(Arc::new);
                 Origin::Index { options: Box::new(options.index.clone()), live: None, profile }
             }
         };

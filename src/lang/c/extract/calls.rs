@@ -164,7 +164,24 @@ impl Extractor<'_> {
                 member
             }
         };
-        if is_called { self.call(member, path.last) } else { member }
+        if !is_called {
+            return member;
+        }
+        let result = self.call(member, path.last);
+        if self.is_cpp && tokens.text(path.last).starts_with("emplace") {
+            self.construct_in_place(result, path.last);
+        }
+        result
+    }
+
+    /// A container's `emplace_back(x)` runs `T(x)`, and gives that `T`.
+    fn construct_in_place(&mut self, call: ExprId, name: usize) {
+        if let Expr::Call { arguments, .. } = self.out.facts().expr(call) {
+            let element = self.out.special(name!("copy"), &[call]);
+            let (callee, expected) = (self.out.type_of(element), ExprId::UNKNOWN);
+            let construction = self.out.add(Expr::Call { callee, arguments, expected });
+            self.site(SiteKind::Implicit, construction, name);
+        }
     }
 
     /// Reads the arguments that open here as a call of `callee`, which is named at `name`.

@@ -66,7 +66,10 @@ impl Extractor<'_> {
             (Flags::ABSTRACT, tail.body == Body::Pure),
             (Flags::UNWRITTEN, tail.body == Body::Unwritten),
             (Flags::EXPORTED, is_public && !around.is_private && !around.is_local),
-            (Flags::ENTRY, matches!(name, "main" | "wmain" | "WinMain") && !around.is_in_record),
+            (
+                Flags::ENTRY | Flags::STARTS_PROGRAM,
+                matches!(name, "main" | "wmain" | "WinMain") && !around.is_in_record,
+            ),
             (Flags::HOOK, is_unspoken || is_marked(&["constructor", "destructor"])),
             (Flags::HOOK, is_constructor && !head.words.contains(Words::EXPLICIT)),
             (CONST, tail.is_const),

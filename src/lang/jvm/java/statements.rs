@@ -24,7 +24,7 @@ impl Extractor<'_> {
                 let ty = first.map_or(ExprId::UNKNOWN, |ty| self.ty(ty));
                 self.local(ty, node);
             }
-            "type_pattern" | "record_pattern_component" => self.pattern(node),
+            "type_pattern" | "record_pattern" => self.pattern(node, ExprId::UNKNOWN),
             "enhanced_for_statement" => self.for_each(node),
             "return_statement" => {
                 if let Some(value) = node.first().map(|value| self.expression(value)) {
@@ -77,10 +77,16 @@ impl Extractor<'_> {
         self.out.site(SiteKind::Implicit, close, name.start());
     }
 
-    fn pattern(&mut self, node: Node<'_>) {
-        if let [ty, name] = node.children().collect::<Vec<_>>()[..] {
-            let ty = self.ty(ty);
-            self.bind(name.name(), ty, ExprId::UNKNOWN);
+    fn pattern(&mut self, node: Node<'_>, matched: ExprId) {
+        let [ty, rest] = node.children().collect::<Vec<_>>()[..] else { return };
+        let ty = self.ty(ty);
+        if node.kind() != "record_pattern" {
+            return self.bind(rest.name(), ty, matched);
+        }
+        let record = self.out.instance(ty);
+        for (index, component) in rest.children().enumerate() {
+            let part = self.out.part(record, index);
+            self.pattern(component, part);
         }
     }
 

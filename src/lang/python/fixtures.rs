@@ -1,0 +1,59 @@
+//! pytest's fixtures: a test or a fixture asks for one by the name of a parameter.
+
+use super::Extractor;
+use super::packages::Packages;
+use crate::facts::{DeclId, Expr, ExprId, Flags, Name, Passing, SiteKind, Want};
+use crate::lang::syntax::Node;
+use crate::resolve::{Evaluator, Query, SourceId, Type};
+
+pub const FIXTURE: Flags = Flags::custom(0);
+
+/// The operation that gives the fixture which its operand, a name, asks for.
+pub const REQUEST: &str = "fixture";
+
+impl Extractor<'_> {
+    /// Gives `function` a reference for each of its `parameters` that may name a fixture.
+    pub(super) fn request_fixtures(
+        &mut self,
+        function: DeclId,
+        parameters: &[ExprId],
+        at: Node<'_>,
+    ) {
+        let decl = self.out.facts().decl(function);
+        if !(decl.is(FIXTURE) || decl.is(Flags::ENTRY) && decl.name.as_str().starts_with("test")) {
+            return;
+        }
+        for &parameter in parameters {
+            if let Expr::Parameter { name, passing: Passing::Required, .. } =
+                self.out.facts().expr(parameter)
+            {
+                let asked = self.out.add(Expr::Name { scope: function, name, want: Want::Value });
+                let fixture = self.out.special(Name::new(REQUEST), &[asked]);
+                self.out.site(SiteKind::Reference, fixture, at.start());
+            }
+        }
+    }
+}
+
+/// The nearest in the class, the module, or a `conftest.py` above. One that asks for its own name
+/// means the next.
+pub fn requested(
+    evaluator: &mut Evaluator<'_>,
+    packages: &Packages,
+    source: SourceId,
+    asked: ExprId,
+) -> Option<Type> {
+    let program = evaluator.program;
+    let Expr::Name { scope, name, want } = program.facts(source).expr(asked) else { return None };
+    let (query, asker) = (Query { source, scope, name, want }, source.symbol(scope));
+    let owner = evaluator.declared(program.parent(asker));
+    let conftests = packages.named_above(program.source(source).path, "conftest");
+    let modules = std::iter::once(program.module_around(asker)).chain(conftests).map(Type::Module);
+    std::iter::once(owner).chain(modules).find_map(|place| {
+        evaluator.member(&place, query).filter(|found| {
+            matches!(found, Type::Functions(functions) if functions.iter().all(|it| {
+                it.symbol != asker && program.decl(it.symbol).is(FIXTURE)
+            }))
+        })
+    })
+}
