@@ -96,9 +96,17 @@ fn compare_sizes(original: &Path, word: &str, scratch: &Path) -> Result<()> {
             };
             copy(original, &tree.join(number.to_string()), rename)?;
         }
-        quickest(|| answer_anew(&tree, &scratch.join("cache")))
+        anyhow::Ok(tree)
     });
-    let (one, ten) = (one?, ten?);
+    let (small, large, cache) = (one?, ten?, scratch.join("cache"));
+    // One copy is timed over ten runs, since a single short one could fit in a quiet spell.
+    let one = quickest(|| {
+        let runs: Vec<Cost> =
+            (0..10).map(|_| answer_anew(&small, &cache)).collect::<Result<_>>()?;
+        let time = runs.iter().map(|run| run.time).sum::<Duration>() / 10;
+        Ok(Cost { time, peak_bytes: runs[0].peak_bytes })
+    })?;
+    let ten = quickest(|| answer_anew(&large, &cache))?;
     row("Ten copies, against one", ten.time, one.time);
     let ratio = ten.peak_bytes as f64 / one.peak_bytes as f64;
     println!("| Their memory | {} against {} | {ratio:.1} |", ten.memory(), one.memory());
@@ -140,11 +148,16 @@ fn answer_anew(tree: &Path, cache: &Path) -> Result<Cost> {
     answer(tree, cache)
 }
 
-/// Each time is the least of this many, since other work on the machine can only add to it.
+/// Each time is the least of this many or more, since other work on the machine can only add to it.
 const ROUNDS: usize = 3;
 
+/// A short run is repeated for this long, so that some of its rounds fall in a quiet spell.
+const SPAN: Duration = Duration::from_secs(15);
+
 fn quickest(mut run: impl FnMut() -> Result<Cost>) -> Result<Cost> {
-    let costs: Vec<Cost> = (0..ROUNDS).map(|_| run()).collect::<Result<_>>()?;
+    let start = Instant::now();
+    let rounds = (0..).take_while(|&round| round < ROUNDS || start.elapsed() < SPAN);
+    let costs: Vec<Cost> = rounds.map(|_| run()).collect::<Result<_>>()?;
     costs.into_iter().min_by_key(|cost| cost.time).context("no rounds")
 }
 

@@ -13,15 +13,16 @@ use crate::lang::syntax::{Grammar, Node};
 /// Given a text without its comments and strings, rewrites the whole text for the grammar's sake.
 type Respell = fn(&[u8], &mut [u8]);
 
-/// Records the facts of `text`, for which `stand_in`, of the same length, is parsed.
-pub fn extract(
+/// `facts`, unless the file has errors and a repair gives others. They are those of `text`, for
+/// which `stand_in`, of the same length, is parsed.
+pub fn extract_again(
+    facts: FileFacts,
     grammar: &'static Grammar,
     text: &str,
     stand_in: &str,
     respell: Option<Respell>,
     extract: impl Fn(Node<'_>, &mut Recorder),
 ) -> Result<FileFacts, String> {
-    let facts = grammar.extract_in_place_of(text, stand_in, &extract)?;
     if !facts.has_syntax_errors {
         return Ok(facts);
     }

@@ -51,10 +51,11 @@ impl Includes {
             finder.by_name.entry(file_name(source.path)).or_default().push((*id, source.path));
         }
         let find_all = |(_, source): &(SourceId, Source<'_>)| {
+            let architecture = platforms::architecture_of(finder.relative(source.path));
             source
                 .facts
                 .noted(INCLUDE)
-                .filter_map(|it| finder.find(source.path, it.as_str()))
+                .filter_map(|it| finder.find(source.path, architecture, it.as_str()))
                 .collect()
         };
         let found: Vec<Vec<SourceId>> = sources.par_iter().map(find_all).collect();
@@ -139,8 +140,8 @@ struct Finder<'p> {
 }
 
 impl Finder<'_> {
-    /// `include` starts with its `"` or `<`.
-    fn find(&self, includer: &str, include: &str) -> Option<SourceId> {
+    /// `include` starts with its `"` or `<`, and `wanted` is the includer's architecture.
+    fn find(&self, includer: &str, wanted: Option<&str>, include: &str) -> Option<SourceId> {
         let (is_quoted, written) = (include.starts_with('"'), include.get(1..)?);
         let namesakes = self.by_name.get(file_name(written))?;
         let beside = is_quoted.then(|| folder_of(includer));
@@ -159,9 +160,8 @@ impl Finder<'_> {
             return Some(id);
         }
         let tail = written.trim_start_matches(['.', '/']);
-        let is_standard =
-            !is_quoted && STANDARD_HEADERS.split(' ').any(|it| tail.strip_suffix(".h") == Some(it));
-        let wanted = platforms::architecture_of(self.relative(includer));
+        let stem = tail.strip_suffix(".h").filter(|stem| !is_quoted && !stem.contains('/'));
+        let is_standard = stem.is_some_and(|stem| STANDARD_HEADERS.split(' ').any(|it| it == stem));
         let ranked = namesakes.iter().filter(|it| it.1 != includer).filter_map(|&(id, path)| {
             let folder = self.relative(path.strip_suffix(tail)?.strip_suffix('/')?);
             // `<time.h>` is in the tree only if a C library is.

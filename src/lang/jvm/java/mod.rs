@@ -2,13 +2,14 @@
 
 mod declarations;
 mod expressions;
+mod filler;
 mod statements;
 mod types;
 
 use super::names::TypeScope;
 use super::repair;
 use crate::facts::{DeclId, ExprId, FileFacts, Recorder};
-use crate::lang::syntax::Grammar;
+use crate::lang::syntax::{Grammar, Node};
 use crate::lang::{Appearance, File, Language};
 
 pub const LANGUAGE: Language = Language {
@@ -31,10 +32,12 @@ fn grammar() -> tree_sitter::Language {
 }
 
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
-    repair::extract(&GRAMMAR, file.text, file.text, None, |root, out| {
+    let record = |root: Node<'_>, out: &mut Recorder| {
         let (types, classes, results) = Default::default();
         Extractor { file, out, types, classes, results }.program(root);
-    })
+    };
+    let facts = GRAMMAR.extract_without(file.text, &filler::lines(file.text), record)?;
+    repair::extract_again(facts, &GRAMMAR, file.text, file.text, None, record)
 }
 
 struct Extractor<'a> {

@@ -43,12 +43,14 @@ fn grammar() -> tree_sitter::Language {
 
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
     let (annotations, blanked) = Annotations::take_from(file.text);
-    repair::extract(&GRAMMAR, file.text, &blanked, Some(respelling::respell), |root, out| {
+    let record = |root: Node<'_>, out: &mut Recorder| {
         let (types, classes, expected, narrowed_paths, recorded) = Default::default();
         let annotations = &annotations;
         Extractor { file, out, annotations, types, classes, expected, narrowed_paths, recorded }
             .source_file(root);
-    })
+    };
+    let facts = GRAMMAR.extract_in_place_of(file.text, &blanked, record)?;
+    repair::extract_again(facts, &GRAMMAR, file.text, &blanked, Some(respelling::respell), record)
 }
 
 struct Extractor<'a> {
