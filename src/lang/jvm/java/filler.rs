@@ -31,7 +31,7 @@ mod tests {
     fn only_the_inside_of_a_comment_is_filler() {
         assert_eq!(
             lines("/**\n * a\n * b\n */ x\n * y;\n/* c */\n * z;\n/*\n*\n"),
-            [4..14, 42..44]
+            [4..14, 43..45]
         );
         assert!(lines("\"\"\"\n/*\n* \"\"\"\n* f();").is_empty());
     }
