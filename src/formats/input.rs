@@ -49,7 +49,10 @@ fn unpack(packed: &[u8]) -> Result<Vec<u8>> {
 /// if its line ends were not seen.
 pub(super) fn lines_of_text(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let text = text::decode(bytes);
-    text::check_line_ends(&text)?;
+    ensure!(
+        !text::has_lone_returns(&text),
+        "line 1: expected lines that end in LF or CRLF, found CR alone"
+    );
     Ok(text)
 }
 

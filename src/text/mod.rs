@@ -4,7 +4,7 @@ mod read;
 
 use std::borrow::Cow;
 
-pub use read::{MAX_SOURCE_BYTES, check_line_ends, decode, open_regular, read_bytes, read_source};
+pub use read::{MAX_SOURCE_BYTES, decode, has_lone_returns, open_regular, read_bytes, read_source};
 
 /// One line of text with nothing that a terminal would act on: a tab becomes a space, and control
 /// and direction-changing characters become visible.

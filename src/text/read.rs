@@ -15,7 +15,9 @@ pub fn read_source(path: &Path) -> io::Result<String> {
     if text.contains('\0') {
         return Err(io::Error::other("binary, or UTF-16 without a byte-order mark"));
     }
-    check_line_ends(&text)?;
+    if has_lone_returns(&text) {
+        return Err(io::Error::other("its lines end in CR alone; save it with LF or CRLF"));
+    }
     Ok(text.into_owned())
 }
 
@@ -45,12 +47,9 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// Refuses what would be misread as one long line.
-pub fn check_line_ends(text: &str) -> io::Result<()> {
-    match !text.contains('\n') && text.trim_end().contains('\r') {
-        true => Err(io::Error::other("its lines end in CR alone; save it with LF or CRLF")),
-        false => Ok(()),
-    }
+/// Whether its lines end in CR alone, so that it would be misread as one long line.
+pub fn has_lone_returns(text: &str) -> bool {
+    !text.contains('\n') && text.trim_end().contains('\r')
 }
 
 #[cfg(test)]

@@ -53,8 +53,8 @@ fn errors_name_the_file() {
         error("cpu.pb.gz", &gzip(&profile::measured())[..50]).contains("cpu.pb.gz: offset 50: ")
     );
     assert!(error("saved_model.pb", b"").contains("saved_model.pb: offset 0: expected"));
-    assert!(error("a.mlir", b"// a\rfunc.func @f()").contains("lines end in CR alone"));
-    assert!(error("a.folded", b"a;b 1\ra;c 2").contains("lines end in CR alone"));
+    assert!(error("a.mlir", b"// a\rfunc.func @f()").ends_with("found CR alone"));
+    assert!(error("a.folded", b"a;b 1\ra;c 2").ends_with("found CR alone"));
     let bomb = gzip(&[0; 1 << 20]).repeat(257);
     assert!(
         error("bomb.pprof", &bomb).ends_with("bomb.pprof: unpacks to over the limit of 256 MB")
