@@ -3,29 +3,22 @@
 
 use std::ops::Range;
 
+use crate::lang::gaps;
+
 /// So many rows of a table stay, so that the fields of a struct literal keep their positions.
 const ROWS_KEPT: usize = 12;
 
 /// Whole lines, in order, with neighbours joined.
 pub fn lines(text: &str) -> Vec<Range<usize>> {
-    let mut filler: Vec<Range<usize>> = Vec::new();
-    let (mut start, mut rows) = (0, 0);
-    for line in text.split_inclusive('\n') {
-        let (range, code) = (start..start + line.len(), line.trim_ascii_start());
-        start = range.end;
+    let mut rows = 0;
+    gaps::of_lines(text, |code| {
         let is_comment = code.starts_with("//");
         if !is_comment && !code.is_empty() {
             rows = if is_constant_row(code.as_bytes()) { rows + 1 } else { 0 };
         }
         // What looks like either may be the end of a raw string or of a block comment.
-        if (is_comment || rows > ROWS_KEPT) && !line.contains('`') && !line.contains("*/") {
-            match filler.last_mut().filter(|last| last.end == range.start) {
-                Some(last) => last.end = range.end,
-                None => filler.push(range),
-            }
-        }
-    }
-    filler
+        (is_comment || rows > ROWS_KEPT) && !code.contains('`') && !code.contains("*/")
+    })
 }
 
 /// Whether `line` is whole elements made of literals alone: `{0x41, 'a'}, "b": 2, // note`.

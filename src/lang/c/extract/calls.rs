@@ -97,7 +97,8 @@ impl Extractor<'_> {
         let open = self.at;
         let result = self.call(callee, path.last);
         if matches!(name, "make_unique" | "make_shared") && path.end > path.last + 1 {
-            self.forward_to_constructor(result, path.last + 2);
+            let at = path.last + 2;
+            self.forward_to_constructor(result, SiteKind::Call, at, |this| this.type_at(at));
         }
         self.container(open).unwrap_or(result)
     }
@@ -109,12 +110,18 @@ impl Extractor<'_> {
         })
     }
 
-    /// `make_unique<T>(x)` runs `T(x)`.
-    fn forward_to_constructor(&mut self, call: ExprId, class: usize) {
+    /// `make_unique<T>(x)` and a container's `emplace_back(x)` run `T(x)`. `class` gives that `T`.
+    fn forward_to_constructor(
+        &mut self,
+        call: ExprId,
+        kind: SiteKind,
+        at: usize,
+        class: impl FnOnce(&mut Self) -> ExprId,
+    ) {
         if let Expr::Call { arguments, .. } = self.out.facts().expr(call) {
-            let (callee, expected) = (self.type_at(class), ExprId::UNKNOWN);
+            let (callee, expected) = (class(self), ExprId::UNKNOWN);
             let construction = self.out.add(Expr::Call { callee, arguments, expected });
-            self.site(SiteKind::Call, construction, class);
+            self.site(kind, construction, at);
         }
     }
 
@@ -169,19 +176,12 @@ impl Extractor<'_> {
         }
         let result = self.call(member, path.last);
         if self.is_cpp && tokens.text(path.last).starts_with("emplace") {
-            self.construct_in_place(result, path.last);
+            self.forward_to_constructor(result, SiteKind::Implicit, path.last, |this| {
+                let element = this.out.special(name!("copy"), &[result]);
+                this.out.type_of(element)
+            });
         }
         result
-    }
-
-    /// A container's `emplace_back(x)` runs `T(x)`, and gives that `T`.
-    fn construct_in_place(&mut self, call: ExprId, name: usize) {
-        if let Expr::Call { arguments, .. } = self.out.facts().expr(call) {
-            let element = self.out.special(name!("copy"), &[call]);
-            let (callee, expected) = (self.out.type_of(element), ExprId::UNKNOWN);
-            let construction = self.out.add(Expr::Call { callee, arguments, expected });
-            self.site(SiteKind::Implicit, construction, name);
-        }
     }
 
     /// Reads the arguments that open here as a call of `callee`, which is named at `name`.

@@ -2,25 +2,19 @@
 
 use std::ops::Range;
 
+use crate::lang::gaps;
+
 /// Whole lines, in order, with neighbours joined.
 pub fn lines(text: &str) -> Vec<Range<usize>> {
-    let mut filler: Vec<Range<usize>> = Vec::new();
-    let (mut start, mut is_in_comment) = (0, false);
-    for line in text.split_inclusive('\n') {
-        let (range, code) = (start..start + line.len(), line.trim_ascii_start());
-        start = range.end;
+    let mut is_in_comment = false;
+    gaps::of_lines(text, |code| {
+        let is_inside = is_in_comment && code.starts_with('*');
         // What looks like a comment may be in a text block, and end that.
-        let goes_on = || !code.contains("*/") && !code.contains("\"\"\"");
-        if is_in_comment && code.starts_with('*') && goes_on() {
-            match filler.last_mut().filter(|last| last.end == range.start) {
-                Some(last) => last.end = range.end,
-                None => filler.push(range),
-            }
-        } else {
-            is_in_comment = code.starts_with("/*") && goes_on();
-        }
-    }
-    filler
+        is_in_comment = (is_inside || code.starts_with("/*"))
+            && !code.contains("*/")
+            && !code.contains("\"\"\"");
+        is_inside && is_in_comment
+    })
 }
 
 #[cfg(test)]
