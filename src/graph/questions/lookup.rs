@@ -76,7 +76,8 @@ fn best_named(graph: &Graph, query: &str) -> Vec<FunctionId> {
     // A bracket may be part of the name, as in `operator()`, so the whole query is tried first.
     let splits = query.rmatch_indices('(').map(|(start, _)| query.split_at(start));
     let plain = without_receiver_brackets(query);
-    for (name, parameters) in [(query, "")].into_iter().chain(splits).chain([(&*plain, "")]) {
+    let respelled = (plain != query).then_some((&*plain, ""));
+    for (name, parameters) in std::iter::once((query, "")).chain(splits).chain(respelled) {
         let name = name.trim_end();
         let found = select(graph, |function| {
             is_named(function, name) && takes_parameters(function, parameters)

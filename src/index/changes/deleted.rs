@@ -26,6 +26,9 @@ pub fn still_called(
     for function in remaining {
         gone.remove(&key(*function));
     }
+    if gone.is_empty() {
+        return Vec::new();
+    }
     let in_tree = graph.functions().filter(|function| function.location().is_some());
     let packages: FxHashSet<&str> = in_tree.map(|function| function.package()).collect();
     let may_have_been_ours = |function: &Function<'_>| {

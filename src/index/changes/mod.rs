@@ -41,10 +41,17 @@ pub fn changed_functions(graph: &Graph, revision: &str) -> anyhow::Result<Vec<Fu
         }
     }
     git.read_blobs(compared, |(path, file), old_bytes| {
-        if let Some(file) = file {
-            changed.extend(edited(graph, file, &functions[&file], old_bytes));
+        // git also suspects a file that was only touched.
+        if text::read_bytes(&graph.root().join(path), text::MAX_SOURCE_BYTES)
+            .is_ok_and(|new| new == old_bytes)
+        {
+            return;
         }
-        earlier.push(Earlier { path, text: text::decode(old_bytes).into_owned() });
+        let text = text::decode(old_bytes).into_owned();
+        if let Some(file) = file {
+            changed.extend(edited(graph, file, &functions[&file], &text));
+        }
+        earlier.push(Earlier { path, text });
     })?;
     let remaining: Vec<Function<'_>> = functions.into_values().flatten().collect();
     changed.extend(deleted::still_called(graph, &earlier, &remaining));
@@ -53,17 +60,10 @@ pub fn changed_functions(graph: &Graph, revision: &str) -> anyhow::Result<Vec<Fu
     Ok(changed)
 }
 
-fn edited(
-    graph: &Graph,
-    file: FileId,
-    functions: &[Function<'_>],
-    old_bytes: &[u8],
-) -> Vec<FunctionId> {
-    let path = graph.absolute_path(file);
-    match Source::read(&path, graph.file_language(file)) {
-        Ok(new) => lines::touched(graph, functions, &text::decode(old_bytes), &new),
+fn edited(graph: &Graph, file: FileId, functions: &[Function<'_>], old: &str) -> Vec<FunctionId> {
+    match Source::read(&graph.absolute_path(file), graph.file_language(file)) {
+        Ok(new) => lines::touched(graph, functions, old, &new),
         // A binary graph file has no lines, so it changes as a whole.
-        Err(_) if std::fs::read(&path).is_ok_and(|new| new == old_bytes) => Vec::new(),
         Err(_) => functions.iter().map(|function| function.id).collect(),
     }
 }
