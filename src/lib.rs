@@ -1,18 +1,18 @@
 //! The inside of callscope, for its own binary, tests and benchmarks. It promises no API.
 //!
-//! A module uses only those listed after it: [`cli`], [`tui`], [`config`], [`index`], [`source`],
-//! [`lang`], [`resolve`], [`formats`], [`search`], [`facts`], [`graph`], [`platform`], [`text`].
+//! A module uses only those listed after it: [`cli`], [`tui`], [`config`], [`workspace`], [`source`],
+//! [`lang`], [`semantics`], [`formats`], [`search`], [`facts`], [`graph`], [`platform`], [`text`].
 
 pub mod cli;
 pub mod config;
 pub mod facts;
 pub mod formats;
 pub mod graph;
-pub mod index;
 pub mod lang;
 pub mod platform;
-pub mod resolve;
 pub mod search;
+pub mod semantics;
 pub mod source;
 pub mod text;
 pub mod tui;
+pub mod workspace;

@@ -5,6 +5,6 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     // SAFETY: nothing has been parsed yet, and there is no other thread.
-    unsafe { callscope::lang::syntax::use_fast_allocator() };
+    unsafe { callscope::lang::shared::syntax::use_fast_allocator() };
     callscope::cli::run()
 }

@@ -3,8 +3,8 @@
 use std::fs;
 
 use callscope::facts::{DeclKind, FileFacts};
-use callscope::index::{self, Options};
 use callscope::lang::{self, File};
+use callscope::workspace::{self, Options};
 
 const PIECES: &str = "( ) [ ] { } < > , ; : :: . -> ... ? = * & && ~ ! + # ## \\ \" ' /* */ // \n \n \n \
     0 1 a b T EXPORT TEST_F __init größe int const auto static typedef extern struct class enum \
@@ -36,7 +36,7 @@ fn assert_nothing_else_is_lost(texts: impl Iterator<Item = String>) {
     }
     fs::write(folder.path().join("sound.c"), "static void sound(void) { sound(); }").unwrap();
     let options = Options { path: folder.path().into(), ..Options::default() };
-    let graph = index::build(&options, &|_| {}).unwrap();
+    let graph = workspace::build(&options, &|_| {}).unwrap();
     let sound = graph.functions().find(|function| function.name() == "sound").unwrap().id;
     assert!(graph.all_edges().any(|edge| edge.caller == sound && edge.callee == sound));
 }

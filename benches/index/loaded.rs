@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use callscope::graph::questions::{self, Exports, Filter, Recursion};
 use callscope::graph::{Direction, FunctionId, Graph};
-use callscope::index::Update;
 use callscope::search::{Query, Request, Searcher};
 use callscope::tui::{self, Headless};
+use callscope::workspace::Update;
 
 use crate::{ROUNDS, process, quickest, row};
 

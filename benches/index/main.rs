@@ -19,7 +19,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use callscope::graph::Graph;
-use callscope::index::{self, Options};
+use callscope::workspace::{self, Options};
 use callscope::{lang, text};
 use clap::Parser;
 use edits::Edits;
@@ -46,7 +46,7 @@ struct Arguments {
 
 fn main() -> Result<()> {
     // SAFETY: nothing has been parsed yet, and there is no other thread.
-    unsafe { lang::syntax::use_fast_allocator() };
+    unsafe { lang::shared::syntax::use_fast_allocator() };
     let arguments = Arguments::parse();
     let scratch = tempfile::tempdir()?;
     println!("| Measure | Figures | Ratio |\n| --- | --- | --- |");
@@ -59,7 +59,7 @@ fn main() -> Result<()> {
 fn measure(arguments: &Arguments, scratch: &Path) -> Result<()> {
     let (tree, cache) = (scratch.join("tree"), scratch.join("cache"));
     copy(&arguments.tree, &tree, |text| text)?;
-    let graph = index::build(&Options { path: tree.clone(), ..Options::default() }, &|_| {})?;
+    let graph = workspace::build(&Options { path: tree.clone(), ..Options::default() }, &|_| {})?;
     let mut parse = Duration::MAX;
     // The two take turns, so that a busy spell falls on both.
     let cold = quickest(|| {

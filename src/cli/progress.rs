@@ -5,17 +5,17 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::graph::Graph;
-use crate::index::{self, Progress};
+use crate::workspace::{self, Progress};
 
 /// A run that ends sooner shows no bar, which would only flicker.
 const QUIET_START: Duration = Duration::from_millis(200);
 
-pub fn build_showing_progress(options: &index::Options) -> anyhow::Result<Graph> {
+pub fn build_showing_progress(options: &workspace::Options) -> anyhow::Result<Graph> {
     let bar = ProgressBar::no_length();
     let plain = ProgressStyle::with_template("{msg}")?;
     let with_bar = ProgressStyle::with_template("{msg} [{bar:30}] {human_pos}/{human_len}")?
         .progress_chars("=> ");
-    let graph = index::build(options, &|progress| {
+    let graph = workspace::build(options, &|progress| {
         if bar.is_hidden() || bar.elapsed() < QUIET_START {
             return;
         }

@@ -15,9 +15,9 @@ use crate::formats::profile::Profile;
 use crate::graph::cost::Costs;
 use crate::graph::questions::{self, Filter, Lookup};
 use crate::graph::{FunctionId, Graph};
-use crate::index;
 use crate::platform::files::absolute;
 use crate::text::counted;
+use crate::workspace;
 
 /// A longer list of namesakes is of no help in choosing, and `find` prints them all.
 const MAX_CANDIDATES: usize = 50;
@@ -120,8 +120,8 @@ fn graph_and_costs(
     Ok((graph, Some(costs)))
 }
 
-pub fn index_options(path: &Path, shared: &Shared, config: &Config) -> index::Options {
-    index::Options {
+pub fn index_options(path: &Path, shared: &Shared, config: &Config) -> workspace::Options {
+    workspace::Options {
         path: path.to_owned(),
         entry_points: config.entry_points.clone(),
         no_ignore: shared.no_ignore,

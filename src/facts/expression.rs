@@ -36,13 +36,13 @@ pub enum Expr {
     Name {
         scope: DeclId,
         name: Name,
-        want: Want,
+        namespace: Namespace,
     },
     Member {
         scope: DeclId,
         base: ExprId,
         name: Name,
-        want: Want,
+        namespace: Namespace,
     },
     /// What a declaration of this file declares. For an extension, the type that it extends.
     Declared(DeclId),
@@ -170,7 +170,7 @@ impl Expr {
 
 /// What kind of thing the position of a name calls for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Want {
+pub enum Namespace {
     Value,
     /// A type or a module.
     Type,

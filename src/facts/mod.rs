@@ -12,7 +12,7 @@ mod surface;
 use serde::{Deserialize, Serialize};
 
 pub use declaration::{Decl, DeclId, DeclKind, Flags};
-pub use expression::{Expr, ExprId, List, Passing, RECEIVER_INDEX, Want, label};
+pub use expression::{Expr, ExprId, List, Namespace, Passing, RECEIVER_INDEX, label};
 pub use name::Name;
 pub use recorder::{Mark, Recorder};
 pub use surface::Bodies;

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Bodies, Decl, DeclId, DeclKind, Expr, ExprId, Expressions, FileFacts, Flags, List, Name,
-    Passing, Site, SiteKind, Want,
+    Namespace, Passing, Site, SiteKind,
 };
 
 pub struct Recorder {
@@ -265,13 +265,15 @@ impl Recorder {
     }
 
     /// A use of a name: the local if there is one, unless a type or macro is wanted.
-    pub fn name(&mut self, name: Name, want: Want) -> ExprId {
-        let local = self.local(name).filter(|_| matches!(want, Want::Value | Want::Callable));
-        local.unwrap_or_else(|| self.add(Expr::Name { scope: self.scope, name, want }))
+    pub fn name(&mut self, name: Name, namespace: Namespace) -> ExprId {
+        let local = self
+            .local(name)
+            .filter(|_| matches!(namespace, Namespace::Value | Namespace::Callable));
+        local.unwrap_or_else(|| self.add(Expr::Name { scope: self.scope, name, namespace }))
     }
 
-    pub fn member(&mut self, base: ExprId, name: Name, want: Want) -> ExprId {
-        self.add(Expr::Member { scope: self.scope, base, name, want })
+    pub fn member(&mut self, base: ExprId, name: Name, namespace: Namespace) -> ExprId {
+        self.add(Expr::Member { scope: self.scope, base, name, namespace })
     }
 
     /// Wraps `inner` in a form such as [`Expr::Pointer`]. What is unknown stays so.
@@ -362,7 +364,7 @@ impl Recorder {
         if !base.is_known() {
             return base;
         }
-        let callee = self.member(base, method, Want::Callable);
+        let callee = self.member(base, method, Namespace::Callable);
         self.result_of(callee, arguments)
     }
 

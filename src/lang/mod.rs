@@ -3,22 +3,19 @@
 //! Extraction sees one file. A folder offers one [`Family`], and [`FAMILIES`] lists them.
 
 mod c;
-mod gaps;
 mod go;
 mod javascript;
 mod jvm;
-mod mending;
-mod narrowing;
 mod paths;
 mod python;
 mod rust;
-pub mod syntax;
+pub mod shared;
 
 pub use paths::{flags_of_path, unsupported_language};
-use syntax::Grammar;
+use shared::syntax::Grammar;
 
 use crate::facts::{DeclId, FileFacts, Flags};
-use crate::resolve::MakeRules;
+use crate::semantics::MakeRules;
 
 pub static FAMILIES: &[&Family] =
     &[&go::FAMILY, &rust::FAMILY, &c::FAMILY, &jvm::FAMILY, &python::FAMILY, &javascript::FAMILY];

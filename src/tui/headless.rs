@@ -12,7 +12,7 @@ use unicode_width::UnicodeWidthStr;
 use super::app::{App, Event, Inbox};
 use super::{Effect, Options, view};
 use crate::config::Key;
-use crate::index::Update;
+use crate::workspace::Update;
 
 pub struct Headless {
     app: App,

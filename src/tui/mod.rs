@@ -27,11 +27,11 @@ pub use headless::Headless;
 pub use session::run;
 
 use crate::config::Config;
-use crate::index;
+use crate::workspace;
 
 #[derive(Default)]
 pub struct Options {
-    pub index: index::Options,
+    pub index: workspace::Options,
     pub config: Config,
     /// The function to start on, as a command would name it.
     pub at: Option<String>,

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use callscope::graph::{
     Builder, CallSite, Confidence, EdgeKind, Graph, Location, NewFunction, Reason,
 };
-use callscope::index::Update;
 use callscope::tui::{Effect, Headless, Options};
+use callscope::workspace::Update;
 use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use tempfile::TempDir;
 

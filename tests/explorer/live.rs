@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use callscope::graph::{Builder, CallSite, NewFunction};
-use callscope::index::{Progress, Update};
 use callscope::tui::{Effect, Headless, Outcome};
+use callscope::workspace::{Progress, Update};
 
 use crate::fixture::Tree;
 

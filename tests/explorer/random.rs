@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use callscope::config::Action;
 use callscope::graph::Graph;
-use callscope::index::Update;
 use callscope::tui::{Headless, Options};
+use callscope::workspace::Update;
 use crossterm::event::{Event, MouseButton, MouseEventKind};
 
 use crate::fixture::{Tree, mouse};

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use callscope::config::Config;
 use callscope::graph::{Builder, NewFunction};
-use callscope::index::Update;
 use callscope::tui::{Effect, Options, Outcome};
+use callscope::workspace::Update;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseEventKind};
 use insta::assert_snapshot;
 use ratatui::style::{Color, Modifier};

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use callscope::formats::export::{self, Format, Part};
 use callscope::graph::Graph;
-use callscope::index::{self, Options, Progress};
+use callscope::workspace::{self, Options, Progress};
 use fastrand::Rng;
 
 use crate::spec;
@@ -18,7 +18,7 @@ pub fn check(path: &Path) {
         let folder = tempfile::tempdir().unwrap();
         let fresh = spec::write(&case, |text| text.into(), folder.path());
         let cached = Options { cache_folder: Some(folder.path().join("cache")), ..fresh.clone() };
-        index::build(&cached, &|_| {}).unwrap();
+        workspace::build(&cached, &|_| {}).unwrap();
         for round in 0..rounds {
             for _ in 0..random.usize(1..3) {
                 let (path, text) = &case.files[random.usize(..case.files.len())];
@@ -27,8 +27,8 @@ pub fn check(path: &Path) {
             let linked_all = AtomicBool::new(false);
             let on_progress =
                 |it| _ = linked_all.fetch_or(it == Progress::Linking, Ordering::Relaxed);
-            let graph = index::build(&cached, &on_progress).unwrap();
-            let expected = index::build(&fresh, &|_| {}).unwrap();
+            let graph = workspace::build(&cached, &on_progress).unwrap();
+            let expected = workspace::build(&fresh, &|_| {}).unwrap();
             assert_eq!(all_of(&graph), all_of(&expected), "{}, round {round}", case.title);
             revisions += usize::from(!linked_all.into_inner());
         }

@@ -3,7 +3,7 @@ use std::fs;
 use std::path::Path;
 
 use callscope::graph::{Confidence, EdgeKind, Function, FunctionId, Graph, Location, Tags};
-use callscope::index::{self, Options};
+use callscope::workspace::{self, Options};
 
 /// What is said of each line of each file.
 type Claims = BTreeMap<(String, u32), BTreeSet<String>>;
@@ -83,7 +83,7 @@ fn expected(case: &Case) -> Claims {
 
 pub fn index(case: &Case, save: Save) -> Graph {
     let folder = tempfile::tempdir().unwrap();
-    index::build(&write(case, save, folder.path()), &|_| {}).unwrap()
+    workspace::build(&write(case, save, folder.path()), &|_| {}).unwrap()
 }
 
 /// Saves the case's files in `folder`, and says how to index them.

@@ -8,8 +8,8 @@ use crate::cli::page::{Line, Page, Role};
 use crate::cli::session::Session;
 use crate::graph::questions::{self, Affected};
 use crate::graph::{Confidence, EdgeKind, Graph};
-use crate::index::changes::changed_functions;
 use crate::text::{counted, grouped};
+use crate::workspace::changes::changed_functions;
 
 /// With no `--depth`, the two lists together fill two or three screens.
 const NEAREST_SHOWN: usize = 30;

@@ -8,7 +8,7 @@ mod extract;
 mod read;
 mod rules;
 
-use super::syntax::Grammar;
+use super::shared::syntax::Grammar;
 use super::{Appearance, Family, File, Language};
 use crate::facts::{FileFacts, Flags};
 

@@ -5,7 +5,9 @@
 
 use super::constraints;
 use super::preprocessor::{self, Line, is_word_character, split_word};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Mark, Name, Recorder, Want};
+use crate::facts::{
+    DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Mark, Name, Namespace, Recorder,
+};
 use crate::lang::File;
 
 /// Calls and tail calls. On arm a condition may follow a dot.
@@ -130,10 +132,10 @@ impl Reader {
     fn target(&mut self, operand: &Operand<'_>) -> ExprId {
         let name = Name::new(operand.name);
         if operand.is_private {
-            return self.out.name(name, Want::Callable);
+            return self.out.name(name, Namespace::Callable);
         }
         let package = self.package(operand);
-        self.out.member(package, name, Want::Callable)
+        self.out.member(package, name, Namespace::Callable)
     }
 }
 

@@ -3,10 +3,10 @@
 //! The preamble is read as C, with the lines that it has in the Go file.
 
 use super::linkage;
-use crate::facts::{DeclId, DeclKind, FileFacts, Flags, Name, Recorder, SiteKind, Want};
+use crate::facts::{DeclId, DeclKind, FileFacts, Flags, Name, Namespace, Recorder, SiteKind};
 use crate::graph::Reason;
 use crate::lang::{File, c};
-use crate::resolve::{Evaluator, Link, Program, Query, SourceId, Symbol, Type};
+use crate::semantics::{Evaluator, Link, NameRef, Program, SourceId, Symbol, Type};
 
 /// The tag of a function that C may call.
 pub const EXPORT_TAG: &str = "cgo-export";
@@ -73,8 +73,8 @@ pub fn linked(program: &Program<'_>, name: Name) -> Type {
 }
 
 /// What `C.name` means in the Go source that asks.
-pub fn member(evaluator: &mut Evaluator<'_>, query: Query) -> Type {
-    let name = query.name.as_str();
+pub fn member(evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Type {
+    let name = name_ref.name.as_str();
     let is_number = matches!(
         name,
         "char"
@@ -91,22 +91,22 @@ pub fn member(evaluator: &mut Evaluator<'_>, query: Query) -> Type {
             | "float"
             | "double"
     );
-    let as_type = Type::outside(Name::new(&format!("C.{name}")));
+    let as_type = Type::external(Name::new(&format!("C.{name}")));
     if is_number
         || name.ends_with("_t")
         || ["struct_", "union_", "enum_"].iter().any(|it| name.starts_with(it))
     {
         return as_type.meta();
     }
-    let mut in_c = |want| {
-        let preamble = evaluator.program.embedded_in(query.source)?;
-        let query = Query::at(preamble.symbol(DeclId::FILE), query.name, want);
-        evaluator.program.rules(preamble).lookup(evaluator, query)
+    let mut in_c = |namespace| {
+        let preamble = evaluator.program.embedded_in(name_ref.source)?;
+        let name_ref = NameRef::at(preamble.symbol(DeclId::FILE), name_ref.name, namespace);
+        evaluator.program.rules(preamble).lookup(evaluator, name_ref)
     };
     // A function goes first, since a struct may share its name: that one is `C.struct_name`.
-    match in_c(Want::Callable) {
+    match in_c(Namespace::Callable) {
         Some(function @ (Type::Functions(_) | Type::Slot(..))) => function,
-        _ if matches!(in_c(Want::Type), Some(Type::Meta(_))) => as_type.meta(),
+        _ if matches!(in_c(Namespace::Type), Some(Type::Meta(_))) => as_type.meta(),
         _ => as_type,
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::facts::Name;
 use crate::lang::File;
-use crate::resolve::Platform;
+use crate::semantics::Platform;
 
 /// When `file` is part of its package.
 pub fn of_file(file: File<'_>) -> Name {

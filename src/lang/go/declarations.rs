@@ -1,8 +1,8 @@
 //! Go's declarations and written types.
 
 use super::{Extractor, cgo, constraints, linkage, packages};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, Want};
-use crate::lang::syntax::Node;
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 /// An import that takes its name from the package.
@@ -143,7 +143,7 @@ impl Extractor<'_> {
     fn open_receiver(&mut self, receiver: Node<'_>) {
         let mut names = receiver.descendants().filter(|node| node.kind() == "type_identifier");
         let Some(type_name) = names.next() else { return };
-        let mut ty = self.out.name(type_name.name(), Want::Type);
+        let mut ty = self.out.name(type_name.name(), Namespace::Type);
         let extension =
             self.out.declare(DeclKind::Extension, Name::EMPTY, receiver.start()..receiver.end());
         let _ = self.out.enter(extension);
@@ -281,11 +281,11 @@ impl Extractor<'_> {
     pub(super) fn ty(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
             "type_identifier" if node.text() == "_" => ExprId::UNKNOWN,
-            "type_identifier" => self.out.name(node.name(), Want::Type),
+            "type_identifier" => self.out.name(node.name(), Namespace::Type),
             "qualified_type" => match (node.field("package"), node.field("name")) {
                 (Some(package), Some(name)) => {
-                    let package = self.out.name(package.name(), Want::Type);
-                    self.out.member(package, name.name(), Want::Type)
+                    let package = self.out.name(package.name(), Namespace::Type);
+                    self.out.member(package, name.name(), Namespace::Type)
                 }
                 _ => ExprId::UNKNOWN,
             },

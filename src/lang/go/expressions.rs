@@ -1,8 +1,8 @@
 //! Go's expressions.
 
 use super::Extractor;
-use crate::facts::{Expr, ExprId, List, Want, label};
-use crate::lang::syntax::Node;
+use crate::facts::{Expr, ExprId, List, Namespace, label};
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {
@@ -21,7 +21,7 @@ impl Extractor<'_> {
         match node.kind() {
             // The grammar cannot tell `table[i](x)` from `Type[T](x)`, so a type may be a value.
             "identifier" | "type_identifier" | "package_identifier" => {
-                self.out.name(node.name(), Want::Value)
+                self.out.name(node.name(), Namespace::Value)
             }
             "selector_expression" => self.selector(node, "operand", "field"),
             "qualified_type" => self.selector(node, "package", "name"),
@@ -96,7 +96,7 @@ impl Extractor<'_> {
     fn selector(&mut self, node: Node<'_>, base: &str, member: &str) -> ExprId {
         let base = self.operand(node, base);
         let name = node.field(member).map(Node::name).unwrap_or_default();
-        self.out.member(base, name, Want::Value)
+        self.out.member(base, name, Namespace::Value)
     }
 
     fn subscript<'t>(&mut self, base: ExprId, indices: impl Iterator<Item = Node<'t>>) -> ExprId {
@@ -155,7 +155,7 @@ impl Extractor<'_> {
             let place = |this: &mut Self| match (key, field) {
                 (_, Some(field)) => {
                     // In a map or an array, the same name would be a key.
-                    let member = this.out.member(composite, field.name(), Want::Value);
+                    let member = this.out.member(composite, field.name(), Namespace::Value);
                     this.out.special(name!("keyed"), &[composite, member])
                 }
                 (Some(_), _) => this.out.wrap(Expr::Element, composite),

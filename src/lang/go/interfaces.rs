@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::facts::{DeclKind, Flags, Name};
 use crate::graph::Reason;
-use crate::resolve::{Evaluator, Link, Program, SourceId, Symbol, Type};
+use crate::semantics::{Evaluator, Link, Program, SourceId, Symbol, Type};
 
 /// The methods of every concrete type that has some.
 pub struct MethodSets {
@@ -131,10 +131,10 @@ fn hash_type(program: &Program<'_>, ty: &Type, hasher: &mut FxHasher) -> Option<
     let mut all = |types: &[Type]| types.iter().try_for_each(|it| hash_type(program, it, hasher));
     match ty {
         Type::Parameter(_) => None,
-        Type::Named(_, parts) | Type::Outside(_, parts) | Type::Tuple(parts) => all(parts),
+        Type::Named(_, parts) | Type::External(_, parts) | Type::Tuple(parts) => all(parts),
         Type::Pointer(inner) | Type::Array(inner) => all(std::slice::from_ref(inner)),
-        Type::Function(shape) => {
-            all(&shape.parameters).and(all(std::slice::from_ref(&shape.result)))
+        Type::Function(signature) => {
+            all(&signature.parameters).and(all(std::slice::from_ref(&signature.result)))
         }
         _ => Some(()),
     }

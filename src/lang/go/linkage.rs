@@ -5,10 +5,10 @@ use std::str::SplitWhitespace;
 use rustc_hash::FxHashMap;
 
 use super::packages::Packages;
-use crate::facts::{DeclId, DeclKind, Flags, Name, Recorder, Want};
+use crate::facts::{DeclId, DeclKind, Flags, Name, Namespace, Recorder};
 use crate::graph::Reason;
-use crate::resolve::{
-    Evaluator, Head, Layout, Link, ModuleId, Program, Query, SourceId, Symbol, Type, folder_of,
+use crate::semantics::{
+    Evaluator, Head, Layout, Link, ModuleId, NameRef, Program, SourceId, Symbol, Type, folder_of,
 };
 
 /// The key of a note that says `local path.name`.
@@ -153,12 +153,11 @@ impl LinkerName {
         };
         let owner = match self.receiver {
             Name::EMPTY => Some(Type::Module(self.package)),
-            receiver => {
-                evaluator.module_member(self.package, Query::at(inside, receiver, Want::Type))
-            }
+            receiver => evaluator
+                .module_member(self.package, NameRef::at(inside, receiver, Namespace::Type)),
         };
         match owner.and_then(|it| {
-            evaluator.declared_member(&it, Query::at(inside, self.name, Want::Callable))
+            evaluator.declared_member(&it, NameRef::at(inside, self.name, Namespace::Callable))
         }) {
             Some(Type::Functions(found)) => found.iter().map(|member| member.symbol).collect(),
             _ => Vec::new(),

@@ -5,17 +5,18 @@ mod cgo;
 mod constraints;
 mod declarations;
 mod expressions;
-mod filler;
 mod interfaces;
 mod linkage;
 mod packages;
 mod preprocessor;
 mod reach;
 mod rules;
+mod skipped_lines;
 mod statements;
 
-use super::syntax::{Grammar, Node};
-use super::{Appearance, Family, File, Language, mending};
+use super::shared::error_recovery;
+use super::shared::syntax::{Grammar, Node};
+use super::{Appearance, Family, File, Language};
 use crate::facts::{FileFacts, Recorder};
 
 pub static FAMILY: Family = Family {
@@ -58,10 +59,12 @@ fn grammar() -> tree_sitter::Language {
 
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
     let record = |root: Node<'_>, out: &mut Recorder| Extractor { file, out }.source_file(root);
-    let facts = GRAMMAR.extract_without(file.text, &filler::lines(file.text), record)?;
-    let starts_afresh =
-        |token: Node<'_>| mending::starts_line_with(token, &["func", "type", "var", "const"]);
-    let mut facts = mending::extract_again(facts, &GRAMMAR, file.text, starts_afresh, record)?;
+    let facts = GRAMMAR.extract_without(file.text, &skipped_lines::lines(file.text), record)?;
+    let starts_afresh = |token: Node<'_>| {
+        error_recovery::starts_line_with(token, &["func", "type", "var", "const"])
+    };
+    let mut facts =
+        error_recovery::extract_again(facts, &GRAMMAR, file.text, starts_afresh, record)?;
     facts.embedded.extend(cgo::preamble(file));
     Ok(facts)
 }

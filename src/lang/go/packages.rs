@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::facts::{DeclId, Name};
-use crate::resolve::{Layout, ModuleId, folder_of};
+use crate::semantics::{Layout, ModuleId, folder_of};
 
 pub struct Packages {
     /// The folder of each `go.mod` and the prefix of its import paths, the deepest folder first.
@@ -95,7 +95,7 @@ impl Packages {
             _ => None,
         };
         if path.starts_with('.') {
-            return package_in(&crate::resolve::join_path(folder, path));
+            return package_in(&crate::semantics::join_path(folder, path));
         }
         // A workspace's vendor folder lies above its modules.
         let above = std::iter::successors(Some(folder), |&inner| {

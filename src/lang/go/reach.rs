@@ -1,8 +1,8 @@
 //! Which of Go's functions can be reached from code that is not in the graph.
 
-use crate::facts::{DeclId, DeclKind, Expr, Flags, Want};
+use crate::facts::{DeclId, DeclKind, Expr, Flags, Namespace};
 use crate::name;
-use crate::resolve::{Evaluator, Program, Symbol, Type};
+use crate::semantics::{Evaluator, Program, Symbol, Type};
 
 /// Methods that the standard library looks for in any value that it is handed.
 const WELL_KNOWN_METHODS: &str = "As Close Error Flush Format GoString GobDecode GobEncode Is Len \
@@ -46,7 +46,7 @@ fn package_reflects(evaluator: &mut Evaluator<'_>, function: Symbol) -> bool {
             },
         )
     };
-    let key = (files[0], name!("reflect"), Want::Macro);
+    let key = (files[0], name!("reflect"), Namespace::Macro);
     evaluator
         .remember(key, |_| files.iter().any(reflects).then_some(Type::Module(package)))
         .is_some()

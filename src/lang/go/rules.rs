@@ -7,11 +7,11 @@ use super::interfaces::MethodSets;
 use super::linkage::Linknames;
 use super::packages::Packages;
 use super::{cgo, constraints, reach};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Want};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::name;
-use crate::resolve::{
-    Customs, Evaluator, Layout, Link, Member, ModuleId, Order, Platform, Program, Query, Rules,
-    SourceId, Symbol, Type, folder_of,
+use crate::semantics::{
+    Evaluator, LanguageOptions, Layout, Link, Member, ModuleId, NameRef, Order, Platform, Program,
+    Rules, SourceId, Symbol, Type, folder_of,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
@@ -27,8 +27,12 @@ struct GoRules {
 }
 
 impl Rules for GoRules {
-    fn customs(&self) -> &Customs {
-        &Customs { overrides_by_name: false, ancestor_order: Order::BreadthFirst, ..Customs::PLAIN }
+    fn options(&self) -> &LanguageOptions {
+        &LanguageOptions {
+            overrides_by_name: false,
+            ancestor_order: Order::BreadthFirst,
+            ..LanguageOptions::PLAIN
+        }
     }
 
     fn prepare(&self, program: &Program<'_>) {
@@ -40,69 +44,75 @@ impl Rules for GoRules {
             return Type::Module(self.packages.global);
         }
         let package = self.imported(evaluator.program, source, path);
-        package.map_or(Type::outside(path), |(module, _)| Type::Module(module))
+        package.map_or(Type::external(path), |(module, _)| Type::Module(module))
     }
 
-    fn builtin(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
-        let basic = match query.name.as_str() {
+    fn builtin(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+        let basic = match name_ref.name.as_str() {
             "byte" => name!("uint8"),
             "rune" => name!("int32"),
             "any" | "bool" | "chan" | "comparable" | "complex64" | "complex128" | "float32"
             | "float64" | "int" | "int8" | "int16" | "int32" | "int64" | "map" | "string"
-            | "uint" | "uint8" | "uint16" | "uint32" | "uint64" | "uintptr" => query.name,
+            | "uint" | "uint8" | "uint16" | "uint32" | "uint64" | "uintptr" => name_ref.name,
             _ => {
-                let predeclared = evaluator.module_member(self.packages.builtin, query);
-                return predeclared.or_else(|| self.oddly_named_import(evaluator.program, query));
+                let predeclared = evaluator.module_member(self.packages.builtin, name_ref);
+                return predeclared
+                    .or_else(|| self.oddly_named_import(evaluator.program, name_ref));
             }
         };
-        Some(Type::outside(basic).meta())
+        Some(Type::external(basic).meta())
     }
 
-    fn member(&self, evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
+    fn member(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        receiver: &Type,
+        name_ref: NameRef,
+    ) -> Option<Type> {
         match receiver {
-            Type::Module(package) if query.want == Want::Callable => {
+            Type::Module(package) if name_ref.namespace == Namespace::Callable => {
                 // Only assembly asks so. It may call what Go does not declare.
-                evaluator.module_member(*package, query).or_else(|| {
+                evaluator.module_member(*package, name_ref).or_else(|| {
                     let bodies =
-                        self.linknames.hidden_bodies(evaluator.program, *package, query.name);
-                    evaluator.meaning(bodies.into_iter().map(Member::from), query)
+                        self.linknames.hidden_bodies(evaluator.program, *package, name_ref.name);
+                    evaluator.meaning(bodies.into_iter().map(Member::from), name_ref)
                 })
             }
-            Type::Outside(package, _) if *package == name!("C") => {
-                Some(cgo::member(evaluator, query))
+            Type::External(package, _) if *package == name!("C") => {
+                Some(cgo::member(evaluator, name_ref))
             }
-            Type::Pointer(pointee) => evaluator.member(pointee, query),
+            Type::Pointer(pointee) => evaluator.member(pointee, name_ref),
             Type::Meta(ty) if matches!(**ty, Type::Pointer(_)) => {
                 let pointee = evaluator.element(ty).meta();
-                evaluator.member(&pointee, query)
+                evaluator.member(&pointee, name_ref)
             }
             Type::Parameter(generic) => {
                 let bound = bound_of(evaluator, *generic);
-                evaluator.member(&bound, query)
+                evaluator.member(&bound, name_ref)
             }
-            _ => evaluator.plain_member(receiver, query).or_else(|| {
+            _ => evaluator.plain_member(receiver, name_ref).or_else(|| {
                 // `type A B` has the fields of B and what they promote, but not its methods.
                 let ancestors = evaluator.ancestors(receiver);
                 ancestors.iter().find_map(|ancestor| {
                     let underlying = evaluator.underlying(ancestor)?;
-                    evaluator.member(&underlying, query)
+                    evaluator.member(&underlying, name_ref)
                 })
             }),
         }
     }
 
-    fn accepts(&self, program: &Program<'_>, query: Query, symbol: Symbol) -> bool {
+    fn accepts(&self, program: &Program<'_>, name_ref: NameRef, symbol: Symbol) -> bool {
         let decl = program.decl(symbol);
         let package = |source: SourceId| program.module_around(source.symbol(DeclId::FILE));
         let is_visible = || {
             !decl.is(Flags::PRIVATE)
-                || symbol.source == query.source
-                || query.want == Want::Callable
+                || symbol.source == name_ref.source
+                || name_ref.namespace == Namespace::Callable
                 || program.is_library(symbol)
-                || package(symbol.source) == package(query.source)
+                || package(symbol.source) == package(name_ref.source)
         };
         let is_value = matches!(decl.kind, DeclKind::Function | DeclKind::Variable);
-        !(is_value && query.want == Want::Type) && is_visible()
+        !(is_value && name_ref.namespace == Namespace::Type) && is_visible()
     }
 
     fn special(
@@ -124,13 +134,14 @@ impl Rules for GoRules {
             }
             ("keyed", _) => evaluator.value_or_slot(source, operands[1]),
             ("receive", channel) => channel.argument(0),
-            (_, core @ (Type::Array(_) | Type::Outside(..))) => {
+            (_, core @ (Type::Array(_) | Type::External(..))) => {
                 let element = self.element(evaluator, &operand).unwrap_or_default();
                 Type::Tuple([core.argument(0), element].into_iter().collect())
             }
             (_, Type::Function(_) | Type::Functions(_) | Type::Closure(..)) => {
-                let iterator = evaluator.shape(&operand);
-                let yielded = iterator.and_then(|it| evaluator.shape(it.parameters.first()?));
+                let iterator = evaluator.call_signature(&operand);
+                let yielded =
+                    iterator.and_then(|it| evaluator.call_signature(it.parameters.first()?));
                 yielded.map_or(Type::Unknown, |it| Type::Tuple(it.parameters.clone()))
             }
             // A range over a number.
@@ -146,7 +157,7 @@ impl Rules for GoRules {
             Type::Pointer(_) | Type::Meta(_) => None,
             _ => match core_type(evaluator, ty) {
                 Type::Array(element) => Some((*element).clone()),
-                core @ Type::Outside(..) => Some(core.argument(1)),
+                core @ Type::External(..) => Some(core.argument(1)),
                 _ => None,
             },
         }
@@ -160,8 +171,8 @@ impl Rules for GoRules {
         arguments: &[ExprId],
     ) -> Type {
         match &base {
-            Type::Outside(..) if is_map(&base) => base.argument(1),
-            Type::Meta(_) | Type::Functions(_) | Type::Outside(..) => {
+            Type::External(..) if is_map(&base) => base.argument(1),
+            Type::Meta(_) | Type::Functions(_) | Type::External(..) => {
                 evaluator.apply_type_arguments(source, base, arguments)
             }
             Type::Pointer(array) => self.element(evaluator, array).unwrap_or_default(),
@@ -218,21 +229,21 @@ impl GoRules {
     }
 
     /// An imported package whose name is not the end of its path.
-    fn oddly_named_import(&self, program: &Program<'_>, query: Query) -> Option<Type> {
-        let facts = program.facts(query.source);
+    fn oddly_named_import(&self, program: &Program<'_>, name_ref: NameRef) -> Option<Type> {
+        let facts = program.facts(name_ref.source);
         let decls = facts.decls().skip(1).map(|(_, decl)| decl);
         let imports =
             decls.take_while(|decl| matches!(decl.kind, DeclKind::Import | DeclKind::Glob));
         imports.filter(|import| import.is(UNNAMED_IMPORT)).find_map(|import| {
             let Expr::Import(path) = facts.expr(import.ty) else { return None };
-            let (module, name) = self.imported(program, query.source, path)?;
-            (name == query.name).then_some(Type::Module(module))
+            let (module, name) = self.imported(program, name_ref.source, path)?;
+            (name == name_ref.name).then_some(Type::Module(module))
         })
     }
 }
 
 fn is_map(ty: &Type) -> bool {
-    matches!(ty, Type::Outside(name, _) if *name == name!("map"))
+    matches!(ty, Type::External(name, _) if *name == name!("map"))
 }
 
 /// The constraint of a type parameter. A method's receiver repeats its type's parameters without.
@@ -240,7 +251,7 @@ fn bound_of(evaluator: &mut Evaluator<'_>, generic: Symbol) -> Type {
     let program = evaluator.program;
     let owner = program.parent(generic);
     let declared = match program.extended(owner) {
-        Some(crate::resolve::Head::Declared(ty)) => {
+        Some(crate::semantics::Head::Declared(ty)) => {
             let position = program.generics(owner).position(|it| it == generic);
             position.and_then(|position| program.generics(ty).nth(position))
         }

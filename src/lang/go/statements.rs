@@ -2,7 +2,7 @@
 
 use super::Extractor;
 use crate::facts::{Expr, ExprId};
-use crate::lang::syntax::Node;
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {

@@ -4,7 +4,7 @@ use super::expressions::{last_name, string_text};
 use super::{AMBIENT, Extractor, SCRIPT, SUBSCRIPTED};
 use crate::facts::{DeclId, DeclKind, Expr, Flags};
 use crate::lang::File;
-use crate::lang::syntax::Node;
+use crate::lang::shared::syntax::Node;
 
 const HTTP_METHODS: &[&str] = &["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 

@@ -1,9 +1,9 @@
 //! JavaScript's expressions, and JSX.
 
 use super::{Extractor, SUBSCRIPTED};
-use crate::facts::{Expr, ExprId, Flags, Name, SiteKind, Want, label};
-use crate::lang::narrowing::{any_element, any_of};
-use crate::lang::syntax::Node;
+use crate::facts::{Expr, ExprId, Flags, Name, Namespace, SiteKind, label};
+use crate::lang::shared::narrowing::{any_element, any_of};
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {
@@ -11,9 +11,9 @@ impl Extractor<'_> {
     pub(super) fn value(&mut self, node: Node<'_>) -> ExprId {
         let value = match node.kind() {
             "identifier" | "shorthand_property_identifier" => {
-                self.out.name(node.name(), Want::Value)
+                self.out.name(node.name(), Namespace::Value)
             }
-            "member_expression" => self.property(node, Want::Value),
+            "member_expression" => self.property(node, Namespace::Value),
             _ => return self.expression(node),
         };
         self.out.reference(value, last_name(node).start());
@@ -30,7 +30,7 @@ impl Extractor<'_> {
 
     pub(super) fn expression(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
-            "identifier" => self.out.name(node.name(), Want::Value),
+            "identifier" => self.out.name(node.name(), Namespace::Value),
             "this" => self.body.this,
             "super" => self.out.special(name!("super"), &[self.body.this]),
             "member_expression" => self.accessed(node, name!("read")),
@@ -40,7 +40,7 @@ impl Extractor<'_> {
                 let (base, _) = (self.operand(node, "object"), self.operand(node, "index"));
                 let index = node.field("index").unwrap_or(node);
                 match (index.kind(), index.text().parse()) {
-                    ("string", _) => self.out.member(base, key_name(index), Want::Value),
+                    ("string", _) => self.out.member(base, key_name(index), Namespace::Value),
                     (_, Ok(position)) => self.out.part(base, position),
                     _ => {
                         if let Some(class) = self.body.class.filter(|_| base == self.body.this) {
@@ -117,26 +117,26 @@ impl Extractor<'_> {
 
     /// A member that is read or written, which runs it if it is an accessor.
     fn accessed(&mut self, node: Node<'_>, operation: Name) -> ExprId {
-        let member = self.property(node, Want::Value);
+        let member = self.property(node, Namespace::Value);
         let access = self.out.special(operation, &[member]);
         self.out.site(SiteKind::Reference, access, last_name(node).start());
         member
     }
 
-    fn property(&mut self, node: Node<'_>, want: Want) -> ExprId {
+    fn property(&mut self, node: Node<'_>, namespace: Namespace) -> ExprId {
         let base = self.operand(node, "object");
         if base == self.body.this && last_name(node).text() == "constructor" {
             return self.out.type_of(base);
         }
         let path = self.body.narrowed_paths.iter().find(|path| path.as_str() == node.text());
         let narrowed = path.and_then(|&path| self.out.local(path));
-        narrowed.unwrap_or_else(|| self.out.member(base, last_name(node).name(), want))
+        narrowed.unwrap_or_else(|| self.out.member(base, last_name(node).name(), namespace))
     }
 
     pub(super) fn callee(&mut self, node: Node<'_>) -> ExprId {
         match (node.kind(), node.first()) {
-            ("identifier", _) => self.out.name(node.name(), Want::Callable),
-            ("member_expression", _) => self.property(node, Want::Callable),
+            ("identifier", _) => self.out.name(node.name(), Namespace::Callable),
+            ("member_expression", _) => self.property(node, Namespace::Callable),
             ("non_null_expression" | "parenthesized_expression", Some(inner)) => self.callee(inner),
             // The grammar reads `await load<T>()` as `(await load)<T>()`, and `!` likewise.
             ("await_expression" | "unary_expression", Some(inner)) => self.callee(inner),
@@ -146,7 +146,7 @@ impl Extractor<'_> {
             }
             ("super", _) => {
                 let base = self.expression(node);
-                self.out.member(base, name!("constructor"), Want::Callable)
+                self.out.member(base, name!("constructor"), Namespace::Callable)
             }
             _ => self.expression(node),
         }

@@ -3,10 +3,10 @@
 use super::expressions::{last_name, unwrapped};
 use super::{Body, Extractor};
 use crate::facts::{
-    DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, RECEIVER_INDEX, Want, label,
+    DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing, RECEIVER_INDEX, label,
 };
-use crate::lang::narrowing::any_of;
-use crate::lang::syntax::Node;
+use crate::lang::shared::narrowing::any_of;
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {
@@ -205,7 +205,7 @@ impl Extractor<'_> {
         // A capital marks a constructor, whose methods may be put on its `prototype`.
         let mut this = ExprId::UNKNOWN;
         if !self.is_typed && name.text().starts_with(char::is_uppercase) {
-            let ty = self.out.name(name.name(), Want::Type);
+            let ty = self.out.name(name.name(), Namespace::Type);
             this = self.out.instance(ty);
         }
         let outer = std::mem::replace(&mut self.body, Body { this, ..Body::default() });

@@ -7,7 +7,7 @@ use super::Extractor;
 use super::expressions::{key_name, string_text, unwrapped};
 use super::functions::held_function;
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name};
-use crate::lang::syntax::Node;
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 /// The member of a module that stands for all of it: `module.exports = …` or `export = …`.

@@ -17,8 +17,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter_javascript::{HIGHLIGHT_QUERY, JSX_HIGHLIGHT_QUERY};
 use tree_sitter_typescript::HIGHLIGHTS_QUERY as TYPES_QUERY;
 
-use super::syntax::{Grammar, Node};
-use super::{Appearance, Family, File, Highlighting, Language, mending};
+use super::shared::error_recovery;
+use super::shared::syntax::{Grammar, Node};
+use super::{Appearance, Family, File, Highlighting, Language};
 use crate::facts::{DeclId, ExprId, FileFacts, Flags, Name, Recorder};
 
 pub static FAMILY: Family = Family {
@@ -90,7 +91,7 @@ fn extract(grammar: &'static Grammar, file: File<'_>, is_typed: bool) -> Result<
     if !is_typed && conventions::is_minified(file) {
         return Err("minified".to_owned());
     }
-    mending::extract(grammar, file.text, starts_afresh, |root, out| {
+    error_recovery::extract(grammar, file.text, starts_afresh, |root, out| {
         let (body, exported, prototypes) = Default::default();
         Extractor { file, out, is_typed, is_module: false, body, exported, prototypes }
             .program(root);

@@ -6,7 +6,7 @@ use super::projects::Projects;
 use super::{AMBIENT, SCRIPT};
 use crate::facts::{DeclId, DeclKind, Name};
 use crate::name;
-use crate::resolve::{Layout, ModuleId, Source, SourceId};
+use crate::semantics::{Layout, ModuleId, Source, SourceId};
 
 /// In the order in which an import tries them. A `.d.ts` file only describes the others.
 const EXTENSIONS: &[&str] =

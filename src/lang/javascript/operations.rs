@@ -2,9 +2,9 @@
 
 use super::PROTOTYPE;
 use super::imports::whole_export;
-use crate::facts::{DeclId, ExprId, Name, Want};
+use crate::facts::{DeclId, ExprId, Name, Namespace};
 use crate::name;
-use crate::resolve::{Evaluator, Query, SourceId, Type};
+use crate::semantics::{Evaluator, NameRef, SourceId, Type};
 
 pub fn evaluate(
     evaluator: &mut Evaluator<'_>,
@@ -36,17 +36,18 @@ pub fn evaluate(
             if let [only] = declared[..] { only.clone().meta() } else { Type::Unknown }
         }
         ("require", Type::Module(module)) => {
-            let query = Query::at(source.symbol(DeclId::FILE), whole_export(), Want::Value);
-            evaluator.module_member(*module, query).unwrap_or(first)
+            let name_ref =
+                NameRef::at(source.symbol(DeclId::FILE), whole_export(), Namespace::Value);
+            evaluator.module_member(*module, name_ref).unwrap_or(first)
         }
         ("require", _) | ("bind", Type::Functions(_) | Type::Closure(..) | Type::Function(_)) => {
             first
         }
-        ("new", Type::Outside(..)) => first,
+        ("new", Type::External(..)) => first,
         ("new", Type::Functions(constructors)) => {
             let (program, function) = (evaluator.program, constructors[0].symbol);
-            let query = Query::at(function, program.decl(function).name, Want::Type);
-            let ty = evaluator.in_scope(query).unwrap_or_default().instance();
+            let name_ref = NameRef::at(function, program.decl(function).name, Namespace::Type);
+            let ty = evaluator.in_scope(name_ref).unwrap_or_default().instance();
             let is_prototype = ty.symbol().is_some_and(|it| program.decl(it).is(PROTOTYPE));
             if is_prototype { ty } else { evaluator.value(source, operands[1]) }
         }
@@ -76,7 +77,7 @@ pub fn apply(
         Type::Named(symbol, _) if evaluator.program.is_library(symbol) => {
             evaluator.program.decl(symbol).name
         }
-        Type::Outside(name, _) => name,
+        Type::External(name, _) => name,
         Type::Unknown if !matches!(base, Type::Functions(_)) => return base,
         _ => Name::EMPTY,
     };
@@ -85,7 +86,10 @@ pub fn apply(
         "Array" | "ReadonlyArray" => Type::Array(first(evaluator).into()).meta(),
         "ReturnType" | "InstanceType" => {
             let function = first(evaluator);
-            evaluator.shape(&function).map(|it| it.result.clone().meta()).unwrap_or_default()
+            evaluator
+                .call_signature(&function)
+                .map(|it| it.result.clone().meta())
+                .unwrap_or_default()
         }
         _ => evaluator.apply_type_arguments(source, base, arguments),
     }
@@ -113,12 +117,14 @@ pub fn element(evaluator: &mut Evaluator<'_>, ty: &Type) -> Type {
         Type::Tuple(parts) => Type::union(parts.iter().cloned()),
         Type::Union(parts) => Type::union(parts.iter().map(|part| element(evaluator, part))),
         Type::Named(symbol, _) | Type::Parameter(symbol) | Type::This(symbol) => {
-            let query = Query::at(*symbol, name!("[]"), Want::Value);
+            let name_ref = NameRef::at(*symbol, name!("[]"), Namespace::Value);
             let inherited = evaluator.ancestors(ty).iter().find_map(|it| match it {
                 Type::Array(element) => Some((**element).clone()),
                 _ => None,
             });
-            inherited.or_else(|| evaluator.nearest_member(ty, query, |_| true)).unwrap_or_default()
+            inherited
+                .or_else(|| evaluator.nearest_member(ty, name_ref, |_| true))
+                .unwrap_or_default()
         }
         _ => Type::Unknown,
     }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::resolve::{Layout, folder_of, join_path};
+use crate::semantics::{Layout, folder_of, join_path};
 
 /// A configuration extends others this deep, which also ends a cycle of them.
 const MAX_EXTENSIONS: usize = 8;

@@ -5,7 +5,7 @@
 use super::functions::held_function;
 use super::{Body, Extractor, PROTOTYPE};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags};
-use crate::lang::syntax::Node;
+use crate::lang::shared::syntax::Node;
 
 impl Extractor<'_> {
     /// Reads `target = value` if it is `Name.prototype = {…}`, or gives a function to

@@ -6,31 +6,36 @@ use std::sync::OnceLock;
 use super::imports::whole_export;
 use super::modules::Modules;
 use super::{PROTOTYPE, UNNAMED, operations};
-use crate::facts::{Decl, DeclKind, ExprId, Flags, Name, Want};
+use crate::facts::{Decl, DeclKind, ExprId, Flags, Name, Namespace};
 use crate::name;
-use crate::resolve::{
-    Argument, Call, Customs, Ducks, Evaluator, Fit, Layout, Link, Member, ModuleId, Program, Query,
-    Rules, Selection, Shape, SourceId, Symbol, Type,
+use crate::semantics::{
+    Argument, Call, CallSignature, Evaluator, Fit, LanguageOptions, Layout, Link, Member,
+    MembersByName, ModuleId, NameRef, Program, Rules, Selection, SourceId, Symbol, Type,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
     let sources = layout.sources().map(|(id, _)| id).collect();
-    Box::new(ScriptRules { modules: Modules::new(layout), sources, ducks: OnceLock::new() })
+    Box::new(ScriptRules {
+        modules: Modules::new(layout),
+        sources,
+        members_by_name: OnceLock::new(),
+    })
 }
 
 struct ScriptRules {
     modules: Modules,
     sources: Vec<SourceId>,
-    ducks: OnceLock<Ducks>,
+    members_by_name: OnceLock<MembersByName>,
 }
 
 impl Rules for ScriptRules {
-    fn customs(&self) -> &Customs {
-        &Customs { erases_to_bounds: true, ..Customs::PLAIN }
+    fn options(&self) -> &LanguageOptions {
+        &LanguageOptions { erases_to_bounds: true, ..LanguageOptions::PLAIN }
     }
 
     fn prepare(&self, program: &Program<'_>) {
-        self.ducks.get_or_init(|| Ducks::new(program, &self.sources, name!("constructor")));
+        self.members_by_name
+            .get_or_init(|| MembersByName::new(program, &self.sources, name!("constructor")));
     }
 
     fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, path: Name) -> Type {
@@ -38,71 +43,88 @@ impl Rules for ScriptRules {
             return own_scope();
         }
         let module = self.modules.imported(evaluator.program.source(source).path, path);
-        let outside = || Type::outside(Name::new(path.as_str().trim_start_matches("node:"))).meta();
+        let outside =
+            || Type::external(Name::new(path.as_str().trim_start_matches("node:"))).meta();
         module.map_or_else(outside, Type::Module)
     }
 
     /// What no file declares must be the host's. A bare call stays open, as it may be a script's.
-    fn builtin(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
-        let in_script = |evaluator: &mut Evaluator<'_>| match self.modules.scripts.get(&query.name)
-        {
-            Some(scripts) if scripts.len() == 1 => evaluator.module_member(scripts[0], query),
-            Some(_) => Some(Type::Unknown),
-            None if query.want == Want::Callable || query.name == name!("undefined") => None,
-            None => Some(Type::outside(query.name).meta()),
-        };
-        evaluator.module_member(self.modules.global, query).or_else(|| in_script(evaluator))
+    fn builtin(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+        let in_script =
+            |evaluator: &mut Evaluator<'_>| match self.modules.scripts.get(&name_ref.name) {
+                Some(scripts) if scripts.len() == 1 => {
+                    evaluator.module_member(scripts[0], name_ref)
+                }
+                Some(_) => Some(Type::Unknown),
+                None if name_ref.namespace == Namespace::Callable
+                    || name_ref.name == name!("undefined") =>
+                {
+                    None
+                }
+                None => Some(Type::external(name_ref.name).meta()),
+            };
+        evaluator.module_member(self.modules.global, name_ref).or_else(|| in_script(evaluator))
     }
 
-    fn member(&self, evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
-        let is_invoked = matches!(query.name.as_str(), "call" | "apply");
+    fn member(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        receiver: &Type,
+        name_ref: NameRef,
+    ) -> Option<Type> {
+        let is_invoked = matches!(name_ref.name.as_str(), "call" | "apply");
         match receiver {
-            Type::Module(module) => return self.export(evaluator, *module, query),
-            _ if *receiver == own_scope() => return self.lookup(evaluator, query),
+            Type::Module(module) => return self.export(evaluator, *module, name_ref),
+            _ if *receiver == own_scope() => return self.lookup(evaluator, name_ref),
             Type::Functions(_) | Type::Closure(..) if is_invoked => return Some(receiver.clone()),
             Type::Functions(functions)
-                if let Some(found) = assigned_member(evaluator, functions[0].symbol, query) =>
+                if let Some(found) = assigned_member(evaluator, functions[0].symbol, name_ref) =>
             {
                 return Some(found);
             }
-            Type::Meta(class) if query.name == name!("prototype") => {
+            Type::Meta(class) if name_ref.name == name!("prototype") => {
                 return Some((**class).clone());
             }
-            Type::Meta(module) if query.name == name!("default") && module.symbol().is_none() => {
-                return Some(if query.want == Want::Callable { module } else { receiver }.clone());
+            Type::Meta(module)
+                if name_ref.name == name!("default") && module.symbol().is_none() =>
+            {
+                return Some(
+                    if name_ref.namespace == Namespace::Callable { module } else { receiver }
+                        .clone(),
+                );
             }
             _ => {}
         }
-        if let Some(found) = exported_beside(evaluator, receiver, query) {
+        if let Some(found) = exported_beside(evaluator, receiver, name_ref) {
             return Some(found);
         }
-        let receiver = &operations::as_object(evaluator, query.source, receiver);
+        let receiver = &operations::as_object(evaluator, name_ref.source, receiver);
         let is_static = matches!(receiver.bare(), Type::Meta(_));
         let suits = |decl: &Decl| decl.is(Flags::STATIC) == is_static;
-        let declared = evaluator.nearest_member(receiver, query, suits);
-        declared.or_else(|| evaluator.undeclared_member(receiver, query)).or_else(|| {
-            let any_key = query.about(name!("[]"), Want::Value);
+        let declared = evaluator.nearest_member(receiver, name_ref, suits);
+        declared.or_else(|| evaluator.undeclared_member(receiver, name_ref)).or_else(|| {
+            let any_key = name_ref.about(name!("[]"), Namespace::Value);
             evaluator.nearest_member(receiver, any_key, suits)
         })
     }
 
-    fn accepts(&self, program: &Program<'_>, query: Query, symbol: Symbol) -> bool {
+    fn accepts(&self, program: &Program<'_>, name_ref: NameRef, symbol: Symbol) -> bool {
         let decl = program.decl(symbol);
-        let is_type = query.want == Want::Type;
+        let is_type = name_ref.namespace == Namespace::Type;
         match decl.kind {
             DeclKind::Type if decl.is(UNNAMED) => false,
             DeclKind::Type if decl.is(Flags::INTERFACE | PROTOTYPE) => is_type,
             DeclKind::Alias | DeclKind::TypeParameter => is_type,
             DeclKind::Function | DeclKind::Variable => !is_type,
-            DeclKind::Glob => query.name != name!("default"),
+            DeclKind::Glob => name_ref.name != name!("default"),
             _ => true,
         }
     }
 
     /// In TypeScript, a receiver whose type is not known is nearly always of an outside type.
-    fn guess(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
-        (evaluator.program.source(query.source).language == "javascript").then_some(())?;
-        self.ducks.get()?.guess(evaluator.program, query)
+    fn guess(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+        (evaluator.program.source(name_ref.source).language == "javascript").then_some(())?;
+        self.members_by_name.get()?.guess(evaluator.program, name_ref)
     }
 
     fn special(
@@ -135,7 +157,7 @@ impl Rules for ScriptRules {
         evaluator.has_written_type(variable)
             && !decl.is(Flags::UNWRITTEN)
             && !matches!(ty, Type::Meta(_))
-            && evaluator.shape(ty).is_some()
+            && evaluator.call_signature(ty).is_some()
     }
 
     fn seen_as(&self, evaluator: &mut Evaluator<'_>, ty: &Type, ancestor: Symbol) -> Option<Type> {
@@ -147,18 +169,22 @@ impl Rules for ScriptRules {
         let Type::Meta(class) = callee else { return None };
         evaluator.method(call.source, class, name!("constructor")).or_else(|| match &**class {
             Type::Named(symbol, _) if evaluator.program.is_library(*symbol) => {
-                Some(Type::outside(evaluator.program.decl(*symbol).name))
+                Some(Type::external(evaluator.program.decl(*symbol).name))
             }
-            Type::Outside(..) => Some((**class).clone()),
+            Type::External(..) => Some((**class).clone()),
             _ => None,
         })
     }
 
-    fn shape(&self, evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Rc<Shape>> {
+    fn call_signature(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        ty: &Type,
+    ) -> Option<Rc<CallSignature>> {
         let source = ty.symbol()?.source;
         let signatures = [name!("()"), name!("new()")];
         let signature = signatures.into_iter().find_map(|it| evaluator.method(source, ty, it))?;
-        evaluator.shape(&signature)
+        evaluator.call_signature(&signature)
     }
 
     fn select(&self, evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
@@ -187,7 +213,7 @@ impl Rules for ScriptRules {
     }
 
     fn overrides(&self, evaluator: &mut Evaluator<'_>, method: Symbol, base: &Member) -> bool {
-        Ducks::are_same_half(evaluator.program, method, base.symbol)
+        MembersByName::are_same_half(evaluator.program, method, base.symbol)
     }
 
     fn linked_flags(
@@ -208,7 +234,10 @@ impl Rules for ScriptRules {
     }
 
     fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
-        self.ducks.get().into_iter().for_each(|ducks| ducks.link(evaluator, source, links));
+        self.members_by_name
+            .get()
+            .into_iter()
+            .for_each(|members_by_name| members_by_name.link(evaluator, source, links));
     }
 }
 
@@ -217,36 +246,44 @@ impl ScriptRules {
         &self,
         evaluator: &mut Evaluator<'_>,
         module: ModuleId,
-        query: Query,
+        name_ref: NameRef,
     ) -> Option<Type> {
         let described = self.modules.descriptions.get(&module);
         let mut modules = std::iter::once(&module).chain(described);
-        let named = modules.find_map(|&module| evaluator.module_member(module, query));
+        let named = modules.find_map(|&module| evaluator.module_member(module, name_ref));
         named.or_else(|| {
-            if query.name == name!("default") {
-                let whole =
-                    evaluator.module_member(module, query.about(whole_export(), query.want));
+            if name_ref.name == name!("default") {
+                let whole = evaluator
+                    .module_member(module, name_ref.about(whole_export(), name_ref.namespace));
                 return whole.or(Some(Type::Module(module)));
             }
-            let whole =
-                evaluator.module_member(module, query.about(whole_export(), Want::Value))?;
-            evaluator.member(&whole, query)
+            let whole = evaluator
+                .module_member(module, name_ref.about(whole_export(), Namespace::Value))?;
+            evaluator.member(&whole, name_ref)
         })
     }
 }
 
 /// What `function.member = …` gave to `function`.
-fn assigned_member(evaluator: &mut Evaluator<'_>, function: Symbol, query: Query) -> Option<Type> {
+fn assigned_member(
+    evaluator: &mut Evaluator<'_>,
+    function: Symbol,
+    name_ref: NameRef,
+) -> Option<Type> {
     let program = evaluator.program;
     let mut namesakes =
         program.children_named(program.parent(function), program.decl(function).name);
     let members = namesakes.find(|&it| program.decl(it).is(PROTOTYPE))?;
     let members = evaluator.own_type(members).meta();
-    evaluator.nearest_member(&members, query, |decl| decl.is(Flags::STATIC))
+    evaluator.nearest_member(&members, name_ref, |decl| decl.is(Flags::STATIC))
 }
 
 /// What `module.exports.member = …` gave to a function or class that is the whole of its module.
-fn exported_beside(evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
+fn exported_beside(
+    evaluator: &mut Evaluator<'_>,
+    receiver: &Type,
+    name_ref: NameRef,
+) -> Option<Type> {
     let declaration = |ty: &Type| match ty {
         Type::Functions(functions) => Some(functions[0].symbol),
         Type::Meta(class) => class.symbol(),
@@ -254,11 +291,12 @@ fn exported_beside(evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query)
     };
     let own = declaration(receiver)?;
     let module = evaluator.program.module_around(own);
-    let whole = evaluator.module_member(module, query.about(whole_export(), Want::Value))?;
-    (declaration(&whole) == Some(own)).then(|| evaluator.module_member(module, query))?
+    let whole =
+        evaluator.module_member(module, name_ref.about(whole_export(), Namespace::Value))?;
+    (declaration(&whole) == Some(own)).then(|| evaluator.module_member(module, name_ref))?
 }
 
 /// What a file imports by the empty path: the names that are in scope there.
 fn own_scope() -> Type {
-    Type::outside(Name::EMPTY)
+    Type::external(Name::EMPTY)
 }

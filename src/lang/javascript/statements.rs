@@ -4,9 +4,9 @@ use super::Extractor;
 use super::expressions::{key_name, unwrapped};
 use super::functions::held_function;
 use super::imports::is_import;
-use crate::facts::{DeclKind, Expr, ExprId, Flags, Mark, Name, Want};
-use crate::lang::narrowing::Test;
-use crate::lang::syntax::Node;
+use crate::facts::{DeclKind, Expr, ExprId, Flags, Mark, Name, Namespace};
+use crate::lang::shared::narrowing::Test;
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 /// What is done with each name of a pattern, and its value.
@@ -121,7 +121,7 @@ impl<'a> Extractor<'a> {
                     let key = item.field("key").or(item.field("left")).unwrap_or(item);
                     let mut part = value;
                     if item.kind() != "rest_pattern" {
-                        part = self.out.member(value, key_name(key), Want::Value);
+                        part = self.out.member(value, key_name(key), Namespace::Value);
                         self.out.reference(part, key.start());
                     }
                     self.destructure(item.field("value").unwrap_or(item), part, bind);

@@ -2,8 +2,8 @@
 
 use super::expressions::string_text;
 use super::{AMBIENT, Extractor};
-use crate::facts::{DeclKind, Expr, ExprId, Flags, Name, Want};
-use crate::lang::syntax::Node;
+use crate::facts::{DeclKind, Expr, ExprId, Flags, Name, Namespace};
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {
@@ -11,11 +11,11 @@ impl Extractor<'_> {
         let first = |this: &mut Self| node.first().map_or(ExprId::UNKNOWN, |it| this.ty(it));
         let all = |this: &mut Self| node.children().map(|it| this.ty(it)).collect::<Vec<_>>();
         match node.kind() {
-            "type_identifier" | "identifier" => self.out.name(node.name(), Want::Type),
+            "type_identifier" | "identifier" => self.out.name(node.name(), Namespace::Type),
             "nested_type_identifier" | "nested_identifier" | "member_expression" => {
                 let base = first(self);
                 let name = node.children().last().map(Node::name).unwrap_or_default();
-                self.out.member(base, name, Want::Type)
+                self.out.member(base, name, Namespace::Type)
             }
             "generic_type" => {
                 let base = first(self);
@@ -67,7 +67,7 @@ impl Extractor<'_> {
                 let key = node.children().nth(1).and_then(Node::first).map_or("", string_text);
                 let part = match key {
                     "" => self.out.wrap(Expr::Element, whole),
-                    _ => self.out.member(whole, Name::new(key), Want::Value),
+                    _ => self.out.member(whole, Name::new(key), Namespace::Value),
                 };
                 self.out.type_of(part)
             }

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::FUNCTIONAL;
 use super::primitives::Primitive;
-use crate::facts::{DeclKind, Flags, Name, Want};
+use crate::facts::{DeclKind, Flags, Name, Namespace};
 use crate::name;
-use crate::resolve::{Evaluator, Member, Program, Shape, SourceId, Symbol, Type};
+use crate::semantics::{CallSignature, Evaluator, Member, Program, SourceId, Symbol, Type};
 
 /// The constructors that a class declares.
 pub fn constructors(evaluator: &mut Evaluator<'_>, ty: &Type) -> Vec<Member> {
@@ -44,19 +44,19 @@ pub fn are_one_method(evaluator: &mut Evaluator<'_>, a: &Member, b: &Member) -> 
 }
 
 /// What the one abstract method of a functional interface takes and gives.
-pub fn functional_shape(evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Rc<Shape>> {
+pub fn functional_shape(evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Rc<CallSignature>> {
     let Type::Named(interface, arguments) = ty else { return None };
     if !evaluator.program.decl(*interface).is(FUNCTIONAL) {
         return None;
     }
-    let key = (*interface, name!("<lambda>"), Want::Callable);
+    let key = (*interface, name!("<lambda>"), Namespace::Callable);
     let generic = evaluator.remember(key, |evaluator| {
         let method = only_abstract_method(evaluator, *interface)?;
-        Some(Type::Function(evaluator.shape_of_function(&method)))
+        Some(Type::Function(evaluator.signature_of_function(&method)))
     })?;
     let bindings = evaluator.bind_generics(*interface, arguments);
     let function = evaluator.substitute(&generic, &bindings);
-    evaluator.shape(&function)
+    evaluator.call_signature(&function)
 }
 
 fn only_abstract_method(evaluator: &mut Evaluator<'_>, interface: Symbol) -> Option<Member> {
@@ -135,7 +135,7 @@ pub fn is_object(program: &Program<'_>, ty: &Type) -> bool {
 /// Whether `ty` may have methods that neither the tree nor the library lists.
 pub fn has_outside_ancestor(evaluator: &mut Evaluator<'_>, ty: &Type) -> bool {
     let ty = ty.symbol().map_or(ty.clone(), Type::This);
-    evaluator.ancestors(&ty).iter().any(|ancestor| matches!(ancestor, Type::Outside(..)))
+    evaluator.ancestors(&ty).iter().any(|ancestor| matches!(ancestor, Type::External(..)))
 }
 
 /// Whether an ancestor in the library has a method of the name of `method`, which may then override

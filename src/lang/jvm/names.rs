@@ -1,8 +1,8 @@
 //! What both extractors record alike: imports, the names of types, supplied members and calls.
 
 use super::conventions;
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Name, Recorder, Want};
-use crate::lang::syntax::Node;
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Name, Namespace, Recorder};
+use crate::lang::shared::syntax::Node;
 
 /// The type parameters in scope, and where other type names are looked up.
 ///
@@ -39,12 +39,18 @@ impl TypeScope {
     pub fn name(&self, out: &mut Recorder, name: Name) -> ExprId {
         match self.generics.iter().rfind(|(generic, _)| *generic == name) {
             Some(&(_, declared)) => declared,
-            None => out.add(Expr::Name { scope: self.scope, name, want: Want::Type }),
+            None => out.add(Expr::Name { scope: self.scope, name, namespace: Namespace::Type }),
         }
     }
 
-    pub fn member(&self, out: &mut Recorder, base: ExprId, name: Name, want: Want) -> ExprId {
-        out.add(Expr::Member { scope: self.scope, base, name, want })
+    pub fn member(
+        &self,
+        out: &mut Recorder,
+        base: ExprId,
+        name: Name,
+        namespace: Namespace,
+    ) -> ExprId {
+        out.add(Expr::Member { scope: self.scope, base, name, namespace })
     }
 }
 

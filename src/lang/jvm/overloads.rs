@@ -6,7 +6,7 @@ use super::members::{are_one_method, has_outside_ancestor};
 use super::primitives::Primitive;
 use crate::facts::{DeclKind, Expr, Flags, Name, Passing};
 use crate::name;
-use crate::resolve::{Argument, Call, Evaluator, Fit, Member, Program, Selection, Symbol, Type};
+use crate::semantics::{Argument, Call, Evaluator, Fit, Member, Program, Selection, Symbol, Type};
 
 const WIDENING: Fit = Fit::Costs(1);
 /// An overload that boxes or unboxes is tried only after all that do not.
@@ -101,7 +101,7 @@ fn as_inherited(evaluator: &mut Evaluator<'_>, found: &[Member], chosen: &Member
     }
     // Of equal abstract methods javac takes the one with the narrowest result, or else the last.
     let narrowest = twins.into_iter().max_by_key(|twin| {
-        let result = evaluator.shape_of_function(twin).result.clone();
+        let result = evaluator.signature_of_function(twin).result.clone();
         evaluator.ancestors(&result).len()
     });
     narrowest.unwrap_or(chosen).clone()
@@ -133,7 +133,7 @@ pub fn fit(evaluator: &mut Evaluator<'_>, argument: &Argument, to: &Type) -> Opt
         (None, None) => match from {
             Type::Closure(..) => fit_of_lambda(evaluator, argument, to),
             // An outside field may be of any type but one of the tree.
-            Type::Outside(..)
+            Type::External(..)
                 if is_of_unknown_type(from)
                     && to.symbol().is_none_or(|it| program.is_library(it)) =>
             {
@@ -149,9 +149,9 @@ fn fit_by_custom(evaluator: &mut Evaluator<'_>, from: &Type, to: &Type) -> Optio
     let program = evaluator.program;
     let class = to.symbol().filter(|&class| program.is_library(class))?;
     match (program.decl(class).name.as_str(), from) {
-        ("Throwable", Type::Outside(..) | Type::Named(..)) => {
+        ("Throwable", Type::External(..) | Type::Named(..)) => {
             let is_thrown = |ancestor: &Type| match ancestor {
-                Type::Outside(name, _) => {
+                Type::External(name, _) => {
                     ["Exception", "Error", "Failure"].iter().any(|end| name.as_str().ends_with(end))
                 }
                 _ => ancestor.symbol() == Some(class),
@@ -159,7 +159,7 @@ fn fit_by_custom(evaluator: &mut Evaluator<'_>, from: &Type, to: &Type) -> Optio
             Some(Fit::when(evaluator.ancestors(from).iter().any(is_thrown)))
         }
         // Nothing extends these.
-        (name, Type::Outside(..) | Type::Named(..))
+        (name, Type::External(..) | Type::Named(..))
             if matches!(name, "String" | "Class") || Primitive::in_box(program, to).is_some() =>
         {
             Some(Fit::when(from.symbol() == Some(class)))
@@ -205,7 +205,7 @@ fn is_literal(program: &Program<'_>, argument: &Argument, of_type: Name) -> bool
 /// An outside name is a class by custom if it is in mixed case with a capital; else it is a field.
 pub fn is_of_unknown_type(ty: &Type) -> bool {
     match ty {
-        Type::Outside(name, _) => {
+        Type::External(name, _) => {
             let last = name.as_str().rsplit('.').next().unwrap_or_default();
             !last.starts_with(char::is_uppercase) || !last.contains(char::is_lowercase)
         }
@@ -219,7 +219,8 @@ fn fit_of_lambda(evaluator: &mut Evaluator<'_>, argument: &Argument, to: &Type) 
     let facts = evaluator.program.facts(source);
     let Expr::Closure { signature, .. } = facts.expr(closure) else { return None };
     let Expr::Signature { result, .. } = facts.expr(signature) else { return None };
-    let wants_nothing = Primitive::of(&evaluator.shape(to)?.result) == Some(Primitive::Void);
+    let wants_nothing =
+        Primitive::of(&evaluator.call_signature(to)?.result) == Some(Primitive::Void);
     let gives_nothing = facts.expr(result) == Expr::Builtin(name!("void"));
     let by_count = evaluator.plain_fit(argument, to);
     Some(if wants_nothing == gives_nothing { by_count } else { by_count.max(WIDENING) })

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::facts::{DeclId, DeclKind, Expr, FileFacts, Name};
-use crate::resolve::{Layout, ModuleId, Modules};
+use crate::semantics::{Layout, ModuleId, Modules};
 
 pub struct Packages {
     by_name: FxHashMap<Name, ModuleId>,

@@ -1,7 +1,7 @@
 //! The primitive types: their boxes, widening and arithmetic.
 
 use crate::facts::Name;
-use crate::resolve::{Evaluator, Program, SourceId, Type};
+use crate::semantics::{Evaluator, Program, SourceId, Type};
 
 /// The numeric ones go from the narrowest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,7 +37,7 @@ impl Primitive {
     }
 
     pub fn of(ty: &Type) -> Option<Primitive> {
-        let Type::Outside(keyword, _) = ty else { return None };
+        let Type::External(keyword, _) = ty else { return None };
         Primitive::named(*keyword)
     }
 
@@ -49,7 +49,7 @@ impl Primitive {
     }
 
     pub fn ty(self) -> Type {
-        Type::outside(Name::new(SPELLINGS[self as usize].1))
+        Type::external(Name::new(SPELLINGS[self as usize].1))
     }
 
     pub fn boxed(self, evaluator: &mut Evaluator<'_>, source: SourceId) -> Type {

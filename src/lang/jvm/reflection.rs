@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::facts::{Name, Recorder};
-use crate::resolve::Layout;
+use crate::semantics::Layout;
 
 const NAME: &str = "reflected name";
 const PREFIX: &str = "reflected prefix";

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use crate::facts::{FileFacts, Recorder};
-use crate::lang::syntax::{Grammar, Node};
+use crate::lang::shared::syntax::{Grammar, Node};
 
 /// Given a text without its comments and strings, rewrites the whole text for the grammar's sake.
 type Respell = fn(&[u8], &mut [u8]);

@@ -8,11 +8,11 @@ use super::packages::{MAX_PARTS, Packages};
 use super::primitives::{self, Primitive};
 use super::reflection::Reflected;
 use super::{is_kotlin, kotlin, members, overloads, subtypes};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Want};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::name;
-use crate::resolve::{
-    Argument, Call, Customs, Evaluator, Fit, Layout, Member, Program, Query, Rules, Selection,
-    Shape, SourceId, Symbol, Type,
+use crate::semantics::{
+    Argument, Call, CallSignature, Evaluator, Fit, LanguageOptions, Layout, Member, NameRef,
+    Program, Rules, Selection, SourceId, Symbol, Type,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
@@ -30,14 +30,14 @@ struct JvmRules {
 }
 
 impl Rules for JvmRules {
-    fn customs(&self) -> &Customs {
-        &Customs {
+    fn options(&self) -> &LanguageOptions {
+        &LanguageOptions {
             members_in_scope: true,
             has_overloads: true,
             inherits_overloads: true,
             erases_to_bounds: true,
             root_type: "Object",
-            ..Customs::PLAIN
+            ..LanguageOptions::PLAIN
         }
     }
 
@@ -49,76 +49,87 @@ impl Rules for JvmRules {
             owner.split('.').nth(MAX_PARTS).is_none().then_some(())?;
             let owner = self.import(evaluator, source, Name::new(owner));
             let file = source.symbol(DeclId::FILE);
-            evaluator.member(&owner, Query::at(file, Name::new(name), Want::Type))
+            evaluator.member(&owner, NameRef::at(file, Name::new(name), Namespace::Type))
         });
-        found.unwrap_or(Type::outside(path))
+        found.unwrap_or(Type::external(path))
     }
 
-    fn builtin(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
-        if query.name == name!("null") {
+    fn builtin(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+        if name_ref.name == name!("null") {
             // It must not be taken for a type argument, nor for the type of a conditional.
             return Some(Type::Unknown);
         }
-        if let Some(primitive) = Primitive::named(query.name) {
+        if let Some(primitive) = Primitive::named(name_ref.name) {
             return Some(primitive.ty().meta());
         }
         let program = evaluator.program;
-        let own = is_kotlin(program.facts(query.source)).then_some(name!("kotlin"));
+        let own = is_kotlin(program.facts(name_ref.source)).then_some(name!("kotlin"));
         own.into_iter().chain([name!("java.lang")]).find_map(|package| {
-            let classes = program.module_members(self.packages.get(package)?, query.name);
-            evaluator.meaning(classes.iter().map(|&class| class.into()), query)
+            let classes = program.module_members(self.packages.get(package)?, name_ref.name);
+            evaluator.meaning(classes.iter().map(|&class| class.into()), name_ref)
         })
     }
 
-    fn lookup(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
-        if query.want != Want::Type && is_kotlin(evaluator.program.facts(query.source)) {
-            let root = || self.root_package(query.name).filter(|_| query.want == Want::Value);
-            return self.kotlin_name(evaluator, None, query).or_else(root);
+    fn lookup(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+        if name_ref.namespace != Namespace::Type
+            && is_kotlin(evaluator.program.facts(name_ref.source))
+        {
+            let root = || {
+                self.root_package(name_ref.name).filter(|_| name_ref.namespace == Namespace::Value)
+            };
+            return self.kotlin_name(evaluator, None, name_ref).or_else(root);
         }
-        let found = evaluator.in_scope(query).or_else(|| self.builtin(evaluator, query));
-        found.or_else(|| self.undeclared(evaluator, query))
+        let found = evaluator.in_scope(name_ref).or_else(|| self.builtin(evaluator, name_ref));
+        found.or_else(|| self.undeclared(evaluator, name_ref))
     }
 
-    fn member(&self, evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
+    fn member(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        receiver: &Type,
+        name_ref: NameRef,
+    ) -> Option<Type> {
         let program = evaluator.program;
-        let is_from_kotlin = is_kotlin(program.facts(query.source));
+        let is_from_kotlin = is_kotlin(program.facts(name_ref.source));
         match receiver {
-            _ if is_from_kotlin && query.want != Want::Type => {
-                self.kotlin_name(evaluator, Some(receiver), query)
+            _ if is_from_kotlin && name_ref.namespace != Namespace::Type => {
+                self.kotlin_name(evaluator, Some(receiver), name_ref)
             }
             // Part of a package may lie outside the tree.
-            Type::Module(package) => evaluator.module_member(*package, query).or_else(|| {
-                let whole = format!("{}.{}", program.modules.qualified(*package), query.name);
-                Some(Type::outside(Name::new(whole.trim_start_matches('.'))))
+            Type::Module(package) => evaluator.module_member(*package, name_ref).or_else(|| {
+                let whole = format!("{}.{}", program.modules.qualified(*package), name_ref.name);
+                Some(Type::external(Name::new(whole.trim_start_matches('.'))))
             }),
-            Type::Array(_) if query.name == name!("length") => Some(Primitive::Int.ty()),
+            Type::Array(_) if name_ref.name == name!("length") => Some(Primitive::Int.ty()),
             // A nested class is named in the very supertypes that a full search would need.
-            Type::Meta(ty) if query.want == Want::Type => {
-                let nested = evaluator.own_members(ty, query.name);
-                let found = evaluator.meaning(nested.into_iter(), query);
-                found.or_else(|| evaluator.plain_member(receiver, query))
+            Type::Meta(ty) if name_ref.namespace == Namespace::Type => {
+                let nested = evaluator.own_members(ty, name_ref.name);
+                let found = evaluator.meaning(nested.into_iter(), name_ref);
+                found.or_else(|| evaluator.plain_member(receiver, name_ref))
             }
             _ => {
-                let class = members::as_class(evaluator, query.source, receiver);
-                let found = evaluator.declared_member(&class, query).or_else(|| {
+                let class = members::as_class(evaluator, name_ref.source, receiver);
+                let found = evaluator.declared_member(&class, name_ref).or_else(|| {
                     (!is_from_kotlin)
-                        .then(|| properties::seen_from_java(evaluator, &class, query))?
+                        .then(|| properties::seen_from_java(evaluator, &class, name_ref))?
                 });
-                found.or_else(|| evaluator.outside_member(&class, query))
+                found.or_else(|| evaluator.external_member(&class, name_ref))
             }
         }
     }
 
-    fn accepts(&self, program: &Program<'_>, query: Query, symbol: Symbol) -> bool {
+    fn accepts(&self, program: &Program<'_>, name_ref: NameRef, symbol: Symbol) -> bool {
         let decl = program.decl(symbol);
         let is_wanted = match decl.kind {
             DeclKind::Import | DeclKind::Glob => true,
             DeclKind::Function if decl.is(Flags::CONSTRUCTOR) => false,
-            DeclKind::Function if !decl.is(Flags::GETTER) => query.want == Want::Callable,
-            DeclKind::Function | DeclKind::Variable => query.want == Want::Value,
-            _ => query.want != Want::Callable,
+            DeclKind::Function if !decl.is(Flags::GETTER) => {
+                name_ref.namespace == Namespace::Callable
+            }
+            DeclKind::Function | DeclKind::Variable => name_ref.namespace == Namespace::Value,
+            _ => name_ref.namespace != Namespace::Callable,
         };
-        is_wanted && (!decl.is(Flags::PRIVATE) || symbol.source == query.source)
+        is_wanted && (!decl.is(Flags::PRIVATE) || symbol.source == name_ref.source)
     }
 
     fn narrow(&self, evaluator: &mut Evaluator<'_>, source: SourceId, found: &mut Vec<Member>) {
@@ -138,17 +149,18 @@ impl Rules for JvmRules {
     ) -> Type {
         match (operation.as_str(), operands) {
             ("accessor" | "setter" | "functions", &[named]) => {
-                let (Expr::Name { scope, name, want } | Expr::Member { scope, name, want, .. }) =
+                let (Expr::Name { scope, name, namespace }
+                | Expr::Member { scope, name, namespace, .. }) =
                     evaluator.program.facts(source).expr(named)
                 else {
                     return Type::Unknown;
                 };
-                let search = self.search(Query { source, scope, name, want });
+                let search = self.search(NameRef { source, scope, name, namespace });
                 kotlin::rules::referred(evaluator, &search, operation, named).unwrap_or_default()
             }
             ("invoke", &[expr]) => {
                 let call = Call { source, expr };
-                let search = evaluator.callee_query(call).map(|query| self.search(query));
+                let search = evaluator.callee_name(call).map(|name_ref| self.search(name_ref));
                 search
                     .and_then(|it| kotlin::rules::invoked(evaluator, &it, call))
                     .unwrap_or_default()
@@ -178,11 +190,12 @@ impl Rules for JvmRules {
     fn callable(&self, evaluator: &mut Evaluator<'_>, callee: &Type, call: Call) -> Option<Type> {
         let program = evaluator.program;
         let is_from_kotlin = is_kotlin(program.facts(call.source));
-        let query =
-            evaluator.callee_query(call).filter(|it| is_from_kotlin && it.want == Want::Callable);
-        let found = match (query, callee) {
-            (Some(query), _) => {
-                kotlin::rules::callable(evaluator, &self.search(query), callee, call)
+        let name_ref = evaluator
+            .callee_name(call)
+            .filter(|it| is_from_kotlin && it.namespace == Namespace::Callable);
+        let found = match (name_ref, callee) {
+            (Some(name_ref), _) => {
+                kotlin::rules::callable(evaluator, &self.search(name_ref), callee, call)
             }
             (None, Type::Meta(class)) => {
                 members::functions(members::constructors(evaluator, class))
@@ -194,18 +207,22 @@ impl Rules for JvmRules {
             let class = callee.clone().instance().symbol().filter(|&it| program.is_library(it))?;
             let constructor = format!("{}.{}", program.qualified(class), program.decl(class).name);
             let is_class = !program.decl(class).is(Flags::INTERFACE);
-            is_class.then(|| Type::outside(Name::new(&constructor)))
+            is_class.then(|| Type::external(Name::new(&constructor)))
         })
     }
 
     /// By custom, only a constructor's name starts with a capital.
-    fn outside_result(&self, _: &mut Evaluator<'_>, name: Name, _: Call) -> Type {
-        Some(Type::outside(name))
+    fn external_result(&self, _: &mut Evaluator<'_>, name: Name, _: Call) -> Type {
+        Some(Type::external(name))
             .filter(|it| !overloads::is_of_unknown_type(it))
             .unwrap_or_default()
     }
 
-    fn shape(&self, evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Rc<Shape>> {
+    fn call_signature(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        ty: &Type,
+    ) -> Option<Rc<CallSignature>> {
         members::functional_shape(evaluator, ty)
     }
 
@@ -251,29 +268,31 @@ impl Rules for JvmRules {
 
 impl JvmRules {
     /// What a name that nothing in scope declares must be: a package, or something outside.
-    fn undeclared(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
-        let (program, text) = (evaluator.program, query.name.as_str());
-        if query.want == Want::Callable {
-            let scopes = program.outwards(query.place());
+    fn undeclared(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+        let (program, text) = (evaluator.program, name_ref.name.as_str());
+        if name_ref.namespace == Namespace::Callable {
+            let scopes = program.outwards(name_ref.place());
             let mut classes = scopes.filter(|&scope| program.decl(scope).kind == DeclKind::Type);
-            return classes.find_map(|class| evaluator.outside_member(&Type::This(class), query));
+            return classes
+                .find_map(|class| evaluator.external_member(&Type::This(class), name_ref));
         }
-        self.root_package(query.name).or_else(|| {
-            let is_class = query.want == Want::Type || text.starts_with(char::is_uppercase);
-            let qualified = || self.packages.qualify(program.facts(query.source), query.name);
-            is_class.then(|| Type::outside(qualified()))
+        self.root_package(name_ref.name).or_else(|| {
+            let is_class =
+                name_ref.namespace == Namespace::Type || text.starts_with(char::is_uppercase);
+            let qualified = || self.packages.qualify(program.facts(name_ref.source), name_ref.name);
+            is_class.then(|| Type::external(qualified()))
         })
     }
 
     fn root_package(&self, name: Name) -> Option<Type> {
         let is_usual =
             matches!(name.as_str(), "com" | "org" | "net" | "javax" | "jakarta" | "android");
-        self.packages.get(name).map(Type::Module).or(is_usual.then(|| Type::outside(name)))
+        self.packages.get(name).map(Type::Module).or(is_usual.then(|| Type::external(name)))
     }
 
-    fn search(&self, query: Query) -> Search<'_> {
+    fn search(&self, name_ref: NameRef) -> Search<'_> {
         let default_package = self.packages.get(name!("kotlin"));
-        Search { query, accessors: &self.accessors, default_package }
+        Search { name_ref, accessors: &self.accessors, default_package }
     }
 
     /// A callee means only the class of its name, if any. Functions depend on the arguments too,
@@ -282,16 +301,16 @@ impl JvmRules {
         &self,
         evaluator: &mut Evaluator<'_>,
         receiver: Option<&Type>,
-        query: Query,
+        name_ref: NameRef,
     ) -> Option<Type> {
-        if query.want == Want::Value {
-            return kotlin::rules::value(evaluator, &self.search(query), receiver);
+        if name_ref.namespace == Namespace::Value {
+            return kotlin::rules::value(evaluator, &self.search(name_ref), receiver);
         }
-        query.name.as_str().starts_with(char::is_uppercase).then_some(())?;
-        let query = query.about(query.name, Want::Type);
+        name_ref.name.as_str().starts_with(char::is_uppercase).then_some(())?;
+        let name_ref = name_ref.about(name_ref.name, Namespace::Type);
         match receiver {
-            Some(receiver) => self.member(evaluator, receiver, query),
-            None => self.lookup(evaluator, query),
+            Some(receiver) => self.member(evaluator, receiver, name_ref),
+            None => self.lookup(evaluator, name_ref),
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::members;
 use super::overloads::is_of_unknown_type;
 use crate::facts::{ExprId, Name};
-use crate::resolve::{Argument, Evaluator, Fit, SourceId, Type};
+use crate::semantics::{Argument, Evaluator, Fit, SourceId, Type};
 
 /// The type of a value of type `known` that is found to be a `tested` too.
 pub fn narrow(

@@ -2,8 +2,8 @@
 
 use super::expressions::{last_name, string_text};
 use super::{Extractor, GRAMMAR};
-use crate::facts::{DeclKind, Expr, ExprId, Name, SiteKind, Want};
-use crate::lang::syntax::Node;
+use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace, SiteKind};
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {
@@ -16,11 +16,11 @@ impl Extractor<'_> {
                 let class = self.out.enclosing(&[DeclKind::Type]);
                 class.map_or(ExprId::UNKNOWN, |class| self.out.add(Expr::This(class)))
             }
-            "identifier" => self.out.name(node.name(), Want::Type),
+            "identifier" => self.out.name(node.name(), Namespace::Type),
             "attribute" | "member_type" => {
                 let base = node.first().map_or(ExprId::UNKNOWN, |base| self.annotation(base));
                 let name = node.children().last().map(Node::name).unwrap_or_default();
-                self.out.member(base, name, Want::Type)
+                self.out.member(base, name, Namespace::Type)
             }
             "union_type" | "binary_operator" => {
                 let parts: Vec<ExprId> = node.children().map(|it| self.annotation(it)).collect();
@@ -43,7 +43,7 @@ impl Extractor<'_> {
     fn quoted(&mut self, string: Node<'_>) -> Option<ExprId> {
         let text = string_text(string)?;
         if text != "Self" && text.chars().all(|it| it.is_alphanumeric() || it == '_') {
-            return Some(self.out.name(Name::new(text), Want::Type));
+            return Some(self.out.name(Name::new(text), Namespace::Type));
         }
         let content = string.child("string_content")?;
         let range = content.start()..content.end();

@@ -4,8 +4,8 @@ use super::Extractor;
 use super::expressions::{keyword, last_name, string_text};
 use super::fixtures::FIXTURE;
 use crate::facts::{DeclId, DeclKind, Expr, Flags};
-use crate::lang::syntax::Node;
-use crate::resolve::Ducks;
+use crate::lang::shared::syntax::Node;
+use crate::semantics::MembersByName;
 
 /// The note that holds a name which `getattr` is given, or with a final `*`, how it starts.
 pub const LOOKED_UP: &str = "looked up";
@@ -38,7 +38,7 @@ impl Decoration {
                 "overload" => made.flags |= Flags::FORWARD,
                 "override" => made.flags |= Flags::OVERRIDE,
                 "abstractmethod" => made.flags |= Flags::ABSTRACT,
-                "setter" | "deleter" => made.flags |= Flags::GETTER | Ducks::SETTER,
+                "setter" | "deleter" => made.flags |= Flags::GETTER | MembersByName::SETTER,
                 name if name.ends_with("property") => made.flags |= Flags::GETTER,
                 "fixture" => made.flags |= Flags::HOOK | FIXTURE,
                 "cache" | "lru_cache" | "wraps" | "final" | "deprecated" | "no_type_check" => {}

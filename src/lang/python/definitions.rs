@@ -3,11 +3,11 @@
 use super::conventions::{Decoration, is_public, is_stub};
 use super::expressions::last_name;
 use super::{Body, Extractor};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, Want};
-use crate::lang::narrowing::any_of;
-use crate::lang::syntax::Node;
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
+use crate::lang::shared::narrowing::any_of;
+use crate::lang::shared::syntax::Node;
 use crate::name;
-use crate::resolve::Ducks;
+use crate::semantics::MembersByName;
 
 impl Extractor<'_> {
     pub(super) fn definition(&mut self, node: Node<'_>) {
@@ -38,7 +38,7 @@ impl Extractor<'_> {
         self.type_parameters(definition.inside("type_parameters"));
         if kind == DeclKind::Function {
             self.out.decl(id).flags |= decoration.flags;
-            self.out.decl(id).label = Ducks::accessor_label(decoration.flags);
+            self.out.decl(id).label = MembersByName::accessor_label(decoration.flags);
             self.out.flag(id, Flags::ABSTRACT, around.is(Flags::INTERFACE) || is_stub(definition));
             self.follow_naming_conventions(id);
             self.body.receiver = outer_body.receiver;
@@ -213,7 +213,7 @@ impl Extractor<'_> {
                 && generics.iter().all(|&generic| facts.last_name(generic) != name)
             {
                 let scope = facts.decl(class).parent;
-                let shared = self.out.add(Expr::Name { scope, name, want: Want::Type });
+                let shared = self.out.add(Expr::Name { scope, name, namespace: Namespace::Type });
                 let generic = self.out.declare_generic(name, node.start());
                 self.out.add_bases(generic, &[shared]);
             }

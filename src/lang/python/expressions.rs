@@ -1,17 +1,17 @@
 //! Python's expressions.
 
 use super::Extractor;
-use crate::facts::{Expr, ExprId, Name, SiteKind, Want, label};
-use crate::lang::narrowing::any_element;
-use crate::lang::syntax::Node;
+use crate::facts::{Expr, ExprId, Name, Namespace, SiteKind, label};
+use crate::lang::shared::narrowing::any_element;
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {
     /// An expression whose value is kept, so that a function or class named there is referred to.
     pub(super) fn value(&mut self, node: Node<'_>) -> ExprId {
         let value = match node.kind() {
-            "identifier" => self.out.name(node.name(), Want::Value),
-            "attribute" => self.attribute(node, Want::Value),
+            "identifier" => self.out.name(node.name(), Namespace::Value),
+            "attribute" => self.attribute(node, Namespace::Value),
             _ => return self.expression(node),
         };
         self.out.reference(value, last_name(node).start());
@@ -24,7 +24,7 @@ impl Extractor<'_> {
 
     pub(super) fn expression(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
-            "identifier" => self.out.name(node.name(), Want::Value),
+            "identifier" => self.out.name(node.name(), Namespace::Value),
             "attribute" => self.accessed(node, name!("read")),
             "call" => self.call(node),
             "subscript" => self.subscript(node),
@@ -96,27 +96,27 @@ impl Extractor<'_> {
 
     /// An attribute that is read or written, which runs it if it is a property.
     pub(super) fn accessed(&mut self, node: Node<'_>, operation: Name) -> ExprId {
-        let member = self.attribute(node, Want::Value);
+        let member = self.attribute(node, Namespace::Value);
         let access = self.out.special(operation, &[member]);
         self.out.site(SiteKind::Reference, access, last_name(node).start());
         member
     }
 
-    fn attribute(&mut self, node: Node<'_>, want: Want) -> ExprId {
+    fn attribute(&mut self, node: Node<'_>, namespace: Namespace) -> ExprId {
         let base = self.operand(node, "object");
         let path = self.body.narrowed_paths.iter().find(|path| path.as_str() == node.text());
         path.and_then(|&path| self.out.local(path)).unwrap_or_else(|| {
             match last_name(node).text() {
                 "__class__" => self.out.type_of(base),
-                name => self.out.member(base, Name::new(name), want),
+                name => self.out.member(base, Name::new(name), namespace),
             }
         })
     }
 
     pub(super) fn callee(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
-            "identifier" => self.out.name(node.name(), Want::Callable),
-            "attribute" => self.attribute(node, Want::Callable),
+            "identifier" => self.out.name(node.name(), Namespace::Callable),
+            "attribute" => self.attribute(node, Namespace::Callable),
             _ => self.expression(node),
         }
     }
@@ -146,7 +146,7 @@ impl Extractor<'_> {
             ("getattr", &[base, _, ..]) => {
                 self.note_lookup(nodes[1]);
                 let name = string_text(nodes[1]).map(Name::new);
-                name.map_or(ExprId::UNKNOWN, |name| self.out.member(base, name, Want::Value))
+                name.map_or(ExprId::UNKNOWN, |name| self.out.member(base, name, Namespace::Value))
             }
             ("cast" | "typing.cast" | "t.cast", &[ty, _]) => self.out.instance(ty),
             _ => result,
@@ -181,7 +181,7 @@ impl Extractor<'_> {
         }
         let element = self.out.apply(base, &indices);
         let Some(key) = string_text(index) else { return element };
-        let field = self.out.member(base, Name::new(key), Want::Value);
+        let field = self.out.member(base, Name::new(key), Namespace::Value);
         self.out.special(name!("key"), &[base, field, element])
     }
 

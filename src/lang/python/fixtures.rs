@@ -2,9 +2,9 @@
 
 use super::Extractor;
 use super::packages::Packages;
-use crate::facts::{DeclId, Expr, ExprId, Flags, Name, Passing, SiteKind, Want};
-use crate::lang::syntax::Node;
-use crate::resolve::{Evaluator, Query, SourceId, Type};
+use crate::facts::{DeclId, Expr, ExprId, Flags, Name, Namespace, Passing, SiteKind};
+use crate::lang::shared::syntax::Node;
+use crate::semantics::{Evaluator, NameRef, SourceId, Type};
 
 pub const FIXTURE: Flags = Flags::custom(0);
 
@@ -27,7 +27,8 @@ impl Extractor<'_> {
             if let Expr::Parameter { name, passing: Passing::Required, .. } =
                 self.out.facts().expr(parameter)
             {
-                let asked = self.out.add(Expr::Name { scope: function, name, want: Want::Value });
+                let asked =
+                    self.out.add(Expr::Name { scope: function, name, namespace: Namespace::Value });
                 let fixture = self.out.special(Name::new(REQUEST), &[asked]);
                 self.out.site(SiteKind::Reference, fixture, at.start());
             }
@@ -44,13 +45,15 @@ pub fn requested(
     asked: ExprId,
 ) -> Option<Type> {
     let program = evaluator.program;
-    let Expr::Name { scope, name, want } = program.facts(source).expr(asked) else { return None };
-    let (query, asker) = (Query { source, scope, name, want }, source.symbol(scope));
+    let Expr::Name { scope, name, namespace } = program.facts(source).expr(asked) else {
+        return None;
+    };
+    let (name_ref, asker) = (NameRef { source, scope, name, namespace }, source.symbol(scope));
     let owner = evaluator.declared(program.parent(asker));
     let conftests = packages.named_above(program.source(source).path, "conftest");
     let modules = std::iter::once(program.module_around(asker)).chain(conftests).map(Type::Module);
     std::iter::once(owner).chain(modules).find_map(|place| {
-        evaluator.member(&place, query).filter(|found| {
+        evaluator.member(&place, name_ref).filter(|found| {
             matches!(found, Type::Functions(functions) if functions.iter().all(|it| {
                 it.symbol != asker && program.decl(it.symbol).is(FIXTURE)
             }))

@@ -2,9 +2,9 @@
 
 use super::Extractor;
 use super::expressions::last_name;
-use crate::facts::{DeclKind, Expr, ExprId, Name, Want};
-use crate::lang::narrowing::{Test, any_of};
-use crate::lang::syntax::Node;
+use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace};
+use crate::lang::shared::narrowing::{Test, any_of};
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 /// Each branch's condition denies all those before it, so later branches go without their own.
@@ -215,8 +215,8 @@ impl Extractor<'_> {
             }
             ("class_pattern", Some(path)) => {
                 let class = path.children().fold(None, |base, part| match base {
-                    None => Some(self.out.name(part.name(), Want::Value)),
-                    Some(base) => Some(self.out.member(base, part.name(), Want::Value)),
+                    None => Some(self.out.name(part.name(), Namespace::Value)),
+                    Some(base) => Some(self.out.member(base, part.name(), Namespace::Value)),
                 });
                 let matched =
                     self.out.special(name!("narrow"), &[subject, class.unwrap_or_default()]);

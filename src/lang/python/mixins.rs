@@ -2,7 +2,7 @@
 
 use crate::facts::{DeclKind, Flags, Name};
 use crate::graph::{Confidence, Reason};
-use crate::resolve::{Evaluator, Link, SourceId, Symbol, Target, Type};
+use crate::semantics::{Evaluator, Link, SourceId, Symbol, Target, Type};
 
 /// Adds the dispatch that the classes of `source` bring about between their bases.
 pub fn link(evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
@@ -35,7 +35,7 @@ fn link_mixin(evaluator: &mut Evaluator<'_>, mixin: Symbol, later: &[Type], link
         let overridden = classes.flat_map(|it| program.children_named(it, name)).find(is_method);
         let link = evaluator.dispatch(overridden.unwrap_or(method), method, Reason::Implements);
         let outside = strangers.iter().find_map(|ty| match ty {
-            Type::Outside(class, _) => {
+            Type::External(class, _) => {
                 Some(Target::External(Name::new(&format!("{class}.{name}"))))
             }
             _ => None,

@@ -14,8 +14,9 @@ mod statements;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::syntax::{Grammar, Node};
-use super::{Appearance, Family, File, Language, mending};
+use super::shared::error_recovery;
+use super::shared::syntax::{Grammar, Node};
+use super::{Appearance, Family, File, Language};
 use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
 
 pub static FAMILY: Family = Family {
@@ -43,7 +44,7 @@ fn grammar() -> tree_sitter::Language {
 }
 
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
-    mending::extract(&GRAMMAR, file.text, starts_afresh, |root, out| {
+    error_recovery::extract(&GRAMMAR, file.text, starts_afresh, |root, out| {
         let (body, type_variables, route_prefixes) = Default::default();
         Extractor { file, out, body, type_variables, route_prefixes }.module(root);
     })

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::facts::{DeclKind, Expr, ExprId, Name, Want};
+use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace};
 use crate::name;
-use crate::resolve::{Evaluator, Query, Shape, SourceId, Type, Types};
+use crate::semantics::{CallSignature, Evaluator, NameRef, SourceId, Type, Types};
 
 pub fn evaluate(
     evaluator: &mut Evaluator<'_>,
@@ -73,7 +73,7 @@ fn met(evaluator: &mut Evaluator<'_>, source: SourceId, values: &[ExprId]) -> Ty
     let types: Vec<Type> = values.iter().map(|&value| evaluator.value(source, value)).collect();
     let is_partial = !types.iter().all(Type::is_known);
     let all = Type::union(types);
-    let is_outside = |ty: &Type| matches!(ty.clone().instance(), Type::Outside(..));
+    let is_outside = |ty: &Type| matches!(ty.clone().instance(), Type::External(..));
     if is_partial && all.alternatives().iter().all(is_outside) { Type::Unknown } else { all }
 }
 
@@ -99,8 +99,8 @@ fn shadowed(evaluator: &mut Evaluator<'_>, source: SourceId, class: ExprId) -> O
     let namesakes = program.module_members(program.module_around(class), program.decl(class).name);
     let earlier =
         namesakes.iter().filter(|&&it| it < class && program.decl(it).kind != DeclKind::Variable);
-    let query = Query::at(program.parent(class), program.decl(class).name, Want::Type);
-    evaluator.meaning(earlier.map(|&it| it.into()), query)
+    let name_ref = NameRef::at(program.parent(class), program.decl(class).name, Namespace::Type);
+    evaluator.meaning(earlier.map(|&it| it.into()), name_ref)
 }
 
 /// `base[arguments]`: a type with its arguments, or an item of a value.
@@ -116,7 +116,7 @@ pub fn subscript(
     let types: Types = arguments.iter().map(|&it| evaluator.written_type(source, it)).collect();
     let first = types.first().cloned().unwrap_or_default();
     let form = match &**generic {
-        Type::Outside(name, _) => name.as_str().strip_prefix("typing.").unwrap_or_default(),
+        Type::External(name, _) => name.as_str().strip_prefix("typing.").unwrap_or_default(),
         _ => library_name(evaluator, generic),
     };
     match form {
@@ -128,7 +128,7 @@ pub fn subscript(
         "Callable" => {
             let parameters = if let Type::Tuple(parts) = first { parts } else { Types::default() };
             let result = types.get(1).cloned().unwrap_or_default();
-            Type::Function(Rc::new(Shape { parameters, result })).meta()
+            Type::Function(Rc::new(CallSignature { parameters, result })).meta()
         }
         // A name for a type that has its arguments already, as in `Table = dict[str, T]`.
         _ if matches!(&**generic, Type::Named(_, given) if !given.is_empty()) => base,

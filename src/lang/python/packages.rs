@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::facts::Name;
-use crate::resolve::{Layout, ModuleId, Modules, folder_of};
+use crate::semantics::{Layout, ModuleId, Modules, folder_of};
 
 pub struct Packages {
     /// The built-in names, with the modules that the library describes as its children.

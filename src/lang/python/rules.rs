@@ -8,11 +8,11 @@ use rustc_hash::FxHashSet;
 use super::conventions::LOOKED_UP;
 use super::packages::Packages;
 use super::{fixtures, mixins, operations};
-use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Want};
+use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Namespace};
 use crate::name;
-use crate::resolve::{
-    Call, Customs, Ducks, Evaluator, Layout, Link, Member, Platform, Program, Query, Rules,
-    Selection, Shape, SourceId, Symbol, Type,
+use crate::semantics::{
+    Call, CallSignature, Evaluator, LanguageOptions, Layout, Link, Member, MembersByName, NameRef,
+    Platform, Program, Rules, Selection, SourceId, Symbol, Type,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
@@ -23,7 +23,7 @@ pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
         sources: layout.sources().map(|(id, _)| id).collect(),
         looked_up_starts: looked_up.iter().filter_map(|it| it.strip_suffix('*')).collect(),
         looked_up,
-        ducks: OnceLock::new(),
+        members_by_name: OnceLock::new(),
     })
 }
 
@@ -33,16 +33,17 @@ struct PythonRules {
     /// The names that some `getattr` asks for, and how those that it puts together start.
     looked_up: FxHashSet<&'static str>,
     looked_up_starts: Vec<&'static str>,
-    ducks: OnceLock<Ducks>,
+    members_by_name: OnceLock<MembersByName>,
 }
 
 impl Rules for PythonRules {
-    fn customs(&self) -> &Customs {
-        &Customs::PLAIN
+    fn options(&self) -> &LanguageOptions {
+        &LanguageOptions::PLAIN
     }
 
     fn prepare(&self, program: &Program<'_>) {
-        self.ducks.get_or_init(|| Ducks::new(program, &self.sources, name!("__init__")));
+        self.members_by_name
+            .get_or_init(|| MembersByName::new(program, &self.sources, name!("__init__")));
     }
 
     fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, path: Name) -> Type {
@@ -58,53 +59,60 @@ impl Rules for PythonRules {
         match in_tree.filter(is_file).or(in_library).or(in_tree) {
             Some(module) => Type::Module(module),
             None if path == name!("builtins") => Type::Module(self.packages.builtins),
-            None => Type::outside(Name::new(path.as_str().trim_start_matches('.'))).meta(),
+            None => Type::external(Name::new(path.as_str().trim_start_matches('.'))).meta(),
         }
     }
 
-    fn builtin(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
-        let found = evaluator.module_member(self.packages.builtins, query);
+    fn builtin(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+        let found = evaluator.module_member(self.packages.builtins, name_ref);
         let is_exception = || {
             let kinds = ["Error", "Exception", "Warning", "Exit", "Interrupt", "Iteration"];
-            kinds.iter().any(|kind| query.name.as_str().ends_with(kind))
+            kinds.iter().any(|kind| name_ref.name.as_str().ends_with(kind))
         };
-        found.or_else(|| is_exception().then(|| Type::outside(query.name).meta()))
+        found.or_else(|| is_exception().then(|| Type::external(name_ref.name).meta()))
     }
 
     /// A class body sees the names of its class, but its methods do not, except in annotations.
-    fn lookup(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+    fn lookup(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
         let program = evaluator.program;
-        let is_type = query.want == Want::Type;
-        let scopes = program.outwards(query.place()).take(if is_type { 2 } else { 1 });
+        let is_type = name_ref.namespace == Namespace::Type;
+        let scopes = program.outwards(name_ref.place()).take(if is_type { 2 } else { 1 });
         let classes = scopes.filter(|&scope| program.decl(scope).kind == DeclKind::Type);
-        let members = classes.flat_map(|class| program.children_named(class, query.name));
+        let members = classes.flat_map(|class| program.children_named(class, name_ref.name));
         let members = members.filter(|&it| !is_type || program.decl(it).kind == DeclKind::Type);
-        let in_class = evaluator.meaning(members.map(Member::from), query).and_then(Type::known);
-        in_class.or_else(|| evaluator.in_scope(query)).or_else(|| self.builtin(evaluator, query))
+        let in_class = evaluator.meaning(members.map(Member::from), name_ref).and_then(Type::known);
+        in_class
+            .or_else(|| evaluator.in_scope(name_ref))
+            .or_else(|| self.builtin(evaluator, name_ref))
     }
 
-    fn member(&self, evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
-        let receiver = &operations::as_instance(evaluator, query.source, receiver);
+    fn member(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        receiver: &Type,
+        name_ref: NameRef,
+    ) -> Option<Type> {
+        let receiver = &operations::as_instance(evaluator, name_ref.source, receiver);
         let declared = match receiver {
-            Type::Module(module) => evaluator.module_member(*module, query),
-            _ => attribute(evaluator, receiver, query),
+            Type::Module(module) => evaluator.module_member(*module, name_ref),
+            _ => attribute(evaluator, receiver, name_ref),
         };
-        declared.or_else(|| evaluator.undeclared_member(receiver, query)).or_else(|| {
+        declared.or_else(|| evaluator.undeclared_member(receiver, name_ref)).or_else(|| {
             // A folder with no `__init__.py` may only share its name with an installed package.
             let (Type::Module(module), modules) = (receiver, &evaluator.program.modules) else {
                 return None;
             };
             let name = modules.qualified(*module).as_str().rsplit('.').next()?;
-            let installed = Type::outside(Name::new(name)).meta();
+            let installed = Type::external(Name::new(name)).meta();
             modules.scopes(*module).is_empty().then_some(())?;
-            evaluator.undeclared_member(&installed, query)
+            evaluator.undeclared_member(&installed, name_ref)
         })
     }
 
-    fn accepts(&self, program: &Program<'_>, query: Query, symbol: Symbol) -> bool {
+    fn accepts(&self, program: &Program<'_>, name_ref: NameRef, symbol: Symbol) -> bool {
         match program.decl(symbol).kind {
-            DeclKind::Function => query.want != Want::Type,
-            DeclKind::Glob => !query.name.as_str().starts_with('_'),
+            DeclKind::Function => name_ref.namespace != Namespace::Type,
+            DeclKind::Glob => !name_ref.name.as_str().starts_with('_'),
             _ => true,
         }
     }
@@ -114,8 +122,8 @@ impl Rules for PythonRules {
         found.sort_by_key(|member| evaluator.program.decl(member.symbol).is(Flags::ASSIGNED));
     }
 
-    fn guess(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
-        self.ducks.get()?.guess(evaluator.program, query)
+    fn guess(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+        self.members_by_name.get()?.guess(evaluator.program, name_ref)
     }
 
     fn special(
@@ -158,17 +166,21 @@ impl Rules for PythonRules {
         };
         let program = evaluator.program;
         match &**class {
-            Type::Outside(..) => Some((**class).clone()),
+            Type::External(..) => Some((**class).clone()),
             _ => evaluator.method(call.source, class, name!("__init__")).or_else(|| {
                 let built_in = class.symbol().filter(|&it| program.is_library(it))?;
-                Some(Type::outside(Name::new(&program.qualified(built_in))))
+                Some(Type::external(Name::new(&program.qualified(built_in))))
             }),
         }
     }
 
-    fn shape(&self, evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Rc<Shape>> {
+    fn call_signature(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        ty: &Type,
+    ) -> Option<Rc<CallSignature>> {
         let method = evaluator.method(ty.symbol()?.source, ty, name!("__call__"))?;
-        evaluator.shape(&method)
+        evaluator.call_signature(&method)
     }
 
     fn select(&self, evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
@@ -176,9 +188,9 @@ impl Rules for PythonRules {
     }
 
     /// By custom, only a class has a capital.
-    fn outside_result(&self, _: &mut Evaluator<'_>, name: Name, _: Call) -> Type {
+    fn external_result(&self, _: &mut Evaluator<'_>, name: Name, _: Call) -> Type {
         let last = name.as_str().rsplit('.').next().unwrap_or_default();
-        if last.starts_with(char::is_uppercase) { Type::outside(name) } else { Type::Unknown }
+        if last.starts_with(char::is_uppercase) { Type::external(name) } else { Type::Unknown }
     }
 
     fn definitions(&self, evaluator: &mut Evaluator<'_>, stub: Symbol, _: SourceId) -> Vec<Symbol> {
@@ -186,7 +198,7 @@ impl Rules for PythonRules {
     }
 
     fn overrides(&self, evaluator: &mut Evaluator<'_>, method: Symbol, base: &Member) -> bool {
-        Ducks::are_same_half(evaluator.program, method, base.symbol)
+        MembersByName::are_same_half(evaluator.program, method, base.symbol)
     }
 
     fn linked_flags(
@@ -218,7 +230,10 @@ impl Rules for PythonRules {
     }
 
     fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
-        self.ducks.get().into_iter().for_each(|ducks| ducks.link(evaluator, source, links));
+        self.members_by_name
+            .get()
+            .into_iter()
+            .for_each(|members_by_name| members_by_name.link(evaluator, source, links));
         mixins::link(evaluator, source, links);
     }
 
@@ -246,10 +261,10 @@ impl Rules for PythonRules {
 }
 
 /// An attribute of a class or an instance. What an ancestor declares outranks a mere assignment.
-fn attribute(evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
-    let declared = evaluator.nearest_member(receiver, query, |decl| !decl.is(Flags::ASSIGNED));
+fn attribute(evaluator: &mut Evaluator<'_>, receiver: &Type, name_ref: NameRef) -> Option<Type> {
+    let declared = evaluator.nearest_member(receiver, name_ref, |decl| !decl.is(Flags::ASSIGNED));
     let assigned =
-        |evaluator: &mut Evaluator<'_>| evaluator.nearest_member(receiver, query, |_| true);
+        |evaluator: &mut Evaluator<'_>| evaluator.nearest_member(receiver, name_ref, |_| true);
     match (declared, receiver) {
         // `visit_call = visit_name` in a subclass overrides a method.
         (Some(method @ Type::Functions(_)), _) => {
@@ -265,7 +280,7 @@ fn attribute(evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Op
 
 fn is_enumeration(evaluator: &mut Evaluator<'_>, class: &Type) -> bool {
     let is_enum =
-        |it: &Type| matches!(it, Type::Outside(name, _) if name.as_str().starts_with("enum."));
+        |it: &Type| matches!(it, Type::External(name, _) if name.as_str().starts_with("enum."));
     evaluator.ancestors(class).iter().any(is_enum)
 }
 

@@ -3,8 +3,8 @@
 use super::Extractor;
 use super::conventions::spelling;
 use super::expressions::{keyword, last_name};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, SiteKind, Want};
-use crate::lang::syntax::Node;
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, SiteKind};
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {
@@ -147,7 +147,7 @@ impl Extractor<'_> {
         if self.out.decl(scope).kind != DeclKind::Function && !self.body.is_in_comprehension {
             self.variable(scope, target, value, written);
             if written.is_some() {
-                let declared = self.out.name(name, Want::Value);
+                let declared = self.out.name(name, Namespace::Value);
                 self.out.store(declared, value, target.start());
             }
             return;

@@ -2,8 +2,8 @@
 
 use super::Extractor;
 use crate::facts::{DeclId, Flags};
-use crate::lang::syntax::Node;
-use crate::resolve::Platform;
+use crate::lang::shared::syntax::Node;
+use crate::semantics::Platform;
 
 /// The attributes before one item, field or statement.
 #[derive(Default)]

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use crate::facts::{DeclId, DeclKind, Flags, Name};
-use crate::resolve::{Layout, ModuleId, SourceId, folder_of, join_path};
+use crate::semantics::{Layout, ModuleId, SourceId, folder_of, join_path};
 
 pub struct Crates {
     /// The deepest folder first.

@@ -2,8 +2,8 @@
 
 use super::Extractor;
 use super::items::identifier;
-use crate::facts::{Expr, ExprId, Name, Passing, Want};
-use crate::lang::syntax::Node;
+use crate::facts::{Expr, ExprId, Name, Namespace, Passing};
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {
@@ -33,7 +33,7 @@ impl Extractor<'_> {
     pub(super) fn expression(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
             "identifier" | "self" | "scoped_identifier" | "field_expression"
-            | "generic_function" => self.named(node, Want::Value),
+            | "generic_function" => self.named(node, Namespace::Value),
             "call_expression" => self.call(node),
             "macro_invocation" => self.macro_invocation(node),
             "struct_expression" => self.struct_literal(node),
@@ -163,17 +163,21 @@ impl Extractor<'_> {
     }
 
     /// A path or a field. What is wanted tells a field from a method of the same name.
-    fn named(&mut self, node: Node<'_>, want: Want) -> ExprId {
+    fn named(&mut self, node: Node<'_>, namespace: Namespace) -> ExprId {
         match node.kind() {
-            "identifier" | "self" | "scoped_identifier" => self.path(node, want),
+            "identifier" | "self" | "scoped_identifier" => self.path(node, namespace),
             "field_expression" => {
                 let base =
                     node.field("value").map_or(ExprId::UNKNOWN, |base| self.expression(base));
-                self.out.member(base, node.field("field").map(identifier).unwrap_or_default(), want)
+                self.out.member(
+                    base,
+                    node.field("field").map(identifier).unwrap_or_default(),
+                    namespace,
+                )
             }
             "generic_function" => {
                 let base =
-                    node.field("function").map_or(ExprId::UNKNOWN, |it| self.named(it, want));
+                    node.field("function").map_or(ExprId::UNKNOWN, |it| self.named(it, namespace));
                 self.with_type_arguments(base, node)
             }
             _ => self.expression(node),
@@ -182,7 +186,7 @@ impl Extractor<'_> {
 
     fn call(&mut self, node: Node<'_>) -> ExprId {
         let Some(written) = node.field("function") else { return ExprId::UNKNOWN };
-        let callee = self.named(written, Want::Callable);
+        let callee = self.named(written, Namespace::Callable);
         let arguments = node.field("arguments").map(|it| self.operands(it)).unwrap_or_default();
         let call = self.out.call(callee, &arguments, name_of(written).start());
         self.pass_on_expectations(call, &arguments);
@@ -237,7 +241,7 @@ impl Extractor<'_> {
             }
             let name = identifier(field.field("field").unwrap_or(written));
             if written.kind() != "field_expression" {
-                let target = this.out.member(instance, name, Want::Value);
+                let target = this.out.member(instance, name, Namespace::Value);
                 this.out.store(target, value, written.start());
             }
             arguments.push(this.out.add(Expr::Labelled { name, value }));

@@ -2,8 +2,8 @@
 
 use super::attributes::Attributes;
 use super::{Extractor, constructor_name};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, Want};
-use crate::lang::syntax::Node;
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 /// The name that `node` spells, without the `r#` of a raw identifier.
@@ -130,7 +130,7 @@ impl Extractor<'_> {
                 } else if from.is_known() {
                     self.import(alias.unwrap_or(last), from, last, item);
                 } else if let Some(alias) = alias {
-                    let target = self.out.name(last, Want::Type);
+                    let target = self.out.name(last, Namespace::Type);
                     self.import(alias, target, Name::EMPTY, item);
                 } else if self.file.is_library || !last.as_str().starts_with(char::is_uppercase) {
                     // `pub use other_crate;`, or `pub(crate) use a_macro;` for one that is here already.
@@ -145,9 +145,9 @@ impl Extractor<'_> {
         let outer = path.field("path").map_or(prefix, |outer| self.use_prefix(outer, prefix));
         let name = identifier(path.field("name").unwrap_or(path));
         if outer.is_known() {
-            self.out.member(outer, name, Want::Type)
+            self.out.member(outer, name, Namespace::Type)
         } else {
-            self.out.name(name, Want::Type)
+            self.out.name(name, Namespace::Type)
         }
     }
 

@@ -8,8 +8,8 @@ use std::ops::Range;
 use super::attributes::{Attributes, predicates};
 use super::expressions::name_of;
 use super::{Extractor, GRAMMAR};
-use crate::facts::{DeclKind, Expr, ExprId, Flags, Name, Want};
-use crate::lang::syntax::{Node, Syntax};
+use crate::facts::{DeclKind, Expr, ExprId, Flags, Name, Namespace};
+use crate::lang::shared::syntax::{Node, Syntax};
 use crate::name;
 
 /// Each level parses its text again, so the cost of nesting grows with its square.
@@ -63,7 +63,7 @@ impl<'a> Extractor<'a> {
         });
         // A macro that only wraps items is no step in any chain of calls.
         if is_in_code && !holds_items || !is_in_code && !bracket.text().starts_with('{') {
-            let callee = self.path(path, Want::Macro);
+            let callee = self.path(path, Namespace::Macro);
             self.out.call(callee, &[], name.start());
         }
         if name.text() == "cfg_if" {

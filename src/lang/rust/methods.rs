@@ -1,34 +1,34 @@
 //! Rust's method lookup: inherent methods, then traits in scope, then the same behind `Deref`.
 
-use crate::facts::{DeclKind, Flags, Name, Passing, Want};
+use crate::facts::{DeclKind, Flags, Name, Namespace, Passing};
 use crate::name;
-use crate::resolve::{Call, Evaluator, Head, Member, Query, Symbol, Type};
+use crate::semantics::{Call, Evaluator, Head, Member, NameRef, Symbol, Type};
 
 /// Steps of `Deref` to follow. `Pin<Box<Arc<Guard<T>>>>` takes four.
 const MAX_DEREFS: usize = 8;
 
 /// The field, method or associated item of a value or a type.
-pub fn member(evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
+pub fn member(evaluator: &mut Evaluator<'_>, receiver: &Type, name_ref: NameRef) -> Option<Type> {
     let found = match receiver {
         Type::Meta(ty) => {
-            in_own_impl(evaluator, ty, query).or_else(|| item(evaluator, ty, None, query))
+            in_own_impl(evaluator, ty, name_ref).or_else(|| item(evaluator, ty, None, name_ref))
         }
         // An outside name may be a type as well as a value.
-        Type::Outside(..) => item(evaluator, receiver, Some(&[]), query)
-            .or_else(|| item(evaluator, receiver, None, query)),
-        _ if query.want == Want::Value => {
-            autoderef(evaluator, receiver, |it, ty| field(it, ty, query))
+        Type::External(..) => item(evaluator, receiver, Some(&[]), name_ref)
+            .or_else(|| item(evaluator, receiver, None, name_ref)),
+        _ if name_ref.namespace == Namespace::Value => {
+            autoderef(evaluator, receiver, |it, ty| field(it, ty, name_ref))
         }
         _ => {
             let mut wrappers = Vec::new();
             autoderef(evaluator, receiver, |evaluator, ty| {
-                let found = item(evaluator, ty, Some(&wrappers), query);
+                let found = item(evaluator, ty, Some(&wrappers), name_ref);
                 wrappers.extend(ty.symbol());
                 found
             })
         }
     };
-    found.or_else(|| last_resort(evaluator, receiver, query))
+    found.or_else(|| last_resort(evaluator, receiver, name_ref))
 }
 
 /// The first thing that `look` finds in `ty` or in what it dereferences to.
@@ -74,30 +74,32 @@ pub fn indexed(evaluator: &mut Evaluator<'_>, ty: &Type) -> Type {
     element.unwrap_or_default()
 }
 
-fn field(evaluator: &mut Evaluator<'_>, ty: &Type, query: Query) -> Option<Type> {
+fn field(evaluator: &mut Evaluator<'_>, ty: &Type, name_ref: NameRef) -> Option<Type> {
     if let Type::Tuple(_) = ty {
-        return Some(ty.argument(query.name.as_str().parse().ok()?));
+        return Some(ty.argument(name_ref.name.as_str().parse().ok()?));
     }
     let program = evaluator.program;
-    let members = evaluator.own_members(ty, query.name).into_iter();
+    let members = evaluator.own_members(ty, name_ref.name).into_iter();
     let is_field = |it: &Member| {
         program.decl(it.symbol).kind == DeclKind::Variable
             && program.decl(program.parent(it.symbol)).kind == DeclKind::Type
     };
-    evaluator.meaning(members.filter(is_field), query)
+    evaluator.meaning(members.filter(is_field), name_ref)
 }
 
 /// `Self::Item` inside an `impl` that defines `Item`, whatever other traits call theirs.
-fn in_own_impl(evaluator: &mut Evaluator<'_>, ty: &Type, query: Query) -> Option<Type> {
+fn in_own_impl(evaluator: &mut Evaluator<'_>, ty: &Type, name_ref: NameRef) -> Option<Type> {
     let program = evaluator.program;
     let is_impl = |&scope: &Symbol| program.decl(scope).kind == DeclKind::Extension;
-    let own_impl =
-        program.outwards(query.place()).find(is_impl).filter(|_| query.want == Want::Type)?;
+    let own_impl = program
+        .outwards(name_ref.place())
+        .find(is_impl)
+        .filter(|_| name_ref.namespace == Namespace::Type)?;
     let aliases = program
-        .children_named(own_impl, query.name)
+        .children_named(own_impl, name_ref.name)
         .filter(|&it| program.decl(it).kind == DeclKind::Alias);
     (evaluator.own_type(own_impl) == *ty)
-        .then(|| evaluator.meaning(aliases.map(Member::from), query))?
+        .then(|| evaluator.meaning(aliases.map(Member::from), name_ref))?
 }
 
 /// An associated item of exactly `ty`, or a method of a value that was reached through `wrappers`.
@@ -105,7 +107,7 @@ fn item(
     evaluator: &mut Evaluator<'_>,
     ty: &Type,
     wrappers: Option<&[Symbol]>,
-    query: Query,
+    name_ref: NameRef,
 ) -> Option<Type> {
     let (program, is_bound) = (evaluator.program, wrappers.is_some());
     let reach = |evaluator: &mut Evaluator<'_>, mut members: Vec<Member>| {
@@ -117,12 +119,12 @@ fn item(
             member.bindings.this = ty.clone();
             Member { is_bound, ..member }
         });
-        evaluator.meaning(reached, query)
+        evaluator.meaning(reached, name_ref)
     };
     // For a trait or a type parameter, these are the traits that it is known to have.
     let mut from_traits = Vec::new();
     for ancestor in evaluator.ancestors(ty).iter() {
-        let members = evaluator.own_members(ancestor, query.name);
+        let members = evaluator.own_members(ancestor, name_ref.name);
         let (inherent, implemented) = members.into_iter().partition(|it| {
             let owner = program.decl(program.parent(it.symbol));
             owner.kind == DeclKind::Type
@@ -136,18 +138,18 @@ fn item(
     if from_traits.is_empty() {
         let head = program.head(ty).filter(|&head| head != Head::Any);
         for &extension in head.map_or(&[][..], |head| program.extensions(head)) {
-            from_traits.extend(through_impl(evaluator, extension, ty, query.name));
+            from_traits.extend(through_impl(evaluator, extension, ty, name_ref.name));
         }
     }
     let (mut visible, hidden): (Vec<Member>, _) =
-        from_traits.into_iter().partition(|it| is_trait_in_scope(evaluator, it.symbol, query));
+        from_traits.into_iter().partition(|it| is_trait_in_scope(evaluator, it.symbol, name_ref));
     if visible.is_empty() {
-        visible = blanket_members(evaluator, ty, query, true);
+        visible = blanket_members(evaluator, ty, name_ref, true);
     }
     reach(evaluator, visible).or_else(|| {
         // Its trait may have come in under another name.
-        let is_final =
-            dereferenced(evaluator, ty).is_none() && evaluator.outside_member(ty, query).is_none();
+        let is_final = dereferenced(evaluator, ty).is_none()
+            && evaluator.external_member(ty, name_ref).is_none();
         is_final.then(|| reach(evaluator, hidden))?
     })
 }
@@ -183,12 +185,12 @@ fn through_impl(
 fn blanket_members(
     evaluator: &mut Evaluator<'_>,
     ty: &Type,
-    query: Query,
+    name_ref: NameRef,
     bounded: bool,
 ) -> Vec<Member> {
     for &extension in evaluator.program.extensions(Head::Any) {
-        let members = through_impl(evaluator, extension, ty, query.name);
-        if members.first().is_some_and(|it| is_trait_in_scope(evaluator, it.symbol, query)) {
+        let members = through_impl(evaluator, extension, ty, name_ref.name);
+        if members.first().is_some_and(|it| is_trait_in_scope(evaluator, it.symbol, name_ref)) {
             let bounds = bounds_of_blanket(evaluator, extension);
             if bounds.is_empty() != bounded
                 && bounds.iter().all(|bound| may_implement(evaluator, ty, bound, true))
@@ -225,7 +227,7 @@ fn may_implement(
         || own_impls
             .iter()
             .any(|&it| is_for_wanted(evaluator, it) && evaluator.bind_extension(it, ty).is_some())
-        || matches!(ty, Type::Outside(..)) && program.is_library(*wanted)
+        || matches!(ty, Type::External(..)) && program.is_library(*wanted)
         || through_blankets
             && program.extensions(Head::Any).iter().any(|&it| {
                 is_for_wanted(evaluator, it)
@@ -236,7 +238,7 @@ fn may_implement(
 }
 
 /// What every type has, or else a member of the outside type that the receiver comes down to.
-fn last_resort(evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
+fn last_resort(evaluator: &mut Evaluator<'_>, receiver: &Type, name_ref: NameRef) -> Option<Type> {
     let is_bound = !matches!(receiver, Type::Meta(_));
     let ty = if is_bound { receiver.clone() } else { receiver.clone().instance() };
     let mut innermost = ty.clone();
@@ -247,17 +249,20 @@ fn last_resort(evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> 
     if !innermost.is_known() {
         return None;
     }
-    let universal = blanket_members(evaluator, &ty, query, false).into_iter().map(|mut member| {
-        member.bindings.this = ty.clone();
-        Member { is_bound, ..member }
-    });
-    evaluator.meaning(universal, query).or_else(|| match &innermost {
-        Type::Array(_) => Some(Type::outside(Name::new(&format!("slice::{}", query.name)))),
-        Type::Pointer(_) => Some(Type::outside(Name::new(&format!("pointer::{}", query.name)))),
-        Type::Parameter(_) | Type::This(_) | Type::Projection(..) if query.want == Want::Type => {
-            Some(Type::Projection(innermost.clone().into(), query.name).meta())
+    let universal =
+        blanket_members(evaluator, &ty, name_ref, false).into_iter().map(|mut member| {
+            member.bindings.this = ty.clone();
+            Member { is_bound, ..member }
+        });
+    evaluator.meaning(universal, name_ref).or_else(|| match &innermost {
+        Type::Array(_) => Some(Type::external(Name::new(&format!("slice::{}", name_ref.name)))),
+        Type::Pointer(_) => Some(Type::external(Name::new(&format!("pointer::{}", name_ref.name)))),
+        Type::Parameter(_) | Type::This(_) | Type::Projection(..)
+            if name_ref.namespace == Namespace::Type =>
+        {
+            Some(Type::Projection(innermost.clone().into(), name_ref.name).meta())
         }
-        _ => evaluator.outside_member(&innermost, query),
+        _ => evaluator.external_member(&innermost, name_ref),
     })
 }
 
@@ -299,10 +304,10 @@ fn trait_of(evaluator: &mut Evaluator<'_>, member: Symbol) -> Option<Symbol> {
 }
 
 /// Outside traits get the benefit of the doubt.
-fn is_trait_in_scope(evaluator: &mut Evaluator<'_>, member: Symbol, query: Query) -> bool {
+fn is_trait_in_scope(evaluator: &mut Evaluator<'_>, member: Symbol, name_ref: NameRef) -> bool {
     let program = evaluator.program;
     let Some(wanted) = trait_of(evaluator, member) else { return true };
-    if query.want == Want::Type || program.is_library(wanted) {
+    if name_ref.namespace == Namespace::Type || program.is_library(wanted) {
         return true;
     }
     let is_wanted = |ty: Option<Type>| {
@@ -310,11 +315,13 @@ fn is_trait_in_scope(evaluator: &mut Evaluator<'_>, member: Symbol, query: Query
             .is_some_and(|it| program.canonical(it) == program.canonical(wanted))
     };
     let unnamed =
-        program.module_members(program.module_around(query.place()), name!("_")).iter().copied();
-    let mut unnamed = unnamed.chain(program.children_named(query.place(), name!("_")));
-    is_wanted(evaluator.in_scope(query.about(program.decl(wanted).name, Want::Type)))
-        || unnamed.any(|import| is_wanted(evaluator.meaning_of(import.into(), Want::Type)))
-        || program.outwards(query.place()).any(|scope| trait_of(evaluator, scope) == Some(wanted))
+        program.module_members(program.module_around(name_ref.place()), name!("_")).iter().copied();
+    let mut unnamed = unnamed.chain(program.children_named(name_ref.place(), name!("_")));
+    is_wanted(evaluator.in_scope(name_ref.about(program.decl(wanted).name, Namespace::Type)))
+        || unnamed.any(|import| is_wanted(evaluator.meaning_of(import.into(), Namespace::Type)))
+        || program
+            .outwards(name_ref.place())
+            .any(|scope| trait_of(evaluator, scope) == Some(wanted))
 }
 
 /// For `Trait::method(value)` or `Default::default()`, the methods of the type that is meant.

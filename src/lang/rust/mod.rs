@@ -12,8 +12,9 @@ mod patterns;
 mod rules;
 mod types;
 
-use super::syntax::Grammar;
-use super::{Appearance, Family, File, Language, mending};
+use super::shared::error_recovery;
+use super::shared::syntax::Grammar;
+use super::{Appearance, Family, File, Language};
 use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
 use crate::name;
 
@@ -44,10 +45,10 @@ fn grammar() -> tree_sitter::Language {
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
     const ITEM_STARTS: &[&str] =
         &["#", "async", "enum", "fn", "impl", "mod", "pub", "struct", "trait", "use"];
-    mending::extract(
+    error_recovery::extract(
         &GRAMMAR,
         file.text,
-        |token| mending::starts_line_with(token, ITEM_STARTS),
+        |token| error_recovery::starts_line_with(token, ITEM_STARTS),
         |root, out| {
             let (self_type, result) = Default::default();
             let mut extractor = Extractor { file, out, self_type, result, macro_depth: 0 };

@@ -2,8 +2,8 @@
 
 use super::Extractor;
 use super::items::identifier;
-use crate::facts::{Expr, ExprId, Name, Passing, Want};
-use crate::lang::syntax::Node;
+use crate::facts::{Expr, ExprId, Name, Namespace, Passing};
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {
@@ -89,7 +89,7 @@ impl Extractor<'_> {
     pub(super) fn constructor(&mut self, path: Node<'_>) -> ExprId {
         match path.field("type") {
             Some(base) => self.constructor(base),
-            None => self.path(path, Want::Callable),
+            None => self.path(path, Namespace::Callable),
         }
     }
 

@@ -6,11 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::crates::Crates;
 use super::{attributes, constructor_name, macros, methods};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Want};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::name;
-use crate::resolve::{
-    Argument, Call, Customs, Evaluator, Fit, Layout, Member, ModuleId, Modules, Platform, Program,
-    Query, Rules, Selection, Shape, SourceId, Symbol, Type,
+use crate::semantics::{
+    Argument, Call, CallSignature, Evaluator, Fit, LanguageOptions, Layout, Member, ModuleId,
+    Modules, NameRef, Platform, Program, Rules, Selection, SourceId, Symbol, Type,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
@@ -44,9 +44,14 @@ fn crate_root(modules: &Modules, module: ModuleId) -> ModuleId {
 }
 
 impl Rules for RustRules {
-    fn customs(&self) -> &Customs {
+    fn options(&self) -> &LanguageOptions {
         // One type may implement `From<A>` and `From<B>`, and the arguments then choose.
-        &Customs { separator: "::", modules_nest: false, has_overloads: true, ..Customs::PLAIN }
+        &LanguageOptions {
+            separator: "::",
+            modules_nest: false,
+            has_overloads: true,
+            ..LanguageOptions::PLAIN
+        }
     }
 
     fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, name: Name) -> Type {
@@ -62,66 +67,71 @@ impl Rules for RustRules {
                 .or(Some(self.crates.standard_library)),
             _ => self.crates.library(program.source(source).path, name),
         };
-        module.map_or(Type::outside(name), Type::Module)
+        module.map_or(Type::external(name), Type::Module)
     }
 
-    fn builtin(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+    fn builtin(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
         let prelude =
             evaluator.program.modules.child(self.crates.standard_library, name!("prelude"))?;
-        evaluator.module_member(prelude, query)
+        evaluator.module_member(prelude, name_ref)
     }
 
-    fn lookup(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+    fn lookup(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
         let program = evaluator.program;
-        let module = || program.module_around(query.place());
-        match query.name.as_str() {
+        let module = || program.module_around(name_ref.place());
+        match name_ref.name.as_str() {
             "self" => return Some(Type::Module(module())),
             "super" => return program.modules.parent(module()).map(Type::Module),
             "crate" => return Some(Type::Module(crate_root(&program.modules, module()))),
             _ => {}
         }
-        let found = evaluator.in_scope(query);
-        match query.want {
-            Want::Macro => found
-                .or_else(|| self.crate_macro(evaluator, module(), query))
-                .or_else(|| Some(Type::outside(Name::new(&format!("{}!", query.name))))),
-            Want::Type => found
-                .or_else(|| self.builtin(evaluator, query))
-                .or_else(|| Some(self.import(evaluator, query.source, query.name))),
-            _ => found.or_else(|| self.builtin(evaluator, query)),
+        let found = evaluator.in_scope(name_ref);
+        match name_ref.namespace {
+            Namespace::Macro => found
+                .or_else(|| self.crate_macro(evaluator, module(), name_ref))
+                .or_else(|| Some(Type::external(Name::new(&format!("{}!", name_ref.name))))),
+            Namespace::Type => found
+                .or_else(|| self.builtin(evaluator, name_ref))
+                .or_else(|| Some(self.import(evaluator, name_ref.source, name_ref.name))),
+            _ => found.or_else(|| self.builtin(evaluator, name_ref)),
         }
     }
 
-    fn member(&self, evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
+    fn member(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        receiver: &Type,
+        name_ref: NameRef,
+    ) -> Option<Type> {
         match receiver {
-            Type::Module(module) if query.name == name!("super") => {
+            Type::Module(module) if name_ref.name == name!("super") => {
                 evaluator.program.modules.parent(*module).map(Type::Module)
             }
             Type::Module(module) => {
-                let exported = || (query.want == Want::Macro).then_some(*module);
-                let found = evaluator.plain_member(receiver, query);
-                found.or_else(|| self.crate_macro(evaluator, exported()?, query))
+                let exported = || (name_ref.namespace == Namespace::Macro).then_some(*module);
+                let found = evaluator.plain_member(receiver, name_ref);
+                found.or_else(|| self.crate_macro(evaluator, exported()?, name_ref))
             }
-            _ => methods::member(evaluator, receiver, query),
+            _ => methods::member(evaluator, receiver, name_ref),
         }
     }
 
-    fn accepts(&self, program: &Program<'_>, query: Query, symbol: Symbol) -> bool {
+    fn accepts(&self, program: &Program<'_>, name_ref: NameRef, symbol: Symbol) -> bool {
         let decl = program.decl(symbol);
         let is_wanted = match decl.kind {
             DeclKind::Glob => true,
             // One with no label brings in a module or a type.
             DeclKind::Import => {
                 !decl.label.is_empty()
-                    || query.want == Want::Type
+                    || name_ref.namespace == Namespace::Type
                     || decl.name.as_str().starts_with(char::is_uppercase)
             }
-            DeclKind::Function if decl.is(Flags::MACRO) => query.want == Want::Macro,
+            DeclKind::Function if decl.is(Flags::MACRO) => name_ref.namespace == Namespace::Macro,
             DeclKind::Function | DeclKind::Variable => {
-                matches!(query.want, Want::Value | Want::Callable)
+                matches!(name_ref.namespace, Namespace::Value | Namespace::Callable)
             }
-            DeclKind::Module => query.want == Want::Type,
-            _ => query.want != Want::Macro,
+            DeclKind::Module => name_ref.namespace == Namespace::Type,
+            _ => name_ref.namespace != Namespace::Macro,
         };
         let scope = program.parent(symbol);
         let is_hidden = || {
@@ -129,7 +139,7 @@ impl Rules for RustRules {
             else {
                 return false;
             };
-            !program.modules.outwards(program.module_around(query.place())).any(|it| it == home)
+            !program.modules.outwards(program.module_around(name_ref.place())).any(|it| it == home)
         };
         is_wanted && !is_hidden()
     }
@@ -194,7 +204,7 @@ impl Rules for RustRules {
         let held = if is_boxed { ty.argument(0) } else { ty.clone() };
         !evaluator.program.is_library(variable)
             && matches!(held, Type::Function(_) | Type::Intersection(_))
-            && evaluator.shape(&held).is_some()
+            && evaluator.call_signature(&held).is_some()
     }
 
     fn seen_as(&self, evaluator: &mut Evaluator<'_>, ty: &Type, ancestor: Symbol) -> Option<Type> {
@@ -202,13 +212,18 @@ impl Rules for RustRules {
     }
 
     fn callable(&self, evaluator: &mut Evaluator<'_>, callee: &Type, call: Call) -> Option<Type> {
-        let query = Query::at(call.source.symbol(DeclId::FILE), constructor_name(), Want::Callable);
-        matches!(callee, Type::Meta(_)).then(|| evaluator.declared_member(callee, query))?
+        let name_ref =
+            NameRef::at(call.source.symbol(DeclId::FILE), constructor_name(), Namespace::Callable);
+        matches!(callee, Type::Meta(_)).then(|| evaluator.declared_member(callee, name_ref))?
     }
 
-    fn shape(&self, evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Rc<Shape>> {
+    fn call_signature(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        ty: &Type,
+    ) -> Option<Rc<CallSignature>> {
         let target = methods::dereferenced(evaluator, ty)?;
-        evaluator.shape(&target)
+        evaluator.call_signature(&target)
     }
 
     fn select(&self, evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
@@ -234,12 +249,12 @@ impl Rules for RustRules {
         is_trait.then_some(Fit::Costs(1))
     }
 
-    fn outside_result(&self, _: &mut Evaluator<'_>, name: Name, _: Call) -> Type {
+    fn external_result(&self, _: &mut Evaluator<'_>, name: Name, _: Call) -> Type {
         let (owner, function) = name.as_str().rsplit_once("::").unwrap_or_default();
         let is_type =
             owner.rsplit("::").next().is_some_and(|it| it.starts_with(char::is_uppercase));
         let makes_one = matches!(function, "new" | "default" | "from" | "with_capacity" | "clone");
-        if is_type && makes_one { Type::outside(Name::new(owner)) } else { Type::Unknown }
+        if is_type && makes_one { Type::external(Name::new(owner)) } else { Type::Unknown }
     }
 
     fn overrides(&self, _: &mut Evaluator<'_>, _: Symbol, _: &Member) -> bool {
@@ -282,11 +297,11 @@ impl RustRules {
         &self,
         evaluator: &mut Evaluator<'_>,
         module: ModuleId,
-        query: Query,
+        name_ref: NameRef,
     ) -> Option<Type> {
         let macros =
-            self.macros.get(&(crate_root(&evaluator.program.modules, module), query.name))?;
-        evaluator.meaning(macros.iter().map(|&symbol| symbol.into()), query)
+            self.macros.get(&(crate_root(&evaluator.program.modules, module), name_ref.name))?;
+        evaluator.meaning(macros.iter().map(|&symbol| symbol.into()), name_ref)
     }
 }
 

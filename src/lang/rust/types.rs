@@ -2,24 +2,24 @@
 
 use super::Extractor;
 use super::items::identifier;
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Want};
-use crate::lang::syntax::Node;
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Namespace};
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {
-    pub(super) fn path(&mut self, node: Node<'_>, want: Want) -> ExprId {
+    pub(super) fn path(&mut self, node: Node<'_>, namespace: Namespace) -> ExprId {
         match node.kind() {
             "scoped_identifier" | "scoped_type_identifier" => {
                 let name = node.field("name").map(identifier).unwrap_or_default();
                 match node.field("path").map(|outer| self.ty(outer)) {
-                    Some(outer) => self.out.member(outer, name, want),
+                    Some(outer) => self.out.member(outer, name, namespace),
                     None => self.out.add(Expr::Import(name)),
                 }
             }
-            "metavariable" if node.text() == "$crate" => self.out.name(name!("crate"), want),
+            "metavariable" if node.text() == "$crate" => self.out.name(name!("crate"), namespace),
             "metavariable" => ExprId::UNKNOWN,
             _ if node.text() == "Self" => self.self_type,
-            _ => self.out.name(identifier(node), want),
+            _ => self.out.name(identifier(node), namespace),
         }
     }
 
@@ -38,7 +38,7 @@ impl Extractor<'_> {
             | "self"
             | "super"
             | "crate"
-            | "metavariable" => self.path(node, Want::Type),
+            | "metavariable" => self.path(node, Namespace::Type),
             "generic_type" | "generic_type_with_turbofish" => {
                 let base = self.field_type(node, "type");
                 self.with_type_arguments(base, node)

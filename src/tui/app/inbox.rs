@@ -5,8 +5,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use super::App;
-use crate::index::Update;
 use crate::tui::workers::{Lane, Reply};
+use crate::workspace::Update;
 
 /// A frame waits this long for quick work, which would otherwise flash by as an empty pane.
 const PATIENCE: Duration = Duration::from_millis(5);

@@ -8,13 +8,13 @@ use crate::config::Action;
 use crate::formats::profile::Profile;
 use crate::graph::questions::{self, Lookup};
 use crate::graph::{FunctionId, Graph};
-use crate::index::{self, Live, Progress, Update};
 use crate::tui::Options;
 use crate::tui::finder::Listing;
 use crate::tui::layout::Pane;
 use crate::tui::snapshot::{Lens, Snapshot};
 use crate::tui::tree::Question;
 use crate::tui::workers::Lane;
+use crate::workspace::{self, Live, Progress, Update};
 
 pub struct Indexing {
     /// How far the first run is, until it has ended.
@@ -31,7 +31,7 @@ pub struct Indexing {
 
 enum Origin {
     Index {
-        options: Box<index::Options>,
+        options: Box<workspace::Options>,
         live: Option<Live>,
         profile: Option<Arc<Profile>>,
     },
@@ -131,7 +131,7 @@ impl App {
             return;
         };
         let (snapshot, graph) = (lens.snapshot.clone(), lens.snapshot.graph.clone());
-        let work = move || index::changes::changed_functions(&graph, &revision);
+        let work = move || workspace::changes::changed_functions(&graph, &revision);
         self.workers.run(Lane::Changes, work, |app, changed| {
             let is_listed = app.finder.listing == Listing::Impact;
             match changed {

@@ -6,12 +6,12 @@ use super::canvas::{Canvas, Spans, plain, span, tail_within, width};
 use super::labels::{self};
 use crate::config::{Action, Theme};
 use crate::graph::Direction;
-use crate::index::Progress;
 use crate::text::grouped;
 use crate::tui::app::{App, Overlay, Prompt};
 use crate::tui::finder::Listing;
 use crate::tui::layout::Pane;
 use crate::tui::workers::Lane;
+use crate::workspace::Progress;
 
 /// The breadcrumb gives way to keys down to this width.
 const MIN_BREADCRUMB_WIDTH: usize = 24;

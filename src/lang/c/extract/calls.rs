@@ -1,7 +1,7 @@
 //! Chains of members, subscripts and calls, and the arguments of functions and macros.
 
 use super::Extractor;
-use crate::facts::{Expr, ExprId, SiteKind, Want, label};
+use crate::facts::{Expr, ExprId, Namespace, SiteKind, label};
 use crate::lang::c::read::{Angles, Base, Kind, Path};
 use crate::name;
 
@@ -85,14 +85,14 @@ impl Extractor<'_> {
                 ExprId::UNKNOWN
             }
             () if name.starts_with("__builtin_") => ExprId::UNKNOWN,
-            () if is_braced => self.path(path, Want::Type),
+            () if is_braced => self.path(path, Namespace::Type),
             // A macro does not expand inside itself, and no macro is a value.
             () if name == self.around.macro_name && !self.is_cpp => {
                 let global = self.global_namespace();
-                self.out.member(global, tokens.name(path.last), Want::Value)
+                self.out.member(global, tokens.name(path.last), Namespace::Value)
             }
-            () if name == self.around.macro_name => self.path(path, Want::Value),
-            () => self.path(path, Want::Callable),
+            () if name == self.around.macro_name => self.path(path, Namespace::Value),
+            () => self.path(path, Namespace::Callable),
         };
         let open = self.at;
         let result = self.call(callee, path.last);
@@ -152,9 +152,9 @@ impl Extractor<'_> {
             return ExprId::UNKNOWN;
         }
         let is_called = self.kind() == Kind::Paren;
-        let want = if is_called { Want::Callable } else { Want::Value };
+        let namespace = if is_called { Namespace::Callable } else { Namespace::Value };
         let member = if path.is_qualified() {
-            self.path(path, want)
+            self.path(path, namespace)
         } else if tokens.text(path.last).contains('#')
             || !self.around.macro_name.is_empty() && self.is_macro_parameter(path)
         {
@@ -163,7 +163,7 @@ impl Extractor<'_> {
             // Only C++ can tell a pointer's members from those of what it points at.
             let object =
                 if is_arrow && self.is_cpp { self.out.wrap(Expr::Element, object) } else { object };
-            let member = self.out.member(object, tokens.whole_name(path.last), want);
+            let member = self.out.member(object, tokens.whole_name(path.last), namespace);
             if tokens.kind(path.last) == Kind::Word && !path.is_one_word() {
                 let arguments = self.template_arguments(path.last + 2..path.end - 1);
                 self.out.apply(member, &arguments)

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Extractor;
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Want};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::lang::c::read::{Angles, Base, Head, Kind, Naming, Path, Words};
 use crate::name;
 
@@ -100,7 +100,7 @@ impl Extractor<'_> {
 
     pub(super) fn namespace_alias(&mut self, name: usize) {
         let Some(target) = self.tokens.path(name + 2, Angles::InType) else { return };
-        let ty = self.path(target, Want::Type);
+        let ty = self.path(target, Namespace::Type);
         let alias = self.declare(DeclKind::Alias, self.tokens.name(name), name, target.end);
         self.out.decl(alias).ty = ty;
         self.keep_in_file(alias, true);
@@ -137,7 +137,7 @@ impl Extractor<'_> {
         let label = self.tokens.whole_name(path.last);
         let end = if is_glob { path.end } else { path.last.saturating_sub(1) };
         let from = if end > path.start {
-            self.path(Path { start: path.start, last: end, end }, Want::Type)
+            self.path(Path { start: path.start, last: end, end }, Namespace::Type)
         } else {
             self.global_namespace()
         };
@@ -246,7 +246,7 @@ impl Extractor<'_> {
         if path.is_qualified() {
             return self.scoped(|this| {
                 this.enter_qualifier(path, &mut &[][..]);
-                let target = this.out.name(this.tokens.name(path.last), Want::Value);
+                let target = this.out.name(this.tokens.name(path.last), Namespace::Value);
                 this.initializer(head, ty, target);
             });
         }

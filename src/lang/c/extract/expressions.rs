@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Extractor;
-use crate::facts::{Expr, ExprId, Name, SiteKind, Want};
+use crate::facts::{Expr, ExprId, Name, Namespace, SiteKind};
 use crate::lang::c::read::{Angles, Base, Head, Kind, Naming, Path, Words};
 use crate::name;
 
@@ -298,7 +298,7 @@ impl Extractor<'_> {
         if !may_be_function && !self.keeps_values {
             return ExprId::UNKNOWN;
         }
-        let value = self.path(path, Want::Value);
+        let value = self.path(path, Namespace::Value);
         if may_be_function {
             self.site(SiteKind::Reference, value, path.last);
         }

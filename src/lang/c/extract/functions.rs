@@ -1,7 +1,7 @@
 //! Functions, methods and lambdas.
 
 use super::{Extractor, Surroundings};
-use crate::facts::{Decl, DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, Want};
+use crate::facts::{Decl, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::c::read::{Angles, Base, Body, Head, Kind, Naming, Path, Tail, Words};
 use crate::lang::c::{CONST, CONSTRAINED, CONVERSION, EXPLICIT, FRIEND, SPECIALIZATION};
 use crate::name;
@@ -213,10 +213,10 @@ impl Extractor<'_> {
             else {
                 continue;
             };
-            let (mut callee, mut field) = (self.path(path, Want::Type), ExprId::UNKNOWN);
+            let (mut callee, mut field) = (self.path(path, Namespace::Type), ExprId::UNKNOWN);
             if path.is_one_word() {
                 let object = self.out.wrap(Expr::Element, self.around.this);
-                field = self.out.member(object, tokens.name(start), Want::Value);
+                field = self.out.member(object, tokens.name(start), Namespace::Value);
                 let field_type = self.out.type_of(field);
                 callee = self.out.either(&[field_type, callee]);
             }

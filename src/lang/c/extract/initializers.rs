@@ -1,7 +1,7 @@
 //! Initialisers and assignments, which put functions in the pointers that calls go through.
 
 use super::Extractor;
-use crate::facts::{Expr, ExprId, SiteKind, Want};
+use crate::facts::{Expr, ExprId, Namespace, SiteKind};
 use crate::lang::c::read::{Base, Head, Kind, Reference};
 use crate::name;
 
@@ -123,7 +123,7 @@ impl Extractor<'_> {
         tokens.level(start).take_while(|&at| at < end).fold(whole, |base, at| {
             match tokens.kind(at) {
                 Kind::Bracket => self.out.add(Expr::Element(base)),
-                Kind::Word => self.out.member(base, tokens.name(at), Want::Value),
+                Kind::Word => self.out.member(base, tokens.name(at), Namespace::Value),
                 _ => base,
             }
         })

@@ -1,7 +1,7 @@
 //! Macros: their definitions, their uses outside functions, and the functions that they declare.
 
 use super::{Extractor, Surroundings};
-use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Passing, Want};
+use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::c::read::{Body, Head, Kind, Macro, Naming, Path};
 use crate::lang::c::{UNNAMEABLE, is_header};
 
@@ -156,7 +156,8 @@ impl Extractor<'_> {
     /// A test is a method of its fixture, if it has one.
     fn enter_suite(&mut self, at: usize, has_fixture: bool) {
         let name = self.tokens.name(at);
-        let fixture = if has_fixture { self.out.name(name, Want::Type) } else { ExprId::UNKNOWN };
+        let fixture =
+            if has_fixture { self.out.name(name, Namespace::Type) } else { ExprId::UNKNOWN };
         let suite = self.declare(DeclKind::Extension, Name::EMPTY, at, at);
         let decl = self.out.decl(suite);
         (decl.ty, decl.label) = (fixture, name);

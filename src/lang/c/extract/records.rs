@@ -1,7 +1,7 @@
 //! Structs, classes, unions and enums.
 
 use super::{Extractor, Surroundings};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Want};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::lang::c::read::{Angles, Kind, Path, Record};
 use crate::lang::c::{ENUM, EXPLICIT, SPECIALIZATION};
 
@@ -66,7 +66,7 @@ impl Extractor<'_> {
             let path =
                 base.into_iter().find(is_name).and_then(|at| tokens.path(at, Angles::InType));
             if let Some(path) = path {
-                let base = self.path(path, Want::Type);
+                let base = self.path(path, Namespace::Type);
                 self.out.add_bases(id, &[base]);
             }
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Extractor;
-use crate::facts::{DeclKind, Expr, ExprId, Name, Want};
+use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace};
 use crate::lang::c::read::{Angles, Base, Head, Kind, Naming, Path, Reference, Words};
 use crate::name;
 
@@ -18,11 +18,11 @@ impl Extractor<'_> {
         self.deeper(|this| match base {
             Base::Missing | Base::Auto => ExprId::UNKNOWN,
             Base::Primitive(name) => this.out.add(Expr::Builtin(Name::new(name))),
-            Base::Named(path) => this.path(path, Want::Type),
+            Base::Named(path) => this.path(path, Namespace::Type),
             Base::Wrapped(open) => this.type_at(open + 1),
             // Any more would record calls that never run.
             Base::Of(open) if this.tokens.close(open) == open + 2 && this.is_local(open + 1) => {
-                let value = this.out.name(this.tokens.name(open + 1), Want::Value);
+                let value = this.out.name(this.tokens.name(open + 1), Namespace::Value);
                 this.out.type_of(value)
             }
             Base::Of(_) => ExprId::UNKNOWN,
@@ -70,9 +70,9 @@ impl Extractor<'_> {
         if head.is_function() { self.function_type(ty) } else { ty }
     }
 
-    pub(super) fn path(&mut self, path: Path, want: Want) -> ExprId {
+    pub(super) fn path(&mut self, path: Path, namespace: Namespace) -> ExprId {
         if path.is_one_word() {
-            return self.word(self.tokens.name(path.start), want);
+            return self.word(self.tokens.name(path.start), namespace);
         }
         let tokens = self.tokens;
         let (mut at, mut found) = (path.start, None);
@@ -81,11 +81,11 @@ impl Extractor<'_> {
         }
         while at < path.end {
             at += usize::from(tokens.kind(at) == Kind::Template);
-            let (name, want) =
-                (tokens.whole_name(at), if at < path.last { Want::Type } else { want });
+            let (name, namespace) =
+                (tokens.whole_name(at), if at < path.last { Namespace::Type } else { namespace });
             let mut named = match found {
-                Some(outer) => self.out.member(outer, name, want),
-                None => self.word(name, want),
+                Some(outer) => self.out.member(outer, name, namespace),
+                None => self.word(name, namespace),
             };
             at = tokens.after_name(at).unwrap_or(path.end);
             if let Some(end) = tokens.after_angles(at, Angles::InType).filter(|&it| it <= path.end)
@@ -103,10 +103,10 @@ impl Extractor<'_> {
     }
 
     /// Template parameters are bound like locals, which types are not otherwise.
-    fn word(&mut self, name: Name, want: Want) -> ExprId {
-        let local = self.out.local(name).filter(|_| self.is_cpp && want == Want::Type);
+    fn word(&mut self, name: Name, namespace: Namespace) -> ExprId {
+        let local = self.out.local(name).filter(|_| self.is_cpp && namespace == Namespace::Type);
         let generic = local.filter(|&it| matches!(self.out.facts().expr(it), Expr::Declared(_)));
-        generic.unwrap_or_else(|| self.out.name(name, want))
+        generic.unwrap_or_else(|| self.out.name(name, namespace))
     }
 
     pub(super) fn template_arguments(&mut self, arguments: Range<usize>) -> Vec<ExprId> {
@@ -151,7 +151,7 @@ impl Extractor<'_> {
         of_class.iter().for_each(|&open| self.template_parameters(open));
         *templates = own;
         self.enter(outer);
-        let ty = self.path(Path { start: path.start, last: end, end }, Want::Type);
+        let ty = self.path(Path { start: path.start, last: end, end }, Namespace::Type);
         let names = (path.start..end).take_while(|&at| tokens.kind(at) != Kind::Less);
         let label = Name::new(&names.map(|at| tokens.text(at)).collect::<String>());
         let decl = self.out.decl(extension);

@@ -6,7 +6,7 @@ use super::types::{self, has_label, is_builtin, is_const, is_foreign};
 use crate::facts::{Expr, Passing};
 use crate::lang::c::{CONSTRAINED, CONVERSION, ENUM, EXPLICIT, FRIEND};
 use crate::name;
-use crate::resolve::{Argument, Evaluator, Fit, Type};
+use crate::semantics::{Argument, Evaluator, Fit, Type};
 
 const PROMOTION: Fit = Fit::Costs(4);
 const TO_BASE: Fit = Fit::Costs(7);
@@ -92,7 +92,7 @@ fn standard_fit(evaluator: &mut Evaluator<'_>, from: &Type, to: &Type) -> Fit {
             pointer_fit(evaluator, from, to)
         }
         (Type::Functions(_) | Type::Closure(..) | Type::Function(_), ..) => {
-            match evaluator.shape(to) {
+            match evaluator.call_signature(to) {
                 Some(_) if to.symbol().is_none() => STANDARD,
                 Some(_) => USER_DEFINED,
                 None if is_foreign(to) => Fit::Unsure,

@@ -4,7 +4,7 @@ use super::lookup::keep_nearest;
 use super::{CRules, is_cpp, is_in_class, namesakes, prefer, types};
 use crate::facts::{DeclId, DeclKind, Flags};
 use crate::lang::c::{CONST, SPECIALIZATION, UNNAMEABLE};
-use crate::resolve::{Evaluator, Head, Member, Program, SourceId, Symbol, Type};
+use crate::semantics::{Evaluator, Head, Member, Program, SourceId, Symbol, Type};
 
 impl CRules {
     pub(super) fn definitions_of(
@@ -54,8 +54,8 @@ impl CRules {
             prefer(&mut found, is_of_class);
             return found;
         }
-        let namespace = program.module_around(parent);
-        let own = self.file_locals(program, forward.source, namespace, decl.name);
+        let module = program.module_around(parent);
+        let own = self.file_locals(program, forward.source, module, decl.name);
         let mut found: Vec<Symbol> = own.filter(has_body).collect();
         if found.is_empty() && decl.is(Flags::STATIC) {
             let hosts = self.includes.hosts(forward.source).iter().chain([&from]);
@@ -70,8 +70,8 @@ impl CRules {
             let is_linked = |it: &Symbol| {
                 !program.decl(*it).is(Flags::STATIC) || self.includes.reaches(from, it.source)
             };
-            let apart = program.extension_members(Head::Module(namespace), decl.name);
-            let shared = namesakes(program, namespace, decl.name).chain(apart.iter().copied());
+            let apart = program.extension_members(Head::Module(module), decl.name);
+            let shared = namesakes(program, module, decl.name).chain(apart.iter().copied());
             found.extend(shared.filter(has_body).filter(is_linked));
         }
         if decl.is(Flags::STATIC) {
@@ -144,12 +144,12 @@ pub fn flags_of_prototypes(program: &Program<'_>, function: Symbol) -> Flags {
             Flags::empty()
         }
     };
-    let in_namespace = |namespace| namesakes(program, namespace, decl.name).map(flags).collect();
+    let in_namespace = |module| namesakes(program, module, decl.name).map(flags).collect();
     match program.extended(parent) {
         Some(Head::Declared(class)) => {
             program.children_named(class, decl.name).map(flags).collect()
         }
-        Some(Head::Module(namespace)) => in_namespace(namespace),
+        Some(Head::Module(module)) => in_namespace(module),
         _ if is_in_class(program, function) || decl.is(Flags::STATIC | Flags::FILE_LOCAL) => {
             Flags::empty()
         }

@@ -11,7 +11,7 @@ use super::platforms;
 use crate::facts::Name;
 use crate::lang::c::{INCLUDE, is_header};
 use crate::lang::file_name;
-use crate::resolve::{Layout, Settings, Source, SourceId, folder_of, join_path};
+use crate::semantics::{Layout, Settings, Source, SourceId, folder_of, join_path};
 
 pub struct Includes {
     /// By source.

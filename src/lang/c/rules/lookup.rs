@@ -2,41 +2,50 @@
 
 use super::includes::shared_folders;
 use super::{CRules, MAX_NAMESAKES, is_cpp, is_in_class, namesakes, prefer, types};
-use crate::facts::{DeclId, DeclKind, Expr, Flags, Name, Want};
+use crate::facts::{DeclId, DeclKind, Expr, Flags, Name, Namespace};
 use crate::lang::c::{CONST, ENUM, FRIEND, SPECIALIZATION};
 use crate::name;
-use crate::resolve::{
-    Call, Evaluator, Head, Member, ModuleId, Program, Query, Rules, SourceId, Symbol, Type,
+use crate::semantics::{
+    Call, Evaluator, Head, Member, ModuleId, NameRef, Program, Rules, SourceId, Symbol, Type,
 };
 
 impl CRules {
-    pub(super) fn in_scope(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+    pub(super) fn in_scope(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        name_ref: NameRef,
+    ) -> Option<Type> {
         let program = evaluator.program;
         let mut is_const = false;
-        for scope in program.outwards(query.place()) {
+        for scope in program.outwards(name_ref.place()) {
             let decl = program.decl(scope);
             let found = match decl.kind {
                 DeclKind::File | DeclKind::Module => {
-                    self.in_namespace(evaluator, program.module_around(scope), query)
+                    self.in_namespace(evaluator, program.module_around(scope), name_ref)
                 }
                 DeclKind::Type | DeclKind::Extension => {
                     let class = evaluator.own_type(scope);
                     let object = types::const_if(std::mem::take(&mut is_const), class);
-                    self.in_class_scope(evaluator, &object, decl.kind == DeclKind::Extension, query)
+                    self.in_class_scope(
+                        evaluator,
+                        &object,
+                        decl.kind == DeclKind::Extension,
+                        name_ref,
+                    )
                 }
                 _ => {
                     is_const |= decl.is(CONST);
-                    evaluator.in_one_scope(scope, query)
+                    evaluator.in_one_scope(scope, name_ref)
                 }
             };
             if found.is_some() {
                 return found;
             }
         }
-        let hosts = self.includes.hosts(query.source).iter();
+        let hosts = self.includes.hosts(name_ref.source).iter();
         let files = hosts.map(|host| host.symbol(DeclId::FILE));
-        let statics = files.flat_map(|file| program.children_named(file, query.name));
-        self.meaning(evaluator, statics.map(Member::from).collect(), query)
+        let statics = files.flat_map(|file| program.children_named(file, name_ref.name));
+        self.meaning(evaluator, statics.map(Member::from).collect(), name_ref)
     }
 
     /// A member that is defined apart also sees the scopes around its class.
@@ -45,25 +54,25 @@ impl CRules {
         evaluator: &mut Evaluator<'_>,
         object: &Type,
         is_apart: bool,
-        query: Query,
+        name_ref: NameRef,
     ) -> Option<Type> {
         let program = evaluator.program;
-        if let Type::Module(namespace) = object {
+        if let Type::Module(module) = object {
             return program
                 .modules
-                .outwards(*namespace)
-                .find_map(|it| self.in_namespace(evaluator, it, query));
+                .outwards(*module)
+                .find_map(|it| self.in_namespace(evaluator, it, name_ref));
         }
-        self.class_member(evaluator, object, query).or_else(|| {
+        self.class_member(evaluator, object, name_ref).or_else(|| {
             let class = object.symbol().filter(|_| is_apart)?;
             program.outwards(class).skip(1).find_map(|scope| match program.decl(scope).kind {
                 DeclKind::Module => {
-                    self.in_namespace(evaluator, program.module_around(scope), query)
+                    self.in_namespace(evaluator, program.module_around(scope), name_ref)
                 }
                 DeclKind::Type | DeclKind::Extension => {
                     let outer = evaluator.own_type(scope);
                     evaluator.deeper(|it| {
-                        self.in_class_scope(it, &outer, outer.symbol() != Some(scope), query)
+                        self.in_class_scope(it, &outer, outer.symbol() != Some(scope), name_ref)
                     })
                 }
                 _ => None,
@@ -71,60 +80,56 @@ impl CRules {
         })
     }
 
-    /// The declarations of `source` that open `namespace`.
+    /// The declarations of `source` that open `module`.
     fn openings(
         &self,
         program: &Program<'_>,
         source: SourceId,
-        namespace: ModuleId,
+        module: ModuleId,
     ) -> impl Iterator<Item = Symbol> {
-        let is_global = namespace == self.global;
+        let is_global = module == self.global;
         let files = std::iter::once(source).chain(self.includes.parts(source).iter().copied());
         let name = || {
-            program
-                .modules
-                .scopes(namespace)
-                .first()
-                .map_or(Name::EMPTY, |&it| program.decl(it).name)
+            program.modules.scopes(module).first().map_or(Name::EMPTY, |&it| program.decl(it).name)
         };
         let named = (!is_global).then(|| self.openings.get(&(source, name()))).flatten();
         let named = named
             .into_iter()
             .flatten()
             .copied()
-            .filter(move |&it| program.module_around(it) == namespace);
+            .filter(move |&it| program.module_around(it) == module);
         files.filter(move |_| is_global).map(|file| file.symbol(DeclId::FILE)).chain(named)
     }
 
-    /// What `source` declares in `namespace` for itself alone.
+    /// What `source` declares in `module` for itself alone.
     pub(super) fn file_locals(
         &self,
         program: &Program<'_>,
         source: SourceId,
-        namespace: ModuleId,
+        module: ModuleId,
         name: Name,
     ) -> impl Iterator<Item = Symbol> {
-        self.openings(program, source, namespace)
+        self.openings(program, source, module)
             .flat_map(move |scope| program.children_named(scope, name))
     }
 
     fn in_namespace(
         &self,
         evaluator: &mut Evaluator<'_>,
-        namespace: ModuleId,
-        query: Query,
+        module: ModuleId,
+        name_ref: NameRef,
     ) -> Option<Type> {
         let program = evaluator.program;
-        let Query { source, name, want, .. } = query;
-        if want == Want::Type
-            && let Some(inner) = program.modules.child(namespace, name)
+        let NameRef { source, name, namespace, .. } = name_ref;
+        if namespace == Namespace::Type
+            && let Some(inner) = program.modules.child(module, name)
         {
             return Some(Type::Module(inner));
         }
-        let own = self.file_locals(program, source, namespace, name);
+        let own = self.file_locals(program, source, module, name);
         let mut found: Vec<Member> = own
             .take(MAX_NAMESAKES)
-            .filter(|&it| self.accepts(program, query, it))
+            .filter(|&it| self.accepts(program, name_ref, it))
             .map(Member::from)
             .collect();
         // In C a file's own name hides all others, unless it is only a stand-in for them.
@@ -133,14 +138,14 @@ impl CRules {
             decl.condition.is_empty() || !decl.is(Flags::MACRO)
         };
         if is_cpp(program, source) || !found.iter().any(hides) {
-            found.extend(namesakes(program, namespace, name).map(Member::from));
+            found.extend(namesakes(program, module, name).map(Member::from));
         }
-        self.meaning(evaluator, found, query).or_else(|| {
-            let shared = program.module_members(namespace, Name::EMPTY).iter().copied();
+        self.meaning(evaluator, found, name_ref).or_else(|| {
+            let shared = program.module_members(module, Name::EMPTY).iter().copied();
             let shared =
                 shared.filter(|glob| is_cpp(program, source) && self.sees(program, source, *glob));
-            let globs = self.file_locals(program, source, namespace, Name::EMPTY).chain(shared);
-            evaluator.through_globs(globs, query)
+            let globs = self.file_locals(program, source, module, Name::EMPTY).chain(shared);
+            evaluator.through_globs(globs, name_ref)
         })
     }
 
@@ -149,24 +154,25 @@ impl CRules {
         &self,
         evaluator: &mut Evaluator<'_>,
         mut found: Vec<Member>,
-        query: Query,
+        name_ref: NameRef,
     ) -> Option<Type> {
         let program = evaluator.program;
         let is_import = |it: &Member| program.decl(it.symbol).kind == DeclKind::Import;
         if found.len() < 2 || !found.iter().any(is_import) {
-            return evaluator.meaning(found.into_iter(), query);
+            return evaluator.meaning(found.into_iter(), name_ref);
         }
-        found.retain(|it| self.accepts(program, query, it.symbol));
-        self.keep_meant(program, query.source, &mut found);
-        evaluator.keep_compiled(query.source, Name::EMPTY, &mut found, |it| it.symbol);
+        found.retain(|it| self.accepts(program, name_ref, it.symbol));
+        self.keep_meant(program, name_ref.source, &mut found);
+        evaluator.keep_compiled(name_ref.source, Name::EMPTY, &mut found, |it| it.symbol);
         let (imports, own): (Vec<_>, Vec<_>) = found.into_iter().partition(is_import);
-        let own = evaluator.meaning(own.into_iter(), query);
-        let imported = imports.into_iter().filter_map(|it| evaluator.meaning_of(it, query.want));
+        let own = evaluator.meaning(own.into_iter(), name_ref);
+        let imported =
+            imports.into_iter().filter_map(|it| evaluator.meaning_of(it, name_ref.namespace));
         own.into_iter().chain(imported).reduce(|kept, next| match (&kept, &next) {
             (Type::Functions(first), Type::Functions(more)) => Type::Functions(
                 first.iter().chain(more.iter().filter(|it| !first.contains(it))).cloned().collect(),
             ),
-            (Type::Outside(..), _) => next,
+            (Type::External(..), _) => next,
             _ => kept,
         })
     }
@@ -175,7 +181,7 @@ impl CRules {
         &self,
         evaluator: &mut Evaluator<'_>,
         receiver: &Type,
-        query: Query,
+        name_ref: NameRef,
     ) -> Option<Type> {
         let program = evaluator.program;
         let (owner, is_type) = match receiver.bare() {
@@ -184,27 +190,32 @@ impl CRules {
         };
 
         let declared = match owner {
-            Type::Module(namespace) => self.in_namespace(evaluator, *namespace, query),
-            Type::Pointer(pointee) | Type::Array(pointee) if !is_cpp(program, query.source) => {
-                return evaluator.member(pointee, query);
+            Type::Module(module) => self.in_namespace(evaluator, *module, name_ref),
+            Type::Pointer(pointee) | Type::Array(pointee) if !is_cpp(program, name_ref.source) => {
+                return evaluator.member(pointee, name_ref);
             }
-            Type::Parameter(_) | Type::Projection(..) if is_type && query.want == Want::Type => {
-                return Some(Type::Projection(owner.clone().into(), query.name).meta());
+            Type::Parameter(_) | Type::Projection(..)
+                if is_type && name_ref.namespace == Namespace::Type =>
+            {
+                return Some(Type::Projection(owner.clone().into(), name_ref.name).meta());
             }
             Type::Named(symbol, _) if is_type && program.decl(*symbol).is(ENUM) => {
                 Some(owner.clone())
             }
-            Type::Named(..) => self.class_member(evaluator, receiver, query),
-            Type::Outside(..) if !types::is_primitive(owner) => None,
+            Type::Named(..) => self.class_member(evaluator, receiver, name_ref),
+            Type::External(..) if !types::is_primitive(owner) => None,
             _ => return None,
         };
         declared.or_else(|| {
-            let may_be_outside = match query.want {
-                Want::Value => matches!(owner, Type::Module(_)) && !is_cpp(program, query.source),
-                _ => !query.name.as_str().starts_with("operator"),
+            let may_be_outside = match name_ref.namespace {
+                Namespace::Value => {
+                    matches!(owner, Type::Module(_)) && !is_cpp(program, name_ref.source)
+                }
+                _ => !name_ref.name.as_str().starts_with("operator"),
             };
-            let outside = may_be_outside.then(|| evaluator.outside_member(receiver, query))??;
-            Some(if query.want == Want::Type { outside.meta() } else { outside })
+            let outside =
+                may_be_outside.then(|| evaluator.external_member(receiver, name_ref))??;
+            Some(if name_ref.namespace == Namespace::Type { outside.meta() } else { outside })
         })
     }
 
@@ -213,7 +224,7 @@ impl CRules {
         &self,
         evaluator: &mut Evaluator<'_>,
         receiver: &Type,
-        query: Query,
+        name_ref: NameRef,
     ) -> Option<Type> {
         let program = evaluator.program;
         let (this, is_bound) = match receiver {
@@ -223,14 +234,14 @@ impl CRules {
         let mut overloads: Vec<Member> = Vec::new();
         for ancestor in evaluator.ancestors(this).iter() {
             let Some(class) = ancestor.symbol() else { continue };
-            let mut members = evaluator.own_members(ancestor, query.name);
+            let mut members = evaluator.own_members(ancestor, name_ref.name);
             let declared = members.len();
             members.retain(|it| program.decl(it.symbol).kind != DeclKind::Import);
             let hides = members.len() == declared;
             for member in &mut members {
                 (member.bindings.this, member.is_bound) = (this.clone(), is_bound);
             }
-            match evaluator.meaning(members.into_iter(), query) {
+            match evaluator.meaning(members.into_iter(), name_ref) {
                 Some(Type::Functions(found)) if hides && overloads.is_empty() => {
                     return Some(Type::Functions(found));
                 }
@@ -242,8 +253,8 @@ impl CRules {
                 }
                 Some(found) => return Some(types::as_member_of(program, found, this, ancestor)),
                 // Inside a class, its own name and those of its bases stand for them.
-                None if query.want != Want::Value
-                    && program.decl(class).name == query.name
+                None if name_ref.namespace != Namespace::Value
+                    && program.decl(class).name == name_ref.name
                     && is_cpp(program, class.source) =>
                 {
                     return Some(ancestor.clone().meta());
@@ -258,12 +269,12 @@ impl CRules {
     pub(super) fn by_arguments(&self, evaluator: &mut Evaluator<'_>, call: Call) -> Vec<Member> {
         let program = evaluator.program;
         let mut found: Vec<Member> = Vec::new();
-        let Expr::Name { scope, name, want } =
+        let Expr::Name { scope, name, namespace } =
             program.facts(call.source).expr(evaluator.call_parts(call).0)
         else {
             return found;
         };
-        let query = Query { source: call.source, scope, name, want };
+        let name_ref = NameRef { source: call.source, scope, name, namespace };
         for argument in evaluator.arguments(call) {
             let ty = match argument.ty.bare() {
                 Type::Pointer(pointee) => pointee.bare(),
@@ -272,13 +283,13 @@ impl CRules {
             for class in evaluator.ancestors(ty).iter().filter_map(Type::symbol) {
                 let friends =
                     program.children_named(class, name).filter(|&it| program.decl(it).is(FRIEND));
-                let namespace = program.module_around(class);
-                let neighbours = namesakes(program, namespace, name);
+                let module = program.module_around(class);
+                let neighbours = namesakes(program, module, name);
                 let neighbours = neighbours
-                    .chain(self.file_locals(program, call.source, namespace, name))
+                    .chain(self.file_locals(program, call.source, module, name))
                     .filter(|&it| {
                         program.decl(it).kind == DeclKind::Function
-                            && self.accepts(program, query, it)
+                            && self.accepts(program, name_ref, it)
                             && self.sees(program, call.source, it)
                     });
                 for function in friends.chain(neighbours).map(Member::from) {
@@ -300,19 +311,19 @@ impl CRules {
     pub(super) fn is_within_reach(
         &self,
         program: &Program<'_>,
-        query: Query,
+        name_ref: NameRef,
         symbol: Symbol,
     ) -> bool {
-        if symbol.source == query.source || is_in_class(program, symbol) {
+        if symbol.source == name_ref.source || is_in_class(program, symbol) {
             return true;
         }
         let (decl, asking, declaring) =
-            (program.decl(symbol), program.source(query.source), program.source(symbol.source));
+            (program.decl(symbol), program.source(name_ref.source), program.source(symbol.source));
         let is_function = decl.kind == DeclKind::Function;
         let needs_include = match decl.kind {
             // A macro may take a field's name, which must not be mistaken for a function's.
-            DeclKind::Function | DeclKind::Import if query.want == Want::Value => {
-                !self.includes.is_header(query.source)
+            DeclKind::Function | DeclKind::Import if name_ref.namespace == Namespace::Value => {
+                !self.includes.is_header(name_ref.source)
             }
             _ if asking.language == "cpp"
                 && is_function
@@ -329,10 +340,10 @@ impl CRules {
             }
         };
         !needs_include
-            || self.includes.reaches(query.source, symbol.source)
+            || self.includes.reaches(name_ref.source, symbol.source)
             || self
                 .includes
-                .hosts(query.source)
+                .hosts(name_ref.source)
                 .iter()
                 .any(|&host| self.includes.reaches(host, symbol.source))
     }

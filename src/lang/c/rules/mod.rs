@@ -16,10 +16,10 @@ use rustc_hash::FxHashMap;
 
 use self::includes::Includes;
 use super::{FRIEND, UNNAMEABLE};
-use crate::facts::{DeclKind, ExprId, Flags, Name, Want};
-use crate::resolve::{
-    Argument, Call, Customs, Evaluator, Fit, Layout, Member, ModuleId, Platform, Program, Query,
-    Rules, Selection, Shape, SourceId, Symbol, Type,
+use crate::facts::{DeclKind, ExprId, Flags, Name, Namespace};
+use crate::semantics::{
+    Argument, Call, CallSignature, Evaluator, Fit, LanguageOptions, Layout, Member, ModuleId,
+    NameRef, Platform, Program, Rules, Selection, SourceId, Symbol, Type,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
@@ -31,8 +31,8 @@ pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
             layout.require(id, platforms::condition_of_path(path));
         }
         let namespaces = source.facts.decls().filter(|(_, decl)| decl.kind == DeclKind::Module);
-        for (namespace, decl) in namespaces {
-            openings.entry((id, decl.name)).or_insert_with(Vec::new).push(id.symbol(namespace));
+        for (module, decl) in namespaces {
+            openings.entry((id, decl.name)).or_insert_with(Vec::new).push(id.symbol(module));
         }
     }
     let values = platforms::values(&layout.settings.defined);
@@ -53,43 +53,55 @@ struct CRules {
 }
 
 impl Rules for CRules {
-    fn customs(&self) -> &Customs {
-        &Customs { separator: "::", members_in_scope: true, has_overloads: true, ..Customs::PLAIN }
+    fn options(&self) -> &LanguageOptions {
+        &LanguageOptions {
+            separator: "::",
+            members_in_scope: true,
+            has_overloads: true,
+            ..LanguageOptions::PLAIN
+        }
     }
 
     fn import(&self, _: &mut Evaluator<'_>, _: SourceId, _: Name) -> Type {
         Type::Module(self.global)
     }
 
-    fn builtin(&self, _: &mut Evaluator<'_>, query: Query) -> Option<Type> {
-        Some(Type::outside(query.name).meta())
+    fn builtin(&self, _: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+        Some(Type::external(name_ref.name).meta())
     }
 
-    fn lookup(&self, evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
-        self.in_scope(evaluator, query).or_else(|| {
-            match (query.want, is_cpp(evaluator.program, query.source)) {
-                (Want::Type, true) => Some(Type::outside(query.name).meta()),
-                (Want::Callable, false) => Some(Type::outside(query.name)),
+    fn lookup(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+        self.in_scope(evaluator, name_ref).or_else(|| {
+            match (name_ref.namespace, is_cpp(evaluator.program, name_ref.source)) {
+                (Namespace::Type, true) => Some(Type::external(name_ref.name).meta()),
+                (Namespace::Callable, false) => Some(Type::external(name_ref.name)),
                 _ => None,
             }
         })
     }
 
-    fn member(&self, evaluator: &mut Evaluator<'_>, receiver: &Type, query: Query) -> Option<Type> {
-        self.member_of(evaluator, receiver, query)
+    fn member(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        receiver: &Type,
+        name_ref: NameRef,
+    ) -> Option<Type> {
+        self.member_of(evaluator, receiver, name_ref)
     }
 
-    fn accepts(&self, program: &Program<'_>, query: Query, symbol: Symbol) -> bool {
+    fn accepts(&self, program: &Program<'_>, name_ref: NameRef, symbol: Symbol) -> bool {
         let decl = program.decl(symbol);
-        let is_of_kind = match (decl.kind, query.want) {
+        let is_of_kind = match (decl.kind, name_ref.namespace) {
             (DeclKind::Import | DeclKind::Glob, _) => true,
             (DeclKind::Function, _) if decl.is(Flags::CONSTRUCTOR | FRIEND | UNNAMEABLE) => false,
-            (DeclKind::Function, Want::Value) => !decl.is(Flags::MACRO),
-            (DeclKind::Function | DeclKind::Variable, want) => want != Want::Type,
-            (DeclKind::Type | DeclKind::Alias, Want::Callable) => is_cpp(program, query.source),
-            (_, want) => want == Want::Type,
+            (DeclKind::Function, Namespace::Value) => !decl.is(Flags::MACRO),
+            (DeclKind::Function | DeclKind::Variable, namespace) => namespace != Namespace::Type,
+            (DeclKind::Type | DeclKind::Alias, Namespace::Callable) => {
+                is_cpp(program, name_ref.source)
+            }
+            (_, namespace) => namespace == Namespace::Type,
         };
-        is_of_kind && self.is_within_reach(program, query, symbol)
+        is_of_kind && self.is_within_reach(program, name_ref, symbol)
     }
 
     fn narrow(&self, evaluator: &mut Evaluator<'_>, source: SourceId, found: &mut Vec<Member>) {
@@ -137,9 +149,13 @@ impl Rules for CRules {
         }
     }
 
-    fn shape(&self, evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Rc<Shape>> {
+    fn call_signature(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        ty: &Type,
+    ) -> Option<Rc<CallSignature>> {
         let function = types::wrapped_function(evaluator.program, ty)?;
-        evaluator.shape(&function)
+        evaluator.call_signature(&function)
     }
 
     fn select(&self, evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
@@ -193,12 +209,8 @@ fn is_cpp(program: &Program<'_>, source: SourceId) -> bool {
     program.source(source).language == "cpp"
 }
 
-fn namesakes(
-    program: &Program<'_>,
-    namespace: ModuleId,
-    name: Name,
-) -> impl Iterator<Item = Symbol> {
-    program.module_members(namespace, name).iter().copied().take(MAX_NAMESAKES)
+fn namesakes(program: &Program<'_>, module: ModuleId, name: Name) -> impl Iterator<Item = Symbol> {
+    program.module_members(module, name).iter().copied().take(MAX_NAMESAKES)
 }
 
 /// Whether it is declared inside a class, or defined for one from outside.

@@ -1,10 +1,10 @@
 //! What operators and loops give, where a class may define them.
 
 use super::types;
-use crate::facts::{DeclId, Expr, ExprId, Name, Want};
+use crate::facts::{DeclId, Expr, ExprId, Name, Namespace};
 use crate::lang::c::CONST;
 use crate::name;
-use crate::resolve::{Call, Evaluator, Query, SourceId, Type};
+use crate::semantics::{Call, Evaluator, NameRef, SourceId, Type};
 
 pub fn special(
     evaluator: &mut Evaluator<'_>,
@@ -35,7 +35,7 @@ pub fn special(
 fn arithmetic(left: &Type, right: &Type) -> Type {
     match (left, right, types::rank(left), types::rank(right)) {
         (.., Some(left), Some(right)) => types::number(left.max(right).max(types::INT)),
-        (Type::Pointer(_), Type::Pointer(_), ..) => Type::outside(name!("long")),
+        (Type::Pointer(_), Type::Pointer(_), ..) => Type::external(name!("long")),
         (Type::Array(element), ..) => Type::Pointer(element.clone()),
         // `"a" + text`.
         (Type::Pointer(_), Type::Named(..), ..) => right.clone(),
@@ -57,12 +57,13 @@ pub fn pointee(evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Type> {
 /// What the method `name` of `object` gives when it is called with no arguments.
 fn result_of(evaluator: &mut Evaluator<'_>, object: &Type, name: Name) -> Option<Type> {
     let program = evaluator.program;
-    let query = Query::at(object.symbol()?.source.symbol(DeclId::FILE), name, Want::Callable);
-    let Type::Functions(methods) = evaluator.member(object, query)? else { return None };
+    let name_ref =
+        NameRef::at(object.symbol()?.source.symbol(DeclId::FILE), name, Namespace::Callable);
+    let Type::Functions(methods) = evaluator.member(object, name_ref)? else { return None };
     let nullary = methods.iter().filter(|it| evaluator.parameters(it.symbol).is_empty());
     let method =
         nullary.min_by_key(|it| program.decl(it.symbol).is(CONST) != types::is_const(object))?;
-    Some(evaluator.shape_of_function(method).result.clone())
+    Some(evaluator.signature_of_function(method).result.clone())
 }
 
 /// What runs when an object is called.
@@ -77,12 +78,15 @@ pub fn call_operator(evaluator: &mut Evaluator<'_>, object: &Type, call: Call) -
     );
     match object.bare() {
         Type::Named(..) => {
-            let query =
-                Query::at(call.source.symbol(DeclId::FILE), name!("operator()"), Want::Callable);
-            evaluator.member(object, query)
+            let name_ref = NameRef::at(
+                call.source.symbol(DeclId::FILE),
+                name!("operator()"),
+                Namespace::Callable,
+            );
+            evaluator.member(object, name_ref)
         }
         // Its type's name is not that of a function.
-        Type::Outside(..) if is_held => Some(Type::Unknown),
+        Type::External(..) if is_held => Some(Type::Unknown),
         bare @ Type::Closure(..) => Some(bare.clone()),
         _ => None,
     }

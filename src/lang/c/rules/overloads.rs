@@ -5,7 +5,7 @@ use super::prefer;
 use super::types::{self, is_const, is_reference};
 use crate::facts::{DeclKind, Expr, Flags, Name};
 use crate::lang::c::{CONST, CONSTRAINED, SPECIALIZATION};
-use crate::resolve::{Argument, Call, Evaluator, Fit, Member, Selection, Type};
+use crate::semantics::{Argument, Call, Evaluator, Fit, Member, Selection, Type};
 
 pub fn select(evaluator: &mut Evaluator<'_>, call: Call, mut found: Vec<Member>) -> Selection {
     let program = evaluator.program;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::facts::Name;
-use crate::resolve::Platform;
+use crate::semantics::Platform;
 
 /// Starts the condition of the files in an architecture's folder.
 const ARCHITECTURE: &str = "arch/";

@@ -5,7 +5,7 @@
 use crate::facts::{DeclKind, Name};
 use crate::lang::c::SPECIALIZATION;
 use crate::name;
-use crate::resolve::{Evaluator, Member, Program, Symbol, Type};
+use crate::semantics::{Evaluator, Member, Program, Symbol, Type};
 
 /// The built-in numbers, in the order in which arithmetic prefers them. `0` is also a null pointer.
 const NUMBERS: [&str; 20] = [
@@ -35,17 +35,17 @@ pub const INT: usize = 10;
 
 /// The place of a built-in number among the others.
 pub fn rank(ty: &Type) -> Option<usize> {
-    let Type::Outside(name, _) = ty.bare() else { return None };
+    let Type::External(name, _) = ty.bare() else { return None };
     let name = name.as_str();
     NUMBERS.iter().position(|number| *number == name)
 }
 
 pub fn number(rank: usize) -> Type {
-    Type::outside(Name::new(NUMBERS[rank]))
+    Type::external(Name::new(NUMBERS[rank]))
 }
 
 pub fn is_builtin(ty: &Type, name: Name) -> bool {
-    matches!(ty.bare(), Type::Outside(it, _) if *it == name)
+    matches!(ty.bare(), Type::External(it, _) if *it == name)
 }
 
 pub fn is_primitive(ty: &Type) -> bool {
@@ -54,7 +54,7 @@ pub fn is_primitive(ty: &Type) -> bool {
 
 /// Whether it lies outside the tree and the library, and so could be anything.
 pub fn is_foreign(ty: &Type) -> bool {
-    matches!(ty, Type::Outside(..)) && !is_primitive(ty)
+    matches!(ty, Type::External(..)) && !is_primitive(ty)
 }
 
 pub fn has_label(ty: &Type, label: Name) -> bool {
@@ -159,7 +159,7 @@ pub fn specialized(evaluator: &mut Evaluator<'_>, applied: Type) -> Type {
         None => general().or(Some(named)),
         special => special,
     };
-    let outside = || Type::Outside(Name::new(&program.qualified(*named)), arguments.clone());
+    let outside = || Type::External(Name::new(&program.qualified(*named)), arguments.clone());
     chosen.map_or_else(outside, |&class| Type::Named(class, arguments.clone())).meta()
 }
 

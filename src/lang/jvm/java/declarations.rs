@@ -7,7 +7,7 @@ use super::{Class, Extractor, Results};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, SiteKind};
 use crate::lang::jvm::names::{self, Imported};
 use crate::lang::jvm::{FUNCTIONAL, conventions};
-use crate::lang::syntax::Node;
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {

@@ -4,9 +4,9 @@ use std::mem;
 
 use super::Extractor;
 use super::types::simple_name;
-use crate::facts::{Expr, ExprId, Name, Passing, SiteKind, Want};
+use crate::facts::{Expr, ExprId, Name, Namespace, Passing, SiteKind};
 use crate::lang::jvm::{names, reflection};
-use crate::lang::syntax::Node;
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {
@@ -18,7 +18,7 @@ impl Extractor<'_> {
         match node.kind() {
             "identifier" | "type_identifier" => {
                 let name = node.name();
-                self.out.local(name).unwrap_or_else(|| self.name(name, Want::Value))
+                self.out.local(name).unwrap_or_else(|| self.name(name, Namespace::Value))
             }
             "method_invocation" => self.invocation(node),
             "field_access" => self.field_access(node),
@@ -102,8 +102,8 @@ impl Extractor<'_> {
         }
     }
 
-    fn name(&mut self, name: Name, want: Want) -> ExprId {
-        self.out.add(Expr::Name { scope: self.types.scope, name, want })
+    fn name(&mut self, name: Name, namespace: Namespace) -> ExprId {
+        self.out.add(Expr::Name { scope: self.types.scope, name, namespace })
     }
 
     pub(super) fn own_type(&mut self) -> ExprId {
@@ -144,7 +144,7 @@ impl Extractor<'_> {
             return self.out.instance(outer.unwrap_or_default());
         }
         let base = self.receiver(node, object);
-        self.types.member(self.out, base, field.name(), Want::Value)
+        self.types.member(self.out, base, field.name(), Namespace::Value)
     }
 
     fn invocation(&mut self, node: Node<'_>) -> ExprId {
@@ -158,10 +158,10 @@ impl Extractor<'_> {
                     let is_on_method_name = self.is_method_name(base);
                     reflection::note(self.out, name.text(), literal.text(), is_on_method_name);
                 }
-                let method = self.types.member(self.out, base, name.name(), Want::Callable);
+                let method = self.types.member(self.out, base, name.name(), Namespace::Callable);
                 self.with_type_arguments(method, node.field("type_arguments"))
             }
-            None => self.name(name.name(), Want::Callable),
+            None => self.name(name.name(), Namespace::Callable),
         };
         let arguments = self.arguments(node);
         names::call(self.out, callee, &arguments, name.start())
@@ -205,7 +205,7 @@ impl Extractor<'_> {
             // `outer.new Inner()`.
             Some(outer) => {
                 let outer = self.expression(outer);
-                self.types.member(self.out, outer, name.name(), Want::Type)
+                self.types.member(self.out, outer, name.name(), Namespace::Type)
             }
             None => self.ty(written),
         };
@@ -230,7 +230,7 @@ impl Extractor<'_> {
         if name.kind() == "new" {
             return self.refer_to(name!("constructors"), base, name.start());
         }
-        let method = self.types.member(self.out, base, name.name(), Want::Callable);
+        let method = self.types.member(self.out, base, name.name(), Namespace::Callable);
         self.refer_to(name!("methods"), method, name.start())
     }
 

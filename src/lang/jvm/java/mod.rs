@@ -2,14 +2,14 @@
 
 mod declarations;
 mod expressions;
-mod filler;
+mod skipped_lines;
 mod statements;
 mod types;
 
 use super::names::TypeScope;
 use super::repair;
 use crate::facts::{DeclId, ExprId, FileFacts, Recorder};
-use crate::lang::syntax::{Grammar, Node};
+use crate::lang::shared::syntax::{Grammar, Node};
 use crate::lang::{Appearance, File, Language};
 
 pub const LANGUAGE: Language = Language {
@@ -36,7 +36,7 @@ fn extract(file: File<'_>) -> Result<FileFacts, String> {
         let (types, classes, results) = Default::default();
         Extractor { file, out, types, classes, results }.program(root);
     };
-    let facts = GRAMMAR.extract_without(file.text, &filler::lines(file.text), record)?;
+    let facts = GRAMMAR.extract_without(file.text, &skipped_lines::lines(file.text), record)?;
     repair::extract_again(facts, &GRAMMAR, file.text, file.text, None, record)
 }
 

@@ -1,8 +1,8 @@
 //! Java's statements, and the locals that they bind.
 
 use super::Extractor;
-use crate::facts::{Expr, ExprId, Name, SiteKind, Want};
-use crate::lang::syntax::Node;
+use crate::facts::{Expr, ExprId, Name, Namespace, SiteKind};
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {
@@ -72,7 +72,7 @@ impl Extractor<'_> {
         let ty = self.field_type(node, "type");
         self.local(ty, node);
         let Some(name) = node.field("name") else { return };
-        let resource = self.out.name(name.name(), Want::Value);
+        let resource = self.out.name(name.name(), Namespace::Value);
         let close = self.out.method_result(resource, name!("close"), &[]);
         self.out.site(SiteKind::Implicit, close, name.start());
     }

@@ -1,8 +1,8 @@
 //! Java's written types.
 
 use super::Extractor;
-use crate::facts::{DeclId, Expr, ExprId, Want};
-use crate::lang::syntax::Node;
+use crate::facts::{DeclId, Expr, ExprId, Namespace};
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {
@@ -19,7 +19,7 @@ impl Extractor<'_> {
             }
             "scoped_type_identifier" => {
                 let base = node.first().map_or(ExprId::UNKNOWN, |base| self.ty(base));
-                self.types.member(self.out, base, simple_name(node).name(), Want::Type)
+                self.types.member(self.out, base, simple_name(node).name(), Namespace::Type)
             }
             "generic_type" => {
                 let base = node.first().map_or(ExprId::UNKNOWN, |base| self.ty(base));

@@ -3,9 +3,9 @@
 use super::control::variables;
 use super::types::receiver_type;
 use super::{Extractor, name_of};
-use crate::facts::{DeclKind, Expr, ExprId, Name, RECEIVER_INDEX, SiteKind, Want, label};
+use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace, RECEIVER_INDEX, SiteKind, label};
 use crate::lang::jvm::{names, reflection};
-use crate::lang::syntax::Node;
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 /// What follows a callee.
@@ -51,7 +51,7 @@ impl Extractor<'_> {
         let mut callee = match (local.filter(|&it| self.is_invocable(it, base.is_some())), base) {
             _ if called.is_empty() => self.expression(written),
             (Some(local), _) => local,
-            (None, Some(base)) => self.out.member(base, called, Want::Callable),
+            (None, Some(base)) => self.out.member(base, called, Namespace::Callable),
             (None, None) => self.bare_callee(name, local),
         };
         callee = self.with_type_arguments(callee, suffix.types);
@@ -88,7 +88,7 @@ impl Extractor<'_> {
             let variable = self.out.declare(DeclKind::Variable, name_of(name), extent);
             self.out.decl(variable).ty = self.out.type_of(local);
         }
-        let callee = self.out.name(name_of(name), Want::Callable);
+        let callee = self.out.name(name_of(name), Namespace::Callable);
         self.out.leave(outside);
         callee
     }
@@ -146,7 +146,7 @@ impl Extractor<'_> {
             return self.block(node);
         };
         let (base, argument) = (self.expression(left), self.expression(right));
-        let callee = self.out.member(base, name_of(name), Want::Callable);
+        let callee = self.out.member(base, name_of(name), Namespace::Callable);
         self.out.call(callee, &[argument], name.start())
     }
 

@@ -4,7 +4,7 @@ use super::types::{after, simple_name};
 use super::{Class, Extractor, name_of};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, SiteKind};
 use crate::lang::jvm::{COMPANION, FUNCTIONAL, OBJECT, names};
-use crate::lang::syntax::Node;
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {

@@ -3,7 +3,7 @@
 use super::types::after;
 use super::{Extractor, name_of};
 use crate::facts::{Expr, ExprId, Name};
-use crate::lang::syntax::Node;
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 /// A local, `this` or path of properties, with its value once its type is known better.

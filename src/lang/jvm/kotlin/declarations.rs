@@ -8,7 +8,7 @@ use super::{Extractor, name_of};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, label};
 use crate::lang::jvm::names::{self, Imported};
 use crate::lang::jvm::{FACADE, KOTLIN, OBJECT, OPERATOR, conventions};
-use crate::lang::syntax::Node;
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {

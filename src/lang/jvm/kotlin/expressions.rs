@@ -2,8 +2,8 @@
 
 use super::control::jumps;
 use super::{Extractor, name_of};
-use crate::facts::{Expr, ExprId, Name, SiteKind, Want};
-use crate::lang::syntax::Node;
+use crate::facts::{Expr, ExprId, Name, Namespace, SiteKind};
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {
@@ -97,7 +97,7 @@ impl Extractor<'_> {
             "true" | "false" => self.out.literal(name!("Boolean")),
             "break" | "continue" => ExprId::UNKNOWN,
             _ => self.out.local(name_of(node)).unwrap_or_else(|| {
-                let property = self.out.name(name_of(node), Want::Value);
+                let property = self.out.name(name_of(node), Namespace::Value);
                 self.access(property, node)
             }),
         }
@@ -106,7 +106,7 @@ impl Extractor<'_> {
     fn navigation(&mut self, node: Node<'_>) -> ExprId {
         let Some(name) = node.children().nth(1) else { return self.optional(node.first()) };
         let base = self.optional(node.first());
-        let property = self.out.member(base, name_of(name), Want::Value);
+        let property = self.out.member(base, name_of(name), Namespace::Value);
         self.access(property, name);
         self.narrowed(node).unwrap_or(property)
     }
@@ -134,10 +134,10 @@ impl Extractor<'_> {
             let ty = self.out.builtin(name!("KClass"), &[class]);
             return self.out.instance(ty);
         }
-        let (scope, want) = (self.out.scope(), Want::Callable);
+        let (scope, namespace) = (self.out.scope(), Namespace::Callable);
         let named = match base {
-            Some(base) => self.out.member(base, name_of(name), want),
-            None => self.out.add(Expr::Name { scope, name: name_of(name), want }),
+            Some(base) => self.out.member(base, name_of(name), namespace),
+            None => self.out.add(Expr::Name { scope, name: name_of(name), namespace }),
         };
         let functions = self.out.special(name!("functions"), &[named]);
         self.out.site(SiteKind::Reference, functions, name.start());

@@ -4,15 +4,15 @@
 //! that suits the receiver and the arguments does.
 
 use super::properties::Accessors;
-use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Passing, Want};
+use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::jvm::{COMPANION, OBJECT, members};
 use crate::name;
-use crate::resolve::{
-    Argument, Evaluator, Fit, Member, ModuleId, Program, Query, SourceId, Symbol, Type,
+use crate::semantics::{
+    Argument, Evaluator, Fit, Member, ModuleId, NameRef, Program, SourceId, Symbol, Type,
 };
 
 pub struct Search<'a> {
-    pub query: Query,
+    pub name_ref: NameRef,
     pub accessors: &'a Accessors,
     /// What every file imports.
     pub default_package: Option<ModuleId>,
@@ -102,10 +102,11 @@ impl Search<'_> {
             for member in &group.members {
                 let mut bound = Member { is_bound: true, ..member.clone() };
                 bound.bindings.this = receiver.clone();
-                let mut fit = receiver_fit(evaluator, self.query.source, &bound);
+                let mut fit = receiver_fit(evaluator, self.name_ref.source, &bound);
                 if fit == Some(Fit::No) && matches!(receiver, Type::Array(_)) {
-                    bound.bindings.this = members::as_class(evaluator, self.query.source, receiver);
-                    fit = receiver_fit(evaluator, self.query.source, &bound);
+                    bound.bindings.this =
+                        members::as_class(evaluator, self.name_ref.source, receiver);
+                    fit = receiver_fit(evaluator, self.name_ref.source, &bound);
                 }
                 match fit {
                     Some(Fit::Costs(_)) => suited.push(bound),
@@ -119,10 +120,10 @@ impl Search<'_> {
     }
 
     fn groups(&self, evaluator: &mut Evaluator<'_>) -> Vec<Group> {
-        let (program, name) = (evaluator.program, self.query.name);
+        let (program, name) = (evaluator.program, self.name_ref.name);
         let mut groups = Vec::new();
         let declared = |members| Group { receiver: Type::Unknown, members };
-        for scope in program.outwards(self.query.place()) {
+        for scope in program.outwards(self.name_ref.place()) {
             if matches!(program.decl(scope).kind, DeclKind::Function | DeclKind::Block) {
                 let local = self.wanted(program, program.children_named(scope, name));
                 groups.extend((!local.is_empty()).then(|| declared(local)));
@@ -134,7 +135,7 @@ impl Search<'_> {
                 }
             }
         }
-        let file = self.query.source.symbol(DeclId::FILE);
+        let file = self.name_ref.source.symbol(DeclId::FILE);
         let mut own = self.wanted(program, program.children_named(file, name));
         own.extend(self.in_package(program, program.module_around(file)));
         groups.extend([
@@ -156,11 +157,11 @@ impl Search<'_> {
         for decl in imports.map(|import| program.decl(import)) {
             let name = match decl.kind {
                 DeclKind::Import => decl.label,
-                DeclKind::Glob => self.query.name,
+                DeclKind::Glob => self.name_ref.name,
                 _ => continue,
             };
-            let search = Search { query: Query { name, ..self.query }, ..*self };
-            match evaluator.value(self.query.source, decl.ty) {
+            let search = Search { name_ref: NameRef { name, ..self.name_ref }, ..*self };
+            match evaluator.value(self.name_ref.source, decl.ty) {
                 Type::Module(package) => members.extend(search.in_package(program, package)),
                 Type::Meta(class) => members.extend(search.in_type(evaluator, &class)),
                 _ => {}
@@ -170,20 +171,23 @@ impl Search<'_> {
     }
 
     fn in_package(&self, program: &Program<'_>, package: ModuleId) -> Vec<Member> {
-        let declared = program.module_members(package, self.query.name);
+        let declared = program.module_members(package, self.name_ref.name);
         let mut members = self.wanted(program, declared.iter().copied());
-        members::sort_by_nearness(program, self.query.source, &mut members);
+        members::sort_by_nearness(program, self.name_ref.source, &mut members);
         members
     }
 
     /// What `receiver` declares and inherits, from the nearest.
     fn in_type(&self, evaluator: &mut Evaluator<'_>, receiver: &Type) -> Vec<Member> {
         let program = evaluator.program;
-        let class = members::as_class(evaluator, self.query.source, receiver);
-        let getter = self.accessors.getter(self.query).filter(|_| self.query.want == Want::Value);
+        let class = members::as_class(evaluator, self.name_ref.source, receiver);
+        let getter = self
+            .accessors
+            .getter(self.name_ref)
+            .filter(|_| self.name_ref.namespace == Namespace::Value);
         let mut members = Vec::new();
         for ancestor in evaluator.ancestors(&class).iter() {
-            let mut own = evaluator.own_members(ancestor, self.query.name);
+            let mut own = evaluator.own_members(ancestor, self.name_ref.name);
             own.retain(|member| self.wants(program, member.symbol));
             if let Some(getter) = getter.filter(|_| own.is_empty()) {
                 own = evaluator.own_members(ancestor, getter);
@@ -191,7 +195,7 @@ impl Search<'_> {
             }
             // Of `Object`'s methods, `Any` has three.
             let is_in_any =
-                || matches!(self.query.name.as_str(), "equals" | "hashCode" | "toString");
+                || matches!(self.name_ref.name.as_str(), "equals" | "hashCode" | "toString");
             if !own.is_empty() && (!members::is_object(program, ancestor) || is_in_any()) {
                 members.extend(own);
             }
@@ -206,7 +210,7 @@ impl Search<'_> {
 
     fn wants(&self, program: &Program<'_>, symbol: Symbol) -> bool {
         matches!(program.decl(symbol).kind, DeclKind::Function | DeclKind::Variable)
-            && program.rules(self.query.source).accepts(program, self.query, symbol)
+            && program.rules(self.name_ref.source).accepts(program, self.name_ref, symbol)
     }
 }
 
@@ -248,13 +252,14 @@ pub fn implicit_receivers(evaluator: &mut Evaluator<'_>, scope: Symbol) -> Vec<T
     match decl.kind {
         DeclKind::Block => Vec::from_iter(evaluator.written_type(scope.source, decl.ty).known()),
         DeclKind::Type => {
-            let all = evaluator.remember((scope, name!("<receivers>"), Want::Value), |evaluator| {
-                let ancestors = evaluator.ancestors(&Type::This(scope));
-                let classes = ancestors.iter().filter_map(Type::symbol);
-                let companions = classes.filter_map(|class| companion_of(program, class));
-                let own = evaluator.own_type(scope);
-                Some(Type::Tuple(std::iter::once(own).chain(companions).collect()))
-            });
+            let all =
+                evaluator.remember((scope, name!("<receivers>"), Namespace::Value), |evaluator| {
+                    let ancestors = evaluator.ancestors(&Type::This(scope));
+                    let classes = ancestors.iter().filter_map(Type::symbol);
+                    let companions = classes.filter_map(|class| companion_of(program, class));
+                    let own = evaluator.own_type(scope);
+                    Some(Type::Tuple(std::iter::once(own).chain(companions).collect()))
+                });
             if let Some(Type::Tuple(all)) = all { all.to_vec() } else { Vec::new() }
         }
         _ => Vec::new(),

@@ -19,7 +19,7 @@ use annotations::Annotations;
 use super::names::TypeScope;
 use super::repair;
 use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
-use crate::lang::syntax::{Grammar, Node};
+use crate::lang::shared::syntax::{Grammar, Node};
 use crate::lang::{Appearance, File, Language};
 
 pub const LANGUAGE: Language = Language {

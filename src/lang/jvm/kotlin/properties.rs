@@ -5,10 +5,10 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::levels::{self, Search};
-use crate::facts::{DeclKind, Flags, Name, Want};
+use crate::facts::{DeclKind, Flags, Name, Namespace};
 use crate::lang::jvm::{FACADE, OBJECT, is_kotlin, members};
 use crate::name;
-use crate::resolve::{Evaluator, Layout, Member, Query, Shape, Symbol, Type};
+use crate::semantics::{CallSignature, Evaluator, Layout, Member, NameRef, Symbol, Type};
 
 /// The names under which reading a property may run a function.
 #[derive(Default)]
@@ -37,8 +37,8 @@ impl Accessors {
         accessors
     }
 
-    pub fn getter(&self, query: Query) -> Option<Name> {
-        self.getters.get(&query.name).copied()
+    pub fn getter(&self, name_ref: NameRef) -> Option<Name> {
+        self.getters.get(&name_ref.name).copied()
     }
 
     pub fn may_run_code(&self, property: Name) -> bool {
@@ -78,7 +78,7 @@ pub fn find(
 /// The type of a variable, or the result of a getter.
 pub fn type_of(evaluator: &mut Evaluator<'_>, property: Member) -> Type {
     if evaluator.program.decl(property.symbol).kind == DeclKind::Variable {
-        return evaluator.meaning_of(property, Want::Value).unwrap_or_default();
+        return evaluator.meaning_of(property, Namespace::Value).unwrap_or_default();
     }
     let mut bindings = property.bindings.clone();
     for generic in evaluator.program.generics(property.symbol) {
@@ -92,12 +92,12 @@ pub fn type_of(evaluator: &mut Evaluator<'_>, property: Member) -> Type {
 }
 
 /// The Java setters that go with `getter`.
-pub fn setters(evaluator: &mut Evaluator<'_>, getter: &Member, query: Query) -> Option<Type> {
+pub fn setters(evaluator: &mut Evaluator<'_>, getter: &Member, name_ref: NameRef) -> Option<Type> {
     let decl = evaluator.program.decl(getter.symbol);
     (decl.kind == DeclKind::Function && !decl.is(Flags::GETTER)).then_some(())?;
     let rest = ["get", "is"].iter().find_map(|prefix| decl.name.as_str().strip_prefix(prefix))?;
-    let query = query.about(Name::new(&format!("set{rest}")), Want::Callable);
-    let Type::Functions(found) = evaluator.declared_member(&getter.bindings.this, query)? else {
+    let name_ref = name_ref.about(Name::new(&format!("set{rest}")), Namespace::Callable);
+    let Type::Functions(found) = evaluator.declared_member(&getter.bindings.this, name_ref)? else {
         return None;
     };
     members::functions(members::without_overridden(evaluator, &found))
@@ -108,7 +108,7 @@ pub fn setters(evaluator: &mut Evaluator<'_>, getter: &Member, query: Query) -> 
 pub fn seen_from_java(
     evaluator: &mut Evaluator<'_>,
     receiver: &Type,
-    query: Query,
+    name_ref: NameRef,
 ) -> Option<Type> {
     let program = evaluator.program;
     let static_class = if let Type::Meta(class) = receiver { class.symbol() } else { None };
@@ -117,13 +117,14 @@ pub fn seen_from_java(
         Some(class) => levels::object_of(program, class)?,
         None => receiver.clone(),
     };
-    if query.name == name!("INSTANCE") && static_class.is_some_and(|it| program.decl(it).is(OBJECT))
+    if name_ref.name == name!("INSTANCE")
+        && static_class.is_some_and(|it| program.decl(it).is(OBJECT))
     {
         return Some(holder);
     }
-    match evaluator.declared_member(&holder, query) {
+    match evaluator.declared_member(&holder, name_ref) {
         Some(Type::Functions(found)) => members::functions(of_file(&found, static_class)),
-        None => accessor(evaluator, &holder, query),
+        None => accessor(evaluator, &holder, name_ref),
         other => other,
     }
 }
@@ -136,9 +137,9 @@ fn of_file(found: &[Member], class: Option<Symbol>) -> Vec<Member> {
     kept.map(|member| Member { is_bound: false, ..member.clone() }).collect()
 }
 
-fn accessor(evaluator: &mut Evaluator<'_>, holder: &Type, query: Query) -> Option<Type> {
+fn accessor(evaluator: &mut Evaluator<'_>, holder: &Type, name_ref: NameRef) -> Option<Type> {
     let program = evaluator.program;
-    let name = property_of(query.name).filter(|_| query.want == Want::Callable)?;
+    let name = property_of(name_ref.name).filter(|_| name_ref.namespace == Namespace::Callable)?;
     let candidates: Vec<Member> = match holder {
         Type::Module(package) => {
             program.module_members(*package, name).iter().map(|&it| it.into()).collect()
@@ -154,6 +155,7 @@ fn accessor(evaluator: &mut Evaluator<'_>, holder: &Type, query: Query) -> Optio
             && (decl.kind == DeclKind::Variable || decl.is(Flags::GETTER))
     })?;
     let symbol = property.symbol;
-    let shape = Shape { parameters: Default::default(), result: type_of(evaluator, property) };
-    Some(Type::Slot(symbol, Rc::new(Type::Function(Rc::new(shape)))))
+    let signature =
+        CallSignature { parameters: Default::default(), result: type_of(evaluator, property) };
+    Some(Type::Slot(symbol, Rc::new(Type::Function(Rc::new(signature)))))
 }

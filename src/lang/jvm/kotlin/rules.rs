@@ -2,11 +2,11 @@
 
 use super::levels::{self, Level, Search};
 use super::properties;
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Want, label};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, label};
 use crate::lang::jvm::overloads::is_of_unknown_type;
 use crate::lang::jvm::{OBJECT, OPERATOR, members};
 use crate::name;
-use crate::resolve::{Call, Evaluator, Fit, Member, Program, Query, SourceId, Type};
+use crate::semantics::{Call, Evaluator, Fit, Member, NameRef, Program, SourceId, Type};
 
 /// What the name of a property, object or class stands for.
 pub fn value(
@@ -17,14 +17,14 @@ pub fn value(
     if let Some(property) = properties::find(evaluator, search, receiver) {
         return Some(properties::type_of(evaluator, property));
     }
-    let query = search.query;
-    let is_capitalised = query.name.as_str().starts_with(char::is_uppercase);
-    let as_type = query.about(query.name, Want::Type);
-    let rules = evaluator.program.rules(query.source);
+    let name_ref = search.name_ref;
+    let is_capitalised = name_ref.name.as_str().starts_with(char::is_uppercase);
+    let as_type = name_ref.about(name_ref.name, Namespace::Type);
+    let rules = evaluator.program.rules(name_ref.source);
     let found = match receiver {
         Some(receiver) => evaluator.member(receiver, as_type),
         None if is_capitalised => rules.lookup(evaluator, as_type),
-        None => outside_import(evaluator, query),
+        None => outside_import(evaluator, name_ref),
     };
     Some(match found? {
         Type::Meta(ty) if ty.symbol().is_some_and(|it| evaluator.program.decl(it).is(OBJECT)) => {
@@ -60,7 +60,7 @@ pub fn callable(
         if evaluator.best_overload(&arguments, &found).is_none()
             && let Some(invoke) = invoke_of(evaluator, search, callee, call)
         {
-            return Some(Type::Function(evaluator.shape_of_function(&invoke)));
+            return Some(Type::Function(evaluator.signature_of_function(&invoke)));
         }
     } else if found.is_empty() {
         if let Some(other) = instead_of_function(evaluator, search, receiver, call) {
@@ -85,7 +85,8 @@ fn invoke_of(
     callee: &Type,
     call: Call,
 ) -> Option<Member> {
-    let search = Search { query: search.query.about(name!("invoke"), Want::Callable), ..*search };
+    let search =
+        Search { name_ref: search.name_ref.about(name!("invoke"), Namespace::Callable), ..*search };
     let level = search.first(evaluator, Some(callee), &mut |_, level| !level.is_doubtful)?;
     let arguments = evaluator.arguments(call);
     evaluator.best_overload(&arguments, &level.members)?.functions.into_iter().next()
@@ -112,7 +113,10 @@ fn namesake_value(
     search: &Search<'_>,
     receiver: Option<&Type>,
 ) -> Option<Type> {
-    let search = Search { query: search.query.about(search.query.name, Want::Value), ..*search };
+    let search = Search {
+        name_ref: search.name_ref.about(search.name_ref.name, Namespace::Value),
+        ..*search
+    };
     let property = properties::find(evaluator, &search, receiver)?;
     Some(properties::type_of(evaluator, property))
 }
@@ -124,32 +128,32 @@ fn instead_of_function(
     receiver: Option<&Type>,
     call: Call,
 ) -> Option<Type> {
-    let query = search.query;
+    let name_ref = search.name_ref;
     let held = namesake_value(evaluator, search, receiver).and_then(|value| match value.bare() {
         Type::Function(_) | Type::Closure(..) => Some(value),
         // Nobody wrote the call of `invoke`, so it gives only its type here.
         _ => {
             let invoke = invoke_of(evaluator, search, &value, call)?;
-            Some(Type::Function(evaluator.shape_of_function(&invoke)))
+            Some(Type::Function(evaluator.signature_of_function(&invoke)))
         }
     });
-    held.or_else(|| outside_import(evaluator, query)).or_else(|| match receiver {
+    held.or_else(|| outside_import(evaluator, name_ref)).or_else(|| match receiver {
         Some(receiver) => {
-            let class = members::as_class(evaluator, query.source, receiver);
-            evaluator.outside_member(&class, query)
+            let class = members::as_class(evaluator, name_ref.source, receiver);
+            evaluator.external_member(&class, name_ref)
         }
-        None => evaluator.program.outwards(query.place()).find_map(|scope| {
+        None => evaluator.program.outwards(name_ref.place()).find_map(|scope| {
             let receiver = levels::implicit_receivers(evaluator, scope).into_iter().next()?;
             let is_open = members::has_outside_ancestor(evaluator, &receiver);
-            let is_class_name = query.name.as_str().starts_with(char::is_uppercase);
-            (is_open && !is_class_name).then(|| evaluator.outside_member(&receiver, query))?
+            let is_class_name = name_ref.name.as_str().starts_with(char::is_uppercase);
+            (is_open && !is_class_name).then(|| evaluator.external_member(&receiver, name_ref))?
         }),
     })
 }
 
-fn outside_import(evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
+fn outside_import(evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
     let program = evaluator.program;
-    let imports = program.children_named(query.source.symbol(DeclId::FILE), query.name);
+    let imports = program.children_named(name_ref.source.symbol(DeclId::FILE), name_ref.name);
     let mut imports = imports.filter(|&it| program.decl(it).kind == DeclKind::Import);
     imports.find_map(|import| {
         let decl = program.decl(import);
@@ -157,8 +161,8 @@ fn outside_import(evaluator: &mut Evaluator<'_>, query: Query) -> Option<Type> {
             Type::Module(package) => !program.module_members(package, decl.label).is_empty(),
             from => matches!(from, Type::Meta(_)),
         };
-        let found = evaluator.meaning_of(import.into(), Want::Type).filter(|_| !is_declared);
-        found.filter(|found| matches!(found, Type::Outside(..)))
+        let found = evaluator.meaning_of(import.into(), Namespace::Type).filter(|_| !is_declared);
+        found.filter(|found| matches!(found, Type::External(..)))
     })
 }
 
@@ -173,7 +177,7 @@ fn written_receiver(
     };
     Some(match evaluator.value(source, base) {
         // An outside property's type is not known, though its name is.
-        ty @ Type::Outside(..) if is_of_unknown_type(&ty) => Type::Unknown,
+        ty @ Type::External(..) if is_of_unknown_type(&ty) => Type::Unknown,
         ty => ty,
     })
 }
@@ -185,28 +189,29 @@ pub fn referred(
     operation: Name,
     named: ExprId,
 ) -> Option<Type> {
-    let (program, query) = (evaluator.program, search.query);
+    let (program, name_ref) = (evaluator.program, search.name_ref);
     if operation != name!("functions") {
-        search.accessors.may_run_code(query.name).then_some(())?;
-        let receiver = written_receiver(evaluator, query.source, named);
+        search.accessors.may_run_code(name_ref.name).then_some(())?;
+        let receiver = written_receiver(evaluator, name_ref.source, named);
         let property = properties::find(evaluator, search, receiver.as_ref())?;
-        let is_sure = levels::receiver_fit(evaluator, query.source, &property) != Some(Fit::Unsure);
+        let is_sure =
+            levels::receiver_fit(evaluator, name_ref.source, &property) != Some(Fit::Unsure);
         let is_written = program.decl(property.symbol).kind == DeclKind::Function
             && !program.is_library(property.symbol);
         (is_written && (is_sure || program.decl(property.symbol).is(Flags::GETTER)))
             .then_some(())?;
         return match operation == name!("setter") {
-            true => properties::setters(evaluator, &property, query),
+            true => properties::setters(evaluator, &property, name_ref),
             false => members::functions(vec![property]),
         };
     }
-    if let Type::Meta(class) = evaluator.value(query.source, named) {
+    if let Type::Meta(class) = evaluator.value(name_ref.source, named) {
         return members::functions(members::constructors(evaluator, &class));
     }
     // `Type::method` is looked up as on a value of the type.
-    let receiver = written_receiver(evaluator, query.source, named);
+    let receiver = written_receiver(evaluator, name_ref.source, named);
     let instance = receiver.clone().map(|it| it.clone().instance().known().unwrap_or(it));
-    let as_value = Search { query: query.about(query.name, Want::Value), ..*search };
+    let as_value = Search { name_ref: name_ref.about(name_ref.name, Namespace::Value), ..*search };
     let level = search
         .first(evaluator, instance.as_ref(), &mut |_, _| true)
         .or_else(|| search.first(evaluator, receiver.as_ref(), &mut |_, _| true));
@@ -220,10 +225,10 @@ pub fn referred(
 
 /// How many values a function of the type `ty` takes, its receiver aside.
 pub fn arity(evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<usize> {
-    let shape = evaluator.shape(ty)?;
+    let signature = evaluator.call_signature(ty)?;
     let is_receiver =
         |it: &&Type| matches!(it, Type::Labelled(name, _) if *name == label::receiver());
-    Some(shape.parameters.iter().filter(|it| !is_receiver(it)).count())
+    Some(signature.parameters.iter().filter(|it| !is_receiver(it)).count())
 }
 
 /// `it` in a lambda inside another: its own if it takes a value, or else the outer one's.

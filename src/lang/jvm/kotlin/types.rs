@@ -1,8 +1,8 @@
 //! Kotlin's written types.
 
 use super::{Extractor, name_of};
-use crate::facts::{DeclId, Expr, ExprId, Want, label};
-use crate::lang::syntax::Node;
+use crate::facts::{DeclId, Expr, ExprId, Namespace, label};
+use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {
@@ -33,7 +33,7 @@ impl Extractor<'_> {
             ty = match part.kind() {
                 "type_arguments" => self.with_type_arguments(ty, Some(part)),
                 "identifier" if ty.is_known() => {
-                    self.types.member(self.out, ty, name_of(part), Want::Type)
+                    self.types.member(self.out, ty, name_of(part), Namespace::Type)
                 }
                 _ => self.ty(part),
             };
@@ -46,7 +46,9 @@ impl Extractor<'_> {
         let arguments: Vec<ExprId> = written.map(|argument| self.ty(argument)).collect();
         match (self.out.facts().expr(base), &arguments[..]) {
             (_, []) => base,
-            (Expr::Name { name, want: Want::Type, .. }, &[element]) if name == name!("Array") => {
+            (Expr::Name { name, namespace: Namespace::Type, .. }, &[element])
+                if name == name!("Array") =>
+            {
                 self.out.add(Expr::Array(element))
             }
             _ => self.out.apply(base, &arguments),

@@ -1,0 +1,131 @@
+//! Dispatch edges from a method to those that override or implement it.
+
+use super::links::Output;
+use super::{Evaluator, Member, SourceId, Symbol, Type, Types};
+use crate::facts::{DeclKind, Flags};
+use crate::graph::Reason;
+
+impl Evaluator<'_> {
+    pub(super) fn link_overrides(&mut self, source: SourceId, output: &mut Output) {
+        let program = self.program;
+        if !program.rules(source).options().overrides_by_name {
+            return;
+        }
+        for (id, decl) in program.facts(source).decls() {
+            let owner = source.symbol(id);
+            let inherited: Types = match decl.kind {
+                DeclKind::Type => {
+                    let own_type = self.own_type(owner);
+                    self.ancestors(&own_type).iter().skip(1).cloned().collect()
+                }
+                DeclKind::Extension => {
+                    let traits = Type::Intersection(self.bases(owner));
+                    self.ancestors(&traits)
+                }
+                _ => continue,
+            };
+            if inherited.is_empty() {
+                continue;
+            }
+            for method in program.children(owner) {
+                if self.may_override(method) {
+                    self.link_override(method, &inherited, output);
+                }
+            }
+            if decl.kind == DeclKind::Type && !decl.is(Flags::INTERFACE) {
+                self.link_inherited_implementations(owner, output);
+            }
+        }
+    }
+
+    fn may_override(&self, symbol: Symbol) -> bool {
+        let decl = self.program.decl(symbol);
+        decl.kind == DeclKind::Function
+            && !decl.is(Flags::STATIC | Flags::CONSTRUCTOR | Flags::UNWRITTEN | Flags::MACRO)
+    }
+
+    /// Links from the nearest overridden methods only: dispatch goes on from theirs.
+    fn link_override(&mut self, method: Symbol, inherited: &[Type], output: &mut Output) {
+        let program = self.program;
+        let mut covered: Vec<Symbol> = Vec::new();
+        let mut is_hook = false;
+        for ancestor in inherited {
+            if ancestor.symbol().is_some_and(|symbol| covered.contains(&symbol)) {
+                continue;
+            }
+            let is_unknown_type = matches!(ancestor, Type::External(..));
+            is_hook |= is_unknown_type && !program.decl(method).is(Flags::PRIVATE);
+            for base in self.own_members(ancestor, program.decl(method).name) {
+                if self.is_overridden_by(&base, method) {
+                    is_hook |= program.is_library(base.symbol);
+                    self.link_dispatch(base.symbol, method, output);
+                    covered.extend(self.ancestors(ancestor).iter().filter_map(Type::symbol));
+                }
+            }
+        }
+        // What it says it overrides is then outside the tree.
+        is_hook |= covered.is_empty() && program.decl(method).is(Flags::OVERRIDE);
+        if is_hook {
+            output.hooks.extend(self.landings(method, method.source));
+        }
+    }
+
+    fn is_overridden_by(&mut self, base: &Member, method: Symbol) -> bool {
+        let program = self.program;
+        let is_member = program.decl(program.parent(base.symbol)).kind == DeclKind::Type;
+        let is_function_field = program.decl(base.symbol).kind == DeclKind::Variable
+            && matches!(
+                self.meaning_of(base.clone(), crate::facts::Namespace::Value),
+                Some(Type::Slot(..))
+            );
+        is_member
+            && (is_function_field
+                || self.may_override(base.symbol)
+                    && program.rules(method.source).overrides(self, method, base))
+    }
+
+    /// In `class C extends B implements I`, a method of B may implement one of I.
+    fn link_inherited_implementations(&mut self, class: Symbol, output: &mut Output) {
+        let program = self.program;
+        let bases = self.bases(class);
+        let is_interface =
+            |ty: &Type| ty.symbol().is_some_and(|it| program.decl(it).is(Flags::INTERFACE));
+        let Some(superclass) = bases.iter().find(|base| !is_interface(base)) else { return };
+        let lineage = self.ancestors(superclass);
+        let interfaces =
+            Type::Intersection(bases.iter().filter(|it| is_interface(it)).cloned().collect());
+        for interface in self.ancestors(&interfaces).iter() {
+            let Some(symbol) = interface.symbol() else { continue };
+            if lineage.iter().any(|ancestor| ancestor.symbol() == Some(symbol)) {
+                continue;
+            }
+            for required in program.children(symbol) {
+                let name = program.decl(required).name;
+                let members = self.own_members(interface, name);
+                let Some(required) = members.iter().find(|it| it.symbol == required) else {
+                    continue;
+                };
+                let classes =
+                    lineage.iter().filter(|it| !is_interface(it)).filter_map(Type::symbol);
+                let methods = std::iter::once(class).chain(classes);
+                let mut methods = methods.flat_map(|owner| program.children_named(owner, name));
+                let found = methods
+                    .find(|&it| self.may_override(it) && self.is_overridden_by(required, it));
+                if let Some(method) = found.filter(|&it| program.parent(it) != class) {
+                    self.link_dispatch(required.symbol, method, output);
+                }
+            }
+        }
+    }
+
+    fn link_dispatch(&mut self, base: Symbol, method: Symbol, output: &mut Output) {
+        if self.program.is_library(method) {
+            return;
+        }
+        for from in self.landings(base, base.source) {
+            for to in self.landings(method, method.source) {
+                output.links.push(self.dispatch(from, to, Reason::Implements));
+            }
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! The members of types: ancestors, extensions and associated types.
+
+use std::collections::VecDeque;
+
+use super::{Bindings, Evaluator, Head, Member, NameRef, Order, Symbol, Type, Types};
+use crate::facts::{DeclKind, Flags, Name, Namespace};
+
+/// A type keeps this many ancestors. The widest real hierarchies have about fifty.
+const MAX_ANCESTORS: usize = 200;
+
+impl Evaluator<'_> {
+    /// The member of a value, type or module, by the rules of the language that asks.
+    pub fn member(&mut self, receiver: &Type, name_ref: NameRef) -> Option<Type> {
+        match receiver {
+            Type::Unknown => None,
+            Type::Slot(_, held) => self.member(held, name_ref),
+            Type::Meta(ty) if self.is_alias(ty) => {
+                let expanded = self.expand_alias((**ty).clone()).meta();
+                self.member(&expanded, name_ref)
+            }
+            Type::Union(alternatives) => {
+                Type::union(alternatives.iter().filter_map(|it| self.member(it, name_ref))).known()
+            }
+            _ => self.deeper(|this| {
+                this.program.rules(name_ref.source).member(this, receiver, name_ref)
+            }),
+        }
+    }
+
+    /// A member that is declared, or else one that must lie outside the tree.
+    pub fn plain_member(&mut self, receiver: &Type, name_ref: NameRef) -> Option<Type> {
+        self.declared_member(receiver, name_ref)
+            .or_else(|| self.external_member(receiver, name_ref))
+    }
+
+    /// The member that the nearest ancestor declares, itself or through an extension.
+    pub fn declared_member(&mut self, receiver: &Type, name_ref: NameRef) -> Option<Type> {
+        let (this, is_bound) = match receiver {
+            Type::Module(module) => return self.module_member(*module, name_ref),
+            Type::Meta(ty) => (&**ty, false),
+            _ => (receiver, true),
+        };
+        let inherits_overloads = self.program.rules(name_ref.source).options().inherits_overloads;
+        let mut overloads: Option<Type> = None;
+        for ancestor in self.ancestors(this).iter() {
+            let members = self.own_members(ancestor, name_ref.name);
+            let reached = members.into_iter().map(|mut member| {
+                member.bindings.this = this.clone();
+                Member { is_bound, ..member }
+            });
+            match (self.meaning(reached, name_ref), &overloads) {
+                (Some(Type::Functions(more)), Some(Type::Functions(nearer))) => {
+                    overloads =
+                        Some(Type::Functions(nearer.iter().chain(&*more).cloned().collect()));
+                }
+                (found @ Some(Type::Functions(_)), _) if inherits_overloads => overloads = found,
+                (Some(found), None) => return Some(found),
+                _ => {}
+            }
+        }
+        overloads
+    }
+
+    /// The member by its whole name, if the receiver or one of its ancestors is outside the tree.
+    pub fn external_member(&mut self, receiver: &Type, name_ref: NameRef) -> Option<Type> {
+        let program = self.program;
+        let options = program.rules(name_ref.source).options();
+        let owner = match receiver {
+            Type::Module(module) => program
+                .has_library_part(*module)
+                .then(|| program.modules.qualified(*module).to_string())?,
+            Type::Meta(ty) => return self.external_member(ty, name_ref),
+            _ => self.ancestors(receiver).iter().enumerate().find_map(|(depth, ty)| match ty {
+                Type::External(name, _) => Some(name.to_string()),
+                Type::Named(symbol, _) if program.is_library(*symbol) => {
+                    let is_root = program.decl(*symbol).name.as_str() == options.root_type;
+                    (depth == 0 || !is_root).then(|| program.qualified(*symbol))
+                }
+                _ => None,
+            })?,
+        };
+        let separator = if owner.is_empty() { "" } else { options.separator };
+        Some(Type::external(Name::new(&format!("{owner}{separator}{}", name_ref.name))))
+    }
+
+    /// What `ty` itself and its extensions declare under `name`.
+    pub fn own_members(&mut self, ty: &Type, name: Name) -> Vec<Member> {
+        let program = self.program;
+        let mut members = Vec::new();
+        if let Type::Named(symbol, arguments) = ty {
+            for child in program.children_named(*symbol, name) {
+                let decl = program.decl(child);
+                if decl.kind != DeclKind::TypeParameter || decl.is(Flags::ASSOCIATED) {
+                    let bindings = self.bind_generics(*symbol, arguments);
+                    members.push(Member { bindings, ..child.into() });
+                }
+            }
+        }
+        let head = program.head(ty).filter(|&head| head != Head::Any);
+        for &member in head.map_or(&[][..], |head| program.extension_members(head, name)) {
+            if let Some(bindings) = self.bind_extension(program.parent(member), ty) {
+                members.push(Member { bindings, ..member.into() });
+            }
+        }
+        members
+    }
+
+    /// The type parameters of `extension` when it extends `ty`, unless their arguments clash.
+    pub fn bind_extension(&mut self, extension: Symbol, ty: &Type) -> Option<Bindings> {
+        let mut bindings = self.bind_generics(extension, &[]);
+        let extended = self.own_type(extension);
+        if !self.may_equal(&extended, ty) {
+            return None;
+        }
+        if !bindings.parameters.is_empty() {
+            self.unify(&extended, ty, &mut bindings);
+        }
+        Some(bindings)
+    }
+
+    /// `ty`, then the types whose members it has, in the order of lookup. A type parameter has
+    /// only those of its bounds.
+    pub fn ancestors(&mut self, ty: &Type) -> Types {
+        self.deeper(|this| match ty.bare() {
+            Type::Unknown => Types::default(),
+            Type::This(symbol) => this.generic_ancestors(*symbol),
+            named @ Type::Named(symbol, arguments) => {
+                let generic = this.generic_ancestors(*symbol);
+                let bindings = this.bind_generics(*symbol, arguments);
+                if bindings.is_empty() && arguments.is_empty() {
+                    return generic;
+                }
+                let bases = generic.iter().skip(1).map(|it| this.substitute(it, &bindings));
+                std::iter::once(named.clone()).chain(bases).collect()
+            }
+            Type::Parameter(symbol) => this.generic_ancestors(*symbol),
+            Type::Intersection(parts) => this.ancestors_of_all(parts),
+            Type::Projection(base, name) => {
+                let bounds = this.ancestors(base).iter().find_map(|ancestor| {
+                    let associated = this.own_members(ancestor, *name).pop()?;
+                    let bounds = this.bases(associated.symbol);
+                    Some(this.substitute_all(&bounds, &associated.bindings))
+                });
+                this.ancestors_of_all(&bounds.unwrap_or_default())
+            }
+            other => std::iter::once(other.clone()).collect(),
+        })
+    }
+
+    fn ancestors_of_all(&mut self, types: &[Type]) -> Types {
+        types.iter().flat_map(|ty| self.ancestors(ty).to_vec()).collect()
+    }
+
+    /// The ancestors of a type or type parameter, in terms of its own type parameters.
+    fn generic_ancestors(&mut self, symbol: Symbol) -> Types {
+        if let Some(ancestors) = self.ancestors.get(&symbol) {
+            return ancestors.clone();
+        }
+        let is_type = self.program.decl(symbol).kind != DeclKind::TypeParameter;
+        let mut all: Vec<Type> = is_type.then(|| self.own_type(symbol)).into_iter().collect();
+        self.ancestors.insert(symbol, all.iter().cloned().collect());
+
+        let options = self.program.rules(symbol.source).options();
+        let bases = self.bases(symbol);
+        let mut inherited = match options.ancestor_order {
+            Order::DepthFirst => self.ancestors_of_all(&bases).to_vec(),
+            Order::BreadthFirst => self.nearest_first(&bases),
+        };
+        if !options.root_type.is_empty() {
+            inherited.push(self.builtin(symbol.source, Name::new(options.root_type)));
+        }
+        // Of two mentions the later stays, so that a shared base follows all that extend it.
+        let same = |a: &Type, b: &Type| a == b || a.symbol().is_some() && a.symbol() == b.symbol();
+        for (index, ancestor) in inherited.iter().enumerate() {
+            let is_last = !inherited[index + 1..].iter().any(|later| same(later, ancestor));
+            if is_last && ancestor.symbol() != Some(symbol) && all.len() < MAX_ANCESTORS {
+                all.push(ancestor.clone());
+            }
+        }
+        let all: Types = all.into_iter().collect();
+        self.ancestors.insert(symbol, all.clone());
+        all
+    }
+
+    fn nearest_first(&mut self, bases: &[Type]) -> Vec<Type> {
+        let mut found: Vec<Type> = Vec::new();
+        let mut queue: VecDeque<Type> = bases.iter().cloned().collect();
+        while let Some(ty) = queue.pop_front().filter(|_| found.len() < MAX_ANCESTORS) {
+            if let Type::Named(symbol, arguments) = &ty {
+                if found.iter().any(|seen| seen.symbol() == Some(*symbol)) {
+                    continue;
+                }
+                let (bases, bindings) =
+                    (self.bases(*symbol), self.bind_generics(*symbol, arguments));
+                queue.extend(self.substitute_all(&bases, &bindings).iter().cloned());
+            }
+            found.push(ty);
+        }
+        found
+    }
+
+    /// The supertypes or bounds that a declaration lists.
+    pub fn bases(&mut self, symbol: Symbol) -> Types {
+        self.written_types(symbol.source, self.program.decl(symbol).bases)
+    }
+
+    /// `ty` seen as the declared type `ancestor`, if it is one.
+    pub fn as_ancestor(&mut self, ty: &Type, ancestor: Symbol) -> Option<Type> {
+        if matches!(ty.bare(), Type::Named(symbol, _) if *symbol == ancestor) {
+            return Some(ty.bare().clone());
+        }
+        self.ancestors(ty).iter().find(|it| it.symbol() == Some(ancestor)).cloned()
+    }
+
+    /// The associated type `name` of `ty`.
+    pub fn project(&mut self, ty: &Type, name: Name) -> Type {
+        self.deeper(|this| {
+            let mut declaring = None;
+            for ancestor in this.ancestors(ty).iter() {
+                if let Type::Named(_, arguments) | Type::External(_, arguments) = ancestor {
+                    for argument in arguments.iter() {
+                        if matches!(argument, Type::Labelled(label, _) if *label == name) {
+                            return argument.bare().clone();
+                        }
+                    }
+                }
+                for mut member in this.own_members(ancestor, name) {
+                    match this.program.decl(member.symbol).kind {
+                        DeclKind::Alias => {
+                            member.bindings.this = ty.clone();
+                            return this.type_of_member(&member);
+                        }
+                        DeclKind::Type => {
+                            return this
+                                .meaning_of(member, Namespace::Type)
+                                .unwrap_or_default()
+                                .instance();
+                        }
+                        _ => declaring = Some(member),
+                    }
+                }
+            }
+            let is_open =
+                matches!(ty.bare(), Type::Parameter(_) | Type::This(_) | Type::Projection(..));
+            if is_open || declaring.is_some() {
+                Type::Projection(ty.clone().into(), name)
+            } else {
+                Type::Unknown
+            }
+        })
+    }
+}

@@ -1,0 +1,236 @@
+//! What a language adds to the evaluator. Every rule has a default that suits most languages.
+
+use std::rc::Rc;
+
+use super::{
+    Argument, Call, CallSignature, Evaluator, Fit, Layout, Link, Member, NameRef, Platform,
+    Program, Selection, SourceId, Symbol, Type,
+};
+use crate::facts::{DeclKind, ExprId, Flags, Name, Namespace};
+
+/// Lays a language's sources out as modules, and returns its rules for that tree.
+pub type MakeRules = fn(&mut Layout<'_, '_>) -> Box<dyn Rules>;
+
+/// The rules that are plain choices.
+pub struct LanguageOptions {
+    /// Between the parts of a qualified name.
+    pub separator: &'static str,
+    /// Inside a type, its members can be named without a receiver.
+    pub members_in_scope: bool,
+    /// Inside a module declaration, the names of the module around it are in scope.
+    pub modules_nest: bool,
+    /// Functions of one name are told apart by their arguments.
+    pub has_overloads: bool,
+    /// A type's overloads add to those that it inherits, rather than hide them.
+    pub inherits_overloads: bool,
+    /// A method overrides its namesake in a base.
+    pub overrides_by_name: bool,
+    /// A type argument that is not known is taken to be its parameter's bound.
+    pub erases_to_bounds: bool,
+    pub ancestor_order: Order,
+    /// The built-in type that all others descend from, or "".
+    pub root_type: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    /// Left to right, but every type before its bases.
+    DepthFirst,
+    /// Nearest first.
+    BreadthFirst,
+}
+
+impl LanguageOptions {
+    pub const PLAIN: LanguageOptions = LanguageOptions {
+        separator: ".",
+        members_in_scope: false,
+        modules_nest: true,
+        has_overloads: false,
+        inherits_overloads: false,
+        overrides_by_name: true,
+        erases_to_bounds: false,
+        ancestor_order: Order::DepthFirst,
+        root_type: "",
+    };
+}
+
+/// The rules asked are those of the source that an expression or declaration is written in.
+#[allow(unused_variables)]
+pub trait Rules: Send + Sync {
+    fn options(&self) -> &LanguageOptions;
+
+    /// Builds any tables of the whole program, once names can be looked up.
+    fn prepare(&self, program: &Program<'_>) {}
+
+    // Names.
+
+    /// The module that `source` imports by `path`.
+    fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, path: Name) -> Type {
+        Type::external(path)
+    }
+
+    /// What the language itself supplies under a name.
+    fn builtin(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+        None
+    }
+
+    /// What a bare name means.
+    fn lookup(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+        evaluator.in_scope(name_ref).or_else(|| self.builtin(evaluator, name_ref))
+    }
+
+    /// The member of a value, type or module. `receiver` is known, and is no union.
+    fn member(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        receiver: &Type,
+        name_ref: NameRef,
+    ) -> Option<Type> {
+        evaluator.plain_member(receiver, name_ref)
+    }
+
+    /// Whether a declaration of the right name is of the right kind, and visible.
+    fn accepts(&self, program: &Program<'_>, name_ref: NameRef, symbol: Symbol) -> bool {
+        let decl = program.decl(symbol);
+        match decl.kind {
+            DeclKind::Import => true,
+            DeclKind::Function if decl.is(Flags::MACRO) => name_ref.namespace == Namespace::Macro,
+            DeclKind::Function | DeclKind::Variable => {
+                matches!(name_ref.namespace, Namespace::Value | Namespace::Callable)
+            }
+            _ => name_ref.namespace != Namespace::Macro,
+        }
+    }
+
+    /// Of several declarations that one lookup from `source` found, keeps those that it means.
+    fn narrow(&self, evaluator: &mut Evaluator<'_>, source: SourceId, found: &mut Vec<Member>) {}
+
+    /// What a member probably is when its receiver's type is not known.
+    fn guess(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+        None
+    }
+
+    // Expressions.
+
+    /// Evaluates an [`crate::facts::Expr::Special`].
+    fn special(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        operation: Name,
+        operands: &[ExprId],
+    ) -> Type {
+        Type::Unknown
+    }
+
+    /// Evaluates an [`crate::facts::Expr::Apply`], whose base is `base`.
+    fn apply(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        base: Type,
+        arguments: &[ExprId],
+    ) -> Type {
+        evaluator.apply_type_arguments(source, base, arguments)
+    }
+
+    /// What an [`crate::facts::Expr::Element`] of `ty` is, where that is no plain pointer or array.
+    fn element(&self, evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Type> {
+        None
+    }
+
+    /// Whether a field or global of type `ty` is an abstract function.
+    fn is_slot(&self, evaluator: &mut Evaluator<'_>, variable: Symbol, ty: &Type) -> bool {
+        evaluator.has_written_type(variable) && evaluator.holds_functions(ty)
+    }
+
+    /// `ty` as the declared type `ancestor` with its type arguments, if it is one.
+    fn seen_as(&self, evaluator: &mut Evaluator<'_>, ty: &Type, ancestor: Symbol) -> Option<Type> {
+        evaluator.as_ancestor(ty, ancestor)
+    }
+
+    // Calls.
+
+    /// What runs when a type or an object is called: its constructors, or its call operator.
+    fn callable(&self, evaluator: &mut Evaluator<'_>, callee: &Type, call: Call) -> Option<Type> {
+        None
+    }
+
+    /// What a declared or outside type takes and gives when it stands for a function.
+    fn call_signature(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        ty: &Type,
+    ) -> Option<Rc<CallSignature>> {
+        let underlying = evaluator.underlying(ty)?;
+        evaluator.call_signature(&underlying)
+    }
+
+    /// Which of the functions of one name a call runs.
+    fn select(&self, evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
+        evaluator.select_overload(call, found)
+    }
+
+    /// How well an argument suits a parameter's type, where the language has its own say.
+    fn fit(&self, evaluator: &mut Evaluator<'_>, argument: &Argument, to: &Type) -> Option<Fit> {
+        None
+    }
+
+    /// What a type parameter is when two arguments give it different types. By default, the first.
+    fn join(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        types: [Type; 2],
+    ) -> Option<Type> {
+        None
+    }
+
+    /// What a call to the outside function `name` gives.
+    fn external_result(&self, evaluator: &mut Evaluator<'_>, name: Name, call: Call) -> Type {
+        Type::Unknown
+    }
+
+    // The graph.
+
+    /// The definitions that a [`Flags::FORWARD`] function stands for when named in `from`. If it
+    /// has none, it is in the graph itself.
+    fn definitions(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        forward: Symbol,
+        from: SourceId,
+    ) -> Vec<Symbol> {
+        Vec::new()
+    }
+
+    /// Whether `method` overrides its namesake `base` in one of its type's ancestors.
+    fn overrides(&self, evaluator: &mut Evaluator<'_>, method: Symbol, base: &Member) -> bool {
+        !self.options().has_overloads || evaluator.has_same_parameters(&method.into(), base)
+    }
+
+    /// The flags of a function that only linking can tell, such as [`Flags::EXPORTED`].
+    fn linked_flags(&self, evaluator: &mut Evaluator<'_>, function: Symbol, flags: Flags) -> Flags {
+        flags
+    }
+
+    /// Adds edges that no site or override gives.
+    fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {}
+
+    // Conditions.
+
+    /// Whether one name in a condition holds on `platform`, if the platform decides it.
+    fn holds(&self, atom: &str, platform: Platform<'_>) -> Option<bool> {
+        None
+    }
+
+    /// Whether a name that nothing decides holds in a usual build.
+    fn presumes(&self, atom: &str) -> bool {
+        false
+    }
+
+    /// The condition that a name is short for.
+    fn expansion(&self, atom: &str) -> Option<Name> {
+        None
+    }
+}
