@@ -12,39 +12,53 @@
 //! | `pkg.I.M -> pkg.T.M` | dispatch |
 //! | `is pkg.F: entry test` | no edge: a function is declared here, with just these tags |
 //!
-//! An edge that is not listed fails the case too. The target is `linux/amd64`. To run one
-//! file, name it: `SPEC=go cargo test --test languages`.
+//! An edge that is not listed fails the case too. The target is `linux/amd64`.
+//!
+//! Each case is a test named for its file and heading, so `cargo test --test languages go::` runs
+//! those of `go.md`. Each file also has the tests `mangled` and `edited`.
 
 mod edited;
 mod mangled;
 mod spec;
 
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
+
+fn main() -> ExitCode {
+    let trials = specifications().iter().flat_map(|path| trials(path)).collect();
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
 
 fn specifications() -> Vec<PathBuf> {
-    let only = std::env::var("SPEC").ok();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/languages");
-    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let specifications: Vec<_> = paths
-        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
-        .filter(|path| only.as_ref().is_none_or(|only| path.file_stem().unwrap() == &**only))
-        .collect();
-    assert!(!specifications.is_empty());
-    specifications
+    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
+    paths.sort();
+    paths
 }
 
-#[test]
-fn every_language_does_as_its_specification_says() {
-    let failures: Vec<String> = specifications().iter().flat_map(|it| spec::failures(it)).collect();
-    assert!(failures.is_empty(), "\n{}\n", failures.join("\n\n"));
+fn trials(path: &Path) -> Vec<Trial> {
+    let language = path.file_stem().unwrap().display();
+    let cases = spec::cases(path);
+    assert!(!cases.is_empty(), "{} has no case", path.display());
+    let of_case = |case: spec::Case| {
+        let name = format!("{language}::{}", snake_case(&case.title));
+        Trial::test(name, move || Ok(spec::check(&case)?))
+    };
+    let of_file = |name: &str, check: fn(&Path)| {
+        let path = path.to_owned();
+        Trial::test(format!("{language}::{name}"), move || {
+            check(&path);
+            Ok(())
+        })
+    };
+    let whole_file = [of_file("mangled", mangled::check), of_file("edited", edited::check)];
+    cases.into_iter().map(of_case).chain(whole_file).collect()
 }
 
-#[test]
-fn mangled_source_gives_a_sound_graph() {
-    specifications().iter().for_each(|path| mangled::check(path));
-}
-
-#[test]
-fn edited_source_gives_the_same_graph_with_the_cache_as_without() {
-    specifications().iter().for_each(|path| edited::check(path));
+fn snake_case(title: &str) -> String {
+    let words = title.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
+    Vec::from_iter(words).join("_").to_lowercase()
 }

@@ -27,25 +27,17 @@ const SAVINGS: [(&str, Save); 4] = [
     }),
 ];
 
-pub fn failures(path: &Path) -> Vec<String> {
-    let cases = cases(path);
-    assert!(!cases.is_empty());
-    let mut failures = Vec::new();
-    for case in &cases {
-        let expected = expected(case);
-        assert!(!expected.is_empty(), "`{}` asserts nothing", case.title);
-        let mut runs =
-            SAVINGS.iter().map(|(how, save)| (how, differences(&expected, &index(case, *save))));
-        if let Some((how, differences)) = runs.find(|(_, differences)| !differences.is_empty()) {
-            failures.push(format!(
-                "{}: {} (saved {how})\n{}",
-                path.file_name().unwrap().display(),
-                case.title,
-                differences.join("\n")
-            ));
+/// The error lists the lines at which the graph differs from what the case says.
+pub fn check(case: &Case) -> Result<(), String> {
+    let expected = expected(case);
+    assert!(!expected.is_empty(), "`{}` asserts nothing", case.title);
+    for (how, save) in SAVINGS {
+        let differences = differences(&expected, &index(case, save));
+        if !differences.is_empty() {
+            return Err(format!("saved {how}\n{}", differences.join("\n")));
         }
     }
-    failures
+    Ok(())
 }
 
 pub fn cases(path: &Path) -> Vec<Case> {
