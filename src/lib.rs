@@ -10,6 +10,7 @@ pub mod formats;
 pub mod graph;
 pub mod lang;
 pub mod platform;
+pub mod query;
 pub mod search;
 pub mod semantics;
 pub mod source;

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use callscope::graph::questions::{self, Exports, Filter, Recursion};
 use callscope::graph::{Direction, FunctionId, Graph};
+use callscope::query::{self, Exports, Filter, Recursion};
 use callscope::search::{Query, Request, Searcher};
 use callscope::tui::{self, Headless};
 use callscope::workspace::Update;
@@ -18,7 +18,7 @@ use crate::{ROUNDS, process, quickest, row};
 
 pub fn measure(graph: Graph, cold: Duration, scratch: &Path) -> Result<()> {
     graph.prepare();
-    let overview = questions::overview(&graph, &Filter::default(), 1);
+    let overview = query::overview(&graph, &Filter::default(), 1);
     let most_called = overview.most_called.first().context("nothing is called")?.0;
     let widest = overview.widest.first().context("nothing calls")?.0;
     search(&graph, scratch)?;
@@ -58,15 +58,12 @@ fn search(graph: &Graph, scratch: &Path) -> Result<()> {
 fn ask(graph: &Graph, from: FunctionId, to: FunctionId, cold: Duration) {
     let filter = &Filter::default();
     let times = [
-        ("Paths", least(|| timed(|| questions::paths(graph, filter, from, to, 10)))),
-        (
-            "Reach",
-            least(|| timed(|| questions::reach_count(graph, filter, to, Direction::Callers))),
-        ),
-        ("Impact", least(|| timed(|| questions::impact(graph, filter, &[to])))),
-        ("Cycles", least(|| timed(|| questions::cycles(graph, filter, Recursion::Direct)))),
-        ("Unused", least(|| timed(|| questions::unused(graph, filter, Exports::Used)))),
-        ("Overview", least(|| timed(|| questions::overview(graph, filter, 20)))),
+        ("Paths", least(|| timed(|| query::paths(graph, filter, from, to, 10)))),
+        ("Reach", least(|| timed(|| query::reach_count(graph, filter, to, Direction::Callers)))),
+        ("Impact", least(|| timed(|| query::impact(graph, filter, &[to])))),
+        ("Cycles", least(|| timed(|| query::cycles(graph, filter, Recursion::Direct)))),
+        ("Unused", least(|| timed(|| query::unused(graph, filter, Exports::Used)))),
+        ("Overview", least(|| timed(|| query::overview(graph, filter, 20)))),
     ];
     for (question, time) in times {
         row(&format!("{question}, against cold"), time, cold);

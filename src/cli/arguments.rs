@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 
-use crate::graph::questions::Noise;
+use crate::query::Noise;
 
 /// Deep enough to see past a wrapper, and shallow enough to read.
 pub const DEFAULT_DEPTH: usize = 3;

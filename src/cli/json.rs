@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Write};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::graph::questions::{Chain, Step};
 use crate::graph::{CallSite, FunctionId, Graph};
+use crate::query::{Chain, Step};
 
 pub fn print(document: &impl Serialize) -> anyhow::Result<()> {
     let mut output = BufWriter::new(io::stdout().lock());

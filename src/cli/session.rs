@@ -13,9 +13,9 @@ use super::{NoAnswer, json, tell};
 use crate::config::{self, Config};
 use crate::formats::profile::Profile;
 use crate::graph::cost::Costs;
-use crate::graph::questions::{self, Filter, Lookup};
 use crate::graph::{FunctionId, Graph};
 use crate::platform::files::absolute;
+use crate::query::{self, Filter, Lookup};
 use crate::text::counted;
 use crate::workspace;
 
@@ -57,7 +57,7 @@ impl Session {
 
     /// The one function that `query` names. The error lists the candidates, or the nearest names.
     pub fn function(&self, query: &str) -> Result<FunctionId> {
-        match questions::lookup(self.graph, &anchor_file(query, self.graph.root())) {
+        match query::lookup(self.graph, &anchor_file(query, self.graph.root())) {
             Lookup::Found(function) => Ok(function),
             Lookup::Ambiguous(candidates) => {
                 let list = self.offer("ambiguous", &candidates)?;
@@ -146,7 +146,7 @@ fn cache_folder() -> Option<PathBuf> {
 /// This restates such a FILE from `root`, unless it already names a file there.
 pub fn anchor_file(query: &str, root: &Path) -> String {
     let anchored = || {
-        let (file, line) = questions::split_file_and_line(query)?;
+        let (file, line) = query::split_file_and_line(query)?;
         let root = absolute(root).ok()?;
         let file = absolute(&root.join(file)).or_else(|_| absolute(Path::new(file))).ok()?;
         let folder = if root.is_dir() { &root } else { root.parent()? };

@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::theme::{THEMES, parse_style};
 use super::{Action, Config, Key, Keymap, Theme};
-use crate::graph::questions::Noise;
+use crate::query::Noise;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Trust {

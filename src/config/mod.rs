@@ -18,7 +18,7 @@ pub use keymap::{Key, Keymap};
 use layer::Trust;
 pub use theme::Theme;
 
-use crate::graph::questions::Noise;
+use crate::query::Noise;
 use crate::text;
 
 const DEFAULTS: &str = include_str!("../../assets/config.toml");

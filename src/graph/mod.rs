@@ -1,10 +1,11 @@
-//! The call graph and the questions asked of it.
+//! The call graph.
 //!
 //! A [`Builder`] takes functions and call sites from any source and yields an immutable [`Graph`].
 //! Nothing here knows a language or a file format, and petgraph's types stay inside this module.
 
 mod amend;
 mod builder;
+mod entry_points;
 mod function;
 mod model;
 mod site;
@@ -12,9 +13,10 @@ mod snapshot;
 mod texts;
 
 pub mod cost;
-pub mod questions;
+pub mod names;
 
 pub use builder::{Builder, NewFunction};
+pub use entry_points::mark_entry_points;
 pub use function::{Function, FunctionId, Tags};
 pub use model::{Direction, Edge, FileId, Graph, Location, Report, Skipped};
 pub use site::{CallSite, Confidence, EdgeKind, Reason};

@@ -13,10 +13,10 @@ use std::collections::BinaryHeap;
 
 use rayon::prelude::*;
 
-pub use query::Query;
+pub use query::{Query, regex_error_cause};
 use rank::{Rank, Ranker};
 
-use crate::graph::{Direction, FunctionId, Graph, Tags, questions};
+use crate::graph::{Direction, FunctionId, Graph, Tags};
 
 /// Names in one piece of parallel work: enough to fill the top rows early, few enough that a
 /// cancelled search stops within a few milliseconds.
@@ -31,20 +31,6 @@ pub fn find(
 ) -> Matches {
     let request = Request { keep, ..Request::new(query, limit) };
     Searcher::new(graph).search(graph, &request).unwrap_or_default()
-}
-
-/// Every function that `pattern` selects: search terms if it has any that are not plain words, as
-/// in `tag:stateful`, or else a name or a regular expression.
-pub fn select(graph: &Graph, pattern: &str) -> anyhow::Result<Vec<FunctionId>> {
-    let query = Query::parse_literal(pattern)?;
-    if query.is_about_names_only() {
-        return questions::matching(graph, pattern).map_err(|error| {
-            let cause = query::cause(&error);
-            anyhow::anyhow!("`{pattern}` is neither a name nor a regular expression: {cause}")
-        });
-    }
-    let all = (0..graph.function_count()).into_par_iter().map(|index| graph.function_at(index).id);
-    Ok(all.filter(|&function| query.matches(graph, function)).collect())
 }
 
 /// What is worth remembering between searches of one graph.

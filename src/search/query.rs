@@ -100,7 +100,8 @@ impl Query {
         marks
     }
 
-    pub(super) fn is_about_names_only(&self) -> bool {
+    /// Whether it has only plain words: no negation, and no term such as `file:`.
+    pub fn is_about_names_only(&self) -> bool {
         self.name_terms().count() == self.conditions.len()
     }
 
@@ -172,10 +173,11 @@ fn words(text: &str) -> Vec<String> {
 fn regex(pattern: &str) -> anyhow::Result<Regex> {
     let has_capital = pattern.contains(char::is_uppercase);
     let regex = RegexBuilder::new(pattern).case_insensitive(!has_capital).build();
-    regex.map_err(|error| anyhow!("bad regex `{pattern}`: {}", cause(&error)))
+    regex.map_err(|error| anyhow!("bad regex `{pattern}`: {}", regex_error_cause(&error)))
 }
 
-pub(super) fn cause(error: &regex::Error) -> String {
+/// Why a regular expression is invalid, in one line.
+pub fn regex_error_cause(error: &regex::Error) -> String {
     // The message draws the pattern over several lines, and ends with the cause.
     error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned()
 }

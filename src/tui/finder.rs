@@ -9,7 +9,7 @@ use super::line_input::LineInput;
 use super::snapshot::{Lens, Name};
 use super::workers::IsCancelled;
 use crate::graph::FunctionId;
-use crate::graph::questions::{self, Affected, Exports, Recursion};
+use crate::query::{self, Affected, Exports, Recursion};
 use crate::search::{Query, Request};
 
 #[derive(Default)]
@@ -98,7 +98,7 @@ impl Listing {
             Listing::Cycles(recursion) => cycles(&lens, *recursion),
             Listing::Impact => impact(&lens, changed),
             Listing::Unused(exports) => {
-                let unused = questions::unused(lens.graph(), &lens.filter, *exports);
+                let unused = query::unused(lens.graph(), &lens.filter, *exports);
                 unused.iter().map(|unused| unused.function.into()).collect()
             }
         };
@@ -149,7 +149,7 @@ impl Results {
 /// Each group's head, with its loop, then its other members.
 fn cycles(lens: &Lens, recursion: Recursion) -> Vec<Item> {
     let mut items = Vec::new();
-    for (number, cycle) in (1..).zip(questions::cycles(lens.graph(), &lens.filter, recursion)) {
+    for (number, cycle) in (1..).zip(query::cycles(lens.graph(), &lens.filter, recursion)) {
         let head = cycle.example.start;
         let note = match cycle.functions.len() {
             1 => "itself".to_owned(),
@@ -165,7 +165,7 @@ fn cycles(lens: &Lens, recursion: Recursion) -> Vec<Item> {
 
 /// What changed, then callers and tests together, the nearest first.
 fn impact(lens: &Lens, changed: &[FunctionId]) -> Vec<Item> {
-    let impact = questions::impact(lens.graph(), &lens.filter, changed);
+    let impact = query::impact(lens.graph(), &lens.filter, changed);
     let mut affected: Vec<(&Affected, &str)> = impact.callers.iter().map(|it| (it, "")).collect();
     affected.extend(impact.tests.iter().filter(|it| it.distance > 0).map(|it| (it, "test, ")));
     affected.sort_by_key(|(it, _)| (it.distance, it.is_indirect, it.is_doubtful));

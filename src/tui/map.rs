@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::cursor::Cursor;
 use super::snapshot::Lens;
-use crate::graph::questions::{Child, Node};
 use crate::graph::{Direction, FunctionId};
+use crate::query::{Child, Node};
 
 pub struct Map {
     pub lens: Arc<Lens>,

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::graph::cost::Costs;
-use crate::graph::questions::{self, Child, Children, Distances, Filter, Link, Node};
 use crate::graph::{Direction, EdgeKind, Function, FunctionId, Graph, Tags};
+use crate::query::{self, Child, Children, Distances, Filter, Link, Node};
 use crate::search::Searcher;
 
 pub struct Snapshot {
@@ -107,8 +107,8 @@ impl Lens {
         &'a self,
         direction: Direction,
         leading: Option<&'a Distances>,
-    ) -> questions::Tree<'a> {
-        questions::Tree { graph: self.graph(), filter: &self.filter, direction, leading }
+    ) -> query::Tree<'a> {
+        query::Tree { graph: self.graph(), filter: &self.filter, direction, leading }
     }
 
     pub fn children(

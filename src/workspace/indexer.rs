@@ -17,7 +17,7 @@ use super::revision::{Revised, Revision};
 use super::walk::{self, Entry, Tree};
 use super::{Options, Progress, link, workers};
 use crate::graph::Graph;
-use crate::graph::questions::mark_entry_points;
+use crate::graph::mark_entry_points;
 use crate::semantics::Extent;
 use crate::{formats, lang};
 

@@ -1,7 +1,7 @@
 //! Naming a function.
 
-use callscope::graph::questions::{Lookup, lookup, matching};
 use callscope::graph::{Builder, Location, NewFunction, Tags};
+use callscope::query::{Lookup, lookup, select};
 
 use crate::checkout::Checkout;
 use crate::sketch::Sketch;
@@ -92,10 +92,10 @@ fn a_shortened_path_suggests_the_most_used_function_first() {
 #[test]
 fn a_pattern_is_a_name_or_else_a_regular_expression() {
     let sketch = Sketch::new("os.Write > sys.Write sys.WriteAt");
-    let found = |pattern| sketch.labels(matching(&sketch.graph, pattern).unwrap());
+    let found = |pattern| sketch.labels(select(&sketch.graph, pattern).unwrap());
     assert_eq!(found("Write"), "os.Write sys.Write");
     assert_eq!(found(r"^sys\."), "sys.Write sys.WriteAt");
-    assert!(matching(&sketch.graph, "(").is_err());
+    assert!(select(&sketch.graph, "(").is_err());
 }
 
 #[test]

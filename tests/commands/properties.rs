@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use callscope::graph::questions::{self, Depth, Exports, Filter, Recursion, Tree};
 use callscope::graph::{
     Builder, Confidence, Direction, EdgeKind, FunctionId, Graph, Location, NewFunction,
 };
+use callscope::query::{self, Depth, Exports, Filter, Recursion, Tree};
 
 use crate::sketch::site;
 
@@ -59,9 +59,9 @@ fn paths_are_all_those_within_three_steps_of_the_shortest() {
         expected.retain(|path| path.len() <= shortest + 3);
         expected.sort();
 
-        let chains = questions::paths(&graph, &Filter::default(), ids[0], ids[1], usize::MAX);
+        let chains = query::paths(&graph, &Filter::default(), ids[0], ids[1], usize::MAX);
         assert!(chains.is_sorted_by_key(|chain| chain.steps.len()), "seed {seed}");
-        let callees = |steps: &[questions::Step]| -> Vec<usize> {
+        let callees = |steps: &[query::Step]| -> Vec<usize> {
             [0].into_iter().chain(steps.iter().map(|step| step.callee.index())).collect()
         };
         let mut found: Vec<_> = chains.iter().map(|chain| callees(&chain.steps)).collect();
@@ -81,7 +81,7 @@ fn cycles_are_the_groups_that_reach_each_other() {
             .filter(|group| group.len() > 1 || calls.contains(&(group[0], group[0])))
             .collect();
 
-        let cycles = questions::cycles(&graph, &Filter::default(), Recursion::Direct);
+        let cycles = query::cycles(&graph, &Filter::default(), Recursion::Direct);
         let groups = cycles.iter().map(|it| it.functions.iter().map(|id| id.index()).collect());
         assert_eq!(groups.collect::<BTreeSet<_>>(), expected, "seed {seed}");
         for cycle in cycles {
@@ -119,14 +119,11 @@ fn a_ring_of_200_000_functions_overflows_no_stack() {
     const LENGTH: usize = 200_000;
     let (graph, ids) = graph_of(LENGTH, (0..LENGTH).map(|index| (index, (index + 1) % LENGTH)));
     let (filter, first, last) = (Filter::default(), ids[0], ids[LENGTH - 1]);
-    assert_eq!(questions::paths(&graph, &filter, first, last, 3)[0].steps.len(), LENGTH - 1);
-    assert_eq!(
-        questions::cycles(&graph, &filter, Recursion::Direct)[0].example.steps.len(),
-        LENGTH
-    );
-    assert_eq!(questions::reach_count(&graph, &filter, first, Direction::Callers), LENGTH - 1);
-    assert_eq!(questions::impact(&graph, &filter, &[first]).callers.len(), LENGTH - 1);
-    assert_eq!(questions::unused(&graph, &filter, Exports::Used).len(), LENGTH);
+    assert_eq!(query::paths(&graph, &filter, first, last, 3)[0].steps.len(), LENGTH - 1);
+    assert_eq!(query::cycles(&graph, &filter, Recursion::Direct)[0].example.steps.len(), LENGTH);
+    assert_eq!(query::reach_count(&graph, &filter, first, Direction::Callers), LENGTH - 1);
+    assert_eq!(query::impact(&graph, &filter, &[first]).callers.len(), LENGTH - 1);
+    assert_eq!(query::unused(&graph, &filter, Exports::Used).len(), LENGTH);
     let tree = Tree::new(&graph, &filter, Direction::Callees);
     assert_eq!(tree.outline(first, Depth::AtMost(usize::MAX), |_, _| ()).0.len(), LENGTH);
 }

@@ -1,13 +1,13 @@
 //! Paths, reach, cycles, unused functions, impact and the overview.
 
 use callscope::graph::Direction::{Callees, Callers};
-use callscope::graph::questions::{self, Affected, Exports, Filter, Noise, Recursion};
+use callscope::query::{self, Affected, Exports, Filter, Noise, Recursion};
 
 use crate::sketch::{Sketch, hiding};
 
 fn paths(graph: &str, filter: &Filter, limit: usize) -> Vec<String> {
     let sketch = Sketch::new(graph);
-    let chains = questions::paths(&sketch.graph, filter, sketch.id("a"), sketch.id("z"), limit);
+    let chains = query::paths(&sketch.graph, filter, sketch.id("a"), sketch.id("z"), limit);
     chains.iter().map(|chain| sketch.chain(chain)).collect()
 }
 
@@ -42,10 +42,9 @@ fn a_path_changes_variant_only_if_it_must() {
 fn entry_points_come_before_tests_and_may_be_named() {
     let mut sketch =
         Sketch::new("main is entry; t is test entry; main > a; a > z; t > z y; task > x");
-    questions::mark_entry_points(&mut sketch.graph, &["task".to_owned()]);
+    callscope::graph::mark_entry_points(&mut sketch.graph, &["task".to_owned()]);
     for (to, expected) in [("z", "main a z"), ("y", "t y"), ("x", "task x"), ("main", "main")] {
-        let chains =
-            questions::paths_from_entries(&sketch.graph, &Filter::default(), sketch.id(to), 9);
+        let chains = query::paths_from_entries(&sketch.graph, &Filter::default(), sketch.id(to), 9);
         assert_eq!(chains.iter().map(|chain| sketch.chain(chain)).collect::<Vec<_>>(), [expected]);
     }
 }
@@ -53,8 +52,7 @@ fn entry_points_come_before_tests_and_may_be_named() {
 #[test]
 fn a_library_is_entered_through_its_other_exports() {
     let sketch = Sketch::new("api is exported; z is exported; api > a; a > z");
-    let chains =
-        questions::paths_from_entries(&sketch.graph, &Filter::default(), sketch.id("z"), 9);
+    let chains = query::paths_from_entries(&sketch.graph, &Filter::default(), sketch.id("z"), 9);
     assert_eq!(chains.iter().map(|chain| sketch.chain(chain)).collect::<Vec<_>>(), ["api a z"]);
 }
 
@@ -62,7 +60,7 @@ fn a_library_is_entered_through_its_other_exports() {
 fn reach_counts_variants_once_and_placeholders_never() {
     let sketch = Sketch::new("a ~ f@linux f@mac; a > ?x a; f@mac > z; other > f@linux");
     let count = |label, direction| {
-        questions::reach_count(&sketch.graph, &Filter::default(), sketch.id(label), direction)
+        query::reach_count(&sketch.graph, &Filter::default(), sketch.id(label), direction)
     };
     assert_eq!((count("a", Callees), count("z", Callers)), (2, 3));
 }
@@ -71,7 +69,7 @@ fn reach_counts_variants_once_and_placeholders_never() {
 fn cycles_come_largest_first_each_with_a_loop() {
     let sketch = Sketch::new("s > s; a > a b; b > c; c > a d; d > a; i : m; m > i; x > a");
     let cycles = |recursion| -> Vec<String> {
-        let cycles = questions::cycles(&sketch.graph, &Filter::default(), recursion).into_iter();
+        let cycles = query::cycles(&sketch.graph, &Filter::default(), recursion).into_iter();
         cycles.map(|it| sketch.labels(it.functions) + ": " + &sketch.chain(&it.example)).collect()
     };
     assert_eq!(cycles(Recursion::Direct), ["a b c d: a b c a", "s: s s"]);
@@ -80,7 +78,7 @@ fn cycles_come_largest_first_each_with_a_loop() {
 
 fn unused(graph: &str, filter: &Filter, exports: Exports) -> String {
     let sketch = Sketch::new(graph);
-    sketch.labels(questions::unused(&sketch.graph, filter, exports).iter().map(|it| it.function))
+    sketch.labels(query::unused(&sketch.graph, filter, exports).iter().map(|it| it.function))
 }
 
 #[test]
@@ -101,7 +99,7 @@ fn hidden_tests_still_use_what_they_call() {
 #[test]
 fn unused_tells_which_have_callers() {
     let sketch = Sketch::new("dead > deader dead");
-    let unused = questions::unused(&sketch.graph, &Filter::default(), Exports::Used);
+    let unused = query::unused(&sketch.graph, &Filter::default(), Exports::Used);
     assert_eq!(unused.iter().map(|it| it.has_callers).collect::<Vec<_>>(), [false, true]);
 }
 
@@ -111,7 +109,7 @@ fn impact_is_ordered_by_distance_then_directness_then_package() {
         "i : p.f@linux; guess ~ p.f@linux; q.a > p.f@linux; p.b > p.f@linux; far > i; x > ?f; \
          q.t is test entry; q.t > p.b; p.t is test entry; p.t > p.f@linux; p.f@mac > y",
     );
-    let impact = questions::impact(&sketch.graph, &Filter::default(), &[sketch.id("p.f@mac")]);
+    let impact = query::impact(&sketch.graph, &Filter::default(), &[sketch.id("p.f@mac")]);
     let labels = |all: &[Affected]| sketch.labels(all.iter().map(|it| it.function));
     assert_eq!(labels(&impact.callers), "p.b q.a guess i far");
     assert_eq!(labels(&impact.tests), "p.t q.t");
@@ -122,7 +120,7 @@ fn impact_is_ordered_by_distance_then_directness_then_package() {
 #[test]
 fn the_overview_counts_sites_and_ranks_by_functions() {
     let sketch = Sketch::new("a > b b c ?x; a & b; b ~ c; i : c; c > out; out is external");
-    let overview = questions::overview(&sketch.graph, &Filter::default(), 2);
+    let overview = query::overview(&sketch.graph, &Filter::default(), 2);
     assert_eq!((overview.exact_calls, overview.likely_calls, overview.unresolved_calls), (4, 1, 1));
     assert_eq!((overview.dispatches, overview.references), (1, 1));
     assert_eq!((overview.languages[0].functions, overview.external_functions), (4, 1));
@@ -134,6 +132,6 @@ fn the_overview_counts_sites_and_ranks_by_functions() {
 fn a_chain_goes_through_the_preferred_variant_if_it_can() {
     let sketch = Sketch::new("f@linux > z; a : f@mac; a : f@linux; f@mac > z");
     let (from, to) = (sketch.id("a"), sketch.id("z"));
-    let chains = questions::paths(&sketch.graph, &Filter::default(), from, to, 1);
+    let chains = query::paths(&sketch.graph, &Filter::default(), from, to, 1);
     assert_eq!(chains[0].steps[0].callee, sketch.id("f@linux"));
 }

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use callscope::graph::questions::{Chain, Filter, Noise};
 use callscope::graph::{
     Builder, CallSite, Confidence, EdgeKind, FunctionId, Graph, Location, NewFunction, Reason,
     Tags, TextId,
 };
+use callscope::query::{Chain, Filter, Noise};
 
 pub struct Sketch {
     pub graph: Graph,

@@ -1,9 +1,7 @@
 //! The rows of callees and callers trees.
 
 use callscope::graph::Direction::{self, Callees, Callers};
-use callscope::graph::questions::{
-    Child, Depth, Filter, Fold, Hidden, Link, Node, Noise, Tree, leading_to,
-};
+use callscope::query::{Child, Depth, Filter, Fold, Hidden, Link, Node, Noise, Tree, leading_to};
 
 use crate::sketch::{Sketch, hiding};
 

@@ -1,11 +1,11 @@
-use callscope::graph::questions::{self, Lookup};
 use callscope::graph::{Direction, FunctionId, Graph};
+use callscope::query::{self, Lookup};
 use callscope::workspace::Options;
 
 use crate::{Sandbox, build};
 
 fn named(graph: &Graph, name: &str) -> FunctionId {
-    let Lookup::Found(function) = questions::lookup(graph, name) else { panic!("no one {name}") };
+    let Lookup::Found(function) = query::lookup(graph, name) else { panic!("no one {name}") };
     function
 }
 

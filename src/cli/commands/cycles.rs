@@ -7,7 +7,7 @@ use crate::cli::json;
 use crate::cli::page::{Line, Page, Role};
 use crate::cli::session::Session;
 use crate::graph::Graph;
-use crate::graph::questions::{self, Cycle, Recursion};
+use crate::query::{self, Cycle, Recursion};
 use crate::text::{counted, grouped};
 
 /// Room for a hand-written parser. With dispatch, one group may hold most of the program.
@@ -17,7 +17,7 @@ pub fn run(arguments: &Cycles, shared: &Shared) -> anyhow::Result<()> {
     let session = Session::open(&arguments.question, shared)?;
     let graph = session.graph;
     let recursion = if arguments.dispatch { Recursion::Indirect } else { Recursion::Direct };
-    let cycles = questions::cycles(graph, &session.filter, recursion);
+    let cycles = query::cycles(graph, &session.filter, recursion);
     if session.wants_json() {
         let cycle = |cycle: &Cycle| {
             let functions = json::functions(graph, &cycle.functions);

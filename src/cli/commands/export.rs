@@ -6,8 +6,8 @@ use crate::cli::arguments::{DEFAULT_DEPTH, Export, ExportFormat, Shared};
 use crate::cli::session::Session;
 use crate::config;
 use crate::formats::export::{self, Format, Part};
-use crate::graph::questions::{self, Filter};
 use crate::graph::{Direction, Edge, FunctionId, Graph};
+use crate::query::{self, Filter};
 
 /// Names muted by a config file stay in, so that a plain export is always the whole graph.
 pub fn run(arguments: &Export, shared: &Shared) -> anyhow::Result<()> {
@@ -39,7 +39,7 @@ fn around<'g>(
     direction: Direction,
     depth: usize,
 ) -> Part<'g> {
-    let reached = questions::reach(graph, filter, &[root], direction);
+    let reached = query::reach(graph, filter, &[root], direction);
     let is_open = |&id: &FunctionId| reached.get(id).is_some_and(|steps| (steps as usize) < depth);
     let open = graph.functions().map(|function| function.id).filter(is_open);
     let edges = open.flat_map(|function| graph.edges(function, direction));

@@ -6,8 +6,8 @@ use crate::cli::arguments::{Impact, Shared};
 use crate::cli::json;
 use crate::cli::page::{Line, Page, Role};
 use crate::cli::session::Session;
-use crate::graph::questions::{self, Affected};
 use crate::graph::{Confidence, EdgeKind, Graph};
+use crate::query::{self, Affected};
 use crate::text::{counted, grouped};
 use crate::workspace::changes::changed_functions;
 
@@ -19,7 +19,7 @@ pub fn run(arguments: &Impact, shared: &Shared) -> anyhow::Result<()> {
     let Session { graph, ref filter, .. } = session;
     let mut changed = changed_functions(graph, &arguments.since)?;
     changed.retain(|&function| filter.shows(graph.function(function)));
-    let impact = questions::impact(graph, filter, &changed);
+    let impact = query::impact(graph, filter, &changed);
     let shown_count = |all: &[Affected]| match arguments.depth {
         Some(depth) => all.partition_point(|affected| affected.distance <= depth),
         None if session.wants_json() => all.len(),

@@ -6,7 +6,7 @@ use crate::cli::arguments::{Shared, Why};
 use crate::cli::session::Session;
 use crate::cli::{NoAnswer, json};
 use crate::graph::FunctionId;
-use crate::graph::questions::{self, Filter};
+use crate::query::{self, Filter};
 use crate::text::counted;
 
 pub fn run(from: Option<&str>, destination: &Why, shared: &Shared) -> anyhow::Result<()> {
@@ -15,8 +15,8 @@ pub fn run(from: Option<&str>, destination: &Why, shared: &Shared) -> anyhow::Re
     let from = from.map(|from| session.function(from)).transpose()?;
     let to = session.function(&destination.to)?;
     let chains = match from {
-        Some(from) => questions::paths(graph, filter, from, to, destination.limit.get()),
-        None => questions::paths_from_entries(graph, filter, to, destination.limit.get()),
+        Some(from) => query::paths(graph, filter, from, to, destination.limit.get()),
+        None => query::paths_from_entries(graph, filter, to, destination.limit.get()),
     };
 
     if session.wants_json() {
@@ -45,7 +45,7 @@ fn why_none(session: &Session, from: Option<FunctionId>, to: FunctionId) -> Stri
     let Some(from) = from else {
         return format!("no path from an entry point, test or export to `{}`{doubt}", name(to));
     };
-    let exists = |filter, from, to| !questions::paths(graph, filter, from, to, 1).is_empty();
+    let exists = |filter, from, to| !query::paths(graph, filter, from, to, 1).is_empty();
     let no_filter = Filter::default();
     let hint = if !filter.is_empty() && exists(&no_filter, from, to) {
         ", except through what is hidden"

@@ -7,14 +7,14 @@ use crate::cli::json;
 use crate::cli::page::{Line, Page, Role, percent};
 use crate::cli::session::Session;
 use crate::graph::cost::Costs;
-use crate::graph::questions::{self, LanguageSize, Overview};
 use crate::graph::{FunctionId, Graph, Report};
+use crate::query::{self, LanguageSize, Overview};
 use crate::text::{counted, grouped};
 
 pub fn run(stats: &Stats, shared: &Shared) -> anyhow::Result<()> {
     let session = Session::open(&stats.question, shared)?;
     let graph = session.graph;
-    let overview = questions::overview(graph, &session.filter, stats.limit);
+    let overview = query::overview(graph, &session.filter, stats.limit);
     let matched_share =
         shared.profile.as_ref().and(session.costs.as_ref()).map(Costs::matched_share);
     if session.wants_json() {

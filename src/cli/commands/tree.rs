@@ -7,9 +7,8 @@ use crate::cli::arguments::{self, DEFAULT_DEPTH, Format, Shared};
 use crate::cli::page::{Line, Page, Role, percent};
 use crate::cli::session::Session;
 use crate::cli::{NoAnswer, json};
-use crate::graph::questions::{self, Child, Depth, Fold, Link, Node, Row, Tree};
 use crate::graph::{Direction, FunctionId, Graph};
-use crate::search;
+use crate::query::{self, Child, Depth, Fold, Link, Node, Row, Tree};
 use crate::text::{counted, grouped};
 
 /// Enough to show what kind of function an unresolved call may mean. `--possible` lists them all.
@@ -24,7 +23,7 @@ pub fn run(arguments: &arguments::Tree, direction: Direction, shared: &Shared) -
     let root = session.function(&arguments.function)?;
     let targets =
         arguments.reaching.as_deref().map(|pattern| targets(graph, pattern)).transpose()?;
-    let leading = targets.map(|targets| questions::leading_to(graph, filter, &targets, direction));
+    let leading = targets.map(|targets| query::leading_to(graph, filter, &targets, direction));
     let tree = Tree { graph, filter, direction, leading: leading.as_ref() };
     let depth = arguments.depth.map_or(Depth::ThenShortest(DEFAULT_DEPTH), Depth::AtMost);
     let printer = Printer { session: &session, tree, root, lists_guesses: arguments.possible };
@@ -49,7 +48,7 @@ pub fn run(arguments: &arguments::Tree, direction: Direction, shared: &Shared) -
 }
 
 fn targets(graph: &Graph, pattern: &str) -> Result<Vec<FunctionId>> {
-    let targets = search::select(graph, pattern)?;
+    let targets = query::select(graph, pattern)?;
     anyhow::ensure!(!targets.is_empty(), NoAnswer(format!("no function matches `{pattern}`")));
     Ok(targets)
 }

@@ -6,14 +6,14 @@ use crate::cli::arguments::{self, Shared};
 use crate::cli::json;
 use crate::cli::page::{Line, Role};
 use crate::cli::session::Session;
-use crate::graph::questions::{self, Exports, Unused};
+use crate::query::{self, Exports, Unused};
 use crate::text::counted;
 
 pub fn run(arguments: &arguments::Unused, shared: &Shared) -> anyhow::Result<()> {
     let session = Session::open(&arguments.question, shared)?;
     let graph = session.graph;
     let exports = if arguments.no_exports { Exports::Ignored } else { Exports::Used };
-    let unused = questions::unused(graph, &session.filter, exports);
+    let unused = query::unused(graph, &session.filter, exports);
     if session.wants_json() {
         let row = |unused: &Unused| {
             json::function_with(graph, unused.function, json!({"has_callers": unused.has_callers}))

@@ -12,8 +12,8 @@ pub use line::{Line, Role};
 pub use look::Look;
 
 use super::arguments::Format;
-use crate::graph::questions::Chain;
 use crate::graph::{Graph, Location};
+use crate::query::Chain;
 use crate::text::{self, grouped};
 
 /// Positions line up in a column no further right than this, so one long name cannot push all the

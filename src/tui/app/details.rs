@@ -8,8 +8,8 @@ use ratatui::layout::Rect;
 use rustc_hash::FxHashSet;
 
 use super::{App, Effect, Overlay};
-use crate::graph::questions::{self, Link};
 use crate::graph::{CallSite, Direction, Function, FunctionId, Location};
+use crate::query::{self, Link};
 use crate::tui::snapshot::{Lens, Name};
 use crate::tui::view;
 use crate::tui::workers::{IsCancelled, Lane};
@@ -104,7 +104,7 @@ impl Counts {
             std::thread::sleep(Self::REST);
         }
         let [above, below] = Self::DIRECTIONS.map(|direction| {
-            let count = || questions::reach_count(lens.graph(), &lens.filter, function, direction);
+            let count = || query::reach_count(lens.graph(), &lens.filter, function, direction);
             (!is_cancelled()).then(count)
         });
         let reach = Some([above?, below?]);

@@ -6,8 +6,8 @@ use std::sync::mpsc::Sender;
 use super::{App, Event};
 use crate::config::Action;
 use crate::formats::profile::Profile;
-use crate::graph::questions::{self, Lookup};
 use crate::graph::{FunctionId, Graph};
+use crate::query::{self, Lookup};
 use crate::tui::Options;
 use crate::tui::finder::Listing;
 use crate::tui::layout::Pane;
@@ -187,7 +187,7 @@ impl App {
     }
 
     fn begin_at(&mut self, snapshot: &Arc<Snapshot>, at: &str) {
-        let (candidates, message) = match questions::lookup(&snapshot.graph, at) {
+        let (candidates, message) = match query::lookup(&snapshot.graph, at) {
             Lookup::Found(function) => {
                 return self.go_to(Question::about(snapshot, function).into());
             }

@@ -7,7 +7,7 @@ use ratatui::layout::Size;
 
 use super::{App, Effect, Overlay, Prompt};
 use crate::config::{Action, Key};
-use crate::graph::questions::{Exports, Noise, Recursion};
+use crate::query::{Exports, Noise, Recursion};
 use crate::tui::finder::Listing;
 use crate::tui::layout::{self, Pane};
 use crate::tui::line_input::LineInput;

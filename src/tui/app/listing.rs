@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::App;
 use crate::graph::Direction;
-use crate::graph::questions::{Exports, Recursion};
+use crate::query::{Exports, Recursion};
 use crate::search::Query;
 use crate::tui::cursor::Cursor;
 use crate::tui::finder::{Finder, Listing, Results};

@@ -31,7 +31,7 @@ use super::tree::Tree;
 use super::workers::Workers;
 use super::{Options, Outcome};
 use crate::config::Config;
-use crate::graph::questions::{Filter, Noise};
+use crate::query::{Filter, Noise};
 use crate::search::Query;
 use indexing::Indexing;
 use keys::HeldKeys;

@@ -1,7 +1,7 @@
 //! What is hidden, and in which order the rest is shown.
 
 use super::App;
-use crate::graph::questions::{Filter, Noise};
+use crate::query::{Filter, Noise};
 
 impl App {
     pub(super) fn toggle_noise(&mut self, noise: Noise) {

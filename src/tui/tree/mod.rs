@@ -18,8 +18,8 @@ pub use row::{Fold, Row};
 
 use super::cursor::Cursor;
 use super::snapshot::Lens;
-use crate::graph::questions::{Child, Children, Distances, Link, Node};
 use crate::graph::{Direction, FunctionId};
+use crate::query::{Child, Children, Distances, Link, Node};
 
 /// About a millisecond's worth of finding and ordering children.
 const EDGES_IN_A_FRAME: usize = 4000;

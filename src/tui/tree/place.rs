@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{EDGES_IN_A_FRAME, Question, Tree};
-use crate::graph::questions::Node;
+use crate::query::Node;
 use crate::tui::cursor::Cursor;
 use crate::tui::snapshot::{Lens, Name};
 

@@ -6,9 +6,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Tree;
-use crate::graph::questions::{self, Chain, Child, Depth, Link, Node};
 use crate::graph::{Direction, FunctionId, Tags};
-use crate::search;
+use crate::query::{self, Chain, Child, Depth, Link, Node};
 use crate::tui::snapshot::{Lens, Name, Snapshot};
 
 /// As many chains as can be compared on a screen or two.
@@ -117,19 +116,19 @@ fn chains(lens: &Lens, from: Option<FunctionId>, to: FunctionId) -> Result<Vec<C
     let some = |chains: Vec<Chain>| Some(chains).filter(|chains| !chains.is_empty());
     let name = |function| lens.function(function).short();
     match from {
-        Some(from) => some(questions::paths(graph, filter, from, to, MAX_CHAINS))
-            .or_else(|| some(questions::paths(graph, filter, to, from, MAX_CHAINS)))
+        Some(from) => some(query::paths(graph, filter, from, to, MAX_CHAINS))
+            .or_else(|| some(query::paths(graph, filter, to, from, MAX_CHAINS)))
             .ok_or_else(|| anyhow!("no path between {} and {}", name(from), name(to))),
-        None => some(questions::paths_from_entries(graph, filter, to, MAX_CHAINS))
+        None => some(query::paths_from_entries(graph, filter, to, MAX_CHAINS))
             .ok_or_else(|| anyhow!("no entry point reaches {}", name(to))),
     }
 }
 
 fn narrowed(mut tree: Tree, root: FunctionId, pattern: &str) -> Result<Tree> {
     let (lens, direction) = (tree.lens.clone(), tree.direction());
-    let targets = search::select(lens.graph(), pattern)?;
+    let targets = query::select(lens.graph(), pattern)?;
     ensure!(!targets.is_empty(), "no function matches `{pattern}`");
-    let leading = questions::leading_to(lens.graph(), &lens.filter, &targets, direction);
+    let leading = query::leading_to(lens.graph(), &lens.filter, &targets, direction);
 
     let whole = lens.tree(direction, Some(&leading));
     let nearest_first =

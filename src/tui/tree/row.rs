@@ -1,8 +1,8 @@
 //! A borrowed view of one row of the tree.
 
 use super::{Branch, Slot, Tree};
-use crate::graph::questions::{Child, Link, Node};
 use crate::graph::{CallSite, Function, Location};
+use crate::query::{Child, Link, Node};
 
 #[derive(Clone, Copy)]
 pub struct Row<'t> {

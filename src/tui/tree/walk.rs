@@ -2,7 +2,7 @@
 
 use super::{EDGES_IN_A_FRAME, Fold, Tree};
 use crate::graph::FunctionId;
-use crate::graph::questions::Node;
+use crate::query::Node;
 
 /// Each level multiplies the rows, and nobody reads more than this many opened at once.
 const MAX_OPENED_AT_ONCE: usize = 1000;

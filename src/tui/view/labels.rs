@@ -5,8 +5,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::canvas::{MAX_SPAN_BYTES, Spans, plain, span, tail_within};
 use crate::config::{Action, Theme};
-use crate::graph::questions::{Filter, Link};
 use crate::graph::{Confidence, Direction, EdgeKind, Function, Graph, Location, Tags};
+use crate::query::{Filter, Link};
 use crate::search::Query;
 use crate::text::grouped;
 use crate::tui::app::App;

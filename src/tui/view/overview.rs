@@ -3,7 +3,7 @@
 use super::canvas::{plain, span};
 use crate::config::Theme;
 use crate::graph::Direction;
-use crate::graph::questions::{self, Overview};
+use crate::query::{self, Overview};
 use crate::text::{counted, grouped};
 use crate::tui::app::OverviewRow;
 use crate::tui::snapshot::Lens;
@@ -11,7 +11,7 @@ use crate::tui::snapshot::Lens;
 const RANKED_FUNCTIONS: usize = 10;
 
 pub fn overview_rows(lens: &Lens, theme: &Theme) -> Vec<OverviewRow> {
-    let overview = questions::overview(lens.graph(), &lens.filter, RANKED_FUNCTIONS);
+    let overview = query::overview(lens.graph(), &lens.filter, RANKED_FUNCTIONS);
     let text = |text: String| OverviewRow { spans: vec![plain("   "), plain(text)], tree: None };
     let ranked = |functions: &[_], direction| {
         let row = |&(function, count): &(_, u32)| OverviewRow {

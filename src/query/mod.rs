@@ -1,13 +1,12 @@
 //! The larger questions that people ask of a graph, answered once for the panes and the commands.
 //!
-//! Each takes a [`Graph`](super::Graph) and most take a [`Filter`]. They read no files, do not
+//! Each takes a [`Graph`](crate::graph::Graph) and most take a [`Filter`]. They read no files, do not
 //! recurse, and give the same answer in the same order on every run. [`Tree::children`] costs as much as
 //! the rows that it yields; the others may visit the whole graph.
 
 mod children;
 mod cycles;
 mod degrees;
-mod entry_points;
 mod filter;
 mod impact;
 mod lookup;
@@ -20,10 +19,9 @@ mod unused;
 pub use children::{Child, Children, Link, Node, Tree};
 pub use cycles::{Cycle, Recursion, cycles};
 pub use degrees::Degrees;
-pub use entry_points::mark_entry_points;
 pub use filter::{Filter, Hidden, Noise};
 pub use impact::{Affected, Impact, impact};
-pub use lookup::{Lookup, all_named, lookup, matching, split_file_and_line};
+pub use lookup::{Lookup, lookup, select, split_file_and_line};
 pub use outline::{Depth, Fold, Row};
 pub use overview::{LanguageSize, Overview, overview};
 pub use paths::{Chain, Step, paths, paths_from_entries};

@@ -5,12 +5,12 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+use crate::graph::names::{SEPARATORS, all_named, ends_with_name, is_named, strip_name};
 use crate::graph::{Direction, FileId, Function, FunctionId, Graph, Reason, Tags};
+use crate::search::{self, Query};
 
 /// As many as can be taken in at a glance.
 const MAX_SUGGESTIONS: usize = 5;
-
-const SEPARATORS: [char; 3] = ['.', ':', '/'];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Lookup {
@@ -46,20 +46,22 @@ pub fn lookup(graph: &Graph, query: &str) -> Lookup {
     }
 }
 
-/// Every function that `pattern` names or, if it names none, whose qualified name it matches as a
-/// regular expression.
-pub fn matching(graph: &Graph, pattern: &str) -> Result<Vec<FunctionId>, regex::Error> {
+/// Every function that `pattern` selects. If it has terms other than plain words, as in
+/// `tag:stateful`, it is a search. Otherwise it is a name or, if it names none, a regular expression.
+pub fn select(graph: &Graph, pattern: &str) -> anyhow::Result<Vec<FunctionId>> {
+    let query = Query::parse_literal(pattern)?;
+    if !query.is_about_names_only() {
+        return Ok(functions_where(graph, |function| query.matches(graph, function.id)));
+    }
     let named = all_named(graph, pattern);
     if !named.is_empty() {
         return Ok(named);
     }
-    let regex = regex::Regex::new(pattern)?;
-    Ok(select(graph, |function| regex.is_match(function.qualified())))
-}
-
-/// Every function that has `name` as its name, its alias or a tail of its qualified name.
-pub fn all_named(graph: &Graph, name: &str) -> Vec<FunctionId> {
-    select(graph, |function| is_named(function, name))
+    let regex = regex::Regex::new(pattern).map_err(|error| {
+        let cause = search::regex_error_cause(&error);
+        anyhow::anyhow!("`{pattern}` is neither a name nor a regular expression: {cause}")
+    })?;
+    Ok(functions_where(graph, |function| regex.is_match(function.qualified())))
 }
 
 /// Splits `FILE:LINE`, or `FILE:LINE:COLUMN` as compilers print it.
@@ -79,7 +81,7 @@ fn best_named(graph: &Graph, query: &str) -> Vec<FunctionId> {
     let respelled = (plain != query).then_some((&*plain, ""));
     for (name, parameters) in std::iter::once((query, "")).chain(splits).chain(respelled) {
         let name = name.trim_end();
-        let found = select(graph, |function| {
+        let found = functions_where(graph, |function| {
             is_named(function, name) && takes_parameters(function, parameters)
         });
         let best = keep_least(found, |&id| {
@@ -119,13 +121,6 @@ fn without_linked_bodies(graph: &Graph, mut found: Vec<FunctionId>) -> Vec<Funct
     found
 }
 
-fn is_named(function: Function<'_>, name: &str) -> bool {
-    !name.is_empty()
-        && (ends_with_name(function.qualified(), name)
-            || function.name() == name
-            || function.aliases().any(|alias| alias == name))
-}
-
 /// The graph knows parameters for overloads only, so any others pass.
 fn takes_parameters(function: Function<'_>, parameters: &str) -> bool {
     fn squeezed(text: &str) -> impl Iterator<Item = char> {
@@ -134,24 +129,6 @@ fn takes_parameters(function: Function<'_>, parameters: &str) -> bool {
     parameters.is_empty()
         || (function.parameters().is_empty() && parameters.contains(')'))
         || squeezed(function.parameters()).eq(squeezed(parameters))
-}
-
-/// Whether `tail` is the last whole parts of `qualified`, with any separator standing for another.
-pub(super) fn ends_with_name(qualified: &str, tail: &str) -> bool {
-    strip_name(qualified, tail).is_some_and(|rest| rest.is_empty() || rest.ends_with(SEPARATORS))
-}
-
-/// What comes before `tail` in `qualified`.
-fn strip_name<'q>(qualified: &'q str, tail: &str) -> Option<&'q str> {
-    if qualified.as_bytes().last() != tail.as_bytes().last() {
-        return None;
-    }
-    let mut parts = tail.rsplit(SEPARATORS).filter(|part| !part.is_empty());
-    let mut rest = qualified.strip_suffix(parts.next()?)?;
-    for part in parts {
-        rest = rest.strip_suffix(SEPARATORS)?.trim_end_matches(SEPARATORS).strip_suffix(part)?;
-    }
-    Some(rest)
 }
 
 /// The file with that path from the root, or else those whose path ends with it.
@@ -166,7 +143,7 @@ fn files_named(graph: &Graph, path: &str) -> Vec<FileId> {
 fn around(graph: &Graph, file: FileId, line: u32) -> Vec<FunctionId> {
     let first_line = |function: Function<'_>| function.location().map_or(0, |at| at.line);
     let last_line = |function: Function<'_>| function.end_line().max(first_line(function));
-    let enclosing = select(graph, |function| {
+    let enclosing = functions_where(graph, |function| {
         function.location().is_some_and(|at| at.file == file)
             && (first_line(function)..=last_line(function)).contains(&line)
     });
@@ -230,7 +207,10 @@ fn nearest<Distance: Ord + Send>(
     near.into_iter().take(MAX_SUGGESTIONS).map(|(_, id)| id).collect()
 }
 
-fn select(graph: &Graph, is_wanted: impl Fn(Function<'_>) -> bool + Sync) -> Vec<FunctionId> {
+fn functions_where(
+    graph: &Graph,
+    is_wanted: impl Fn(Function<'_>) -> bool + Sync,
+) -> Vec<FunctionId> {
     all_functions(graph).filter(|&function| is_wanted(function)).map(|found| found.id).collect()
 }
 

@@ -2,8 +2,8 @@
 
 use petgraph::graph::NodeIndex;
 
-use super::lookup::all_named;
-use crate::graph::{Graph, Tags};
+use super::names::all_named;
+use super::{Graph, Tags};
 
 /// Gives [`Tags::ENTRY`] to every function that has one of `names` as its name or a tail of it.
 pub fn mark_entry_points(graph: &mut Graph, names: &[String]) {

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::lookup::ends_with_name;
+use crate::graph::names::ends_with_name;
 use crate::graph::{CallSite, Confidence, Edge, EdgeKind, Function, Graph, Tags};
 
 /// The default hides nothing. A hidden function is neither listed nor walked through, though a

@@ -1,0 +1,42 @@
+//! Whether a name that a person wrote is the name of a function.
+//!
+//! A name may be any tail of a qualified name, and `.`, `::` and `/` stand for each other:
+//! `http::Server::Serve` names `net/http.Server.Serve`.
+
+use rayon::prelude::*;
+
+use super::{Function, FunctionId, Graph};
+
+pub const SEPARATORS: [char; 3] = ['.', ':', '/'];
+
+/// Every function that `name` names, in order of id.
+pub fn all_named(graph: &Graph, name: &str) -> Vec<FunctionId> {
+    let functions = (0..graph.function_count()).into_par_iter().map(|it| graph.function_at(it));
+    functions.filter(|&function| is_named(function, name)).map(|function| function.id).collect()
+}
+
+/// Whether `name` is the function's bare name, one of its aliases or a tail of its qualified name.
+pub fn is_named(function: Function<'_>, name: &str) -> bool {
+    !name.is_empty()
+        && (ends_with_name(function.qualified(), name)
+            || function.name() == name
+            || function.aliases().any(|alias| alias == name))
+}
+
+/// Whether `qualified` ends with the whole parts of `tail`. `erver.Serve` is no such tail.
+pub fn ends_with_name(qualified: &str, tail: &str) -> bool {
+    strip_name(qualified, tail).is_some_and(|rest| rest.is_empty() || rest.ends_with(SEPARATORS))
+}
+
+/// What comes before `tail` in `qualified`.
+pub fn strip_name<'q>(qualified: &'q str, tail: &str) -> Option<&'q str> {
+    if qualified.as_bytes().last() != tail.as_bytes().last() {
+        return None;
+    }
+    let mut parts = tail.rsplit(SEPARATORS).filter(|part| !part.is_empty());
+    let mut rest = qualified.strip_suffix(parts.next()?)?;
+    for part in parts {
+        rest = rest.strip_suffix(SEPARATORS)?.trim_end_matches(SEPARATORS).strip_suffix(part)?;
+    }
+    Some(rest)
+}
