@@ -3,6 +3,7 @@
 //! Extraction sees one file. A folder offers one [`Family`], and [`FAMILIES`] lists them.
 
 mod c;
+mod conventions;
 mod go;
 mod javascript;
 mod jvm;

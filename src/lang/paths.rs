@@ -1,24 +1,13 @@
 //! What a file's path and first lines say of it, whatever its language.
 
+use super::conventions::{COMMON, Place, Role};
 use crate::facts::Flags;
-
-const VENDOR_FOLDERS: &[&str] = &[
-    "vendor",
-    "vendored",
-    "_vendor",
-    "third_party",
-    "third-party",
-    "deps",
-    "node_modules",
-    "site-packages",
-];
-const TEST_FOLDERS: &[&str] = &["test", "tests", "testdata", "__tests__"];
 
 /// The flags that the folders of `path`, which is from the root, give its functions.
 pub fn flags_of_path(path: &str) -> Flags {
     let flags = path.rsplit('/').skip(1).map(|folder| match folder {
-        _ if VENDOR_FOLDERS.contains(&folder) => Flags::VENDORED,
-        _ if TEST_FOLDERS.contains(&folder) => Flags::TEST,
+        _ if COMMON.has(Place::Folder, Role::Vendored, folder) => Flags::VENDORED,
+        _ if COMMON.has(Place::Folder, Role::Test, folder) => Flags::TEST,
         _ => Flags::empty(),
     });
     flags.collect()
@@ -29,18 +18,8 @@ pub(super) fn says_it_is_generated(text: &str) -> bool {
     /// Room for a licence before the notice.
     const HEADER_LINES: usize = 30;
     let header = text.lines().take(HEADER_LINES).map(str::trim_start);
-    header.filter(|line| line.starts_with(['/', '*', '#'])).any(|comment| {
-        let comment = comment.to_ascii_lowercase();
-        [
-            "@generated",
-            "do not edit",
-            "file is generated",
-            "file was generated",
-            "automatically generated",
-        ]
-        .iter()
-        .any(|notice| comment.contains(notice))
-    })
+    let mut comments = header.filter(|line| line.starts_with(['/', '*', '#']));
+    comments.any(|comment| COMMON.has(Place::Comment, Role::Generated, comment))
 }
 
 /// The language of a source file that callscope does not read.

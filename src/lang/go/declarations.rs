@@ -2,6 +2,7 @@
 
 use super::{Extractor, cgo, constraints, linkage, packages};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
+use crate::lang::conventions::{GO, Place, Role};
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -11,7 +12,7 @@ pub const UNNAMED_IMPORT: Flags = Flags::custom(0);
 impl Extractor<'_> {
     pub(super) fn source_file(&mut self, root: Node<'_>) {
         self.out.decl(DeclId::FILE).condition = constraints::of_file(self.file);
-        self.out.flag(DeclId::FILE, Flags::TEST, self.file.path.ends_with("_test.go"));
+        self.out.flag(DeclId::FILE, Flags::TEST, GO.has(Place::File, Role::Test, self.file.path));
         root.children().for_each(|node| self.top_level(node));
         linkage::record_linknames(self.file.text, self.out);
         cgo::record_static_imports(self.file.text, self.out);
@@ -105,7 +106,10 @@ impl Extractor<'_> {
         let package = self.out.decl(DeclId::FILE).name.as_str();
         let is_entry = match name.text() {
             "main" => package == "main",
-            name => self.file.path.ends_with("_test.go") && is_test_name(name),
+            name => {
+                self.out.decl(DeclId::FILE).is(Flags::TEST)
+                    && GO.has(Place::Function, Role::TestCase, name)
+            }
         };
         self.out.flag(function, Flags::ENTRY, is_entry && receiver.is_none());
         let is_unnameable = name.text() == "_" || name.text() == "init" && receiver.is_none();
@@ -328,10 +332,4 @@ impl Extractor<'_> {
             _ => ExprId::UNKNOWN,
         }
     }
-}
-
-fn is_test_name(name: &str) -> bool {
-    let mut rests =
-        ["Test", "Benchmark", "Fuzz", "Example"].iter().filter_map(|it| name.strip_prefix(it));
-    rests.any(|rest| !rest.starts_with(char::is_lowercase))
 }

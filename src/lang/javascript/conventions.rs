@@ -4,12 +4,8 @@ use super::expressions::{last_name, string_text};
 use super::{AMBIENT, Extractor, SCRIPT, SUBSCRIPTED};
 use crate::facts::{DeclId, DeclKind, Expr, Flags};
 use crate::lang::File;
+use crate::lang::conventions::{JAVASCRIPT, Place, Role};
 use crate::lang::shared::syntax::Node;
-
-const HTTP_METHODS: &[&str] = &["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
-
-/// Methods that the runtime calls by name.
-const RUNTIME_METHODS: &[&str] = &["toString", "toJSON", "valueOf", "then", "handleEvent"];
 
 /// Whether most of the file is in very long lines of code. Long lines of data do not count.
 pub fn is_minified(file: File<'_>) -> bool {
@@ -21,12 +17,18 @@ pub fn is_minified(file: File<'_>) -> bool {
             && line.matches([';', '(']).count() > line.len() / MAX_BYTES_PER_STATEMENT
     };
     let packed_bytes: usize = file.text.lines().filter(is_packed).map(str::len).sum();
-    file.name().contains(".min.") || packed_bytes > file.text.len() / 2
+    JAVASCRIPT.has(Place::File, Role::Minified, file.path) || packed_bytes > file.text.len() / 2
+}
+
+/// `store.d.ts`, or for a file that is no script, `styles.d.css.ts`.
+fn is_declaration_file(file: File<'_>) -> bool {
+    let mut parts = file.name().rsplit('.');
+    matches!(parts.next(), Some("ts" | "mts" | "cts")) && parts.rev().skip(1).any(|it| it == "d")
 }
 
 impl Extractor<'_> {
     pub(super) fn program(&mut self, root: Node<'_>) {
-        let is_test = [".test.", ".spec."].iter().any(|mark| self.file.name().contains(mark));
+        let is_test = JAVASCRIPT.has(Place::File, Role::Test, self.file.path);
         self.out.flag(DeclId::FILE, Flags::TEST, is_test);
         root.children().for_each(|statement| self.statement(statement));
         self.out.flag(DeclId::FILE, SCRIPT, !self.is_module);
@@ -38,15 +40,15 @@ impl Extractor<'_> {
     fn settle_flags(&mut self, id: DeclId) {
         let decl = *self.out.decl(id);
         let (parent, name) = (*self.out.decl(decl.parent), decl.name.as_str());
-        let is_described = decl.kind != DeclKind::Import
-            && (parent.is(AMBIENT) || self.file.name().contains(".d."));
+        let is_ambient =
+            decl.kind != DeclKind::Import && (parent.is(AMBIENT) || is_declaration_file(self.file));
         let is_exported = match parent.kind {
             DeclKind::File if !self.is_module => {
                 self.out.decl(id).flags.remove(Flags::FILE_LOCAL);
                 true
             }
-            // All that is only described is exported, whether or not it says so.
-            DeclKind::File | DeclKind::Module if is_described => {
+            // An ambient declaration is exported, whether or not it says so.
+            DeclKind::File | DeclKind::Module if is_ambient => {
                 self.out.decl(id).flags.remove(Flags::FILE_LOCAL);
                 true
             }
@@ -59,13 +61,13 @@ impl Extractor<'_> {
         if decl.kind != DeclKind::Function {
             return;
         }
-        let is_route = HTTP_METHODS.contains(&name) && is_exported;
+        let is_route = is_exported && JAVASCRIPT.has(Place::Function, Role::Route, name);
         self.out.flag(
             id,
             Flags::ENTRY,
             parent.kind == DeclKind::File && (name == "main" || is_route),
         );
-        let is_hook = RUNTIME_METHODS.contains(&name)
+        let is_hook = JAVASCRIPT.has(Place::Method, Role::Hook, name)
             || name.starts_with('[')
             || parent.is(SUBSCRIPTED)
             || decl.is(Flags::CONSTRUCTOR) && parent.is(Flags::HOOK);
@@ -83,8 +85,8 @@ impl Extractor<'_> {
                 continue;
             };
             self.expression(decorator);
-            let method = factory.text().to_uppercase();
-            if HTTP_METHODS.contains(&method.as_str()) {
+            if JAVASCRIPT.has(Place::Annotation, Role::Route, factory.text()) {
+                let method = factory.text().to_uppercase();
                 let path = decorator.inside("arguments").next().map_or("", string_text);
                 self.out.tag(id, &format!("={method} /{}", path.trim_start_matches('/')));
                 self.out.flag(id, Flags::ENTRY, true);

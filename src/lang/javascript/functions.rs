@@ -5,6 +5,7 @@ use super::{Body, Extractor};
 use crate::facts::{
     DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing, RECEIVER_INDEX, label,
 };
+use crate::lang::conventions::{JAVASCRIPT, Place, Role};
 use crate::lang::shared::narrowing::any_of;
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -230,7 +231,7 @@ pub fn held_function(value: Node<'_>) -> Option<Node<'_>> {
         "arrow_function" | "function_expression" | "generator_function" => Some(value),
         "call_expression" => {
             let wrapper = last_name(value.field("function")?).text();
-            matches!(wrapper, "memo" | "forwardRef" | "useCallback").then_some(())?;
+            JAVASCRIPT.has(Place::Call, Role::Wrapper, wrapper).then_some(())?;
             held_function(value.inside("arguments").next()?)
         }
         _ => None,

@@ -1,7 +1,7 @@
 //! What both extractors record alike: imports, the names of types, supplied members and calls.
 
-use super::conventions;
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Name, Namespace, Recorder};
+use crate::lang::conventions::{JVM, Place, Role};
 use crate::lang::shared::syntax::Node;
 
 /// The type parameters in scope, and where other type names are looked up.
@@ -74,7 +74,7 @@ pub fn import(out: &mut Recorder, path: Node<'_>, imported: Imported) {
     let ty = out.add(Expr::Import(Name::new(from)));
     let decl = out.decl(import);
     (decl.ty, decl.label, decl.flags) = (ty, label, Flags::FILE_LOCAL);
-    out.flag(DeclId::FILE, Flags::TEST, conventions::is_test_framework(&text));
+    out.flag(DeclId::FILE, Flags::TEST, JVM.has(Place::Import, Role::Test, &text));
 }
 
 /// A dotted name without the spaces, comments and backticks in it.

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::facts::{Name, Recorder};
+use crate::lang::conventions::{JVM, Place, Role};
 use crate::semantics::Layout;
 
 const NAME: &str = "reflected name";
@@ -12,7 +13,7 @@ const PREFIX: &str = "reflected prefix";
 /// that it is called on the name of a `java.lang.reflect.Method`.
 pub fn note(out: &mut Recorder, function: &str, literal: &str, is_on_method_name: bool) {
     let key = match function {
-        "getMethod" | "getDeclaredMethod" => NAME,
+        _ if JVM.has(Place::Method, Role::Reflective, function) => NAME,
         "equals" if is_on_method_name => NAME,
         "startsWith" if is_on_method_name => PREFIX,
         _ => return,

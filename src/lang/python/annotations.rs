@@ -3,6 +3,7 @@
 use super::expressions::{last_name, string_text};
 use super::{Extractor, GRAMMAR};
 use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace, SiteKind};
+use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -79,7 +80,7 @@ impl Extractor<'_> {
     fn dependency(&self, value: ExprId) -> Option<ExprId> {
         let facts = self.out.facts();
         let Expr::Call { callee, arguments, .. } = facts.expr(value) else { return None };
-        let depends = matches!(facts.last_name(callee).as_str(), "Depends" | "Security");
+        let depends = PYTHON.has(Place::Call, Role::Dependency, facts.last_name(callee).as_str());
         facts.list(arguments).first().copied().filter(|_| depends)
     }
 

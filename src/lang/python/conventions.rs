@@ -4,14 +4,12 @@ use super::Extractor;
 use super::expressions::{keyword, last_name, string_text};
 use super::fixtures::FIXTURE;
 use crate::facts::{DeclId, DeclKind, Expr, Flags};
+use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::syntax::Node;
 use crate::semantics::MembersByName;
 
 /// The note that holds a name which `getattr` is given, or with a final `*`, how it starts.
 pub const LOOKED_UP: &str = "looked up";
-
-const HTTP_METHODS: &[&str] =
-    &["get", "post", "put", "patch", "delete", "head", "options", "trace"];
 
 /// What the decorators of a definition make of it.
 #[derive(Default)]
@@ -29,19 +27,23 @@ impl Decoration {
     pub fn of(decorators: &[Node<'_>]) -> Decoration {
         let mut made = Decoration::default();
         for decorator in decorators {
-            match last_name(decorator.field("function").unwrap_or(*decorator)).text() {
+            let name = last_name(decorator.field("function").unwrap_or(*decorator)).text();
+            let is = |role| PYTHON.has(Place::Annotation, role, name);
+            match name {
                 "staticmethod" => made.is_static = true,
                 "classmethod" => made.takes_class = true,
-                "contextmanager" | "asynccontextmanager" => made.is_context_manager = true,
-                "dataclass" => made.is_dataclass = true,
                 "module" => made.is_module = true,
                 "overload" => made.flags |= Flags::FORWARD,
                 "override" => made.flags |= Flags::OVERRIDE,
                 "abstractmethod" => made.flags |= Flags::ABSTRACT,
                 "setter" | "deleter" => made.flags |= Flags::GETTER | MembersByName::SETTER,
-                name if name.ends_with("property") => made.flags |= Flags::GETTER,
-                "fixture" => made.flags |= Flags::HOOK | FIXTURE,
-                "cache" | "lru_cache" | "wraps" | "final" | "deprecated" | "no_type_check" => {}
+                "property" => made.flags |= Flags::GETTER,
+                "final" => {}
+                _ if is(Role::Getter) => made.flags |= Flags::GETTER,
+                _ if is(Role::ContextManager) => made.is_context_manager = true,
+                _ if is(Role::DataClass) => made.is_dataclass = true,
+                _ if is(Role::Fixture) => made.flags |= Flags::HOOK | FIXTURE,
+                _ if is(Role::Inert) => {}
                 // Any other may hand the function to something that calls it.
                 _ => made.flags |= Flags::HOOK,
             }
@@ -52,10 +54,7 @@ impl Decoration {
 
 impl Extractor<'_> {
     pub(super) fn module(&mut self, root: Node<'_>) {
-        let name = self.file.name();
-        let is_test = name.starts_with("test_")
-            || name.ends_with("_test.py")
-            || matches!(name, "conftest.py" | "tests.py");
+        let is_test = PYTHON.has(Place::File, Role::Test, self.file.path);
         self.out.flag(DeclId::FILE, Flags::TEST, is_test);
         self.block(root);
     }
@@ -82,17 +81,17 @@ impl Extractor<'_> {
     /// The search aliases that a decorator such as `@router.get("/items")` gives.
     fn routes(&self, decorator: Node<'_>) -> Vec<String> {
         let Some(callee) = decorator.field("function") else { return Vec::new() };
-        let path = keyword(decorator, "path").or(decorator.inside("arguments").next());
+        let path = keyword_for(decorator, Role::RoutePath).or(decorator.inside("arguments").next());
         let path = path.and_then(string_text).filter(|it| it.is_empty() || it.starts_with('/'));
         let Some((router, path)) = callee.field("object").zip(path) else { return Vec::new() };
-        let methods: Vec<&str> = match (last_name(callee).text(), keyword(decorator, "methods")) {
-            ("route" | "api_route", Some(list)) => {
-                list.children().filter_map(string_text).collect()
-            }
-            ("route" | "api_route", None) => vec!["get"],
-            ("websocket" | "websocket_route", _) => vec!["websocket"],
-            (method, _) if HTTP_METHODS.contains(&method) => vec![method],
-            _ => Vec::new(),
+        let name = last_name(callee).text();
+        let methods: Vec<&str> = if PYTHON.has(Place::Annotation, Role::RouteWithMethods, name) {
+            let listed = keyword_for(decorator, Role::RouteMethods);
+            listed.map_or(vec!["get"], |list| list.children().filter_map(string_text).collect())
+        } else if PYTHON.has(Place::Annotation, Role::Route, name) {
+            name.split('_').take(1).collect()
+        } else {
+            return Vec::new();
         };
         let prefix = self.route_prefixes.get(&router.name()).map_or("", String::as_str);
         methods.iter().map(|method| format!("={} {prefix}{path}", method.to_uppercase())).collect()
@@ -100,8 +99,7 @@ impl Extractor<'_> {
 
     /// Notes the prefix in `router = APIRouter(prefix="/items")`.
     pub(super) fn note_router(&mut self, target: Node<'_>, value: Node<'_>) {
-        let prefix = keyword(value, "prefix").or_else(|| keyword(value, "url_prefix"));
-        if let Some(prefix) = prefix.and_then(string_text) {
+        if let Some(prefix) = keyword_for(value, Role::RoutePrefix).and_then(string_text) {
             self.route_prefixes.insert(target.name(), prefix.to_owned());
         }
     }
@@ -127,14 +125,17 @@ impl Extractor<'_> {
         let in_tests = around != DeclKind::Function
             && (self.out.is_inside(Flags::TEST)
                 || crate::lang::flags_of_path(self.file.path).contains(Flags::TEST));
-        let is_fixture = name.starts_with("pytest_")
-            || in_tests
-                && ["setup", "teardown"].iter().any(|it| name.to_lowercase().starts_with(it));
-        let is_entry =
-            in_tests && name.starts_with("test") || around == DeclKind::File && name == "main";
+        let is = |role| PYTHON.has(Place::Function, role, name);
+        let is_hook = is(Role::Hook) || in_tests && is(Role::Fixture);
+        let is_entry = in_tests && is(Role::TestCase) || around == DeclKind::File && name == "main";
         self.out.flag(function, Flags::ENTRY, is_entry);
-        self.out.flag(function, Flags::HOOK, is_fixture || is_special(name) && name != "__init__");
+        self.out.flag(function, Flags::HOOK, is_hook || is_special(name) && name != "__init__");
     }
+}
+
+/// The argument of `call` whose keyword has `role`.
+fn keyword_for(call: Node<'_>, role: Role) -> Option<Node<'_>> {
+    keyword(call, |name| PYTHON.has(Place::Argument, role, name))
 }
 
 /// The text of a string, or how one that is put together starts and then `*`. Else it is empty.
@@ -154,8 +155,9 @@ pub fn spelling(node: Node<'_>) -> String {
 
 /// Whether a function ends by raising `NotImplementedError`, and so waits for an override.
 pub fn is_stub(function: Node<'_>) -> bool {
-    let last = function.inside("body").last();
-    last.is_some_and(|last| last.text().starts_with("raise NotImplementedError"))
+    let last = function.inside("body").last().filter(|it| it.kind() == "raise_statement");
+    let raised = last.and_then(Node::first).map(|it| it.field("function").unwrap_or(it));
+    raised.is_some_and(|class| class.text() == "NotImplementedError")
         && function.inside("body").all(|it| !it.descendants().any(|it| it.kind() == "return"))
 }
 

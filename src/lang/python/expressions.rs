@@ -241,8 +241,8 @@ pub fn string_text(node: Node<'_>) -> Option<&str> {
     is_plain.then(|| node.child("string_content").map_or("", Node::text))
 }
 
-/// The argument of `call` that is passed under `name`.
-pub fn keyword<'t>(call: Node<'t>, name: &str) -> Option<Node<'t>> {
-    let is_named = |it: &Node<'_>| it.field("name").is_some_and(|it| it.text() == name);
+/// The first argument of `call` whose keyword `is_wanted`.
+pub fn keyword(call: Node<'_>, is_wanted: impl Fn(&str) -> bool) -> Option<Node<'_>> {
+    let is_named = |it: &Node<'_>| it.field("name").is_some_and(|it| is_wanted(it.text()));
     call.inside("arguments").find(is_named)?.field("value")
 }

@@ -3,6 +3,7 @@
 use super::Extractor;
 use super::packages::Packages;
 use crate::facts::{DeclId, Expr, ExprId, Flags, Name, Namespace, Passing, SiteKind};
+use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::syntax::Node;
 use crate::semantics::{Evaluator, NameRef, SourceId, Type};
 
@@ -20,7 +21,9 @@ impl Extractor<'_> {
         at: Node<'_>,
     ) {
         let decl = self.out.facts().decl(function);
-        if !(decl.is(FIXTURE) || decl.is(Flags::ENTRY) && decl.name.as_str().starts_with("test")) {
+        let is_test = decl.is(Flags::ENTRY)
+            && PYTHON.has(Place::Function, Role::TestCase, decl.name.as_str());
+        if !is_test && !decl.is(FIXTURE) {
             return;
         }
         for &parameter in parameters {

@@ -1,7 +1,6 @@
 //! Python's branches: what their conditions narrow, and what the locals hold where they meet.
 
 use super::Extractor;
-use super::expressions::last_name;
 use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace};
 use crate::lang::shared::narrowing::{Test, any_of};
 use crate::lang::shared::syntax::Node;
@@ -57,9 +56,7 @@ impl Extractor<'_> {
             ("issubclass", &[subject, class]) if is_local(subject) => {
                 (subject, self.out.type_of(class))
             }
-            (_, &[subject]) if is_local(subject) && last_name(callee).text().contains("is") => {
-                (subject, call)
-            }
+            (_, &[subject]) if is_local(subject) => (subject, call),
             _ => return None,
         };
         Some(Test::of_type(self.out, written.name(), subject, class))
@@ -143,7 +140,7 @@ impl Extractor<'_> {
     /// The condition under which a branch outside any function defines its names.
     fn variant_condition(&self, condition: Node<'_>) -> Option<String> {
         if self.out.enclosing(&[DeclKind::Function]).is_some()
-            || condition.text().contains("__name__")
+            || condition.descendants().any(|it| it.text() == "__name__")
         {
             return None;
         }

@@ -55,8 +55,11 @@ impl Extractor<'_> {
         if right.is_some_and(|right| self.type_variable(target, right)) {
             return ExprId::UNKNOWN;
         }
-        let is_alias = node.field("type").is_some_and(|ty| ty.text().ends_with("TypeAlias"));
-        let annotation = node.field("type").filter(|ty| !is_alias && !ty.text().ends_with("Final"));
+        let is_marked = |marker| {
+            node.inside("type").any(|ty| ty.kind() != "subscript" && last_name(ty).text() == marker)
+        };
+        let is_alias = is_marked("TypeAlias");
+        let annotation = node.field("type").filter(|_| !is_alias && !is_marked("Final"));
         let written = annotation.map(|ty| self.annotation(ty));
         let value = match right {
             Some(right) if right.kind() == "assignment" => self.assignment(right),
@@ -81,7 +84,7 @@ impl Extractor<'_> {
         }
         let extent = target.start()..target.end();
         let variable = self.out.declare(DeclKind::TypeParameter, target.name(), extent);
-        let bound = keyword(value, "bound").map(|bound| self.annotation(bound));
+        let bound = keyword(value, |it| it == "bound").map(|bound| self.annotation(bound));
         self.out.add_bases(variable, bound.as_slice());
         self.type_variables.insert(target.name());
         true

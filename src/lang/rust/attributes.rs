@@ -2,6 +2,7 @@
 
 use super::Extractor;
 use crate::facts::{DeclId, Flags};
+use crate::lang::conventions::{Place, RUST, Role};
 use crate::lang::shared::syntax::Node;
 use crate::semantics::Platform;
 
@@ -9,8 +10,7 @@ use crate::semantics::Platform;
 #[derive(Default)]
 pub struct Attributes<'t>(Vec<Node<'t>>);
 
-/// Attributes that leave a function to be called in the usual way. Any other may be a macro that
-/// hands it to a framework.
+/// The built-in attributes that leave a function to be called in the usual way.
 const INERT: &[&str] = &[
     "allow",
     "cfg",
@@ -23,10 +23,8 @@ const INERT: &[&str] = &[
     "forbid",
     "ignore",
     "inline",
-    "instrument",
     "must_use",
     "should_panic",
-    "skip",
     "target_feature",
     "track_caller",
     "warn",
@@ -45,6 +43,10 @@ impl<'t> Attributes<'t> {
         self.named(name).next().is_some()
     }
 
+    pub fn has_role(&self, role: Role) -> bool {
+        self.0.iter().any(|&attribute| RUST.has(Place::Annotation, role, name_of(attribute)))
+    }
+
     pub fn conditions(&self) -> impl Iterator<Item = String> {
         self.named("cfg").filter_map(|it| it.field("arguments")).map(|it| predicates(it).concat())
     }
@@ -59,9 +61,12 @@ impl<'t> Attributes<'t> {
 
     pub fn function_flags(&self) -> Flags {
         let flags = self.0.iter().map(|&attribute| match name_of(attribute) {
-            "test" | "bench" | "rstest" | "test_case" => Flags::TEST | Flags::ENTRY,
-            "main" => Flags::empty(),
-            name if INERT.contains(&name) => Flags::empty(),
+            "test" | "bench" => Flags::TEST | Flags::ENTRY,
+            name if RUST.has(Place::Annotation, Role::TestCase, name) => Flags::TEST | Flags::ENTRY,
+            name if INERT.contains(&name) || RUST.has(Place::Annotation, Role::Inert, name) => {
+                Flags::empty()
+            }
+            // Any other may be a macro that hands the function to a framework.
             _ => Flags::HOOK,
         });
         flags.collect()

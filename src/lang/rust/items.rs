@@ -3,6 +3,7 @@
 use super::attributes::Attributes;
 use super::{Extractor, constructor_name};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
+use crate::lang::conventions::Role;
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -218,9 +219,8 @@ impl Extractor<'_> {
             _ => {
                 let fields = this.fields(body, true);
                 this.made_function(constructor_name(), &fields, Flags::CONSTRUCTOR, node);
-                // The `pin_project` macros give a view with the same fields.
-                if attributes.has("pin_project")
-                    || this.out.decl(id).condition.as_str().contains("pin_project!")
+                if attributes.has_role(Role::Projection)
+                    || this.is_inside_macro(id, Role::Projection)
                 {
                     let receiver = this.out.parameter(Name::EMPTY, own_type, Passing::Receiver);
                     this.made_function(name!("project"), &[receiver], Flags::empty(), node);
@@ -348,7 +348,7 @@ impl Extractor<'_> {
     fn constant(&mut self, node: Node<'_>) {
         let id = self.declare(DeclKind::Variable, node);
         let mut ty = self.field_type(node, "type");
-        if self.out.decl(id).condition.as_str().ends_with("thread_local!") {
+        if self.is_inside_macro(id, Role::ThreadLocal) {
             ty = self.out.builtin(name!("LocalKey"), &[ty]);
         }
         self.out.decl(id).ty = ty;

@@ -8,7 +8,8 @@ use std::ops::Range;
 use super::attributes::{Attributes, predicates};
 use super::expressions::name_of;
 use super::{Extractor, GRAMMAR};
-use crate::facts::{DeclKind, Expr, ExprId, Flags, Name, Namespace};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
+use crate::lang::conventions::{Place, RUST, Role};
 use crate::lang::shared::syntax::{Node, Syntax};
 use crate::name;
 
@@ -29,7 +30,8 @@ impl<'a> Extractor<'a> {
                 continue;
             };
             let mut tokens = body.descendants().skip_while(|token| token.text() != "cfg");
-            match tokens.nth(1).filter(|_| pattern.text().contains(":item")) {
+            let is_item = |it: Node<'_>| it.kind() == "fragment_specifier" && it.text() == "item";
+            match tokens.nth(1).filter(|_| pattern.descendants().any(is_item)) {
                 Some(bracket) => {
                     let name = self.out.decl(id).name;
                     self.out
@@ -66,7 +68,7 @@ impl<'a> Extractor<'a> {
             let callee = self.path(path, Namespace::Macro);
             self.out.call(callee, &[], name.start());
         }
-        if name.text() == "cfg_if" {
+        if RUST.has(Place::Macro, Role::Condition, name.text()) {
             self.cfg_if(bracket);
             return ExprId::UNKNOWN;
         }
@@ -91,6 +93,14 @@ impl<'a> Extractor<'a> {
             "addr_of" | "addr_of_mut" => self.out.wrap(Expr::Pointer, first),
             _ => ExprId::UNKNOWN,
         }
+    }
+
+    /// Whether `item` is written between the brackets of a macro that has `role`.
+    pub(super) fn is_inside_macro(&self, item: DeclId, role: Role) -> bool {
+        let atoms = self.out.facts().decl(item).condition.as_str().split([' ', '(', ')']);
+        atoms
+            .filter_map(|atom| atom.strip_suffix('!'))
+            .any(|name| RUST.has(Place::Macro, role, name))
     }
 
     /// `if #[cfg(a)] { … } else if #[cfg(b)] { … } else { … }`.

@@ -3,6 +3,7 @@
 use super::Extractor;
 use crate::facts::{Expr, ExprId, Namespace, SiteKind, label};
 use crate::lang::c::read::{Angles, Base, Kind, Path};
+use crate::lang::conventions::{C, Place, Role};
 use crate::name;
 
 impl Extractor<'_> {
@@ -96,7 +97,7 @@ impl Extractor<'_> {
         };
         let open = self.at;
         let result = self.call(callee, path.last);
-        if matches!(name, "make_unique" | "make_shared") && path.end > path.last + 1 {
+        if path.end > path.last + 1 && C.has(Place::Call, Role::Constructs, name) {
             let at = path.last + 2;
             self.forward_to_constructor(result, SiteKind::Call, at, |this| this.type_at(at));
         }
@@ -175,7 +176,7 @@ impl Extractor<'_> {
             return member;
         }
         let result = self.call(member, path.last);
-        if self.is_cpp && tokens.text(path.last).starts_with("emplace") {
+        if self.is_cpp && C.has(Place::Method, Role::Constructs, tokens.text(path.last)) {
             self.forward_to_constructor(result, SiteKind::Implicit, path.last, |this| {
                 let element = this.out.special(name!("copy"), &[result]);
                 this.out.type_of(element)
@@ -255,7 +256,7 @@ impl Extractor<'_> {
     /// Reads `ASSIGN_OR_RETURN(auto x, Make())`, where `x` gets what the result holds.
     fn assigning_macro(&mut self, open: usize) -> bool {
         let tokens = self.tokens;
-        if !tokens.text(open - 1).contains("ASSIGN") {
+        if !C.has(Place::Macro, Role::Assigns, tokens.text(open - 1)) {
             return false;
         }
         let head = self.visit(open + 1, Self::local_declaration);

@@ -4,6 +4,7 @@ use super::{Extractor, Surroundings};
 use crate::facts::{Decl, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::c::read::{Angles, Base, Body, Head, Kind, Naming, Path, Tail, Words};
 use crate::lang::c::{CONST, CONSTRAINED, CONVERSION, EXPLICIT, FRIEND, SPECIALIZATION};
+use crate::lang::conventions::{C, Place, Role};
 use crate::name;
 
 impl Extractor<'_> {
@@ -47,14 +48,15 @@ impl Extractor<'_> {
             && tokens.kind(path.last) == Kind::Word
             && (name == around.class
                 || (path.start..path.last).any(|at| tokens.text(at) == name && !head.has_type()));
-        let is_unspoken = matches!(tokens.kind(path.last), Kind::Operator | Kind::Tilde);
+        let is_called_implicitly = matches!(tokens.kind(path.last), Kind::Operator | Kind::Tilde);
         let before_name = || templates.first().copied().unwrap_or(head.start)..path.start;
-        let is_marked = |marks: &[&str]| {
-            let words = before_name().filter(|&at| tokens.kind(at) == Kind::Word);
-            words.map(|at| tokens.text(at)).any(|word| marks.iter().any(|mark| word.contains(mark)))
+        let is_marked = |role: Role| {
+            let is_mark = |&at: &usize| {
+                tokens.kind(at) == Kind::Word && tokens.kind(at.saturating_sub(1)) != Kind::Record
+            };
+            before_name().filter(is_mark).any(|at| C.has(Place::Annotation, role, tokens.text(at)))
         };
-        let is_public =
-            self.is_in_public_header() || is_marked(&["EXPORT", "_API", "_EXTERN", "dllexport"]);
+        let is_public = self.is_in_public_header() || is_marked(Role::Exported);
         let flags = [
             (Flags::STATIC, head.words.contains(Words::STATIC)),
             (Flags::VIRTUAL, head.words.contains(Words::VIRTUAL) || tail.is_override),
@@ -70,7 +72,7 @@ impl Extractor<'_> {
                 Flags::ENTRY | Flags::STARTS_PROGRAM,
                 matches!(name, "main" | "wmain" | "WinMain") && !around.is_in_record,
             ),
-            (Flags::HOOK, is_unspoken || is_marked(&["constructor", "destructor"])),
+            (Flags::HOOK, is_called_implicitly || is_marked(Role::Hook)),
             (Flags::HOOK, is_constructor && !head.words.contains(Words::EXPLICIT)),
             (CONST, tail.is_const),
             (EXPLICIT, head.words.contains(Words::EXPLICIT)),
@@ -93,8 +95,7 @@ impl Extractor<'_> {
         head.any(|at| {
             let word = self.tokens.text(at);
             matches!(word, "=" | "requires" | "decltype")
-                || word.starts_with("enable_if")
-                || word.contains("EnableIf")
+                || C.has(Place::Type, Role::Constraint, word)
         })
     }
 

@@ -4,6 +4,7 @@ use super::{Extractor, Surroundings};
 use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::c::read::{Body, Head, Kind, Macro, Naming, Path};
 use crate::lang::c::{UNNAMEABLE, is_header};
+use crate::lang::conventions::{C, Place, Role};
 
 impl Extractor<'_> {
     /// Records the macros that are defined before `byte_offset`. Each belongs to the file, but the
@@ -120,7 +121,7 @@ impl Extractor<'_> {
         let Body::At(body) = body else { return self.macro_use(maker) };
         let (tokens, open) = (self.tokens, maker + 1);
         let maker_name = tokens.text(maker);
-        let is_test = maker_name.contains("TEST") || maker_name == "SCENARIO";
+        let is_test = C.has(Place::Macro, Role::TestCase, maker_name);
         let is_lone = |it: &std::ops::Range<usize>| {
             it.len() == 1 && matches!(tokens.kind(it.start), Kind::Word | Kind::Text)
         };
@@ -131,12 +132,12 @@ impl Extractor<'_> {
                 is_test && tokens.kind(first) == Kind::Word && tokens.kind(it) == Kind::Word
             });
             if case.is_some() {
-                this.enter_suite(first, maker_name != "TEST");
+                this.enter_suite(first, !C.has(Place::Macro, Role::WithoutFixture, maker_name));
             }
             let given = tokens.text(case.unwrap_or(first)).trim_matches('"');
-            let system_call = maker_name
-                .split_once("SYSCALL")
-                .map(|(kind, _)| format!("{}sys_{given}", kind.to_lowercase()));
+            let system_call = C
+                .has(Place::Macro, Role::SystemCall, maker_name)
+                .then(|| system_call_name(maker_name, given));
             let name = Name::new(system_call.as_deref().unwrap_or(given));
             let id = this.declare(DeclKind::Function, name, maker, tokens.after(body));
             this.out.decl(id).flags |= match () {
@@ -176,5 +177,13 @@ impl Extractor<'_> {
             let ty = self.type_of_head(&tokens.head(pair[0].start, Naming::Nameless));
             self.out.parameter(tokens.name(pair[1].start), ty, Passing::Required);
         }
+    }
+}
+
+/// `compat_sys_read` for `COMPAT_SYSCALL_DEFINE3(read, …)`: `sys_` replaces the macro's last two words.
+fn system_call_name(maker: &str, given: &str) -> String {
+    match maker.rsplitn(3, '_').nth(2) {
+        Some(prefix) => format!("{}_sys_{given}", prefix.to_lowercase()),
+        None => format!("sys_{given}"),
     }
 }

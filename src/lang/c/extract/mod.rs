@@ -19,6 +19,7 @@ use super::read::{Kind, Tokens};
 use super::{Dialect, INCLUDE, is_header};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Name, Recorder, SiteKind};
 use crate::lang::File;
+use crate::lang::conventions::{C, Place, Role};
 
 /// Code nested deeper than this is left out. It is the depth at which clang gives up.
 const MAX_DEPTH: u32 = 256;
@@ -95,10 +96,7 @@ impl Extractor<'_> {
         for include in &self.tokens.includes {
             self.out.note(INCLUDE, include);
         }
-        let stem = self.file.name().split('.').next().unwrap_or_default();
-        let is_test = ["_test", "_tests", "_unittest", "-test", "Test", "_kunit"]
-            .iter()
-            .any(|ending| stem.ends_with(ending));
+        let is_test = C.has(Place::File, Role::Test, self.file.path);
         self.out.flag(DeclId::FILE, Flags::TEST, is_test);
         self.bodies = self.out.declare(DeclKind::Block, Name::EMPTY, 0..0);
         self.until_closed(Self::declaration);

@@ -1,27 +1,29 @@
 //! The test of an `#if`, as the text of a condition.
 
 use super::{Kind, Token};
-
-/// Macros that do as `defined` does.
-const TESTS: [&str; 4] = ["defined", "IS_ENABLED", "IS_BUILTIN", "IS_REACHABLE"];
+use crate::lang::conventions::{C, Place, Role};
 
 /// `defined(A) && !defined B` becomes `A && !B`.
 pub fn spell(mut test: &[Token], file: &str) -> String {
     let mut spelled = String::new();
     while let [first, rest @ ..] = test {
         let (token, rest) = match rest {
-            _ if !TESTS.contains(&first.text(file)) => (first, rest),
+            _ if !is_like_defined(first.text(file)) => (first, rest),
             [open, name, _, rest @ ..] if open.kind == Kind::Paren => (name, rest),
             [name, rest @ ..] => (name, rest),
             [] => (first, rest),
         };
         use Kind::*;
-        let gap =
+        let space =
             if matches!(token.kind, And | Or | Comparison | Less | Greater) { " " } else { "" };
-        spelled.extend([gap, token.text(file), gap]);
+        spelled.extend([space, token.text(file), space]);
         test = rest;
     }
     spelled
+}
+
+fn is_like_defined(word: &str) -> bool {
+    word == "defined" || C.has(Place::Macro, Role::Condition, word)
 }
 
 pub fn negate(test: &str) -> String {

@@ -2,6 +2,7 @@
 
 use super::{Kind, Tokens};
 use crate::facts::Name;
+use crate::lang::conventions::{C, Place, Role};
 
 /// A `<` with no `>` within this many tokens is a comparison. Without a bound, a long run of
 /// comparisons would take quadratic time.
@@ -148,7 +149,7 @@ impl Tokens<'_> {
                 || text.starts_with('_')
                     && text[1..].starts_with(char::is_uppercase)
                     && (text.ends_with('_') || matches!(text, "_Nullable" | "_Nonnull" | "_Atomic"))
-                || matches!(text, "absl_nonnull" | "absl_nullable")
+                || C.has(Place::Annotation, Role::Inert, text)
         };
         self.is_capitals(at) || self.kind(at) == Kind::Word && is_annotation(self.text(at))
     }

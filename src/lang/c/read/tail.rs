@@ -1,6 +1,7 @@
 //! What follows a function's parameters, up to its body.
 
 use super::{Kind, MAX_LOOKAHEAD, Naming, Tokens};
+use crate::lang::conventions::{C, Place, Role};
 
 /// This many headers under an `#if` may share a body.
 const MAX_HEADERS: usize = 8;
@@ -60,8 +61,8 @@ impl Tokens<'_> {
                 // It counts only if the tail goes on after it.
                 Kind::Word if !self.starts_declaration(at, start) => {
                     let word = self.text(at);
-                    tail.is_override |=
-                        word == "final" || word.ends_with("OVERRIDE") || word == "override";
+                    tail.is_override |= matches!(word, "final" | "override")
+                        || C.has(Place::Annotation, Role::Override, word);
                     at = self.after_arguments(at + 1);
                     continue;
                 }

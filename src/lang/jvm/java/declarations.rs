@@ -5,6 +5,7 @@ use std::mem;
 use super::types::{is_annotation, push_erased, simple_name};
 use super::{Class, Extractor, Results};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, SiteKind};
+use crate::lang::conventions::{JVM, Place, Role};
 use crate::lang::jvm::names::{self, Imported};
 use crate::lang::jvm::{FUNCTIONAL, conventions};
 use crate::lang::shared::syntax::Node;
@@ -12,7 +13,7 @@ use crate::name;
 
 impl Extractor<'_> {
     pub(super) fn program(&mut self, root: Node<'_>) {
-        self.out.flag(DeclId::FILE, Flags::TEST, conventions::is_in_test_set(self.file.path));
+        self.out.flag(DeclId::FILE, Flags::TEST, JVM.has(Place::File, Role::Test, self.file.path));
         root.children().for_each(|node| self.member(node));
     }
 
@@ -234,15 +235,14 @@ impl Extractor<'_> {
         flags.set(Flags::CONSTRUCTOR, node.kind().ends_with("constructor_declaration"));
         let is_bare = || node.inside("parameters").next().is_none();
         let is_main = name == "main" && (is_static || is_bare() || self.classes.is_empty());
-        // JUnit 3 knows a test by its name.
-        let is_test = || {
+        let may_be_test = || {
             let file = self.out.facts().decl(DeclId::FILE);
             file.is(Flags::TEST) && has("public") && !is_static && is_bare()
         };
-        if is_main || name.starts_with("test") && is_test() {
+        if is_main || may_be_test() && JVM.has(Place::Function, Role::TestCase, name) {
             flags |= Flags::ENTRY;
         }
-        if conventions::is_runtime_hook(name) {
+        if JVM.has(Place::Function, Role::Hook, name) {
             flags |= Flags::HOOK;
         }
         flags

@@ -6,6 +6,7 @@ use super::classes::has_modifier;
 use super::types::{after, erased, receiver_type, simple_name};
 use super::{Extractor, name_of};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, label};
+use crate::lang::conventions::{JVM, Place, Role};
 use crate::lang::jvm::names::{self, Imported};
 use crate::lang::jvm::{FACADE, KOTLIN, OBJECT, OPERATOR, conventions};
 use crate::lang::shared::syntax::Node;
@@ -14,7 +15,7 @@ use crate::name;
 impl Extractor<'_> {
     pub(super) fn source_file(&mut self, root: Node<'_>) {
         self.out.flag(DeclId::FILE, KOTLIN, true);
-        self.out.flag(DeclId::FILE, Flags::TEST, conventions::is_in_test_set(self.file.path));
+        self.out.flag(DeclId::FILE, Flags::TEST, JVM.has(Place::File, Role::Test, self.file.path));
         root.children().for_each(|node| self.member(node));
         self.facade(root);
     }
@@ -22,7 +23,9 @@ impl Extractor<'_> {
     /// Declares the class through which Java reaches the file's top level.
     fn facade(&mut self, root: Node<'_>) {
         let annotations = root.children().take_while(|it| it.kind() == "file_annotation");
-        let renaming = annotations.filter(|it| it.text().contains("JvmName("));
+        let renaming = annotations.filter(|it| {
+            it.descendants().any(|it| it.kind() == "identifier" && it.text() == "JvmName")
+        });
         let given = renaming.flat_map(Node::descendants).find(|it| it.kind() == "string_content");
         let name = given.map(Node::name).unwrap_or_else(|| {
             let mut stem = self.file.name().rsplit_once('.').map_or("", |(stem, _)| stem).chars();
@@ -142,7 +145,7 @@ impl Extractor<'_> {
         if name.text() == "main" && is_static {
             flags |= Flags::ENTRY;
         }
-        if conventions::is_runtime_hook(name.text()) {
+        if JVM.has(Place::Function, Role::Hook, name.text()) {
             flags |= Flags::HOOK;
         }
         let extent = name.start()..node.end();

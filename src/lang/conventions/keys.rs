@@ -1,0 +1,113 @@
+//! The two halves of a key, which are the same for every language. `docs/conventions.md` has an
+//! example of each.
+
+use serde::Deserialize;
+
+/// Where a name stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Place {
+    /// A folder above a file.
+    Folder,
+    /// The end of a file's path.
+    File,
+    /// A phrase in a comment at the top of a file.
+    Comment,
+    /// A module, package or header that is imported.
+    Import,
+    /// An annotation, decorator or attribute, or a C macro in the place of one.
+    Annotation,
+    Macro,
+    /// A function that is declared.
+    Function,
+    Method,
+    /// A function that is called.
+    Call,
+    /// The keyword of an argument.
+    Argument,
+    Type,
+}
+
+/// What a name means there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// The file holds test code.
+    Test,
+    Vendored,
+    Generated,
+    Minified,
+
+    /// A test runner starts the function.
+    TestCase,
+    /// The test case's first argument names a suite that is no class.
+    WithoutFixture,
+    /// The function prepares for tests, or cleans up after them.
+    Fixture,
+    /// A framework or the runtime calls the function.
+    Hook,
+    /// The annotation says nothing about who calls the function.
+    Inert,
+    Exported,
+    Override,
+    /// The function is read like a field.
+    Getter,
+    SystemCall,
+
+    /// The function handles the HTTP method that the name's first word spells.
+    Route,
+    /// The function handles the HTTP methods that an argument lists.
+    RouteWithMethods,
+    RoutePath,
+    RouteMethods,
+    RoutePrefix,
+
+    /// It returns a function that calls its first argument.
+    Wrapper,
+    /// A framework calls its first argument, and passes the result as a parameter.
+    Dependency,
+    /// It passes its arguments on to a constructor.
+    Constructs,
+    /// It finds methods by their names at run time.
+    Reflective,
+    /// The macro declares its first argument, and gives it what the second holds.
+    Assigns,
+    /// The macro tests a build condition.
+    Condition,
+    /// The type exists only for some template arguments.
+    Constraint,
+    /// It turns a generator into something for `with`.
+    ContextManager,
+    /// It gives a class a constructor.
+    DataClass,
+    /// It gives a struct a `project` method, whose result has the same fields.
+    Projection,
+    /// The macro wraps each static inside it in a `LocalKey`.
+    ThreadLocal,
+}
+
+impl Role {
+    /// The places at which it means something.
+    pub(super) fn places(self) -> &'static [Place] {
+        use Place::*;
+        use Role::*;
+        match self {
+            Test => &[Folder, File, Import],
+            Vendored => &[Folder],
+            Generated => &[Comment],
+            Minified => &[File],
+            TestCase => &[Annotation, Macro, Function],
+            Fixture | Route => &[Annotation, Function],
+            Hook => &[Annotation, Function, Method],
+            Inert | Exported | Override | Getter | RouteWithMethods | ContextManager
+            | DataClass => &[Annotation],
+            WithoutFixture | SystemCall | Assigns | Condition | ThreadLocal => &[Macro],
+            RoutePath | RouteMethods | RoutePrefix => &[Argument],
+            Wrapper | Dependency => &[Call],
+            Constructs => &[Call, Method],
+            Reflective => &[Import, Method],
+            Constraint => &[Type],
+            Projection => &[Annotation, Macro],
+        }
+    }
+}
