@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{
     Bodies, Decl, DeclId, DeclKind, Expr, ExprId, Expressions, FileFacts, Flags, List, Name,
@@ -25,6 +26,7 @@ pub struct Recorder {
     block_start: usize,
     /// Equal expressions are one, so each is stored and evaluated once.
     shared: FxHashMap<Expr, ExprId>,
+    shared_lists: FxHashMap<SmallVec<[ExprId; 4]>, List>,
 }
 
 /// The recorder's surroundings at one moment, to go back to with [`Recorder::leave`].
@@ -60,6 +62,7 @@ impl Recorder {
             hidden_locals: Vec::new(),
             block_start: 0,
             shared: FxHashMap::default(),
+            shared_lists: FxHashMap::default(),
         }
     }
 
@@ -357,6 +360,17 @@ impl Recorder {
             }
         }
         call
+    }
+
+    /// Like [`Self::result_of`], but equal calls are one expression. It suits a language in which
+    /// nothing is inferred from the context of a call.
+    pub fn shared_call(&mut self, callee: ExprId, arguments: &[ExprId]) -> ExprId {
+        let list = self.shared_lists.get(arguments).copied().unwrap_or_else(|| {
+            let list = self.list(arguments);
+            self.shared_lists.insert(arguments.into(), list);
+            list
+        });
+        self.add(Expr::Call { callee, arguments: list, expected: ExprId::UNKNOWN })
     }
 
     /// The result of a method that a construct runs, such as a loop's `next`. Gives no edge.

@@ -48,7 +48,7 @@ impl Extractor<'_> {
             value = match self.kind() {
                 Kind::Dot | Kind::Arrow => self.member(value),
                 Kind::Bracket => {
-                    let index = self.arguments(at);
+                    let index = self.subscript(at);
                     let overloaded = self.operator(value, name!("operator[]"), &index, at);
                     let element = self.out.wrap(Expr::Element, value);
                     self.out.either(&[overloaded, element])
@@ -205,19 +205,25 @@ impl Extractor<'_> {
         let call = if self.is_cpp {
             self.out.result_of(callee, arguments)
         } else {
-            // With no arguments kept, all the calls of one function are one expression.
-            self.out.add(Expr::Call {
-                callee,
-                arguments: Default::default(),
-                expected: ExprId::UNKNOWN,
-            })
+            self.out.shared_call(callee, arguments)
         };
         self.site(SiteKind::Call, call, name);
         call
     }
 
-    /// Reads the group at `open`. A macro's arguments may be statements, types or declarations.
+    /// Reads the group at `open`, and returns a value for each position.
     pub(super) fn arguments(&mut self, open: usize) -> Vec<ExprId> {
+        self.listed_values(open, true)
+    }
+
+    /// Only an overloaded `operator[]` has a use for the index.
+    fn subscript(&mut self, open: usize) -> Vec<ExprId> {
+        self.listed_values(open, self.is_cpp)
+    }
+
+    /// A macro's arguments may also be statements, types, declarations or nothing at all. Those
+    /// have an unknown value.
+    fn listed_values(&mut self, open: usize, keeps_values: bool) -> Vec<ExprId> {
         let tokens = self.tokens;
         if tokens.is_capitals(open.saturating_sub(1)) && self.is_cpp && self.assigning_macro(open) {
             return Vec::new();
@@ -228,7 +234,7 @@ impl Extractor<'_> {
             let value = match this.kind() {
                 Kind::Comma => {
                     this.at += 1;
-                    return;
+                    ExprId::UNKNOWN
                 }
                 Kind::Brace if this.is_block(this.at) => {
                     this.block(this.at);
@@ -239,9 +245,10 @@ impl Extractor<'_> {
                     ExprId::UNKNOWN
                 }
                 _ if tokens.kind(this.at - 1) == Kind::Semicolon => return this.statement(),
+                _ if keeps_values && is_first => this.kept(Self::argument),
                 _ => this.expression(),
             };
-            if this.is_cpp && is_first {
+            if keeps_values && is_first {
                 let is_spread = this.eat(Kind::Ellipsis);
                 arguments.push(match is_spread {
                     true => this.out.add(Expr::Labelled { name: label::spread(), value }),
@@ -251,6 +258,14 @@ impl Extractor<'_> {
         };
         self.keeping(false, |this| this.inside(open, step));
         arguments
+    }
+
+    /// In C, `(handler_t)on_read` is still that function. In C++, the cast picks an overload.
+    fn argument(&mut self) -> ExprId {
+        if !self.is_cpp && self.kind() == Kind::Paren && self.is_plain_name(self.at) {
+            self.at = self.after_cast(self.at);
+        }
+        self.expression()
     }
 
     /// Reads `ASSIGN_OR_RETURN(auto x, Make())`, where `x` gets what the result holds.

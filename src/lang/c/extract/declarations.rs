@@ -238,7 +238,6 @@ impl Extractor<'_> {
 
     /// A field or a global.
     fn variable(&mut self, head: &Head, path: Path, base: ExprId) {
-        let is_field = self.around.is_in_record;
         let mut ty = self.derived_type(head, base);
         if head.words.contains(Words::MUTABLE) {
             ty = self.qualified(name!("mutable"), ty);
@@ -250,13 +249,7 @@ impl Extractor<'_> {
                 this.initializer(head, ty, target);
             });
         }
-        // A number in a C struct matters only as a position among the fields.
-        let is_number = matches!(head.base, Base::Primitive(_)) && !head.is_indirect;
-        let name = if is_field && is_number && !self.is_cpp {
-            Name::EMPTY
-        } else {
-            self.tokens.name(path.last)
-        };
+        let name = self.tokens.name(path.last);
         let variable = self.declare(DeclKind::Variable, name, path.last, head.end);
         let is_static = head.words.contains(Words::STATIC);
         self.out.flag(variable, Flags::STATIC, is_static);

@@ -152,7 +152,7 @@ impl Extractor<'_> {
                 .is_some_and(|it| tokens.kind(it) == Kind::Question && self.is_plain_name(it + 1))
     }
 
-    fn is_plain_name(&self, at: usize) -> bool {
+    pub(super) fn is_plain_name(&self, at: usize) -> bool {
         use Kind::*;
         let (tokens, at) = (self.tokens, self.after_cast(at));
         let is_address = tokens.kind(at) == Ampersand;
@@ -173,7 +173,7 @@ impl Extractor<'_> {
             && (last > first || !self.is_local(first))
     }
 
-    fn after_cast(&self, at: usize) -> usize {
+    pub(super) fn after_cast(&self, at: usize) -> usize {
         let after = self.tokens.after_arguments(at);
         let is_cast = after > at && self.tokens.is_type(at);
         if is_cast && matches!(self.tokens.kind(after), Kind::Word | Kind::Ampersand) {

@@ -1,7 +1,8 @@
 //! One pass over a file's tokens that records its facts, for C and C++ alike.
 //!
 //! Each step reads what it understands at [`Extractor::at`] and stops, and the loop around it steps
-//! over the rest. C records less than C++: with no overloads, few of its types bear on a call.
+//! over the rest. C has no overloads, so it records only the values that are called, stored or
+//! passed as arguments.
 
 mod calls;
 mod declarations;

@@ -4,6 +4,7 @@ use super::{Extractor, Surroundings};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::lang::c::read::{Angles, Kind, Path, Record};
 use crate::lang::c::{ENUM, EXPLICIT, SPECIALIZATION};
+use crate::name;
 
 impl Extractor<'_> {
     /// Declares `record`, under the name of its typedef `alias` if it has none, and returns its type.
@@ -16,7 +17,7 @@ impl Extractor<'_> {
         let tokens = self.tokens;
         let is_enum = tokens.kind(record.keyword) == Kind::Enum;
         if is_enum && !self.is_cpp {
-            return ExprId::UNKNOWN;
+            return self.out.add(Expr::Builtin(name!("int")));
         }
         if !self.around.macro_name.is_empty() {
             self.visit(record.body, |this| this.block(record.body));
