@@ -19,14 +19,25 @@ pub struct Recorder {
     scope: DeclId,
     owner: DeclId,
     condition: Name,
-    locals: FxHashMap<Name, ExprId>,
+    locals: FxHashMap<Name, Binding>,
     /// What each binding hid, to put back when its block ends.
-    hidden_locals: Vec<(Name, Option<ExprId>)>,
+    hidden_locals: Vec<(Name, Option<Binding>)>,
     /// Where the innermost block's bindings start among them.
     block_start: usize,
     /// Equal expressions are one, so each is stored and evaluated once.
     shared: FxHashMap<Expr, ExprId>,
     shared_lists: FxHashMap<SmallVec<[ExprId; 4]>, List>,
+    /// The type parameters, by their owners and names.
+    generics: FxHashMap<(DeclId, Name), DeclId>,
+    /// Each function's tags so far. They are interned once, at the end.
+    tags: FxHashMap<DeclId, Vec<String>>,
+}
+
+#[derive(Clone, Copy)]
+struct Binding {
+    value: ExprId,
+    /// Its place in `hidden_locals`, which tells the block that made it.
+    index: usize,
 }
 
 /// The recorder's surroundings at one moment, to go back to with [`Recorder::leave`].
@@ -63,10 +74,15 @@ impl Recorder {
             block_start: 0,
             shared: FxHashMap::default(),
             shared_lists: FxHashMap::default(),
+            generics: FxHashMap::default(),
+            tags: FxHashMap::default(),
         }
     }
 
     pub fn finish(mut self) -> FileFacts {
+        for (id, tags) in self.tags {
+            self.facts.decl_mut(id).tags = Name::new(&tags.join("\n"));
+        }
         self.facts.separate_surface();
         self.facts.decls.shrink_to_fit();
         self.facts.bodies.sites.shrink_to_fit();
@@ -102,6 +118,11 @@ impl Recorder {
         self.facts.decl_mut(id)
     }
 
+    /// The declarations after the first `count`.
+    pub fn declared_since(&self, count: usize) -> impl Iterator<Item = (DeclId, &Decl)> {
+        (count as u32..).map(DeclId).zip(&self.facts.decls[count..])
+    }
+
     /// Moves the end of a declaration to the line that holds `at`.
     pub fn extend_to(&mut self, id: DeclId, at: usize) {
         self.decl(id).end_line = self.line(at);
@@ -114,22 +135,28 @@ impl Recorder {
     }
 
     pub fn tag(&mut self, id: DeclId, tag: &str) {
-        let tags = &mut self.decl(id).tags;
-        *tags = if tags.is_empty() { Name::new(tag) } else { Name::new(&format!("{tags}\n{tag}")) };
+        self.tags.entry(id).or_default().push(tag.to_owned());
     }
 
     pub fn add_bases(&mut self, id: DeclId, bases: &[ExprId]) {
-        let all = [self.facts.list(self.facts.decl(id).bases), bases].concat();
-        self.decl(id).bases = self.list(&all);
+        for &base in bases {
+            self.decl(id).bases = self.append(self.facts.decl(id).bases, base);
+        }
     }
 
     /// Declares the next type parameter of the current scope.
     pub fn declare_generic(&mut self, name: Name, at: usize) -> DeclId {
         let parameter = self.declare(DeclKind::TypeParameter, name, at..at);
         let declared = self.add(Expr::Declared(parameter));
-        let all = [self.facts.list(self.facts.decl(self.scope).generics), &[declared]].concat();
-        self.decl(self.scope).generics = self.list(&all);
+        let scope = self.scope;
+        self.decl(scope).generics = self.append(self.facts.decl(scope).generics, declared);
+        self.generics.entry((scope, name)).or_insert(parameter);
         parameter
+    }
+
+    /// The type parameter of `owner` that is called `name`.
+    pub fn generic(&self, owner: DeclId, name: Name) -> Option<DeclId> {
+        self.generics.get(&(owner, name)).copied()
     }
 
     pub fn scope(&self) -> DeclId {
@@ -173,7 +200,7 @@ impl Recorder {
         self.block_start = mark.block_start;
         for (name, hidden) in self.hidden_locals.drain(mark.bindings..).rev() {
             match hidden {
-                Some(value) => self.locals.insert(name, value),
+                Some(binding) => self.locals.insert(name, binding),
                 None => self.locals.remove(&name),
             };
         }
@@ -205,7 +232,7 @@ impl Recorder {
 
     /// Binds a local, unless the innermost block has one of that name already.
     pub fn bind_once(&mut self, name: Name, value: ExprId) {
-        if self.hidden_locals[self.block_start..].iter().rev().all(|(bound, _)| *bound != name) {
+        if self.locals.get(&name).is_none_or(|binding| binding.index < self.block_start) {
             self.bind(name, value);
         }
     }
@@ -228,12 +255,13 @@ impl Recorder {
 
     pub fn bind_as_is(&mut self, name: Name, value: ExprId) {
         if !name.is_empty() {
-            self.hidden_locals.push((name, self.locals.insert(name, value)));
+            let binding = Binding { value, index: self.hidden_locals.len() };
+            self.hidden_locals.push((name, self.locals.insert(name, binding)));
         }
     }
 
     pub fn local(&self, name: Name) -> Option<ExprId> {
-        self.locals.get(&name).copied()
+        self.locals.get(&name).map(|binding| binding.value)
     }
 }
 
@@ -265,6 +293,21 @@ impl Recorder {
         self.recorded().lists.push(ExprId(items.len() as u32));
         self.recorded().lists.extend_from_slice(items);
         List(start)
+    }
+
+    /// Adds `item` to a list that is empty or was made here. Such a list has room up to the next
+    /// power of two, so that growing one takes linear time.
+    fn append(&mut self, List(start): List, item: ExprId) -> List {
+        let (lists, mut start) = (&mut self.recorded().lists, start as usize);
+        let length = lists[start].index();
+        if length == 0 || length.is_power_of_two() {
+            let moved = lists.len();
+            lists.extend_from_within(start..=start + length);
+            lists.resize(lists.len() + length.max(1), ExprId::UNKNOWN);
+            start = moved;
+        }
+        (lists[start], lists[start + 1 + length]) = (ExprId(length as u32 + 1), item);
+        List(start as u32)
     }
 
     /// A use of a name: the local if there is one, unless a type or macro is wanted.

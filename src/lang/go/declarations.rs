@@ -31,7 +31,7 @@ impl Extractor<'_> {
                 for spec in node.children() {
                     self.globals(spec, repeated);
                     repeated =
-                        self.out.facts().decls().last().map_or(repeated, |(_, last)| last.ty);
+                        self.out.facts().decls().next_back().map_or(repeated, |(_, last)| last.ty);
                 }
             }
             "import_declaration" | "import_spec_list" | "var_declaration" | "var_spec_list"
@@ -129,8 +129,8 @@ impl Extractor<'_> {
 
     /// Tags `function` with the `//go:` directives in the comment above it.
     fn directives(&mut self, function: DeclId, node: Node<'_>) {
-        let above = self.file.text[..node.start()].lines().rev();
-        for comment in above.take_while(|line| line.starts_with("//")) {
+        let Some(above) = self.file.text[..node.start()].strip_suffix('\n') else { return };
+        for comment in above.rsplit('\n').take_while(|line| line.starts_with("//")) {
             let directive =
                 comment.strip_prefix("//go:").and_then(|it| it.split_whitespace().next());
             if let Some(directive) = directive {
@@ -180,11 +180,11 @@ impl Extractor<'_> {
 
     fn type_parameters(&mut self, node: Node<'_>) {
         for declaration in node.inside("type_parameters") {
-            for name in declaration.fields("name") {
-                let generic = self.out.declare_generic(name.name(), name.start());
-                let bound = self.field_type(declaration, "type");
-                self.out.add_bases(generic, &[bound]);
-            }
+            let names = declaration.fields("name");
+            let generics: Vec<DeclId> =
+                names.map(|name| self.out.declare_generic(name.name(), name.start())).collect();
+            let bound = self.field_type(declaration, "type");
+            generics.into_iter().for_each(|generic| self.out.add_bases(generic, &[bound]));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::str::SplitWhitespace;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::packages::Packages;
 use crate::facts::{DeclId, DeclKind, Flags, Name, Namespace, Recorder};
@@ -27,18 +27,19 @@ pub fn directives<'t>(
 
 /// Notes the file's linknames, which may stand anywhere in it. Comes after its declarations.
 pub fn record_linknames(text: &str, out: &mut Recorder) {
+    let mut linked = FxHashSet::default();
     for (_, mut words) in directives(text, "\n//go:linkname ") {
         let Some(local) = words.next() else { continue };
         if let Some(target) = words.next().filter(|word| !word.starts_with("//")) {
             out.note(LINKNAME_NOTE, &format!("{local} {target}"));
         }
-        let local = Name::new(local);
-        let declared =
-            out.facts().decls().find(|(_, it)| it.name == local && it.parent == DeclId::FILE);
-        if let Some((function, _)) = declared {
-            // Whoever links to it may be outside the tree.
-            out.flag(function, Flags::HOOK, true);
-        }
+        linked.insert(Name::new(local));
+    }
+    let declared =
+        out.facts().decls().filter(|(_, it)| it.parent == DeclId::FILE && linked.remove(&it.name));
+    for function in declared.map(|(id, _)| id).collect::<Vec<_>>() {
+        // Whoever links to it may be outside the tree.
+        out.flag(function, Flags::HOOK, true);
     }
 }
 

@@ -128,8 +128,7 @@ impl Extractor<'_> {
         if base == self.body.this && last_name(node).text() == "constructor" {
             return self.out.type_of(base);
         }
-        let path = self.body.narrowed_paths.iter().find(|path| path.as_str() == node.text());
-        let narrowed = path.and_then(|&path| self.out.local(path));
+        let narrowed = self.body.narrowed_paths.value(self.out, node.text());
         narrowed.unwrap_or_else(|| self.out.member(base, last_name(node).name(), namespace))
     }
 

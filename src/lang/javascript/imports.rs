@@ -68,7 +68,7 @@ impl Extractor<'_> {
         if let Some(declaration) = node.field("declaration") {
             let (first, scope) = (self.out.facts().decls().len(), self.out.scope());
             self.statement(declaration);
-            let made = self.out.facts().decls().skip(first).filter(|(_, it)| it.parent == scope);
+            let made = self.out.declared_since(first).filter(|(_, it)| it.parent == scope);
             for (id, name) in made.map(|(id, decl)| (id, decl.name)).collect::<Vec<_>>() {
                 self.decorate(id, node.children());
                 if node.has("default") {

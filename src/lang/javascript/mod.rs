@@ -18,6 +18,7 @@ use tree_sitter_javascript::{HIGHLIGHT_QUERY, JSX_HIGHLIGHT_QUERY};
 use tree_sitter_typescript::HIGHLIGHTS_QUERY as TYPES_QUERY;
 
 use super::shared::error_recovery;
+use super::shared::narrowing::NarrowedPaths;
 use super::shared::syntax::{Grammar, Node};
 use super::{Appearance, Family, File, Highlighting, Language};
 use crate::facts::{DeclId, ExprId, FileFacts, Flags, Name, Recorder};
@@ -92,8 +93,8 @@ fn extract(grammar: &'static Grammar, file: File<'_>, is_typed: bool) -> Result<
         return Err("minified".to_owned());
     }
     error_recovery::extract(grammar, file.text, starts_afresh, |root, out| {
-        let (body, exported, prototypes) = Default::default();
-        Extractor { file, out, is_typed, is_module: false, body, exported, prototypes }
+        let (body, exported, prototypes, declared) = Default::default();
+        Extractor { file, out, is_typed, is_module: false, body, exported, prototypes, declared }
             .program(root);
     })
 }
@@ -113,6 +114,7 @@ struct Extractor<'a> {
     /// The file's own names that it exports apart from their declarations.
     exported: FxHashSet<Name>,
     prototypes: FxHashMap<Name, DeclId>,
+    declared: prototypes::DeclarationsByName,
 }
 
 /// What is kept while one function's body is read.
@@ -124,6 +126,5 @@ struct Body {
     /// The written result type, which gives a returned closure its parameters' types.
     result: ExprId,
     returned: Vec<ExprId>,
-    /// Members such as `this.node` that a condition has narrowed, and so are bound like locals.
-    narrowed_paths: Vec<Name>,
+    narrowed_paths: NarrowedPaths,
 }

@@ -2,10 +2,29 @@
 //!
 //! They are gathered in a type that shares its name, and is flagged [`PROTOTYPE`].
 
+use rustc_hash::FxHashMap;
+
 use super::functions::held_function;
 use super::{Body, Extractor, PROTOTYPE};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Recorder};
 use crate::lang::shared::syntax::Node;
+
+/// The file's declarations by scope and name. Most files never ask, so it catches up on demand.
+#[derive(Default)]
+pub struct DeclarationsByName {
+    latest: FxHashMap<(DeclId, Name), DeclId>,
+    indexed: usize,
+}
+
+impl DeclarationsByName {
+    /// The last declaration of `name` in the current scope, prototypes aside.
+    fn latest(&mut self, out: &Recorder, name: Name) -> Option<DeclId> {
+        let new = out.declared_since(self.indexed).filter(|(_, decl)| !decl.is(PROTOTYPE));
+        self.latest.extend(new.map(|(id, decl)| ((decl.parent, decl.name), id)));
+        self.indexed = out.facts().decls().len();
+        self.latest.get(&(out.scope(), name)).copied()
+    }
+}
 
 impl Extractor<'_> {
     /// Reads `target = value` if it is `Name.prototype = {…}`, or gives a function to
@@ -49,10 +68,8 @@ impl Extractor<'_> {
     /// Where a member of `holder` goes and with which flags, if the current scope declares `holder`.
     fn place_for_members_of(&mut self, holder: Node<'_>) -> Option<(DeclId, Flags)> {
         let name = (holder.kind() == "identifier").then(|| holder.name())?;
-        let (scope, mut decls) = (self.out.scope(), self.out.facts().decls());
-        let (id, &decl) =
-            decls.rfind(|(_, it)| it.name == name && it.parent == scope && !it.is(PROTOTYPE))?;
-        drop(decls);
+        let id = self.declared.latest(self.out, name)?;
+        let decl = *self.out.decl(id);
         match decl.kind {
             DeclKind::Function => Some((self.prototype(holder), Flags::STATIC)),
             // In TypeScript, these have the member already.

@@ -190,7 +190,7 @@ impl<'a> Extractor<'a> {
                 let (subject, class) = (self.operand(node, "left"), self.operand(node, "right"));
                 let name = node.first().map(Node::name).unwrap_or_default();
                 if let Expr::Member { .. } = self.out.facts().expr(subject) {
-                    self.body.narrowed_paths.push(name);
+                    self.body.narrowed_paths.insert(name);
                 } else if self.out.local(name).is_none() {
                     return Test::default();
                 }

@@ -10,7 +10,8 @@ use crate::lang::shared::syntax::Node;
 #[derive(Default)]
 pub struct TypeScope {
     pub scope: DeclId,
-    generics: Vec<(Name, ExprId)>,
+    /// The classes and functions around that have type parameters, from the outermost.
+    owners: Vec<DeclId>,
 }
 
 /// A [`TypeScope`] at one moment.
@@ -19,12 +20,12 @@ pub struct TypeMark(DeclId, usize);
 
 impl TypeScope {
     pub fn mark(&self) -> TypeMark {
-        TypeMark(self.scope, self.generics.len())
+        TypeMark(self.scope, self.owners.len())
     }
 
-    pub fn leave(&mut self, TypeMark(scope, generics): TypeMark) {
+    pub fn leave(&mut self, TypeMark(scope, owners): TypeMark) {
         self.scope = scope;
-        self.generics.truncate(generics);
+        self.owners.truncate(owners);
     }
 
     /// Declares the next type parameter of `owner`.
@@ -32,13 +33,15 @@ impl TypeScope {
         let outside = out.enter(owner);
         let generic = out.declare_generic(name.name(), name.start());
         out.leave(outside);
-        self.generics.push((name.name(), out.add(Expr::Declared(generic))));
+        if self.owners.last() != Some(&owner) {
+            self.owners.push(owner);
+        }
         generic
     }
 
     pub fn name(&self, out: &mut Recorder, name: Name) -> ExprId {
-        match self.generics.iter().rfind(|(generic, _)| *generic == name) {
-            Some(&(_, declared)) => declared,
+        match self.owners.iter().rev().find_map(|&owner| out.generic(owner, name)) {
+            Some(generic) => out.add(Expr::Declared(generic)),
             None => out.add(Expr::Name { scope: self.scope, name, namespace: Namespace::Type }),
         }
     }

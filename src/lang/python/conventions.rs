@@ -114,8 +114,7 @@ impl Extractor<'_> {
     }
 
     fn spelled_local(&self, name: Node<'_>) -> Option<String> {
-        let (_, spelled) = self.body.spellings.iter().rfind(|(local, _)| *local == name.name())?;
-        Some(spelled.clone())
+        self.body.spellings.get(&name.name()).cloned()
     }
 
     pub(super) fn follow_naming_conventions(&mut self, function: DeclId) {

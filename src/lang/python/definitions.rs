@@ -25,7 +25,7 @@ impl Extractor<'_> {
             _ => DeclKind::Type,
         };
         let around = *self.out.facts().decl(self.out.scope());
-        let end = definition.descendants().last().unwrap_or(definition).end();
+        let end = definition.descendants().next_back().unwrap_or(definition).end();
         let id = self.out.declare(kind, name.name(), name.start()..end);
         let is_visible = around.kind == DeclKind::File
             || around.kind == DeclKind::Type && around.is(Flags::EXPORTED);
@@ -184,8 +184,7 @@ impl Extractor<'_> {
 
         let is_constructor =
             |(_, decl): (_, &crate::facts::Decl)| decl.parent == id && decl.is(Flags::CONSTRUCTOR);
-        if decoration.is_dataclass && !self.out.facts().decls().skip(id.index()).any(is_constructor)
-        {
+        if decoration.is_dataclass && !self.out.declared_since(id.index()).any(is_constructor) {
             let made = self.out.declare(DeclKind::Function, name!("__init__"), 0..0);
             self.out.decl(made).flags |= Flags::CONSTRUCTOR | Flags::UNWRITTEN;
         }
@@ -207,10 +206,9 @@ impl Extractor<'_> {
     fn class_type_variables(&mut self, class: DeclId, argument: Node<'_>, is_variable: bool) {
         for node in std::iter::once(argument).chain(argument.descendants()) {
             let (facts, name) = (self.out.facts(), node.name());
-            let generics = facts.list(facts.decl(class).generics);
             if node.kind() == "identifier"
                 && (is_variable || self.type_variables.contains(&name))
-                && generics.iter().all(|&generic| facts.last_name(generic) != name)
+                && self.out.generic(class, name).is_none()
             {
                 let scope = facts.decl(class).parent;
                 let shared = self.out.add(Expr::Name { scope, name, namespace: Namespace::Type });

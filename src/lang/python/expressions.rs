@@ -104,8 +104,7 @@ impl Extractor<'_> {
 
     fn attribute(&mut self, node: Node<'_>, namespace: Namespace) -> ExprId {
         let base = self.operand(node, "object");
-        let path = self.body.narrowed_paths.iter().find(|path| path.as_str() == node.text());
-        path.and_then(|&path| self.out.local(path)).unwrap_or_else(|| {
+        self.body.narrowed_paths.value(self.out, node.text()).unwrap_or_else(|| {
             match last_name(node).text() {
                 "__class__" => self.out.type_of(base),
                 name => self.out.member(base, Name::new(name), namespace),

@@ -1,5 +1,7 @@
 //! Python's branches: what their conditions narrow, and what the locals hold where they meet.
 
+use rustc_hash::FxHashMap;
+
 use super::Extractor;
 use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace};
 use crate::lang::shared::narrowing::{Test, any_of};
@@ -8,6 +10,10 @@ use crate::name;
 
 /// Each branch's condition denies all those before it, so later branches go without their own.
 const MAX_VARIANTS: usize = 8;
+
+/// A branch assumes that the tests before it failed, but only so many of them, or a long chain of
+/// `elif` would take quadratic time.
+const MAX_EARLIER_TESTS: usize = 32;
 
 /// One way through a statement that reaches its end: the locals that it assigned.
 type Outcome = Vec<(Name, ExprId)>;
@@ -49,7 +55,7 @@ impl Extractor<'_> {
         let is_local = |it| matches!(facts.expr(it), Expr::Local { .. } | Expr::Parameter { .. });
         let (subject, class) = match (callee.text(), facts.list(arguments)) {
             ("isinstance", &[subject, class]) if written.kind() == "attribute" => {
-                self.body.narrowed_paths.push(written.name());
+                self.body.narrowed_paths.insert(written.name());
                 (subject, class)
             }
             ("isinstance", &[subject, class]) if is_local(subject) => (subject, class),
@@ -74,13 +80,26 @@ impl Extractor<'_> {
 
     /// Gives each local that some outcome assigned the values that they leave it with.
     fn meet(&mut self, outcomes: &[Outcome]) {
-        let mut done = rustc_hash::FxHashSet::default();
-        for &(name, _) in outcomes.iter().flatten().filter(|(name, _)| done.insert(*name)) {
-            let values = outcomes.iter().filter_map(|outcome| {
-                let assigned = outcome.iter().find(|(assigned, _)| *assigned == name);
-                assigned.map(|it| it.1).or(self.out.local(name))
-            });
-            let values: Vec<ExprId> = values.collect();
+        let mut names = Vec::new();
+        // For each name, the outcomes that assign it, and what they leave it with.
+        let mut assignments = FxHashMap::<Name, Vec<(usize, ExprId)>>::default();
+        for (index, outcome) in outcomes.iter().enumerate() {
+            for &(name, value) in outcome {
+                let of_name = assignments.entry(name).or_default();
+                names.extend(of_name.is_empty().then_some(name));
+                if of_name.last().is_none_or(|&(last, _)| last != index) {
+                    of_name.push((index, value));
+                }
+            }
+        }
+        for name in names {
+            let (indexes, mut values): (Vec<usize>, Vec<ExprId>) =
+                assignments[&name].iter().copied().unzip();
+            let first_without =
+                (0..outcomes.len()).find(|index| indexes.get(*index) != Some(index));
+            if let Some((index, unchanged)) = first_without.zip(self.out.local(name)) {
+                values.insert(index, unchanged);
+            }
             let value = match values[..] {
                 [only] => only,
                 _ => self.out.special(name!("meet"), &values),
@@ -95,9 +114,10 @@ impl Extractor<'_> {
         let mut has_else = false;
         for clause in std::iter::once(node).chain(node.fields("alternative")) {
             let condition = clause.field("condition");
+            let earlier = &tests[tests.len().saturating_sub(MAX_EARLIER_TESTS)..];
             let mut test = Test::default();
             let walrus = self.outcome(|this| {
-                tests.iter().for_each(|(earlier, _)| earlier.assume(this.out, false));
+                earlier.iter().for_each(|(test, _)| test.assume(this.out, false));
                 test = condition.map(|it| this.test(it)).unwrap_or_default();
             });
             self.meet(&[walrus]);
@@ -108,7 +128,7 @@ impl Extractor<'_> {
             let before = self.out.require(guard.as_deref().unwrap_or_default());
             let body = clause.field("consequence").or(clause.field("body"));
             let outcome = self.outcome(|this| {
-                tests.iter().for_each(|(earlier, _)| earlier.assume(this.out, false));
+                earlier.iter().for_each(|(test, _)| test.assume(this.out, false));
                 test.assume(this.out, true);
                 body.into_iter().for_each(|body| this.block(body));
             });

@@ -15,6 +15,7 @@ mod statements;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shared::error_recovery;
+use super::shared::narrowing::NarrowedPaths;
 use super::shared::syntax::{Grammar, Node};
 use super::{Appearance, Family, File, Language};
 use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
@@ -76,11 +77,10 @@ struct Body {
     declared: FxHashMap<Name, ExprId>,
     /// The locals assigned so far, in order.
     assigned: Vec<Name>,
-    globals: Vec<Name>,
-    /// Attributes such as `self.node` that a condition has narrowed, and so are bound like locals.
-    narrowed_paths: Vec<Name>,
+    globals: FxHashSet<Name>,
+    narrowed_paths: NarrowedPaths,
     /// The locals that hold a name for `getattr`, or the start of one.
-    spellings: Vec<(Name, String)>,
+    spellings: FxHashMap<Name, String>,
     is_in_comprehension: bool,
     returned: Vec<ExprId>,
     yielded: Vec<ExprId>,

@@ -109,7 +109,7 @@ impl Extractor<'_> {
         match target.kind() {
             "identifier" => self.assign_name(target, value, written),
             "attribute" => {
-                self.body.narrowed_paths.retain(|path| path.as_str() != target.text());
+                self.body.narrowed_paths.remove(target.text());
                 let member = self.accessed(target, name!("write"));
                 self.out.store(member, value, target.start());
                 if let Expr::Member { base, .. } = self.out.facts().expr(member)

@@ -126,13 +126,7 @@ impl Extractor<'_> {
 
     /// The type parameter `name` of the current item, or of the `impl` or trait around it.
     pub(super) fn own_generic(&self, name: crate::facts::Name) -> Option<DeclId> {
-        let facts = self.out.facts();
-        let scopes = [self.out.scope(), facts.decl(self.out.scope()).parent];
-        let generics = scopes.into_iter().flat_map(|scope| facts.list(facts.decl(scope).generics));
-        let mut declared = generics.filter_map(|&generic| match facts.expr(generic) {
-            Expr::Declared(id) if facts.decl(id).kind == DeclKind::TypeParameter => Some(id),
-            _ => None,
-        });
-        declared.find(|&id| facts.decl(id).name == name)
+        let (scope, parent) = (self.out.scope(), self.out.facts().decl(self.out.scope()).parent);
+        self.out.generic(scope, name).or_else(|| self.out.generic(parent, name))
     }
 }

@@ -1,5 +1,7 @@
 //! What a condition says of the types of locals, for the code that it guards.
 
+use rustc_hash::FxHashMap;
+
 use crate::facts::{Expr, ExprId, Name, Recorder};
 use crate::name;
 
@@ -46,6 +48,26 @@ impl Test {
         });
         self.value = if is_and { right.value } else { any_of(out, &[self.value, right.value]) };
         self
+    }
+}
+
+/// The members such as `self.node` that a condition has narrowed. Each is bound like a local, with
+/// its whole text for a name.
+#[derive(Default)]
+pub struct NarrowedPaths(FxHashMap<&'static str, Name>);
+
+impl NarrowedPaths {
+    pub fn insert(&mut self, path: Name) {
+        self.0.insert(path.as_str(), path);
+    }
+
+    pub fn remove(&mut self, path: &str) {
+        self.0.remove(path);
+    }
+
+    /// The narrowed value of `path`, if the condition still holds.
+    pub fn value(&self, out: &Recorder, path: &str) -> Option<ExprId> {
+        out.local(*self.0.get(path)?)
     }
 }
 

@@ -295,7 +295,7 @@ impl<'t> Node<'t> {
     }
 
     /// Every node inside it, each before its own.
-    pub fn descendants(self) -> impl Iterator<Item = Node<'t>> + use<'t> {
+    pub fn descendants(self) -> impl DoubleEndedIterator<Item = Node<'t>> + use<'t> {
         (self.index + 1..self.record().after).map(move |index| Node { index, ..self })
     }
 

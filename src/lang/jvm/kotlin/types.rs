@@ -72,15 +72,17 @@ impl Extractor<'_> {
         // A bound may name a later parameter.
         let declared = inside("type_parameters").filter_map(|parameter| {
             let name = parameter.child("identifier")?;
-            Some((self.types.declare(self.out, owner, name), name, parameter))
+            Some((self.types.declare(self.out, owner, name), parameter))
         });
-        for (generic, name, parameter) in declared.collect::<Vec<_>>() {
-            let is_about = |it: &Node<'_>| it.first().is_some_and(|it| it.text() == name.text());
-            let constraints = inside("type_constraints").filter(is_about);
-            let bounds = std::iter::once(parameter).chain(constraints);
-            let telling = bounds.filter_map(|it| after(it, ":")).filter(|it| erased(*it) != "Any");
-            let bounds: Vec<ExprId> = telling.map(|bound| self.ty(bound)).collect();
-            self.out.add_bases(generic, &bounds);
+        let inline: Vec<(DeclId, Node<'_>)> = declared.collect();
+        let in_where_clause = inside("type_constraints").filter_map(|constraint| {
+            Some((self.out.generic(owner, constraint.first()?.name())?, constraint))
+        });
+        for (generic, node) in inline.into_iter().chain(in_where_clause).collect::<Vec<_>>() {
+            if let Some(bound) = after(node, ":").filter(|it| erased(*it) != "Any") {
+                let bound = self.ty(bound);
+                self.out.add_bases(generic, &[bound]);
+            }
         }
     }
 }
