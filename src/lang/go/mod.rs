@@ -15,6 +15,7 @@ mod skipped_lines;
 mod statements;
 
 use super::shared::error_recovery;
+use super::shared::rewritten::Rewritten;
 use super::shared::syntax::{Grammar, Node};
 use super::{Appearance, Family, File, Language};
 use crate::facts::{FileFacts, Recorder};
@@ -59,12 +60,12 @@ fn grammar() -> tree_sitter::Language {
 
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
     let record = |root: Node<'_>, out: &mut Recorder| Extractor { file, out }.source_file(root);
-    let facts = GRAMMAR.extract_without(file.text, &skipped_lines::lines(file.text), record)?;
-    let starts_afresh = |token: Node<'_>| {
+    let shortened = Rewritten::replacing(file.text, skipped_lines::lines(file.text), "");
+    let facts = GRAMMAR.extract_rewritten(file.text, &shortened, record)?;
+    let is_recovery_point = |token: Node<'_>| {
         error_recovery::starts_line_with(token, &["func", "type", "var", "const"])
     };
-    let mut facts =
-        error_recovery::extract_again(facts, &GRAMMAR, file.text, starts_afresh, record)?;
+    let mut facts = error_recovery::recover(facts, &GRAMMAR, file.text, is_recovery_point, record)?;
     facts.embedded.extend(cgo::preamble(file));
     Ok(facts)
 }

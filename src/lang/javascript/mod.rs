@@ -92,7 +92,7 @@ fn extract(grammar: &'static Grammar, file: File<'_>, is_typed: bool) -> Result<
     if !is_typed && conventions::is_minified(file) {
         return Err("minified".to_owned());
     }
-    error_recovery::extract(grammar, file.text, starts_afresh, |root, out| {
+    error_recovery::extract(grammar, file.text, is_recovery_point, |root, out| {
         let (body, exported, prototypes, declared) = Default::default();
         Extractor { file, out, is_typed, is_module: false, body, exported, prototypes, declared }
             .program(root);
@@ -100,9 +100,9 @@ fn extract(grammar: &'static Grammar, file: File<'_>, is_typed: bool) -> Result<
 }
 
 /// Whether a token starts a declaration at the left margin.
-fn starts_afresh(token: Node<'_>) -> bool {
-    matches!(token.text(), "function" | "async" | "class" | "export" | "const" | "interface")
-        && token.file_text()[..token.start()].ends_with('\n')
+fn is_recovery_point(token: Node<'_>) -> bool {
+    let keywords = ["function", "async", "class", "export", "const", "interface"];
+    error_recovery::starts_line_with(token, &keywords)
 }
 
 struct Extractor<'a> {

@@ -1,6 +1,7 @@
 //! Java and Kotlin, which share one namespace and call each other.
 
 mod conventions;
+mod error_recovery;
 mod java;
 mod kotlin;
 mod members;
@@ -9,7 +10,6 @@ mod overloads;
 mod packages;
 mod primitives;
 mod reflection;
-mod repair;
 mod rules;
 mod subtypes;
 

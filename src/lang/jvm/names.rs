@@ -1,4 +1,4 @@
-//! What both extractors record alike: imports, the names of types, supplied members and calls.
+//! What both extractors record alike: imports, the names of types, synthesized members and calls.
 
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Name, Namespace, Recorder};
 use crate::lang::conventions::{JVM, Place, Role};
@@ -89,8 +89,8 @@ pub fn dotted(path: Node<'_>) -> std::borrow::Cow<'_, str> {
     parts.map(|part| part.text().trim_matches('`')).collect::<Vec<_>>().join(".").into()
 }
 
-/// Declares something whose name is apart from those of locals, so that it hides none.
-pub fn declare_apart(
+/// Declares a method or a class. Neither shares a namespace with locals, so it hides none.
+pub fn declare_without_shadowing(
     out: &mut Recorder,
     kind: DeclKind,
     name: Name,
@@ -104,19 +104,25 @@ pub fn declare_apart(
     id
 }
 
-/// Declares a function that the compiler supplies, in the current scope.
-pub fn supply(out: &mut Recorder, name: Name, flags: Flags, parameters: &[ExprId], result: ExprId) {
-    let function = declare_apart(out, DeclKind::Function, name, 0..0);
+/// Declares a function that the compiler generates, in the current scope.
+pub fn synthesize(
+    out: &mut Recorder,
+    name: Name,
+    flags: Flags,
+    parameters: &[ExprId],
+    result: ExprId,
+) {
+    let function = declare_without_shadowing(out, DeclKind::Function, name, 0..0);
     out.decl(function).flags = flags | Flags::UNWRITTEN;
     out.decl(function).ty = out.signature(parameters, result);
 }
 
 /// Gives the enum `ty` its `values` and `valueOf`.
-pub fn supply_enum_methods(out: &mut Recorder, ty: ExprId) {
+pub fn synthesize_enum_methods(out: &mut Recorder, ty: ExprId) {
     let all = out.add(Expr::Array(ty));
-    supply(out, crate::name!("values"), Flags::STATIC, &[], all);
+    synthesize(out, crate::name!("values"), Flags::STATIC, &[], all);
     let string = out.builtin(crate::name!("String"), &[]);
-    supply(out, crate::name!("valueOf"), Flags::STATIC, &[string], ty);
+    synthesize(out, crate::name!("valueOf"), Flags::STATIC, &[string], ty);
 }
 
 /// Records a written call. An argument such as `comparing(it -> it.size())` is told what the call

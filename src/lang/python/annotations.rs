@@ -48,7 +48,7 @@ impl Extractor<'_> {
         }
         let content = string.child("string_content")?;
         let range = content.start()..content.end();
-        let syntax = GRAMMAR.parse_in_place_of(string.file_text(), range, text, 0).ok()?;
+        let syntax = GRAMMAR.parse_fragment(string.file_text(), range, text, 0).ok()?;
         (!syntax.has_errors).then(|| self.annotation(syntax.root()))
     }
 

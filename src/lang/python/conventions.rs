@@ -1,4 +1,4 @@
-//! What Python's decorators and naming customs say of a function: properties, routes, tests, hooks.
+//! What Python's decorators and naming conventions say about a function: properties, routes, tests, hooks.
 
 use super::Extractor;
 use super::expressions::{keyword, last_name, string_text};
@@ -8,10 +8,10 @@ use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::syntax::Node;
 use crate::semantics::MembersByName;
 
-/// The note that holds a name which `getattr` is given, or with a final `*`, how it starts.
+/// The key of a note that holds a name which `getattr` is given. `visit_*` stands for a prefix.
 pub const LOOKED_UP: &str = "looked up";
 
-/// What the decorators of a definition make of it.
+/// What the decorators of a definition say about it.
 #[derive(Default)]
 pub struct Decoration {
     pub flags: Flags,
@@ -137,7 +137,7 @@ fn keyword_for(call: Node<'_>, role: Role) -> Option<Node<'_>> {
     keyword(call, |name| PYTHON.has(Place::Argument, role, name))
 }
 
-/// The text of a string, or how one that is put together starts and then `*`. Else it is empty.
+/// `run` for `"run"`, and `visit_*` for `"visit_" + kind`. It is empty for anything but a string.
 pub fn spelling(node: Node<'_>) -> String {
     let start = match node.kind() {
         "binary_operator" => node.field("left"),

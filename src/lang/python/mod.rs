@@ -45,14 +45,14 @@ fn grammar() -> tree_sitter::Language {
 }
 
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
-    error_recovery::extract(&GRAMMAR, file.text, starts_afresh, |root, out| {
+    error_recovery::extract(&GRAMMAR, file.text, is_recovery_point, |root, out| {
         let (body, type_variables, route_prefixes) = Default::default();
         Extractor { file, out, body, type_variables, route_prefixes }.module(root);
     })
 }
 
 /// Whether a token starts a definition, and its line.
-fn starts_afresh(token: Node<'_>) -> bool {
+fn is_recovery_point(token: Node<'_>) -> bool {
     matches!(token.text(), "def" | "class" | "async")
         && token.file_text()[..token.start()].trim_end_matches([' ', '\t']).ends_with('\n')
         && !token.file_text()[token.end()..].starts_with(" for ")

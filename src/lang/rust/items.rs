@@ -218,12 +218,12 @@ impl Extractor<'_> {
             "enum_item" => this.each_attributed(body, |this, variant, _| this.variant(variant)),
             _ => {
                 let fields = this.fields(body, true);
-                this.made_function(constructor_name(), &fields, Flags::CONSTRUCTOR, node);
+                this.synthesize_function(constructor_name(), &fields, Flags::CONSTRUCTOR, node);
                 if attributes.has_role(Role::Projection)
                     || this.is_inside_macro(id, Role::Projection)
                 {
                     let receiver = this.out.parameter(Name::EMPTY, own_type, Passing::Receiver);
-                    this.made_function(name!("project"), &[receiver], Flags::empty(), node);
+                    this.synthesize_function(name!("project"), &[receiver], Flags::empty(), node);
                 }
             }
         });
@@ -241,7 +241,7 @@ impl Extractor<'_> {
         let Some(name) = variant.field("name") else { return };
         if let Some(body) = variant.field("body") {
             let fields = self.fields(body, false);
-            self.made_function(identifier(name), &fields, Flags::empty(), variant);
+            self.synthesize_function(identifier(name), &fields, Flags::empty(), variant);
         } else {
             let constant =
                 self.out.declare(DeclKind::Variable, identifier(name), name.start()..name.end());
@@ -271,8 +271,14 @@ impl Extractor<'_> {
         parameters
     }
 
-    /// Declares a function that nobody wrote and that gives `Self`.
-    fn made_function(&mut self, name: Name, parameters: &[ExprId], flags: Flags, at: Node<'_>) {
+    /// Declares a function that is not in the source and returns `Self`.
+    fn synthesize_function(
+        &mut self,
+        name: Name,
+        parameters: &[ExprId],
+        flags: Flags,
+        at: Node<'_>,
+    ) {
         let function = self.out.declare(DeclKind::Function, name, at.start()..at.end());
         self.out.decl(function).ty = self.out.signature(parameters, self.self_type);
         self.out.decl(function).flags = flags | Flags::UNWRITTEN;

@@ -158,8 +158,8 @@ impl<'a> Extractor<'a> {
         text: &str,
         after: &str,
     ) -> Option<Syntax<'a>> {
-        let stand_in = [before, text, "\n", after].concat();
-        GRAMMAR.parse_in_place_of(self.file.text, range.clone(), &stand_in, before.len()).ok()
+        let fragment = [before, text, "\n", after].concat();
+        GRAMMAR.parse_fragment(self.file.text, range.clone(), &fragment, before.len()).ok()
     }
 }
 

@@ -68,7 +68,7 @@ struct Extractor<'a> {
     macro_depth: u32,
 }
 
-/// The function that a struct is given for its literals and patterns to go through.
+/// The name of the constructor that is synthesized for a struct. Its literals and patterns call it.
 fn constructor_name() -> Name {
     name!("<new>")
 }

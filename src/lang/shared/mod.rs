@@ -2,5 +2,6 @@
 
 pub(super) mod error_recovery;
 pub(super) mod narrowing;
+pub mod rewritten;
 pub(super) mod skipped_lines;
 pub mod syntax;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::facts::{Expr, ExprId, Name, Recorder};
 use crate::name;
 
-/// An evaluated condition.
+/// The value of a condition, and what it says about types.
 #[derive(Default)]
 pub struct Test {
     pub value: ExprId,
@@ -14,12 +14,12 @@ pub struct Test {
 }
 
 impl Test {
-    /// One that says nothing of any type.
+    /// A condition that narrows no type.
     pub fn plain(value: ExprId) -> Test {
         Test { value, ..Test::default() }
     }
 
-    /// One that asks whether `subject`, which goes by `name`, is of a class or passes a type guard.
+    /// `isinstance(subject, class)` or a call of a type guard, where `subject` is the local `name`.
     pub fn of_type(out: &mut Recorder, name: Name, subject: ExprId, class: ExprId) -> Test {
         let narrowed = [name!("exclude"), name!("narrow")]
             .map(|operation| vec![(name, out.special(operation, &[subject, class]))]);
@@ -38,7 +38,7 @@ impl Test {
         }
     }
 
-    /// Joins it by `and` or `or` to `right`, which was evaluated assuming that this went on to it.
+    /// `self and right`, or `self or right`. `right` was read assuming that it is not short-circuited.
     pub fn join(mut self, out: &mut Recorder, is_and: bool, mut right: Test) -> Test {
         let (both, either) = (usize::from(is_and), usize::from(!is_and));
         self.narrowed[both].append(&mut right.narrowed[both]);

@@ -9,6 +9,7 @@ use std::sync::{Once, OnceLock};
 
 use tree_sitter::{Language, ParseOptions, Parser, Tree};
 
+use super::rewritten::Rewritten;
 use crate::facts::{FileFacts, Name, Recorder};
 
 /// Nodes deeper than this are left out. Generated `else if` chains reach several hundred.
@@ -55,64 +56,44 @@ impl Grammar {
         text: &str,
         extract: impl FnOnce(Node<'_>, &mut Recorder),
     ) -> Result<FileFacts, String> {
-        self.extract_in_place_of(text, text, extract)
+        Ok(self.parse(text)?.record(extract))
     }
 
-    /// Like [`Self::extract`], but parses `stand_in`, which lines up with `text`.
-    pub fn extract_in_place_of(
+    /// Like [`Self::extract`], but the parser is given `rewritten` in place of `text`.
+    pub fn extract_rewritten(
         &'static self,
         text: &str,
-        stand_in: &str,
+        rewritten: &Rewritten<'_>,
         extract: impl FnOnce(Node<'_>, &mut Recorder),
     ) -> Result<FileFacts, String> {
-        Ok(self.parse_in_place_of(text, 0..text.len(), stand_in, 0)?.record(extract))
-    }
-
-    /// Like [`Self::extract`], but the parser is spared the `gaps`, which are in order.
-    pub fn extract_without(
-        &'static self,
-        text: &str,
-        gaps: &[Range<usize>],
-        extract: impl FnOnce(Node<'_>, &mut Recorder),
-    ) -> Result<FileFacts, String> {
-        let starts = std::iter::once(0).chain(gaps.iter().map(|gap| gap.end));
-        let ends = gaps.iter().map(|gap| gap.start).chain([text.len()]);
-        let kept: String = starts.zip(ends).map(|(start, end)| &text[start..end]).collect();
-        let (mut gaps, mut skipped) = (gaps.iter().peekable(), 0);
-        let place = |at: usize| {
-            while let Some(gap) = gaps.next_if(|gap| gap.start <= at + skipped) {
-                skipped += gap.len();
-            }
-            at + skipped
-        };
-        Ok(self.parse_and_place(text, &kept, place)?.record(extract))
+        Ok(self.parse_mapped(text, rewritten.text(), rewritten.original_offsets())?.record(extract))
     }
 
     pub fn parse<'s>(&'static self, text: &'s str) -> Result<Syntax<'s>, String> {
-        self.parse_in_place_of(text, 0..text.len(), text, 0)
+        self.parse_mapped(text, text, |offset| offset)
     }
 
-    /// Parses `stand_in`, which from its byte `lead` on lines up with `range` of `text`. The nodes
-    /// then point into `text`. This reads a macro's arguments, or a file with parts blanked.
-    pub fn parse_in_place_of<'s>(
+    /// Parses `range` of `text` alone, such as a macro's arguments. `fragment` has that range after
+    /// `prefix_length` bytes that make it valid by itself: `fn f(){`.
+    pub fn parse_fragment<'s>(
         &'static self,
         text: &'s str,
         range: Range<usize>,
-        stand_in: &str,
-        lead: usize,
+        fragment: &str,
+        prefix_length: usize,
     ) -> Result<Syntax<'s>, String> {
-        let place = |at: usize| (at.saturating_sub(lead) + range.start).min(range.end);
-        self.parse_and_place(text, stand_in, place)
+        let in_text = |at: usize| (at.saturating_sub(prefix_length) + range.start).min(range.end);
+        self.parse_mapped(text, fragment, in_text)
     }
 
-    /// `place` turns offsets in `stand_in`, which it is given in rising order, to those in `text`.
-    fn parse_and_place<'s>(
+    /// `in_text` turns offsets in `parsed`, which it is given in rising order, to those in `text`.
+    fn parse_mapped<'s>(
         &'static self,
         text: &'s str,
-        stand_in: &str,
-        place: impl FnMut(usize) -> usize,
+        parsed: &str,
+        in_text: impl FnMut(usize) -> usize,
     ) -> Result<Syntax<'s>, String> {
-        let tree = self.bare_parse(stand_in).ok_or("too large or tangled to parse")?;
+        let tree = self.bare_parse(parsed).ok_or("too large or tangled to parse")?;
         let mut syntax = Syntax {
             text,
             tables: self.tables(),
@@ -120,7 +101,7 @@ impl Grammar {
             has_errors: tree.root_node().has_error(),
             is_cut: false,
         };
-        syntax.copy(&tree, place);
+        syntax.copy(&tree, in_text);
         Ok(syntax)
     }
 
@@ -198,12 +179,12 @@ impl Syntax<'_> {
         facts
     }
 
-    fn copy(&mut self, tree: &Tree, mut place: impl FnMut(usize) -> usize) {
+    fn copy(&mut self, tree: &Tree, mut in_text: impl FnMut(usize) -> usize) {
         let error_kind = self.tables.kinds.len() as u16 - 1;
         let mut cursor = tree.walk();
         // Each open node's index, its end as the parser saw it, and how many siblings follow it.
         let mut open: Vec<(usize, usize, u32)> = Vec::new();
-        // Counting them spares the cursor a costly search for one that is not there.
+        // Asking the cursor for a sibling that is not there is slow, so they are counted.
         let mut siblings_left = 0;
         loop {
             let node = cursor.node();
@@ -212,7 +193,7 @@ impl Syntax<'_> {
             if !(is_named && name.ends_with("comment")) {
                 let is_bracket = !is_named && matches!(name, "(" | ")" | "{" | "}");
                 let field = if is_bracket { 0 } else { cursor.field_id().map_or(0, u16::from) };
-                let (index, start) = (self.nodes.len(), place(node.start_byte()) as u32);
+                let (index, start) = (self.nodes.len(), in_text(node.start_byte()) as u32);
                 self.nodes.push(Record { kind, field, start, end: start, after: index as u32 + 1 });
                 if node.child_count() > 0 {
                     self.is_cut |= open.len() == MAX_DEPTH;
@@ -222,13 +203,13 @@ impl Syntax<'_> {
                         continue;
                     }
                 }
-                self.nodes[index].end = place(node.end_byte()) as u32;
+                self.nodes[index].end = in_text(node.end_byte()) as u32;
             }
             while siblings_left == 0 || !cursor.goto_next_sibling() {
                 let Some((parent, end, siblings)) = open.pop() else { return };
                 siblings_left = siblings;
                 self.nodes[parent].after = self.nodes.len() as u32;
-                self.nodes[parent].end = place(end) as u32;
+                self.nodes[parent].end = in_text(end) as u32;
                 cursor.goto_parent();
             }
             siblings_left -= 1;

@@ -81,18 +81,18 @@ impl Extractor<'_> {
         let callee = match () {
             // The name is made of a macro's arguments, or is one.
             () if name.contains('#')
-                || !self.around.macro_name.is_empty() && self.is_macro_parameter(path) =>
+                || !self.context.macro_name.is_empty() && self.is_macro_parameter(path) =>
             {
                 ExprId::UNKNOWN
             }
             () if name.starts_with("__builtin_") => ExprId::UNKNOWN,
             () if is_braced => self.path(path, Namespace::Type),
             // A macro does not expand inside itself, and no macro is a value.
-            () if name == self.around.macro_name && !self.is_cpp => {
+            () if name == self.context.macro_name && !self.is_cpp => {
                 let global = self.global_namespace();
                 self.out.member(global, tokens.name(path.last), Namespace::Value)
             }
-            () if name == self.around.macro_name => self.path(path, Namespace::Value),
+            () if name == self.context.macro_name => self.path(path, Namespace::Value),
             () => self.path(path, Namespace::Callable),
         };
         let open = self.at;
@@ -157,7 +157,7 @@ impl Extractor<'_> {
         let member = if path.is_qualified() {
             self.path(path, namespace)
         } else if tokens.text(path.last).contains('#')
-            || !self.around.macro_name.is_empty() && self.is_macro_parameter(path)
+            || !self.context.macro_name.is_empty() && self.is_macro_parameter(path)
         {
             ExprId::UNKNOWN
         } else {

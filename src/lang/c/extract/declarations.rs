@@ -10,7 +10,7 @@ use crate::name;
 impl Extractor<'_> {
     pub(super) fn declaration(&mut self) {
         let (tokens, at) = (self.tokens, self.at);
-        if !self.around.is_in_function {
+        if !self.context.is_in_function {
             self.define_macros_before(tokens.byte_offset(at));
         }
         match (self.kind(), tokens.kind(at + 1)) {
@@ -20,14 +20,14 @@ impl Extractor<'_> {
                 self.inside(at + 2, Self::declaration);
             }
             (Kind::Access, next) => {
-                self.around.is_private = tokens.text(at) == "private";
+                self.context.is_private = tokens.text(at) == "private";
                 // Qt has `public slots:`.
                 self.at += if next == Kind::Word { 3 } else { 2 };
             }
-            (Kind::Word, Kind::Colon) if self.around.is_in_record => self.at += 2,
+            (Kind::Word, Kind::Colon) if self.context.is_in_record => self.at += 2,
             // The body of something that was not understood, or that a macro starts.
-            (Kind::Brace, _) if !self.around.is_in_record => self.scoped(|this| {
-                this.around.is_in_function = true;
+            (Kind::Brace, _) if !self.context.is_in_record => self.scoped(|this| {
+                this.context.is_in_function = true;
                 this.block(at);
             }),
             (Kind::Word, _) if self.lone_macro() => {}
@@ -36,7 +36,7 @@ impl Extractor<'_> {
                 match self.kind() {
                     Kind::Using => self.using(&templates),
                     _ => self.declarators(
-                        tokens.head(self.at, Naming::Named(self.around.class)),
+                        tokens.head(self.at, Naming::Named(self.context.class)),
                         &templates,
                     ),
                 }
@@ -72,7 +72,7 @@ impl Extractor<'_> {
             return self.namespace_alias(start);
         }
         self.scoped(|this| {
-            this.around.is_local |= start == end;
+            this.context.is_local |= start == end;
             let is_name = |&at: &usize| {
                 tokens.kind(at) == Kind::Word && (at == start || !tokens.is_macro_like(at))
             };
@@ -132,7 +132,7 @@ impl Extractor<'_> {
         self.keep_in_file(id, true);
     }
 
-    /// In a class, an import only says that the bases' namesakes are not hidden.
+    /// In a class, `using Base::f` only keeps the class's own `f` from hiding that of the base.
     fn import(&mut self, path: Path, is_glob: bool) -> DeclId {
         let label = self.tokens.whole_name(path.last);
         let end = if is_glob { path.end } else { path.last.saturating_sub(1) };
@@ -141,10 +141,10 @@ impl Extractor<'_> {
         } else {
             self.global_namespace()
         };
-        let is_constructor = self.around.is_in_record && self.out.facts().last_name(from) == label;
+        let is_constructor = self.context.is_in_record && self.out.facts().last_name(from) == label;
         let (kind, name) = match () {
             () if is_glob => (DeclKind::Glob, Name::EMPTY),
-            () if is_constructor => (DeclKind::Import, Name::new(self.around.class)),
+            () if is_constructor => (DeclKind::Import, Name::new(self.context.class)),
             () => (DeclKind::Import, label),
         };
         let id = self.declare(kind, name, path.last, path.end);
@@ -182,7 +182,7 @@ impl Extractor<'_> {
                     let base = *base.get_or_insert_with(|| self.base_type(head.base));
                     match () {
                         () if is_typedef => self.typedef(&head, name, base),
-                        () if self.around.is_in_function && !self.around.is_in_record => {
+                        () if self.context.is_in_function && !self.context.is_in_record => {
                             self.local(&head, name, base);
                         }
                         () => self.variable(&head, name, base),
@@ -190,7 +190,7 @@ impl Extractor<'_> {
                 }
                 None => {}
             }
-            if self.around.is_in_record && head.has_type() && self.eat(Kind::Colon) {
+            if self.context.is_in_record && head.has_type() && self.eat(Kind::Colon) {
                 self.expression();
             }
             if !head.has_type() || !self.eat(Kind::Comma) {
@@ -204,10 +204,10 @@ impl Extractor<'_> {
     fn declares_function(&self, head: &Head) -> bool {
         let Some(open) = head.parameters.filter(|_| !head.is_indirect) else { return false };
         let tokens = self.tokens;
-        if !self.is_cpp || self.around.is_in_record || !head.has_type() {
+        if !self.is_cpp || self.context.is_in_record || !head.has_type() {
             return true;
         }
-        if self.around.is_in_function {
+        if self.context.is_in_function {
             let is_empty = tokens.close(open) == open + 1;
             return is_empty || tokens.kind(head.end) == Kind::Brace;
         }

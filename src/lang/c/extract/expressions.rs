@@ -8,7 +8,7 @@ use crate::lang::c::read::{Angles, Base, Head, Kind, Naming, Path, Words};
 use crate::name;
 
 impl Extractor<'_> {
-    /// Runs `step` with its value recorded, which C otherwise spares itself.
+    /// Runs `step` with its value recorded. In C, a value is dropped unless something uses it.
     pub(super) fn kept<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
         self.keeping(true, step)
     }
@@ -178,7 +178,7 @@ impl Extractor<'_> {
             Kind::Text => self.string(),
             Kind::This => {
                 self.at += 1;
-                self.around.this
+                self.context.this
             }
             Kind::Paren => self.parenthesized(),
             Kind::Brace => self.braces(ExprId::UNKNOWN),

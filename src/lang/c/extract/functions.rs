@@ -1,6 +1,6 @@
 //! Functions, methods and lambdas.
 
-use super::{Extractor, Surroundings};
+use super::{Context, Extractor};
 use crate::facts::{Decl, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::c::read::{Angles, Base, Body, Head, Kind, Naming, Path, Tail, Words};
 use crate::lang::c::{CONST, CONSTRAINED, CONVERSION, EXPLICIT, FRIEND, SPECIALIZATION};
@@ -12,11 +12,11 @@ impl Extractor<'_> {
         let (tokens, open) = (self.tokens, head.parameters.unwrap_or(head.end));
         let tail = tokens.tail(open, head.end);
         let is_declared_only = tail.body == Body::Elsewhere
-            && (self.around.is_in_function && !self.around.is_in_record
+            && (self.context.is_in_function && !self.context.is_in_record
                 || head.words.contains(Words::FRIEND)
                 || path.is_qualified());
         match tail.body {
-            Body::At(body) if !self.around.macro_name.is_empty() => self.scoped(|this| {
+            Body::At(body) if !self.context.macro_name.is_empty() => self.scoped(|this| {
                 this.parameters(open);
                 this.block(body);
             }),
@@ -42,11 +42,11 @@ impl Extractor<'_> {
     }
 
     fn function_flags(&self, head: &Head, path: Path, tail: &Tail, templates: &[usize]) -> Flags {
-        let (tokens, around) = (self.tokens, &self.around);
+        let (tokens, context) = (self.tokens, &self.context);
         let name = tokens.text(path.last);
         let is_constructor = self.is_cpp
             && tokens.kind(path.last) == Kind::Word
-            && (name == around.class
+            && (name == context.class
                 || (path.start..path.last).any(|at| tokens.text(at) == name && !head.has_type()));
         let is_called_implicitly = matches!(tokens.kind(path.last), Kind::Operator | Kind::Tilde);
         let before_name = || templates.first().copied().unwrap_or(head.start)..path.start;
@@ -62,15 +62,15 @@ impl Extractor<'_> {
             (Flags::VIRTUAL, head.words.contains(Words::VIRTUAL) || tail.is_override),
             (Flags::OVERRIDE, tail.is_override),
             (Flags::CONSTRUCTOR, is_constructor),
-            (Flags::PRIVATE, around.is_private),
+            (Flags::PRIVATE, context.is_private),
             // Even a pure virtual method may have a body.
             (Flags::FORWARD, matches!(tail.body, Body::Elsewhere | Body::Pure)),
             (Flags::ABSTRACT, tail.body == Body::Pure),
             (Flags::UNWRITTEN, tail.body == Body::Unwritten),
-            (Flags::EXPORTED, is_public && !around.is_private && !around.is_local),
+            (Flags::EXPORTED, is_public && !context.is_private && !context.is_local),
             (
                 Flags::ENTRY | Flags::STARTS_PROGRAM,
-                matches!(name, "main" | "wmain" | "WinMain") && !around.is_in_record,
+                matches!(name, "main" | "wmain" | "WinMain") && !context.is_in_record,
             ),
             (Flags::HOOK, is_called_implicitly || is_marked(Role::Hook)),
             (Flags::HOOK, is_constructor && !head.words.contains(Words::EXPLICIT)),
@@ -111,8 +111,7 @@ impl Extractor<'_> {
             let pointer = self.out.add(Expr::Pointer(class));
             this = self.out.instance(pointer);
         }
-        self.around =
-            Surroundings { is_local: true, is_in_function: true, this, ..Default::default() };
+        self.context = Context { is_local: true, is_in_function: true, this, ..Default::default() };
         self.enter(function);
         if !self.is_cpp {
             // C has one scope of names, so all the uses of one in a file are one expression.
@@ -142,7 +141,7 @@ impl Extractor<'_> {
             self.block(body);
         }
         if matches!(head.base, Base::Auto) && tail.result.is_none() {
-            result = self.out.type_of(self.around.returned);
+            result = self.out.type_of(self.context.returned);
         }
         self.out.decl(id).ty = match self.is_cpp {
             true => self.out.signature(&parameters, result),
@@ -216,7 +215,7 @@ impl Extractor<'_> {
             };
             let (mut callee, mut field) = (self.path(path, Namespace::Type), ExprId::UNKNOWN);
             if path.is_one_word() {
-                let object = self.out.wrap(Expr::Element, self.around.this);
+                let object = self.out.wrap(Expr::Element, self.context.this);
                 field = self.out.member(object, tokens.name(start), Namespace::Value);
                 let field_type = self.out.type_of(field);
                 callee = self.out.either(&[field_type, callee]);
@@ -244,11 +243,11 @@ impl Extractor<'_> {
                     this.out.bind(name, value);
                 }
             });
-            this.around = Surroundings {
+            this.context = Context {
                 is_in_function: true,
                 is_in_record: false,
                 returned: ExprId::UNKNOWN,
-                ..this.around
+                ..this.context
             };
             let closure = this.out.open_closure();
             let parameters =
@@ -256,7 +255,7 @@ impl Extractor<'_> {
             this.block(body);
             let result = match tail.result {
                 Some(at) => this.type_at(at),
-                None => this.out.type_of(this.around.returned),
+                None => this.out.type_of(this.context.returned),
             };
             this.out.close_closure(closure, &parameters, result);
             closure

@@ -41,7 +41,7 @@ impl Extractor<'_> {
                 self.at += 1;
                 self.assigned(target)
             }
-            (Kind::Colon, ..) if self.is_cpp && !self.around.is_in_record => {
+            (Kind::Colon, ..) if self.is_cpp && !self.context.is_in_record => {
                 self.at += 1;
                 let range = self.expression();
                 self.out.special(name!("each"), &[range])
@@ -136,7 +136,7 @@ impl Extractor<'_> {
             tokens.kind(at) == Kind::Word
                 && tokens.kind(at - 1) != Kind::Dot
                 && (!tokens.is_capitals(at)
-                    || self.around.is_in_function && tokens.kind(at + 1) == Kind::Paren)
+                    || self.context.is_in_function && tokens.kind(at + 1) == Kind::Paren)
         })
     }
 

@@ -1,6 +1,6 @@
 //! Macros: their definitions, their uses outside functions, and the functions that they declare.
 
-use super::{Extractor, Surroundings};
+use super::{Context, Extractor};
 use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::c::read::{Body, Head, Kind, Macro, Naming, Path};
 use crate::lang::c::{UNNAMEABLE, is_header};
@@ -25,7 +25,7 @@ impl Extractor<'_> {
         if tokens.kind(at) != Kind::Word || !is_renaming && tokens.kind(at + 1) != Kind::Paren {
             return;
         }
-        self.around = Surroundings::default();
+        self.context = Context::default();
         self.enter(DeclId::FILE);
         let end = tokens.level(at).last().map_or(at, |last| tokens.after(last));
         let kind = if alias_of.is_some() { DeclKind::Import } else { DeclKind::Function };
@@ -43,7 +43,7 @@ impl Extractor<'_> {
         self.out.flag(id, Flags::EXPORTED, self.is_in_public_header());
         self.enter_function(id);
         self.enter(if self.is_cpp && scope != DeclId::FILE { scope } else { self.bodies });
-        self.around.macro_name = tokens.text(at);
+        self.context.macro_name = tokens.text(at);
         for parameter in tokens.level(at + 2).filter(|&it| tokens.kind(it) == Kind::Word) {
             self.out.parameter(tokens.name(parameter), ExprId::UNKNOWN, Passing::Required);
         }
@@ -68,11 +68,11 @@ impl Extractor<'_> {
         let (tokens, at) = (self.tokens, self.at);
         let after = tokens.after_arguments(at + 1);
         let is_macro = if after > at + 1 {
-            !self.is_cpp || !self.around.is_in_record || tokens.is_macro_like(at)
+            !self.is_cpp || !self.context.is_in_record || tokens.is_macro_like(at)
         } else {
             tokens.is_macro_like(at)
         };
-        if !is_macro || tokens.text(at) == self.around.class {
+        if !is_macro || tokens.text(at) == self.context.class {
             return false;
         }
         let is_lone = match tokens.kind(after) {
@@ -96,7 +96,7 @@ impl Extractor<'_> {
 
     /// Outside a class, what a macro is given may be functions to register.
     fn macro_use(&mut self, at: usize) {
-        if !self.around.is_in_record && self.tokens.kind(at + 1) == Kind::Paren {
+        if !self.context.is_in_record && self.tokens.kind(at + 1) == Kind::Paren {
             self.visit(at, |this| this.scoped(Self::operand));
         }
     }
@@ -106,7 +106,7 @@ impl Extractor<'_> {
         let tokens = self.tokens;
         let has_parameters = tokens.is_surely_parameters(name.end);
         name.is_one_word()
-            && tokens.text(name.last) != self.around.class
+            && tokens.text(name.last) != self.context.class
             && match head.has_type() {
                 true => tokens.is_capitals(name.last) && !has_parameters && !self.is_cpp,
                 false => {

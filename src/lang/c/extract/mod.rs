@@ -41,7 +41,7 @@ pub fn extract(file: File<'_>, dialect: Option<Dialect>) -> FileFacts {
         macros_defined: 0,
         bodies: DeclId::FILE,
         namespaces: FxHashMap::default(),
-        around: Surroundings::default(),
+        context: Context::default(),
     };
     extractor.whole_file();
     let Extractor { out, is_cut, .. } = extractor;
@@ -72,12 +72,12 @@ struct Extractor<'t> {
     /// A namespace that is opened again is the same declaration, so that its file-local names stay
     /// in scope.
     namespaces: FxHashMap<(DeclId, Name), DeclId>,
-    around: Surroundings<'t>,
+    context: Context<'t>,
 }
 
 /// What the code being read is inside of.
 #[derive(Clone, Copy, Default)]
-struct Surroundings<'t> {
+struct Context<'t> {
     /// The name of the class whose members are being declared, or "".
     class: &'t str,
     is_in_record: bool,
@@ -154,10 +154,10 @@ impl Extractor<'_> {
 
     /// Runs `step`, then forgets the scopes that it entered and the locals that it bound.
     fn scoped<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
-        let (mark, around) = (self.out.mark(), self.around);
+        let (mark, context) = (self.out.mark(), self.context);
         let result = step(self);
         self.out.leave(mark);
-        self.around = around;
+        self.context = context;
         result
     }
 
@@ -171,13 +171,13 @@ impl Extractor<'_> {
         self.out.set_condition(self.tokens.condition(at));
         let last = self.tokens.byte_offset(end.saturating_sub(1).max(at));
         let id = self.out.declare(kind, name, self.tokens.byte_offset(at)..last + 1);
-        self.keep_in_file(id, self.around.is_local);
+        self.keep_in_file(id, self.context.is_local);
         id
     }
 
     /// Hides a declaration from other files if it `is_internal`, unless they include this one.
     fn keep_in_file(&mut self, id: DeclId, is_internal: bool) {
-        let is_shared = self.around.is_in_record || self.is_header && !self.around.is_in_function;
+        let is_shared = self.context.is_in_record || self.is_header && !self.context.is_in_function;
         self.out.flag(id, Flags::FILE_LOCAL, is_internal && !is_shared);
     }
 

@@ -1,6 +1,6 @@
 //! Structs, classes, unions and enums.
 
-use super::{Extractor, Surroundings};
+use super::{Context, Extractor};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::lang::c::read::{Angles, Kind, Path, Record};
 use crate::lang::c::{ENUM, EXPLICIT, SPECIALIZATION};
@@ -19,7 +19,7 @@ impl Extractor<'_> {
         if is_enum && !self.is_cpp {
             return self.out.add(Expr::Builtin(name!("int")));
         }
-        if !self.around.macro_name.is_empty() {
+        if !self.context.macro_name.is_empty() {
             self.visit(record.body, |this| this.block(record.body));
             return ExprId::UNKNOWN;
         }
@@ -51,7 +51,7 @@ impl Extractor<'_> {
         match template {
             Some(open) => self.template_parameters(open),
             // A class in a template depends on the template's arguments.
-            None if self.around.is_in_record => {
+            None if self.context.is_in_record => {
                 self.out.decl(id).generics = self.out.decl(outer).generics
             }
             None => {}
@@ -83,16 +83,16 @@ impl Extractor<'_> {
 
     fn members(&mut self, id: DeclId, record: Record) {
         self.enter(id);
-        self.around = Surroundings {
+        self.context = Context {
             class: record.name.map_or("<nameless>", |name| self.tokens.text(name.last)),
             is_in_record: true,
             is_private: self.tokens.text(record.keyword) == "class",
-            ..self.around
+            ..self.context
         };
         self.inside(record.body, Self::declaration);
     }
 
-    /// Those of an `enum class` are not declared: whatever is named in it has its type.
+    /// The values of an `enum class` need no declarations, since any `Color::x` has the type `Color`.
     fn enumerators(&mut self, id: DeclId, record: Record) {
         let tokens = self.tokens;
         let is_scoped = tokens.kind(record.keyword + 1) == Kind::Record;

@@ -26,7 +26,7 @@ impl Extractor<'_> {
             (Kind::Return, _) => {
                 self.at += 1;
                 let value = self.expression();
-                self.around.returned = self.around.returned.or(value);
+                self.context.returned = self.context.returned.or(value);
             }
             (Kind::Using, _) => self.using(&[]),
             (Kind::Namespace, Kind::Word) if tokens.kind(at + 2) == Kind::Assign => {
@@ -118,7 +118,7 @@ impl Extractor<'_> {
                     || head.is_function()
                         && (!self.is_cpp || head.pointers > 0 || head.reference != Reference::None)
                         && tokens.kind(head.end) != Brace
-                    || self.around.macro_name.is_empty() && self.is_local(ty.start)
+                    || self.context.macro_name.is_empty() && self.is_local(ty.start)
             }
             _ => false,
         };
@@ -138,7 +138,7 @@ impl Extractor<'_> {
         };
         let value = match head.base {
             Base::Auto => self.deduced(head, value),
-            // What it is given at first is what it likely holds.
+            // A function pointer most likely still holds its initial value.
             _ if head.is_indirect => self.out.either(&[value, declared]),
             _ => declared,
         };

@@ -20,7 +20,7 @@ impl Extractor<'_> {
             Base::Primitive(name) => this.out.add(Expr::Builtin(Name::new(name))),
             Base::Named(path) => this.path(path, Namespace::Type),
             Base::Wrapped(open) => this.type_at(open + 1),
-            // Any more would record calls that never run.
+            // Only `typeof(local)` is read. Reading `typeof(f())` would record a call that never runs.
             Base::Of(open) if this.tokens.close(open) == open + 2 && this.is_local(open + 1) => {
                 let value = this.out.name(this.tokens.name(open + 1), Namespace::Value);
                 this.out.type_of(value)
@@ -54,7 +54,7 @@ impl Extractor<'_> {
         ty
     }
 
-    /// What a function's type takes never decides a call, so it is left out.
+    /// The parameters of a function type never decide a call, so they are left out.
     pub(super) fn function_type(&mut self, result: ExprId) -> ExprId {
         self.out.add(Expr::Signature { parameters: Default::default(), result })
     }

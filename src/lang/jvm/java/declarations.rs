@@ -80,8 +80,12 @@ impl Extractor<'_> {
     pub(super) fn type_declaration(&mut self, node: Node<'_>) {
         let Some(name) = node.field("name") else { return };
         let mut flags = self.modifiers(node) - Flags::ENTRY;
-        let decl =
-            names::declare_apart(self.out, DeclKind::Type, name.name(), name.start()..node.end());
+        let decl = names::declare_without_shadowing(
+            self.out,
+            DeclKind::Type,
+            name.name(),
+            name.start()..node.end(),
+        );
         // A local class is found from its method.
         self.types.scope = self.out.scope();
         let outside = self.types.mark();
@@ -108,7 +112,7 @@ impl Extractor<'_> {
                 this.record(node);
             }
             node.inside("body").for_each(|member| this.member(member));
-            this.supply_members(node, name);
+            this.synthesize_members(node, name);
         });
         self.types.leave(outside);
     }
@@ -135,12 +139,12 @@ impl Extractor<'_> {
     }
 
     /// The members that the compiler adds to a class or enum.
-    fn supply_members(&mut self, node: Node<'_>, name: Node<'_>) {
+    fn synthesize_members(&mut self, node: Node<'_>, name: Node<'_>) {
         let is_constructor = |member: Node<'_>| member.kind() == "constructor_declaration";
         match node.kind() {
             "enum_declaration" => {
                 let own = self.out.add(Expr::Declared(self.class().decl));
-                names::supply_enum_methods(self.out, own);
+                names::synthesize_enum_methods(self.out, own);
             }
             "class_declaration" if !node.inside("body").any(is_constructor) => {
                 self.implicit_super(name);
@@ -160,14 +164,18 @@ impl Extractor<'_> {
             let ty = self.out.type_of(component);
             let field = self.out.declare(DeclKind::Variable, name, node.start()..node.start());
             (self.out.decl(field).ty, self.out.decl(field).flags) = (ty, Flags::PRIVATE);
-            names::supply(self.out, name, Flags::empty(), &[], ty);
+            names::synthesize(self.out, name, Flags::empty(), &[], ty);
         }
         let is_compact = |member: &Node<'_>| member.kind() == "compact_constructor_declaration";
         match node.inside("body").find(is_compact) {
             Some(compact) => self.function(compact, node),
-            None => {
-                names::supply(self.out, own_name, Flags::CONSTRUCTOR, &components, ExprId::UNKNOWN)
-            }
+            None => names::synthesize(
+                self.out,
+                own_name,
+                Flags::CONSTRUCTOR,
+                &components,
+                ExprId::UNKNOWN,
+            ),
         }
     }
 
@@ -200,7 +208,8 @@ impl Extractor<'_> {
     pub(super) fn function(&mut self, node: Node<'_>, header: Node<'_>) {
         let Some(name) = node.field("name") else { return };
         let extent = name.start()..node.end();
-        let function = names::declare_apart(self.out, DeclKind::Function, name.name(), extent);
+        let function =
+            names::declare_without_shadowing(self.out, DeclKind::Function, name.name(), extent);
         let flags = self.function_flags(node, name.text());
         self.out.decl(function).flags = flags;
 

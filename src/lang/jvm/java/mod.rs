@@ -6,9 +6,10 @@ mod skipped_lines;
 mod statements;
 mod types;
 
+use super::error_recovery;
 use super::names::TypeScope;
-use super::repair;
 use crate::facts::{DeclId, ExprId, FileFacts, Recorder};
+use crate::lang::shared::rewritten::Rewritten;
 use crate::lang::shared::syntax::{Grammar, Node};
 use crate::lang::{Appearance, File, Language};
 
@@ -36,8 +37,14 @@ fn extract(file: File<'_>) -> Result<FileFacts, String> {
         let (types, classes, results) = Default::default();
         Extractor { file, out, types, classes, results }.program(root);
     };
-    let facts = GRAMMAR.extract_without(file.text, &skipped_lines::lines(file.text), record)?;
-    repair::extract_again(facts, &GRAMMAR, file.text, file.text, None, record)
+    let shortened = Rewritten::replacing(file.text, skipped_lines::lines(file.text), "");
+    let facts = GRAMMAR.extract_rewritten(file.text, &shortened, record)?;
+    error_recovery::recover(
+        facts,
+        file.text,
+        |_, _| {},
+        |repaired| GRAMMAR.extract_rewritten(file.text, &Rewritten::in_place(repaired), record),
+    )
 }
 
 struct Extractor<'a> {

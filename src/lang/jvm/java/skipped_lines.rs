@@ -22,7 +22,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_inside_of_a_comment_is_filler() {
+    fn only_the_inside_of_a_comment_is_skipped() {
         assert_eq!(
             lines("/**\n * a\n * b\n */ x\n * y;\n/* c */\n * z;\n/*\n*\n"),
             [4..14, 43..45]

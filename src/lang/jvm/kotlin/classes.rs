@@ -7,6 +7,9 @@ use crate::lang::jvm::{COMPANION, FUNCTIONAL, OBJECT, names};
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
+/// The most that the JVM allows. Each initialiser binds all those of the primary constructor anew.
+const MAX_PARAMETERS: usize = 255;
+
 impl Extractor<'_> {
     /// A class, interface, object or object expression. Returns a value of it.
     pub(super) fn class(&mut self, node: Node<'_>) -> ExprId {
@@ -14,7 +17,8 @@ impl Extractor<'_> {
         let unnamed = if is_companion { name!("Companion") } else { Name::EMPTY };
         let name = node.field("name").map_or(unnamed, name_of);
         let start = node.field("name").unwrap_or(node).start();
-        let decl = names::declare_apart(self.out, DeclKind::Type, name, start..node.end());
+        let decl =
+            names::declare_without_shadowing(self.out, DeclKind::Type, name, start..node.end());
         let mut flags = self.modifiers(node) - Flags::ENTRY;
         flags.set(Flags::INTERFACE, node.has("interface"));
         flags.set(FUNCTIONAL, node.has("fun"));
@@ -44,7 +48,7 @@ impl Extractor<'_> {
                 this.primary_constructor(node, &bases);
             }
             if has_modifier(node, "enum") {
-                names::supply_enum_methods(this.out, own);
+                names::synthesize_enum_methods(this.out, own);
             }
             members(node).for_each(|member| this.member(member));
         });
@@ -71,12 +75,19 @@ impl Extractor<'_> {
         let Some(name) = class.field("name").filter(|_| !class.has("interface")) else { return };
         let Some(written) = class.child("primary_constructor") else {
             if !members(class).any(|member| member.kind() == "secondary_constructor") {
-                names::supply(self.out, name_of(name), Flags::CONSTRUCTOR, &[], ExprId::UNKNOWN);
+                names::synthesize(
+                    self.out,
+                    name_of(name),
+                    Flags::CONSTRUCTOR,
+                    &[],
+                    ExprId::UNKNOWN,
+                );
             }
             return self.initialise_supertypes(class, bases);
         };
         let extent = name.start()..written.end();
-        let constructor = names::declare_apart(self.out, DeclKind::Function, name_of(name), extent);
+        let constructor =
+            names::declare_without_shadowing(self.out, DeclKind::Function, name_of(name), extent);
         self.out.decl(constructor).flags = self.modifiers(written) | Flags::CONSTRUCTOR;
         // An annotation is written, not called.
         self.out.flag(constructor, Flags::HOOK, has_modifier(class, "annotation"));
@@ -93,10 +104,11 @@ impl Extractor<'_> {
             self.constructor_property(node, parameter);
         }
         if has_modifier(class, "data") {
-            self.supply_copy(&parameters);
+            self.synthesize_copy(&parameters);
         }
         if let Some(class) = self.classes.last_mut() {
-            class.constructor = Some((constructor, parameters));
+            class.constructor =
+                Some((constructor, parameters.into_iter().take(MAX_PARAMETERS).collect()));
         }
     }
 
@@ -113,7 +125,7 @@ impl Extractor<'_> {
         }
     }
 
-    fn supply_copy(&mut self, parameters: &[ExprId]) {
+    fn synthesize_copy(&mut self, parameters: &[ExprId]) {
         let optional = parameters.iter().map(|&parameter| match self.out.facts().expr(parameter) {
             Expr::Parameter { name, ty, .. } => {
                 self.out.add(Expr::Parameter { name, ty, passing: Passing::Optional })
@@ -122,7 +134,7 @@ impl Extractor<'_> {
         });
         let optional: Vec<ExprId> = optional.collect();
         let own = self.out.add(Expr::Declared(self.out.scope()));
-        names::supply(self.out, name!("copy"), Flags::empty(), &optional, own);
+        names::synthesize(self.out, name!("copy"), Flags::empty(), &optional, own);
     }
 
     /// Records the superclass's constructor call, and what interfaces are delegated to.
@@ -156,7 +168,8 @@ impl Extractor<'_> {
         };
         let (class, extent) = (class.decl, keyword.start()..node.end());
         let name = self.out.decl(class).name;
-        let constructor = names::declare_apart(self.out, DeclKind::Function, name, extent);
+        let constructor =
+            names::declare_without_shadowing(self.out, DeclKind::Function, name, extent);
         self.out.decl(constructor).flags = self.modifiers(node) | Flags::CONSTRUCTOR;
         let outside = self.out.enter(constructor);
         let parameters =

@@ -55,7 +55,7 @@ impl Extractor<'_> {
             "secondary_constructor" => self.secondary_constructor(node),
             "anonymous_initializer" => _ = self.initialiser(|this| this.optional(node.first())),
             "enum_entry" => self.enum_entry(node),
-            "ERROR" => self.wreckage(node),
+            "ERROR" => self.error_node(node),
             "file_annotation" => {}
             _ => _ = self.expression(node),
         }
@@ -63,7 +63,7 @@ impl Extractor<'_> {
 
     /// The pieces of a declaration that the grammar gave up on. A function's header still opens
     /// it, until the brace that matches its own.
-    fn wreckage(&mut self, node: Node<'_>) {
+    fn error_node(&mut self, node: Node<'_>) {
         let parts: Vec<Node<'_>> = node.parts().collect();
         let mut at = 0;
         while let Some(&part) = parts.get(at) {
@@ -149,7 +149,8 @@ impl Extractor<'_> {
             flags |= Flags::HOOK;
         }
         let extent = name.start()..node.end();
-        let function = names::declare_apart(self.out, DeclKind::Function, name_of(name), extent);
+        let function =
+            names::declare_without_shadowing(self.out, DeclKind::Function, name_of(name), extent);
         self.out.decl(function).flags = flags;
 
         let (types, narrowed) = (self.types.mark(), self.narrowed_paths.len());

@@ -8,16 +8,16 @@ mod declarations;
 mod expressions;
 pub mod levels;
 pub mod properties;
-mod respelling;
 pub mod rules;
 mod types;
+mod workarounds;
 
 use std::ops::Range;
 
 use annotations::Annotations;
 
+use super::error_recovery;
 use super::names::TypeScope;
-use super::repair;
 use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
 use crate::lang::shared::syntax::{Grammar, Node};
 use crate::lang::{Appearance, File, Language};
@@ -49,8 +49,14 @@ fn extract(file: File<'_>) -> Result<FileFacts, String> {
         Extractor { file, out, annotations, types, classes, expected, narrowed_paths, recorded }
             .source_file(root);
     };
-    let facts = GRAMMAR.extract_in_place_of(file.text, &blanked, record)?;
-    repair::extract_again(facts, &GRAMMAR, file.text, &blanked, Some(respelling::respell), record)
+    let extract = |patched: &str| {
+        GRAMMAR.extract_rewritten(
+            file.text,
+            &workarounds::with_braces_on_new_lines(patched),
+            record,
+        )
+    };
+    error_recovery::recover(extract(&blanked)?, &blanked, workarounds::patch, extract)
 }
 
 struct Extractor<'a> {

@@ -7,38 +7,30 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::facts::{FileFacts, Recorder};
-use crate::lang::shared::syntax::{Grammar, Node};
+use crate::facts::FileFacts;
 
-/// Given a text without its comments and strings, rewrites the whole text for the grammar's sake.
-type Respell = fn(&[u8], &mut [u8]);
-
-/// `facts`, unless the file has errors and a repair gives others. They are those of `text`, for
-/// which `stand_in`, of the same length, is parsed.
-pub fn extract_again(
+/// Returns `facts`, unless the file has errors and `text` can be repaired. `work_around` may patch
+/// it for the grammar's sake, given its [`code_only`], and `extract` reads the repaired text.
+pub fn recover(
     facts: FileFacts,
-    grammar: &'static Grammar,
     text: &str,
-    stand_in: &str,
-    respell: Option<Respell>,
-    extract: impl Fn(Node<'_>, &mut Recorder),
+    work_around: fn(&[u8], &mut [u8]),
+    extract: impl FnOnce(&str) -> Result<FileFacts, String>,
 ) -> Result<FileFacts, String> {
     if !facts.has_syntax_errors {
         return Ok(facts);
     }
-    let (code, mut repaired) = (code_only(stand_in), stand_in.as_bytes().to_vec());
-    if let Some(respell) = respell {
-        respell(&code, &mut repaired);
-    }
+    let (code, mut repaired) = (code_only(text), text.as_bytes().to_vec());
+    work_around(&code, &mut repaired);
     let count = |brace: u8| code.iter().filter(|&&byte| byte == brace).count();
     let unclosed = count(b'{').saturating_sub(count(b'}'));
     if unclosed > 0 {
-        close_blocks(stand_in, &code, unclosed, &mut repaired);
+        close_blocks(text, &code, unclosed, &mut repaired);
     }
-    let Some(repaired) = str::from_utf8(&repaired).ok().filter(|&it| it != stand_in) else {
+    let Some(repaired) = str::from_utf8(&repaired).ok().filter(|&it| it != text) else {
         return Ok(facts);
     };
-    let mut facts = grammar.extract_in_place_of(text, repaired, &extract)?;
+    let mut facts = extract(repaired)?;
     facts.has_syntax_errors |= unclosed > 0;
     Ok(facts)
 }
@@ -54,9 +46,10 @@ fn close_blocks(text: &str, code: &[u8], mut missing: usize, closed: &mut Vec<u8
         if let Some(&first) = words.first() {
             let has_ended = |&&opener: &&usize| opener >= indent + usize::from(first == b'}');
             let ended = open.iter().rev().take_while(has_ended).count().min(missing);
-            let gap = text[..line_start + indent].trim_ascii_end().len()..line_start + indent;
+            let space = text[..line_start + indent].trim_ascii_end().len()..line_start + indent;
             // A line comment may come right before, so the first line break stays.
-            let room = closed[gap].splitn_mut(2, |&byte| byte == b'\n').nth(1).unwrap_or_default();
+            let room =
+                closed[space].splitn_mut(2, |&byte| byte == b'\n').nth(1).unwrap_or_default();
             let written = ended.min(room.len());
             room[..written].fill(b'}');
             room[written..].fill(b'\n');
@@ -79,9 +72,10 @@ fn close_blocks(text: &str, code: &[u8], mut missing: usize, closed: &mut Vec<u8
 }
 
 /// `text` with its comments and quoted text blanked.
-fn code_only(text: &str) -> Vec<u8> {
+pub fn code_only(text: &str) -> Vec<u8> {
     static NOT_CODE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r#"(?s-u)//[^\n]*|/\*.*?\*/|""".*?"""|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'"#;
+        let pattern =
+            r#"(?s-u)//[^\n]*|/\*.*?\*/|""".*?"""|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'|`[^`\n]*`"#;
         Regex::new(pattern).expect("the pattern is valid")
     });
     let mut code = text.as_bytes().to_vec();
