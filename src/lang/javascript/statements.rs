@@ -5,7 +5,7 @@ use super::expressions::{key_name, unwrapped};
 use super::functions::held_function;
 use super::imports::is_import;
 use crate::facts::{DeclKind, Expr, ExprId, Flags, Mark, Name, Namespace};
-use crate::lang::shared::narrowing::Test;
+use crate::lang::shared::narrowing::Guard;
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -173,7 +173,7 @@ impl<'a> Extractor<'a> {
         }
     }
 
-    pub(super) fn test(&mut self, node: Node<'_>) -> Test {
+    pub(super) fn test(&mut self, node: Node<'_>) -> Guard {
         let operand =
             |this: &mut Self, inner: Option<_>| inner.map(|it| this.test(it)).unwrap_or_default();
         match (node.kind(), node.field("operator").map_or("", Node::kind)) {
@@ -192,16 +192,17 @@ impl<'a> Extractor<'a> {
                 if let Expr::Member { .. } = self.out.facts().expr(subject) {
                     self.body.narrowed_paths.insert(name);
                 } else if self.out.local(name).is_none() {
-                    return Test::default();
+                    return Guard::default();
                 }
-                Test::of_type(self.out, name, subject, class)
+                Guard::of_type(self.out, name, subject, class)
             }
             _ => {
                 // Any call may turn out to be a type guard.
                 let value = self.value(node);
                 let first = node.inside("arguments").next().filter(|it| it.kind() == "identifier");
                 let name = first.filter(|_| self.is_typed).map(Node::name).unwrap_or_default();
-                let guard = self.out.local(name).map(|it| Test::of_type(self.out, name, it, value));
+                let guard =
+                    self.out.local(name).map(|it| Guard::of_type(self.out, name, it, value));
                 let mut test = guard.unwrap_or_default();
                 test.value = value;
                 test

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Extractor;
 use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace};
-use crate::lang::shared::narrowing::{Test, any_of};
+use crate::lang::shared::narrowing::{Guard, any_of};
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -24,7 +24,7 @@ impl Extractor<'_> {
         self.body.assigned.push(name);
     }
 
-    pub(super) fn test(&mut self, node: Node<'_>) -> Test {
+    pub(super) fn test(&mut self, node: Node<'_>) -> Guard {
         let operand =
             |this: &mut Self, inner: Option<_>| inner.map(|it| this.test(it)).unwrap_or_default();
         match node.kind() {
@@ -32,7 +32,7 @@ impl Extractor<'_> {
             "not_operator" => operand(self, node.first()).negated(),
             "boolean_operator" => {
                 let (left, is_and) = (operand(self, node.field("left")), node.has("and"));
-                let mut right = Test::default();
+                let mut right = Guard::default();
                 let assigned = self.outcome(|this| {
                     left.assume(this.out, is_and);
                     right = operand(this, node.field("right"));
@@ -42,13 +42,13 @@ impl Extractor<'_> {
             }
             _ => {
                 let value = self.value(node);
-                self.type_test(node, value).unwrap_or(Test::plain(value))
+                self.type_test(node, value).unwrap_or_default().with_value(value)
             }
         }
     }
 
     /// `isinstance(subject, class)`, or any call that may turn out to be a type guard.
-    fn type_test(&mut self, node: Node<'_>, call: ExprId) -> Option<Test> {
+    fn type_test(&mut self, node: Node<'_>, call: ExprId) -> Option<Guard> {
         let facts = self.out.facts();
         let Expr::Call { arguments, .. } = facts.expr(call) else { return None };
         let (callee, written) = (node.field("function")?, node.inside("arguments").next()?);
@@ -65,7 +65,7 @@ impl Extractor<'_> {
             (_, &[subject]) if is_local(subject) => (subject, call),
             _ => return None,
         };
-        Some(Test::of_type(self.out, written.name(), subject, class))
+        Some(Guard::of_type(self.out, written.name(), subject, class))
     }
 
     /// Runs `branch` in a block of its own.
@@ -110,12 +110,12 @@ impl Extractor<'_> {
 
     pub(super) fn if_statement(&mut self, node: Node<'_>) {
         let outer_condition = self.out.require("");
-        let (mut outcomes, mut tests) = (Vec::new(), Vec::<(Test, bool)>::new());
+        let (mut outcomes, mut tests) = (Vec::new(), Vec::<(Guard, bool)>::new());
         let mut has_else = false;
         for clause in std::iter::once(node).chain(node.fields("alternative")) {
             let condition = clause.field("condition");
             let earlier = &tests[tests.len().saturating_sub(MAX_EARLIER_TESTS)..];
-            let mut test = Test::default();
+            let mut test = Guard::default();
             let walrus = self.outcome(|this| {
                 earlier.iter().for_each(|(test, _)| test.assume(this.out, false));
                 test = condition.map(|it| this.test(it)).unwrap_or_default();
@@ -251,7 +251,7 @@ impl Extractor<'_> {
     }
 
     pub(super) fn assertion(&mut self, node: Node<'_>) {
-        let tests: Vec<Test> = node.children().map(|part| self.test(part)).collect();
+        let tests: Vec<Guard> = node.children().map(|part| self.test(part)).collect();
         tests.first().into_iter().for_each(|test| test.assume(self.out, true));
     }
 

@@ -7,28 +7,27 @@ use crate::name;
 
 /// The value of a condition, and what it says about types.
 #[derive(Default)]
-pub struct Test {
+pub struct Guard {
     pub value: ExprId,
     /// The locals' values where it fails, and where it holds.
     narrowed: [Vec<(Name, ExprId)>; 2],
 }
 
-impl Test {
-    /// A condition that narrows no type.
-    pub fn plain(value: ExprId) -> Test {
-        Test { value, ..Test::default() }
-    }
-
+impl Guard {
     /// `isinstance(subject, class)` or a call of a type guard, where `subject` is the local `name`.
-    pub fn of_type(out: &mut Recorder, name: Name, subject: ExprId, class: ExprId) -> Test {
+    pub fn of_type(out: &mut Recorder, name: Name, subject: ExprId, class: ExprId) -> Guard {
         let narrowed = [name!("exclude"), name!("narrow")]
             .map(|operation| vec![(name, out.special(operation, &[subject, class]))]);
-        Test { value: ExprId::UNKNOWN, narrowed }
+        Guard { value: ExprId::UNKNOWN, narrowed }
     }
 
-    pub fn negated(mut self) -> Test {
+    pub fn with_value(self, value: ExprId) -> Guard {
+        Guard { value, ..self }
+    }
+
+    pub fn negated(mut self) -> Guard {
         self.narrowed.reverse();
-        Test { value: ExprId::UNKNOWN, ..self }
+        Guard { value: ExprId::UNKNOWN, ..self }
     }
 
     /// Narrows the locals until the current block ends.
@@ -39,7 +38,7 @@ impl Test {
     }
 
     /// `self and right`, or `self or right`. `right` was read assuming that it is not short-circuited.
-    pub fn join(mut self, out: &mut Recorder, is_and: bool, mut right: Test) -> Test {
+    pub fn join(mut self, out: &mut Recorder, is_and: bool, mut right: Guard) -> Guard {
         let (both, either) = (usize::from(is_and), usize::from(!is_and));
         self.narrowed[both].append(&mut right.narrowed[both]);
         self.narrowed[either].retain_mut(|(name, value)| {
