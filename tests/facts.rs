@@ -1,4 +1,4 @@
-//! What the extractors record beyond what an edge shows: arguments and fields.
+//! What the extractors record beyond what an edge shows: arguments, fields and long lists.
 
 use callscope::facts::{DeclKind, Expr, ExprId, FileFacts, SiteKind};
 use callscope::lang::{self, File};
@@ -67,4 +67,26 @@ fn every_language_records_fields_of_every_type() {
     for (path, text) in files {
         assert_eq!(fields(&facts_of(path, text)), ["count", "name", "next"], "{path}: {text}");
     }
+}
+
+#[test]
+fn long_lists_of_bases_and_type_parameters_stay_in_order() {
+    let numbered =
+        |letter: &str| Vec::from_iter((0..100).map(|number| format!("{letter}{number}")));
+    let (generics, bases) = (numbered("T"), numbered("B"));
+    let bounded = generics.join(" extends Bound, ");
+    let facts =
+        facts_of("A.java", &format!("class A<{bounded}> implements {} {{}}", bases.join(", ")));
+    let (_, class) = facts.decls().find(|(_, decl)| decl.kind == DeclKind::Type).unwrap();
+    let names =
+        |list| Vec::from_iter(facts.list(list).iter().map(|&it| facts.last_name(it).as_str()));
+    assert_eq!(names(class.generics), generics);
+    assert_eq!(names(class.bases), bases);
+}
+
+#[test]
+fn a_condition_stops_growing() {
+    let facts = facts_of("a.rs", &("#[cfg(feature = \"a\")]\n".repeat(5000) + "fn f() {}"));
+    let (_, function) = facts.decls().next_back().unwrap();
+    assert!((1..5000).contains(&function.condition.as_str().len()));
 }

@@ -508,11 +508,15 @@ impl Recorder {
 impl Name {
     /// The condition that holds when both this one and `other` do.
     pub fn and(self, other: &str) -> Name {
+        /// A condition stops growing here, far beyond any that people write. Each branch of a chain
+        /// repeats the tests before it, which would otherwise take quadratic space.
+        const MAX_BYTES: usize = 4096;
         let bracketed =
             |text: &str| if text.contains("||") { format!("({text})") } else { text.to_owned() };
         match (self.as_str(), other) {
             (_, "") => self,
             ("", _) => Name::new(other),
+            (this, _) if this.len() > MAX_BYTES => self,
             (this, _) => Name::new(&format!("{} && {}", bracketed(this), bracketed(other))),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::Extractor;
 use super::items::identifier;
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Namespace};
+use crate::facts::{DeclId, Expr, ExprId, Namespace};
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
