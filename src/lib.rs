@@ -3,6 +3,7 @@
 //! A module uses only those listed after it: [`cli`], [`tui`], [`config`], [`workspace`], [`source`],
 //! [`lang`], [`semantics`], [`formats`], [`search`], [`facts`], [`graph`], [`platform`], [`text`].
 
+pub mod cancel;
 pub mod cli;
 pub mod config;
 pub mod facts;

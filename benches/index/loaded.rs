@@ -1,4 +1,4 @@
-//! What is measured on a graph that is already in memory: search, keys and questions.
+//! Search, keys and questions on a tree that has been indexed. Each time is a median.
 
 use std::fs::{self, File};
 use std::hint::black_box;
@@ -8,21 +8,28 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use callscope::cancel::CancelToken;
 use callscope::graph::{Direction, FunctionId, Graph};
-use callscope::query::{self, Exports, Filter, Recursion};
+use callscope::query::{self, Analysis, Exports, Filter, Recursion, Snapshot};
 use callscope::search::{Query, Request, Searcher};
 use callscope::tui::{self, Headless};
 use callscope::workspace::Update;
 
-use crate::{ROUNDS, process, quickest, row};
+use crate::{process, row};
 
+const ROUNDS: usize = 7;
+const QUERIES: [&str; 3] = ["r", "rea", "readconfig"];
+
+/// `graph` is that of the tree at its root, and `cold` is the time that indexing it took.
 pub fn measure(graph: Graph, cold: Duration, scratch: &Path) -> Result<()> {
-    graph.prepare();
-    let overview = query::overview(&graph, &Filter::default(), 1);
+    let graph = Arc::new(graph);
+    let analysis = &Analysis::new(Snapshot::new(graph.clone()), Filter::default());
+    let overview = query::overview(analysis, 1, &CancelToken::default())?;
     let most_called = overview.most_called.first().context("nothing is called")?.0;
     let widest = overview.widest.first().context("nothing calls")?.0;
-    search(&graph, scratch)?;
-    ask(&graph, widest, most_called, cold);
+    compare_with_fzf(&graph, scratch)?;
+    search_in_memory(&graph)?;
+    ask(analysis, widest, most_called, cold)?;
     press_keys(graph, most_called)
 }
 
@@ -32,49 +39,72 @@ fn timed<T>(work: impl FnOnce() -> T) -> Duration {
     start.elapsed()
 }
 
-fn least(mut time: impl FnMut() -> Duration) -> Duration {
-    (0..ROUNDS).map(|_| time()).min().unwrap_or_default()
+fn median(mut time: impl FnMut() -> Result<Duration>) -> Result<Duration> {
+    let mut times: Vec<Duration> = (0..ROUNDS).map(|_| time()).collect::<Result<_>>()?;
+    times.sort();
+    Ok(times[ROUNDS / 2])
 }
 
-fn search(graph: &Graph, scratch: &Path) -> Result<()> {
+/// Both run as whole processes, and both print every match in order. callscope also checks that its
+/// cache is current and loads the graph, while fzf reads the names from a file.
+fn compare_with_fzf(graph: &Graph, scratch: &Path) -> Result<()> {
     let names = scratch.join("names");
     fs::write(&names, Vec::from_iter(graph.functions().map(|it| it.qualified())).join("\n"))?;
-    for letters in ["r", "rea", "readconfig"] {
-        let query = Query::parse(letters)?;
-        let ours = least(|| {
-            let mut searcher = Searcher::new(graph);
-            timed(|| searcher.search(graph, &Request::new(&query, 200)))
-        });
-        let fzf = || {
-            process::run(Command::new("fzf").args(["--filter", letters]).stdin(File::open(&names)?))
+    for letters in QUERIES {
+        let find = || {
+            let mut command = Command::new(env!("CARGO_BIN_EXE_callscope"));
+            command.args(["find", letters]).arg(graph.root());
+            Ok(process::run(command.env("CALLSCOPE_CACHE_DIR", scratch.join("cache")))?.time)
         };
-        if let Ok(fzf) = quickest(fzf) {
-            row(&format!("Search for `{letters}`, against `fzf --filter`"), ours, fzf.time);
-        }
+        let fzf = || {
+            let mut command = Command::new("fzf");
+            Ok(process::run(command.args(["--filter", letters]).stdin(File::open(&names)?))?.time)
+        };
+        // fzf may not be installed.
+        let Ok(fzf) = median(fzf) else { break };
+        // The first run fills the cache.
+        find()?;
+        row(&format!("`callscope find {letters}`, against `fzf --filter`"), median(find)?, fzf);
     }
     Ok(())
 }
 
-fn ask(graph: &Graph, from: FunctionId, to: FunctionId, cold: Duration) {
-    let filter = &Filter::default();
-    let times = [
-        ("Paths", least(|| timed(|| query::paths(graph, filter, from, to, 10)))),
-        ("Reach", least(|| timed(|| query::reach_count(graph, filter, to, Direction::Callers)))),
-        ("Impact", least(|| timed(|| query::impact(graph, filter, &[to])))),
-        ("Cycles", least(|| timed(|| query::cycles(graph, filter, Recursion::Direct)))),
-        ("Unused", least(|| timed(|| query::unused(graph, filter, Exports::Used)))),
-        ("Overview", least(|| timed(|| query::overview(graph, filter, 20)))),
-    ];
-    for (question, time) in times {
-        row(&format!("{question}, against cold"), time, cold);
+/// What a key costs the explorer, which keeps its index of names and asks for a few screens only.
+fn search_in_memory(graph: &Graph) -> Result<()> {
+    for letters in QUERIES {
+        let (query, cancel) = (Query::parse(letters)?, CancelToken::default());
+        // A new searcher each time, or it would only narrow the matches of the round before.
+        let time = median(|| {
+            let mut searcher = Searcher::new(graph);
+            Ok(timed(|| searcher.search(graph, &Request::new(&query, 200), &cancel)))
+        })?;
+        println!("| Search for `{letters}` in memory, the best 200 | {time:.2?} | |");
     }
+    Ok(())
+}
+
+fn ask(analysis: &Analysis, from: FunctionId, to: FunctionId, cold: Duration) -> Result<()> {
+    let cancel = &CancelToken::default();
+    analysis.snapshot.prepare(cancel)?;
+    let questions: [(&str, &dyn Fn() -> Duration); 6] = [
+        ("Paths", &|| timed(|| query::paths(analysis, Some(from), to, 10, cancel))),
+        ("Reach", &|| timed(|| query::reach_count(analysis, to, Direction::Callers, cancel))),
+        ("Impact", &|| timed(|| query::impact(analysis, &[to], cancel))),
+        ("Cycles", &|| timed(|| query::cycles(analysis, Recursion::Direct, cancel))),
+        ("Unused", &|| timed(|| query::unused(analysis, Exports::Used, cancel))),
+        ("Overview", &|| timed(|| query::overview(analysis, 20, cancel))),
+    ];
+    for (question, time) in questions {
+        row(&format!("{question}, against cold"), median(|| Ok(time()))?, cold);
+    }
+    Ok(())
 }
 
 /// Types the name of the most called function, opens its callers and scrolls through them.
-fn press_keys(graph: Graph, most_called: FunctionId) -> Result<()> {
+fn press_keys(graph: Arc<Graph>, most_called: FunctionId) -> Result<()> {
     let name = graph.function(most_called).qualified().replace('<', "");
     let mut explorer = Headless::new(tui::Options::default(), None)?;
-    explorer.update(Update::Ready(Arc::new(graph)));
+    explorer.update(Update::Ready(graph));
     let mut frames = Vec::new();
     for keys in [&name, "<enter>c", &"j".repeat(200), &"<ctrl-d>".repeat(100), "Glkkgc"] {
         frames.extend(Headless::keys(keys)?.into_iter().map(|key| explorer.send(key)));

@@ -6,17 +6,16 @@
 mod arguments;
 mod commands;
 mod explore;
-mod json;
 mod page;
 mod progress;
 mod session;
 
-use std::fmt;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::query::NoAnswer;
 use crate::text;
 use arguments::Arguments;
 
@@ -37,18 +36,6 @@ pub fn run() -> ExitCode {
         ExitCode::from(if error.is::<NoAnswer>() { 1 } else { 2 })
     })
 }
-
-/// The question was fair, but nothing matches it.
-#[derive(Debug)]
-struct NoAnswer(String);
-
-impl fmt::Display for NoAnswer {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for NoAnswer {}
 
 /// Writes to stderr. If that is closed there is nobody left to tell.
 fn tell(message: &str) {

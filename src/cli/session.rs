@@ -4,60 +4,63 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use etcetera::BaseStrategy;
-use serde_json::json;
 
 use super::arguments::{Format, Hiding, Question, Shared};
-use super::page::{Line, Look, Page};
+use super::page::{Line, Look, Page, more, print_json, stdout};
 use super::progress::build_showing_progress;
-use super::{NoAnswer, json, tell};
+use super::tell;
+use crate::cancel::CancelToken;
 use crate::config::{self, Config};
 use crate::formats::profile::Profile;
-use crate::graph::cost::Costs;
 use crate::graph::{FunctionId, Graph};
 use crate::platform::files::absolute;
-use crate::query::{self, Filter, Lookup};
+use crate::query::{self, Analysis, Filter, Input, Lookup, NoAnswer, json};
 use crate::text::counted;
 use crate::workspace;
 
-/// A longer list of namesakes is of no help in choosing, and `find` prints them all.
+/// A longer list of functions of one name is of no help in choosing, and `find` prints them all.
 const MAX_CANDIDATES: usize = 50;
 
 pub struct Session {
-    /// Never freed: the process ends with the command, and the system does it at once.
-    pub graph: &'static Graph,
-    pub costs: Option<Costs>,
-    pub filter: Filter,
+    pub analysis: Analysis,
     pub look: Look,
+    /// Nothing cancels it: a command is stopped by ending its process.
+    pub cancel: CancelToken,
 }
 
 impl Session {
     pub fn open(question: &Question, shared: &Shared) -> Result<Session> {
         let config = config::load(&question.path)?;
-        let mut session = Session::load(&question.path, shared, &config, &question.hiding)?;
-        config.muted.iter().for_each(|name| session.filter.mute(name));
-        session.look = Look::of_stdout(question.format, question.color, config.ascii);
-        Ok(session)
+        let session = Session::load(&question.path, shared, &config, &question.hiding)?;
+        let look = Look::of_stdout(question.format, question.color, config.ascii);
+        Ok(Session { look, ..session })
     }
 
-    /// A session that prints plain text, and hides only what `hiding` says.
+    /// A session that prints plain text.
     pub fn load(path: &Path, shared: &Shared, config: &Config, hiding: &Hiding) -> Result<Session> {
-        let (graph, costs) = graph_and_costs(path, shared, config)?;
-        let mut filter = Filter { hidden: hiding.kinds().collect(), ..Filter::default() };
-        hiding.mute.iter().for_each(|name| filter.mute(name));
-        Ok(Session { graph: Box::leak(Box::new(graph)), costs, filter, look: Look::PLAIN })
+        let options = index_options(path, shared, config);
+        let input = Input::open(options, shared.profile.as_deref(), shared.sample_type.as_deref())?;
+        input.profile().and_then(Profile::warning).inspect(|warning| tell(warning));
+        let filter = Filter::new(hiding.kinds(), hiding.mute.iter().chain(&config.muted).cloned());
+        let analysis = Analysis::new(input.load(build_showing_progress)?, filter);
+        Ok(Session { analysis, look: Look::PLAIN, cancel: CancelToken::default() })
+    }
+
+    pub fn graph(&self) -> &Graph {
+        self.analysis.graph()
     }
 
     pub fn wants_json(&self) -> bool {
         self.look.format == Format::Json
     }
 
-    pub fn page(&self) -> Page<'static> {
-        Page::new(self.graph, self.look)
+    pub fn page(&self) -> Page<'_> {
+        Page::new(self.graph(), self.look, stdout())
     }
 
     /// The one function that `query` names. The error lists the candidates, or the nearest names.
     pub fn function(&self, query: &str) -> Result<FunctionId> {
-        match query::lookup(self.graph, &anchor_file(query, self.graph.root())) {
+        match query::lookup(self.graph(), &anchor_file(query, self.graph().root())) {
             Lookup::Found(function) => Ok(function),
             Lookup::Ambiguous(candidates) => {
                 let list = self.offer("ambiguous", &candidates)?;
@@ -80,44 +83,18 @@ impl Session {
 
     /// Lists `functions` for a message, and for a program that asked for JSON prints them as that.
     fn offer(&self, error: &str, functions: &[FunctionId]) -> Result<String> {
+        let graph = self.graph();
         if self.wants_json() {
-            let candidates = json::functions(self.graph, functions);
-            json::print(&json!({"error": error, "candidates": candidates}))?;
+            print_json(&json::failed_lookup(graph, error, functions))?;
         }
-        let mut page = Page::new(self.graph, Look::PLAIN);
-        for &function in functions.iter().take(MAX_CANDIDATES) {
-            page.push(Line::indented().definition(self.graph.function(function)));
-        }
-        page.more(functions.len().saturating_sub(MAX_CANDIDATES), "");
+        let (shown, rest) = functions.split_at(functions.len().min(MAX_CANDIDATES));
         let mut list = Vec::new();
-        page.write(&mut list)?;
+        Page::new(graph, Look::PLAIN, &mut list).paragraph(|| {
+            let lines = shown.iter().map(|&id| Line::indented().definition(graph.function(id)));
+            lines.chain(more(Look::PLAIN, rest.len(), ""))
+        })?;
         Ok(String::from_utf8(list)?)
     }
-}
-
-fn graph_and_costs(
-    path: &Path,
-    shared: &Shared,
-    config: &Config,
-) -> Result<(Graph, Option<Costs>)> {
-    let sample_type = shared.sample_type.as_deref();
-    // A bad profile is reported before the wait for the index.
-    let overlay =
-        shared.profile.as_ref().map(|file| Profile::read(file, sample_type)).transpose()?;
-    let (graph, costs) = match (overlay, Profile::open(path, sample_type)?) {
-        (Some(profile), _) => {
-            profile.warning().inspect(|warning| tell(warning));
-            profile.lay_over(&build_showing_progress(&index_options(path, shared, config))?)
-        }
-        (None, Some(profile)) => {
-            profile.warning().inspect(|warning| tell(warning));
-            profile.to_graph()
-        }
-        (None, None) => {
-            return Ok((build_showing_progress(&index_options(path, shared, config))?, None));
-        }
-    };
-    Ok((graph, Some(costs)))
 }
 
 pub fn index_options(path: &Path, shared: &Shared, config: &Config) -> workspace::Options {

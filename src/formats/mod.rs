@@ -6,12 +6,12 @@
 
 pub mod export;
 pub mod profile;
+pub(crate) mod symbol;
 
 mod dot;
 mod input;
 mod json;
 mod mlir;
-mod symbol;
 mod tensorflow;
 mod unit;
 mod wire;

@@ -33,7 +33,7 @@ impl std::fmt::Write for Bounded {
 }
 
 /// Parts `geo::area(int) const` into `geo::area` and `(int) const`.
-pub(super) fn split_parameters(name: &str) -> (&str, &str) {
+pub(crate) fn split_parameters(name: &str) -> (&str, &str) {
     let Some(close) = name.rfind(')') else { return (name, "") };
     if !name[close + 1..].chars().all(|it| it.is_ascii_lowercase() || " &".contains(it)) {
         return (name, "");
@@ -71,15 +71,15 @@ pub(super) fn split(name: &str) -> (&str, &str) {
 
 /// The function of the source that a compiled function comes from.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct SourceName {
-    pub(super) qualified: String,
+pub(crate) struct SourceName {
+    pub(crate) qualified: String,
     /// The compiled function is a closure or a wrapper inside it.
-    pub(super) is_closure: bool,
+    pub(crate) is_closure: bool,
 }
 
 /// Drops what a compiler adds to a name: type arguments, parameters, the receiver's `(*…)`, and the
 /// suffixes of closures and wrappers.
-pub(super) fn source_name(compiled: &str) -> SourceName {
+pub(crate) fn source_name(compiled: &str) -> SourceName {
     let mut qualified = String::new();
     let mut depth = 0u32;
     let name = split_parameters(compiled).0;

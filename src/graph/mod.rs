@@ -14,6 +14,7 @@ mod texts;
 
 pub mod cost;
 pub mod names;
+pub mod visit;
 
 pub use builder::{Builder, NewFunction};
 pub use entry_points::mark_entry_points;

@@ -1,17 +1,18 @@
 //! Self and mutual recursion.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
 
-use petgraph::graph::DiGraph;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::{Chain, Filter, Step};
-use crate::graph::{Direction, Edge, EdgeKind, FunctionId, Graph};
+use super::{Analysis, Chain, Step};
+use crate::cancel::{CancelToken, Cancellable};
+use crate::graph::visit::Subgraph;
+use crate::graph::{Direction, Edge, EdgeKind, FunctionId};
 
 /// Functions that can each reach all the others, or one that calls itself.
 #[derive(Clone, Debug)]
 pub struct Cycle {
+    /// In order of id.
     pub functions: Vec<FunctionId>,
     /// A shortest loop through the member that most others call. It ends where it starts.
     pub example: Chain,
@@ -26,105 +27,54 @@ pub enum Recursion {
 }
 
 /// The largest group first.
-pub fn cycles(graph: &Graph, filter: &Filter, recursion: Recursion) -> Vec<Cycle> {
+pub fn cycles(
+    analysis: &Analysis,
+    recursion: Recursion,
+    cancel: &CancelToken,
+) -> Cancellable<Vec<Cycle>> {
+    let (graph, filter) = (analysis.graph(), &analysis.filter);
     let shown = filter.shown(graph);
-    let counts = |edge: Edge<'_>| {
-        (recursion == Recursion::Indirect || edge.kind() == EdgeKind::Call)
-            && shown[edge.caller.index()]
+    let keeps = |edge: Edge<'_>| {
+        shown[edge.caller.index()]
             && shown[edge.callee.index()]
+            && (recursion == Recursion::Indirect || edge.kind() == EdgeKind::Call)
             && filter.follows(edge)
     };
-    let rest = below_cycles(graph, counts);
-
-    // petgraph's other algorithm, Tarjan's, recurses.
-    let mut cycles: Vec<Cycle> = petgraph::algo::kosaraju_scc(&rest)
-        .into_iter()
-        .filter(|group| group.len() > 1 || rest.contains_edge(group[0], group[0]))
-        .filter_map(|group| {
-            let mut functions: Vec<_> = group.iter().map(|&node| rest[node]).collect();
-            functions.sort_unstable();
-            Some(Cycle { example: example(graph, filter, &functions, counts)?, functions })
-        })
-        .collect();
+    let mut cycles = Vec::new();
+    let calls = Subgraph { graph, direction: Direction::Callees, keeps, cancel };
+    for mut functions in calls.cyclic_components()? {
+        functions.sort_unstable();
+        let example = example(analysis, &functions, keeps, cancel)?;
+        cycles.push(Cycle { functions, example });
+    }
     cycles.sort_by_key(|cycle| (Reverse(cycle.functions.len()), cycle.functions[0]));
-    cycles
-}
-
-/// The part of the graph that some cycle leads to. Most of a program lies below none, so peeling
-/// that off leaves little for the costly part.
-fn below_cycles(graph: &Graph, counts: impl Fn(Edge<'_>) -> bool) -> DiGraph<FunctionId, ()> {
-    // The edges that count are copied to a small table, since they are then read in no order.
-    let mut bounds = vec![0u32; graph.function_count() + 1];
-    let mut caller_counts = vec![0u32; graph.function_count()];
-    let mut table = Vec::with_capacity(graph.all_edges().len());
-    for edge in graph.all_edges().filter(|&edge| counts(edge)) {
-        bounds[edge.caller.index() + 1] += 1;
-        caller_counts[edge.callee.index()] += 1;
-        table.push(edge.callee);
-    }
-    (1..bounds.len()).for_each(|index| bounds[index] += bounds[index - 1]);
-    let callees =
-        |it: FunctionId| &table[bounds[it.index()] as usize..bounds[it.index() + 1] as usize];
-
-    let ids = || graph.functions().map(|function| function.id);
-    let mut peeled: Vec<_> = ids().filter(|id| caller_counts[id.index()] == 0).collect();
-    while let Some(function) = peeled.pop() {
-        for &callee in callees(function) {
-            caller_counts[callee.index()] -= 1;
-            peeled.extend((caller_counts[callee.index()] == 0).then_some(callee));
-        }
-    }
-    let mut rest = DiGraph::new();
-    let nodes: Vec<_> =
-        ids().map(|id| (caller_counts[id.index()] > 0).then(|| rest.add_node(id))).collect();
-    for caller in rest.node_indices() {
-        for callee in callees(rest[caller]).iter().filter_map(|callee| nodes[callee.index()]) {
-            rest.add_edge(caller, callee, ());
-        }
-    }
-    rest
+    Ok(cycles)
 }
 
 fn example(
-    graph: &Graph,
-    filter: &Filter,
+    analysis: &Analysis,
     group: &[FunctionId],
-    counts: impl Fn(Edge<'_>) -> bool + Copy,
-) -> Option<Chain> {
-    let members: &FxHashSet<_> = &group.iter().copied().collect();
+    counts: impl Fn(Edge<'_>) -> bool,
+    cancel: &CancelToken,
+) -> Cancellable<Chain> {
+    let graph = analysis.graph();
+    let mut caller_counts: FxHashMap<_, u32> = group.iter().map(|&member| (member, 0)).collect();
     // A member that calls itself would be a poor example of a larger group.
-    let edges_within = |function| {
-        graph.edges(function, Direction::Callees).filter(move |&edge| {
-            members.contains(&edge.callee)
-                && (edge.caller != edge.callee || group.len() == 1)
-                && counts(edge)
-        })
-    };
-    let mut caller_counts: FxHashMap<FunctionId, u32> = FxHashMap::default();
-    for edge in group.iter().flat_map(|&function| edges_within(function)) {
-        *caller_counts.entry(edge.callee).or_default() += 1;
-    }
-    let start = *group.iter().min_by_key(|function| Reverse(caller_counts.get(function)))?;
-
-    let mut arrivals: FxHashMap<FunctionId, Edge<'_>> = FxHashMap::default();
-    let mut queue = VecDeque::from([start]);
-    while !arrivals.contains_key(&start) {
-        for edge in edges_within(queue.pop_front()?) {
-            arrivals.entry(edge.callee).or_insert_with(|| {
-                queue.push_back(edge.callee);
-                edge
-            });
+    let counts = |edge: Edge<'_>| (edge.caller != edge.callee || group.len() == 1) && counts(edge);
+    for &member in group {
+        cancel.check()?;
+        for edge in graph.edges(member, Direction::Callees).filter(|&edge| counts(edge)) {
+            caller_counts.entry(edge.callee).and_modify(|count| *count += 1);
         }
     }
-    let earlier = |edge: &Edge<'_>| (edge.caller != start).then(|| arrivals[&edge.caller]);
-    let mut steps = Vec::new();
-    for edge in std::iter::successors(Some(arrivals[&start]), earlier) {
-        steps.push(Step {
-            caller: edge.caller,
-            callee: edge.callee,
-            site: filter.best_site(edge)?,
-        });
-    }
-    steps.reverse();
-    Some(Chain { start, steps })
+    let most_called = group.iter().min_by_key(|member| Reverse(caller_counts[member]));
+    let start = *most_called.expect("a group has a member");
+
+    let keeps = |edge: Edge<'_>| caller_counts.contains_key(&edge.callee) && counts(edge);
+    let within_group = Subgraph { graph, direction: Direction::Callees, keeps, cancel };
+    let edges = within_group.shortest_loop(start)?.into_iter();
+    Ok(Chain {
+        start,
+        steps: edges.filter_map(|edge| Step::along(edge, &analysis.filter)).collect(),
+    })
 }

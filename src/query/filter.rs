@@ -30,15 +30,21 @@ pub enum Noise {
     Doubtful,
 }
 
-/// How much of a whole graph a filter hides.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Hidden {
-    pub functions: usize,
-    /// Those hidden in their own right, and those in or of a hidden function.
-    pub sites: usize,
-}
-
 impl Filter {
+    /// `muted` names functions and packages alike.
+    pub fn new(
+        hidden: impl IntoIterator<Item = Noise>,
+        muted: impl IntoIterator<Item = String>,
+    ) -> Filter {
+        let hidden: Vec<Noise> = hidden.into_iter().collect();
+        let muted: Vec<String> = muted.into_iter().collect();
+        Filter {
+            hidden: Noise::ALL.into_iter().filter(|noise| hidden.contains(noise)).collect(),
+            muted_functions: muted.clone(),
+            muted_packages: muted,
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         *self == Filter::default()
     }
@@ -55,19 +61,13 @@ impl Filter {
         }
     }
 
-    /// Mutes whatever `name` names, be it a function or a package.
-    pub fn mute(&mut self, name: &str) {
-        self.muted_functions.push(name.to_owned());
-        self.muted_packages.push(name.to_owned());
-    }
-
     pub fn shows(&self, function: Function<'_>) -> bool {
         !self.hidden.iter().any(|noise| function.is(noise.tags()))
             && !self.muted_packages.iter().any(|name| function.package() == name)
             && !self.muted_functions.iter().any(|name| ends_with_name(function.qualified(), name))
     }
 
-    /// Whether `function` is shown, and stands for its variants.
+    /// Whether `function` is shown and is the preferred variant, which a list has for them all.
     pub(super) fn lists(&self, graph: &Graph, function: Function<'_>) -> bool {
         graph.preferred_variant(function.id) == function.id && self.shows(function)
     }
@@ -93,23 +93,11 @@ impl Filter {
 
     /// [`Filter::shows`] for every function, by index.
     pub(super) fn shown(&self, graph: &Graph) -> Vec<bool> {
+        if self.is_empty() {
+            return vec![true; graph.function_count()];
+        }
         let indexes = (0..graph.function_count()).into_par_iter();
         indexes.map(|index| self.shows(graph.function_at(index))).collect()
-    }
-
-    pub fn count_hidden(&self, graph: &Graph) -> Hidden {
-        if self.is_empty() {
-            return Hidden::default();
-        }
-        let shown = self.shown(graph);
-        let hidden_sites = |edge: Edge<'_>| {
-            let ends_are_shown = shown[edge.caller.index()] && shown[edge.callee.index()];
-            edge.sites.iter().filter(|site| !(ends_are_shown && self.shows_site(site))).count()
-        };
-        Hidden {
-            functions: shown.iter().filter(|&&is_shown| !is_shown).count(),
-            sites: graph.all_edges().map(hidden_sites).sum(),
-        }
     }
 }
 

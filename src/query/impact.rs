@@ -3,13 +3,16 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{Filter, Step};
+use super::{Analysis, Filter, Step};
+use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::{Confidence, Direction, EdgeKind, Function, FunctionId, Graph, Tags};
+use crate::workspace;
 
 /// Both lists are ordered by distance, then direct before indirect and exact before doubtful, then
 /// the packages of the change before others.
 #[derive(Clone, Debug, Default)]
 pub struct Impact {
+    pub changed: Vec<FunctionId>,
     /// All that reach a changed function, but for test cases and the changed ones themselves.
     pub callers: Vec<Affected>,
     /// The test cases that reach one, or are one.
@@ -31,10 +34,23 @@ pub struct Affected {
     pub is_doubtful: bool,
 }
 
-pub fn impact(graph: &Graph, filter: &Filter, changed: &[FunctionId]) -> Impact {
-    let mut impact = Impact::default();
-    let home = Home::of(graph, changed);
-    let mut walk = Walk { graph, filter, places: vec![Walk::UNSEEN; graph.function_count()] };
+/// The functions that differ from a git revision, in order of id.
+pub fn changed_since(graph: &Graph, revision: &str) -> anyhow::Result<Vec<FunctionId>> {
+    workspace::changes::changed_functions(graph, revision)
+}
+
+/// A breadth-first search of our own, since petgraph's cannot choose the best of several equally
+/// short ways to a function.
+pub fn impact(
+    analysis: &Analysis,
+    changed: &[FunctionId],
+    cancel: &CancelToken,
+) -> Cancellable<Impact> {
+    let (graph, filter) = (analysis.graph(), &analysis.filter);
+    let mut impact = Impact { changed: changed.to_vec(), ..Impact::default() };
+    let area = ChangedArea::of(graph, changed);
+    let mut walk =
+        Walk { graph, filter, cancel, places: vec![Walk::UNSEEN; graph.function_count()] };
     let mut level: Vec<_> = changed.iter().map(|&function| Affected::changed(function)).collect();
     loop {
         walk.settle(&mut level);
@@ -45,7 +61,7 @@ pub fn impact(graph: &Graph, filter: &Filter, changed: &[FunctionId]) -> Impact 
             let function = graph.function(affected.function);
             // Where test cases are closures, their calls belong to the file's top level.
             let is_test = function.is(Tags::TEST) && function.is(Tags::ENTRY | Tags::TOP_LEVEL);
-            ((affected.rank(), home.is_far_from(function)), is_test, affected)
+            ((affected.rank(), area.is_far_from(function)), is_test, affected)
         });
         let mut keyed: Vec<_> = keyed.collect();
         keyed.sort_by_key(|&(key, ..)| key);
@@ -56,38 +72,38 @@ pub fn impact(graph: &Graph, filter: &Filter, changed: &[FunctionId]) -> Impact 
                 impact.callers.push(affected);
             }
         }
-        level = walk.callers_of(keyed.iter().map(|&(.., affected)| affected));
+        level = walk.callers_of(keyed.iter().map(|&(.., affected)| affected))?;
     }
 
     let placeholders: FxHashSet<_> =
-        changed.iter().flat_map(|&id| graph.placeholders(id)).collect();
+        changed.iter().flat_map(|&id| analysis.snapshot.placeholders(id)).collect();
     let edges = placeholders.into_iter().flat_map(|id| graph.edges(id, Direction::Callers));
     impact.possible_calls =
         edges.flat_map(|edge| edge.sites).filter(|site| filter.shows_site(site)).count();
-    impact
+    Ok(impact)
 }
 
 /// Where the changed functions are.
-struct Home<'g> {
+struct ChangedArea<'g> {
     packages: FxHashSet<&'g str>,
     /// For each file, whether it is in one of their folders. A package's tests may be a package of
     /// their own, in the same folder.
     is_near: Vec<bool>,
 }
 
-impl<'g> Home<'g> {
-    fn of(graph: &'g Graph, changed: &[FunctionId]) -> Home<'g> {
+impl<'g> ChangedArea<'g> {
+    fn of(graph: &'g Graph, changed: &[FunctionId]) -> ChangedArea<'g> {
         let folder = |file| graph.path(file).rsplit_once('/').map_or("", |(folder, _)| folder);
         let functions = || changed.iter().map(|&id| graph.function(id));
         let folders: FxHashSet<_> =
             functions().filter_map(|it| Some(folder(it.location()?.file))).collect();
-        Home {
+        ChangedArea {
             packages: functions().map(|function| function.package()).collect(),
             is_near: graph.files().map(|file| folders.contains(folder(file))).collect(),
         }
     }
 
-    /// By package, and by folder.
+    /// Whether it is outside their packages, and whether it is outside their folders.
     fn is_far_from(&self, function: Function<'_>) -> (bool, bool) {
         let is_near = function.location().is_some_and(|it| self.is_near[it.file.index()]);
         (!self.packages.contains(function.package()), !is_near)
@@ -98,6 +114,7 @@ impl<'g> Home<'g> {
 struct Walk<'a> {
     graph: &'a Graph,
     filter: &'a Filter,
+    cancel: &'a CancelToken,
     /// For each function, its place in the level that is being gathered, if it is in that one.
     places: Vec<u32>,
 }
@@ -107,10 +124,14 @@ impl Walk<'_> {
     const SETTLED: u32 = u32::MAX - 1;
 
     /// The callers that are not settled, each by the first of its best ways.
-    fn callers_of<'l>(&mut self, level: impl Iterator<Item = &'l Affected>) -> Vec<Affected> {
-        let Walk { graph, filter, places } = self;
+    fn callers_of<'l>(
+        &mut self,
+        level: impl Iterator<Item = &'l Affected>,
+    ) -> Cancellable<Vec<Affected>> {
+        let Walk { graph, filter, cancel, places } = self;
         let mut callers: Vec<Affected> = Vec::new();
         for affected in level {
+            cancel.check()?;
             let variants = graph.variants(affected.function);
             for edge in variants.flat_map(|variant| graph.edges(variant, Direction::Callers)) {
                 let place = &mut places[edge.caller.index()];
@@ -131,7 +152,7 @@ impl Walk<'_> {
                 }
             }
         }
-        callers
+        Ok(callers)
     }
 
     /// Sorts `level` by rank and function, and keeps only the first of each function's variants.
@@ -148,6 +169,11 @@ impl Walk<'_> {
 }
 
 impl Affected {
+    /// The start of a list of an [`Impact`], as far as it is within `depth` steps of a change.
+    pub fn within(list: &[Affected], depth: u32) -> &[Affected] {
+        &list[..list.partition_point(|affected| affected.distance <= depth)]
+    }
+
     fn changed(function: FunctionId) -> Affected {
         Affected { function, distance: 0, step: None, is_indirect: false, is_doubtful: false }
     }

@@ -5,6 +5,8 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+use crate::cancel::CancelToken;
+use crate::formats::symbol;
 use crate::graph::names::{SEPARATORS, all_named, ends_with_name, is_named, strip_name};
 use crate::graph::{Direction, FileId, Function, FunctionId, Graph, Reason, Tags};
 use crate::search::{self, Query};
@@ -48,10 +50,19 @@ pub fn lookup(graph: &Graph, query: &str) -> Lookup {
 
 /// Every function that `pattern` selects. If it has terms other than plain words, as in
 /// `tag:stateful`, it is a search. Otherwise it is a name or, if it names none, a regular expression.
-pub fn select(graph: &Graph, pattern: &str) -> anyhow::Result<Vec<FunctionId>> {
+pub fn select(
+    graph: &Graph,
+    pattern: &str,
+    cancel: &CancelToken,
+) -> anyhow::Result<Vec<FunctionId>> {
+    let all_that = |matches: &(dyn Fn(Function<'_>) -> bool + Sync)| {
+        let found = functions_where(graph, |function| !cancel.is_cancelled() && matches(function));
+        cancel.check()?;
+        Ok(found)
+    };
     let query = Query::parse_literal(pattern)?;
     if !query.is_about_names_only() {
-        return Ok(functions_where(graph, |function| query.matches(graph, function.id)));
+        return all_that(&|function| query.matches(graph, function.id));
     }
     let named = all_named(graph, pattern);
     if !named.is_empty() {
@@ -61,7 +72,7 @@ pub fn select(graph: &Graph, pattern: &str) -> anyhow::Result<Vec<FunctionId>> {
         let cause = search::regex_error_cause(&error);
         anyhow::anyhow!("`{pattern}` is neither a name nor a regular expression: {cause}")
     })?;
-    Ok(functions_where(graph, |function| regex.is_match(function.qualified())))
+    all_that(&|function| regex.is_match(function.qualified()))
 }
 
 /// Splits `FILE:LINE`, or `FILE:LINE:COLUMN` as compilers print it.
@@ -77,8 +88,9 @@ pub fn split_file_and_line(query: &str) -> Option<(&str, u32)> {
 fn best_named(graph: &Graph, query: &str) -> Vec<FunctionId> {
     // A bracket may be part of the name, as in `operator()`, so the whole query is tried first.
     let splits = query.rmatch_indices('(').map(|(start, _)| query.split_at(start));
-    let plain = without_receiver_brackets(query);
-    let respelled = (plain != query).then_some((&*plain, ""));
+    let (written, parameters) = symbol::split_parameters(query);
+    let spelling = source_spelling(written);
+    let respelled = (spelling != written).then_some((&*spelling, parameters));
     for (name, parameters) in std::iter::once((query, "")).chain(splits).chain(respelled) {
         let name = name.trim_end();
         let found = functions_where(graph, |function| {
@@ -101,15 +113,15 @@ fn best_named(graph: &Graph, query: &str) -> Vec<FunctionId> {
     Vec::new()
 }
 
-/// `http.Server.Serve` for `http.(*Server).Serve`, as stack traces and profiles write it.
-fn without_receiver_brackets(query: &str) -> String {
-    match query.split_once(").") {
-        Some((owner, name)) => format!("{}.{name}", owner.replace(['(', '*'], "")),
-        None => query.to_owned(),
-    }
+/// `http.Server.Serve` for `http.(*Server).Serve`, as stack traces and profiles write it. The name
+/// of a closure is left alone, since it does not name the function around it.
+fn source_spelling(name: &str) -> String {
+    let source = symbol::source_name(name);
+    if source.is_closure { name.to_owned() } else { source.qualified }
 }
 
-/// A declaration stands for the body that the linker gives it under the same name.
+/// Where a declaration gets its body from another language, as a Go function does from assembly,
+/// both have the name. Only the declaration is kept.
 fn without_linked_bodies(graph: &Graph, mut found: Vec<FunctionId>) -> Vec<FunctionId> {
     let edges = found.iter().flat_map(|&id| graph.edges(id, Direction::Callees));
     let linked = edges.filter(|edge| edge.sites[0].reason == Reason::Linked).filter(|edge| {
@@ -161,30 +173,31 @@ fn near_line(graph: &Graph, files: &[FileId], line: u32) -> Vec<FunctionId> {
 }
 
 fn near_name(graph: &Graph, query: &str) -> Vec<FunctionId> {
-    let query = without_receiver_brackets(query).to_lowercase();
+    let query = source_spelling(query).to_lowercase();
     let query = query.split('(').next().unwrap_or_default();
     let wanted = query.rsplit(SEPARATORS).next().unwrap_or(query);
-    // One slip in three letters, and never so many that any name would do.
-    let max_slips = wanted.len().div_ceil(3).min(3);
+    // One typo in three letters, and never so many that any name would do.
+    let max_typos = wanted.len().div_ceil(3).min(3);
     nearest(graph, |function| {
         let name = function.name();
-        let slips = if name.len().abs_diff(wanted.len()) <= max_slips {
+        let typos = if name.len().abs_diff(wanted.len()) <= max_typos {
             strsim::osa_distance(&name.to_lowercase(), wanted)
         } else {
             usize::MAX
         };
         let start = name.get(..wanted.len()).filter(|_| !wanted.is_empty());
         let is_longer_form = start.is_some_and(|start| start.eq_ignore_ascii_case(wanted));
-        (slips <= max_slips || is_longer_form).then(|| {
+        (typos <= max_typos || is_longer_form).then(|| {
             let qualified = function.qualified().to_lowercase();
             let start = qualified.floor_char_boundary(qualified.len().saturating_sub(query.len()));
-            // A re-export shortens a path, and it is what is much used that gets one.
+            // `tokio::spawn` may be a re-export of `tokio::task::spawn::spawn`. Functions that are
+            // re-exported tend to be much used, so the one with the most callers comes first.
             let mut parts = qualified.split(SEPARATORS);
             let is_shortened = !ends_with_name(&qualified, query)
                 && query.split(SEPARATORS).all(|wanted| parts.any(|it| it == wanted));
             let uses = is_shortened.then(|| graph.edges(function.id, Direction::Callers).count());
             (
-                slips.min(max_slips + 1),
+                typos.min(max_typos + 1),
                 if is_shortened { 0 } else { strsim::osa_distance(&qualified[start..], query) },
                 Reverse(uses),
                 function.is(Tags::TEST | Tags::EXTERNAL),

@@ -1,29 +1,70 @@
-//! The larger questions that people ask of a graph, answered once for the panes and the commands.
+//! Questions in, answers out. The commands and the explorer both ask here, and neither works out an
+//! answer itself.
 //!
-//! Each takes a [`Graph`](crate::graph::Graph) and most take a [`Filter`]. They read no files, do not
-//! recurse, and give the same answer in the same order on every run. [`Tree::children`] costs as much as
-//! the rows that it yields; the others may visit the whole graph.
+//! An [`Input`] yields a [`Snapshot`] of the graph, and an [`Analysis`] adds the user's [`Filter`].
+//! Each question is a function of an analysis. Its answer is plain data, the same on every run, and
+//! [`json`] serialises it. A question that may visit the whole graph takes a
+//! [`CancelToken`](crate::cancel::CancelToken). None recurses.
 
-mod children;
+pub mod json;
+
+mod counts;
 mod cycles;
-mod degrees;
 mod filter;
+mod find;
 mod impact;
+mod input;
 mod lookup;
+mod name_index;
 mod outline;
 mod overview;
+mod part;
 mod paths;
 mod reach;
+mod snapshot;
+mod stable_name;
+mod top;
+mod tree;
 mod unused;
 
-pub use children::{Child, Children, Link, Node, Tree};
+use std::fmt;
+
+pub use counts::{neighbour_count, reach_count, target_count};
 pub use cycles::{Cycle, Recursion, cycles};
-pub use degrees::Degrees;
-pub use filter::{Filter, Hidden, Noise};
-pub use impact::{Affected, Impact, impact};
+pub use filter::{Filter, Noise};
+pub use find::find;
+pub use impact::{Affected, Impact, changed_since, impact};
+pub use input::Input;
 pub use lookup::{Lookup, lookup, select, split_file_and_line};
-pub use outline::{Depth, Fold, Row};
-pub use overview::{LanguageSize, Overview, overview};
-pub use paths::{Chain, Step, paths, paths_from_entries};
-pub use reach::{Distances, leading_to, reach, reach_count};
+pub use outline::{Depth, Fold, Outline, Row};
+pub use overview::{Hidden, LanguageSize, Overview, hidden, overview};
+pub use part::{part_around, part_shown};
+pub use paths::{Chain, NoPath, Paths, Step, paths, why_no_path};
+pub use reach::{Distances, leading_to};
+pub use snapshot::{Analysis, Snapshot};
+pub use stable_name::StableName;
+pub use top::{TopFunctions, top};
+pub use tree::{Child, Children, Link, Node, Order, Tree};
 pub use unused::{Exports, Unused, unused};
+
+use crate::graph::{Graph, Location};
+
+/// The question was valid, but nothing matches it.
+#[derive(Debug)]
+pub struct NoAnswer(pub String);
+
+impl fmt::Display for NoAnswer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for NoAnswer {}
+
+/// `net/http/server.go:3311`, as [`lookup`] reads it. A file that has no lines is given alone.
+pub fn file_and_line(graph: &Graph, location: Location) -> String {
+    match location.line {
+        0 => graph.path(location.file).to_owned(),
+        line => format!("{}:{line}", graph.path(location.file)),
+    }
+}

@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-
-use super::{Degrees, Filter};
+use super::{Analysis, Filter};
+use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::{Confidence, EdgeKind, FunctionId, Graph, Tags};
 
 /// What was skipped is in [`Graph::report`].
@@ -25,7 +24,7 @@ pub struct Overview {
     pub widest: Vec<(FunctionId, u32)>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LanguageSize {
     pub language: String,
     pub files: usize,
@@ -33,7 +32,26 @@ pub struct LanguageSize {
     pub functions: usize,
 }
 
+/// How much of a whole graph a filter hides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Hidden {
+    pub functions: usize,
+    /// The sites of a hidden kind, and those whose caller or callee is hidden.
+    pub sites: usize,
+}
+
 impl Overview {
+    /// The size of all languages together.
+    pub fn total(&self) -> LanguageSize {
+        let languages = &self.languages;
+        LanguageSize {
+            language: "total".to_owned(),
+            files: languages.iter().map(|size| size.files).sum(),
+            lines: languages.iter().map(|size| size.lines).sum(),
+            functions: languages.iter().map(|size| size.functions).sum(),
+        }
+    }
+
     pub fn calls(&self) -> usize {
         self.exact_calls + self.likely_calls + self.unresolved_calls
     }
@@ -45,16 +63,18 @@ impl Overview {
 }
 
 /// The counts are of the whole graph. The filter applies to the two lists, of `limit` rows each.
-pub fn overview(graph: &Graph, filter: &Filter, limit: usize) -> Overview {
-    let degrees = Degrees::count(graph, filter);
+pub fn overview(analysis: &Analysis, limit: usize, cancel: &CancelToken) -> Cancellable<Overview> {
+    let (graph, filter) = (analysis.graph(), &analysis.filter);
+    let degrees = Degrees::count(graph, filter, cancel)?;
     let mut overview = Overview {
         languages: language_sizes(graph),
         external_functions: graph.functions().filter(|it| it.is(Tags::EXTERNAL)).count(),
-        most_called: highest(graph, filter, limit, |function| degrees.callers(function)),
-        widest: highest(graph, filter, limit, |function| degrees.callees(function)),
+        most_called: highest(graph, filter, limit, &degrees.callers),
+        widest: highest(graph, filter, limit, &degrees.callees),
         ..Overview::default()
     };
     for site in graph.all_edges().flat_map(|edge| edge.sites) {
+        cancel.check()?;
         *match (site.kind, site.confidence) {
             (EdgeKind::Call, Confidence::Exact) => &mut overview.exact_calls,
             (EdgeKind::Call, Confidence::Likely) => &mut overview.likely_calls,
@@ -63,7 +83,22 @@ pub fn overview(graph: &Graph, filter: &Filter, limit: usize) -> Overview {
             (EdgeKind::Reference, _) => &mut overview.references,
         } += 1;
     }
-    overview
+    Ok(overview)
+}
+
+pub fn hidden(analysis: &Analysis, cancel: &CancelToken) -> Cancellable<Hidden> {
+    let (graph, filter) = (analysis.graph(), &analysis.filter);
+    if filter.is_empty() {
+        return Ok(Hidden::default());
+    }
+    let shown = filter.shown(graph);
+    let mut sites = 0;
+    for edge in graph.all_edges() {
+        cancel.check()?;
+        let ends_are_shown = shown[edge.caller.index()] && shown[edge.callee.index()];
+        sites += edge.sites.iter().filter(|it| !(ends_are_shown && filter.shows_site(it))).count();
+    }
+    Ok(Hidden { functions: shown.iter().filter(|&&is_shown| !is_shown).count(), sites })
 }
 
 fn language_sizes(graph: &Graph) -> Vec<LanguageSize> {
@@ -87,8 +122,9 @@ fn highest(
     graph: &Graph,
     filter: &Filter,
     limit: usize,
-    degree: impl Fn(FunctionId) -> u32,
+    degrees: &[u32],
 ) -> Vec<(FunctionId, u32)> {
+    let degree = |function: FunctionId| degrees[function.index()];
     let mut ranked: Vec<_> = graph
         .functions()
         .filter(|function| !function.is(Tags::EXTERNAL | Tags::UNRESOLVED))
@@ -101,4 +137,37 @@ fn highest(
     }
     ranked.sort_unstable();
     ranked.into_iter().map(|(Reverse(degree), function)| (function, degree)).collect()
+}
+
+/// How many functions call or name each function, and how many it calls or names. Dispatch is left
+/// out, and the callers of all variants are counted for the preferred one.
+struct Degrees {
+    callers: Vec<u32>,
+    callees: Vec<u32>,
+}
+
+impl Degrees {
+    fn count(graph: &Graph, filter: &Filter, cancel: &CancelToken) -> Cancellable<Degrees> {
+        let count = graph.function_count();
+        let shown = filter.shown(graph);
+        let preferred: Vec<_> =
+            graph.functions().map(|it| graph.preferred_variant(it.id)).collect();
+        let mut degrees = Degrees { callers: vec![0; count], callees: vec![0; count] };
+        // Edges come by caller, so remembering each callee's last caller is enough to count once.
+        let mut last_callers = vec![None; count];
+        for edge in graph.all_edges() {
+            cancel.check()?;
+            let (caller, callee) = (edge.caller.index(), preferred[edge.callee.index()].index());
+            if shown[caller]
+                && shown[callee]
+                && edge.kind() != EdgeKind::Dispatch
+                && filter.follows(edge)
+                && last_callers[callee].replace(edge.caller) != Some(edge.caller)
+            {
+                degrees.callers[callee] += 1;
+                degrees.callees[caller] += 1;
+            }
+        }
+        Ok(degrees)
+    }
 }

@@ -1,20 +1,51 @@
 //! The shortest chains of calls that lead to a function.
 //!
 //! A walk back from the target finds what the rest of the way costs from each function. With that
-//! known, a best-first search forward yields whole chains in order, and wastes almost no step.
+//! known, an A* search forward yields whole chains in order, and wastes almost no step.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::Filter;
-use crate::graph::{CallSite, Confidence, Direction, EdgeKind, Function, FunctionId, Graph, Tags};
+use super::{Analysis, Filter};
+use crate::cancel::{CancelToken, Cancellable};
+use crate::graph::{
+    CallSite, Confidence, Direction, Edge, EdgeKind, Function, FunctionId, Graph, Tags,
+};
 
 /// Chains this much longer than the shortest are still of interest; longer ones are noise.
 const MAX_EXTRA_STEPS: u32 = 3;
 
-/// Once a chain is found, the search for more ends after trying this many steps, which takes a
-/// fraction of a second. Only a thicket of loops gets there.
-const MAX_TRAILS: usize = 1 << 20;
+/// Once a chain is found, the search for more stops after looking at this many edges. That takes
+/// tens of milliseconds, and only functions that nearly all call each other get there.
+const MAX_EDGES_TRIED: usize = 1 << 22;
+
+/// It also stops once it holds this many unfinished chains, which take about 100 MB.
+const MAX_PREFIXES: usize = 1 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Paths {
+    /// `None` stands for the entry points.
+    pub from: Option<FunctionId>,
+    pub to: FunctionId,
+    /// The shortest first, and of those the ones with the fewest doubtful, dispatch and reference
+    /// steps. None passes a function twice. A chain that enters one variant of a function and leaves
+    /// by another is given only if there is no other.
+    pub chains: Vec<Chain>,
+    /// The search stopped at its limit before it had as many chains as were asked for. Those given
+    /// are still the best, but there may be more.
+    pub is_truncated: bool,
+}
+
+/// What is worth knowing when there is no path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoPath {
+    /// There is one through what the filter hides.
+    Hidden,
+    /// There is one the other way.
+    Reversed,
+    /// Some unresolved calls have the target's name.
+    Unresolved,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Chain {
@@ -31,40 +62,66 @@ pub struct Step {
     pub site: CallSite,
 }
 
-/// Up to `limit` chains, none of which passes a function twice. The shortest come first, and of
-/// those the ones with the fewest doubtful, dispatch and reference steps. A chain that enters one
-/// variant of a function and leaves by another is given only if there is no other.
-pub fn paths(
-    graph: &Graph,
-    filter: &Filter,
-    from: FunctionId,
-    to: FunctionId,
-    limit: usize,
-) -> Vec<Chain> {
-    let origin = graph.preferred_variant(from);
-    chains(graph, filter, &|function| graph.preferred_variant(function) == origin, to, limit)
+impl Paths {
+    /// What to tell the user if [`Paths::is_truncated`].
+    pub const TRUNCATED: &str = "search limit reached; there may be more paths, but none shorter";
 }
 
-/// The [`paths`] from the program's entry points. If none of them leads to `to`, from tests, and
-/// failing that, from the other functions that the tree exports.
-pub fn paths_from_entries(
-    graph: &Graph,
-    filter: &Filter,
+impl Step {
+    /// Along `edge`, by the first of its surest sites that `filter` shows.
+    pub(super) fn along(edge: Edge<'_>, filter: &Filter) -> Option<Step> {
+        Some(Step { caller: edge.caller, callee: edge.callee, site: filter.best_site(edge)? })
+    }
+}
+
+/// Up to `limit` chains that lead to `to`. With no `from` they start at the program's entry points.
+/// If none of those leads to `to`, they start at tests, and failing that, at exported functions.
+pub fn paths(
+    analysis: &Analysis,
+    from: Option<FunctionId>,
     to: FunctionId,
     limit: usize,
-) -> Vec<Chain> {
+    cancel: &CancelToken,
+) -> Cancellable<Paths> {
+    let graph = analysis.graph();
+    let is_same = |a, b| graph.preferred_variant(a) == graph.preferred_variant(b);
     let is_entry = |function: Function<'_>| function.is(Tags::ENTRY | Tags::TOP_LEVEL);
-    let is_other = |id| graph.preferred_variant(id) != graph.preferred_variant(to);
-    let origins: [&dyn Fn(Function<'_>) -> bool; 3] = [
-        &|function| is_entry(function) && !function.is(Tags::TEST),
-        &|function| is_entry(function) && function.is(Tags::TEST),
-        &|function| function.is(Tags::EXPORTED) && is_other(function.id),
-    ];
-    let mut found = origins.into_iter().map(|is_origin| {
-        let is_start = |id| is_origin(graph.function(id)) && filter.shows(graph.function(id));
-        chains(graph, filter, &is_start, to, limit)
-    });
-    found.find(|chains| !chains.is_empty()).unwrap_or_default()
+    let kinds_of_start: &[&dyn Fn(Function<'_>) -> bool] = match from {
+        Some(from) => &[&move |it| is_same(it.id, from)],
+        None => &[
+            &|it| is_entry(it) && !it.is(Tags::TEST) && analysis.shows(it.id),
+            &|it| is_entry(it) && it.is(Tags::TEST) && analysis.shows(it.id),
+            &|it| it.is(Tags::EXPORTED) && !is_same(it.id, to) && analysis.shows(it.id),
+        ],
+    };
+    let mut paths = Paths { from, to, chains: Vec::new(), is_truncated: false };
+    for is_start in kinds_of_start {
+        let remaining = remaining_costs(analysis, &|id| is_start(graph.function(id)), to, cancel)?;
+        if !remaining.starts.is_empty() {
+            find_chains(analysis, remaining, limit, &mut paths, cancel)?;
+            break;
+        }
+    }
+    Ok(paths)
+}
+
+/// The most useful thing to say about `empty`, which has no chains.
+pub fn why_no_path(
+    analysis: &Analysis,
+    empty: &Paths,
+    cancel: &CancelToken,
+) -> Cancellable<Option<NoPath>> {
+    let exists = |analysis, from, to| {
+        paths(analysis, Some(from), to, 1, cancel).map(|paths| !paths.chains.is_empty())
+    };
+    let unfiltered = Analysis { filter: Filter::default(), ..analysis.clone() };
+    Ok(match empty.from {
+        Some(from) if !analysis.filter.is_empty() && exists(&unfiltered, from, empty.to)? => {
+            Some(NoPath::Hidden)
+        }
+        Some(from) if exists(analysis, empty.to, from)? => Some(NoPath::Reversed),
+        _ => analysis.snapshot.placeholders(empty.to).next().map(|_| NoPath::Unresolved),
+    })
 }
 
 /// Compared field by field.
@@ -111,12 +168,15 @@ struct Remaining {
     ceiling: Cost,
 }
 
+/// Dijkstra's algorithm, backwards from `to`. petgraph's has one source, cannot stop at a cost and
+/// keeps its costs in a hash map.
 fn remaining_costs(
-    graph: &Graph,
-    filter: &Filter,
+    analysis: &Analysis,
     is_start: &dyn Fn(FunctionId) -> bool,
     to: FunctionId,
-) -> Remaining {
+    cancel: &CancelToken,
+) -> Cancellable<Remaining> {
+    let (graph, filter) = (analysis.graph(), &analysis.filter);
     let mut costs = vec![Cost::UNREACHED; graph.function_count()];
     let (mut starts, mut ceiling) = (Vec::new(), Cost::UNREACHED);
     let mut queue = BinaryHeap::new();
@@ -125,6 +185,7 @@ fn remaining_costs(
         queue.push(Reverse((Cost::default(), target)));
     }
     while let Some(Reverse((cost, function))) = queue.pop().filter(|next| next.0.0 <= ceiling) {
+        cancel.check()?;
         if cost > costs[function.index()] {
             continue;
         }
@@ -151,76 +212,86 @@ fn remaining_costs(
             }
         }
     }
-    Remaining { costs, starts, ceiling }
+    Ok(Remaining { costs, starts, ceiling })
 }
 
 /// The beginning of a chain.
 #[derive(Clone, Copy)]
-struct Trail {
+struct Prefix {
     end: FunctionId,
-    /// The trail that this one extends, and by which step.
+    /// The index of the prefix that this one extends, and by which step.
     previous: Option<(usize, Step)>,
     cost: Cost,
-    /// The least remaining cost anywhere on it. A function with less cannot be on it already.
+    /// The least remaining cost of any function on it. A function with less cannot be on it.
     closest: Cost,
 }
 
-fn chains(
-    graph: &Graph,
-    filter: &Filter,
-    is_start: &dyn Fn(FunctionId) -> bool,
-    to: FunctionId,
+/// Adds up to `limit` chains to `paths`, the cheapest first.
+fn find_chains(
+    analysis: &Analysis,
+    Remaining { costs, starts, ceiling }: Remaining,
     limit: usize,
-) -> Vec<Chain> {
-    let Remaining { costs, starts, ceiling } = remaining_costs(graph, filter, is_start, to);
-    let mut trails: Vec<Trail> = Vec::new();
-    // Among equals the longest trail goes first, so that one chain is finished before the next.
+    paths: &mut Paths,
+    cancel: &CancelToken,
+) -> Cancellable<()> {
+    let mut prefixes: Vec<Prefix> = Vec::new();
+    // Among equals the longest prefix goes first, so that one chain is finished before the next.
     let mut queue = BinaryHeap::new();
     for end in starts {
         let closest = costs[end.index()];
-        queue.push((Reverse(closest), 0, Reverse(trails.len())));
-        trails.push(Trail { end, previous: None, cost: Cost::default(), closest });
+        queue.push((Reverse(closest), 0, Reverse(prefixes.len())));
+        prefixes.push(Prefix { end, previous: None, cost: Cost::default(), closest });
     }
-    let mut chains = Vec::new();
-    while chains.len() < limit
-        && (chains.is_empty() || trails.len() < MAX_TRAILS)
+    let mut edges_tried = 0;
+    while paths.chains.len() < limit
         && let Some((_, _, Reverse(index))) = queue.pop()
     {
-        let trail = trails[index];
-        if costs[trail.end.index()] == Cost::default() {
-            chains.push(chain_of(&trails, index));
+        cancel.check()?;
+        let prefix = prefixes[index];
+        if costs[prefix.end.index()] == Cost::default() {
+            paths.chains.push(chain_of(&prefixes, index));
             continue;
         }
-        let leads_on = |callee: FunctionId| costs[callee.index()] != Cost::UNREACHED;
-        for step in steps_from(graph, filter, trail.end, leads_on) {
-            let mut cost = trail.cost.plus(Cost::of(graph, step.callee, step.site));
-            cost.variant_changes += u32::from(step.caller != trail.end);
+        if !paths.chains.is_empty()
+            && (edges_tried > MAX_EDGES_TRIED || prefixes.len() > MAX_PREFIXES)
+        {
+            paths.is_truncated = true;
+            break;
+        }
+        let may_lead_on = |callee: FunctionId| {
+            edges_tried += 1;
+            let rest = costs[callee.index()];
+            rest != Cost::UNREACHED && prefix.cost.plus(Cost::STEP).plus(rest) <= ceiling
+        };
+        for step in steps_from(analysis, prefix.end, may_lead_on) {
+            let mut cost = prefix.cost.plus(Cost::of(analysis.graph(), step.callee, step.site));
+            cost.variant_changes += u32::from(step.caller != prefix.end);
             let rest = costs[step.callee.index()];
-            let is_new = || history(&trails, index).all(|earlier| earlier.end != step.callee);
-            if cost.plus(rest) <= ceiling && (rest < trail.closest || is_new()) {
-                queue.push((Reverse(cost.plus(rest)), cost.steps, Reverse(trails.len())));
-                let (previous, closest) = (Some((index, step)), trail.closest.min(rest));
-                trails.push(Trail { end: step.callee, previous, cost, closest });
+            let is_new = history(&prefixes, index)
+                .take_while(|earlier| earlier.closest <= rest)
+                .all(|earlier| earlier.end != step.callee);
+            if is_new && cost.plus(rest) <= ceiling {
+                queue.push((Reverse(cost.plus(rest)), cost.steps, Reverse(prefixes.len())));
+                let (previous, closest) = (Some((index, step)), prefix.closest.min(rest));
+                prefixes.push(Prefix { end: step.callee, previous, cost, closest });
             }
         }
     }
-    chains
+    Ok(())
 }
 
 /// The best step from each variant of `function` to each wanted callee, in source order.
 fn steps_from(
-    graph: &Graph,
-    filter: &Filter,
+    analysis: &Analysis,
     function: FunctionId,
-    is_wanted: impl Fn(FunctionId) -> bool,
+    mut is_wanted: impl FnMut(FunctionId) -> bool,
 ) -> Vec<Step> {
+    let graph = analysis.graph();
     let mut steps: Vec<Step> = graph
         .variants(function)
         .flat_map(|variant| graph.edges(variant, Direction::Callees))
         .filter(|edge| is_wanted(edge.callee))
-        .filter_map(|edge| {
-            Some(Step { caller: edge.caller, callee: edge.callee, site: filter.best_site(edge)? })
-        })
+        .filter_map(|edge| Step::along(edge, &analysis.filter))
         .collect();
     steps.sort_by_key(|step| (step.caller, step.callee, Cost::of(graph, step.callee, step.site)));
     steps.dedup_by_key(|step| (step.caller, step.callee));
@@ -228,13 +299,14 @@ fn steps_from(
     steps
 }
 
-/// The trail at `index`, then each that it extends.
-fn history(trails: &[Trail], index: usize) -> impl Iterator<Item = &Trail> {
-    std::iter::successors(Some(&trails[index]), |trail| Some(&trails[trail.previous?.0]))
+/// The prefix at `index`, then each that it extends.
+fn history(prefixes: &[Prefix], index: usize) -> impl Iterator<Item = &Prefix> {
+    std::iter::successors(Some(&prefixes[index]), |prefix| Some(&prefixes[prefix.previous?.0]))
 }
 
-fn chain_of(trails: &[Trail], index: usize) -> Chain {
-    let mut steps: Vec<_> = history(trails, index).filter_map(|it| Some(it.previous?.1)).collect();
+fn chain_of(prefixes: &[Prefix], index: usize) -> Chain {
+    let mut steps: Vec<_> =
+        history(prefixes, index).filter_map(|it| Some(it.previous?.1)).collect();
     steps.reverse();
-    Chain { start: steps.first().map_or(trails[index].end, |step| step.caller), steps }
+    Chain { start: steps.first().map_or(prefixes[index].end, |step| step.caller), steps }
 }

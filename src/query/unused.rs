@@ -1,8 +1,9 @@
 //! Functions that nothing reaches. In doubt, a function counts as used.
 
-use super::reach::{Variants, walk};
-use super::{Filter, Noise};
-use crate::graph::{Direction, Function, FunctionId, Graph, Tags};
+use super::{Analysis, Noise};
+use crate::cancel::{CancelToken, Cancellable};
+use crate::graph::visit::{Subgraph, Variants};
+use crate::graph::{Direction, Function, FunctionId, Tags};
 
 /// What may be used in ways that the graph does not show. An interface's method obliges its
 /// implementations to exist even if nobody calls it, and a macro may be used where no call is.
@@ -30,7 +31,12 @@ pub enum Exports {
 
 /// In order of file and line. A function that the filter hides is not listed, but its calls still
 /// count as uses; hidden call sites do not.
-pub fn unused(graph: &Graph, filter: &Filter, exports: Exports) -> Vec<Unused> {
+pub fn unused(
+    analysis: &Analysis,
+    exports: Exports,
+    cancel: &CancelToken,
+) -> Cancellable<Vec<Unused>> {
+    let (graph, filter) = (analysis.graph(), &analysis.filter);
     let root_tags = match exports {
         Exports::Used => ALWAYS_USED | Tags::EXPORTED,
         Exports::Ignored => ALWAYS_USED,
@@ -39,12 +45,11 @@ pub fn unused(graph: &Graph, filter: &Filter, exports: Exports) -> Vec<Unused> {
         graph.functions().filter(|it| it.is(root_tags)).map(|it| it.id).collect();
     if !filter.hides(Noise::Doubtful) {
         let placeholders = graph.functions().filter(|function| function.is(Tags::UNRESOLVED));
-        roots.extend(placeholders.flat_map(|placeholder| graph.candidates(placeholder.id)));
+        roots.extend(placeholders.flat_map(|it| analysis.snapshot.candidates(it.id)));
     }
-    let hides_sites = |noise: &Noise| matches!(noise, Noise::References | Noise::Doubtful);
-    let hidden = filter.hidden.iter().copied().filter(hides_sites).collect();
-    let site_filter = Filter { hidden, ..Filter::default() };
-    let used = walk(graph, &site_filter, &roots, Direction::Callees, Variants::Together);
+    let mut is_used = vec![false; graph.function_count()];
+    Subgraph { graph, direction: Direction::Callees, keeps: |edge| filter.follows(edge), cancel }
+        .breadth_first(&roots, Variants::Together, |function, _| is_used[function.index()] = true)?;
 
     let has_callers = |function: Function<'_>| {
         let variants = graph.variants(function.id);
@@ -54,9 +59,9 @@ pub fn unused(graph: &Graph, filter: &Filter, exports: Exports) -> Vec<Unused> {
     };
     let mut unused: Vec<_> = graph
         .functions()
-        .filter(|&function| !used.contains(function.id) && filter.lists(graph, function))
+        .filter(|&function| !is_used[function.id.index()] && filter.lists(graph, function))
         .map(|function| Unused { function: function.id, has_callers: has_callers(function) })
         .collect();
     unused.sort_by_key(|unused| graph.function(unused.function).location());
-    unused
+    Ok(unused)
 }

@@ -16,22 +16,12 @@ use rayon::prelude::*;
 pub use query::{Query, regex_error_cause};
 use rank::{Rank, Ranker};
 
+use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::{Direction, FunctionId, Graph, Tags};
 
 /// Names in one piece of parallel work: enough to fill the top rows early, few enough that a
 /// cancelled search stops within a few milliseconds.
 const NAMES_IN_CHUNK: usize = 1 << 15;
-
-/// Searches once, and returns at most `limit` of the matches that `keep` accepts.
-pub fn find(
-    graph: &Graph,
-    query: &Query,
-    limit: usize,
-    keep: &(dyn Fn(FunctionId) -> bool + Sync),
-) -> Matches {
-    let request = Request { keep, ..Request::new(query, limit) };
-    Searcher::new(graph).search(graph, &request).unwrap_or_default()
-}
 
 /// What is worth remembering between searches of one graph.
 pub struct Searcher {
@@ -48,7 +38,6 @@ pub struct Request<'a> {
     pub keep: &'a (dyn Fn(FunctionId) -> bool + Sync),
     /// After whole names, ranks by this, highest first, ahead of how well names match.
     pub weight: Option<&'a (dyn Fn(FunctionId) -> i64 + Sync)>,
-    pub is_cancelled: &'a (dyn Fn() -> bool + Sync),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -58,6 +47,8 @@ pub struct Matches {
     /// All that matched and were kept, be they within the limit or not.
     pub total: usize,
     pub hidden: usize,
+    /// How many functions there were to search.
+    pub out_of: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -85,37 +76,36 @@ impl Searcher {
         Searcher { entries, last: None }
     }
 
-    /// How many functions there are to search.
-    pub fn function_count(&self) -> usize {
-        self.entries.len()
-    }
-
-    /// `graph` is the one that the searcher was made from. `None` if the search was cancelled.
-    pub fn search(&mut self, graph: &Graph, request: &Request<'_>) -> Option<Matches> {
+    /// `graph` is the one that the searcher was made from.
+    pub fn search(
+        &mut self,
+        graph: &Graph,
+        request: &Request<'_>,
+        cancel: &CancelToken,
+    ) -> Cancellable<Matches> {
         let entries = match &self.last {
             Some((last, matched)) if request.query.narrows(last) => matched,
             _ => &self.entries,
         };
-        let harvests: Vec<Harvest> = entries
+        let chunks: Vec<ChunkMatches> = entries
             .par_chunks(NAMES_IN_CHUNK)
-            .map(|chunk| (!(request.is_cancelled)()).then(|| harvest(graph, request, chunk)))
-            .collect::<Option<_>>()?;
+            .map(|chunk| cancel.check().map(|()| search_chunk(graph, request, chunk)))
+            .collect::<Cancellable<_>>()?;
 
-        let hidden = harvests.iter().map(|harvest| harvest.hidden).sum();
-        let mut best: Vec<_> = harvests.iter().flat_map(|harvest| &harvest.best).collect();
+        let hidden = chunks.iter().map(|found| found.hidden).sum();
+        let mut best: Vec<_> = chunks.iter().flat_map(|found| &found.best).collect();
         best.par_sort_unstable();
         let best = best.iter().take(request.limit).map(|rank| rank.0.function.0).collect();
-        let matched: Vec<Entry> =
-            harvests.into_iter().flat_map(|harvest| harvest.matched).collect();
+        let matched: Vec<Entry> = chunks.into_iter().flat_map(|found| found.matched).collect();
         let total = matched.len() - hidden;
         self.last = Some((request.query.clone(), matched));
-        Some(Matches { best, total, hidden })
+        Ok(Matches { best, total, hidden, out_of: self.entries.len() })
     }
 }
 
 impl<'a> Request<'a> {
     pub fn new(query: &'a Query, limit: usize) -> Request<'a> {
-        Request { query, limit, keep: &|_| true, weight: None, is_cancelled: &|| false }
+        Request { query, limit, keep: &|_| true, weight: None }
     }
 }
 
@@ -131,36 +121,36 @@ fn prominence(graph: &Graph) -> Vec<u32> {
 
 /// What one chunk of entries yields.
 #[derive(Default)]
-struct Harvest {
+struct ChunkMatches {
     matched: Vec<Entry>,
     hidden: usize,
     /// The worst is on top.
     best: BinaryHeap<Reverse<Rank>>,
 }
 
-fn harvest(graph: &Graph, request: &Request<'_>, entries: &[Entry]) -> Harvest {
+fn search_chunk(graph: &Graph, request: &Request<'_>, entries: &[Entry]) -> ChunkMatches {
     let ranker = Ranker::new(request);
     let letters = request.query.letters();
-    let mut harvest = Harvest::default();
+    let mut found = ChunkMatches::default();
     for entry in entries.iter().filter(|entry| entry.letters & letters == letters) {
         let Some(function) = request.query.matching_variant(graph, entry.function) else {
             continue;
         };
-        harvest.matched.push(*entry);
+        found.matched.push(*entry);
         if !(request.keep)(function) {
-            harvest.hidden += 1;
+            found.hidden += 1;
             continue;
         }
-        let is_full = harvest.best.len() >= request.limit;
-        let to_beat = harvest.best.peek().filter(|_| is_full).map(|worst| worst.0);
+        let is_full = found.best.len() >= request.limit;
+        let to_beat = found.best.peek().filter(|_| is_full).map(|worst| worst.0);
         if let Some(rank) = ranker.rank_above(graph.function(function), entry.prominence, to_beat) {
-            harvest.best.push(Reverse(rank));
+            found.best.push(Reverse(rank));
             if is_full {
-                harvest.best.pop();
+                found.best.pop();
             }
         }
     }
-    harvest
+    found
 }
 
 #[cfg(test)]

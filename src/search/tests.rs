@@ -26,8 +26,14 @@ fn graph_of(functions: &[&str]) -> Graph {
     builder.finish()
 }
 
+fn find(graph: &Graph, query: &Query, limit: usize) -> Matches {
+    Searcher::new(graph)
+        .search(graph, &Request::new(query, limit), &CancelToken::default())
+        .unwrap()
+}
+
 fn found<'g>(graph: &'g Graph, query: &str) -> Vec<&'g str> {
-    let matches = find(graph, &Query::parse(query).unwrap(), usize::MAX, &|_| true);
+    let matches = find(graph, &Query::parse(query).unwrap(), usize::MAX);
     matches.best.iter().map(|&function| graph.function(function).qualified()).collect()
 }
 
@@ -97,16 +103,9 @@ fn variants_are_one_match_and_any_of_them_can_be_asked_for() {
     let variants: Vec<_> = builder.so_far().functions().map(|function| function.id).collect();
     builder.set_variants(&variants);
     let graph = builder.finish();
-    let best = |query| find(&graph, &Query::parse(query).unwrap(), 9, &|_| true).best;
+    let best = |query| find(&graph, &Query::parse(query).unwrap(), 9).best;
     assert_eq!(best("open"), [variants[0]]);
     assert_eq!(best("open tag:windows"), [variants[1]]);
-}
-
-#[test]
-fn a_cancelled_search_gives_nothing() {
-    let (graph, query) = (graph_of(&["a.b"]), Query::default());
-    let request = Request { is_cancelled: &|| true, ..Request::new(&query, 1) };
-    assert_eq!(Searcher::new(&graph).search(&graph, &request), None);
 }
 
 #[test]
@@ -124,12 +123,12 @@ fn pruning_and_narrowing_change_no_result() {
         let typed = word("aaabbbccAB_.é '^$!", 7);
         for (end, last) in typed.char_indices() {
             let query = Query::parse(&typed[..end + last.len_utf8()]).unwrap();
-            let mut expected = find(&graph, &query, usize::MAX, &|_| true);
+            let mut expected = find(&graph, &query, usize::MAX);
             let matching = graph.functions().filter(|it| query.matches(&graph, it.id));
             assert_eq!(expected.total, matching.count(), "{query:?}");
             expected.best.truncate(5);
-            let actual = searcher.search(&graph, &Request::new(&query, 5));
-            assert_eq!(actual, Some(expected), "{query:?}");
+            let actual = searcher.search(&graph, &Request::new(&query, 5), &CancelToken::default());
+            assert_eq!(actual, Ok(expected), "{query:?}");
         }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use tree_sitter::{ParseOptions, ParseState, Parser, Query, QueryCursor, StreamingIterator};
 
 use super::Source;
+use crate::cancel::CancelToken;
 use crate::lang::Appearance;
 
 /// Larger files stay plain. They are generated tables, and their trees take hundreds of megabytes.
@@ -31,12 +32,12 @@ pub enum Token {
 
 impl Highlight {
     /// `None` if the file stays plain, or the work was cancelled.
-    pub fn of(source: &Source, is_cancelled: &dyn Fn() -> bool) -> Option<Highlight> {
+    pub fn of(source: &Source, cancel: &CancelToken) -> Option<Highlight> {
         let text = Some(source.text.as_bytes()).filter(|it| it.len() <= MAX_HIGHLIGHTED_BYTES)?;
         let appearance = source.appearance?;
         let mut parser = Parser::new();
         parser.set_language(&appearance.highlighting?.0()).ok()?;
-        let mut on_progress = |_: &ParseState| match is_cancelled() {
+        let mut on_progress = |_: &ParseState| match cancel.is_cancelled() {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),
         };
@@ -52,7 +53,7 @@ impl Highlight {
         cursor.set_max_start_depth(Some(MAX_DEPTH));
         let mut matches = cursor.matches(&query, tree.root_node(), text);
         while let Some(found) = matches.next() {
-            if is_cancelled() {
+            if cancel.is_cancelled() {
                 return None;
             }
             spans.extend(found.captures().iter().filter_map(|capture| {
@@ -113,7 +114,7 @@ mod tests {
     fn tokens_follow_the_grammar() {
         let text = "package p\n// é\nfunc f(n int) { g(\"a\\n\", 1) }\n";
         let source = Source::new(text.to_owned(), crate::lang::appearance("go", "a.go"));
-        let highlight = Highlight::of(&source, &|| false).unwrap();
+        let highlight = Highlight::of(&source, &CancelToken::default()).unwrap();
         let token = |piece| highlight.token_at(text.find(piece).unwrap());
         assert_eq!(
             ["é", "func", "n int", "int", "g(", "\"a", "1"].map(token),

@@ -9,8 +9,9 @@ use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 use unicode_width::UnicodeWidthStr;
 
-use super::app::{App, Event, Inbox};
-use super::{Effect, Options, view};
+use super::app::App;
+use super::events::{Event, Inbox};
+use super::{Effect, Options};
 use crate::config::Key;
 use crate::workspace::Update;
 
@@ -33,8 +34,22 @@ impl Headless {
 
     /// Hands over news from an index, and waits for all that follows from it.
     pub fn update(&mut self, update: Update) {
-        self.app.handle(Event::Index(update));
+        self.frame_after(Event::Index(update));
         self.settle();
+    }
+
+    /// As [`Headless::update`], but only waits for the first frame that shows `text`. Returns the
+    /// time until that frame, or `None` if none shows it.
+    pub fn update_until_shown(&mut self, update: Update, text: &str) -> Option<Duration> {
+        let start = Instant::now();
+        self.frame_after(Event::Index(update));
+        while !self.text().contains(text) {
+            if self.app.context.jobs.are_idle() {
+                return None;
+            }
+            self.frame_after(self.inbox.wait());
+        }
+        Some(start.elapsed())
     }
 
     /// Presses each of `keys`, such as `serve<enter>j<ctrl-d>`, and waits for all that follows.
@@ -60,7 +75,7 @@ impl Headless {
     }
 
     /// Does what the loop does for one event, and returns the time from the event to its frame.
-    /// Workers may still be busy afterwards.
+    /// Jobs may still be running afterwards.
     pub fn send(&mut self, event: event::Event) -> Duration {
         let start = Instant::now();
         if let event::Event::Resize(width, height) = event {
@@ -70,16 +85,22 @@ impl Headless {
         start.elapsed()
     }
 
-    /// Waits until no worker is busy, and returns the time taken by the slowest frame meanwhile.
+    /// Handles `events` as the loop does those that it reads at once, with no frame and no job's
+    /// answer between them.
+    pub fn send_together(&mut self, events: Vec<event::Event>) {
+        events.into_iter().for_each(|event| self.app.handle(Event::Terminal(event)));
+        self.frame_after(Event::InputWaits);
+    }
+
+    /// Waits until no job is running, and returns the time taken by the slowest frame meanwhile.
     pub fn settle(&mut self) -> Duration {
         let mut slowest = Duration::ZERO;
-        while !self.app.workers.are_idle() {
+        while !self.app.context.jobs.are_idle() {
             let event = self.inbox.wait();
             let start = Instant::now();
             self.frame_after(event);
             slowest = slowest.max(start.elapsed());
         }
-        self.draw();
         slowest
     }
 
@@ -90,7 +111,7 @@ impl Headless {
 
     /// Ends it as leaving the real one does.
     pub fn close(self) {
-        self.app.keep_position();
+        self.app.save_position();
     }
 
     pub fn buffer(&self) -> &Buffer {
@@ -114,13 +135,9 @@ impl Headless {
 
     fn frame_after(&mut self, event: Event) {
         self.app.handle(event);
-        while let Some(event) = self.inbox.next_for_this_frame(&mut self.app) {
+        while let Some(event) = self.app.prepare_frame(&self.inbox) {
             self.app.handle(event);
         }
-        self.draw();
-    }
-
-    fn draw(&mut self) {
-        let Ok(_) = self.screen.draw(|frame| view::draw(&self.app, frame));
+        let Ok(_) = self.screen.draw(|frame| self.app.draw(frame));
     }
 }

@@ -1,6 +1,6 @@
 //! Where each pane lies. Drawing, scrolling and the mouse all ask here.
 
-use ratatui::layout::{Margin, Rect, Size};
+use ratatui::layout::{Margin, Position, Rect, Size};
 
 /// From this width the source has 80 columns beside the list. Below it, the source lies under both.
 const WIDE: u16 = 124;
@@ -14,7 +14,36 @@ const POPUP_WIDTH: u16 = 80;
 pub enum Pane {
     List,
     Tree,
-    Details,
+    Source,
+}
+
+impl Pane {
+    pub fn next(self) -> Pane {
+        match self {
+            Pane::List => Pane::Tree,
+            Pane::Tree => Pane::Source,
+            Pane::Source => Pane::List,
+        }
+    }
+}
+
+/// Where an overlay lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    Popup,
+    Footer,
+    /// In place of the list and the tree.
+    AboveSource,
+}
+
+/// All that decides the layout.
+#[derive(Clone, Copy, Debug)]
+pub struct Screen {
+    pub size: Size,
+    /// The pane that takes the keys when there is no overlay.
+    pub focus: Pane,
+    pub is_zoomed: bool,
+    pub overlay: Option<Placement>,
 }
 
 /// A pane that is not shown has no area.
@@ -23,14 +52,24 @@ pub struct Layout {
     pub list: Rect,
     pub tree: Rect,
     pub map: Rect,
-    pub details: Rect,
+    pub source: Rect,
     /// For help, the overview and the palette.
     pub popup: Rect,
     pub footer: Rect,
 }
 
-impl Layout {
-    pub fn new(size: Size, focus: Pane, is_zoomed: bool, has_map: bool) -> Layout {
+impl Screen {
+    pub fn new(focus: Pane) -> Screen {
+        Screen { size: Size::default(), focus, is_zoomed: false, overlay: None }
+    }
+
+    pub fn has_focus(self, pane: Pane) -> bool {
+        self.focus == pane && self.overlay.is_none()
+    }
+
+    pub fn layout(self) -> Layout {
+        let Screen { size, focus, is_zoomed, overlay } = self;
+        let has_map = overlay == Some(Placement::AboveSource);
         let (body, footer) =
             split_rows(Rect::from((Default::default(), size)), size.height.saturating_sub(1));
         // A sliver of the panes around a popup would only be clutter.
@@ -45,30 +84,37 @@ impl Layout {
         match focus {
             _ if has_map && is_alone => layout.map = body,
             _ if has_map => {
-                (layout.map, layout.details) = split_rows(body, body.height - body.height / 3)
+                (layout.map, layout.source) = split_rows(body, body.height - body.height / 3)
             }
             Pane::List if is_alone => layout.list = body,
             Pane::Tree if is_alone => layout.tree = body,
-            Pane::Details if is_alone => layout.details = body,
+            Pane::Source if is_alone => layout.source = body,
             _ if size.width >= WIDE => {
                 let (list, right) = split_columns(body, list_width);
                 layout.list = list;
-                (layout.tree, layout.details) = split_rows(right, upper_height);
+                (layout.tree, layout.source) = split_rows(right, upper_height);
             }
             _ => {
-                let (upper, details) = split_rows(body, upper_height);
+                let (upper, source) = split_rows(body, upper_height);
                 let list_width = match focus {
                     Pane::List if size.width >= NARROW => list_width + list_width / 5,
                     // Deep rows need the room more than the list does.
                     _ if size.width >= NARROW => list_width - list_width / 3,
                     Pane::List => size.width,
-                    Pane::Tree | Pane::Details => 0,
+                    Pane::Tree | Pane::Source => 0,
                 };
                 (layout.list, layout.tree) = split_columns(upper, list_width);
-                layout.details = details;
+                layout.source = source;
             }
         }
         layout
+    }
+}
+
+impl Layout {
+    pub fn pane_at(&self, position: Position) -> Option<Pane> {
+        let panes = [(Pane::List, self.list), (Pane::Tree, self.tree), (Pane::Source, self.source)];
+        panes.into_iter().find(|(_, area)| area.contains(position)).map(|(pane, _)| pane)
     }
 
     /// The list's rows, which lie under its query.

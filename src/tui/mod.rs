@@ -1,28 +1,24 @@
 //! The explorer: search, tree and source, on a graph that keeps itself current.
 //!
-//! Keys become actions, actions change the state (`app`), and the state is drawn (`view`). What has
-//! a side effect comes back as an [`Effect`], and what may exceed a frame runs on `workers`. Only
-//! `session` touches the terminal, so [`Headless`] can drive the same explorer without one.
+//! A key becomes an action, `app` routes the action to one of the `views`, and each view draws its
+//! own state. A side effect comes back as an [`Effect`], and what may take longer than a frame runs
+//! as one of the `jobs`. Only `session` touches the terminal, so [`Headless`] can drive the same
+//! explorer without one.
 
 mod app;
-mod cursor;
+mod context;
 mod editor;
-mod finder;
+mod events;
 mod headless;
+mod jobs;
 mod layout;
-mod line_input;
-mod map;
-mod memory;
+mod persistence;
 mod session;
-mod snapshot;
-mod sources;
-mod tree;
-mod view;
-mod workers;
+mod views;
+mod widgets;
 
 use std::path::PathBuf;
 
-pub use app::Effect;
 pub use headless::Headless;
 pub use session::run;
 
@@ -41,6 +37,16 @@ pub struct Options {
     pub sample_type: Option<String>,
     /// The git revision to mark changes since.
     pub since: Option<String>,
+}
+
+/// Something for the terminal's owner to do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Quit(Outcome),
+    Edit { file: PathBuf, line: u32 },
+    Copy(String),
+    Suspend,
+    Repaint,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -8,8 +8,9 @@ use anyhow::{Context, Result, ensure};
 use crossterm::event;
 use ratatui::backend::CrosstermBackend;
 
-use super::app::{App, Effect, Event, Inbox};
-use super::{Options, Outcome, editor, view};
+use super::app::App;
+use super::events::{Event, Inbox};
+use super::{Effect, Options, Outcome, editor};
 use crate::config;
 use crate::platform::terminal::{self, FrameWriter, Terminal};
 
@@ -29,7 +30,7 @@ pub fn run(options: Options) -> Result<Outcome> {
     let screen = ratatui::Terminal::new(CrosstermBackend::new(FrameWriter::default()))?;
     app.start_indexing();
     let outcome = Session { terminal, screen, inbox, has_input: false }.run(&mut app);
-    app.keep_position();
+    app.save_position();
     // Freeing a large graph takes longer than ending the process does.
     std::mem::forget(app);
     outcome
@@ -48,7 +49,7 @@ impl Session {
         let resume_watching = watch_input(self.inbox.sender());
         self.repaint(app)?;
         loop {
-            self.screen.draw(|frame| view::draw(app, frame))?;
+            self.screen.draw(|frame| app.draw(frame))?;
             let mut next = Some(self.inbox.wait());
             while let Some(event) = next {
                 self.handle(app, event);
@@ -62,7 +63,7 @@ impl Session {
                     }
                     app.handle(Event::Terminal(event::read()?));
                 }
-                next = self.inbox.next_for_this_frame(app);
+                next = app.prepare_frame(&self.inbox);
             }
             if std::mem::take(&mut self.has_input) {
                 resume_watching.send(())?;
@@ -75,7 +76,7 @@ impl Session {
         app.handle(event);
     }
 
-    /// A key that was held back can open the editor while the watcher is still at the terminal.
+    /// A key that was typed ahead can open the editor while the watcher is still at the terminal.
     fn stop_watching_input(&mut self, app: &mut App) {
         while !self.has_input {
             terminal::interrupt_wait_for_input();
@@ -95,7 +96,8 @@ impl Session {
                 }
                 Effect::Edit { file, line } => {
                     self.stop_watching_input(app);
-                    let command = editor::command(app.config.editor.as_deref(), &file, line);
+                    let command =
+                        editor::command(app.context.config.editor.as_deref(), &file, line);
                     let edited = command.and_then(|command| self.edit(command));
                     app.reload();
                     self.repaint(app).and(edited)

@@ -4,7 +4,7 @@ use callscope::graph::{Builder, Location, NewFunction, Tags};
 use callscope::query::{Lookup, lookup, select};
 
 use crate::checkout::Checkout;
-use crate::sketch::Sketch;
+use crate::sketch::{Sketch, running};
 
 fn answer(graph: &str, query: &str) -> String {
     let sketch = Sketch::new(graph);
@@ -22,6 +22,7 @@ fn any_tail_names_a_function_with_any_separator() {
         assert_eq!(answer(graph, query), "net/http.Server.Serve");
     }
     assert_eq!(answer(graph, "net/http.(*Server).Serve"), "net/http.Server.Serve");
+    assert_eq!(answer(graph, "http.(*Server[...]).Serve(0xc000)"), "net/http.Server.Serve");
     assert_eq!(answer(graph, "task.spawn"), "tokio::task::spawn");
 }
 
@@ -92,10 +93,10 @@ fn a_shortened_path_suggests_the_most_used_function_first() {
 #[test]
 fn a_pattern_is_a_name_or_else_a_regular_expression() {
     let sketch = Sketch::new("os.Write > sys.Write sys.WriteAt");
-    let found = |pattern| sketch.labels(select(&sketch.graph, pattern).unwrap());
+    let found = |pattern| sketch.labels(select(&sketch.graph, pattern, &running()).unwrap());
     assert_eq!(found("Write"), "os.Write sys.Write");
     assert_eq!(found(r"^sys\."), "sys.Write sys.WriteAt");
-    assert!(select(&sketch.graph, "(").is_err());
+    assert!(select(&sketch.graph, "(", &running()).is_err());
 }
 
 #[test]

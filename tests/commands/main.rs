@@ -8,4 +8,5 @@ mod printing;
 mod properties;
 mod questions;
 mod sketch;
+mod streaming;
 mod trees;

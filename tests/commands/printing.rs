@@ -199,7 +199,15 @@ fn a_closed_pipe_ends_quietly() {
     let callees: String =
         (0..5000).map(|index| format!("main;function_number_{index} 1\n")).collect();
     let checkout = Checkout::new(&[("wide.folded", &callees)]);
-    for words in ["callees main", "callees main --format json", "find f", "export", "top"] {
+    for words in [
+        "callees main",
+        "callees main --format json",
+        "callees main --format vimgrep",
+        "unused",
+        "find f",
+        "export",
+        "top",
+    ] {
         let mut command = checkout.callscope();
         command.args(words.split(' ')).arg("wide.folded");
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();

@@ -3,11 +3,19 @@
 use callscope::graph::Direction::{Callees, Callers};
 use callscope::query::{self, Affected, Exports, Filter, Noise, Recursion};
 
-use crate::sketch::{Sketch, hiding};
+use crate::sketch::{Sketch, hiding, running};
 
 fn paths(graph: &str, filter: &Filter, limit: usize) -> Vec<String> {
     let sketch = Sketch::new(graph);
-    let chains = query::paths(&sketch.graph, filter, sketch.id("a"), sketch.id("z"), limit);
+    let chains = query::paths(
+        &sketch.through(filter),
+        Some(sketch.id("a")),
+        sketch.id("z"),
+        limit,
+        &running(),
+    )
+    .unwrap()
+    .chains;
     chains.iter().map(|chain| sketch.chain(chain)).collect()
 }
 
@@ -44,7 +52,8 @@ fn entry_points_come_before_tests_and_may_be_named() {
         Sketch::new("main is entry; t is test entry; main > a; a > z; t > z y; task > x");
     callscope::graph::mark_entry_points(&mut sketch.graph, &["task".to_owned()]);
     for (to, expected) in [("z", "main a z"), ("y", "t y"), ("x", "task x"), ("main", "main")] {
-        let chains = query::paths_from_entries(&sketch.graph, &Filter::default(), sketch.id(to), 9);
+        let chains =
+            query::paths(&sketch.analysis(), None, sketch.id(to), 9, &running()).unwrap().chains;
         assert_eq!(chains.iter().map(|chain| sketch.chain(chain)).collect::<Vec<_>>(), [expected]);
     }
 }
@@ -52,7 +61,8 @@ fn entry_points_come_before_tests_and_may_be_named() {
 #[test]
 fn a_library_is_entered_through_its_other_exports() {
     let sketch = Sketch::new("api is exported; z is exported; api > a; a > z");
-    let chains = query::paths_from_entries(&sketch.graph, &Filter::default(), sketch.id("z"), 9);
+    let chains =
+        query::paths(&sketch.analysis(), None, sketch.id("z"), 9, &running()).unwrap().chains;
     assert_eq!(chains.iter().map(|chain| sketch.chain(chain)).collect::<Vec<_>>(), ["api a z"]);
 }
 
@@ -60,7 +70,7 @@ fn a_library_is_entered_through_its_other_exports() {
 fn reach_counts_variants_once_and_placeholders_never() {
     let sketch = Sketch::new("a ~ f@linux f@mac; a > ?x a; f@mac > z; other > f@linux");
     let count = |label, direction| {
-        query::reach_count(&sketch.graph, &Filter::default(), sketch.id(label), direction)
+        query::reach_count(&sketch.analysis(), sketch.id(label), direction, &running()).unwrap()
     };
     assert_eq!((count("a", Callees), count("z", Callers)), (2, 3));
 }
@@ -69,7 +79,7 @@ fn reach_counts_variants_once_and_placeholders_never() {
 fn cycles_come_largest_first_each_with_a_loop() {
     let sketch = Sketch::new("s > s; a > a b; b > c; c > a d; d > a; i : m; m > i; x > a");
     let cycles = |recursion| -> Vec<String> {
-        let cycles = query::cycles(&sketch.graph, &Filter::default(), recursion).into_iter();
+        let cycles = query::cycles(&sketch.analysis(), recursion, &running()).unwrap().into_iter();
         cycles.map(|it| sketch.labels(it.functions) + ": " + &sketch.chain(&it.example)).collect()
     };
     assert_eq!(cycles(Recursion::Direct), ["a b c d: a b c a", "s: s s"]);
@@ -78,7 +88,12 @@ fn cycles_come_largest_first_each_with_a_loop() {
 
 fn unused(graph: &str, filter: &Filter, exports: Exports) -> String {
     let sketch = Sketch::new(graph);
-    sketch.labels(query::unused(&sketch.graph, filter, exports).iter().map(|it| it.function))
+    sketch.labels(
+        query::unused(&sketch.through(filter), exports, &running())
+            .unwrap()
+            .iter()
+            .map(|it| it.function),
+    )
 }
 
 #[test]
@@ -99,7 +114,7 @@ fn hidden_tests_still_use_what_they_call() {
 #[test]
 fn unused_tells_which_have_callers() {
     let sketch = Sketch::new("dead > deader dead");
-    let unused = query::unused(&sketch.graph, &Filter::default(), Exports::Used);
+    let unused = query::unused(&sketch.analysis(), Exports::Used, &running()).unwrap();
     assert_eq!(unused.iter().map(|it| it.has_callers).collect::<Vec<_>>(), [false, true]);
 }
 
@@ -109,7 +124,7 @@ fn impact_is_ordered_by_distance_then_directness_then_package() {
         "i : p.f@linux; guess ~ p.f@linux; q.a > p.f@linux; p.b > p.f@linux; far > i; x > ?f; \
          q.t is test entry; q.t > p.b; p.t is test entry; p.t > p.f@linux; p.f@mac > y",
     );
-    let impact = query::impact(&sketch.graph, &Filter::default(), &[sketch.id("p.f@mac")]);
+    let impact = query::impact(&sketch.analysis(), &[sketch.id("p.f@mac")], &running()).unwrap();
     let labels = |all: &[Affected]| sketch.labels(all.iter().map(|it| it.function));
     assert_eq!(labels(&impact.callers), "p.b q.a guess i far");
     assert_eq!(labels(&impact.tests), "p.t q.t");
@@ -120,7 +135,7 @@ fn impact_is_ordered_by_distance_then_directness_then_package() {
 #[test]
 fn the_overview_counts_sites_and_ranks_by_functions() {
     let sketch = Sketch::new("a > b b c ?x; a & b; b ~ c; i : c; c > out; out is external");
-    let overview = query::overview(&sketch.graph, &Filter::default(), 2);
+    let overview = query::overview(&sketch.analysis(), 2, &running()).unwrap();
     assert_eq!((overview.exact_calls, overview.likely_calls, overview.unresolved_calls), (4, 1, 1));
     assert_eq!((overview.dispatches, overview.references), (1, 1));
     assert_eq!((overview.languages[0].functions, overview.external_functions), (4, 1));
@@ -132,6 +147,6 @@ fn the_overview_counts_sites_and_ranks_by_functions() {
 fn a_chain_goes_through_the_preferred_variant_if_it_can() {
     let sketch = Sketch::new("f@linux > z; a : f@mac; a : f@linux; f@mac > z");
     let (from, to) = (sketch.id("a"), sketch.id("z"));
-    let chains = query::paths(&sketch.graph, &Filter::default(), from, to, 1);
+    let chains = query::paths(&sketch.analysis(), Some(from), to, 1, &running()).unwrap().chains;
     assert_eq!(chains[0].steps[0].callee, sketch.id("f@linux"));
 }

@@ -1,12 +1,14 @@
 //! Graphs in a line of text.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
+use callscope::cancel::CancelToken;
 use callscope::graph::{
     Builder, CallSite, Confidence, EdgeKind, FunctionId, Graph, Location, NewFunction, Reason,
     Tags, TextId,
 };
-use callscope::query::{Chain, Filter, Noise};
+use callscope::query::{Analysis, Chain, Filter, Noise, Snapshot};
 
 pub struct Sketch {
     pub graph: Graph,
@@ -86,6 +88,14 @@ impl Sketch {
         Sketch { graph: builder.finish(), labels: labels.into_iter().map(str::to_owned).collect() }
     }
 
+    pub fn analysis(&self) -> Analysis {
+        self.through(&Filter::default())
+    }
+
+    pub fn through(&self, filter: &Filter) -> Analysis {
+        Analysis::new(Snapshot::new(Arc::new(self.graph.clone())), filter.clone())
+    }
+
     pub fn id(&self, label: &str) -> FunctionId {
         self.graph.function_at(self.labels.iter().position(|it| it == label).expect(label)).id
     }
@@ -106,6 +116,11 @@ impl Sketch {
 pub fn site(at: Location, byte_column: u16, kind: EdgeKind, confidence: Confidence) -> CallSite {
     let (reason, note) = (Reason::Stated, TextId::default());
     CallSite { location: at, byte_column, kind, confidence, reason, note }
+}
+
+/// A token that has not been cancelled.
+pub fn running() -> CancelToken {
+    CancelToken::default()
 }
 
 pub fn hiding(noise: Noise) -> Filter {

@@ -1,9 +1,11 @@
 //! The rows of callees and callers trees.
 
 use callscope::graph::Direction::{self, Callees, Callers};
-use callscope::query::{Child, Depth, Filter, Fold, Hidden, Link, Node, Noise, Tree, leading_to};
+use callscope::query::{
+    self, Child, Depth, Filter, Fold, Hidden, Link, Node, Noise, Outline, Tree,
+};
 
-use crate::sketch::{Sketch, hiding};
+use crate::sketch::{Sketch, running};
 
 fn label(sketch: &Sketch, child: &Child) -> String {
     let name = sketch.label(child.node.function());
@@ -16,8 +18,8 @@ fn label(sketch: &Sketch, child: &Child) -> String {
 
 /// Each row after one dot for each level below the first.
 fn outline(sketch: &Sketch, tree: Tree<'_>, root: &str, depth: Depth) -> String {
-    let (rows, _) = tree.outline(sketch.id(root), depth, |_, _| ());
-    let rows = rows.iter().map(|row| {
+    let outline = Outline::new(tree, sketch.id(root), depth, &running()).unwrap();
+    let rows = outline.rows().map(|row| {
         let fold = match row.fold {
             Some(Fold::Recursion) => "!",
             Some(Fold::Repeat) => "^",
@@ -30,8 +32,8 @@ fn outline(sketch: &Sketch, tree: Tree<'_>, root: &str, depth: Depth) -> String 
 }
 
 fn tree(graph: &str, root: &str, direction: Direction, depth: usize) -> String {
-    let (sketch, filter) = (Sketch::new(graph), Filter::default());
-    outline(&sketch, Tree::new(&sketch.graph, &filter, direction), root, Depth::AtMost(depth))
+    let sketch = Sketch::new(graph);
+    outline(&sketch, Tree::new(&sketch.analysis(), direction), root, Depth::AtMost(depth))
 }
 
 #[test]
@@ -69,24 +71,20 @@ fn a_subtree_is_open_once_where_it_is_nearest() {
 #[test]
 fn a_filter_hides_rows_and_counts_them() {
     let sketch = Sketch::new("a > log.put t fmt.Print b; a ~ c; a & d; t is test");
-    let mut filter = hiding(Noise::Tests);
-    filter.toggle(Noise::Doubtful);
-    filter.toggle(Noise::References);
-    filter.mute("log");
-    filter.mute("Print");
-    let children =
-        Tree::new(&sketch.graph, &filter, Callees).children(Node::Function(sketch.id("a")));
+    let kinds = [Noise::Tests, Noise::Doubtful, Noise::References];
+    let analysis = sketch.through(&Filter::new(kinds, ["log".to_owned(), "Print".to_owned()]));
+    let children = Tree::new(&analysis, Callees).children(Node::Function(sketch.id("a")));
     assert_eq!(sketch.labels(children.rows.iter().map(|row| row.node.function())), "b");
     assert_eq!(children.hidden, 5);
-    assert_eq!(filter.count_hidden(&sketch.graph), Hidden { functions: 3, sites: 5 });
+    assert_eq!(query::hidden(&analysis, &running()), Ok(Hidden { functions: 3, sites: 5 }));
 }
 
 #[test]
 fn a_narrowed_tree_goes_on_to_its_target_by_the_shortest_way() {
     let sketch = Sketch::new("a > dead b; b > long c; long > c; c > write; write > after");
-    let filter = Filter::default();
-    let leading = leading_to(&sketch.graph, &filter, &[sketch.id("write")], Callees);
-    let tree = Tree { leading: Some(&leading), ..Tree::new(&sketch.graph, &filter, Callees) };
+    let analysis = sketch.analysis();
+    let leading = query::leading_to(&analysis, "write", Callees, &running()).unwrap();
+    let tree = Tree { leading: Some(&leading), ..Tree::new(&analysis, Callees) };
     assert_eq!(outline(&sketch, tree, "a", Depth::ThenShortest(1)), "b .c ..write");
     assert_eq!(outline(&sketch, tree, "a", Depth::AtMost(9)), "b .long ..c^ .c ..write");
 }

@@ -144,7 +144,15 @@ impl Tree {
 
     /// The graph of the files as they are now, without what has been edited out of them.
     pub fn graph(&self) -> Graph {
+        self.graph_after(0)
+    }
+
+    /// The same, with `count` other functions taking the first ids.
+    pub fn graph_after(&self, count: usize) -> Graph {
         let mut builder = Builder::new(self.folder.path().to_owned());
+        for _ in 0..count {
+            builder.add_function(NewFunction::default());
+        }
         let files = FILES.map(|(path, _)| {
             (path, builder.add_file(path, "go", self.read(path).lines().count() as u32))
         });

@@ -112,3 +112,25 @@ fn very_many_callers_are_found_off_the_frame_and_fold_by_package() {
     explorer.press("serve<enter>cGk").selects("f9999").press("g").shows("10,002 callers");
     explorer.press("M").shows("▸ p0 3,334");
 }
+
+#[test]
+fn the_selection_is_found_again_however_far_its_id_has_moved() {
+    let tree = Tree::new();
+    let mut explorer = tree.explore();
+    explorer.press("serve<enter>jjjllllv");
+    for added in [3, 1000, 0] {
+        explorer.0.update(Update::Ready(Arc::new(tree.graph_after(added))));
+        explorer.selects("save  variant 2/2");
+    }
+}
+
+#[test]
+fn the_list_keeps_its_rows_while_the_tree_shows_an_edit() {
+    let tree = Tree::new();
+    let mut explorer = tree.explore();
+    explorer.press("serve<enter>jj").shows("Functions 2/13");
+    tree.replace("web/server.go", "func cleanUp() {}", "");
+    assert!(explorer.0.update_until_shown(tree.ready(), "Serve › Handle").is_some());
+    explorer.shows("Functions 2/").lacks("Working").0.settle();
+    explorer.shows("Functions 2/12");
+}

@@ -1,8 +1,11 @@
 //! Paths, reach, lists, noise, the map, and profiles.
 
 use std::process::Command;
+use std::sync::Arc;
 
-use callscope::tui::Options;
+use callscope::graph::{Builder, NewFunction};
+use callscope::tui::{Headless, Options};
+use callscope::workspace::Update;
 use crossterm::event::Event;
 use insta::assert_snapshot;
 
@@ -109,4 +112,34 @@ fn a_profile_puts_cost_on_rows_and_opens_its_hottest_path() {
     explorer.shows("100.0% matched").send(Event::Resize(110, 30));
     assert_snapshot!(explorer.press("<enter>*llll").selects("save").text());
     explorer.press("sgjjj").selects("Println");
+}
+
+#[test]
+fn escape_stops_any_question() {
+    let tree = Tree::new();
+    for keys in ["p", "rsave<enter>", "C", "U<tab>", "U/", "Ojj", "M"] {
+        let mut explorer = tree.explore();
+        let before = explorer.press("serve<enter>").text();
+        // No answer is taken in between, so the question is still running when `esc` comes.
+        explorer.0.send_together(Headless::keys(&format!("{keys}<esc>")).unwrap());
+        explorer.0.settle();
+        assert_eq!(explorer.text(), before, "{keys}");
+    }
+}
+
+#[test]
+fn a_search_for_paths_that_reaches_its_limit_says_so() {
+    let tree = Tree::new();
+    let graph = tree.graph();
+    let edge = graph.all_edges().next().unwrap();
+    let (main, site) = (edge.caller, edge.sites[0]);
+    let mut builder = Builder::from(graph);
+    let mut clique = vec![main];
+    clique.extend((0..200).map(|_| builder.add_function(NewFunction::default())));
+    for (&caller, &callee) in clique.iter().flat_map(|a| clique.iter().map(move |b| (a, b))) {
+        builder.add_call(caller, callee, site);
+    }
+    let mut explorer = tree.before_indexing(tree.options());
+    explorer.0.update(Update::Ready(Arc::new(builder.finish())));
+    explorer.press("serve<enter>p").shows("Paths from entry points").shows("search limit reached");
 }

@@ -1,6 +1,6 @@
 use callscope::formats::Format::{Dot, Json};
 use callscope::formats::export::{self, Format, Part};
-use callscope::graph::{Confidence, Direction, EdgeKind, Graph};
+use callscope::graph::{Confidence, EdgeKind, Graph};
 
 use crate::{calls, error, function, names, parse};
 
@@ -63,7 +63,7 @@ fn faults_in_json_name_their_row() {
 fn a_part_holds_only_what_was_chosen() {
     let graph = parse(Json, WHOLE);
     let root = graph.function_at(0).id;
-    let part = Part::of(&graph, [root], graph.edges(root, Direction::Callees));
+    let part = Part::of(&graph, [root], move |edge| edge.caller == root);
     let reopened: Graph = parse(Json, written(&part, Format::Json));
     let counts = (reopened.function_count(), reopened.all_edges().len(), reopened.files().len());
     assert_eq!(counts, (2, 1, 1));

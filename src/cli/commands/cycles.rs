@@ -1,13 +1,9 @@
 //! `cycles`: each group of mutually recursive functions with one loop, then self-recursion.
 
-use serde_json::{Value, json};
-
 use crate::cli::arguments::{Cycles, Shared};
-use crate::cli::json;
-use crate::cli::page::{Line, Page, Role};
+use crate::cli::page::{Line, Role, chain_lines, more, print_json};
 use crate::cli::session::Session;
-use crate::graph::Graph;
-use crate::query::{self, Cycle, Recursion};
+use crate::query::{self, Cycle, Recursion, Step, json};
 use crate::text::{counted, grouped};
 
 /// Room for a hand-written parser. With dispatch, one group may hold most of the program.
@@ -15,44 +11,43 @@ const MEMBERS_SHOWN: usize = 100;
 
 pub fn run(arguments: &Cycles, shared: &Shared) -> anyhow::Result<()> {
     let session = Session::open(&arguments.question, shared)?;
-    let graph = session.graph;
+    let graph = session.graph();
     let recursion = if arguments.dispatch { Recursion::Indirect } else { Recursion::Direct };
-    let cycles = query::cycles(graph, &session.filter, recursion);
+    let cycles = query::cycles(&session.analysis, recursion, &session.cancel)?;
     if session.wants_json() {
-        let cycle = |cycle: &Cycle| {
-            let functions = json::functions(graph, &cycle.functions);
-            json!({"functions": functions, "loop": json::chain(graph, &cycle.example)})
-        };
-        return json::print(&json!({"cycles": cycles.iter().map(cycle).collect::<Value>()}));
+        return print_json(&json::cycles(graph, &cycles));
     }
 
     let mut page = session.page();
     let (groups, singles) = cycles.split_at(cycles.partition_point(|it| it.functions.len() > 1));
-    groups.iter().for_each(|group| push_group(&mut page, graph, group));
-    if !singles.is_empty() {
-        page.heading(&counted(singles.len(), "self-recursive function"));
+    for group in groups {
+        let title = format!("{} functions that call each other", grouped(group.functions.len()));
+        page.section(&title, || group_lines(&session, group))?;
     }
-    for step in singles.iter().flat_map(|single| &single.example.steps) {
-        let line = Line::indented().name(graph.function(step.callee));
-        let site = &step.site;
-        page.push(line.edge_marks(graph, site.kind, site.confidence, site).at_site(site));
+    if !singles.is_empty() {
+        let line = |Step { callee, site, .. }: &Step| {
+            let line = Line::indented().name(graph.function(*callee));
+            line.edge_marks(graph, site.kind, site.confidence, site).at_site(site)
+        };
+        let title = counted(singles.len(), "self-recursive function");
+        page.section(&title, || singles.iter().flat_map(|it| &it.example.steps).map(line))?;
     }
     if cycles.is_empty() {
-        page.push(Line::of(Role::Plain, "no cycles"));
+        page.note(Role::Plain, "no cycles")?;
     }
-    page.print()
+    page.finish()
 }
 
-fn push_group(page: &mut Page<'_>, graph: &Graph, group: &Cycle) {
-    page.heading(&format!("{} functions that call each other", grouped(group.functions.len())));
-    page.chain(&group.example);
+fn group_lines(session: &Session, group: &Cycle) -> impl Iterator<Item = Line> {
+    let (graph, look) = (session.graph(), session.look);
     let mut in_loop: Vec<_> = group.example.steps.iter().map(|step| step.callee).collect();
     in_loop.sort_unstable();
-    let others = group.functions.iter().filter(|id| in_loop.binary_search(id).is_err());
-    for (index, &other) in others.take(MEMBERS_SHOWN).enumerate() {
-        let line = Line::indented().with(Role::Faint, if index == 0 { "also " } else { "     " });
-        page.push(line.definition(graph.function(other)));
-    }
     let left_out = (group.functions.len() - in_loop.len()).saturating_sub(MEMBERS_SHOWN);
-    page.more(left_out, "; --format json lists them all");
+    let others = group.functions.iter().filter(move |id| in_loop.binary_search(id).is_err());
+    let others = others.take(MEMBERS_SHOWN).enumerate().map(|(index, &other)| {
+        let line = Line::indented().with(Role::Faint, if index == 0 { "also " } else { "     " });
+        line.definition(graph.function(other))
+    });
+    let rest = more(look, left_out, "; --format json lists them all");
+    chain_lines(graph, look, &group.example).chain(others).chain(rest)
 }

@@ -1,34 +1,31 @@
 //! `find`: the functions that match a query, best first.
 
-use std::io::{self, BufWriter, Write};
-
-use serde_json::json;
+use std::io::{self, Write};
 
 use crate::cli::arguments::{Find, Format, Shared};
-use crate::cli::page::{Line, Role, position};
+use crate::cli::page::{Line, Role, more, position, print_json, stdout};
 use crate::cli::session::Session;
-use crate::cli::{NoAnswer, json};
 use crate::graph::{Function, FunctionId, Graph, Tags};
-use crate::search::{self, Query};
+use crate::query::{self, NoAnswer, json};
+use crate::search::Query;
 use crate::text;
 
 pub fn run(find: &Find, shared: &Shared) -> anyhow::Result<()> {
     let query = Query::parse(&find.query)?;
     let session = Session::open(&find.question, shared)?;
-    let Session { graph, ref filter, look, .. } = session;
-    let limit = look.row_limit(find.limit).min(graph.function_count().max(1));
-    let matches = search::find(graph, &query, limit, &|id| filter.shows(graph.function(id)));
+    let (graph, look) = (session.graph(), session.look);
+    let limit = look.row_limit(find.limit);
+    let matches = query::find(&session.analysis, &query, limit, &session.cancel)?;
 
     if session.wants_json() {
-        let functions = json::functions(graph, &matches.best);
-        json::print(
-            &json!({"functions": functions, "total": matches.total, "hidden": matches.hidden}),
-        )?;
+        print_json(&json::matches(graph, &matches))?;
     } else if look.is_on_screen || look.format == Format::Vimgrep {
         let mut page = session.page();
-        matches.best.iter().for_each(|&id| page.push(marked_line(&query, graph.function(id))));
-        page.more(matches.total - matches.best.len(), "; see --limit");
-        page.print()?;
+        page.paragraph(|| {
+            let lines = matches.best.iter().map(|&id| marked_line(&query, graph.function(id)));
+            lines.chain(more(look, matches.total - matches.best.len(), "; see --limit"))
+        })?;
+        page.finish()?;
     } else {
         print_columns(graph, &matches.best)?;
     }
@@ -60,7 +57,7 @@ fn marked_line(query: &Query, function: Function<'_>) -> Line {
 
 /// Two columns for programs: the qualified name, a tab, and the position.
 fn print_columns(graph: &Graph, functions: &[FunctionId]) -> io::Result<()> {
-    let mut output = BufWriter::new(io::stdout().lock());
+    let mut output = stdout();
     for function in functions.iter().map(|&id| graph.function(id)) {
         let place = function.location().map(|location| position(graph, location));
         let place = place.as_deref().unwrap_or(nowhere(function));

@@ -1,4 +1,4 @@
-//! The printing commands, one a file. Each asks the graph one question and words the answer.
+//! The printing commands, one a file. Each asks `query` one question and prints the answer.
 
 mod cycles;
 mod export;

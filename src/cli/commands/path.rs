@@ -1,58 +1,51 @@
 //! `path` and `why`: the shortest chains to a function, from another or from the entry points.
 
-use serde_json::{Value, json};
+use anyhow::{Result, bail};
 
-use crate::cli::arguments::{Shared, Why};
+use crate::cli::arguments::{Format, Shared, Why};
+use crate::cli::page::{Role, chain_lines, print_json};
 use crate::cli::session::Session;
-use crate::cli::{NoAnswer, json};
-use crate::graph::FunctionId;
-use crate::query::{self, Filter};
+use crate::cli::tell;
+use crate::query::{self, NoAnswer, NoPath, Paths, json};
 use crate::text::counted;
 
-pub fn run(from: Option<&str>, destination: &Why, shared: &Shared) -> anyhow::Result<()> {
+pub fn run(from: Option<&str>, destination: &Why, shared: &Shared) -> Result<()> {
     let session = Session::open(&destination.question, shared)?;
-    let Session { graph, ref filter, .. } = session;
+    let graph = session.graph();
     let from = from.map(|from| session.function(from)).transpose()?;
     let to = session.function(&destination.to)?;
-    let chains = match from {
-        Some(from) => query::paths(graph, filter, from, to, destination.limit.get()),
-        None => query::paths_from_entries(graph, filter, to, destination.limit.get()),
-    };
+    let limit = destination.limit.get();
+    let paths = query::paths(&session.analysis, from, to, limit, &session.cancel)?;
 
     if session.wants_json() {
-        let paths: Value = chains.iter().map(|chain| json::chain(graph, chain)).collect();
-        let from = from.map(|from| json::function(graph, from));
-        json::print(&json!({"from": from, "to": json::function(graph, to), "paths": paths}))?;
+        print_json(&json::paths(graph, &paths))?;
     } else {
         let mut page = session.page();
-        for chain in &chains {
-            page.heading(&counted(chain.steps.len(), "step"));
-            page.chain(chain);
+        for chain in &paths.chains {
+            let title = counted(chain.steps.len(), "step");
+            page.section(&title, || chain_lines(graph, session.look, chain))?;
         }
-        page.print()?;
+        match session.look.format {
+            _ if !paths.is_truncated => {}
+            Format::Vimgrep => tell(Paths::TRUNCATED),
+            _ => page.note(Role::Doubt, Paths::TRUNCATED)?,
+        }
+        page.finish()?;
     }
-    anyhow::ensure!(!chains.is_empty(), NoAnswer(why_none(&session, from, to)));
+    if paths.chains.is_empty() {
+        bail!(no_path(&session, &paths)?);
+    }
     Ok(())
 }
 
-fn why_none(session: &Session, from: Option<FunctionId>, to: FunctionId) -> String {
-    let Session { graph, ref filter, .. } = *session;
-    let name = |function| graph.function(function).qualified();
-    let doubt = match graph.placeholders(to).next() {
-        Some(_) => "; some unresolved calls may mean it, which `callers` lists",
+fn no_path(session: &Session, paths: &Paths) -> Result<NoAnswer> {
+    let name = |function| format!("`{}`", session.graph().function(function).qualified());
+    let from = paths.from.map_or("an entry point, test or export".to_owned(), name);
+    let hint = match query::why_no_path(&session.analysis, paths, &session.cancel)? {
+        Some(NoPath::Hidden) => ", except through what is hidden",
+        Some(NoPath::Reversed) => ", but there is one the other way",
+        Some(NoPath::Unresolved) => "; some unresolved calls may mean it, which `callers` lists",
         None => "",
     };
-    let Some(from) = from else {
-        return format!("no path from an entry point, test or export to `{}`{doubt}", name(to));
-    };
-    let exists = |filter, from, to| !query::paths(graph, filter, from, to, 1).is_empty();
-    let no_filter = Filter::default();
-    let hint = if !filter.is_empty() && exists(&no_filter, from, to) {
-        ", except through what is hidden"
-    } else if exists(filter, to, from) {
-        ", but there is one the other way"
-    } else {
-        doubt
-    };
-    format!("no path from `{}` to `{}`{hint}", name(from), name(to))
+    Ok(NoAnswer(format!("no path from {from} to {}{hint}", name(paths.to))))
 }

@@ -1,14 +1,16 @@
 //! `callees` and `callers`: a tree in which each function's subtree appears once.
 
-use anyhow::Result;
-use serde_json::{Value, json};
+use std::iter;
+
+use anyhow::{Result, bail};
 
 use crate::cli::arguments::{self, DEFAULT_DEPTH, Format, Shared};
-use crate::cli::page::{Line, Page, Role, percent};
+use crate::cli::page::{Line, Look, Role, percent, print_json};
 use crate::cli::session::Session;
-use crate::cli::{NoAnswer, json};
-use crate::graph::{Direction, FunctionId, Graph};
-use crate::query::{self, Child, Depth, Fold, Link, Node, Row, Tree};
+use crate::graph::Direction;
+use crate::query::{
+    self, Analysis, Child, Depth, Fold, Link, NoAnswer, Node, Outline, Row, Tree, json,
+};
 use crate::text::{counted, grouped};
 
 /// Enough to show what kind of function an unresolved call may mean. `--possible` lists them all.
@@ -19,93 +21,109 @@ const MAX_INDENTS: usize = 32;
 
 pub fn run(arguments: &arguments::Tree, direction: Direction, shared: &Shared) -> Result<()> {
     let session = Session::open(&arguments.question, shared)?;
-    let Session { graph, ref filter, .. } = session;
+    let analysis = &Analysis { sorts_by_cost: true, ..session.analysis.clone() };
     let root = session.function(&arguments.function)?;
-    let targets =
-        arguments.reaching.as_deref().map(|pattern| targets(graph, pattern)).transpose()?;
-    let leading = targets.map(|targets| query::leading_to(graph, filter, &targets, direction));
-    let tree = Tree { graph, filter, direction, leading: leading.as_ref() };
+    let leading_to = |pattern| query::leading_to(analysis, pattern, direction, &session.cancel);
+    let leading = arguments.reaching.as_deref().map(leading_to).transpose()?;
+    let tree = Tree { leading: leading.as_ref(), ..Tree::new(analysis, direction) };
     let depth = arguments.depth.map_or(Depth::ThenShortest(DEFAULT_DEPTH), Depth::AtMost);
-    let printer = Printer { session: &session, tree, root, lists_guesses: arguments.possible };
-    let (rows, hidden) = tree.outline(root, depth, |parent, children| {
-        if session.costs.is_some() {
-            children.sort_by(|a, b| printer.cost(parent, b).total_cmp(&printer.cost(parent, a)));
-        }
-    });
+    let outline = &Outline::new(tree, root, depth, &session.cancel)?;
 
     if session.wants_json() {
-        json::print(&printer.json(&rows, hidden))?;
+        print_json(&json::outline(outline))?;
     } else {
-        printer.page(&rows, hidden).print()?;
-    }
-    match &arguments.reaching {
-        Some(pattern) if leading.as_ref().is_some_and(|leading| !leading.contains(root)) => {
-            let name = graph.function(root).qualified();
-            Err(NoAnswer(format!("no branch of `{name}` leads to `{pattern}`")).into())
+        let printer = Printer { outline, look: session.look, lists_guesses: arguments.possible };
+        let mut page = session.page();
+        page.paragraph(|| printer.lines())?;
+        if outline.hidden > 0 {
+            page.note(Role::Faint, &format!("{} hidden", counted(outline.hidden, "row")))?;
         }
-        _ => Ok(()),
+        page.finish()?;
     }
-}
-
-fn targets(graph: &Graph, pattern: &str) -> Result<Vec<FunctionId>> {
-    let targets = query::select(graph, pattern)?;
-    anyhow::ensure!(!targets.is_empty(), NoAnswer(format!("no function matches `{pattern}`")));
-    Ok(targets)
+    if let Some(pattern) = &arguments.reaching
+        && tree.steps_left(Node::Function(root)).is_none()
+    {
+        let name = analysis.function(root).qualified();
+        bail!(NoAnswer(format!("no branch of `{name}` leads to `{pattern}`")));
+    }
+    Ok(())
 }
 
 struct Printer<'a> {
-    session: &'a Session,
-    tree: Tree<'a>,
-    root: FunctionId,
+    outline: &'a Outline<'a>,
+    look: Look,
     lists_guesses: bool,
 }
 
 impl Printer<'_> {
-    fn page(&self, rows: &[Row], hidden: usize) -> Page<'static> {
-        let Session { graph, look, ref costs, .. } = *self.session;
-        let mut page = self.session.page();
-        let root = graph.function(self.root);
-        let cost = costs.as_ref().map(|costs| costs.function(self.root).cumulative);
-        let line = self.cost_column(cost.unwrap_or(0.0)).name_as(Role::Heading, root);
-        page.push(line.at(root.location()));
-
+    fn lines(&self) -> impl Iterator<Item = Line> {
         // For each ancestor of a row, whether it was the last of its siblings.
         let mut ancestry: Vec<bool> = Vec::new();
-        for run in rows.chunk_by(|a, b| a.parent == b.parent) {
-            let shown = match (run[0].parent, run[0].child.link) {
-                _ if self.lists_guesses => run.len(),
-                (Node::PossibleCallers(_), _) => 0,
-                (_, Link::Candidate) if run.len() > CANDIDATES_SHOWN + 1 => CANDIDATES_SHOWN,
-                _ => run.len(),
-            };
-            for row in &run[..shown] {
-                ancestry.truncate(row.depth - 1);
-                let start = self.cost_column(self.cost(row.parent, &row.child));
-                self.push_row(&mut page, self.indent(start, &ancestry, row.is_last), row);
-                ancestry.push(row.is_last);
-            }
-            if (1..run.len()).contains(&shown) {
-                let line = self.indent(self.cost_column(0.0), &ancestry[..run[0].depth - 1], true);
-                let rest = counted(run.len() - shown, "more candidate");
-                page.push(line.with(Role::Faint, &format!("{} {rest}", look.glyphs.more)));
-            }
-        }
+        let rows = self.outline.rows().flat_map(move |row| {
+            ancestry.truncate(row.depth - 1);
+            let lines = self.lines_of_row(&row, &ancestry);
+            ancestry.push(row.position + 1 == row.sibling_count);
+            lines
+        });
+        iter::once(self.root_line()).chain(rows).chain(self.line_if_childless())
+    }
 
-        if hidden > 0 {
-            page.paragraph(Line::of(Role::Faint, &format!("{} hidden", counted(hidden, "row"))));
-        } else if self.tree.leading.is_none() && !self.tree.has_children(Node::Function(self.root))
-        {
-            let words = match self.tree.direction {
-                Direction::Callees => "no callees",
-                Direction::Callers => "no callers",
-            };
-            page.push(Line::indented().with(Role::Faint, words));
+    fn root_line(&self) -> Line {
+        let analysis = self.outline.tree.analysis;
+        let root = analysis.function(self.outline.root);
+        let cost = analysis.costs().map_or(0.0, |costs| costs.function(root.id).cumulative);
+        self.cost_column(cost).name_as(Role::Heading, root).at(root.location())
+    }
+
+    fn line_if_childless(&self) -> Option<Line> {
+        let Outline { tree, root, hidden, .. } = *self.outline;
+        let words = match tree.direction {
+            Direction::Callees => "no callees",
+            Direction::Callers => "no callers",
+        };
+        (hidden == 0 && tree.leading.is_none() && !tree.has_children(Node::Function(root)))
+            .then(|| Line::indented().with(Role::Faint, words))
+    }
+
+    /// None for a guess that is left out, and in a quickfix list, one for each call site.
+    fn lines_of_row(&self, row: &Row, ancestry: &[bool]) -> Vec<Line> {
+        let shown_count = match (row.parent, row.child.link) {
+            _ if self.lists_guesses => row.sibling_count,
+            (Node::PossibleCallers(_), _) => 0,
+            (_, Link::Candidate) if row.sibling_count > CANDIDATES_SHOWN + 1 => CANDIDATES_SHOWN,
+            _ => row.sibling_count,
+        };
+        if row.position < shown_count {
+            let start = self.cost_column(self.outline.tree.cost(row.parent, row.child.node));
+            let is_last = row.position + 1 == row.sibling_count;
+            let line = self.describe(self.indent(start, ancestry, is_last), &row.child);
+            match &row.child.sites[..] {
+                sites @ [_, ..] if self.look.format == Format::Vimgrep => {
+                    sites.iter().map(|site| line.clone().at_site(site)).collect()
+                }
+                _ => vec![self.add_remarks(line, row)],
+            }
+        } else if row.position == shown_count && shown_count > 0 {
+            let rest = counted(row.sibling_count - shown_count, "more candidate");
+            let line = self.indent(self.cost_column(0.0), ancestry, true);
+            vec![line.with(Role::Faint, &format!("{} {rest}", self.look.glyphs.more))]
+        } else {
+            Vec::new()
         }
-        page
+    }
+
+    /// Starts a line, with `amount` and its share if there is a profile.
+    fn cost_column(&self, amount: f64) -> Line {
+        let Some(costs) = self.outline.tree.analysis.costs() else { return Line::default() };
+        let [amount, share] = match amount {
+            0.0 => Default::default(),
+            _ => [costs.format(amount), percent(costs.share(amount))],
+        };
+        Line::of(Role::Plain, &format!("{amount:>8}")).with(Role::Faint, &format!("{share:>7}  "))
     }
 
     fn indent(&self, line: Line, ancestry: &[bool], is_last: bool) -> Line {
-        let glyphs = self.session.look.glyphs;
+        let glyphs = self.look.glyphs;
         let branch = |is_last| if is_last { glyphs.last_branch } else { glyphs.branch };
         let drawn = ancestry.iter().take(MAX_INDENTS);
         let mut guides: String = drawn.map(|&was_last| branch(was_last)[1]).collect();
@@ -116,91 +134,42 @@ impl Printer<'_> {
         line.with(Role::Guide, &guides)
     }
 
-    fn push_row(&self, page: &mut Page<'_>, start: Line, row: &Row) {
-        let Session { graph, look, .. } = *self.session;
-        let Child { node, link, ref sites } = row.child;
-        let function = graph.function(node.function());
-        let steps_left = self.tree.leading.and_then(|leading| leading.get(function.id));
-        let role = if steps_left == Some(0) { Role::Match } else { Role::Plain };
-        let mut line = match link {
+    /// Adds the name, how it is tied to its parent, and its position.
+    fn describe(&self, line: Line, Child { node, link, sites }: &Child) -> Line {
+        let tree = self.outline.tree;
+        let (graph, function) = (tree.analysis.graph(), tree.analysis.function(node.function()));
+        match *link {
             Link::PossibleCallers { count } => {
-                start.with(Role::Doubt, &counted(count, "possible caller"))
+                line.with(Role::Doubt, &counted(count, "possible caller"))
             }
             Link::Candidate => {
-                start.name(function).mark(Role::Doubt, "candidate").at(function.location())
+                line.name(function).mark(Role::Doubt, "candidate").at(function.location())
             }
             Link::Edge { kind, confidence } => {
-                let line = start.name_as(role, function);
+                let role =
+                    if tree.steps_left(*node) == Some(0) { Role::Match } else { Role::Plain };
+                let line = line.name_as(role, function);
                 line.edge_marks(graph, kind, confidence, &sites[0]).at_site(&sites[0])
             }
-        };
-        if look.format == Format::Vimgrep && !sites.is_empty() {
-            return sites.iter().for_each(|site| page.push(line.clone().at_site(site)));
         }
-        if sites.len() > 1 {
-            line = line.with(Role::Faint, &format!(" {}{}", look.glyphs.times, sites.len()));
+    }
+
+    /// Adds the numbers of call sites and variants, and why the row is folded.
+    fn add_remarks(&self, mut line: Line, row: &Row) -> Line {
+        let (glyphs, site_count) = (self.look.glyphs, row.child.sites.len());
+        if site_count > 1 {
+            line = line.with(Role::Faint, &format!(" {}{site_count}", glyphs.times));
         }
-        let variants = graph.variants(function.id).count();
-        if variants > 1 && node == Node::Function(function.id) {
-            line = line.mark(Role::Faint, &format!("{} variants", grouped(variants)));
+        if let Node::Function(function) = row.child.node
+            && let count @ 2.. = self.outline.tree.analysis.graph().variants(function).count()
+        {
+            line = line.mark(Role::Faint, &format!("{} variants", grouped(count)));
         }
-        page.push(match row.fold {
+        match row.fold {
             Some(Fold::Recursion) => line.mark(Role::Indirect, "recursive"),
             Some(Fold::Repeat) => line.mark(Role::Faint, "shown elsewhere"),
-            Some(Fold::Closed) => line.with(Role::Faint, &format!(" {}", look.glyphs.more)),
+            Some(Fold::Closed) => line.with(Role::Faint, &format!(" {}", glyphs.more)),
             None => line,
-        });
-    }
-
-    /// What was measured on the edge between a row and its parent.
-    fn cost(&self, parent: Node, child: &Child) -> f64 {
-        let (Some(costs), Link::Edge { .. }) = (&self.session.costs, child.link) else {
-            return 0.0;
-        };
-        let (parent, child) = (parent.function(), child.node.function());
-        match self.tree.direction {
-            Direction::Callees => costs.edge(parent, child),
-            Direction::Callers => costs.edge(child, parent),
         }
-    }
-
-    /// Starts a line, with `amount` and its share if there is a profile.
-    fn cost_column(&self, amount: f64) -> Line {
-        let Some(costs) = &self.session.costs else { return Line::default() };
-        let [amount, share] = match amount {
-            0.0 => Default::default(),
-            _ => [costs.format(amount), percent(costs.share(amount))],
-        };
-        Line::of(Role::Plain, &format!("{amount:>8}")).with(Role::Faint, &format!("{share:>7}  "))
-    }
-
-    fn json(&self, rows: &[Row], hidden: usize) -> Value {
-        let graph = self.tree.graph;
-        let row = |row: &Row| {
-            let sites: Value = row.child.sites.iter().map(|site| json::site(graph, site)).collect();
-            let (link, confidence) = match row.child.link {
-                Link::Edge { kind, confidence } => (kind.name(), confidence.name()),
-                Link::Candidate => ("candidate", "unresolved"),
-                Link::PossibleCallers { .. } => ("possible-callers", "unresolved"),
-            };
-            let fold = row.fold.map(|fold| match fold {
-                Fold::Recursion => "recursion",
-                Fold::Repeat => "repeat",
-                Fold::Closed => "closed",
-            });
-            let mut fields = json!({
-                "depth": row.depth, "kind": link, "confidence": confidence, "sites": sites, "fold": fold,
-            });
-            if self.session.costs.is_some() {
-                fields["cost"] = self.cost(row.parent, &row.child).into();
-            }
-            json::function_with(graph, row.child.node.function(), fields)
-        };
-        json!({
-            "direction": self.tree.direction,
-            "function": json::function(graph, self.root),
-            "rows": rows.iter().map(row).collect::<Value>(),
-            "hidden": hidden,
-        })
     }
 }

@@ -9,7 +9,7 @@ use crate::text;
 pub struct Line {
     words: Vec<(Role, String)>,
     marks: Vec<(Role, String)>,
-    /// With the bytes from the start of the line.
+    /// With the column, in bytes from the start of the line.
     pub(super) position: Option<(Location, u16)>,
 }
 
@@ -93,10 +93,6 @@ impl Line {
         Line { position: Some((site.location, site.byte_column)), ..self }
     }
 
-    pub(super) fn is_blank(&self) -> bool {
-        self.words.is_empty()
-    }
-
     /// All but the position.
     pub(super) fn spans(&self) -> impl Iterator<Item = (Role, &str)> {
         let marks = self.marks.iter().enumerate().flat_map(|(index, (role, mark))| {
@@ -106,7 +102,7 @@ impl Line {
         words.chain(marks).chain(self.marks.first().map(|_| (Role::Faint, "]")))
     }
 
-    /// Of the spans, in cells.
+    /// The width of the spans, in cells.
     pub(super) fn width(&self) -> usize {
         self.spans().map(|(_, words)| words.width()).sum()
     }

@@ -72,7 +72,7 @@ impl Look {
     }
 
     /// Uses the terminal's own palette, so that light and dark themes both work.
-    pub(super) fn write(self, output: &mut dyn Write, role: Role, words: &str) -> io::Result<()> {
+    pub(super) fn write(self, output: &mut impl Write, role: Role, words: &str) -> io::Result<()> {
         let style = match role {
             _ if !self.has_colour => Style::new(),
             Role::Plain => Style::new(),

@@ -1,132 +1,147 @@
-//! An answer as lines, written as aligned text or as an editor's quickfix list.
+//! Writes an answer as aligned text, as an editor's quickfix list or as JSON. Nothing is held back
+//! but a buffer, so an answer may be of any length.
 //!
 //! All text passes through a [`Line`], which cleans it, so no name can act on the terminal.
 
 mod line;
 mod look;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, StdoutLock, Write};
+use std::iter;
 use std::path::PathBuf;
+
+use serde::Serialize;
 
 pub use line::{Line, Role};
 pub use look::Look;
 
 use super::arguments::Format;
 use crate::graph::{Graph, Location};
-use crate::query::Chain;
+use crate::query::{self, Chain};
 use crate::text::{self, grouped};
 
 /// Positions line up in a column no further right than this, so one long name cannot push all the
 /// others off the screen.
 const MAX_COLUMN: usize = 72;
 
-pub struct Page<'g> {
+pub type Stdout = BufWriter<StdoutLock<'static>>;
+
+pub struct Page<'g, Output = Stdout> {
     graph: &'g Graph,
     look: Look,
-    lines: Vec<Line>,
+    output: Output,
+    is_empty: bool,
+    working_folder: PathBuf,
 }
 
-impl<'g> Page<'g> {
-    pub fn new(graph: &'g Graph, look: Look) -> Page<'g> {
-        Page { graph, look, lines: Vec::new() }
+impl<'g, Output: Write> Page<'g, Output> {
+    pub fn new(graph: &'g Graph, look: Look, output: Output) -> Self {
+        let working_folder = std::env::current_dir().unwrap_or_default();
+        Page { graph, look, output, is_empty: true, working_folder }
     }
 
-    pub fn push(&mut self, line: Line) {
-        self.lines.push(line);
-    }
-
-    /// Starts a paragraph. Each has its own column of positions.
-    pub fn paragraph(&mut self, first: Line) {
-        if !self.lines.is_empty() {
-            self.lines.push(Line::default());
+    /// Each paragraph has its own column of positions. `lines` is called once to find that column
+    /// and again to write, which saves keeping them.
+    pub fn paragraph<Lines>(&mut self, lines: impl Fn() -> Lines) -> io::Result<()>
+    where
+        Lines: IntoIterator<Item = Line>,
+    {
+        if self.look.format == Format::Vimgrep {
+            return lines().into_iter().try_for_each(|line| self.write_quickfix_entry(&line));
         }
-        self.lines.push(first);
-    }
-
-    pub fn heading(&mut self, title: &str) {
-        self.paragraph(Line::of(Role::Heading, title));
-    }
-
-    /// Says that `count` rows were left out, if any were, and `how` to see them.
-    pub fn more(&mut self, count: usize, how: &str) {
-        if count > 0 {
-            let words = format!("{} {} more{how}", self.look.glyphs.more, grouped(count));
-            self.push(Line::indented().with(Role::Faint, &words));
+        if !std::mem::take(&mut self.is_empty) {
+            writeln!(self.output)?;
         }
+        let column = position_column(lines());
+        lines().into_iter().try_for_each(|line| self.write_line(&line, column))
     }
 
-    /// The start where it is defined, then each callee where it is called.
-    pub fn chain(&mut self, chain: &Chain) {
-        let graph = self.graph;
-        self.push(Line::indented().definition(graph.function(chain.start)));
-        let mut previous = chain.start;
-        for step in &chain.steps {
-            let callee = graph.function(step.callee);
-            let mut line = Line::indented().with(Role::Guide, self.look.glyphs.arrow).name(callee);
-            line = line.edge_marks(graph, step.site.kind, step.site.confidence, &step.site);
-            if step.caller != previous {
-                let condition = graph.function(step.caller).condition();
-                line =
-                    line.mark(Role::Doubt, format!("from another variant {condition}").trim_end());
-            }
-            self.push(line.at_site(&step.site));
-            previous = step.callee;
+    /// A paragraph under a heading.
+    pub fn section<Lines>(&mut self, title: &str, lines: impl Fn() -> Lines) -> io::Result<()>
+    where
+        Lines: IntoIterator<Item = Line>,
+    {
+        self.paragraph(|| iter::once(Line::of(Role::Heading, title)).chain(lines()))
+    }
+
+    /// A paragraph of one line.
+    pub fn note(&mut self, role: Role, words: &str) -> io::Result<()> {
+        self.paragraph(|| [Line::of(role, words)])
+    }
+
+    pub fn finish(mut self) -> anyhow::Result<()> {
+        Ok(self.output.flush()?)
+    }
+
+    fn write_line(&mut self, line: &Line, column: usize) -> io::Result<()> {
+        for (role, words) in line.spans() {
+            self.look.write(&mut self.output, role, words)?;
         }
-    }
-
-    pub fn print(&self) -> anyhow::Result<()> {
-        let mut output = BufWriter::new(io::stdout().lock());
-        self.write(&mut output)?;
-        Ok(output.flush()?)
-    }
-
-    pub fn write(&self, output: &mut dyn Write) -> io::Result<()> {
-        match self.look.format {
-            Format::Vimgrep => self.write_quickfix_list(output),
-            _ => self.write_text(output),
+        if let Some((location, _)) = line.position {
+            write!(self.output, "{:1$}  ", "", column.saturating_sub(line.width()))?;
+            self.look.write(&mut self.output, Role::Position, &position(self.graph, location))?;
         }
+        writeln!(self.output)
     }
 
-    fn write_text(&self, output: &mut dyn Write) -> io::Result<()> {
-        for paragraph in self.lines.split_inclusive(Line::is_blank) {
-            let widths = paragraph.iter().filter(|line| line.position.is_some()).map(Line::width);
-            let column = widths.filter(|&width| width <= MAX_COLUMN).max().unwrap_or(0);
-            for line in paragraph {
-                for (role, words) in line.spans() {
-                    self.look.write(output, role, words)?;
-                }
-                if let Some((location, _)) = line.position {
-                    write!(output, "{:1$}  ", "", column.saturating_sub(line.width()))?;
-                    self.look.write(output, Role::Position, &position(self.graph, location))?;
-                }
-                writeln!(output)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// The lines that have a position, with paths that an editor in the working folder can open.
-    fn write_quickfix_list(&self, output: &mut dyn Write) -> io::Result<()> {
-        let working_folder = std::env::current_dir().unwrap_or_else(|_| PathBuf::new());
-        for line in &self.lines {
-            let Some((location, byte_column)) = line.position else { continue };
-            let path = self.graph.absolute_path(location.file);
-            let path = path.strip_prefix(&working_folder).unwrap_or(&path).to_string_lossy();
-            let words: String = line.spans().map(|(_, words)| words).collect();
-            let (row, column) = (location.line.max(1), u32::from(byte_column) + 1);
-            writeln!(output, "{}:{row}:{column}:{words}", text::clean(&path))?;
-        }
-        Ok(())
+    /// Only a line that has a position is an entry. Its path opens from the working folder.
+    fn write_quickfix_entry(&mut self, line: &Line) -> io::Result<()> {
+        let Some((location, byte_column)) = line.position else { return Ok(()) };
+        let path = self.graph.absolute_path(location.file);
+        let path = path.strip_prefix(&self.working_folder).unwrap_or(&path).to_string_lossy();
+        let words: String = line.spans().map(|(_, words)| words).collect();
+        let (row, column) = (location.line.max(1), u32::from(byte_column) + 1);
+        writeln!(self.output, "{}:{row}:{column}:{words}", text::clean(&path))
     }
 }
 
-/// `file:line` from the root, or the file alone if it has no lines.
+/// The width of the widest line that has a position and is within [`MAX_COLUMN`].
+fn position_column(lines: impl IntoIterator<Item = Line>) -> usize {
+    let widths = lines.into_iter().filter(|line| line.position.is_some()).map(|line| line.width());
+    let mut column = 0;
+    for width in widths.filter(|&width| width <= MAX_COLUMN) {
+        column = column.max(width);
+        if column == MAX_COLUMN {
+            break;
+        }
+    }
+    column
+}
+
+pub fn stdout() -> Stdout {
+    BufWriter::with_capacity(1 << 16, io::stdout().lock())
+}
+
+pub fn print_json(document: &impl Serialize) -> anyhow::Result<()> {
+    let mut output = stdout();
+    serde_json::to_writer(&mut output, document).map_err(io::Error::from)?;
+    writeln!(output)?;
+    Ok(output.flush()?)
+}
+
+/// A line that says that `count` rows were left out, if any were, and `how` to see them.
+pub fn more(look: Look, count: usize, how: &str) -> Option<Line> {
+    let words = format!("{} {} more{how}", look.glyphs.more, grouped(count));
+    (count > 0).then(|| Line::indented().with(Role::Faint, &words))
+}
+
+/// The start where it is defined, then each callee where it is called.
+pub fn chain_lines(graph: &Graph, look: Look, chain: &Chain) -> impl Iterator<Item = Line> {
+    let arrivals = iter::once(chain.start).chain(chain.steps.iter().map(|step| step.callee));
+    let steps = chain.steps.iter().zip(arrivals).map(move |(step, arrival)| {
+        let callee = graph.function(step.callee);
+        let line = Line::indented().with(Role::Guide, look.glyphs.arrow).name(callee);
+        let switch = format!("from another variant {}", graph.function(step.caller).condition());
+        line.edge_marks(graph, step.site.kind, step.site.confidence, &step.site)
+            .mark_if(step.caller != arrival, Role::Doubt, switch.trim_end())
+            .at_site(&step.site)
+    });
+    iter::once(Line::indented().definition(graph.function(chain.start))).chain(steps)
+}
+
+/// `file:line`, safe to print.
 pub fn position(graph: &Graph, location: Location) -> String {
-    let path = text::clean(graph.path(location.file));
-    match location.line {
-        0 => path.into_owned(),
-        line => format!("{path}:{line}"),
-    }
+    text::clean(&query::file_and_line(graph, location)).into_owned()
 }
 
 /// A share from 0 to 1, as `12.5%`.

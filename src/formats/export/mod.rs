@@ -29,54 +29,53 @@ pub fn write(part: &Part<'_>, format: Format, output: &mut dyn Write) -> io::Res
     output.flush()
 }
 
-/// What to write of a graph.
+/// What to write of a graph. A part may have millions of edges, so it picks them as they are written.
 pub struct Part<'g> {
     pub(super) graph: &'g Graph,
-    /// Sorted and distinct. `None` stands for the whole graph, which is too large to list.
-    chosen: Option<(Vec<FunctionId>, Vec<Edge<'g>>)>,
+    /// `None` stands for the whole graph.
+    selection: Option<Selection<'g>>,
+}
+
+struct Selection<'g> {
+    has_function: Vec<bool>,
+    has_edge: Box<dyn Fn(Edge<'g>) -> bool + 'g>,
 }
 
 impl<'g> Part<'g> {
     pub fn whole(graph: &'g Graph) -> Part<'g> {
-        Part { graph, chosen: None }
+        Part { graph, selection: None }
     }
 
-    /// `functions`, `edges` and the ends of those edges. Order and repeats do not matter.
+    /// `functions`, the edges that `has_edge` accepts, and the ends of those edges.
     pub fn of(
         graph: &'g Graph,
         functions: impl IntoIterator<Item = FunctionId>,
-        edges: impl IntoIterator<Item = Edge<'g>>,
+        has_edge: impl Fn(Edge<'g>) -> bool + 'g,
     ) -> Part<'g> {
-        let mut edges: Vec<Edge> = edges.into_iter().collect();
-        edges.sort_by_key(|edge| (edge.caller, edge.callee, edge.kind()));
-        edges.dedup_by_key(|edge| (edge.caller, edge.callee, edge.kind()));
-        let ends = edges.iter().flat_map(|edge| [edge.caller, edge.callee]);
-        let mut functions: Vec<FunctionId> = functions.into_iter().chain(ends).collect();
-        functions.sort_unstable();
-        functions.dedup();
-        Part { graph, chosen: Some((functions, edges)) }
+        let edges = graph.all_edges().filter(|&edge| has_edge(edge));
+        let mut has_function = vec![false; graph.function_count()];
+        for function in edges.flat_map(|edge| [edge.caller, edge.callee]).chain(functions) {
+            has_function[function.index()] = true;
+        }
+        Part { graph, selection: Some(Selection { has_function, has_edge: Box::new(has_edge) }) }
     }
 
     pub(super) fn is_whole(&self) -> bool {
-        self.chosen.is_none()
+        self.selection.is_none()
     }
 
     pub(super) fn contains(&self, function: FunctionId) -> bool {
-        self.chosen.as_ref().is_none_or(|(functions, _)| functions.binary_search(&function).is_ok())
+        self.selection.as_ref().is_none_or(|selection| selection.has_function[function.index()])
     }
 
-    pub(super) fn functions(&self) -> Box<dyn Iterator<Item = Function<'g>> + '_> {
-        match &self.chosen {
-            None => Box::new(self.graph.functions()),
-            Some((functions, _)) => Box::new(functions.iter().map(|&id| self.graph.function(id))),
-        }
+    pub(super) fn functions(&self) -> impl Iterator<Item = Function<'g>> {
+        self.graph.functions().filter(|function| self.contains(function.id))
     }
 
-    pub(super) fn edges(&self) -> Box<dyn Iterator<Item = Edge<'g>> + '_> {
-        match &self.chosen {
-            None => Box::new(self.graph.all_edges()),
-            Some((_, edges)) => Box::new(edges.iter().copied()),
-        }
+    pub(super) fn edges(&self) -> impl Iterator<Item = Edge<'g>> {
+        let has_edge =
+            |&edge: &Edge<'g>| self.selection.as_ref().is_none_or(|it| (it.has_edge)(edge));
+        self.graph.all_edges().filter(has_edge)
     }
 }
 

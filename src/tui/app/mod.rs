@@ -1,133 +1,84 @@
-//! The explorer's state, and how each event changes it. Nothing here draws or touches the terminal.
+//! Routes events to the views, and the views' requests to each other. Nothing here touches the
+//! terminal.
 
-mod details;
-mod inbox;
+mod actions;
+mod draw;
 mod indexing;
-mod keeping;
-mod keys;
-mod listing;
-mod mouse;
-mod navigation;
-mod noise;
-mod overlay;
+mod input;
+mod requests;
 
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 use std::sync::mpsc::Sender;
 
-use ratatui::layout::Size;
+use anyhow::Result;
 
-pub use details::{Details, Subject};
-pub use inbox::{Event, Inbox};
-pub use overlay::{Overlay, OverviewRow, Prompt, actions_matching};
-
-use super::finder::Finder;
-use super::layout::{self, Layout, Pane};
-use super::memory::Memory;
-use super::snapshot::{Lens, Name};
-use super::sources::Sources;
-use super::tree::Tree;
-use super::workers::Workers;
-use super::{Options, Outcome};
-use crate::config::Config;
-use crate::query::{Filter, Noise};
-use crate::search::Query;
-use indexing::Indexing;
-use keys::HeldKeys;
-use navigation::History;
+use super::context::{Changes, Context, Index, Marks, Message};
+use super::events::{Event, Inbox};
+use super::jobs::Jobs;
+use super::layout::{Pane, Screen};
+use super::persistence::Storage;
+use super::views::list::ListView;
+use super::views::source::SourceView;
+use super::views::tree::TreeView;
+use super::views::{Overlay, Request, Selection, View};
+use super::{Effect, Options};
+use crate::query::{Filter, Input};
+use input::TypeAhead;
 
 pub struct App {
-    pub config: Config,
-    pub is_picking: bool,
-    pub size: Size,
-    pub focus: Pane,
-    pub is_zoomed: bool,
-    /// Whether the list's query takes the keys while the list has the focus.
-    pub is_query_open: bool,
-    pub overlay: Option<Overlay>,
-    /// Shown in the footer until the next key.
-    pub message: Option<Message>,
+    pub context: Context,
+    list: ListView,
+    tree: TreeView,
+    source: SourceView,
+    overlay: Option<Box<dyn Overlay>>,
 
-    pub indexing: Indexing,
-    /// The newest graph, as the user has chosen to see it.
-    pub lens: Option<Arc<Lens>>,
-    pub filter: Filter,
-    sorts_by_cost: bool,
-
-    pub finder: Finder,
-    /// The search for functions, while another listing has its pane.
-    shelved_finder: Option<Finder>,
-    pub tree: Option<Tree>,
-    history: History,
-    /// What was last looked for within the tree.
-    pub row_query: Query,
-    pub details: Details,
-    pub sources: Sources,
-
-    pub mark: Option<Name>,
-    pub bookmarks: Vec<Name>,
-    memory: Option<Memory>,
-
-    pub workers: Workers,
-    pub held_keys: HeldKeys,
-    effects: VecDeque<anyhow::Result<Effect>>,
+    storage: Option<Storage>,
+    /// The function to start on, until the first run of the index has ended.
+    start_at: Option<String>,
+    type_ahead: TypeAhead,
+    effects: VecDeque<Result<Effect>>,
 }
 
-/// Something for the terminal's owner to do.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Effect {
-    Quit(Outcome),
-    Edit { file: PathBuf, line: u32 },
-    Copy(String),
-    Suspend,
-    Repaint,
+/// One of the views.
+#[derive(Clone, Copy)]
+enum Target {
+    Pane(Pane),
+    Overlay,
 }
 
-pub struct Message {
-    pub text: String,
-    pub is_error: bool,
+impl Target {
+    const LIST: Target = Target::Pane(Pane::List);
+    const TREE: Target = Target::Pane(Pane::Tree);
+    const SOURCE: Target = Target::Pane(Pane::Source);
+    /// The source pane is last, since it shows what the others select.
+    const ALL: [Target; 4] = [Target::LIST, Target::TREE, Target::Overlay, Target::SOURCE];
 }
 
 impl App {
-    pub fn new(
-        options: Options,
-        data_folder: Option<&Path>,
-        events: Sender<Event>,
-    ) -> anyhow::Result<App> {
-        let indexing = Indexing::new(&options, events.clone())?;
-        let mut filter = Filter::default();
-        let hidden = Noise::ALL.into_iter().filter(|noise| options.config.hidden.contains(noise));
-        filter.hidden.extend(hidden);
-        options.config.muted.iter().for_each(|name| filter.mute(name));
-        let mut app = App {
-            is_picking: options.pick,
-            size: Size::default(),
-            focus: if options.at.is_some() { Pane::Tree } else { Pane::List },
-            is_zoomed: false,
-            is_query_open: true,
-            overlay: None,
+    pub fn new(options: Options, data_folder: Option<&Path>, events: Sender<Event>) -> Result<App> {
+        let Options { index, config, at, pick, profile, sample_type, since } = options;
+        let storage = data_folder.map(|folder| Storage::new(folder, &index.path));
+        let input = Input::open(index, profile.as_deref(), sample_type.as_deref())?;
+        let filter = Filter::new(config.hidden.clone(), config.muted.clone());
+        let context = Context {
+            config,
+            is_picking: pick,
+            screen: Screen::new(if at.is_some() { Pane::Tree } else { Pane::List }),
             message: None,
-            lens: None,
-            filter,
-            sorts_by_cost: indexing.has_profile(),
-            indexing,
-            finder: Finder::default(),
-            shelved_finder: None,
-            tree: None,
-            history: History::default(),
-            row_query: Query::default(),
-            details: Details::default(),
-            sources: Sources::default(),
-            mark: None,
-            bookmarks: Vec::new(),
-            memory: data_folder.map(|folder| Memory::new(folder, &options.index.path)),
-            workers: Workers::new(events)?,
-            held_keys: HeldKeys::default(),
-            effects: VecDeque::new(),
-            config: options.config,
+            index: Index::new(input, filter),
+            changes: Changes::since(since),
+            marks: Marks::default(),
+            jobs: Jobs::new(events),
         };
-        app.recall_bookmarks();
+        let (list, tree, source, type_ahead, effects) = Default::default();
+        let (overlay, start_at) = (None, at);
+        let mut app =
+            App { context, list, tree, source, overlay, storage, start_at, type_ahead, effects };
+        match app.storage.as_ref().map(Storage::bookmarks).transpose() {
+            Ok(bookmarks) => app.context.marks.bookmarks = bookmarks.unwrap_or_default(),
+            Err(error) => app.complain(&error),
+        }
         Ok(app)
     }
 
@@ -135,55 +86,77 @@ impl App {
         match event {
             Event::Terminal(event) => self.on_terminal_event(event),
             Event::Index(update) => self.on_index_update(update),
-            Event::Reply(reply) => {
-                if let Some(apply) = self.workers.accept(reply) {
-                    apply(self);
-                    self.release_held_keys();
+            Event::JobFinished => {
+                self.poll_index();
+                for target in Target::ALL {
+                    self.send(target, |view, cx| view.poll(cx));
                 }
+                self.replay_type_ahead();
             }
             Event::InputWaits => {}
         }
     }
 
-    /// Asks for whatever the next frame lacks, and scrolls each selection into sight. Run once for
-    /// a burst of events, it spares the work for states that are never drawn.
-    pub fn catch_up(&mut self) {
-        self.catch_up_tree();
-        self.catch_up_overlay();
-        self.catch_up_details();
-        let layout = self.layout();
-        let item_count = self.finder.items().len();
-        if !layout.list.is_empty() {
-            self.finder.cursor.follow(item_count, layout.list_rows().height.into());
+    /// Gets the views ready to draw. Returns another event to handle first, if one comes in time.
+    pub fn prepare_frame(&mut self, inbox: &Inbox) -> Option<Event> {
+        let mut is_loading = self.context.index.is_loading();
+        for target in Target::ALL {
+            if let Some((view, cx)) = self.view(target) {
+                view.before_frame(cx);
+                is_loading |= view.is_loading();
+            }
         }
-        if let Some(tree) = self.tree.as_mut().filter(|_| !layout.tree.is_empty()) {
-            tree.follow(layout::inside(layout.tree).height.into());
-        }
+        inbox.next_for_this_frame(is_loading)
     }
 
     /// An error ends the explorer.
-    pub fn take_effect(&mut self) -> anyhow::Result<Option<Effect>> {
+    pub fn take_effect(&mut self) -> Result<Option<Effect>> {
         self.effects.pop_front().transpose()
     }
 
-    pub fn layout(&self) -> Layout {
-        self.layout_at(self.size)
-    }
-
-    pub fn layout_at(&self, size: Size) -> Layout {
-        let has_map = matches!(self.overlay, Some(Overlay::Map(_)));
-        Layout::new(size, self.focus, self.is_zoomed, has_map)
+    pub fn save_position(&self) {
+        if let Some((storage, place)) = self.storage.as_ref().zip(self.tree.place_to_save()) {
+            storage.save_position(&place);
+        }
     }
 
     pub fn complain(&mut self, error: &anyhow::Error) {
-        self.message = Some(Message { text: format!("{error:#}"), is_error: true });
+        self.context.message = Some(Message { text: format!("{error:#}"), is_error: true });
     }
 
     fn say(&mut self, text: impl Into<String>) {
-        self.message = Some(Message { text: text.into(), is_error: false });
+        self.context.message = Some(Message { text: text.into(), is_error: false });
     }
 
-    fn ask_for(&mut self, effect: Effect) {
-        self.effects.push_back(Ok(effect));
+    /// Calls a view, and carries out what it requests.
+    fn send(&mut self, target: Target, call: impl FnOnce(&mut dyn View, &Context) -> Vec<Request>) {
+        let requests = self.view(target).map(|(view, cx)| call(view, cx));
+        self.route(requests.unwrap_or_default());
+    }
+
+    fn view(&mut self, target: Target) -> Option<(&mut dyn View, &Context)> {
+        let view: &mut dyn View = match target {
+            Target::Pane(Pane::List) => &mut self.list,
+            Target::Pane(Pane::Tree) => &mut self.tree,
+            Target::Pane(Pane::Source) => {
+                self.source.show(self.selection());
+                &mut self.source
+            }
+            Target::Overlay => self.overlay.as_deref_mut()?,
+        };
+        Some((view, &self.context))
+    }
+
+    /// The view that takes the keys.
+    fn focused(&self) -> Target {
+        if self.overlay.is_some() {
+            Target::Overlay
+        } else {
+            Target::Pane(self.context.screen.focus)
+        }
+    }
+
+    fn selection(&self) -> Option<Selection> {
+        self.overlay.as_ref().and_then(|it| it.selection()).or_else(|| self.tree.selection())
     }
 }

@@ -1,0 +1,58 @@
+//! How many functions surround one function. The variants of a function count once.
+
+use rustc_hash::FxHashSet;
+
+use super::Analysis;
+use super::reach::{reach, variants_in_tree};
+use crate::cancel::{CancelToken, Cancellable};
+use crate::graph::visit::Variants;
+use crate::graph::{Direction, EdgeKind, FunctionId, Tags};
+
+/// The number of direct callers or callees, or `None` if that takes more than `max_edges` edges.
+pub fn neighbour_count(
+    analysis: &Analysis,
+    function: FunctionId,
+    direction: Direction,
+    max_edges: usize,
+) -> Option<usize> {
+    let graph = analysis.graph();
+    let variant_count = match variants_in_tree(direction) {
+        Variants::Together => usize::MAX,
+        Variants::Apart => 1,
+    };
+    let variants = graph.variants(function).take(variant_count);
+    let mut edges = variants.flat_map(|variant| graph.edges(variant, direction));
+    let followed = edges.by_ref().take(max_edges).filter(|&edge| analysis.filter.follows(edge));
+    let ends = followed.map(|edge| graph.preferred_variant(edge.far_end(direction)));
+    let neighbours: FxHashSet<_> = ends.filter(|&end| analysis.shows(end)).collect();
+    edges.next().is_none().then_some(neighbours.len())
+}
+
+/// How many other functions `function` reaches, or reach it. Placeholders do not count.
+pub fn reach_count(
+    analysis: &Analysis,
+    function: FunctionId,
+    direction: Direction,
+    cancel: &CancelToken,
+) -> Cancellable<usize> {
+    let graph = analysis.graph();
+    let reached = reach(analysis, function, direction, cancel)?;
+    let mut is_counted = vec![false; graph.function_count()];
+    is_counted[graph.preferred_variant(function).index()] = true;
+    let others = graph
+        .functions()
+        .filter(|other| reached.contains(other.id) && !other.is(Tags::UNRESOLVED))
+        .map(|other| graph.preferred_variant(other.id))
+        .filter(|other| !std::mem::replace(&mut is_counted[other.index()], true));
+    Ok(others.count())
+}
+
+/// How many functions a call of `function` may run in its place: the candidates of a placeholder,
+/// or the implementations and overrides of any other.
+pub fn target_count(analysis: &Analysis, function: FunctionId) -> usize {
+    let graph = analysis.graph();
+    let edges = graph.edges(function, Direction::Callees);
+    let dispatched = edges.filter(|edge| edge.kind() == EdgeKind::Dispatch).map(|edge| edge.callee);
+    let targets = dispatched.chain(analysis.snapshot.candidates(function));
+    targets.filter(|&target| graph.preferred_variant(target) == target).count()
+}

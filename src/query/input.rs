@@ -1,0 +1,62 @@
+//! What the user asked to explore: a tree, a tree with a profile laid over it, or a profile alone.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::Snapshot;
+use crate::formats::profile::Profile;
+use crate::graph::Graph;
+use crate::workspace;
+
+pub enum Input {
+    /// A folder, a source file or a graph file.
+    Tree { options: Box<workspace::Options>, profile: Option<Arc<Profile>> },
+    /// The path is itself a profile, and there is no source.
+    Profile(Arc<Profile>),
+}
+
+impl Input {
+    /// Reads the profile, if there is one, so that a bad one is reported before the wait for the
+    /// index. It does not index.
+    pub fn open(
+        options: workspace::Options,
+        profile_file: Option<&Path>,
+        sample_type: Option<&str>,
+    ) -> Result<Input> {
+        let profile = profile_file.map(|file| Profile::read(file, sample_type)).transpose()?;
+        Ok(match (profile, Profile::open(&options.path, sample_type)?) {
+            (None, Some(profile)) => Input::Profile(Arc::new(profile)),
+            (profile, _) => {
+                Input::Tree { options: Box::new(options), profile: profile.map(Arc::new) }
+            }
+        })
+    }
+
+    pub fn profile(&self) -> Option<&Profile> {
+        match self {
+            Input::Tree { profile, .. } => profile.as_deref(),
+            Input::Profile(profile) => Some(profile),
+        }
+    }
+
+    /// The snapshot of a graph that was indexed from this input, with the profile's costs on it.
+    pub fn snapshot(&self, graph: Arc<Graph>) -> Snapshot {
+        match self.profile() {
+            Some(profile) => Snapshot::measured(profile.lay_over(&graph)),
+            None => Snapshot::new(graph),
+        }
+    }
+
+    /// A snapshot of the input as it is now. `index` is called unless it is a profile alone.
+    pub fn load(
+        &self,
+        index: impl FnOnce(&workspace::Options) -> Result<Graph>,
+    ) -> Result<Snapshot> {
+        Ok(match self {
+            Input::Tree { options, .. } => self.snapshot(Arc::new(index(options)?)),
+            Input::Profile(profile) => Snapshot::of_profile(profile),
+        })
+    }
+}

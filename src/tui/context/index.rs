@@ -1,0 +1,114 @@
+//! The graph being explored, as new versions of it arrive.
+//!
+//! A new version is first `upcoming`. Jobs can use it at once, so the rows on the screen follow an
+//! edit without delay. It becomes `current` when its tables are built, since only then can a key be
+//! answered from it within a frame.
+
+use std::sync::Arc;
+
+use crate::graph::Graph;
+use crate::query::{Analysis, Filter, Input, Snapshot};
+use crate::tui::events::Event;
+use crate::tui::jobs::{Job, Jobs};
+use crate::workspace::{Live, Progress};
+
+pub struct Index {
+    pub input: Arc<Input>,
+    /// How far the first run is, until its graph is current.
+    pub progress: Option<Progress>,
+    pub(super) filter: Filter,
+    pub(super) sorts_by_cost: bool,
+    current: Option<Arc<Analysis>>,
+    upcoming: Option<Arc<Analysis>>,
+    live: Option<Live>,
+    loading: Job<Snapshot>,
+    preparing: Job<()>,
+}
+
+impl Index {
+    pub fn new(input: Input, filter: Filter) -> Index {
+        Index {
+            sorts_by_cost: input.profile().is_some(),
+            input: Arc::new(input),
+            progress: Some(Progress::Walking { files_found: 0 }),
+            filter,
+            current: None,
+            upcoming: None,
+            live: None,
+            loading: Job::default(),
+            preparing: Job::default(),
+        }
+    }
+
+    pub fn current(&self) -> Option<&Arc<Analysis>> {
+        self.current.as_ref()
+    }
+
+    /// The newest version, unless `shown` is that one. It is for a job to use.
+    pub fn newer_than(&self, shown: &Arc<Analysis>) -> Option<Arc<Analysis>> {
+        self.upcoming.as_ref().or(self.current()).filter(|it| !Arc::ptr_eq(it, shown)).cloned()
+    }
+
+    pub fn has_upcoming(&self) -> bool {
+        self.upcoming.is_some()
+    }
+
+    pub fn is_upcoming(&self, analysis: &Analysis) -> bool {
+        self.upcoming.as_ref().is_some_and(|it| Arc::ptr_eq(&it.snapshot, &analysis.snapshot))
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.loading.is_running()
+    }
+
+    /// Starts to index and to watch for changes. The results come as [`Event::Index`].
+    pub fn start(&mut self, jobs: &Jobs) {
+        let events = jobs.events.clone();
+        match &*self.input {
+            Input::Tree { options, .. } => {
+                let on_update = move |update| drop(events.send(Event::Index(update)));
+                self.live = Some(Live::start((**options).clone(), on_update));
+            }
+            Input::Profile(profile) => {
+                let profile = profile.clone();
+                self.loading.start(jobs, move |_| Ok(Snapshot::of_profile(&profile)));
+            }
+        }
+    }
+
+    /// Looks for changed files now.
+    pub fn reload(&self) {
+        self.live.iter().for_each(Live::reload);
+    }
+
+    pub fn receive(&mut self, graph: Arc<Graph>, jobs: &Jobs) {
+        let input = self.input.clone();
+        self.loading.start(jobs, move |_| Ok(input.snapshot(graph)));
+    }
+
+    /// Takes the functions of the files that the first run has read so far.
+    pub fn receive_partial(&mut self, graph: Arc<Graph>, jobs: &Jobs) {
+        self.loading.start(jobs, move |_| Ok(Snapshot::partial(graph)));
+    }
+
+    /// Takes the answers of its jobs. Returns the snapshot that has become current, if one has.
+    pub fn poll(&mut self, jobs: &Jobs) -> Option<Arc<Snapshot>> {
+        let prepared = self.preparing.take_answer().and_then(|()| self.upcoming.take());
+        if let Some(snapshot) = self.loading.take_answer().map(Arc::new) {
+            self.upcoming = Some(self.analyse(snapshot.clone()));
+            self.preparing.start(jobs, move |cancel| snapshot.prepare(cancel));
+        }
+        Some(self.current.insert(prepared?).snapshot.clone())
+    }
+
+    /// Applies a changed filter or order. Views see that what they show is out of date.
+    pub(super) fn reanalyse(&mut self) {
+        self.current = self.current.as_ref().map(|it| self.analyse(it.snapshot.clone()));
+        self.upcoming = self.upcoming.as_ref().map(|it| self.analyse(it.snapshot.clone()));
+    }
+
+    fn analyse(&self, snapshot: Arc<Snapshot>) -> Arc<Analysis> {
+        let (filter, sorts_by_cost) = (self.filter.clone(), self.sorts_by_cost);
+        Arc::new(Analysis { snapshot, filter, sorts_by_cost })
+    }
+}

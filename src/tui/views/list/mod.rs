@@ -1,0 +1,307 @@
+//! The list pane: a search of all functions, or the answer to a question, which the query filters.
+//!
+//! The rows on the screen stay until those of a newer query or graph have been found.
+
+mod draw;
+mod listing;
+
+use std::sync::Arc;
+
+use ratatui::layout::Position;
+
+pub use listing::Listing;
+
+use super::tree::Question;
+use super::{Hint, Request, View};
+use crate::config::Action;
+use crate::graph::Direction;
+use crate::query::{Exports, Recursion};
+use crate::search::Query;
+use crate::tui::context::Context;
+use crate::tui::jobs::Job;
+use crate::tui::layout::{Layout, Pane};
+use crate::tui::widgets::canvas::Canvas;
+use crate::tui::widgets::cursor::Cursor;
+use crate::tui::widgets::line_input::{Edit, LineInput};
+use listing::{Answer, Item, Results};
+
+/// A few screens. The fewer rows a search keeps, the fewer names it has to score.
+const FIRST_ROWS: usize = 200;
+/// More are fetched as the selection nears the end, up to what a frame can take in.
+const MAX_ROWS: usize = 100_000;
+
+pub struct ListView {
+    list: List,
+    /// The search of all functions, while an answer has its pane.
+    saved_search: Option<List>,
+    /// Whether the query takes the keys while the pane has the focus.
+    is_query_open: bool,
+    asking: Job<Answer>,
+    searching: Job<Results>,
+}
+
+#[derive(Default)]
+struct List {
+    listing: Listing,
+    input: LineInput,
+    cursor: Cursor,
+    /// All the items of a listing other than [`Listing::Functions`], once they are known.
+    answer: Option<Arc<Answer>>,
+    results: Option<Results>,
+    /// The query has changed since the results were found.
+    has_new_query: bool,
+    /// Why the query cannot be used.
+    query_error: Option<String>,
+}
+
+impl Default for ListView {
+    fn default() -> ListView {
+        let (list, asking, searching) = Default::default();
+        ListView { list, saved_search: None, is_query_open: true, asking, searching }
+    }
+}
+
+impl View for ListView {
+    fn draw(&self, canvas: &mut Canvas<'_>, layout: &Layout, cx: &Context) {
+        draw::draw(self, canvas, layout, cx);
+    }
+
+    fn step(&mut self, rows: isize, cx: &Context) -> Vec<Request> {
+        let Some(results) = &self.list.results else { return Vec::new() };
+        let (count, total) = (results.items.len(), results.total.min(MAX_ROWS));
+        self.list.cursor.step(rows, count);
+        if self.list.cursor.selected + FIRST_ROWS / 2 > count && count < total {
+            self.search((count * 8).min(MAX_ROWS), cx);
+        }
+        vec![Request::Preview(self.question())]
+    }
+
+    fn page_height(&self, cx: &Context) -> usize {
+        cx.layout().list_rows().height.into()
+    }
+
+    fn act(&mut self, action: Action, cx: &Context) -> Vec<Request> {
+        let (listing, remark) = match (action, &self.list.listing) {
+            (Action::Accept | Action::Open, _) => return self.accept(),
+            (Action::Bookmarks, _) => return self.show(Listing::Bookmarks, cx),
+            (Action::Cycles, Listing::Cycles(Recursion::Direct)) => {
+                (Listing::Cycles(Recursion::Indirect), "counting dispatch and references too")
+            }
+            (Action::Cycles, _) => (
+                Listing::Cycles(Recursion::Direct),
+                "direct calls only; again to count dispatch and references",
+            ),
+            (Action::Unused, Listing::Unused(Exports::Used)) => {
+                (Listing::Unused(Exports::Ignored), "being exported does not count as a use")
+            }
+            (Action::Unused, _) => (
+                Listing::Unused(Exports::Used),
+                "exported functions count as used; again to list them",
+            ),
+            _ => return Vec::new(),
+        };
+        let mut requests = self.show(listing, cx);
+        requests.extend(Request::say(remark));
+        requests
+    }
+
+    /// A click selects a row, and a second one accepts it.
+    fn click(&mut self, position: Position, cx: &Context) -> Vec<Request> {
+        let cursor = self.list.cursor;
+        match cursor.row_at(position, cx.layout().list_rows(), self.list.items().len()) {
+            Some(row) if row == cursor.selected && cx.screen.has_focus(Pane::List) => self.accept(),
+            Some(row) => self.step(row as isize - cursor.selected as isize, cx),
+            None => Vec::new(),
+        }
+    }
+
+    fn is_typing(&self) -> bool {
+        self.is_query_open
+    }
+
+    fn edit(&mut self, edit: Edit<'_>, cx: &Context) -> Vec<Request> {
+        let before = self.list.input.text().to_owned();
+        self.list.input.apply(edit);
+        if self.list.input.text() != before {
+            self.list.has_new_query = true;
+            self.search(FIRST_ROWS, cx);
+        }
+        Vec::new()
+    }
+
+    fn poll(&mut self, cx: &Context) -> Vec<Request> {
+        if let Some(answer) = self.asking.take_answer() {
+            self.list.answer = Some(Arc::new(answer));
+            self.search(self.list.rows_to_fetch(), cx);
+        }
+        let Some(results) = self.searching.take_answer() else { return Vec::new() };
+        let is_new_query = self.list.has_new_query;
+        self.list.set_results(results);
+        vec![Request::ListChanged { is_new_query }]
+    }
+
+    fn before_frame(&mut self, cx: &Context) {
+        if !cx.layout().list.is_empty() {
+            self.list.cursor.follow(self.list.items().len(), self.page_height(cx));
+        }
+    }
+
+    fn is_loading(&self) -> bool {
+        self.searching.is_running()
+    }
+}
+
+impl ListView {
+    pub fn listing(&self) -> &Listing {
+        &self.list.listing
+    }
+
+    /// Whether it shows anything other than the search of all functions.
+    pub fn shows_answer(&self) -> bool {
+        self.list.listing != Listing::Functions
+    }
+
+    /// Whether it has been asked a question, and has no answer yet.
+    pub fn is_asking(&self) -> bool {
+        self.shows_answer() && self.list.answer.is_none()
+    }
+
+    pub fn has_query(&self) -> bool {
+        !self.list.input.text().is_empty()
+    }
+
+    /// Whether its rows are about to be replaced by those of a newer query.
+    pub fn awaits_rows(&self) -> bool {
+        (self.list.has_new_query || self.list.results.is_none()) && self.searching.is_running()
+    }
+
+    /// The tree to show for the selected item.
+    pub fn question(&self) -> Option<Question> {
+        let (results, item) = self.list.selected()?;
+        let snapshot = &results.analysis.snapshot;
+        let name = snapshot.name(item.function);
+        Some(match results.chain_from(item).map(|it| snapshot.name(it)).collect::<Vec<_>>() {
+            through if !through.is_empty() => Question::Chain { start: name, through },
+            _ if self.list.listing == Listing::Impact => {
+                Question::Calls { root: name, direction: Direction::Callers }
+            }
+            _ => Question::about(snapshot, item.function),
+        })
+    }
+
+    pub fn hints(&self) -> Vec<Hint> {
+        use Action::*;
+        match self.is_query_open {
+            true => vec![
+                (Accept, "explore"),
+                (NextPane, "pane"),
+                (Interrupt, "quit"),
+                (Palette, "actions"),
+            ],
+            false => vec![(Accept, "explore"), (Search, "filter"), (Cancel, "close")],
+        }
+    }
+
+    /// A search is for typing in, and an answer for moving in.
+    pub fn gain_focus(&mut self) {
+        self.is_query_open = !self.shows_answer();
+    }
+
+    pub fn open_query(&mut self) {
+        self.is_query_open = true;
+        self.list.input = LineInput::offering(self.list.input.text());
+    }
+
+    pub fn close_query(&mut self) {
+        self.is_query_open = false;
+    }
+
+    /// Puts the search aside, and lists the answer to a question.
+    pub fn show(&mut self, listing: Listing, cx: &Context) -> Vec<Request> {
+        self.saved_search.get_or_insert(std::mem::take(&mut self.list));
+        self.replace_list(List { listing, has_new_query: true, ..List::default() }, cx);
+        vec![Request::Focus(Pane::List)]
+    }
+
+    /// Returns from an answer to the search, and stops the question if it is still running.
+    pub fn leave_answer(&mut self, cx: &Context) {
+        if let Some(search) = self.saved_search.take() {
+            self.is_query_open = true;
+            self.replace_list(search, cx);
+        }
+    }
+
+    /// Asks the list's question again, of the current graph and filter.
+    pub fn refresh(&mut self, cx: &Context) {
+        let Some(analysis) = cx.index.current().cloned() else { return };
+        let changed = match (&self.list.listing, cx.changes.functions(&analysis)) {
+            (Listing::Functions, _) => return self.search(self.list.rows_to_fetch(), cx),
+            (Listing::Impact, None) => return,
+            (_, changed) => changed.unwrap_or_default().to_vec(),
+        };
+        let (listing, bookmarks) = (self.list.listing.clone(), cx.marks.bookmarks.clone());
+        let ask = move |cancel: &_| listing.answer(analysis, &bookmarks, &changed, cancel);
+        self.asking.start(&cx.jobs, ask);
+    }
+
+    fn replace_list(&mut self, list: List, cx: &Context) {
+        self.list = list;
+        self.asking.cancel();
+        self.searching.cancel();
+        self.refresh(cx);
+    }
+
+    fn accept(&self) -> Vec<Request> {
+        match self.question() {
+            None => Vec::new(),
+            question => vec![Request::Preview(question), Request::Focus(Pane::Tree)],
+        }
+    }
+
+    fn search(&mut self, rows: usize, cx: &Context) {
+        let query = Query::parse(self.list.input.text());
+        self.list.query_error = query.as_ref().err().map(|error| error.to_string());
+        let Ok(query) = query else { return };
+        if let Some(answer) = self.list.answer.clone() {
+            self.searching.start(&cx.jobs, move |_| Ok(Results::filtered(answer, query, rows)));
+        } else if let Some(analysis) = cx.index.current().filter(|_| !self.shows_answer()).cloned()
+        {
+            let search = move |cancel: &_| Results::ranked(analysis, query, rows, cancel);
+            self.searching.start(&cx.jobs, search);
+        }
+    }
+}
+
+impl List {
+    fn items(&self) -> &[Item] {
+        self.results.as_ref().map_or(&[], |results| &results.items)
+    }
+
+    fn selected(&self) -> Option<(&Results, &Item)> {
+        let results = self.results.as_ref()?;
+        Some((results, results.items.get(self.cursor.selected)?))
+    }
+
+    fn rows_to_fetch(&self) -> usize {
+        self.items().len().max(FIRST_ROWS)
+    }
+
+    /// The same function stays selected, unless the query is new.
+    fn set_results(&mut self, results: Results) {
+        let is_new_query = std::mem::take(&mut self.has_new_query);
+        // While files are still being read, the top row is whatever is best so far.
+        let kept = self.selected().filter(|(old, _)| {
+            !is_new_query && (old.analysis.snapshot.is_complete || self.cursor.selected > 0)
+        });
+        match kept.map(|(old, item)| old.analysis.snapshot.name(item.function)) {
+            Some(name) => {
+                let function = results.analysis.snapshot.find(&name);
+                let row = results.items.iter().position(|item| Some(item.function) == function);
+                let last_row = results.items.len().saturating_sub(1);
+                self.cursor.track(row.unwrap_or(self.cursor.selected.min(last_row)));
+            }
+            None => self.cursor = Cursor::default(),
+        }
+        self.results = Some(results);
+    }
+}

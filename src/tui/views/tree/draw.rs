@@ -1,0 +1,214 @@
+//! Draws the rows of the tree that are in sight.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+
+use super::{Fold, Question, Row, Tree, TreeView};
+use crate::config::Theme;
+use crate::graph::cost::Costs;
+use crate::graph::{CallSite, Direction, Reason, Tags};
+use crate::query::{self, Link, Node};
+use crate::search::Query;
+use crate::text::counted;
+use crate::tui::context::Context;
+use crate::tui::layout::{self, Pane};
+use crate::tui::widgets::canvas::{Border, Canvas, Spans, plain, span, width};
+use crate::tui::widgets::labels;
+
+pub const INDENT: usize = 2;
+const BAR_WIDTH: usize = 4;
+/// Narrower panes show only the share of each call, without the function's own amounts.
+const WIDTH_FOR_AMOUNTS: u16 = 64;
+
+pub fn draw(view: &TreeView, canvas: &mut Canvas<'_>, pane: Rect, cx: &Context) {
+    let theme = canvas.theme;
+    let has_focus = cx.screen.has_focus(Pane::Tree);
+    let Some(tree) = &view.tree else {
+        let title = labels::title("Callees", "", has_focus, theme);
+        return canvas.pane(pane, Border { has_focus, title, ..Border::default() });
+    };
+    let area = layout::inside(pane);
+    let costs = tree.analysis.costs();
+    let shows_amounts = area.width >= WIDTH_FOR_AMOUNTS;
+    let columns = match costs {
+        Some(costs) if costs.unit().is_edge_weight() && shows_amounts => {
+            "weight in, in+out, of call"
+        }
+        Some(costs) if costs.unit().is_edge_weight() => "weight",
+        Some(_) if shows_amounts => "flat    cum  this call",
+        Some(_) => "this call",
+        None => "",
+    };
+    let border = Border {
+        has_focus,
+        title: title(tree, has_focus, theme),
+        bottom_left: labels::hidden(tree.hidden, &tree.analysis.filter, theme),
+        bottom_right: costs.map(|_| span(columns, theme.faint)).into_iter().collect(),
+        ..Border::default()
+    };
+    canvas.pane(pane, border);
+
+    for (index, line) in tree.cursor.visible(tree.row_count(), area.height.into()).zip(area.rows())
+    {
+        let row = tree.row(index);
+        let mut left =
+            vec![plain(" ".repeat(usize::from(arrow_column(tree, index, area) - area.x)))];
+        left.extend(label(row, tree, &view.row_search.query, theme));
+        if matches!(row.node(), Node::Function(_)) {
+            left.extend(labels::badges(cx, &tree.analysis, row.function()));
+        }
+        let cost =
+            costs.map(|it| cost_columns(row, tree, it, shows_amounts, theme)).unwrap_or_default();
+        // The name comes first, then the remark, then the place, as far as they fit.
+        let fits = |left: &Spans, more: &Spans| {
+            width(left) + width(more) + width(&cost) < usize::from(line.width)
+        };
+        left.extend(
+            Some(remark(row, tree, theme)).filter(|it| fits(&left, it)).unwrap_or_default(),
+        );
+        let place = place(row, tree).map(|place| vec![span(place, theme.faint)]);
+        let place = place.filter(|it| fits(&left, it)).unwrap_or_default();
+        canvas.row_keeping_right(line, &left, &[place, cost].concat());
+        if index == tree.cursor.selected {
+            // A reversed bar would read backwards.
+            let bar_width = if costs.is_some() { BAR_WIDTH as u16 } else { 0 };
+            canvas.select(Rect { width: line.width.saturating_sub(bar_width), ..line }, has_focus);
+        }
+    }
+    canvas.scrollbar(area, tree.cursor.top, tree.row_count());
+}
+
+/// Where a row's arrow is. A deep tree slides left, so that the selected row has room for its name.
+pub fn arrow_column(tree: &Tree, index: usize, area: Rect) -> u16 {
+    let levels_that_fit = usize::from(area.width) / 3 / INDENT;
+    let slide = tree.selected().depth().saturating_sub(levels_that_fit);
+    let indent = 1 + INDENT * tree.row(index).depth().saturating_sub(slide);
+    area.x + indent.min(area.width.into()) as u16
+}
+
+fn title(tree: &Tree, has_focus: bool, theme: &Theme) -> Spans {
+    let root = tree.row(0).function();
+    let kind = match tree.direction() {
+        Direction::Callees => "Callees",
+        Direction::Callers => "Callers",
+    };
+    let (kind, subject) = match &tree.question {
+        Question::Calls { .. } => (kind, format!("of {}", root.qualified())),
+        Question::Reaching { pattern, .. } => (kind, format!("leading to {pattern}")),
+        Question::Paths { from: None, to } => {
+            ("Paths", format!("from entry points to {}", to.qualified))
+        }
+        Question::Paths { .. } => ("Paths", format!("from {}", root.qualified())),
+        Question::Chain { start, through } if through.last() == Some(start) => {
+            ("Loop", format!("through {}", root.qualified()))
+        }
+        Question::Chain { .. } => ("Path", format!("from {}", root.qualified())),
+    };
+    labels::title(kind, &subject, has_focus, theme)
+}
+
+fn label(row: Row<'_>, tree: &Tree, row_query: &Query, theme: &Theme) -> Spans {
+    let mut spans = vec![match row.fold() {
+        Fold::Leaf => plain("  "),
+        Fold::Closed => plain("▸ "),
+        Fold::Open => plain("▾ "),
+        Fold::Opening => plain("… "),
+        Fold::Recursion(_) => span("↺ ", theme.recursion),
+    }];
+    if let Some(Link::PossibleCallers { count }) = row.link() {
+        spans.push(span(possible_callers(count), theme.doubtful));
+        return spans;
+    }
+    let function = row.function();
+    spans.extend(labels::link_signs(row.link(), tree.direction(), theme));
+    let style = if row.steps_to_target() == Some(0) { theme.matched } else { Style::new() };
+    let is_found = row_query.matches(tree.analysis.graph(), function.id);
+    // The title names a lone root in full, but entry points tend to share one name.
+    let has_many_roots = matches!(tree.question, Question::Paths { from: None, .. });
+    if row.parent().map_or(has_many_roots, |it| it.function().package() != function.package()) {
+        // The last part of the package, with the separator that follows it.
+        let outer = &function.qualified()[..function.qualified().len() - function.short().len()];
+        let start = function.package().rfind(['/', ':', '.']).map_or(0, |at| at + 1);
+        spans.push(span(outer.get(start..).unwrap_or_default(), theme.faint));
+    }
+    let query = if is_found { row_query } else { &Query::default() };
+    spans.extend(labels::name(function, query, style, theme));
+    match row.sites().len() {
+        0 | 1 => {}
+        count => spans.push(span(format!(" ×{count}"), theme.faint)),
+    }
+    spans
+}
+
+pub fn possible_callers(count: usize) -> String {
+    counted(count, "possible caller")
+}
+
+/// What else is worth knowing of a row, if there is room.
+fn remark(row: Row<'_>, tree: &Tree, theme: &Theme) -> Spans {
+    let (graph, function) = (tree.analysis.graph(), row.function());
+    let mut remarks = Vec::new();
+    if matches!(row.node(), Node::PossibleCallers(_)) {
+        return remarks;
+    }
+    let variant_count = graph.variants(function.id).count();
+    if variant_count > 1 {
+        let position = graph.variants(function.id).filter(|&other| other <= function.id).count();
+        remarks.push(span(format!("  variant {position}/{variant_count}"), theme.faint));
+    }
+    // Where there is no source, every call is an observed one.
+    let has_source = |site: &&CallSite| graph.line_count(site.location.file) > 0;
+    if row.sites().iter().filter(has_source).any(|site| site.reason == Reason::Observed) {
+        remarks.push(span("  observed", theme.cost));
+    }
+    if let Some(steps) = row.steps_to_target() {
+        let remark = span(format!("  {} on", counted(steps as usize, "step")), theme.faint);
+        remarks.extend((steps > 0 && row.fold() == Fold::Closed).then_some(remark));
+    } else if tree.direction() == Direction::Callees && row.fold() == Fold::Closed {
+        let (noun, style) = match function {
+            _ if function.is(Tags::UNRESOLVED) => ("candidate", theme.doubtful),
+            _ if function.is(Tags::ABSTRACT) => ("implementation", theme.dispatch),
+            _ => ("override", theme.dispatch),
+        };
+        let count = query::target_count(&tree.analysis, function.id);
+        remarks.extend((count > 0).then(|| span(format!("  {}", counted(count, noun)), style)));
+    }
+    remarks
+}
+
+/// The file's name and the line, or the line alone where the file is that of the row above.
+fn place(row: Row<'_>, tree: &Tree) -> Option<String> {
+    let location = row.location().filter(|_| matches!(row.node(), Node::Function(_)))?;
+    let above = row.index.checked_sub(1).and_then(|index| tree.row(index).location());
+    if above.is_some_and(|above| above.file == location.file) {
+        return (location.line > 0).then(|| format!(":{}", location.line));
+    }
+    query::file_and_line(tree.analysis.graph(), location).rsplit('/').next().map(str::to_owned)
+}
+
+fn cost_columns(
+    row: Row<'_>,
+    tree: &Tree,
+    costs: &Costs,
+    shows_amounts: bool,
+    theme: &Theme,
+) -> Spans {
+    let cost = costs.function(row.function().id);
+    let share = costs.share(match row.parent() {
+        Some(parent) => tree.source().cost(parent.node(), row.node()),
+        None => cost.cumulative,
+    });
+    let amount = |amount| if amount == 0.0 { String::new() } else { costs.format(amount) };
+    let mut spans = Spans::new();
+    if shows_amounts {
+        spans.push(plain(format!(" {:>6} {:>6} ", amount(cost.flat), amount(cost.cumulative))));
+    }
+    let percent = if share > 0.0 { labels::percent(share) } else { String::new() };
+    spans.push(span(format!(" {percent:>4} {:BAR_WIDTH$}", bar(share)), theme.cost));
+    spans
+}
+
+fn bar(share: f64) -> String {
+    let eighths = (share * (8 * BAR_WIDTH) as f64).ceil() as usize;
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}

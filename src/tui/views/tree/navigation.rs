@@ -1,0 +1,168 @@
+//! Going from tree to tree, and back.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::{Move, Place, Question, Tree, TreeView};
+use crate::cancel::CancelToken;
+use crate::graph::Direction;
+use crate::tui::context::Context;
+use crate::tui::layout::Pane;
+use crate::tui::views::{Request, Selection};
+
+impl TreeView {
+    /// Whether the tree follows the list's selection.
+    pub fn is_previewing(&self) -> bool {
+        !self.is_kept || self.tree.is_none()
+    }
+
+    /// Whether the user has chosen no tree yet.
+    pub fn is_untouched(&self) -> bool {
+        !self.is_kept && self.history.previous().is_none()
+    }
+
+    pub fn is_asking(&self) -> bool {
+        self.asking.is_running()
+    }
+
+    pub fn stop_asking(&mut self) {
+        self.asking.cancel();
+    }
+
+    /// Where to start the next run, unless the user has chosen nothing.
+    pub fn place_to_save(&self) -> Option<Place> {
+        self.tree.as_ref().filter(|_| !self.is_untouched()).map(Tree::place)
+    }
+
+    /// Shows the tree of the list's selection, or none.
+    pub fn preview(&mut self, question: Option<Question>, cx: &Context) {
+        let tree = question.zip(cx.index.current()).and_then(|(question, analysis)| {
+            Tree::at(&question.into(), analysis.clone(), &CancelToken::default()).ok()
+        });
+        self.asking.cancel();
+        self.change_tree(tree, Move::New);
+        self.is_kept = false;
+    }
+
+    /// Makes a previewed tree one that the user can come back to.
+    pub fn keep_preview(&mut self) {
+        if self.tree.is_some() && !std::mem::replace(&mut self.is_kept, true) {
+            self.history.arrive(Move::New);
+        }
+    }
+
+    /// Returns to the tree from before the search, if there was one.
+    pub fn drop_preview(&mut self, cx: &Context) -> Vec<Request> {
+        if self.is_kept || self.is_untouched() { Vec::new() } else { self.go_back(cx) }
+    }
+
+    /// Goes back from paths or a narrowed tree.
+    pub fn leave_answer(&mut self, cx: &Context) -> Vec<Request> {
+        if self.question().is_some_and(Question::is_slow) { self.go_back(cx) } else { Vec::new() }
+    }
+
+    pub fn go_to(&mut self, place: Place, cx: &Context) -> Vec<Request> {
+        self.travel(place, Move::New, cx)
+    }
+
+    /// The tree of `selection`, unless that is the one shown.
+    pub fn re_rooted(&self, selection: &Selection, cx: &Context) -> Option<Question> {
+        let tree = self.tree.as_ref()?;
+        let is_shown = matches!(tree.question, Question::Calls { .. })
+            && tree.cursor.selected == 0
+            && cx.screen.overlay.is_none();
+        (!is_shown).then(|| Question::Calls { root: selection.name(), direction: tree.direction() })
+    }
+
+    /// The tree of `selection` in the other direction.
+    pub fn flipped(&self, selection: &Selection) -> Option<Question> {
+        let direction = self.question()?.direction().flipped();
+        Some(Question::Calls { root: selection.name(), direction })
+    }
+
+    /// The branches that lead to `pattern`, or with no pattern, the whole tree again.
+    pub fn narrowed(&self, pattern: String) -> Option<Question> {
+        let tree = self.tree.as_ref()?;
+        let root = tree.analysis.snapshot.name(tree.row(0).function().id);
+        Some(match (pattern.is_empty(), tree.direction()) {
+            (true, direction) => Question::Calls { root, direction },
+            (false, direction) => Question::Reaching { root, direction, pattern },
+        })
+    }
+
+    pub(super) fn go_back(&mut self, cx: &Context) -> Vec<Request> {
+        match self.history.previous() {
+            Some(place) => self.travel(place.clone(), Move::Back, cx),
+            None => Request::say("nothing to go back to"),
+        }
+    }
+
+    pub(super) fn go_forward(&mut self, cx: &Context) -> Vec<Request> {
+        match self.history.next() {
+            Some(place) => self.travel(place.clone(), Move::Forward, cx),
+            None => Request::say("nothing to go forward to"),
+        }
+    }
+
+    /// From the selected row or, if the profile never saw that, from the costliest function.
+    pub(super) fn open_hottest_path(&mut self, cx: &Context) -> Vec<Request> {
+        let Some(tree) = &self.tree else { return Vec::new() };
+        let (snapshot, selected) = (tree.analysis.snapshot.clone(), tree.selected().function().id);
+        let Some(costs) = &snapshot.costs else { return Vec::new() };
+        let (start, direction) = match costs.hottest_function() {
+            _ if costs.function(selected).cumulative > 0.0 => (selected, tree.direction()),
+            Some(hottest) => (hottest, Direction::Callees),
+            None => return Vec::new(),
+        };
+        let needs_new_tree = start != selected || !matches!(tree.question, Question::Calls { .. });
+        self.keep_preview();
+        let mut requests = vec![Request::Focus(Pane::Tree)];
+        if needs_new_tree {
+            let question = Question::Calls { root: snapshot.name(start), direction };
+            requests.extend(self.go_to(question.into(), cx));
+        }
+        if let Some(tree) = &mut self.tree
+            && Arc::ptr_eq(&tree.analysis.snapshot, &snapshot)
+        {
+            tree.open_along(&costs.hottest_path(&snapshot.graph, start, direction)[1..]);
+        }
+        requests
+    }
+
+    pub(super) fn arrive(&mut self, tree: Result<Tree>, movement: Move) -> Vec<Request> {
+        // A place in the history that cannot be shown any more is dropped from it too.
+        if tree.is_ok() || movement != Move::New {
+            self.history.arrive(movement);
+        }
+        match tree {
+            Ok(tree) => {
+                let requests = tree.warning.map(Request::say).unwrap_or_default();
+                self.change_tree(Some(tree), movement);
+                self.is_kept = true;
+                requests
+            }
+            Err(error) => vec![Request::Complain(error)],
+        }
+    }
+
+    fn travel(&mut self, place: Place, movement: Move, cx: &Context) -> Vec<Request> {
+        let Some(analysis) = cx.index.current().cloned() else { return Vec::new() };
+        if place.question.is_slow() {
+            let ask =
+                move |cancel: &_| Ok((Tree::completed_at(&place, analysis, cancel), movement));
+            self.asking.start(&cx.jobs, ask);
+            return Vec::new();
+        }
+        self.asking.cancel();
+        self.arrive(Tree::at(&place, analysis, &CancelToken::default()), movement)
+    }
+
+    fn change_tree(&mut self, tree: Option<Tree>, movement: Move) {
+        if let Some(old) = self.tree.as_ref().filter(|_| self.is_kept) {
+            self.history.leave(old.place(), movement);
+        }
+        self.row_search.clear();
+        self.set_tree(tree);
+    }
+}

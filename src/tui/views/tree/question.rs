@@ -1,0 +1,173 @@
+//! The questions whose answer is a tree, and how each tree is built.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::Tree;
+use crate::cancel::{CancelToken, Cancellable};
+use crate::graph::{Direction, FunctionId, Tags};
+use crate::query::{
+    self, Analysis, Child, Depth, Link, Node, Order, Outline, Paths, Snapshot, StableName,
+};
+
+/// As many chains as can be compared on a screen or two.
+const MAX_CHAINS: usize = 10;
+/// A narrowed tree opens whole levels up to this many rows, and only shortest ways beyond.
+const ROWS_OPENED_IN_FULL: usize = 60;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Question {
+    Calls {
+        root: StableName,
+        direction: Direction,
+    },
+    /// The branches that lead to whatever `pattern` selects.
+    Reaching {
+        root: StableName,
+        direction: Direction,
+        pattern: String,
+    },
+    /// Between two functions, whichever way they run, or else from the entry points.
+    Paths {
+        from: Option<StableName>,
+        to: StableName,
+    },
+    /// One chain of calls: a loop, or how a change reaches a test.
+    Chain {
+        start: StableName,
+        through: Vec<StableName>,
+    },
+}
+
+impl Question {
+    /// The tree to show first: the callees, unless they cannot be known.
+    pub fn about(snapshot: &Snapshot, function: FunctionId) -> Question {
+        let is_external = snapshot.graph.function(function).is(Tags::EXTERNAL);
+        let direction = if is_external { Direction::Callers } else { Direction::Callees };
+        Question::Calls { root: snapshot.name(function), direction }
+    }
+
+    pub fn direction(&self) -> Direction {
+        match self {
+            Question::Calls { direction, .. } | Question::Reaching { direction, .. } => *direction,
+            Question::Paths { .. } | Question::Chain { .. } => Direction::Callees,
+        }
+    }
+
+    /// What the tree is narrowed by. Empty if it is not narrowed.
+    pub fn pattern(&self) -> &str {
+        match self {
+            Question::Reaching { pattern, .. } => pattern,
+            _ => "",
+        }
+    }
+
+    /// Whether answering may visit the whole graph.
+    pub fn is_slow(&self) -> bool {
+        matches!(self, Question::Reaching { .. } | Question::Paths { .. })
+    }
+
+    /// Whether the tree has the rows of the answer only, so that no row opens to show more.
+    pub(super) fn has_fixed_rows(&self) -> bool {
+        matches!(self, Question::Paths { .. } | Question::Chain { .. })
+    }
+
+    pub(super) fn answer(&self, analysis: Arc<Analysis>, cancel: &CancelToken) -> Result<Tree> {
+        let find = |name: &StableName| {
+            analysis.snapshot.find(name).with_context(|| format!("{} is gone", name.qualified))
+        };
+        let tree_of = |root| Tree::new(analysis.clone(), self.clone(), root);
+        match self {
+            Question::Calls { root, .. } => {
+                let root = find(root)?;
+                let mut tree = tree_of(root);
+                let branch = tree.graft_root(root);
+                tree.branches[branch].is_open = true;
+                Ok(tree)
+            }
+            Question::Reaching { root, pattern, .. } => {
+                let root = find(root)?;
+                narrowed(tree_of(root), root, pattern, cancel)
+            }
+            Question::Paths { from, to } => {
+                let from = from.as_ref().map(find).transpose()?;
+                let Paths { chains, is_truncated, .. } = paths(&analysis, from, find(to)?, cancel)?;
+                let mut tree = tree_of(chains[0].start);
+                tree.warning = is_truncated.then_some(Paths::TRUNCATED);
+                for chain in chains {
+                    let root = tree.graft_root(chain.start);
+                    chain.steps.iter().fold(root, |branch, step| {
+                        let link =
+                            Link::Edge { kind: step.site.kind, confidence: step.site.confidence };
+                        let node = Node::Function(step.callee);
+                        tree.graft(branch, Child { node, link, sites: [step.site].into() })
+                    });
+                }
+                Ok(tree)
+            }
+            Question::Chain { start, through } => {
+                let mut caller = find(start)?;
+                let mut tree = tree_of(caller);
+                let mut branch = tree.graft_root(caller);
+                for callee in through.iter().map_while(|name| analysis.snapshot.find(name)) {
+                    let Some(child) = tree.source().row_between(caller, callee) else { break };
+                    (branch, caller) = (tree.graft(branch, child), callee);
+                }
+                Ok(tree)
+            }
+        }
+    }
+}
+
+/// From `from` to `to` or, if there are none, the other way. There is at least one chain.
+fn paths(
+    analysis: &Analysis,
+    from: Option<FunctionId>,
+    to: FunctionId,
+    cancel: &CancelToken,
+) -> Result<Paths> {
+    let name = |function| analysis.function(function).short();
+    let paths = query::paths(analysis, from, to, MAX_CHAINS, cancel)?;
+    if !paths.chains.is_empty() {
+        return Ok(paths);
+    }
+    let from = from.with_context(|| format!("no entry point reaches {}", name(to)))?;
+    let paths = query::paths(analysis, Some(to), from, MAX_CHAINS, cancel)?;
+    ensure!(!paths.chains.is_empty(), "no path between {} and {}", name(from), name(to));
+    Ok(paths)
+}
+
+fn narrowed(mut tree: Tree, root: FunctionId, pattern: &str, cancel: &CancelToken) -> Result<Tree> {
+    let (analysis, direction) = (&tree.analysis.clone(), tree.direction());
+    let leading = query::leading_to(analysis, pattern, direction, cancel)?;
+    let source =
+        query::Tree { analysis, direction, leading: Some(&leading), order: Order::NearestTarget };
+    let first_rows = |depth, limit| -> Cancellable<Vec<_>> {
+        let outline = Outline::new(source, root, Depth::ThenShortest(depth), cancel)?;
+        outline.rows().take(limit).map(|row| cancel.check().map(|()| row)).collect()
+    };
+
+    let mut rows = first_rows(1, usize::MAX)?;
+    let branch = if direction == Direction::Callees { "callee" } else { "caller" };
+    let root_name = analysis.function(root).short();
+    ensure!(!rows.is_empty(), "no {branch} of {root_name} leads to `{pattern}`");
+    if rows.len() <= ROWS_OPENED_IN_FULL {
+        for depth in 2..ROWS_OPENED_IN_FULL {
+            match first_rows(depth, ROWS_OPENED_IN_FULL + 1)? {
+                deeper if deeper.len() <= ROWS_OPENED_IN_FULL => rows = deeper,
+                _ => break,
+            }
+        }
+    }
+
+    let mut way = vec![tree.graft_root(root)];
+    for row in rows {
+        way.truncate(row.depth);
+        way.push(tree.graft(way[row.depth - 1], row.child));
+    }
+    tree.leading = Some(Arc::new(leading));
+    Ok(tree)
+}

@@ -1,0 +1,103 @@
+//! A borrowed view of one row of the tree.
+
+use super::branches::{Branch, Slot, Tree};
+use crate::graph::{CallSite, Function, Location};
+use crate::query::{Child, Link, Node};
+
+#[derive(Clone, Copy)]
+pub struct Row<'t> {
+    pub(super) tree: &'t Tree,
+    pub index: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fold {
+    Leaf,
+    Closed,
+    /// Open, while a job finds its children.
+    Opening,
+    Open,
+    /// The function is already on the way from the root, at this row.
+    Recursion(usize),
+}
+
+impl<'t> Row<'t> {
+    pub fn node(self) -> Node {
+        self.branch().map_or(self.child().node, |branch| branch.shown)
+    }
+
+    pub fn function(self) -> Function<'t> {
+        self.tree.analysis.function(self.node().function())
+    }
+
+    pub fn depth(self) -> usize {
+        self.slot().depth as usize
+    }
+
+    pub fn parent(self) -> Option<Row<'t>> {
+        self.slot().parent_row.map(|row| self.tree.row(row as usize))
+    }
+
+    /// From its root down to this row.
+    pub fn lineage(self) -> Vec<Row<'t>> {
+        let mut rows: Vec<_> = std::iter::successors(Some(self), |row| row.parent()).collect();
+        rows.reverse();
+        rows
+    }
+
+    /// A root has none.
+    pub fn link(self) -> Option<Link> {
+        self.parent().map(|_| self.child().link)
+    }
+
+    pub fn sites(self) -> &'t [CallSite] {
+        &self.child().sites
+    }
+
+    /// The call site, which for the selected row is the one shown, or else the definition.
+    pub fn location(self) -> Option<Location> {
+        let is_selected = self.index == self.tree.cursor.selected;
+        let site = self.sites().get(if is_selected { self.tree.site_index } else { 0 });
+        site.map(|site| site.location).or(self.function().location())
+    }
+
+    /// In a narrowed tree, how far it is from what the tree was asked to reach.
+    pub fn steps_to_target(self) -> Option<u32> {
+        self.tree.source().steps_left(self.node())
+    }
+
+    pub fn fold(self) -> Fold {
+        let is_open = self.branch().is_some_and(|branch| branch.is_open);
+        let has_rows = match self.branch().and_then(|branch| branch.children.as_ref()) {
+            Some(children) => !children.rows.is_empty(),
+            None if self.tree.question.has_fixed_rows() => false,
+            None if is_open => return Fold::Opening,
+            None => self.tree.source().has_children(self.node()),
+        };
+        if is_open && has_rows {
+            return Fold::Open;
+        }
+        let mut ancestors = std::iter::successors(self.parent(), |row| row.parent());
+        match ancestors.find(|ancestor| ancestor.node() == self.node()) {
+            Some(ancestor) => Fold::Recursion(ancestor.index),
+            None if has_rows => Fold::Closed,
+            None => Fold::Leaf,
+        }
+    }
+
+    pub(super) fn child(self) -> &'t Child {
+        self.parent_branch().child(self.slot().position).expect("a row is laid out from a child")
+    }
+
+    fn branch(self) -> Option<&'t Branch> {
+        Some(&self.tree.branches[*self.parent_branch().branches.get(&self.child().node)?])
+    }
+
+    fn parent_branch(self) -> &'t Branch {
+        &self.tree.branches[self.slot().parent_branch as usize]
+    }
+
+    fn slot(self) -> Slot {
+        self.tree.slots[self.index]
+    }
+}

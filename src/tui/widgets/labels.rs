@@ -1,0 +1,146 @@
+//! Words and marks that several panes use.
+
+use ratatui::style::Style;
+use unicode_width::UnicodeWidthStr;
+
+use super::canvas::{Border, MAX_SPAN_BYTES, Spans, plain, span, tail_within};
+use crate::config::{Action, Config, Theme};
+use crate::graph::{Confidence, Direction, EdgeKind, Function, Tags};
+use crate::query::{Analysis, Filter, Link};
+use crate::search::Query;
+use crate::text::grouped;
+use crate::tui::context::Context;
+
+pub fn percent(share: f64) -> String {
+    let decimals = usize::from(share < 0.0995);
+    format!("{:.decimals$}%", 100.0 * share)
+}
+
+/// All the keys that are bound to `action`.
+pub fn keys_of(config: &Config, action: Action) -> String {
+    config.keymap.keys(action).map(|key| key.to_string()).collect::<Vec<_>>().join(" ")
+}
+
+/// The name within its package, with the letters that `query` matched, and any parameters.
+pub fn name(function: Function<'_>, query: &Query, style: Style, theme: &Theme) -> Spans {
+    let short = function.short();
+    let is_outside = function.is(Tags::EXTERNAL | Tags::UNRESOLVED);
+    let style = if is_outside { theme.faint.patch(style) } else { style };
+    let offset = function.qualified().len() - short.len();
+    let mut spans = marked(short, offset, &query.marks(function), style, theme);
+    spans.push(span(function.parameters(), theme.faint));
+    spans
+}
+
+/// The [`name`] in at most `room` cells. What tells a function from its neighbours is kept longest:
+/// its own name before its type's, and something of each parameter.
+pub fn name_within(mut name: Spans, function: Function<'_>, room: usize) -> Spans {
+    let Some(mut parameters) = name.pop() else { return name };
+    let own_width = function.name().width().min(room / 2);
+    parameters.content = abridged(&parameters.content, room - own_width).into();
+    let mut spans = tail_within(name, room.saturating_sub(parameters.width()).max(own_width));
+    spans.push(parameters);
+    spans
+}
+
+/// `(boolean, const std::string&)` as `(boo,str)`, with as many letters as `room` allows.
+fn abridged(parameters: &str, room: usize) -> String {
+    if parameters.width() <= room {
+        return parameters.to_owned();
+    }
+    let types = parameters.trim_matches(['(', ')']).split(", ").map(|written| {
+        let mut words = written.split('<').next().unwrap_or(written).rsplit([' ', ':', '.']);
+        words.find(|word| word.contains(char::is_alphanumeric)).unwrap_or(written)
+    });
+    let cut_to = |letters| {
+        let cut = types.clone().map(|name| name.chars().take(letters).collect());
+        format!("({})", cut.collect::<Vec<String>>().join(","))
+    };
+    (2..room).rev().map(cut_to).find(|text| text.width() <= room).unwrap_or_else(|| cut_to(1))
+}
+
+/// `text` with its matched letters picked out. It starts at `offset` in a qualified name, and `marks`
+/// are byte offsets in that name.
+pub fn marked(text: &str, offset: usize, marks: &[usize], style: Style, theme: &Theme) -> Spans {
+    let text = &text[..text.floor_char_boundary(MAX_SPAN_BYTES)];
+    let is_marked = |at: usize| marks.binary_search(&(offset + at)).is_ok();
+    let starts: Vec<usize> = text.char_indices().map(|(at, _)| at).collect();
+    let runs = starts.chunk_by(|&a, &b| is_marked(a) == is_marked(b));
+    runs.map(|run| {
+        let end = text.ceil_char_boundary(run[run.len() - 1] + 1);
+        span(&text[run[0]..end], if is_marked(run[0]) { theme.matched } else { style })
+    })
+    .collect()
+}
+
+/// The signs that go before a name to say what kind of edge leads to it.
+pub fn link_signs(link: Option<Link>, direction: Direction, theme: &Theme) -> Spans {
+    let mut signs = Spans::new();
+    match link {
+        Some(Link::Edge { kind, confidence }) => {
+            match (kind, direction) {
+                (EdgeKind::Call, _) => {}
+                (EdgeKind::Dispatch, Direction::Callees) => signs.push(span("⇢ ", theme.dispatch)),
+                (EdgeKind::Dispatch, Direction::Callers) => signs.push(span("⇠ ", theme.dispatch)),
+                (EdgeKind::Reference, _) => signs.push(span("& ", theme.reference)),
+            }
+            match confidence {
+                Confidence::Exact => {}
+                Confidence::Likely => signs.push(span("~ ", theme.doubtful)),
+                Confidence::Unresolved => signs.push(span("? ", theme.doubtful)),
+            }
+        }
+        Some(Link::Candidate) => signs.push(span("? ", theme.doubtful)),
+        Some(Link::PossibleCallers { .. }) | None => {}
+    }
+    signs
+}
+
+/// The signs that go after a name: changed, bookmarked, marked.
+pub fn badges(cx: &Context, analysis: &Analysis, function: Function<'_>) -> Spans {
+    let (theme, snapshot) = (&cx.config.theme, &analysis.snapshot);
+    let changed = cx.changes.functions(analysis).unwrap_or_default();
+    let badges = [
+        (changed.binary_search(&function.id).is_ok(), " ±", theme.changed),
+        (cx.marks.is_bookmarked(snapshot, function.id), " ★", theme.key),
+        (cx.marks.is_path_start(snapshot, function.id), " ◆", theme.key),
+    ];
+    badges.into_iter().filter(|badge| badge.0).map(|(_, sign, style)| span(sign, style)).collect()
+}
+
+/// `12 hidden: tests, 2 muted`, or nothing if the filter hides nothing anywhere.
+pub fn hidden(count: usize, filter: &Filter, theme: &Theme) -> Spans {
+    let mut kinds: Vec<String> = filter.hidden.iter().map(|noise| noise.name().into()).collect();
+    let mut muted: Vec<_> = filter.muted_functions.iter().chain(&filter.muted_packages).collect();
+    muted.sort_unstable();
+    muted.dedup();
+    kinds.extend((!muted.is_empty()).then(|| format!("{} muted", muted.len())));
+    if kinds.is_empty() {
+        return Spans::new();
+    }
+    vec![span(format!("{} hidden: {}", grouped(count), kinds.join(", ")), theme.doubtful)]
+}
+
+/// What a pane shows, then what it shows it of.
+pub fn title(kind: &str, subject: &str, has_focus: bool, theme: &Theme) -> Spans {
+    let mut spans = vec![span(kind, if has_focus { theme.focus } else { Style::new().bold() })];
+    spans.extend((!subject.is_empty()).then(|| plain(format!(" {subject}"))));
+    spans
+}
+
+pub fn popup_border(name: &str, theme: &Theme) -> Border {
+    Border { has_focus: true, title: title(name, "", true, theme), ..Border::default() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::abridged;
+
+    #[test]
+    fn parameters_lose_letters_evenly_as_room_shrinks() {
+        let parameters = "(boolean, const std::string&, List<int>)";
+        assert_eq!(abridged(parameters, 40), parameters);
+        assert_eq!(abridged(parameters, 13), "(boo,str,Lis)");
+        assert_eq!(abridged(parameters, 0), "(b,s,L)");
+    }
+}

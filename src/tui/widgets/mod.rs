@@ -1,0 +1,6 @@
+//! What the views are drawn and steered with. Colour never carries a meaning alone.
+
+pub mod canvas;
+pub mod cursor;
+pub mod labels;
+pub mod line_input;
