@@ -44,7 +44,7 @@ fn c_keeps_each_argument_in_its_position() {
 #[test]
 fn equal_calls_in_a_c_file_are_one_expression() {
     let facts =
-        facts_of("a.c", "void f(int n) { put(n, 1); } void g(int n) { put(n, TWO); put(1, n); }");
+        facts_of("a.c", "void f(int n) { put(n, 1); } void g(int n) { put(n, 2); put(1, n); }");
     let [first, second, third] = facts.sites() else { panic!("{:?}", facts.sites()) };
     assert!(first.expr == second.expr && second.expr != third.expr);
 }

@@ -260,20 +260,10 @@ impl Extractor<'_> {
         arguments
     }
 
+    /// In C, `(handler_t)on_read` is still that function. In C++, the cast picks an overload.
     fn argument(&mut self) -> ExprId {
-        let (tokens, at) = (self.tokens, self.at);
-        match (self.kind(), tokens.kind(at + 1)) {
-            // In C++, the type of each argument picks an overload.
-            _ if self.is_cpp => {}
-            // `(handler_t)on_read` is still that function.
-            (Kind::Paren, _) if self.is_plain_name(at) => self.at = self.after_cast(at),
-            // A constant is unknown like a literal, so calls that differ only in those are shared.
-            (Kind::Word, Kind::Comma | Kind::ParenEnd | Kind::Arithmetic)
-                if tokens.is_capitals(at) && !self.is_local(at) =>
-            {
-                return self.keeping(false, Self::expression);
-            }
-            _ => {}
+        if !self.is_cpp && self.kind() == Kind::Paren && self.is_plain_name(self.at) {
+            self.at = self.after_cast(self.at);
         }
         self.expression()
     }
