@@ -10,6 +10,7 @@ pub mod facts;
 pub mod formats;
 pub mod graph;
 pub mod lang;
+pub mod link;
 pub mod platform;
 pub mod query;
 pub mod search;

@@ -35,7 +35,7 @@ pub fn build_showing_progress(options: &workspace::Options) -> anyhow::Result<Gr
                 });
                 enter("Reading", &with_bar);
             }
-            Progress::Linking => enter("Linking calls", &plain),
+            Progress::Linking { .. } => enter("Linking calls", &plain),
         }
     });
     bar.finish_and_clear();

@@ -17,7 +17,7 @@ impl DeclId {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Decl {
     pub kind: DeclKind,
     pub name: Name,
@@ -43,7 +43,7 @@ pub struct Decl {
     pub tags: Name,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum DeclKind {
     /// Its name is the package that the file says it is in.
     #[default]
@@ -72,7 +72,7 @@ pub enum DeclKind {
 
 bitflags::bitflags! {
     /// The flags that become tags also hold for all that is declared inside.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct Flags: u32 {
         /// Visible outside the tree. Not inherited.
         const EXPORTED = 1;
@@ -120,7 +120,24 @@ impl Flags {
     }
 }
 
+impl DeclKind {
+    pub fn opens_module(self) -> bool {
+        matches!(self, DeclKind::File | DeclKind::Module)
+    }
+}
+
 impl Decl {
+    /// Whether a lookup can find it. Globs are found under the empty name.
+    pub fn is_named(&self) -> bool {
+        self.kind == DeclKind::Glob || !self.name.is_empty()
+    }
+
+    /// Without its lines and expressions, which most edits renumber.
+    pub(super) fn header(&self) -> Decl {
+        let (line, end_line, ty, bases, generics) = Default::default();
+        Decl { line, end_line, ty, bases, generics, ..*self }
+    }
+
     /// Whether it has any of `flags`.
     pub fn is(&self, flags: Flags) -> bool {
         self.flags.intersects(flags)

@@ -133,6 +133,17 @@ pub enum Expr {
 }
 
 impl Expr {
+    /// The declaration that it refers to or is written in.
+    pub(super) fn decl_mut(&mut self) -> Option<&mut DeclId> {
+        match self {
+            Expr::Name { scope: decl, .. }
+            | Expr::Member { scope: decl, .. }
+            | Expr::Declared(decl)
+            | Expr::This(decl) => Some(decl),
+            _ => None,
+        }
+    }
+
     /// The expressions that it is made of: single ones, and a list.
     pub(super) fn parts_mut(&mut self) -> ([Option<&mut ExprId>; 2], Option<&mut List>) {
         use Expr::*;

@@ -5,18 +5,21 @@
 
 mod declaration;
 mod expression;
+mod fingerprint;
 mod name;
 mod recorder;
+mod summary;
 mod surface;
 
 use serde::{Deserialize, Serialize};
 
 pub use declaration::{Decl, DeclId, DeclKind, Flags};
 pub use expression::{Expr, ExprId, List, Namespace, Passing, RECEIVER_INDEX, label};
+pub use fingerprint::Fingerprints;
 pub use name::Name;
 pub use recorder::{Mark, Recorder};
-pub use surface::Bodies;
-use surface::Expressions;
+pub use summary::{DeclaredName, Outline, Summary};
+use surface::{Bodies, Expressions};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct FileFacts {
@@ -26,7 +29,6 @@ pub struct FileFacts {
     surface: Expressions,
     /// The calls among those, in order, each with the function that it is written in.
     surface_callers: Vec<(ExprId, DeclId)>,
-    #[serde(skip)]
     bodies: Bodies,
     /// Keys and values that only the file's language understands, such as its includes.
     pub notes: Vec<(Name, Name)>,
@@ -71,10 +73,22 @@ impl FileFacts {
         &self.bodies.sites
     }
 
-    /// The values noted under `key`.
-    pub fn noted(&self, key: &str) -> impl Iterator<Item = Name> {
-        let key = Name::new(key);
-        self.notes.iter().filter(move |note| note.0 == key).map(|note| note.1)
+    fn exprs(&self) -> impl Iterator<Item = Expr> {
+        self.surface.exprs.iter().chain(&self.bodies.expressions.exprs).copied()
+    }
+
+    /// Whether other files can find it by name in its module.
+    pub fn is_module_member(&self, id: DeclId) -> bool {
+        let decl = self.decl(id);
+        decl.is_named() && !decl.is(Flags::FILE_LOCAL) && self.decl(decl.parent).kind.opens_module()
+    }
+
+    /// The item that `id` is or lies in. An item is declared directly in a file or module.
+    pub fn item_around(&self, mut id: DeclId) -> DeclId {
+        while !self.decl(self.decl(id).parent).kind.opens_module() {
+            id = self.decl(id).parent;
+        }
+        id
     }
 
     /// The name that an expression ends in: `save` for `store.save::<T>`.

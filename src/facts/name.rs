@@ -59,6 +59,16 @@ impl Name {
         (self.0 as usize).checked_sub(1).map_or("", |index| TEXTS[index])
     }
 
+    /// For sorting a table that is only searched.
+    pub fn number(self) -> u32 {
+        self.0
+    }
+
+    /// A hash of its text, which is the same in every process.
+    pub fn stable_hash(self, seed: u64) -> u64 {
+        xxhash_rust::xxh3::xxh3_64_with_seed(self.as_str().as_bytes(), seed)
+    }
+
     pub fn is_empty(self) -> bool {
         self == Name::EMPTY
     }

@@ -1,15 +1,13 @@
 //! A file's surface is all that bears on other files: its declarations and the expressions that
 //! they lead to. The rest is its [`Bodies`].
-//!
-//! The surface is numbered first and by its own shape, so an edit inside a body leaves it equal.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Decl, DeclId, Expr, ExprId, FileFacts, List, Site, SiteKind};
+use super::{DeclId, Expr, ExprId, FileFacts, List, Site, SiteKind};
 
 /// What only the linking of this file reads.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Bodies {
+pub(super) struct Bodies {
     /// Numbered on from those of the surface.
     pub(super) expressions: Expressions,
     pub(super) sites: Vec<Site>,
@@ -34,17 +32,6 @@ impl Expressions {
 }
 
 impl FileFacts {
-    /// Whether no other file could tell the two apart, but for the lines that things are on.
-    pub fn has_surface_of(&self, other: &FileFacts) -> bool {
-        let unplaced = |decl: &Decl| Decl { line: 0, end_line: 0, ..*decl };
-        self.decls.iter().map(unplaced).eq(other.decls.iter().map(unplaced))
-            && (&self.surface, &self.notes) == (&other.surface, &other.notes)
-            && self.surface_callers == other.surface_callers
-            && (self.language, &self.problem) == (other.language, &other.problem)
-            && self.embedded.is_empty()
-            && other.embedded.is_empty()
-    }
-
     /// The function that `call` is written in.
     pub fn caller(&self, call: ExprId) -> Option<DeclId> {
         let Some(index) = call.index().checked_sub(self.surface.exprs.len()) else {
@@ -53,17 +40,6 @@ impl FileFacts {
         };
         // The bodies' expressions start with those of the sites, in their order and each once.
         self.sites().get(index..)?.iter().find(|site| site.expr == call).map(|site| site.owner)
-    }
-
-    /// Its bodies, then those of its embedded parts. They are not serialized with it.
-    pub fn bodies(&self) -> Vec<&Bodies> {
-        std::iter::once(self).chain(&self.embedded).map(|part| &part.bodies).collect()
-    }
-
-    pub fn restore_bodies(&mut self, bodies: Vec<Bodies>) {
-        let embedded = self.embedded.iter_mut().map(|part| &mut part.bodies);
-        let places = std::iter::once(&mut self.bodies).chain(embedded);
-        places.zip(bodies).for_each(|(place, bodies)| *place = bodies);
     }
 
     /// Divides the expressions, which were all recorded among the bodies, and drops the unused.

@@ -2,18 +2,17 @@
 
 use std::path::PathBuf;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::function::FunctionRecord;
-use super::model::{FileRecord, SiteRange};
+use super::model::{EdgeRecord, FileRecord};
 use super::{CallSite, FileId, FunctionId, Graph, Location, Report, Tags, TextId};
 
 #[derive(Default)]
 pub struct Builder {
-    pub(super) graph: Graph,
+    graph: Graph,
     shared_texts: FxHashMap<Box<str>, TextId>,
-    pub(super) calls: Vec<Call>,
+    calls: Vec<Call>,
 }
 
 /// From a caller to a callee.
@@ -41,12 +40,6 @@ pub struct NewFunction<'a> {
 impl Builder {
     pub fn new(root: PathBuf) -> Builder {
         Builder { graph: Graph { root, ..Graph::default() }, ..Builder::default() }
-    }
-
-    /// Makes room at once, which spares a large graph the copies that growing would take.
-    pub fn reserve(&mut self, functions: usize, calls: usize) {
-        self.graph.calls.reserve_nodes(functions);
-        self.calls.reserve_exact(calls);
     }
 
     /// Stores a string that is likely to recur, such as a call site's note.
@@ -102,33 +95,18 @@ impl Builder {
             next_variant: id,
             preferred_variant: id,
         };
-        self.graph.calls.add_node(record);
+        self.graph.functions.push(record);
         id
-    }
-
-    pub fn add_tags(&mut self, function: FunctionId, tags: Tags) {
-        self.record(function).tags |= tags.bits();
     }
 
     /// Makes distinct `functions` the variants of one function, the first of them preferred.
     /// None of them may have other variants.
     pub fn set_variants(&mut self, functions: &[FunctionId]) {
-        for (position, &function) in functions.iter().enumerate() {
-            let record = self.record(function);
-            record.next_variant = functions[(position + 1) % functions.len()];
-            record.preferred_variant = functions[0];
-        }
+        self.graph.set_variants(functions);
     }
 
     pub fn add_call(&mut self, caller: FunctionId, callee: FunctionId, site: CallSite) {
         self.calls.push((caller, callee, site));
-    }
-
-    /// For each function, how many of the calls so far lead to it.
-    pub fn uses(&self) -> Vec<u32> {
-        let mut uses = vec![0; self.graph.function_count()];
-        self.calls.iter().for_each(|(_, callee, _)| uses[callee.index()] += 1);
-        uses
     }
 
     pub fn report(&mut self) -> &mut Report {
@@ -141,74 +119,35 @@ impl Builder {
     }
 
     pub fn finish(self) -> Graph {
-        let Builder { mut graph, calls, .. } = self;
-        let order = order_of_edges(&calls, graph.function_count());
-        let call = |index: &u32| calls[*index as usize];
-        let ends = |index: &u32| (call(index).0, call(index).1, call(index).2.kind);
-        let edges = || order.chunk_by(|a, b| ends(a) == ends(b));
-        let add_edges = || {
-            graph.calls.reserve_exact_edges(edges().count());
-            let mut start = 0;
-            for edge in edges() {
-                let (caller, callee, _) = call(&edge[0]);
-                let end = start + edge.len() as u32;
-                graph.calls.add_edge(caller.0.into(), callee.0.into(), SiteRange { start, end });
-                start = end;
-            }
-        };
-        rayon::join(add_edges, || graph.sites.extend(order.iter().map(|it| call(it).2)));
+        let Builder { mut graph, mut calls, .. } = self;
+        let ends = |&(caller, callee, site): &Call| (caller, callee, site.kind);
+        calls.sort_by_key(|call| (ends(call), call.2.order()));
+        graph.edge_bounds = vec![0; graph.function_count() + 1];
+        let mut start = 0;
+        for edge in calls.chunk_by(|a, b| ends(a) == ends(b)) {
+            let ((caller, far_end, _), end) = (edge[0], start + edge.len() as u32);
+            graph.edge_bounds[caller.index() + 1] += 1;
+            graph.edges.push(EdgeRecord { far_end, start, end });
+            start = end;
+        }
+        let bounds = &mut graph.edge_bounds;
+        (1..bounds.len()).for_each(|index| bounds[index] += bounds[index - 1]);
+        graph.sites = calls.into_iter().map(|(.., site)| site).collect();
         graph.namesakes.take();
         graph.incoming.take();
         graph.report.skipped.sort();
         graph
     }
-
-    pub(super) fn record(&mut self, function: FunctionId) -> &mut FunctionRecord {
-        &mut self.graph.calls[petgraph::graph::NodeIndex::from(function.0)]
-    }
-}
-
-/// A capacity that takes a few more without moving. Memory that is never touched costs nothing.
-pub(super) fn with_room(count: usize) -> usize {
-    count + count / 64
-}
-
-/// The indices of `calls` by caller, callee, kind and position. Dealing them out by caller first
-/// leaves only short runs to sort, and moves no call.
-fn order_of_edges(calls: &[Call], function_count: usize) -> Vec<u32> {
-    let mut ends = vec![0u32; function_count];
-    calls.iter().for_each(|(caller, ..)| ends[caller.index()] += 1);
-    (1..function_count).for_each(|index| ends[index] += ends[index - 1]);
-    let mut order = vec![0; calls.len()];
-    for (index, (caller, ..)) in calls.iter().enumerate().rev() {
-        ends[caller.index()] -= 1;
-        order[ends[caller.index()] as usize] = index as u32;
-    }
-    order.par_chunk_by_mut(|&a, &b| calls[a as usize].0 == calls[b as usize].0).for_each(|run| {
-        run.sort_by_key(|&index| {
-            let (_, callee, site) = calls[index as usize];
-            (
-                callee,
-                site.kind,
-                site.location,
-                site.byte_column,
-                site.reason.follows_from_declarations(),
-            )
-        });
-    });
-    order
 }
 
 /// Reopens a graph so that more can be added. Its files and functions keep their ids.
 impl From<Graph> for Builder {
     fn from(mut graph: Graph) -> Builder {
-        let mut calls = Vec::with_capacity(with_room(graph.sites.len()));
+        let mut calls = Vec::with_capacity(graph.sites.len());
         for edge in graph.all_edges() {
             calls.extend(edge.sites.iter().map(|&site| (edge.caller, edge.callee, site)));
         }
-        graph.calls.clear_edges();
-        graph.incoming.take();
-        graph.sites.clear();
+        (graph.edge_bounds, graph.edges, graph.sites, graph.incoming) = Default::default();
         Builder { graph, calls, shared_texts: FxHashMap::default() }
     }
 }

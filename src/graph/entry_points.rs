@@ -1,7 +1,5 @@
 //! Entry points that no language knows of, named by the user.
 
-use petgraph::graph::NodeIndex;
-
 use super::names::all_named;
 use super::{Graph, Tags};
 
@@ -10,7 +8,7 @@ pub fn mark_entry_points(graph: &mut Graph, names: &[String]) {
     for name in names {
         for function in all_named(graph, name) {
             if graph.function(function).location().is_some() {
-                graph.calls[NodeIndex::new(function.index())].tags |= Tags::ENTRY.bits();
+                graph.functions[function.index()].tags |= Tags::ENTRY.bits();
             }
         }
     }

@@ -82,8 +82,7 @@ impl<'g> Function<'g> {
 
     /// Where the name is written. External functions and placeholders are nowhere.
     pub fn location(self) -> Option<Location> {
-        let file = self.record.file;
-        (file != FileId::NONE).then_some(Location { file, line: self.record.line })
+        self.record.location()
     }
 
     pub fn end_line(self) -> u32 {
@@ -178,4 +177,10 @@ pub(super) struct FunctionRecord {
     pub(super) next_variant: FunctionId,
     /// The variant to show first.
     pub(super) preferred_variant: FunctionId,
+}
+
+impl FunctionRecord {
+    pub(super) fn location(&self) -> Option<Location> {
+        (self.file != FileId::NONE).then_some(Location { file: self.file, line: self.line })
+    }
 }

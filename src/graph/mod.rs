@@ -1,15 +1,17 @@
 //! The call graph.
 //!
 //! A [`Builder`] takes functions and call sites from any source and yields an immutable [`Graph`].
+//! A tree's graph is assembled from one [`Fragment`] for each file.
 //! Nothing here knows a language or a file format, and petgraph's types stay inside this module.
 
-mod amend;
+mod assemble;
 mod builder;
 mod entry_points;
+mod fragment;
 mod function;
 mod model;
+mod namesakes;
 mod site;
-mod snapshot;
 mod texts;
 
 pub mod cost;
@@ -18,7 +20,9 @@ pub mod visit;
 
 pub use builder::{Builder, NewFunction};
 pub use entry_points::mark_entry_points;
+pub use fragment::{Fragment, FragmentBuilder, Identity};
 pub use function::{Function, FunctionId, Tags};
 pub use model::{Direction, Edge, FileId, Graph, Location, Report, Skipped};
+pub use namesakes::Standing;
 pub use site::{CallSite, Confidence, EdgeKind, Reason};
 pub use texts::TextId;

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use bytemuck::{Pod, Zeroable};
-use petgraph::graph::{DiGraph, Edge as RawEdge, NodeIndex};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -17,9 +16,12 @@ pub struct Graph {
     pub(super) root: PathBuf,
     pub(super) texts: Texts,
     pub(super) files: Vec<FileRecord>,
-    /// One edge for each caller, callee and kind.
-    pub(super) calls: DiGraph<FunctionRecord, SiteRange>,
-    /// Grouped by edge, in the order of the edges.
+    pub(super) functions: Vec<FunctionRecord>,
+    /// The edges out of function `n` lie between `edge_bounds[n]` and `edge_bounds[n + 1]`.
+    pub(super) edge_bounds: Vec<u32>,
+    /// One for each caller, callee and kind, in that order.
+    pub(super) edges: Vec<EdgeRecord>,
+    /// Grouped by edge.
     pub(super) sites: Vec<CallSite>,
     pub(super) report: Report,
     pub(super) incoming: OnceLock<Incoming>,
@@ -64,11 +66,11 @@ impl Graph {
     }
 
     pub fn function_count(&self) -> usize {
-        self.calls.node_count()
+        self.functions.len()
     }
 
     pub fn function(&self, id: FunctionId) -> Function<'_> {
-        Function { graph: self, record: &self.calls[NodeIndex::from(id.0)], id }
+        Function { graph: self, record: &self.functions[id.index()], id }
     }
 
     /// The function whose [`FunctionId::index`] is `index`.
@@ -82,7 +84,13 @@ impl Graph {
 
     /// Every edge, by caller, then callee, then kind.
     pub fn all_edges(&self) -> impl ExactSizeIterator<Item = Edge<'_>> {
-        self.calls.raw_edges().iter().map(|edge| self.edge(edge))
+        let mut caller = 0;
+        self.edges.iter().enumerate().map(move |(index, edge)| {
+            while self.edge_bounds[caller + 1] as usize <= index {
+                caller += 1;
+            }
+            self.edge(FunctionId(caller as u32), edge, Direction::Callees)
+        })
     }
 
     /// The edges out of or into `function`, in a fixed order that has no meaning.
@@ -90,25 +98,17 @@ impl Graph {
         &self,
         function: FunctionId,
         direction: Direction,
-    ) -> impl Iterator<Item = Edge<'_>> {
-        let (outgoing, incoming) = match direction {
-            Direction::Callees => (self.edges_up_to(function), &[][..]),
-            Direction::Callers => (&[][..], self.incoming().of(function)),
+    ) -> impl ExactSizeIterator<Item = Edge<'_>> {
+        let (bounds, edges) = match direction {
+            Direction::Callees => (&self.edge_bounds, &self.edges),
+            Direction::Callers => (&self.incoming().bounds, &self.incoming().edges),
         };
-        let outgoing = outgoing.iter().rev().map(|edge| self.edge(edge));
-        let incoming = incoming.iter().map(move |&(caller, range)| Edge {
-            caller,
-            callee: function,
-            sites: &self.sites[range.start as usize..range.end as usize],
-        });
-        outgoing.take_while(move |edge| edge.caller == function).chain(incoming)
-    }
-
-    /// The edges as far as the last one out of `function`. Its own lie together, and are read far
-    /// sooner from the array than along petgraph's list.
-    fn edges_up_to(&self, function: FunctionId) -> &[RawEdge<SiteRange>] {
-        let last = self.calls.first_edge(function.0.into(), petgraph::Outgoing);
-        &self.calls.raw_edges()[..last.map_or(0, |last| last.index() + 1)]
+        let own = match bounds.get(function.index()..function.index() + 2) {
+            Some(&[start, end]) => &edges[start as usize..end as usize],
+            // A graph that is still being built has no edges.
+            _ => &[],
+        };
+        own.iter().map(move |edge| self.edge(function, edge, direction))
     }
 
     /// Builds now the tables that the first question about callers would otherwise wait for.
@@ -118,15 +118,23 @@ impl Graph {
     }
 
     fn incoming(&self) -> &Incoming {
-        self.incoming.get_or_init(|| Incoming::new(&self.calls))
+        self.incoming.get_or_init(|| Incoming::new(self))
     }
 
-    fn edge(&self, edge: &RawEdge<SiteRange>) -> Edge<'_> {
-        let range = edge.weight;
-        Edge {
-            caller: FunctionId(edge.source().index() as u32),
-            callee: FunctionId(edge.target().index() as u32),
-            sites: &self.sites[range.start as usize..range.end as usize],
+    fn edge(&self, near_end: FunctionId, edge: &EdgeRecord, direction: Direction) -> Edge<'_> {
+        let (caller, callee) = match direction {
+            Direction::Callees => (near_end, edge.far_end),
+            Direction::Callers => (edge.far_end, near_end),
+        };
+        Edge { caller, callee, sites: &self.sites[edge.start as usize..edge.end as usize] }
+    }
+
+    /// Makes distinct `functions` the variants of one function, the first of them preferred.
+    pub(super) fn set_variants(&mut self, functions: &[FunctionId]) {
+        for (position, &function) in functions.iter().enumerate() {
+            let record = &mut self.functions[function.index()];
+            record.next_variant = functions[(position + 1) % functions.len()];
+            record.preferred_variant = functions[0];
         }
     }
 
@@ -222,7 +230,7 @@ impl Direction {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct FileId(pub(super) u32);
 
@@ -267,36 +275,36 @@ pub(super) struct FileRecord {
     pub(super) line_count: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct SiteRange {
+/// An edge as one of its ends holds it.
+#[derive(Clone, Copy, Debug, Zeroable)]
+pub(super) struct EdgeRecord {
+    pub(super) far_end: FunctionId,
+    /// Where its sites lie.
     pub(super) start: u32,
     pub(super) end: u32,
 }
 
-/// The edges again, laid out by callee. petgraph links a function's callers in a list that is
-/// strewn over all edges, so each step along it waits for memory.
+/// The edges again, laid out by callee.
 #[derive(Clone)]
 pub(super) struct Incoming {
     /// The edges into function `n` lie between `bounds[n]` and `bounds[n + 1]`.
     bounds: Vec<u32>,
-    edges: Vec<(FunctionId, SiteRange)>,
+    edges: Vec<EdgeRecord>,
 }
 
 impl Incoming {
-    fn new(calls: &DiGraph<FunctionRecord, SiteRange>) -> Incoming {
-        let mut bounds = vec![0u32; calls.node_count() + 1];
-        calls.raw_edges().iter().for_each(|edge| bounds[edge.target().index()] += 1);
+    fn new(graph: &Graph) -> Incoming {
+        let mut bounds = vec![0u32; graph.function_count() + 1];
+        graph.edges.iter().for_each(|edge| bounds[edge.far_end.index()] += 1);
         (1..bounds.len()).for_each(|index| bounds[index] += bounds[index - 1]);
-        let mut edges = vec![(FunctionId(0), SiteRange { start: 0, end: 0 }); calls.edge_count()];
-        for edge in calls.raw_edges().iter().rev() {
-            let bound = &mut bounds[edge.target().index()];
-            *bound -= 1;
-            edges[*bound as usize] = (FunctionId(edge.source().index() as u32), edge.weight);
+        let mut edges: Vec<EdgeRecord> = bytemuck::zeroed_vec(graph.edges.len());
+        for (caller, own) in graph.edge_bounds.windows(2).enumerate().rev() {
+            for edge in graph.edges[own[0] as usize..own[1] as usize].iter().rev() {
+                let bound = &mut bounds[edge.far_end.index()];
+                *bound -= 1;
+                edges[*bound as usize] = EdgeRecord { far_end: FunctionId(caller as u32), ..*edge };
+            }
         }
         Incoming { bounds, edges }
-    }
-
-    fn of(&self, callee: FunctionId) -> &[(FunctionId, SiteRange)] {
-        &self.edges[self.bounds[callee.index()] as usize..self.bounds[callee.index() + 1] as usize]
     }
 }

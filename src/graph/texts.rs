@@ -7,6 +7,13 @@ use bytemuck::{Pod, Zeroable};
 #[repr(transparent)]
 pub struct TextId(u32);
 
+impl TextId {
+    /// Its id once `count` other texts are put before its own.
+    pub(super) fn after(self, count: u32) -> TextId {
+        TextId(if self.0 == 0 { 0 } else { self.0 + count })
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Texts {
     pub(super) joined: String,

@@ -44,6 +44,17 @@ impl Stamp {
     }
 }
 
+/// Fills `buffer` from `offset` on. Several threads may do so with one file at once.
+pub fn read_exact_at(file: &std::fs::File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset);
+    #[cfg(windows)]
+    match std::os::windows::fs::FileExt::seek_read(file, buffer, offset)? == buffer.len() {
+        true => Ok(()),
+        false => Err(io::ErrorKind::UnexpectedEof.into()),
+    }
+}
+
 /// The absolute path of something that exists, with links followed.
 pub fn absolute(path: &Path) -> io::Result<PathBuf> {
     let path = path.canonicalize()?;

@@ -2,21 +2,14 @@
 
 use std::rc::Rc;
 
-use super::{Bindings, Evaluator, Member, NameRef, SourceId, Symbol, Type};
-use crate::facts::{DeclKind, Expr, ExprId, Flags, Name, Passing, RECEIVER_INDEX, label};
+use super::{Bindings, Evaluator, Member, NameRef, Parameter, SourceId, Type};
+use crate::facts::{Expr, ExprId, Flags, Name, Passing, RECEIVER_INDEX, label};
 
 /// An [`Expr::Call`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
     pub source: SourceId,
     pub expr: ExprId,
-}
-
-#[derive(Clone, Debug)]
-pub struct Parameter {
-    pub name: Name,
-    pub ty: Type,
-    pub passing: Passing,
 }
 
 #[derive(Clone, Debug)]
@@ -38,21 +31,22 @@ pub struct Selection {
     pub is_doubtful: bool,
 }
 
+/// What a call turned out to call.
 #[derive(Debug, Default)]
-pub(super) struct Resolved {
+pub struct Resolved {
     /// What is called: more than one for a receiver of union type.
-    pub(super) callees: Vec<Callee>,
+    pub callees: Vec<Callee>,
     /// Found by the member's name alone.
-    pub(super) is_guess: bool,
+    pub is_guess: bool,
 }
 
 #[derive(Debug)]
-pub(super) struct Callee {
+pub struct Callee {
     /// What the callee's expression evaluates to.
-    pub(super) written: Type,
+    pub written: Type,
     /// The same, or for a type or object, what runs in its place.
-    pub(super) runs: Type,
-    pub(super) selection: Selection,
+    pub runs: Type,
+    pub selection: Selection,
 }
 
 impl<'p> Evaluator<'p> {
@@ -92,14 +86,9 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    pub(super) fn resolve(&mut self, call: Call) -> Rc<Resolved> {
-        if let Some(resolved) = self.calls.get(&call) {
-            return resolved.clone();
-        }
-        self.calls.insert(call, Rc::default());
-        let resolved = Rc::new(self.deeper(|this| this.resolve_afresh(call)));
-        self.calls.insert(call, resolved.clone());
-        resolved
+    pub fn resolve(&mut self, call: Call) -> Rc<Resolved> {
+        let resolve = |this: &mut Self| Rc::new(this.resolve_afresh(call));
+        self.once(|this| &mut this.calls, (call.source, call.expr), resolve)
     }
 
     fn resolve_afresh(&mut self, call: Call) -> Resolved {
@@ -305,40 +294,6 @@ impl<'p> Evaluator<'p> {
         };
         let found = if index == RECEIVER_INDEX { receiver } else { others.get(index as usize) };
         found.cloned().unwrap_or_default()
-    }
-
-    /// A function's parameters as declared.
-    pub fn parameters(&mut self, function: Symbol) -> Rc<[Parameter]> {
-        if let Some(parameters) = self.parameters.get(&function) {
-            return parameters.clone();
-        }
-        let facts = self.program.facts(function.source);
-        let written = match facts.expr(self.program.decl(function).ty) {
-            Expr::Signature { parameters, .. } => facts.list(parameters),
-            _ => &[],
-        };
-        let parameters = written.iter().map(|&parameter| {
-            let (name, passing) = match facts.expr(parameter) {
-                Expr::Parameter { name, passing, .. } => (name, passing),
-                _ => (Name::EMPTY, Passing::Required),
-            };
-            Parameter { name, passing, ty: self.written_type(function.source, parameter) }
-        });
-        let parameters: Rc<[Parameter]> = parameters.collect();
-        self.parameters.insert(function, parameters.clone());
-        parameters
-    }
-
-    /// A function's result as declared. A constructor's is its type.
-    pub fn declared_result(&mut self, function: Symbol) -> Type {
-        let (decl, owner) = (self.program.decl(function), self.program.parent(function));
-        if decl.is(Flags::CONSTRUCTOR) && self.program.decl(owner).kind == DeclKind::Type {
-            return self.own_type(owner);
-        }
-        match self.program.facts(function.source).expr(decl.ty) {
-            Expr::Signature { result, .. } => self.written_type(function.source, result),
-            _ => Type::Unknown,
-        }
     }
 }
 

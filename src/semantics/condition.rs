@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Evaluator, Program, Rules, SourceId, Symbol};
 use crate::facts::{DeclKind, Name};
+use crate::graph::Standing;
 
 /// What the user says of the build.
 #[derive(Clone, Debug)]
@@ -96,22 +97,14 @@ impl Settings {
     }
 }
 
-/// How a variant stands in some context, from the best.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Standing {
-    Compiled,
-    /// Not decided, but compiled in a usual build.
-    Presumed,
-    Possible,
-    Excluded,
-}
-
 /// A file's condition and one within it.
 type Guard = [Name; 2];
 
-/// One evaluator's memory of conditions.
+/// One evaluator's memory of conditions, for each family of languages.
+pub(super) type Conditions = FxHashMap<usize, KnownConditions>;
+
 #[derive(Default)]
-pub(super) struct Conditions {
+pub(super) struct KnownConditions {
     formulas: FxHashMap<Name, Rc<Formula>>,
     contexts: FxHashMap<Guard, Rc<Context>>,
     standings: FxHashMap<(Guard, Guard), Standing>,
@@ -150,22 +143,23 @@ impl Evaluator<'_> {
     pub fn may_coexist(&mut self, a: Symbol, b: Symbol) -> bool {
         let ([file, own], [other_file, other]) = (self.program.guard(a), self.program.guard(b));
         let both = [file.and(own.as_str()), other_file.and(other.as_str())];
-        self.conditions
-            .context(both, self.program.rules(a.source), self.program.settings)
-            .is_possible
+        let known = self.conditions.entry(self.program.source(a.source).family).or_default();
+        known.context(both, self.program.rules(a.source), self.program.settings).is_possible
     }
 
-    pub(super) fn standing(&mut self, asking: Guard, variant: Symbol) -> Standing {
+    /// How `variant` stands where the conditions `asking` hold.
+    pub fn standing(&mut self, asking: Guard, variant: Symbol) -> Standing {
         let guard = self.program.guard(variant);
         if guard == [Name::EMPTY; 2] || guard == asking {
             return Standing::Compiled;
         }
-        if let Some(&standing) = self.conditions.standings.get(&(asking, guard)) {
+        let known = self.conditions.entry(self.program.source(variant.source).family).or_default();
+        if let Some(&standing) = known.standings.get(&(asking, guard)) {
             return standing;
         }
         let (rules, settings) = (self.program.rules(variant.source), self.program.settings);
-        let context = self.conditions.context(asking, rules, settings);
-        let formula = self.conditions.joined(guard, rules);
+        let context = known.context(asking, rules, settings);
+        let formula = known.joined(guard, rules);
         let decided = |atom: &str| context.decides(atom, rules, settings);
         let presumed = |atom: &str| Some(decided(atom).unwrap_or_else(|| rules.presumes(atom)));
         let standing = match formula.truth(&context.assumed, &decided) {
@@ -174,13 +168,14 @@ impl Evaluator<'_> {
             None if formula.truth(&context.assumed, &presumed) == Some(true) => Standing::Presumed,
             None => Standing::Possible,
         };
-        self.conditions.standings.insert((asking, guard), standing);
+        known.standings.insert((asking, guard), standing);
         standing
     }
 }
 
 impl Program<'_> {
-    pub(super) fn guard(&self, symbol: Symbol) -> Guard {
+    /// When `symbol` is compiled: its file's condition, and its own.
+    pub fn guard(&self, symbol: Symbol) -> Guard {
         let decl = self.decl(symbol);
         let own = if decl.kind == DeclKind::File { Name::EMPTY } else { decl.condition };
         [self.condition(symbol.source), own]
@@ -194,7 +189,7 @@ impl Program<'_> {
     }
 }
 
-impl Conditions {
+impl KnownConditions {
     fn joined(&mut self, guard: Guard, rules: &dyn Rules) -> Formula {
         let parts = guard.into_iter().filter(|part| !part.is_empty()).map(|part| {
             let parse = || Rc::new(Formula::parse(part.as_str(), rules, 0));

@@ -1,114 +1,18 @@
-//! The type of an expression, found lazily and remembered.
+//! The type of an expression.
 
-use std::hash::Hash;
-use std::rc::Rc;
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use super::call::Resolved;
-use super::condition::Conditions;
 use super::{
-    Bindings, Call, CallSignature, Member, NameRef, Parameter, Program, SourceId, Symbol, Type,
-    Types,
+    Bindings, Call, CallSignature, CycleRank, Dependency, Evaluator, Member, Memo, NameRef,
+    SourceId, Symbol, Type, Types,
 };
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, List, Name, Namespace, Passing};
 
-/// Evaluation gives up this many steps deep. Real code stays under a hundred, since a chain of
-/// calls is remembered link by link.
-const MAX_DEPTH: u32 = 300;
-
-/// What came out unknown because of a cycle may do better when asked from elsewhere, so it gets this
-/// many tries. With no bound, a tangle of cycles would cost exponential time.
-const MAX_TRIES: u8 = 4;
-
-type Memo<K, T> = FxHashMap<K, State<T>>;
-
-enum State<T> {
-    UnderWay,
-    Failed { tries: u8 },
-    Done(T),
-}
-
-/// Answers questions about one [`Program`] on one thread. A question that depends on itself finds
-/// its own answer unknown.
-pub struct Evaluator<'p> {
-    pub program: &'p Program<'p>,
-    values: Memo<(SourceId, ExprId), Type>,
-    remembered: Memo<(Symbol, Name, Namespace), Option<Type>>,
-    pub(super) calls: FxHashMap<Call, Rc<Resolved>>,
-    pub(super) parameters: FxHashMap<Symbol, Rc<[Parameter]>>,
-    pub(super) ancestors: FxHashMap<Symbol, Types>,
-    pub(super) conditions: Conditions,
-    depth: u32,
-    /// How often a question has met itself.
-    cycles_met: u32,
-}
-
-impl<'p> Evaluator<'p> {
-    pub fn new(program: &'p Program<'p>) -> Evaluator<'p> {
-        Evaluator {
-            program,
-            values: FxHashMap::default(),
-            remembered: FxHashMap::default(),
-            calls: FxHashMap::default(),
-            parameters: FxHashMap::default(),
-            ancestors: FxHashMap::default(),
-            conditions: Conditions::default(),
-            depth: 0,
-            cycles_met: 0,
-        }
-    }
-
-    /// Runs `step`, unless evaluation is too deep already.
-    pub fn deeper<T: Default>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
-        if self.depth == MAX_DEPTH {
-            return T::default();
-        }
-        self.depth += 1;
-        let result = step(self);
-        self.depth -= 1;
-        result
-    }
-
-    /// Works something out once for each key. While that is under way, the answer is `None`.
-    pub fn remember(
-        &mut self,
-        key: (Symbol, Name, Namespace),
-        work_out: impl FnOnce(&mut Self) -> Option<Type>,
-    ) -> Option<Type> {
-        self.memoised(|this| &mut this.remembered, key, work_out)
-    }
-
-    fn memoised<K: Copy + Eq + Hash, T: Clone + Default + PartialEq>(
-        &mut self,
-        memo: fn(&mut Self) -> &mut Memo<K, T>,
-        key: K,
-        work_out: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        let state = memo(self).entry(key).or_insert(State::Failed { tries: 0 });
-        let tries = match *state {
-            State::Done(ref answer) => return answer.clone(),
-            State::UnderWay => {
-                self.cycles_met += 1;
-                return T::default();
-            }
-            State::Failed { tries } => tries + 1,
-        };
-        *state = State::UnderWay;
-        let cycles_before = self.cycles_met;
-        let answer = self.deeper(work_out);
-        let may_do_better =
-            self.cycles_met != cycles_before && tries < MAX_TRIES && answer == T::default();
-        let state =
-            if may_do_better { State::Failed { tries } } else { State::Done(answer.clone()) };
-        memo(self).insert(key, state);
-        answer
-    }
-
+impl Evaluator<'_> {
     /// The type of a value.
     pub fn value(&mut self, source: SourceId, expr: ExprId) -> Type {
         match self.value_or_slot(source, expr) {
-            Type::Slot(_, held) => Rc::unwrap_or_clone(held),
+            Type::Slot(_, held) => Arc::unwrap_or_clone(held),
             value => value,
         }
     }
@@ -118,7 +22,7 @@ impl<'p> Evaluator<'p> {
         if !expr.is_known() {
             return Type::Unknown;
         }
-        self.memoised(|this| &mut this.values, (source, expr), |this| this.evaluate(source, expr))
+        self.once(|this| &mut this.values, (source, expr), |this| this.evaluate(source, expr))
     }
 
     fn evaluate(&mut self, source: SourceId, id: ExprId) -> Type {
@@ -134,7 +38,10 @@ impl<'p> Evaluator<'p> {
                     .unwrap_or_default()
             }
             Expr::Declared(decl) => self.declared(source.symbol(decl)),
-            Expr::Import(path) => rules.import(self, source, path),
+            Expr::Import(path) => {
+                self.program.depend_on(Dependency::File(source));
+                rules.import(self, source, path)
+            }
             Expr::Builtin(name) => self.builtin(source, name).meta(),
             Expr::Instance(ty) => self.written_type(source, ty),
             Expr::Call { .. } => self.result(Call { source, expr: id }),
@@ -208,7 +115,7 @@ impl<'p> Evaluator<'p> {
             Expr::Labelled { name, value } => {
                 Type::Labelled(name, this.written_type(source, value).into())
             }
-            Expr::Signature { parameters, result } => Type::Function(Rc::new(CallSignature {
+            Expr::Signature { parameters, result } => Type::Function(Arc::new(CallSignature {
                 parameters: this.written_types(source, parameters),
                 result: this.written_type(source, result),
             })),
@@ -234,6 +141,7 @@ impl<'p> Evaluator<'p> {
 
     /// What a declaration stands for, as a value.
     pub fn declared(&mut self, symbol: Symbol) -> Type {
+        self.program.depend_on(self.program.dependency_on(symbol));
         match self.program.decl(symbol).kind {
             DeclKind::Type | DeclKind::Extension => self.own_type(symbol).meta(),
             _ => self.meaning_of(symbol.into(), Namespace::Value).unwrap_or_default(),
@@ -242,9 +150,8 @@ impl<'p> Evaluator<'p> {
 
     /// The type of the values whose methods a type or extension declares, as seen from inside.
     pub fn own_type(&mut self, scope: Symbol) -> Type {
-        let decl = self.program.decl(scope);
-        match decl.kind {
-            DeclKind::Extension => self.written_type(scope.source, decl.ty),
+        match self.program.decl(scope).kind {
+            DeclKind::Extension => self.declared_type(scope),
             _ => Type::Named(scope, self.program.generics(scope).map(Type::Parameter).collect()),
         }
     }
@@ -291,7 +198,7 @@ impl<'p> Evaluator<'p> {
     /// What a declared type is defined as, if it is defined as another.
     pub fn underlying(&mut self, ty: &Type) -> Option<Type> {
         let Type::Named(symbol, arguments) = ty.bare() else { return None };
-        let written = self.written_type(symbol.source, self.program.decl(*symbol).ty).known()?;
+        let written = self.declared_type(*symbol).known()?;
         let bindings = self.bind_generics(*symbol, arguments);
         Some(self.substitute(&written, &bindings))
     }
@@ -330,7 +237,7 @@ impl<'p> Evaluator<'p> {
 
     /// The type of a variable, or the target of an alias, as reached.
     pub fn type_of_member(&mut self, member: &Member) -> Type {
-        let ty = self.written_type(member.symbol.source, self.program.decl(member.symbol).ty);
+        let ty = self.declared_type(member.symbol);
         self.substitute(&ty, &member.bindings)
     }
 
@@ -345,11 +252,14 @@ impl<'p> Evaluator<'p> {
             Type::Function(_) => true,
             Type::Pointer(inner) | Type::Array(inner) => self.holds_functions(inner),
             Type::Named(symbol, _) if !self.program.decl(*symbol).is(Flags::INTERFACE) => {
-                // `type Tree []Tree` is defined as itself.
-                let key = (*symbol, Name::EMPTY, Namespace::Callable);
-                let holds =
-                    |this: &mut Self| this.underlying(ty).filter(|it| this.holds_functions(it));
-                self.remember(key, holds).is_some()
+                // A type may be defined as an array of itself.
+                static HOLDS_FUNCTIONS: Memo<bool> = Memo::new(CycleRank::Aggregate);
+                let holds = |this: &mut Self| {
+                    let underlying = this.declared_type(*symbol);
+                    this.holds_functions(&underlying)
+                };
+                self.program.decl(*symbol).ty.is_known()
+                    && self.memoized(&HOLDS_FUNCTIONS, *symbol, holds) == Some(true)
             }
             _ => false,
         }

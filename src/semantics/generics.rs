@@ -1,9 +1,9 @@
 //! Type parameters: inferring them by matching one type against another, and putting them in.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Bindings, CallSignature, Evaluator, Member, Symbol, Type, Types};
-use crate::facts::{DeclKind, Expr, Name, Namespace, Passing};
+use crate::facts::{DeclKind, Expr, Name, Passing};
 
 /// Types are compared and rebuilt this deep. Past it they are unknown, which also stops a
 /// recursive type from growing without end.
@@ -40,7 +40,7 @@ impl Evaluator<'_> {
             Type::Tuple(parts) => Type::Tuple(all(self, parts)),
             Type::Intersection(parts) => Type::Intersection(all(self, parts)),
             Type::Union(parts) => Type::union(parts.iter().map(|it| one(self, it))),
-            Type::Function(signature) => Type::Function(Rc::new(CallSignature {
+            Type::Function(signature) => Type::Function(Arc::new(CallSignature {
                 parameters: all(self, &signature.parameters),
                 result: one(self, &signature.result),
             })),
@@ -54,8 +54,7 @@ impl Evaluator<'_> {
         match &ty {
             Type::Named(symbol, arguments) if arguments.is_empty() => {
                 let Some(first) = program.generics(*symbol).next() else { return ty };
-                let key = (first, Name::EMPTY, Namespace::Type);
-                match self.remember(key, |this| this.type_of_member(&first.into()).known()) {
+                match self.declared_type(first).known() {
                     Some(default) => Type::Named(*symbol, std::iter::once(default).collect()),
                     None => ty,
                 }
@@ -70,10 +69,9 @@ impl Evaluator<'_> {
         if !self.is_alias(&ty) {
             return ty;
         }
-        let key = (*alias, Name::EMPTY, Namespace::Type);
-        let target = self.remember(key, |this| this.type_of_member(&(*alias).into()).known());
+        let target = self.declared_type(*alias);
         let bindings = self.bind_generics(*alias, arguments);
-        self.substitute(&target.unwrap_or_default(), &bindings)
+        self.substitute(&target, &bindings)
     }
 
     pub(super) fn is_alias(&self, ty: &Type) -> bool {
@@ -194,7 +192,7 @@ impl Evaluator<'_> {
     }
 
     /// What a value of type `ty` takes and gives when it is called.
-    pub fn call_signature(&mut self, ty: &Type) -> Option<Rc<CallSignature>> {
+    pub fn call_signature(&mut self, ty: &Type) -> Option<Arc<CallSignature>> {
         self.deeper(|this| match ty.bare() {
             Type::Function(signature) => Some(signature.clone()),
             Type::Pointer(inner) => this.call_signature(inner),
@@ -208,7 +206,7 @@ impl Evaluator<'_> {
             }
             Type::Functions(members) => Some(this.signature_of_function(&members[0])),
             // A class that is passed as a factory gives its instances.
-            Type::Meta(class) => Some(Rc::new(CallSignature {
+            Type::Meta(class) => Some(Arc::new(CallSignature {
                 parameters: Types::default(),
                 result: (**class).clone(),
             })),
@@ -225,12 +223,12 @@ impl Evaluator<'_> {
         })
     }
 
-    pub fn signature_of_function(&mut self, function: &Member) -> Rc<CallSignature> {
+    pub fn signature_of_function(&mut self, function: &Member) -> Arc<CallSignature> {
         let parameters = self.parameters(function.symbol);
         let taken =
             parameters.iter().filter(|it| !function.is_bound || it.passing != Passing::Receiver);
         let parameters = taken.map(|it| self.substitute(&it.ty, &function.bindings)).collect();
         let result = self.declared_result(function.symbol);
-        Rc::new(CallSignature { parameters, result: self.substitute(&result, &function.bindings) })
+        Arc::new(CallSignature { parameters, result: self.substitute(&result, &function.bindings) })
     }
 }

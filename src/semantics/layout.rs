@@ -1,42 +1,54 @@
 //! How files form modules. Each language says so through a [`Layout`] before anything is looked up.
+//!
+//! A layout sees paths, manifests and outlines, and no other facts, so most edits leave it as it is.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
-use super::{Settings, Source, SourceId, Symbol};
-use crate::facts::{DeclId, Name};
+use super::{Input, ModuleId, Modules, Rules, Settings, SourceId};
+use crate::facts::{DeclId, Name, Outline};
 
 /// A project file that bears on names, such as a package's description.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Manifest {
     /// Absolute, with `/`. It may lie above the root.
     pub path: String,
     pub text: String,
 }
 
+/// What one family of languages is shown of the tree, and where it puts its modules.
 pub struct Layout<'l, 'p> {
     /// Absolute, with `/`.
     pub root: &'p str,
     pub settings: &'p Settings,
     pub modules: &'l mut Modules,
-    pub(super) manifests: &'p [Manifest],
-    pub(super) sources: &'l [Source<'p>],
-    pub(super) family: usize,
-    pub(super) conditions: &'l mut [Name],
-    pub(super) problems: &'l mut Vec<(String, String)>,
+    /// The place of these languages in [`Input::families`].
+    pub family: usize,
+    input: &'p Input,
+    conditions: &'l mut [Name],
+    problems: &'l mut Vec<(String, String)>,
+}
+
+/// What a layout may know of a source.
+#[derive(Clone, Copy)]
+pub struct SourceOutline<'p> {
+    /// Absolute, with `/`. A library source has a made-up name instead.
+    pub path: &'p str,
+    pub is_library: bool,
+    pub outline: &'p Outline,
 }
 
 impl<'l, 'p> Layout<'l, 'p> {
     /// The sources that these rules are for, the library's included.
-    pub fn sources(&self) -> impl Iterator<Item = (SourceId, Source<'p>)> + use<'l, 'p> {
-        let family = self.family;
-        let numbered = self.sources.iter().enumerate();
-        numbered
-            .filter(move |(_, source)| source.family == family)
-            .map(|(index, source)| (SourceId(index as u32), *source))
+    pub fn sources(&self) -> impl Iterator<Item = (SourceId, SourceOutline<'p>)> + use<'p> {
+        let (input, family) = (self.input, self.family);
+        let ids = (0..input.sources.len() as u32).map(SourceId);
+        ids.filter(move |id| input.sources[id.index()].family == family)
+            .map(move |id| (id, outline_of(input, id)))
     }
 
-    pub fn source(&self, id: SourceId) -> Source<'p> {
-        self.sources[id.index()]
+    pub fn source(&self, id: SourceId) -> SourceOutline<'p> {
+        outline_of(self.input, id)
     }
 
     /// The manifests whose file is called `file_name`, in order of path.
@@ -45,7 +57,7 @@ impl<'l, 'p> Layout<'l, 'p> {
     }
 
     pub fn all_manifests(&self) -> &'p [Manifest] {
-        self.manifests
+        &self.input.manifests
     }
 
     /// Tells the user that a manifest could not be used.
@@ -55,7 +67,7 @@ impl<'l, 'p> Layout<'l, 'p> {
 
     /// Makes what `source` declares members of `module`.
     pub fn place(&mut self, source: SourceId, module: ModuleId) {
-        self.modules.open(Symbol { source, decl: DeclId::FILE }, module);
+        self.modules.open(source.symbol(DeclId::FILE), module);
     }
 
     /// Says that `source` is compiled only if `condition` holds too.
@@ -69,98 +81,79 @@ impl<'l, 'p> Layout<'l, 'p> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ModuleId(u32);
-
-/// The packages, modules and namespaces of every language.
-#[derive(Default)]
-pub struct Modules {
-    modules: Vec<Module>,
-    roots: FxHashMap<Name, ModuleId>,
-    children: FxHashMap<(ModuleId, Name), ModuleId>,
-    /// The module that each file and module declaration opens.
-    opened: FxHashMap<Symbol, ModuleId>,
+fn outline_of(input: &Input, id: SourceId) -> SourceOutline<'_> {
+    let source = &input.sources[id.index()];
+    SourceOutline { path: &source.path, is_library: source.is_library, outline: source.outline() }
 }
 
-struct Module {
-    qualified: Name,
-    parent: Option<ModuleId>,
-    scopes: Vec<Symbol>,
+/// The layouts of all languages, once they are made.
+pub(super) struct Arrangement {
+    pub modules: Modules,
+    /// By family.
+    pub rules: Vec<Box<dyn Rules>>,
+    /// When each source is compiled.
+    pub conditions: Vec<Name>,
+    pub library_modules: FxHashSet<ModuleId>,
+    /// The manifests that could not be used, and why.
+    pub problems: Vec<(String, String)>,
 }
 
-impl Modules {
-    /// Adds a module that no name leads to.
-    pub fn add(&mut self, qualified: &str) -> ModuleId {
-        self.modules.push(Module { qualified: Name::new(qualified), parent: None, scopes: vec![] });
-        ModuleId(self.modules.len() as u32 - 1)
+impl Arrangement {
+    pub fn new(input: &Input) -> Arrangement {
+        let (mut modules, mut problems) = (Modules::default(), Vec::new());
+        let mut conditions: Vec<Name> =
+            input.sources.iter().map(|source| source.outline().file.condition).collect();
+        let rules = input.families.iter().enumerate().map(|(family, make_rules)| {
+            make_rules(&mut Layout {
+                root: &input.root,
+                settings: &input.settings,
+                modules: &mut modules,
+                family,
+                input,
+                conditions: &mut conditions,
+                problems: &mut problems,
+            })
+        });
+        let rules: Vec<Box<dyn Rules>> = rules.collect();
+        let mut library_modules = FxHashSet::default();
+        for (source, id) in input.sources.iter().zip((0..).map(SourceId)) {
+            let separator = rules[source.family].options().separator;
+            let opened = open_the_rest(&mut modules, id, source.outline(), separator);
+            library_modules.extend(opened.into_iter().filter(|_| source.is_library));
+        }
+        Arrangement { modules, rules, conditions, library_modules, problems }
     }
+}
 
-    /// The nameless module filed under `key`, made on first use.
-    pub fn add_root(&mut self, key: &str) -> ModuleId {
-        self.root(key).unwrap_or_else(|| {
-            let root = self.add("");
-            self.roots.insert(Name::new(key), root);
-            root
-        })
-    }
-
-    /// The child `name` of `parent`, made on first use.
-    pub fn add_child(&mut self, parent: ModuleId, name: Name, separator: &str) -> ModuleId {
-        self.child(parent, name).unwrap_or_else(|| {
-            let child = match self.qualified(parent).as_str() {
-                "" => self.add(name.as_str()),
-                outer => self.add(&format!("{outer}{separator}{name}")),
+/// Gives a module to the file and to each of its module declarations, unless its language has.
+/// Returns them all.
+fn open_the_rest(
+    modules: &mut Modules,
+    source: SourceId,
+    outline: &Outline,
+    separator: &str,
+) -> Vec<ModuleId> {
+    let file = source.symbol(DeclId::FILE);
+    let file_module = modules.opened_by(file).unwrap_or_else(|| {
+        let module = modules.add("");
+        modules.open(file, module);
+        module
+    });
+    let declared = outline.modules.iter().map(|(id, decl)| {
+        modules.opened_by(source.symbol(*id)).unwrap_or_else(|| {
+            let module = match modules.opened_by(source.symbol(decl.parent)) {
+                Some(outer) => modules.add_child(outer, decl.name, separator),
+                // It is inside a function or a type, so no path leads to it.
+                None => {
+                    let names = [modules.qualified(file_module).as_str(), decl.name.as_str()];
+                    modules.add(names.join(separator).trim_start_matches(separator))
+                }
             };
-            self.modules[child.0 as usize].parent = Some(parent);
-            self.link(parent, name, child);
-            child
+            modules.open(source.symbol(*id), module);
+            module
         })
-    }
-
-    /// Makes `name` in `parent` lead to a module that exists already.
-    pub fn link(&mut self, parent: ModuleId, name: Name, child: ModuleId) {
-        self.children.entry((parent, name)).or_insert(child);
-    }
-
-    /// Makes the children of a file or module declaration members of `module`.
-    pub fn open(&mut self, scope: Symbol, module: ModuleId) {
-        self.opened.insert(scope, module);
-        self.modules[module.0 as usize].scopes.push(scope);
-    }
-
-    pub fn root(&self, key: &str) -> Option<ModuleId> {
-        self.roots.get(&Name::new(key)).copied()
-    }
-
-    pub fn child(&self, parent: ModuleId, name: Name) -> Option<ModuleId> {
-        self.children.get(&(parent, name)).copied()
-    }
-
-    pub fn parent(&self, module: ModuleId) -> Option<ModuleId> {
-        self.modules[module.0 as usize].parent
-    }
-
-    /// `module`, then each module around it.
-    pub fn outwards(&self, module: ModuleId) -> impl Iterator<Item = ModuleId> {
-        std::iter::successors(Some(module), |&inner| self.parent(inner))
-    }
-
-    pub fn qualified(&self, module: ModuleId) -> Name {
-        self.modules[module.0 as usize].qualified
-    }
-
-    pub fn opened_by(&self, scope: Symbol) -> Option<ModuleId> {
-        self.opened.get(&scope).copied()
-    }
-
-    pub(super) fn all_opened(&self) -> impl Iterator<Item = (Symbol, ModuleId)> {
-        self.opened.iter().map(|(&scope, &module)| (scope, module))
-    }
-
-    /// The files and module declarations that open `module`.
-    pub fn scopes(&self, module: ModuleId) -> &[Symbol] {
-        &self.modules[module.0 as usize].scopes
-    }
+    });
+    std::iter::once(file_module).chain(declared).collect()
 }
 
 /// `path` without its last part.

@@ -1,8 +1,8 @@
-//! From a name to what it means: scopes, modules, imports and globs.
+//! From a name to what it means, through scopes and modules.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use super::{Evaluator, Member, ModuleId, SourceId, Symbol, Type};
+use super::{Evaluator, GlobOwner, Member, ModuleId, SourceId, Symbol, Type};
 use crate::facts::{DeclId, DeclKind, Flags, Name, Namespace};
 
 /// A name, and where it is written.
@@ -72,7 +72,10 @@ impl Evaluator<'_> {
                 }
                 _ => None,
             })
-            .or_else(|| self.through_globs(program.children_named(scope, Name::EMPTY), name_ref))
+            .or_else(|| {
+                let globs = self.globs_for(GlobOwner::Scope(scope), name_ref.name);
+                self.through_globs(globs, name_ref)
+            })
     }
 
     /// A member named without its receiver. An outside base might have any member, which is no
@@ -89,43 +92,26 @@ impl Evaluator<'_> {
 
     /// What `module` declares, holds as a child or takes in through globs.
     pub fn module_member(&mut self, module: ModuleId, name_ref: NameRef) -> Option<Type> {
-        let program = self.program;
-        let members = program.module_members(module, name_ref.name);
-        self.meaning(members.iter().map(|&symbol| symbol.into()), name_ref)
-            .or_else(|| {
-                let child = program.modules.child(module, name_ref.name);
-                let is_declared = |&it: &Symbol| program.decl(it).kind == DeclKind::Module;
-                let is_wanted = matches!(name_ref.namespace, Namespace::Type | Namespace::Value);
-                child.filter(|_| is_wanted && !members.iter().any(is_declared)).map(Type::Module)
-            })
-            .or_else(|| {
-                let globs = program.module_members(module, Name::EMPTY);
-                self.through_globs(globs.iter().copied(), name_ref)
-            })
+        self.own_module_member(module, name_ref).or_else(|| {
+            let globs = self.globs_for(GlobOwner::Module(module), name_ref.name);
+            self.through_globs(globs, name_ref)
+        })
     }
 
-    pub fn through_globs(
+    /// What `module` declares or holds as a child.
+    pub(super) fn own_module_member(
         &mut self,
-        globs: impl Iterator<Item = Symbol>,
+        module: ModuleId,
         name_ref: NameRef,
     ) -> Option<Type> {
         let program = self.program;
-        let rules = program.rules(name_ref.source);
-        let mut found = Vec::new();
-        for glob in globs.filter(|&glob| rules.accepts(program, name_ref, glob)) {
-            let meaning = self.remember((glob, name_ref.name, name_ref.namespace), |this| {
-                let from_glob =
-                    NameRef::at(program.parent(glob), name_ref.name, name_ref.namespace);
-                match this.value(glob.source, program.decl(glob).ty) {
-                    Type::Module(module) => this.module_member(module, from_glob),
-                    Type::Unknown | Type::External(..) => None,
-                    ty => this.declared_member(&ty, from_glob),
-                }
-            });
-            found.extend(meaning.map(|meaning| (glob, meaning)));
-        }
-        self.keep_compiled(name_ref.source, Name::EMPTY, &mut found, |(glob, _)| *glob);
-        merge(found.into_iter().map(|(_, meaning)| meaning))
+        let members = program.module_members(module, name_ref.name);
+        self.meaning(members.iter().map(|&symbol| symbol.into()), name_ref).or_else(|| {
+            let child = program.child_module(module, name_ref.name);
+            let is_declared = |&it: &Symbol| program.decl(it).kind == DeclKind::Module;
+            let is_wanted = matches!(name_ref.namespace, Namespace::Type | Namespace::Value);
+            child.filter(|_| is_wanted && !members.iter().any(is_declared)).map(Type::Module)
+        })
     }
 
     /// What the declarations found under one name in one place mean together: all the functions
@@ -192,9 +178,9 @@ impl Evaluator<'_> {
                 let result = self.declared_result(symbol);
                 self.substitute(&result, &member.bindings)
             }
-            DeclKind::Function => Type::Functions(Rc::new([member])),
+            DeclKind::Function => Type::Functions(Arc::new([member])),
             DeclKind::Variable => {
-                let declared = self.written_type(symbol.source, decl.ty);
+                let declared = self.declared_type(symbol);
                 let is_slot = program.rules(symbol.source).is_slot(self, symbol, &declared);
                 let ty = self.substitute(&declared, &member.bindings);
                 if is_slot { Type::Slot(symbol, ty.into()) } else { ty }
@@ -202,21 +188,10 @@ impl Evaluator<'_> {
             DeclKind::Glob | DeclKind::Extension | DeclKind::Block => return None,
         })
     }
-
-    fn imported(&mut self, import: Symbol, namespace: Namespace) -> Option<Type> {
-        self.remember((import, Name::EMPTY, namespace), |this| {
-            let decl = this.program.decl(import);
-            let from = this.value(import.source, decl.ty);
-            if decl.label.is_empty() {
-                return Some(from);
-            }
-            this.member(&from, NameRef::at(this.program.parent(import), decl.label, namespace))
-        })
-    }
 }
 
 /// The first of `meanings` that is in the tree, with the functions of the others if it is some.
-fn merge(meanings: impl Iterator<Item = Type>) -> Option<Type> {
+pub(super) fn merge(meanings: impl Iterator<Item = Type>) -> Option<Type> {
     meanings.reduce(|kept, next| match (&kept, &next) {
         (Type::Functions(first), Type::Functions(more)) => {
             let new = more.iter().filter(|it| first.iter().all(|old| old.symbol != it.symbol));

@@ -2,8 +2,13 @@
 
 use std::collections::VecDeque;
 
-use super::{Bindings, Evaluator, Head, Member, NameRef, Order, Symbol, Type, Types};
+use rustc_hash::FxHashSet;
+
+use super::{
+    Bindings, CycleRank, Evaluator, Head, Member, Memo, NameRef, Order, Symbol, Type, Types,
+};
 use crate::facts::{DeclKind, Flags, Name, Namespace};
+use crate::name;
 
 /// A type keeps this many ancestors. The widest real hierarchies have about fifty.
 const MAX_ANCESTORS: usize = 200;
@@ -33,32 +38,51 @@ impl Evaluator<'_> {
             .or_else(|| self.external_member(receiver, name_ref))
     }
 
-    /// The member that the nearest ancestor declares, itself or through an extension.
-    pub fn declared_member(&mut self, receiver: &Type, name_ref: NameRef) -> Option<Type> {
+    /// The one member lookup. It shows `visit` each ancestor of the receiver in turn, with what that
+    /// declares under `name`, until `visit` gives a result. Languages differ only in `visit`: which
+    /// declarations count, and when one hides the rest.
+    ///
+    /// The receiver is a value or a type. For `super`, the search starts past its own type.
+    pub fn find_member<T>(
+        &mut self,
+        receiver: &Type,
+        name: Name,
+        mut visit: impl FnMut(&mut Self, &Type, Vec<Member>) -> Option<T>,
+    ) -> Option<T> {
+        let (receiver, skipped) = match receiver {
+            Type::Labelled(label, own) if *label == name!("super") => (&**own, 1),
+            _ => (receiver, 0),
+        };
         let (this, is_bound) = match receiver {
-            Type::Module(module) => return self.module_member(*module, name_ref),
             Type::Meta(ty) => (&**ty, false),
             _ => (receiver, true),
         };
-        let inherits_overloads = self.program.rules(name_ref.source).options().inherits_overloads;
-        let mut overloads: Option<Type> = None;
-        for ancestor in self.ancestors(this).iter() {
-            let members = self.own_members(ancestor, name_ref.name);
-            let reached = members.into_iter().map(|mut member| {
-                member.bindings.this = this.clone();
-                Member { is_bound, ..member }
-            });
-            match (self.meaning(reached, name_ref), &overloads) {
-                (Some(Type::Functions(more)), Some(Type::Functions(nearer))) => {
-                    overloads =
-                        Some(Type::Functions(nearer.iter().chain(&*more).cloned().collect()));
-                }
-                (found @ Some(Type::Functions(_)), _) if inherits_overloads => overloads = found,
-                (Some(found), None) => return Some(found),
-                _ => {}
+        self.ancestors(this).iter().skip(skipped).find_map(|ancestor| {
+            let mut members = self.own_members(ancestor, name);
+            for member in &mut members {
+                (member.bindings.this, member.is_bound) = (this.clone(), is_bound);
             }
+            visit(self, ancestor, members)
+        })
+    }
+
+    /// The member that the nearest ancestor declares, itself or through an extension.
+    pub fn declared_member(&mut self, receiver: &Type, name_ref: NameRef) -> Option<Type> {
+        if let Type::Module(module) = receiver {
+            return self.module_member(*module, name_ref);
         }
-        overloads
+        let inherits_overloads = self.program.rules(name_ref.source).options().inherits_overloads;
+        let mut overloads: Vec<Member> = Vec::new();
+        let found = self.find_member(receiver, name_ref.name, |this, _, members| {
+            match this.meaning(members.into_iter(), name_ref)? {
+                Type::Functions(found) if inherits_overloads => {
+                    overloads.extend(found.iter().cloned());
+                    None
+                }
+                found => overloads.is_empty().then_some(found),
+            }
+        });
+        found.or_else(|| (!overloads.is_empty()).then(|| Type::Functions(overloads.into())))
     }
 
     /// The member by its whole name, if the receiver or one of its ancestors is outside the tree.
@@ -153,13 +177,18 @@ impl Evaluator<'_> {
 
     /// The ancestors of a type or type parameter, in terms of its own type parameters.
     fn generic_ancestors(&mut self, symbol: Symbol) -> Types {
-        if let Some(ancestors) = self.ancestors.get(&symbol) {
-            return ancestors.clone();
-        }
-        let is_type = self.program.decl(symbol).kind != DeclKind::TypeParameter;
-        let mut all: Vec<Type> = is_type.then(|| self.own_type(symbol)).into_iter().collect();
-        self.ancestors.insert(symbol, all.iter().cloned().collect());
+        static ANCESTORS: Memo<Types> = Memo::new(CycleRank::Ancestors);
+        self.memoized(&ANCESTORS, symbol, |this| this.find_ancestors(symbol))
+            .unwrap_or_else(|| self.first_ancestor(symbol).into_iter().collect())
+    }
 
+    fn first_ancestor(&mut self, symbol: Symbol) -> Option<Type> {
+        let is_type = self.program.decl(symbol).kind != DeclKind::TypeParameter;
+        is_type.then(|| self.own_type(symbol))
+    }
+
+    fn find_ancestors(&mut self, symbol: Symbol) -> Types {
+        let mut all = Vec::from_iter(self.first_ancestor(symbol));
         let options = self.program.rules(symbol.source).options();
         let bases = self.bases(symbol);
         let mut inherited = match options.ancestor_order {
@@ -170,16 +199,13 @@ impl Evaluator<'_> {
             inherited.push(self.builtin(symbol.source, Name::new(options.root_type)));
         }
         // Of two mentions the later stays, so that a shared base follows all that extend it.
-        let same = |a: &Type, b: &Type| a == b || a.symbol().is_some() && a.symbol() == b.symbol();
-        for (index, ancestor) in inherited.iter().enumerate() {
-            let is_last = !inherited[index + 1..].iter().any(|later| same(later, ancestor));
-            if is_last && ancestor.symbol() != Some(symbol) && all.len() < MAX_ANCESTORS {
-                all.push(ancestor.clone());
-            }
-        }
-        let all: Types = all.into_iter().collect();
-        self.ancestors.insert(symbol, all.clone());
-        all
+        let mut seen = FxHashSet::default();
+        inherited.reverse();
+        inherited.retain(|it| {
+            it.symbol() != Some(symbol) && seen.insert(it.symbol().ok_or_else(|| it.clone()))
+        });
+        all.extend(inherited.into_iter().rev());
+        all.into_iter().take(MAX_ANCESTORS).collect()
     }
 
     fn nearest_first(&mut self, bases: &[Type]) -> Vec<Type> {
@@ -197,11 +223,6 @@ impl Evaluator<'_> {
             found.push(ty);
         }
         found
-    }
-
-    /// The supertypes or bounds that a declaration lists.
-    pub fn bases(&mut self, symbol: Symbol) -> Types {
-        self.written_types(symbol.source, self.program.decl(symbol).bases)
     }
 
     /// `ty` seen as the declared type `ancestor`, if it is one.

@@ -1,10 +1,10 @@
 //! What a language adds to the evaluator. Every rule has a default that suits most languages.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{
-    Argument, Call, CallSignature, Evaluator, Fit, Layout, Link, Member, NameRef, Platform,
-    Program, Selection, SourceId, Symbol, Type,
+    Argument, Call, CallSignature, Description, Evaluator, Fit, Layout, Link, Member, NameRef,
+    Platform, Program, Selection, SourceId, Symbol, Type,
 };
 use crate::facts::{DeclKind, ExprId, Flags, Name, Namespace};
 
@@ -59,8 +59,9 @@ impl LanguageOptions {
 pub trait Rules: Send + Sync {
     fn options(&self) -> &LanguageOptions;
 
-    /// Builds any tables of the whole program, once names can be looked up.
-    fn prepare(&self, program: &Program<'_>) {}
+    /// Lists what its layout has found, so that a change to that links the right files again. Modules,
+    /// conditions and the targets of imports are listed already. See [`Program::depend_on`].
+    fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {}
 
     // Names.
 
@@ -161,7 +162,7 @@ pub trait Rules: Send + Sync {
         &self,
         evaluator: &mut Evaluator<'_>,
         ty: &Type,
-    ) -> Option<Rc<CallSignature>> {
+    ) -> Option<Arc<CallSignature>> {
         let underlying = evaluator.underlying(ty)?;
         evaluator.call_signature(&underlying)
     }

@@ -1,9 +1,9 @@
 //! What an expression evaluates to.
 
 use std::ops::Deref;
-use std::rc::Rc;
+use std::sync::Arc;
 
-use super::{Head, ModuleId, Program, SourceId, Symbol};
+use super::{ModuleId, Program, SourceId, Symbol};
 use crate::facts::{ExprId, Name};
 
 /// The type of a value, or the module, type or functions that a name stands for.
@@ -13,11 +13,11 @@ pub enum Type {
     Unknown,
     Module(ModuleId),
     /// A type itself, rather than a value of it.
-    Meta(Rc<Type>),
+    Meta(Arc<Type>),
     /// The overloads and variants that a name leads to. Never empty.
-    Functions(Rc<[Member]>),
+    Functions(Arc<[Member]>),
     /// What a field or global of function type holds, with the field.
-    Slot(Symbol, Rc<Type>),
+    Slot(Symbol, Arc<Type>),
     Closure(SourceId, ExprId),
 
     /// A declared type with its arguments, of which there may be too few.
@@ -28,15 +28,15 @@ pub enum Type {
     /// The type that a method of this type was called on, or a subtype.
     This(Symbol),
     /// An associated type of a type that is not known yet.
-    Projection(Rc<Type>, Name),
+    Projection(Arc<Type>, Name),
     /// A type with a qualifier; among type arguments, the binding of an associated type.
-    Labelled(Name, Rc<Type>),
-    Pointer(Rc<Type>),
-    Array(Rc<Type>),
+    Labelled(Name, Arc<Type>),
+    Pointer(Arc<Type>),
+    Array(Arc<Type>),
     Tuple(Types),
     Union(Types),
     Intersection(Types),
-    Function(Rc<CallSignature>),
+    Function(Arc<CallSignature>),
 }
 
 /// What a function takes and gives.
@@ -63,14 +63,14 @@ impl Type {
     pub fn meta(self) -> Type {
         match self {
             Type::Unknown | Type::Module(_) => self,
-            _ => Type::Meta(Rc::new(self)),
+            _ => Type::Meta(Arc::new(self)),
         }
     }
 
     /// A value of the type that this value is. Undoes [`Type::meta`].
     pub fn instance(self) -> Type {
         match self {
-            Type::Meta(ty) => Rc::unwrap_or_clone(ty),
+            Type::Meta(ty) => Arc::unwrap_or_clone(ty),
             Type::External(..) | Type::Module(_) => self,
             _ => Type::Unknown,
         }
@@ -129,6 +129,19 @@ impl Type {
     }
 }
 
+/// A type without its arguments: what extensions are filed under.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Head {
+    Declared(Symbol),
+    External(Name),
+    Module(ModuleId),
+    Pointer,
+    Array,
+    Tuple,
+    /// A type parameter, which stands for any type within its bounds.
+    Any,
+}
+
 impl Program<'_> {
     pub fn head(&self, ty: &Type) -> Option<Head> {
         Some(match ty.bare() {
@@ -146,7 +159,7 @@ impl Program<'_> {
 
 /// A shared list of types that costs nothing when empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Types(Option<Rc<[Type]>>);
+pub struct Types(Option<Arc<[Type]>>);
 
 impl Deref for Types {
     type Target = [Type];
@@ -162,7 +175,7 @@ impl FromIterator<Type> for Types {
         if types.size_hint().1 == Some(0) {
             return Types(None);
         }
-        Types(Some(types.collect::<Rc<[Type]>>()).filter(|types| !types.is_empty()))
+        Types(Some(types.collect::<Arc<[Type]>>()).filter(|types| !types.is_empty()))
     }
 }
 

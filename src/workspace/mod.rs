@@ -1,21 +1,124 @@
-//! From a path to a graph: walk, cache, extract in parallel, link and watch.
+//! The one owner of a tree's files, their facts, their fragments of the graph, and the cache.
+//!
+//! A [`Workspace`] stays in memory. [`Workspace::refresh`] finds what has changed on disk and applies
+//! it, and a first index is the same update from nothing. The cache is its saved form.
 
 mod cache;
 pub mod changes;
-mod indexer;
-mod link;
+mod file;
 mod live;
-mod read;
-mod revision;
+mod persistence;
+mod scan;
+mod settings;
+mod update;
 mod walk;
+mod watch;
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-pub use live::{Live, Update};
+use anyhow::{Result, bail};
 
-use crate::graph::Graph;
-use indexer::{Indexer, Observer};
+pub use live::{Live, Update};
+pub use scan::Scope;
+
+use crate::graph::{Graph, mark_entry_points};
+use crate::semantics::Database;
+use crate::{formats, lang};
+use cache::{Blob, Cache};
+use file::File;
+use walk::Surroundings;
+
+pub struct Workspace {
+    options: Options,
+    cache: Option<Cache>,
+    state: State,
+    /// Whether the graph of `state` has been handed out.
+    is_reported: bool,
+    /// If the path is a graph file, stands for its content.
+    graph_file: Option<u64>,
+}
+
+/// What is known of the tree. Each fragment is what linking would give for these very files.
+#[derive(Default)]
+struct State {
+    surroundings: Surroundings,
+    /// Where the cache holds the manifests.
+    manifests_blob: Option<Blob>,
+    /// In order of path.
+    files: Vec<File>,
+    /// The built-in descriptions of well-known types, for the languages in use.
+    library: Vec<File>,
+    /// Made on first need, so a tree that has not changed since it was saved opens without it.
+    database: Option<Database>,
+    /// The manifests that could not be used, each with the cause.
+    problems: Vec<(String, String)>,
+    /// Stands for the settings that the files were linked with.
+    settings: u64,
+    is_saved: bool,
+}
+
+/// Hears how a refresh is getting on.
+pub struct Observer<'a> {
+    pub on_progress: &'a (dyn Fn(Progress) + Sync),
+    /// Told which folders matter, before any file in them is read.
+    pub on_folders: &'a (dyn Fn(&[PathBuf]) + Sync),
+    /// Given the functions of the files read so far, during a first index.
+    pub on_partial: Option<&'a (dyn Fn(Graph) + Sync)>,
+}
+
+impl<'a> Observer<'a> {
+    pub fn of_progress(on_progress: &'a (dyn Fn(Progress) + Sync)) -> Observer<'a> {
+        Observer { on_progress, on_folders: &|_| {}, on_partial: None }
+    }
+}
+
+impl Workspace {
+    /// Reads nothing yet.
+    pub fn new(options: Options) -> Workspace {
+        let (cache, state) = (Cache::open(&options), State::default());
+        Workspace { options, cache, state, is_reported: false, graph_file: None }
+    }
+
+    /// Brings it up to date with the files in `scope`. Returns the graph, unless that is the same as
+    /// the last time.
+    pub fn refresh(&mut self, scope: &Scope, observer: &Observer<'_>) -> Result<Option<Graph>> {
+        let path = &self.options.path;
+        let is_graph_file = path.is_file() && lang::language_of(&path.to_string_lossy()).is_none();
+        let mut graph = match is_graph_file {
+            true => self.refresh_graph_file(observer)?,
+            false => workers().install(|| self.refresh_tree(scope, observer))?,
+        };
+        if let Some(graph) = &mut graph {
+            mark_entry_points(graph, &self.options.entry_points);
+        }
+        Ok(graph)
+    }
+
+    /// The graph of a workspace that is new.
+    pub fn first_graph(&mut self, observer: &Observer<'_>) -> Result<Graph> {
+        let graph = self.refresh(&Scope::Everything, observer)?;
+        Ok(graph.expect("there is no graph before it to equal"))
+    }
+
+    fn refresh_graph_file(&mut self, observer: &Observer<'_>) -> Result<Option<Graph>> {
+        let path = &self.options.path;
+        let folder = crate::platform::files::absolute(path)?.parent().map(PathBuf::from);
+        (observer.on_folders)(folder.as_slice());
+        let digest = file::digest_of_file(path);
+        if digest.is_some() && digest == self.graph_file {
+            return Ok(None);
+        }
+        let Some(graph) = formats::open(path)? else {
+            bail!(
+                "{} is not a source file, graph or profile that callscope reads; try its folder",
+                path.display()
+            );
+        };
+        self.graph_file = digest;
+        Ok(Some(graph))
+    }
+}
 
 /// What to index, and how.
 #[derive(Clone, Debug, Default)]
@@ -45,19 +148,20 @@ pub struct Options {
 pub enum Progress {
     Walking { files_found: usize },
     Reading { files_read: usize, files_to_read: usize },
-    Linking,
+    Linking { files_to_link: usize },
 }
 
-/// Indexes once.
-pub fn build(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> anyhow::Result<Graph> {
-    let observer = Observer { on_progress, on_folders: &|_| {}, on_partial: None };
-    let graph = Indexer::new(options.clone(), false).run(&observer)?;
-    Ok(graph.expect("a first run has no graph before it to equal"))
+/// Indexes once, and saves the cache.
+pub fn build(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> Result<Graph> {
+    let mut workspace = Workspace::new(options.clone());
+    let graph = workspace.first_graph(&Observer::of_progress(on_progress))?;
+    workspace.save();
+    Ok(graph)
 }
 
 /// The threads that index. They are apart from those that search, so that no key waits for them.
 fn workers() -> &'static rayon::ThreadPool {
-    /// Room for the deepest syntax and evaluation that the limits allow. Only what is used counts.
+    /// Room for the deepest syntax that the limits allow. Only what is used counts.
     const STACK_BYTES: usize = 256 << 20;
     static WORKERS: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
         let workers = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::FileType;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -16,17 +16,31 @@ use crate::platform::files::{self, Stamp};
 use crate::semantics::Manifest;
 use crate::{formats, lang, text};
 
-/// The files to index, and what lies around them. Files are in order of path.
-#[derive(Default)]
+/// The files to index, and what lies around them.
 pub struct Tree {
+    /// In order of path.
+    pub files: Vec<Entry>,
+    pub surroundings: Surroundings,
+}
+
+#[derive(Clone, Default)]
+pub struct Surroundings {
     /// Absolute.
     pub root: PathBuf,
-    pub files: Vec<Entry>,
-    pub manifests: Vec<Manifest>,
-    /// Every folder that was looked in.
+    /// In order of path.
+    pub manifests: Arc<[Manifest]>,
+    /// Every folder that was looked in, in no order.
     pub folders: Vec<PathBuf>,
     pub skipped: Vec<Skipped>,
     pub unsupported: BTreeMap<&'static str, u32>,
+}
+
+/// What the walkers have found so far.
+#[derive(Default)]
+struct Findings {
+    files: Vec<Entry>,
+    manifests: Vec<Manifest>,
+    surroundings: Surroundings,
 }
 
 pub struct Entry {
@@ -34,6 +48,13 @@ pub struct Entry {
     pub path: String,
     pub stamp: Option<Stamp>,
     is_link: bool,
+}
+
+impl Entry {
+    /// A file that is known to belong to the tree, as it is now.
+    pub fn again(root: &Path, path: &str) -> Entry {
+        Entry { path: path.to_owned(), stamp: Stamp::of(&root.join(path)), is_link: false }
+    }
 }
 
 /// Files found between two reports of progress.
@@ -48,7 +69,7 @@ pub fn walk(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> Resul
         bail!("no language is called `{unknown}`; try one of {}", language_names());
     }
     let root = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
-    let found = Mutex::new(Tree { root: root.to_owned(), ..Tree::default() });
+    let found = Mutex::new(Findings::default());
     let excludes = excludes(root, &options.excludes)?;
     let mut walker = walker(&path, options.no_ignore);
     walker.filter_entry(move |entry| {
@@ -69,24 +90,24 @@ pub fn walk(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> Resul
         })
     });
 
-    let mut tree = found.into_inner().expect("no walker panics");
-    if tree.files.is_empty() {
-        bail!("{}", why_empty(&path, &tree, options));
+    let mut found = found.into_inner().expect("no walker panics");
+    found.surroundings.skipped.sort();
+    if found.files.is_empty() {
+        bail!("{}", why_empty(&path, &found.surroundings, options));
     }
     // Module names come from manifests above too, and for one file, from those beside it.
     for folder in path.ancestors().skip(1) {
         let entries = folder.read_dir().into_iter().flatten().flatten();
         let paths = entries.filter(|it| it.file_name().to_str().is_some_and(lang::is_manifest));
-        tree.manifests.extend(paths.filter_map(|entry| manifest(&entry.path()).ok()));
+        found.manifests.extend(paths.filter_map(|entry| manifest(&entry.path()).ok()));
     }
-    tree.files.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
-    tree.drop_links_to_its_files();
-    tree.manifests.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-    tree.skipped.sort();
-    if !path.is_dir() {
-        tree.folders.push(tree.root.clone());
-    }
-    Ok(tree)
+    found.files.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    found.drop_links_to_its_files(root);
+    found.manifests.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    let Findings { files, manifests, mut surroundings } = found;
+    surroundings.folders.extend((!path.is_dir()).then(|| root.to_owned()));
+    (surroundings.root, surroundings.manifests) = (root.to_owned(), manifests.into());
+    Ok(Tree { files, surroundings })
 }
 
 fn walker(path: &Path, no_ignore: bool) -> WalkBuilder {
@@ -112,27 +133,29 @@ enum Finding {
     Skipped(Skipped),
 }
 
-impl Tree {
+impl Findings {
     /// Returns whether it was a file to index.
     fn add(&mut self, finding: Finding) -> bool {
         let before = self.files.len();
         match finding {
-            Finding::Folder(folder) => self.folders.push(folder),
+            Finding::Folder(folder) => self.surroundings.folders.push(folder),
             Finding::File(entry, manifest) => {
                 self.files.extend(entry);
                 self.manifests.extend(manifest);
             }
-            Finding::Unsupported(language) => *self.unsupported.entry(language).or_default() += 1,
-            Finding::Skipped(skipped) => self.skipped.push(skipped),
+            Finding::Unsupported(language) => {
+                *self.surroundings.unsupported.entry(language).or_default() += 1
+            }
+            Finding::Skipped(skipped) => self.surroundings.skipped.push(skipped),
         }
         self.files.len() > before
     }
 
     /// They would give their targets' functions twice. The files are in order.
-    fn drop_links_to_its_files(&mut self) {
+    fn drop_links_to_its_files(&mut self, root: &Path) {
         let has_target = |link: &Entry| {
-            let target = files::absolute(&self.root.join(&link.path)).ok()?;
-            let target = with_slashes(target.strip_prefix(&self.root).ok()?);
+            let target = files::absolute(&root.join(&link.path)).ok()?;
+            let target = with_slashes(target.strip_prefix(root).ok()?);
             self.files.binary_search_by(|entry| entry.path.cmp(&target)).ok()
         };
         let is_kept = |entry: &Entry| !entry.is_link || has_target(entry).is_none();
@@ -184,7 +207,7 @@ fn unreadable(root: &Path, error: &ignore::Error) -> Skipped {
     }
 }
 
-fn why_empty(path: &Path, tree: &Tree, options: &Options) -> String {
+fn why_empty(path: &Path, tree: &Surroundings, options: &Options) -> String {
     let given = options.path.display();
     if let Some(rule) = hiding_rule(path).filter(|_| !options.no_ignore) {
         return format!("every source file in {given} is ignored, by {rule}; try --no-ignore");

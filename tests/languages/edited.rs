@@ -1,53 +1,92 @@
-//! Each case's files, edited line by line over a cache. `ROUNDS=2000` looks harder.
+//! Each case's files, edited at random. After every edit, a workspace that stayed in memory and one
+//! that is restored from the cache must both give the graph of a fresh index.
+//! `ROUNDS=2000` looks harder.
 
 use std::fs;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use callscope::formats::export::{self, Format, Part};
 use callscope::graph::Graph;
-use callscope::workspace::{self, Options, Progress};
+use callscope::workspace::{self, Observer, Options, Scope, Workspace};
 use fastrand::Rng;
 
-use crate::spec;
+use crate::spec::{self, Case};
 
 pub fn check(path: &Path) {
-    let rounds = std::env::var("ROUNDS").map_or(6, |rounds| rounds.parse().unwrap());
-    let (mut random, mut revisions) = (Rng::with_seed(0), 0);
+    let rounds = std::env::var("ROUNDS").map_or(12, |rounds| rounds.parse().unwrap());
+    let (mut random, observer) = (Rng::with_seed(0), Observer::of_progress(&|_| {}));
     for case in spec::cases(path) {
         let folder = tempfile::tempdir().unwrap();
         let fresh = spec::write(&case, |text| text.into(), folder.path());
+        // The tree is never left empty.
+        fs::write(fresh.path.join("always.s"), "").unwrap();
         let cached = Options { cache_folder: Some(folder.path().join("cache")), ..fresh.clone() };
         workspace::build(&cached, &|_| {}).unwrap();
+        let mut live = Workspace::new(fresh.clone());
+        let mut shown = all_of(&live.first_graph(&observer).unwrap());
         for round in 0..rounds {
-            for _ in 0..random.usize(1..3) {
-                let (path, text) = &case.files[random.usize(..case.files.len())];
-                fs::write(fresh.path.join(path), edit(text, &mut random)).unwrap();
+            let edits = Vec::from_iter(
+                (0..random.usize(1..3)).map(|_| edit(&case, &fresh.path, &mut random)),
+            );
+            let expected = all_of(&workspace::build(&fresh, &|_| {}).unwrap());
+            let restored = all_of(&workspace::build(&cached, &|_| {}).unwrap());
+            if let Some(graph) = live.refresh(&Scope::Everything, &observer).unwrap() {
+                shown = all_of(&graph);
             }
-            let linked_all = AtomicBool::new(false);
-            let on_progress =
-                |it| _ = linked_all.fetch_or(it == Progress::Linking, Ordering::Relaxed);
-            let graph = workspace::build(&cached, &on_progress).unwrap();
-            let expected = workspace::build(&fresh, &|_| {}).unwrap();
-            assert_eq!(all_of(&graph), all_of(&expected), "{}, round {round}", case.title);
-            revisions += usize::from(!linked_all.into_inner());
+            for found in [&restored, &shown] {
+                let differing = found.lines().zip(expected.lines()).find(|(a, b)| a != b);
+                assert!(
+                    *found == expected,
+                    "{}, round {round}: {edits:?}\n{differing:#?}",
+                    case.title
+                );
+            }
         }
     }
-    assert!(revisions > rounds, "{} was nearly always linked whole", path.display());
 }
 
-fn edit(text: &str, random: &mut Rng) -> String {
-    let mut lines: Vec<&str> = text.split_inclusive('\n').collect();
-    let indented = (0..lines.len()).filter(|&it| lines[it].starts_with([' ', '\t']));
-    let indented: Vec<usize> = indented.chain([0]).collect();
-    let [from, to] = [(); 2].map(|()| indented[random.usize(..indented.len())]);
-    match random.u8(..4) {
+/// Puts one of the case's files back with one change, and says what that was.
+fn edit(case: &Case, root: &Path, random: &mut Rng) -> String {
+    let (path, text) = &case.files[random.usize(..case.files.len())];
+    let (other_path, other_text) = &case.files[random.usize(..case.files.len())];
+    let mut lines: Vec<&str> = text.split_inclusive('\n').chain(["\n"]).collect();
+    let [from, to] = [(); 2].map(|()| random.usize(..lines.len()));
+    let (mut path, renamed) = (root.join(path), rename_one(lines[from], other_text, random));
+    let kind = random.u8(..12);
+    match kind {
         0 => lines[from] = "\n",
         1 => lines.swap(from, to),
         2 => lines.insert(to, lines[from]),
-        _ => lines.insert(to, "\n"),
+        3 => lines.insert(to, "\n"),
+        4 => lines.insert(
+            to,
+            random.choice(Vec::from_iter(other_text.split_inclusive('\n'))).unwrap_or(""),
+        ),
+        5..=7 => lines[from] = &renamed,
+        8 => return format!("{path:?} removed: {}", fs::remove_file(&path).is_ok()),
+        // A copy comes or goes, in the folder of any file.
+        9 => {
+            let name =
+                format!("{}{}", ["", "a"][random.usize(..2)], path.file_name().unwrap().display());
+            path = root.join(other_path).with_file_name(name);
+            if fs::remove_file(&path).is_ok() {
+                return format!("{path:?} removed");
+            }
+        }
+        _ => {}
     }
-    lines.concat()
+    fs::write(&path, lines.concat()).unwrap();
+    format!("{path:?}: edit {kind} at {:?} and line {to}", lines[from])
+}
+
+/// `line` with one of its words in place of another from `text`.
+fn rename_one(line: &str, text: &str, random: &mut Rng) -> String {
+    let mut any_word = |text: &str| {
+        let words = text.split(|it: char| !it.is_alphanumeric() && it != '_');
+        random.choice(Vec::from_iter(words.filter(|it| !it.is_empty()))).unwrap_or("x").to_owned()
+    };
+    let code = line.split("=>").next().unwrap_or(line);
+    line.replacen(&any_word(code), &any_word(text), 1)
 }
 
 fn all_of(graph: &Graph) -> String {

@@ -1,7 +1,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use callscope::workspace::{self, Options, Progress};
@@ -9,12 +9,15 @@ use fastrand::Rng;
 
 use crate::{Sandbox, json};
 
-/// Checks the cached answer against a fresh one, and returns whether the whole tree was linked.
-fn assert_right(sandbox: &Sandbox) -> bool {
-    let linked = AtomicBool::new(false);
+/// Checks the cached answer against a fresh one, and returns how many files were linked for it.
+fn assert_right(sandbox: &Sandbox) -> usize {
+    let linked = AtomicUsize::new(0);
     let options = Options { cache_folder: Some(sandbox.cache()), ..sandbox.options() };
-    let on_progress =
-        |progress| _ = linked.fetch_or(progress == Progress::Linking, Ordering::Relaxed);
+    let on_progress = |progress| {
+        if let Progress::Linking { files_to_link } = progress {
+            linked.store(files_to_link, Ordering::Relaxed);
+        }
+    };
     assert_eq!(json(&workspace::build(&options, &on_progress).unwrap()), json(&sandbox.graph()));
     linked.into_inner()
 }
@@ -64,7 +67,7 @@ fn random_edits_renames_and_deletions_give_the_fresh_answer() {
                 _ => sandbox.write(&path, go_file(&mut random)),
             }
             assert_right(&sandbox);
-            assert!(!assert_right(&sandbox), "an unchanged tree opens from the linked graph");
+            assert_eq!(assert_right(&sandbox), 0, "an unchanged tree is not linked again");
         }
         assert!(files_in(&sandbox.cache()).len() <= 10, "packs are merged");
     }
@@ -84,21 +87,50 @@ fn an_edit_that_keeps_size_and_date_is_noticed() {
     assert_right(&sandbox);
 }
 
+/// `lib.c`, and a hundred files that call its functions: ten call `tenth`, and all `every`.
+fn callers_in_c() -> Sandbox {
+    let sandbox =
+        Sandbox::with(&[("lib.c", LIBRARY), ("lib.h", "void every(void);\n"), ("x.h", "")]);
+    for number in 0..100 {
+        let call = if number % 10 == 0 { "tenth(); missing();" } else { "" };
+        let text = format!("#include \"lib.h\"\nvoid f{number}(void) {{ every(); {call} }}\n");
+        sandbox.write(&format!("f{number}.c"), text);
+    }
+    assert_right(&sandbox);
+    sandbox
+}
+
+const LIBRARY: &str = "void every(void) {\n}\nvoid tenth(void) {\n}\n";
+
 #[test]
-fn only_an_edit_that_other_files_could_see_links_the_whole_tree() {
-    let main = |body| format!("package p\nfunc a() {{\n{body}\n}}\nfunc (T) M() {{}}\n");
-    let sandbox = Sandbox::with(&[("main.go", &main("b()"))]);
-    for number in 0..120 {
-        sandbox.write(&format!("f{number}.go"), format!("package p\nfunc f{number}() {{ a() }}"));
+fn an_edit_links_only_the_files_that_read_a_changed_name() {
+    for (what, path, text, linked) in [
+        ("a body", "lib.c", LIBRARY.replace("{\n", "{\n\nf7();\n"), 1),
+        ("a new function", "lib.c", format!("void first(void) {{}}\n{LIBRARY}"), 1),
+        ("a renamed function", "lib.c", LIBRARY.replace("tenth", "other"), 11),
+        ("a name that was missing", "lib.c", format!("{LIBRARY}void missing(void) {{}}\n"), 11),
+        ("a new file", "a.c", "void missing(void) {}\n".to_owned(), 11),
+        ("a new prototype", "lib.h", "void other(void);\nvoid every(void);\n".to_owned(), 1),
+        ("a new include", "lib.c", format!("#include \"x.h\"\n{LIBRARY}"), 2),
+    ] {
+        let sandbox = callers_in_c();
+        sandbox.write(path, text);
+        assert_eq!(assert_right(&sandbox), linked, "{what}");
     }
-    let rest =
-        "package p\nimport \"os\"\ntype T int\ntype I interface{ M() }\nfunc b() { os.Exit(0) }";
-    sandbox.write("a.go", rest);
-    assert!(assert_right(&sandbox));
-    for (body, links_all) in [("f7()\n\nf9()", false), ("", false), ("}\nfunc c() {", true)] {
-        sandbox.write("main.go", main(body));
-        assert_eq!(assert_right(&sandbox), links_all, "{body}");
-    }
+}
+
+#[test]
+fn an_edit_writes_only_what_changed() {
+    let sandbox = callers_in_c();
+    let contents = || {
+        let files = files_in(&sandbox.cache());
+        Vec::from_iter(files.into_iter().map(|path| fs::read(path).unwrap()))
+    };
+    let before = contents();
+    sandbox.write("lib.c", format!("void first(void) {{}}\n{LIBRARY}"));
+    assert_right(&sandbox);
+    let written: usize = contents().iter().filter(|it| !before.contains(it)).map(Vec::len).sum();
+    assert!(written > 0 && written * 20 < before.concat().len(), "{written} bytes were written");
 }
 
 #[test]
@@ -150,8 +182,8 @@ fn damage_never_changes_the_answer() {
 fn a_cache_that_cannot_be_written_costs_only_time() {
     let sandbox = small_tree();
     fs::write(sandbox.cache(), "a file where the folder should be").unwrap();
-    assert!(assert_right(&sandbox));
-    assert!(assert_right(&sandbox));
+    assert!(assert_right(&sandbox) > 0);
+    assert!(assert_right(&sandbox) > 0);
 }
 
 #[test]

@@ -126,8 +126,9 @@ pub fn link_exports(evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut
             let namesakes = program.module_members(c_names, decl.name).iter();
             let prototypes = namesakes.filter(|&&it| program.decl(it).is(Flags::FORWARD));
             links.extend(
-                prototypes
-                    .map(|&prototype| evaluator.dispatch(prototype, function, Reason::Linked)),
+                prototypes.map(|&prototype| {
+                    evaluator.program.dispatch(prototype, function, Reason::Linked)
+                }),
             );
         }
     }

@@ -1,19 +1,15 @@
 //! Which types satisfy which interfaces, by their method sets.
 
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::facts::{DeclKind, Flags, Name};
 use crate::graph::Reason;
-use crate::semantics::{Evaluator, Link, Program, SourceId, Symbol, Type};
-
-/// The methods of every concrete type that has some.
-pub struct MethodSets {
-    sets: Vec<Vec<Method>>,
-    /// The sets that have a method of each name.
-    having: FxHashMap<Name, Vec<usize>>,
-}
+use crate::semantics::{
+    CycleRank, Dependency, Evaluator, Link, Memo, Program, SourceId, Subject, Symbol, Type,
+};
 
 struct Method {
     name: Name,
@@ -23,55 +19,60 @@ struct Method {
     signature: Option<u64>,
 }
 
+/// The methods of every concrete type that has some.
+#[derive(Default)]
+struct MethodSets {
+    sets: Vec<Vec<Method>>,
+    /// The sets that have a method of each name.
+    having: FxHashMap<Name, Vec<usize>>,
+}
+
 impl MethodSets {
-    pub fn new(program: &Program<'_>) -> MethodSets {
-        let sets = program.in_batches(|evaluator, source| {
-            let is_go = evaluator.program.source(source).language == "go";
-            let types = if is_go { types_in(evaluator.program, source, false) } else { Vec::new() };
-            types.into_iter().map(|ty| method_set(evaluator, ty)).collect::<Vec<_>>()
-        });
-        let sets: Vec<Vec<Method>> =
-            sets.into_iter().flatten().filter(|set| !set.is_empty()).collect();
-        let mut having: FxHashMap<Name, Vec<usize>> = FxHashMap::default();
-        for (index, set) in sets.iter().enumerate() {
-            for method in set {
-                let sets = having.entry(method.name).or_default();
-                if sets.last() != Some(&index) {
-                    sets.push(index);
+    fn new(evaluator: &mut Evaluator<'_>) -> MethodSets {
+        let (program, mut all) = (evaluator.program, MethodSets::default());
+        program.depend_on(Dependency::Everything);
+        let sources = program.source_ids().filter(|&it| program.source(it).language == "go");
+        for ty in sources.flat_map(|source| types_in(program, source, false)) {
+            let set = method_set(evaluator, ty);
+            for method in &set {
+                let having = all.having.entry(method.name).or_default();
+                if having.last() != Some(&all.sets.len()) {
+                    having.push(all.sets.len());
                 }
             }
+            all.sets.push(set);
         }
-        MethodSets { sets, having }
+        all
     }
+}
 
-    /// Links each method of the interfaces in `source` to those of the types that satisfy them.
-    pub fn link_interfaces(
-        &self,
-        evaluator: &mut Evaluator<'_>,
-        source: SourceId,
-        links: &mut Vec<Link>,
-    ) {
-        let program = evaluator.program;
-        for interface in types_in(program, source, true) {
-            let required = method_set(evaluator, interface);
-            let having =
-                |method: &Method| self.having.get(&method.name).map_or(&[][..], Vec::as_slice);
-            let fewest =
-                required.iter().map(having).min_by_key(|sets| sets.len()).unwrap_or_default();
-            for set in fewest.iter().map(|&index| &self.sets[index]) {
-                if !required.iter().all(|wanted| set.iter().any(|it| it.implements(wanted))) {
-                    continue;
-                }
-                // An embedded interface links its own methods.
-                for wanted in required.iter().filter(|it| program.parent(it.symbol) == interface) {
-                    let found = set.iter().filter(|it| it.implements(wanted)).map(|it| it.symbol);
-                    let concrete = found
-                        .filter(|&it| program.decl(program.parent(it)).kind == DeclKind::Extension);
-                    links.extend(
-                        concrete
-                            .map(|it| evaluator.dispatch(wanted.symbol, it, Reason::Implements)),
-                    );
-                }
+/// Links each method of the interfaces in `source` to those of the types that satisfy them.
+pub fn link(evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
+    static METHOD_SETS: Memo<Arc<MethodSets>> = Memo::new(CycleRank::Aggregate);
+    let program = evaluator.program;
+    for interface in types_in(program, source, true) {
+        let required = method_set(evaluator, interface);
+        // An embedded interface links its own methods.
+        let own = || required.iter().filter(|it| program.parent(it.symbol) == interface);
+        if own().next().is_none() {
+            continue;
+        }
+        let all =
+            evaluator.memoized(&METHOD_SETS, Subject::Program, |it| Arc::new(MethodSets::new(it)));
+        let all = all.unwrap_or_default();
+        let having = |method: &Method| all.having.get(&method.name).map_or(&[][..], Vec::as_slice);
+        let fewest = required.iter().map(having).min_by_key(|sets| sets.len()).unwrap_or_default();
+        for set in fewest.iter().map(|&index| &all.sets[index]) {
+            if !required.iter().all(|wanted| set.iter().any(|it| it.implements(wanted))) {
+                continue;
+            }
+            for wanted in own() {
+                let found = set.iter().filter(|it| it.implements(wanted)).map(|it| it.symbol);
+                let concrete = found
+                    .filter(|&it| program.decl(program.parent(it)).kind == DeclKind::Extension);
+                links.extend(
+                    concrete.map(|it| program.dispatch(wanted.symbol, it, Reason::Implements)),
+                );
             }
         }
     }

@@ -8,7 +8,8 @@ use super::packages::Packages;
 use crate::facts::{DeclId, DeclKind, Flags, Name, Namespace, Recorder};
 use crate::graph::Reason;
 use crate::semantics::{
-    Evaluator, Head, Layout, Link, ModuleId, NameRef, Program, SourceId, Symbol, Type, folder_of,
+    Dependency, Description, Evaluator, Head, Layout, Link, ModuleId, NameRef, Program, SourceId,
+    Symbol, Type, folder_of,
 };
 
 /// The key of a note that says `local path.name`.
@@ -52,38 +53,46 @@ struct LinkerName {
     name: Name,
 }
 
+/// A file's function by its own name.
+type LocalName = (SourceId, Name);
+
 #[derive(Default)]
 pub struct Linknames {
-    /// The other name of each function that has a linkname.
-    names: FxHashMap<Symbol, LinkerName>,
-    /// The functions with a body that go by each such name.
-    bodies: FxHashMap<LinkerName, Vec<Symbol>>,
+    /// In the order of the files.
+    all: Vec<(LocalName, LinkerName)>,
+    by_local_name: FxHashMap<LocalName, LinkerName>,
+    by_linker_name: FxHashMap<LinkerName, Vec<LocalName>>,
 }
 
 impl Linknames {
     pub fn new(layout: &Layout<'_, '_>, packages: &Packages) -> Linknames {
         let mut linknames = Linknames::default();
         for (id, source) in layout.sources() {
-            for note in source.facts.noted(LINKNAME_NOTE) {
+            for note in source.outline.noted(LINKNAME_NOTE) {
                 let (local, target) = note.as_str().split_once(' ').unwrap_or_default();
-                let Some(target) = LinkerName::parse(target, folder_of(source.path), packages)
-                else {
-                    continue;
-                };
-                let local = Name::new(local);
-                let mut functions =
-                    source.facts.decls().filter(|(_, it)| it.kind == DeclKind::Function);
-                if let Some((decl, function)) =
-                    functions.find(|(_, it)| it.name == local && it.parent == DeclId::FILE)
-                {
-                    linknames.names.insert(id.symbol(decl), target);
-                    if !function.is(Flags::ABSTRACT) {
-                        linknames.bodies.entry(target).or_default().push(id.symbol(decl));
-                    }
+                if let Some(target) = LinkerName::parse(target, folder_of(source.path), packages) {
+                    let local = (id, Name::new(local));
+                    linknames.all.push((local, target));
+                    linknames.by_local_name.insert(local, target);
+                    linknames.by_linker_name.entry(target).or_default().push(local);
                 }
             }
         }
         linknames
+    }
+
+    pub fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
+        for &((source, local), LinkerName { package, receiver, name }) in &self.all {
+            let link = (
+                &program.source(source).path,
+                local,
+                program.modules.identity(package),
+                receiver,
+                name,
+            );
+            out.add(Dependency::File(source), link);
+            out.add(Dependency::Member(package, name), link);
+        }
     }
 
     /// Links each function of `source` that has no body to those that supply one.
@@ -101,7 +110,7 @@ impl Linknames {
         for declaration in program.children(file).filter(is_bodiless) {
             let (package, name) = (program.module_around(file), program.decl(declaration).name);
             let mut bodies = self.hidden_bodies(program, package, name);
-            if let Some(&pulled) = self.names.get(&declaration) {
+            if let Some(&pulled) = self.by_local_name.get(&(source, name)) {
                 let declared = pulled.declarations(evaluator);
                 let others =
                     declared.into_iter().filter(|&it| it != declaration).collect::<Vec<_>>();
@@ -117,7 +126,7 @@ impl Linknames {
             links.extend(
                 bodies
                     .into_iter()
-                    .map(|body| evaluator.dispatch(declaration, body, Reason::Linked)),
+                    .map(|body| evaluator.program.dispatch(declaration, body, Reason::Linked)),
             );
         }
     }
@@ -129,9 +138,21 @@ impl Linknames {
         package: ModuleId,
         name: Name,
     ) -> Vec<Symbol> {
-        let pushed = self.bodies.get(&LinkerName { package, receiver: Name::EMPTY, name });
-        [program.extension_members(Head::Module(package), name), pushed.map_or(&[], Vec::as_slice)]
-            .concat()
+        program.depend_on(Dependency::Member(package, name));
+        let pushed = self.by_linker_name.get(&LinkerName { package, receiver: Name::EMPTY, name });
+        let pushed = pushed.into_iter().flatten().filter_map(|&(source, local)| {
+            let file = source.symbol(DeclId::FILE);
+            let shared = program.module_members(program.module_around(file), local).iter().copied();
+            let mut namesakes = shared.chain(program.children_named(file, local));
+            namesakes.find(|&it| it.source == source && program.decl(it).kind == DeclKind::Function)
+        });
+        let with_bodies = pushed.filter(|&it| !program.decl(it).is(Flags::ABSTRACT));
+        program
+            .extension_members(Head::Module(package), name)
+            .iter()
+            .copied()
+            .chain(with_bodies)
+            .collect()
     }
 }
 
@@ -149,7 +170,7 @@ impl LinkerName {
     }
 
     fn declarations(self, evaluator: &mut Evaluator<'_>) -> Vec<Symbol> {
-        let Some(&inside) = evaluator.program.modules.scopes(self.package).first() else {
+        let Some(&inside) = evaluator.program.scopes(self.package).first() else {
             return Vec::new();
         };
         let owner = match self.receiver {

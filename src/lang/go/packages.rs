@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::facts::{DeclId, Name};
+use crate::facts::Name;
 use crate::semantics::{Layout, ModuleId, folder_of};
 
 pub struct Packages {
@@ -42,13 +42,13 @@ impl Packages {
         let (assembly, go): (Vec<_>, _) =
             layout.sources().partition(|(_, it)| it.path.ends_with(".s"));
         for (id, source) in go {
-            let file = source.facts.decl(DeclId::FILE);
+            let file = source.outline.file;
             let (folder, name) = (folder_of(source.path), file.name.as_str());
             // Such a file is a program of its own, run by `go generate`.
             let stands_alone = name == "main" && file.condition.as_str().contains("ignore");
             let key = (if stands_alone { source.path } else { folder }, file.name);
             let module = *placed.entry(key).or_insert_with(|| {
-                if source.file.is_none() {
+                if source.is_library {
                     return packages.builtin;
                 }
                 let path = match packages.import_path(folder) {
@@ -82,6 +82,13 @@ impl Packages {
             layout.place(id, module);
         }
         packages
+    }
+
+    /// Every package that can be imported, with its name, in a fixed order.
+    pub fn all(&self) -> Vec<(ModuleId, Name)> {
+        let mut all = Vec::from_iter(self.by_folder.values().copied());
+        all.sort_unstable_by_key(|(module, _)| *module);
+        all
     }
 
     /// The package that a file in `folder` gets by importing `path`, with its name.

@@ -1,8 +1,8 @@
 //! Which of Go's functions can be reached from code that is not in the graph.
 
-use crate::facts::{DeclId, DeclKind, Expr, Flags, Namespace};
+use crate::facts::{DeclId, DeclKind, Expr, Flags};
 use crate::name;
-use crate::semantics::{Evaluator, Program, Symbol, Type};
+use crate::semantics::{CycleRank, Evaluator, Memo, Program, Subject, Symbol};
 
 /// Methods that the standard library looks for in any value that it is handed.
 const WELL_KNOWN_METHODS: &str = "As Close Error Flush Format GoString GobDecode GobEncode Is Len \
@@ -36,7 +36,6 @@ pub fn is_hook(evaluator: &mut Evaluator<'_>, function: Symbol) -> bool {
 fn package_reflects(evaluator: &mut Evaluator<'_>, function: Symbol) -> bool {
     let program = evaluator.program;
     let package = program.module_around(function);
-    let files = program.modules.scopes(package);
     let reflects = |file: &Symbol| {
         let imports = program.children(*file).map(|it| program.decl(it));
         imports.take_while(|it| matches!(it.kind, DeclKind::Import | DeclKind::Glob)).any(
@@ -46,8 +45,7 @@ fn package_reflects(evaluator: &mut Evaluator<'_>, function: Symbol) -> bool {
             },
         )
     };
-    let key = (files[0], name!("reflect"), Namespace::Macro);
-    evaluator
-        .remember(key, |_| files.iter().any(reflects).then_some(Type::Module(package)))
-        .is_some()
+    static REFLECTS: Memo<bool> = Memo::new(CycleRank::Aggregate);
+    let any_reflects = |_: &mut Evaluator<'_>| program.scopes(package).iter().any(reflects);
+    evaluator.memoized(&REFLECTS, Subject::Module(package), any_reflects) == Some(true)
 }

@@ -1,29 +1,25 @@
 //! How Go looks names up.
 
-use std::sync::OnceLock;
-
 use super::declarations::UNNAMED_IMPORT;
-use super::interfaces::MethodSets;
 use super::linkage::Linknames;
 use super::packages::Packages;
-use super::{cgo, constraints, reach};
+use super::{cgo, constraints, interfaces, reach};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::name;
 use crate::semantics::{
-    Evaluator, LanguageOptions, Layout, Link, Member, ModuleId, NameRef, Order, Platform, Program,
-    Rules, SourceId, Symbol, Type, folder_of,
+    Dependency, Description, Evaluator, LanguageOptions, Layout, Link, Member, ModuleId, NameRef,
+    Order, Platform, Program, Rules, SourceId, Symbol, Type, folder_of,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
     let packages = Packages::new(layout);
     let linknames = Linknames::new(layout, &packages);
-    Box::new(GoRules { packages, linknames, method_sets: OnceLock::new() })
+    Box::new(GoRules { packages, linknames })
 }
 
 struct GoRules {
     packages: Packages,
     linknames: Linknames,
-    method_sets: OnceLock<MethodSets>,
 }
 
 impl Rules for GoRules {
@@ -35,8 +31,11 @@ impl Rules for GoRules {
         }
     }
 
-    fn prepare(&self, program: &Program<'_>) {
-        self.method_sets.get_or_init(|| MethodSets::new(program));
+    fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
+        for (module, name) in self.packages.all() {
+            out.add(Dependency::Name(name), program.modules.identity(module));
+        }
+        self.linknames.describe(program, out);
     }
 
     fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, path: Name) -> Type {
@@ -204,9 +203,7 @@ impl Rules for GoRules {
     fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
         cgo::link_exports(evaluator, source, links);
         self.linknames.link_bodies(evaluator, source, links);
-        if let Some(method_sets) = self.method_sets.get() {
-            method_sets.link_interfaces(evaluator, source, links);
-        }
+        interfaces::link(evaluator, source, links);
     }
 
     fn holds(&self, atom: &str, platform: Platform<'_>) -> Option<bool> {
@@ -225,11 +222,12 @@ impl GoRules {
         source: SourceId,
         path: Name,
     ) -> Option<(ModuleId, Name)> {
-        self.packages.imported(folder_of(program.source(source).path), path.as_str())
+        self.packages.imported(folder_of(&program.source(source).path), path.as_str())
     }
 
     /// An imported package whose name is not the end of its path.
     fn oddly_named_import(&self, program: &Program<'_>, name_ref: NameRef) -> Option<Type> {
+        program.depend_on(Dependency::Name(name_ref.name));
         let facts = program.facts(name_ref.source);
         let decls = facts.decls().skip(1).map(|(_, decl)| decl);
         let imports =

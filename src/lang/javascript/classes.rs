@@ -4,9 +4,9 @@ use super::expressions::key_name;
 use super::functions::held_function;
 use super::{Body, Extractor, UNNAMED};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, SiteKind};
+use crate::lang::shared::structural;
 use crate::lang::shared::syntax::Node;
 use crate::name;
-use crate::semantics::MembersByName;
 
 impl Extractor<'_> {
     /// Declares a type, and runs `fill` inside it.
@@ -151,7 +151,7 @@ impl Extractor<'_> {
                 let expected = self.context_of_member(key);
                 let method = self.function(key_name(key), key, node, flags, expected);
                 if flags.contains(Flags::GETTER) {
-                    self.out.decl(method).label = MembersByName::accessor_label(flags);
+                    self.out.decl(method).label = structural::accessor_label(flags);
                 }
                 Some(method)
             }
@@ -217,8 +217,8 @@ fn modifiers(member: Node<'_>, key: Node<'_>) -> Flags {
         "private" => Flags::PRIVATE,
         "override" => Flags::OVERRIDE,
         "get" => Flags::GETTER,
-        "set" => Flags::GETTER | MembersByName::SETTER,
-        "?" => MembersByName::OPTIONAL,
+        "set" => Flags::GETTER | structural::SETTER,
+        "?" => structural::OPTIONAL,
         _ => Flags::empty(),
     });
     let hidden = key.text().starts_with('#').then_some(Flags::PRIVATE);

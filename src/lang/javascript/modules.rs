@@ -1,12 +1,12 @@
-//! Each file is a module. This finds the one that an import means, and the global names.
+//! Each file is a module. This finds the one that an import means.
 
 use rustc_hash::FxHashMap;
 
+use super::AMBIENT;
 use super::projects::Projects;
-use super::{AMBIENT, SCRIPT};
-use crate::facts::{DeclId, DeclKind, Name};
+use crate::facts::Name;
 use crate::name;
-use crate::semantics::{Layout, ModuleId, Source, SourceId};
+use crate::semantics::{Layout, ModuleId, SourceId, SourceOutline};
 
 /// In the order in which an import tries them. A `.d.ts` file only describes the others.
 const EXTENSIONS: &[&str] =
@@ -22,8 +22,6 @@ pub struct Modules {
     pub descriptions: FxHashMap<ModuleId, ModuleId>,
     /// What `declare module "name"` describes.
     ambient: FxHashMap<Name, ModuleId>,
-    /// The scripts that declare each global name.
-    pub scripts: FxHashMap<Name, Vec<ModuleId>>,
 }
 
 impl Modules {
@@ -35,12 +33,11 @@ impl Modules {
             files: FxHashMap::default(),
             descriptions: FxHashMap::default(),
             ambient: FxHashMap::default(),
-            scripts: FxHashMap::default(),
         };
         for (id, source) in layout.sources() {
-            match source.file {
-                Some(_) => modules.add(layout, id, source),
-                None => layout.place(id, modules.global),
+            match source.is_library {
+                true => layout.place(id, modules.global),
+                false => modules.add(layout, id, source),
             }
         }
         for namesakes in modules.files.values_mut() {
@@ -54,29 +51,22 @@ impl Modules {
         modules
     }
 
-    fn add(&mut self, layout: &mut Layout<'_, '_>, id: SourceId, source: Source<'_>) {
+    fn add(&mut self, layout: &mut Layout<'_, '_>, id: SourceId, source: SourceOutline<'_>) {
         let (stem, rank) = split_extension(source.path);
         let relative = stem.strip_prefix(layout.root).unwrap_or(stem).trim_start_matches('/');
         let module = layout.modules.add(relative.strip_suffix("/index").unwrap_or(relative));
         layout.place(id, module);
         self.files.entry(stem.to_owned()).or_default().push((rank, module));
 
-        let is_script = source.facts.decl(DeclId::FILE).is(SCRIPT);
-        for (decl_id, decl) in source.facts.decls().skip(1) {
-            if decl.kind == DeclKind::Module && decl.is(AMBIENT) {
-                let described = match decl.name == name!("global") {
-                    true => self.global,
-                    false => *self
-                        .ambient
-                        .entry(decl.name)
-                        .or_insert_with(|| layout.modules.add(decl.name.as_str())),
-                };
-                layout.modules.open(id.symbol(decl_id), described);
-            } else if is_script && decl.parent == DeclId::FILE {
-                let scripts = self.scripts.entry(decl.name).or_default();
-                scripts.push(module);
-                scripts.dedup();
-            }
+        for (decl_id, decl) in source.outline.modules.iter().filter(|(_, it)| it.is(AMBIENT)) {
+            let described = match decl.name == name!("global") {
+                true => self.global,
+                false => *self
+                    .ambient
+                    .entry(decl.name)
+                    .or_insert_with(|| layout.modules.add(decl.name.as_str())),
+            };
+            layout.modules.open(id.symbol(*decl_id), described);
         }
     }
 

@@ -3,6 +3,7 @@
 use super::PROTOTYPE;
 use super::imports::whole_export;
 use crate::facts::{DeclId, ExprId, Name, Namespace};
+use crate::lang::shared::dynamic;
 use crate::name;
 use crate::semantics::{Evaluator, NameRef, SourceId, Type};
 
@@ -24,7 +25,8 @@ pub fn evaluate(
         })),
         ("iterate", _) => Type::union(alternatives.filter_map(|ty| {
             argument_as(evaluator, source, ty, name!("Iterable")).or_else(|| {
-                let iterator = evaluator.method_result(source, ty, name!("[Symbol.iterator]"))?;
+                let iterator =
+                    dynamic::method_result(evaluator, source, ty, name!("[Symbol.iterator]"))?;
                 argument_as(evaluator, source, &iterator, name!("Iterable"))
             })
         })),
@@ -123,7 +125,7 @@ pub fn element(evaluator: &mut Evaluator<'_>, ty: &Type) -> Type {
                 _ => None,
             });
             inherited
-                .or_else(|| evaluator.nearest_member(ty, name_ref, |_| true))
+                .or_else(|| dynamic::nearest_member(evaluator, ty, name_ref, |_| true))
                 .unwrap_or_default()
         }
         _ => Type::Unknown,

@@ -1,31 +1,25 @@
 //! How TypeScript and JavaScript look names up.
 
-use std::rc::Rc;
-use std::sync::OnceLock;
+use std::sync::Arc;
 
 use super::imports::whole_export;
 use super::modules::Modules;
-use super::{PROTOTYPE, UNNAMED, operations};
-use crate::facts::{Decl, DeclKind, ExprId, Flags, Name, Namespace};
+use super::{AMBIENT, PROTOTYPE, SCRIPT, UNNAMED, operations};
+use crate::facts::{Decl, DeclId, DeclKind, ExprId, Flags, Name, Namespace};
+use crate::lang::shared::{dynamic, structural};
 use crate::name;
 use crate::semantics::{
-    Argument, Call, CallSignature, Evaluator, Fit, LanguageOptions, Layout, Link, Member,
-    MembersByName, ModuleId, NameRef, Program, Rules, Selection, SourceId, Symbol, Type,
+    Argument, Call, CallSignature, CycleRank, Dependency, Description, Evaluator, Fit,
+    LanguageOptions, Layout, Link, Member, Memo, ModuleId, NameRef, Program, Rules, Selection,
+    SourceId, Subject, Symbol, Type,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
-    let sources = layout.sources().map(|(id, _)| id).collect();
-    Box::new(ScriptRules {
-        modules: Modules::new(layout),
-        sources,
-        members_by_name: OnceLock::new(),
-    })
+    Box::new(ScriptRules { modules: Modules::new(layout) })
 }
 
 struct ScriptRules {
     modules: Modules,
-    sources: Vec<SourceId>,
-    members_by_name: OnceLock<MembersByName>,
 }
 
 impl Rules for ScriptRules {
@@ -33,16 +27,17 @@ impl Rules for ScriptRules {
         &LanguageOptions { erases_to_bounds: true, ..LanguageOptions::PLAIN }
     }
 
-    fn prepare(&self, program: &Program<'_>) {
-        self.members_by_name
-            .get_or_init(|| MembersByName::new(program, &self.sources, name!("constructor")));
+    fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
+        for (&module, &description) in &self.modules.descriptions {
+            out.add(Dependency::Module(module), program.modules.identity(description));
+        }
     }
 
     fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, path: Name) -> Type {
         if path.is_empty() {
             return own_scope();
         }
-        let module = self.modules.imported(evaluator.program.source(source).path, path);
+        let module = self.modules.imported(&evaluator.program.source(source).path, path);
         let outside =
             || Type::external(Name::new(path.as_str().trim_start_matches("node:"))).meta();
         module.map_or_else(outside, Type::Module)
@@ -50,20 +45,15 @@ impl Rules for ScriptRules {
 
     /// What no file declares must be the host's. A bare call stays open, as it may be a script's.
     fn builtin(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
-        let in_script =
-            |evaluator: &mut Evaluator<'_>| match self.modules.scripts.get(&name_ref.name) {
-                Some(scripts) if scripts.len() == 1 => {
-                    evaluator.module_member(scripts[0], name_ref)
-                }
-                Some(_) => Some(Type::Unknown),
-                None if name_ref.namespace == Namespace::Callable
-                    || name_ref.name == name!("undefined") =>
-                {
-                    None
-                }
-                None => Some(Type::external(name_ref.name).meta()),
-            };
-        evaluator.module_member(self.modules.global, name_ref).or_else(|| in_script(evaluator))
+        evaluator.module_member(self.modules.global, name_ref).or_else(|| {
+            match scripts_declaring(evaluator, name_ref)[..] {
+                [script] => evaluator.module_member(script, name_ref),
+                [_, ..] => Some(Type::Unknown),
+                [] if name_ref.namespace == Namespace::Callable => None,
+                [] if name_ref.name == name!("undefined") => None,
+                [] => Some(Type::external(name_ref.name).meta()),
+            }
+        })
     }
 
     fn member(
@@ -101,11 +91,13 @@ impl Rules for ScriptRules {
         let receiver = &operations::as_object(evaluator, name_ref.source, receiver);
         let is_static = matches!(receiver.bare(), Type::Meta(_));
         let suits = |decl: &Decl| decl.is(Flags::STATIC) == is_static;
-        let declared = evaluator.nearest_member(receiver, name_ref, suits);
-        declared.or_else(|| evaluator.undeclared_member(receiver, name_ref)).or_else(|| {
-            let any_key = name_ref.about(name!("[]"), Namespace::Value);
-            evaluator.nearest_member(receiver, any_key, suits)
-        })
+        let declared = dynamic::nearest_member(evaluator, receiver, name_ref, suits);
+        declared.or_else(|| dynamic::undeclared_member(evaluator, receiver, name_ref)).or_else(
+            || {
+                let any_key = name_ref.about(name!("[]"), Namespace::Value);
+                dynamic::nearest_member(evaluator, receiver, any_key, suits)
+            },
+        )
     }
 
     fn accepts(&self, program: &Program<'_>, name_ref: NameRef, symbol: Symbol) -> bool {
@@ -124,7 +116,7 @@ impl Rules for ScriptRules {
     /// In TypeScript, a receiver whose type is not known is nearly always of an outside type.
     fn guess(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
         (evaluator.program.source(name_ref.source).language == "javascript").then_some(())?;
-        self.members_by_name.get()?.guess(evaluator.program, name_ref)
+        structural::guess(evaluator, name_ref)
     }
 
     fn special(
@@ -134,7 +126,7 @@ impl Rules for ScriptRules {
         operation: Name,
         operands: &[ExprId],
     ) -> Type {
-        let shared = evaluator.shared_operation(source, operation, operands);
+        let shared = dynamic::shared_operation(evaluator, source, operation, operands);
         shared.unwrap_or_else(|| operations::evaluate(evaluator, source, operation, operands))
     }
 
@@ -167,12 +159,14 @@ impl Rules for ScriptRules {
 
     fn callable(&self, evaluator: &mut Evaluator<'_>, callee: &Type, call: Call) -> Option<Type> {
         let Type::Meta(class) = callee else { return None };
-        evaluator.method(call.source, class, name!("constructor")).or_else(|| match &**class {
-            Type::Named(symbol, _) if evaluator.program.is_library(*symbol) => {
-                Some(Type::external(evaluator.program.decl(*symbol).name))
+        dynamic::method(evaluator, call.source, class, name!("constructor")).or_else(|| {
+            match &**class {
+                Type::Named(symbol, _) if evaluator.program.is_library(*symbol) => {
+                    Some(Type::external(evaluator.program.decl(*symbol).name))
+                }
+                Type::External(..) => Some((**class).clone()),
+                _ => None,
             }
-            Type::External(..) => Some((**class).clone()),
-            _ => None,
         })
     }
 
@@ -180,15 +174,16 @@ impl Rules for ScriptRules {
         &self,
         evaluator: &mut Evaluator<'_>,
         ty: &Type,
-    ) -> Option<Rc<CallSignature>> {
+    ) -> Option<Arc<CallSignature>> {
         let source = ty.symbol()?.source;
         let signatures = [name!("()"), name!("new()")];
-        let signature = signatures.into_iter().find_map(|it| evaluator.method(source, ty, it))?;
+        let signature =
+            signatures.into_iter().find_map(|it| dynamic::method(evaluator, source, ty, it))?;
         evaluator.call_signature(&signature)
     }
 
     fn select(&self, evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
-        evaluator.select_signature(call, found)
+        dynamic::select_signature(evaluator, call, found)
     }
 
     /// Types are structural, so only what is plainly of another kind rules an overload out.
@@ -209,11 +204,11 @@ impl Rules for ScriptRules {
     }
 
     fn definitions(&self, evaluator: &mut Evaluator<'_>, stub: Symbol, _: SourceId) -> Vec<Symbol> {
-        evaluator.implementation_after(stub)
+        dynamic::implementation_after(evaluator, stub)
     }
 
     fn overrides(&self, evaluator: &mut Evaluator<'_>, method: Symbol, base: &Member) -> bool {
-        MembersByName::are_same_half(evaluator.program, method, base.symbol)
+        structural::are_same_half(evaluator.program, method, base.symbol)
     }
 
     fn linked_flags(
@@ -234,10 +229,7 @@ impl Rules for ScriptRules {
     }
 
     fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
-        self.members_by_name
-            .get()
-            .into_iter()
-            .for_each(|members_by_name| members_by_name.link(evaluator, source, links));
+        structural::link(evaluator, source, name!("constructor"), links);
     }
 }
 
@@ -248,6 +240,7 @@ impl ScriptRules {
         module: ModuleId,
         name_ref: NameRef,
     ) -> Option<Type> {
+        evaluator.program.depend_on(Dependency::Module(module));
         let described = self.modules.descriptions.get(&module);
         let mut modules = std::iter::once(&module).chain(described);
         let named = modules.find_map(|&module| evaluator.module_member(module, name_ref));
@@ -264,6 +257,28 @@ impl ScriptRules {
     }
 }
 
+/// The first two scripts that declare a global name. Unlike modules, scripts share their top level.
+fn scripts_declaring(evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Vec<ModuleId> {
+    static SCRIPTS: Memo<Vec<ModuleId>> = Memo::new(CycleRank::Aggregate);
+    let (program, name) = (evaluator.program, name_ref.name);
+    let family = program.source(name_ref.source).family;
+    let find = |_: &mut Evaluator<'_>| {
+        let globals = program.declarations_named(family, name).filter(|&it| {
+            let (decl, file) = (program.decl(it), program.source(it.source));
+            decl.parent == DeclId::FILE
+                && file.outline().file.is(SCRIPT)
+                && !file.is_library
+                && !(decl.kind == DeclKind::Module && decl.is(AMBIENT))
+        });
+        let mut scripts =
+            Vec::from_iter(globals.map(|it| program.module_around(program.parent(it))));
+        scripts.dedup();
+        scripts.truncate(2);
+        scripts
+    };
+    evaluator.memoized(&SCRIPTS, Subject::Name { family, name }, find).unwrap_or_default()
+}
+
 /// What `function.member = …` gave to `function`.
 fn assigned_member(
     evaluator: &mut Evaluator<'_>,
@@ -275,7 +290,7 @@ fn assigned_member(
         program.children_named(program.parent(function), program.decl(function).name);
     let members = namesakes.find(|&it| program.decl(it).is(PROTOTYPE))?;
     let members = evaluator.own_type(members).meta();
-    evaluator.nearest_member(&members, name_ref, |decl| decl.is(Flags::STATIC))
+    dynamic::nearest_member(evaluator, &members, name_ref, |decl| decl.is(Flags::STATIC))
 }
 
 /// What `module.exports.member = …` gave to a function or class that is the whole of its module.

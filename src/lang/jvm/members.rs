@@ -1,12 +1,14 @@
 //! What classes offer: constructors, methods by reference, and the method that a lambda implements.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::FUNCTIONAL;
 use super::primitives::Primitive;
-use crate::facts::{DeclKind, Flags, Name, Namespace};
+use crate::facts::{DeclKind, Flags, Name};
 use crate::name;
-use crate::semantics::{CallSignature, Evaluator, Member, Program, SourceId, Symbol, Type};
+use crate::semantics::{
+    CallSignature, CycleRank, Evaluator, Member, Memo, Program, SourceId, Symbol, Type,
+};
 
 /// The constructors that a class declares.
 pub fn constructors(evaluator: &mut Evaluator<'_>, ty: &Type) -> Vec<Member> {
@@ -44,16 +46,19 @@ pub fn are_one_method(evaluator: &mut Evaluator<'_>, a: &Member, b: &Member) -> 
 }
 
 /// What the one abstract method of a functional interface takes and gives.
-pub fn functional_shape(evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Rc<CallSignature>> {
+pub fn functional_signature(
+    evaluator: &mut Evaluator<'_>,
+    ty: &Type,
+) -> Option<Arc<CallSignature>> {
     let Type::Named(interface, arguments) = ty else { return None };
     if !evaluator.program.decl(*interface).is(FUNCTIONAL) {
         return None;
     }
-    let key = (*interface, name!("<lambda>"), Namespace::Callable);
-    let generic = evaluator.remember(key, |evaluator| {
+    static SIGNATURE: Memo<Option<Type>> = Memo::new(CycleRank::Aggregate);
+    let generic = evaluator.memoized(&SIGNATURE, *interface, |evaluator| {
         let method = only_abstract_method(evaluator, *interface)?;
         Some(Type::Function(evaluator.signature_of_function(&method)))
-    })?;
+    })??;
     let bindings = evaluator.bind_generics(*interface, arguments);
     let function = evaluator.substitute(&generic, &bindings);
     evaluator.call_signature(&function)

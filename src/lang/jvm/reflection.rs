@@ -1,10 +1,10 @@
 //! The methods that the tree looks for by name at run time, which no call site shows.
 
-use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 
 use crate::facts::{Name, Recorder};
 use crate::lang::conventions::{JVM, Place, Role};
-use crate::semantics::Layout;
+use crate::semantics::{Dependency, Description, Layout};
 
 const NAME: &str = "reflected name";
 const PREFIX: &str = "reflected prefix";
@@ -22,22 +22,28 @@ pub fn note(out: &mut Recorder, function: &str, literal: &str, is_on_method_name
 }
 
 pub struct Reflected {
-    names: FxHashSet<Name>,
-    prefixes: FxHashSet<&'static str>,
+    names: BTreeSet<&'static str>,
+    prefixes: BTreeSet<&'static str>,
 }
 
 impl Reflected {
     pub fn new(layout: &Layout<'_, '_>) -> Reflected {
         let noted = |key| {
-            let noting = layout.sources().filter(|(_, source)| !source.facts.notes.is_empty());
-            noting.flat_map(move |(_, source)| source.facts.noted(key))
+            layout
+                .sources()
+                .flat_map(move |(_, source)| source.outline.noted(key))
+                .map(Name::as_str)
         };
-        let prefixes = noted(PREFIX).filter(|prefix| !prefix.is_empty()).map(Name::as_str);
+        let prefixes = noted(PREFIX).filter(|prefix| !prefix.is_empty());
         Reflected { names: noted(NAME).collect(), prefixes: prefixes.collect() }
+    }
+
+    pub fn describe(&self, out: &mut Description<'_>) {
+        out.add(Dependency::Project, (&self.names, &self.prefixes));
     }
 
     pub fn includes(&self, method: Name) -> bool {
         let text = method.as_str();
-        self.names.contains(&method) || self.prefixes.iter().any(|prefix| text.starts_with(prefix))
+        self.names.contains(text) || self.prefixes.iter().any(|prefix| text.starts_with(prefix))
     }
 }

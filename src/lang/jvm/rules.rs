@@ -1,31 +1,26 @@
 //! How Java and Kotlin look names up.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::kotlin::levels::Search;
-use super::kotlin::properties::{self, Accessors};
-use super::packages::{MAX_PARTS, Packages};
+use super::kotlin::properties;
+use super::packages::{self, MAX_PARTS, Packages};
 use super::primitives::{self, Primitive};
 use super::reflection::Reflected;
 use super::{is_kotlin, kotlin, members, overloads, subtypes};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::name;
 use crate::semantics::{
-    Argument, Call, CallSignature, Evaluator, Fit, LanguageOptions, Layout, Member, NameRef,
-    Program, Rules, Selection, SourceId, Symbol, Type,
+    Argument, Call, CallSignature, Description, Evaluator, Fit, LanguageOptions, Layout, Member,
+    NameRef, Program, Rules, Selection, SourceId, Symbol, Type,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
-    Box::new(JvmRules {
-        packages: Packages::new(layout),
-        accessors: Accessors::new(layout),
-        reflected: Reflected::new(layout),
-    })
+    Box::new(JvmRules { packages: Packages::new(layout), reflected: Reflected::new(layout) })
 }
 
 struct JvmRules {
     packages: Packages,
-    accessors: Accessors,
     reflected: Reflected,
 }
 
@@ -41,8 +36,13 @@ impl Rules for JvmRules {
         }
     }
 
+    fn describe(&self, _: &Program<'_>, out: &mut Description<'_>) {
+        self.packages.describe(out);
+        self.reflected.describe(out);
+    }
+
     fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, path: Name) -> Type {
-        if let Some(package) = self.packages.get(path) {
+        if let Some(package) = self.packages.get(evaluator.program, path) {
             return Type::Module(package);
         }
         let found = path.as_str().rsplit_once('.').and_then(|(owner, name)| {
@@ -65,7 +65,8 @@ impl Rules for JvmRules {
         let program = evaluator.program;
         let own = is_kotlin(program.facts(name_ref.source)).then_some(name!("kotlin"));
         own.into_iter().chain([name!("java.lang")]).find_map(|package| {
-            let classes = program.module_members(self.packages.get(package)?, name_ref.name);
+            let classes =
+                program.module_members(self.packages.get(program, package)?, name_ref.name);
             evaluator.meaning(classes.iter().map(|&class| class.into()), name_ref)
         })
     }
@@ -74,8 +75,10 @@ impl Rules for JvmRules {
         if name_ref.namespace != Namespace::Type
             && is_kotlin(evaluator.program.facts(name_ref.source))
         {
+            let program = evaluator.program;
             let root = || {
-                self.root_package(name_ref.name).filter(|_| name_ref.namespace == Namespace::Value)
+                self.root_package(program, name_ref.name)
+                    .filter(|_| name_ref.namespace == Namespace::Value)
             };
             return self.kotlin_name(evaluator, None, name_ref).or_else(root);
         }
@@ -155,12 +158,15 @@ impl Rules for JvmRules {
                 else {
                     return Type::Unknown;
                 };
-                let search = self.search(NameRef { source, scope, name, namespace });
+                let search =
+                    self.search(evaluator.program, NameRef { source, scope, name, namespace });
                 kotlin::rules::referred(evaluator, &search, operation, named).unwrap_or_default()
             }
             ("invoke", &[expr]) => {
                 let call = Call { source, expr };
-                let search = evaluator.callee_name(call).map(|name_ref| self.search(name_ref));
+                let search = evaluator
+                    .callee_name(call)
+                    .map(|name_ref| self.search(evaluator.program, name_ref));
                 search
                     .and_then(|it| kotlin::rules::invoked(evaluator, &it, call))
                     .unwrap_or_default()
@@ -194,9 +200,12 @@ impl Rules for JvmRules {
             .callee_name(call)
             .filter(|it| is_from_kotlin && it.namespace == Namespace::Callable);
         let found = match (name_ref, callee) {
-            (Some(name_ref), _) => {
-                kotlin::rules::callable(evaluator, &self.search(name_ref), callee, call)
-            }
+            (Some(name_ref), _) => kotlin::rules::callable(
+                evaluator,
+                &self.search(evaluator.program, name_ref),
+                callee,
+                call,
+            ),
             (None, Type::Meta(class)) => {
                 members::functions(members::constructors(evaluator, class))
             }
@@ -222,8 +231,8 @@ impl Rules for JvmRules {
         &self,
         evaluator: &mut Evaluator<'_>,
         ty: &Type,
-    ) -> Option<Rc<CallSignature>> {
-        members::functional_shape(evaluator, ty)
+    ) -> Option<Arc<CallSignature>> {
+        members::functional_signature(evaluator, ty)
     }
 
     fn select(&self, evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
@@ -276,23 +285,24 @@ impl JvmRules {
             return classes
                 .find_map(|class| evaluator.external_member(&Type::This(class), name_ref));
         }
-        self.root_package(name_ref.name).or_else(|| {
+        self.root_package(program, name_ref.name).or_else(|| {
             let is_class =
                 name_ref.namespace == Namespace::Type || text.starts_with(char::is_uppercase);
-            let qualified = || self.packages.qualify(program.facts(name_ref.source), name_ref.name);
-            is_class.then(|| Type::external(qualified()))
+            is_class.then(|| Type::external(packages::qualify(evaluator, name_ref)))
         })
     }
 
-    fn root_package(&self, name: Name) -> Option<Type> {
+    fn root_package(&self, program: &Program<'_>, name: Name) -> Option<Type> {
         let is_usual =
             matches!(name.as_str(), "com" | "org" | "net" | "javax" | "jakarta" | "android");
-        self.packages.get(name).map(Type::Module).or(is_usual.then(|| Type::external(name)))
+        self.packages
+            .get(program, name)
+            .map(Type::Module)
+            .or(is_usual.then(|| Type::external(name)))
     }
 
-    fn search(&self, name_ref: NameRef) -> Search<'_> {
-        let default_package = self.packages.get(name!("kotlin"));
-        Search { name_ref, accessors: &self.accessors, default_package }
+    fn search(&self, program: &Program<'_>, name_ref: NameRef) -> Search {
+        Search { name_ref, default_package: self.packages.get(program, name!("kotlin")) }
     }
 
     /// A callee means only the class of its name, if any. Functions depend on the arguments too,
@@ -304,7 +314,11 @@ impl JvmRules {
         name_ref: NameRef,
     ) -> Option<Type> {
         if name_ref.namespace == Namespace::Value {
-            return kotlin::rules::value(evaluator, &self.search(name_ref), receiver);
+            return kotlin::rules::value(
+                evaluator,
+                &self.search(evaluator.program, name_ref),
+                receiver,
+            );
         }
         name_ref.name.as_str().starts_with(char::is_uppercase).then_some(())?;
         let name_ref = name_ref.about(name_ref.name, Namespace::Type);

@@ -5,8 +5,8 @@ use super::expressions::{keyword, last_name, string_text};
 use super::fixtures::FIXTURE;
 use crate::facts::{DeclId, DeclKind, Expr, Flags};
 use crate::lang::conventions::{PYTHON, Place, Role};
+use crate::lang::shared::structural;
 use crate::lang::shared::syntax::Node;
-use crate::semantics::MembersByName;
 
 /// The key of a note that holds a name which `getattr` is given. `visit_*` stands for a prefix.
 pub const LOOKED_UP: &str = "looked up";
@@ -36,7 +36,7 @@ impl Decoration {
                 "overload" => made.flags |= Flags::FORWARD,
                 "override" => made.flags |= Flags::OVERRIDE,
                 "abstractmethod" => made.flags |= Flags::ABSTRACT,
-                "setter" | "deleter" => made.flags |= Flags::GETTER | MembersByName::SETTER,
+                "setter" | "deleter" => made.flags |= Flags::GETTER | structural::SETTER,
                 "property" => made.flags |= Flags::GETTER,
                 "final" => {}
                 _ if is(Role::Getter) => made.flags |= Flags::GETTER,

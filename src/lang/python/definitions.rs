@@ -5,9 +5,9 @@ use super::expressions::last_name;
 use super::{Body, Extractor};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::shared::narrowing::any_of;
+use crate::lang::shared::structural;
 use crate::lang::shared::syntax::Node;
 use crate::name;
-use crate::semantics::MembersByName;
 
 impl Extractor<'_> {
     pub(super) fn definition(&mut self, node: Node<'_>) {
@@ -38,7 +38,7 @@ impl Extractor<'_> {
         self.type_parameters(definition.inside("type_parameters"));
         if kind == DeclKind::Function {
             self.out.decl(id).flags |= decoration.flags;
-            self.out.decl(id).label = MembersByName::accessor_label(decoration.flags);
+            self.out.decl(id).label = structural::accessor_label(decoration.flags);
             self.out.flag(id, Flags::ABSTRACT, around.is(Flags::INTERFACE) || is_stub(definition));
             self.follow_naming_conventions(id);
             self.body.receiver = outer_body.receiver;

@@ -5,7 +5,7 @@ use super::packages::Packages;
 use crate::facts::{DeclId, Expr, ExprId, Flags, Name, Namespace, Passing, SiteKind};
 use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::syntax::Node;
-use crate::semantics::{Evaluator, NameRef, SourceId, Type};
+use crate::semantics::{Dependency, Description, Evaluator, NameRef, SourceId, Type};
 
 pub const FIXTURE: Flags = Flags::custom(0);
 
@@ -39,6 +39,13 @@ impl Extractor<'_> {
     }
 }
 
+/// The module whose fixtures serve every test in its folder and below.
+const CONFTEST: &str = "conftest";
+
+pub fn describe(packages: &Packages, out: &mut Description<'_>) {
+    out.add(Dependency::Name(Name::new(CONFTEST)), packages.all_named(CONFTEST));
+}
+
 /// The nearest in the class, the module, or a `conftest.py` above. One that asks for its own name
 /// means the next.
 pub fn requested(
@@ -53,7 +60,8 @@ pub fn requested(
     };
     let (name_ref, asker) = (NameRef { source, scope, name, namespace }, source.symbol(scope));
     let owner = evaluator.declared(program.parent(asker));
-    let conftests = packages.named_above(program.source(source).path, "conftest");
+    program.depend_on(Dependency::Name(Name::new(CONFTEST)));
+    let conftests = packages.named_above(&program.source(source).path, CONFTEST);
     let modules = std::iter::once(program.module_around(asker)).chain(conftests).map(Type::Module);
     std::iter::once(owner).chain(modules).find_map(|place| {
         evaluator.member(&place, name_ref).filter(|found| {

@@ -33,7 +33,8 @@ fn link_mixin(evaluator: &mut Evaluator<'_>, mixin: Symbol, later: &[Type], link
         let name = program.decl(method).name;
         let classes = strangers.iter().filter_map(|it| it.symbol());
         let overridden = classes.flat_map(|it| program.children_named(it, name)).find(is_method);
-        let link = evaluator.dispatch(overridden.unwrap_or(method), method, Reason::Implements);
+        let link =
+            evaluator.program.dispatch(overridden.unwrap_or(method), method, Reason::Implements);
         let outside = strangers.iter().find_map(|ty| match ty {
             Type::External(class, _) => {
                 Some(Target::External(Name::new(&format!("{class}.{name}"))))

@@ -1,8 +1,9 @@
 //! What Python's operators and constructs give, and the forms of `typing`.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace};
+use crate::lang::shared::dynamic;
 use crate::name;
 use crate::semantics::{CallSignature, Evaluator, NameRef, SourceId, Type, Types};
 
@@ -61,7 +62,8 @@ pub fn evaluate(
             Type::union(operands.iter().map(|&it| evaluator.written_type(source, it))).meta()
         }
         operator => each(&first, |ty| match library_name(evaluator, ty) {
-            "" => evaluator.method_result(source, ty, method_of(operator)).unwrap_or_default(),
+            "" => dynamic::method_result(evaluator, source, ty, method_of(operator))
+                .unwrap_or_default(),
             _ => ty.clone(),
         }),
     }
@@ -128,7 +130,7 @@ pub fn subscript(
         "Callable" => {
             let parameters = if let Type::Tuple(parts) = first { parts } else { Types::default() };
             let result = types.get(1).cloned().unwrap_or_default();
-            Type::Function(Rc::new(CallSignature { parameters, result })).meta()
+            Type::Function(Arc::new(CallSignature { parameters, result })).meta()
         }
         // A name for a type that has its arguments already, as in `Table = dict[str, T]`.
         _ if matches!(&**generic, Type::Named(_, given) if !given.is_empty()) => base,
@@ -153,13 +155,13 @@ fn each(ty: &Type, map: impl FnMut(&Type) -> Type) -> Type {
 
 fn item(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type) -> Type {
     let ty = as_instance(evaluator, source, ty);
-    evaluator.method_result(source, &ty, name!("__getitem__")).unwrap_or_default()
+    dynamic::method_result(evaluator, source, &ty, name!("__getitem__")).unwrap_or_default()
 }
 
 fn iterated(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type) -> Type {
     let ty = as_instance(evaluator, source, ty);
     let mut result = |ty: &Type, methods: [Name; 2]| {
-        methods.into_iter().find_map(|method| evaluator.method_result(source, ty, method))
+        methods.into_iter().find_map(|method| dynamic::method_result(evaluator, source, ty, method))
     };
     let iterator = result(&ty, [name!("__iter__"), name!("__aiter__")]);
     iterator.and_then(|it| result(&it, [name!("__next__"), name!("__anext__")])).unwrap_or_default()

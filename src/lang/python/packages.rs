@@ -3,6 +3,8 @@
 //! Nothing says what is on `sys.path`, so an import is tried from each folder above the file that
 //! is no package, from the `src` in it, and then among all the tree's top-level packages.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::facts::Name;
@@ -19,7 +21,7 @@ pub struct Packages {
     /// The path of the first top-level package of each name.
     top_level: FxHashMap<String, String>,
     /// The qualified names of the functions that `pyproject.toml` installs as commands or plugins.
-    pub scripts: FxHashSet<String>,
+    pub scripts: BTreeSet<String>,
 }
 
 impl Packages {
@@ -31,14 +33,14 @@ impl Packages {
             marked: marked.collect(),
             by_path: FxHashMap::default(),
             top_level: FxHashMap::default(),
-            scripts: FxHashSet::default(),
+            scripts: BTreeSet::new(),
         };
         for (id, source) in layout.sources() {
             let stem = source.path.rsplit_once('.').map_or(source.path, |(stem, _)| stem);
             let path = stem.strip_suffix("/__init__").unwrap_or(stem);
-            let module = match source.file {
-                Some(_) => packages.add(layout.modules, path),
-                None => packages.builtins,
+            let module = match source.is_library {
+                true => packages.builtins,
+                false => packages.add(layout.modules, path),
             };
             layout.place(id, module);
         }
@@ -99,6 +101,15 @@ impl Packages {
                 is_listed || key.ends_with("scripts") || key == "entry-points",
             );
         }
+    }
+
+    /// The paths of all the modules called `name`, in order.
+    pub fn all_named(&self, name: &str) -> BTreeSet<&str> {
+        self.by_path
+            .keys()
+            .map(String::as_str)
+            .filter(|it| crate::lang::file_name(it) == name)
+            .collect()
     }
 
     /// The modules called `name` in the folders around the file at `path`, nearest first.

@@ -1,39 +1,34 @@
 //! How Python looks names up.
 
-use std::rc::Rc;
-use std::sync::OnceLock;
-
-use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::conventions::LOOKED_UP;
 use super::packages::Packages;
 use super::{fixtures, mixins, operations};
 use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Namespace};
+use crate::lang::shared::{dynamic, structural};
 use crate::name;
 use crate::semantics::{
-    Call, CallSignature, Evaluator, LanguageOptions, Layout, Link, Member, MembersByName, NameRef,
-    Platform, Program, Rules, Selection, SourceId, Symbol, Type,
+    Call, CallSignature, Dependency, Description, Evaluator, LanguageOptions, Layout, Link, Member,
+    NameRef, Platform, Program, Rules, Selection, SourceId, Symbol, Type,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
-    let asked = layout.sources().flat_map(|(_, source)| source.facts.noted(LOOKED_UP));
-    let looked_up: FxHashSet<&str> = asked.map(Name::as_str).collect();
+    let asked = layout.sources().flat_map(|(_, source)| source.outline.noted(LOOKED_UP));
+    let looked_up: BTreeSet<&str> = asked.map(Name::as_str).collect();
     Box::new(PythonRules {
         packages: Packages::new(layout),
-        sources: layout.sources().map(|(id, _)| id).collect(),
         looked_up_starts: looked_up.iter().filter_map(|it| it.strip_suffix('*')).collect(),
         looked_up,
-        members_by_name: OnceLock::new(),
     })
 }
 
 struct PythonRules {
     packages: Packages,
-    sources: Vec<SourceId>,
     /// The names that some `getattr` asks for, and how those that it puts together start.
-    looked_up: FxHashSet<&'static str>,
+    looked_up: BTreeSet<&'static str>,
     looked_up_starts: Vec<&'static str>,
-    members_by_name: OnceLock<MembersByName>,
 }
 
 impl Rules for PythonRules {
@@ -41,9 +36,12 @@ impl Rules for PythonRules {
         &LanguageOptions::PLAIN
     }
 
-    fn prepare(&self, program: &Program<'_>) {
-        self.members_by_name
-            .get_or_init(|| MembersByName::new(program, &self.sources, name!("__init__")));
+    fn describe(&self, _: &Program<'_>, out: &mut Description<'_>) {
+        for name in &self.looked_up {
+            out.add(Dependency::Name(Name::new(name)), "looked up");
+        }
+        out.add(Dependency::Project, (&self.looked_up_starts, &self.packages.scripts));
+        fixtures::describe(&self.packages, out);
     }
 
     fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, path: Name) -> Type {
@@ -52,10 +50,10 @@ impl Rules for PythonRules {
             "typing_extensions" | "collections.abc" => name!("typing"),
             _ => path,
         };
-        let in_tree = self.packages.imported(program.source(source).path, path.as_str());
-        let in_library = program.modules.child(self.packages.builtins, described);
+        let in_tree = self.packages.imported(&program.source(source).path, path.as_str());
+        let in_library = program.child_module(self.packages.builtins, described);
         // A folder that is no package yields to a module of its name anywhere on the path.
-        let is_file = |&module: &_| !program.modules.scopes(module).is_empty();
+        let is_file = |&module: &_| !program.scopes(module).is_empty();
         match in_tree.filter(is_file).or(in_library).or(in_tree) {
             Some(module) => Type::Module(module),
             None if path == name!("builtins") => Type::Module(self.packages.builtins),
@@ -97,16 +95,18 @@ impl Rules for PythonRules {
             Type::Module(module) => evaluator.module_member(*module, name_ref),
             _ => attribute(evaluator, receiver, name_ref),
         };
-        declared.or_else(|| evaluator.undeclared_member(receiver, name_ref)).or_else(|| {
-            // A folder with no `__init__.py` may only share its name with an installed package.
-            let (Type::Module(module), modules) = (receiver, &evaluator.program.modules) else {
-                return None;
-            };
-            let name = modules.qualified(*module).as_str().rsplit('.').next()?;
-            let installed = Type::external(Name::new(name)).meta();
-            modules.scopes(*module).is_empty().then_some(())?;
-            evaluator.undeclared_member(&installed, name_ref)
-        })
+        declared.or_else(|| dynamic::undeclared_member(evaluator, receiver, name_ref)).or_else(
+            || {
+                // A folder with no `__init__.py` may only share its name with an installed package.
+                let (Type::Module(module), modules) = (receiver, &evaluator.program.modules) else {
+                    return None;
+                };
+                let name = modules.qualified(*module).as_str().rsplit('.').next()?;
+                let installed = Type::external(Name::new(name)).meta();
+                evaluator.program.scopes(*module).is_empty().then_some(())?;
+                dynamic::undeclared_member(evaluator, &installed, name_ref)
+            },
+        )
     }
 
     fn accepts(&self, program: &Program<'_>, name_ref: NameRef, symbol: Symbol) -> bool {
@@ -123,7 +123,7 @@ impl Rules for PythonRules {
     }
 
     fn guess(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
-        self.members_by_name.get()?.guess(evaluator.program, name_ref)
+        structural::guess(evaluator, name_ref)
     }
 
     fn special(
@@ -137,7 +137,7 @@ impl Rules for PythonRules {
             let fixture = fixtures::requested(evaluator, &self.packages, source, operands[0]);
             return fixture.unwrap_or_default();
         }
-        let shared = evaluator.shared_operation(source, operation, operands);
+        let shared = dynamic::shared_operation(evaluator, source, operation, operands);
         shared.unwrap_or_else(|| operations::evaluate(evaluator, source, operation, operands))
     }
 
@@ -162,12 +162,12 @@ impl Rules for PythonRules {
 
     fn callable(&self, evaluator: &mut Evaluator<'_>, callee: &Type, call: Call) -> Option<Type> {
         let Type::Meta(class) = callee else {
-            return evaluator.method(call.source, callee, name!("__call__"));
+            return dynamic::method(evaluator, call.source, callee, name!("__call__"));
         };
         let program = evaluator.program;
         match &**class {
             Type::External(..) => Some((**class).clone()),
-            _ => evaluator.method(call.source, class, name!("__init__")).or_else(|| {
+            _ => dynamic::method(evaluator, call.source, class, name!("__init__")).or_else(|| {
                 let built_in = class.symbol().filter(|&it| program.is_library(it))?;
                 Some(Type::external(Name::new(&program.qualified(built_in))))
             }),
@@ -178,13 +178,13 @@ impl Rules for PythonRules {
         &self,
         evaluator: &mut Evaluator<'_>,
         ty: &Type,
-    ) -> Option<Rc<CallSignature>> {
-        let method = evaluator.method(ty.symbol()?.source, ty, name!("__call__"))?;
+    ) -> Option<Arc<CallSignature>> {
+        let method = dynamic::method(evaluator, ty.symbol()?.source, ty, name!("__call__"))?;
         evaluator.call_signature(&method)
     }
 
     fn select(&self, evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
-        evaluator.select_signature(call, found)
+        dynamic::select_signature(evaluator, call, found)
     }
 
     /// By custom, only a class has a capital.
@@ -194,11 +194,11 @@ impl Rules for PythonRules {
     }
 
     fn definitions(&self, evaluator: &mut Evaluator<'_>, stub: Symbol, _: SourceId) -> Vec<Symbol> {
-        evaluator.implementation_after(stub)
+        dynamic::implementation_after(evaluator, stub)
     }
 
     fn overrides(&self, evaluator: &mut Evaluator<'_>, method: Symbol, base: &Member) -> bool {
-        MembersByName::are_same_half(evaluator.program, method, base.symbol)
+        structural::are_same_half(evaluator.program, method, base.symbol)
     }
 
     fn linked_flags(
@@ -208,6 +208,7 @@ impl Rules for PythonRules {
         mut flags: Flags,
     ) -> Flags {
         let (program, scripts) = (evaluator.program, &self.packages.scripts);
+        program.depend_on(Dependency::Name(program.decl(function).name));
         let name = program.decl(function).name.as_str();
         if self.looked_up.contains(name) && name != "__init__"
             || self.looked_up_starts.iter().any(|start| name.starts_with(start))
@@ -230,10 +231,7 @@ impl Rules for PythonRules {
     }
 
     fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
-        self.members_by_name
-            .get()
-            .into_iter()
-            .for_each(|members_by_name| members_by_name.link(evaluator, source, links));
+        structural::link(evaluator, source, name!("__init__"), links);
         mixins::link(evaluator, source, links);
     }
 
@@ -262,9 +260,11 @@ impl Rules for PythonRules {
 
 /// An attribute of a class or an instance. What an ancestor declares outranks a mere assignment.
 fn attribute(evaluator: &mut Evaluator<'_>, receiver: &Type, name_ref: NameRef) -> Option<Type> {
-    let declared = evaluator.nearest_member(receiver, name_ref, |decl| !decl.is(Flags::ASSIGNED));
-    let assigned =
-        |evaluator: &mut Evaluator<'_>| evaluator.nearest_member(receiver, name_ref, |_| true);
+    let declared =
+        dynamic::nearest_member(evaluator, receiver, name_ref, |decl| !decl.is(Flags::ASSIGNED));
+    let assigned = |evaluator: &mut Evaluator<'_>| {
+        dynamic::nearest_member(evaluator, receiver, name_ref, |_| true)
+    };
     match (declared, receiver) {
         // `visit_call = visit_name` in a subclass overrides a method.
         (Some(method @ Type::Functions(_)), _) => {

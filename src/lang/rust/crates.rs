@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
-use crate::facts::{DeclId, DeclKind, Flags, Name};
-use crate::semantics::{Layout, ModuleId, SourceId, folder_of, join_path};
+use crate::facts::{DeclId, Flags, Name};
+use crate::semantics::{
+    Dependency, Description, Layout, ModuleId, Modules, SourceId, folder_of, join_path,
+};
 
 pub struct Crates {
     /// The deepest folder first.
@@ -101,7 +103,7 @@ impl Crates {
             let (module, is_crate_root) = match package
                 .zip(in_library.filter(|_| !is_root(source.path)))
             {
-                _ if source.file.is_none() => (self.standard_library, true),
+                _ if source.is_library => (self.standard_library, true),
                 Some((package, path)) => {
                     let child =
                         |outer, name| placer.layout.modules.add_child(outer, Name::new(name), "::");
@@ -116,6 +118,21 @@ impl Crates {
             placer.place(id, module, is_crate_root);
         }
         self.programs = programs;
+    }
+
+    pub fn describe(&self, modules: &Modules, out: &mut Description<'_>) {
+        for Package { folder, manifest } in &self.packages {
+            let dependencies = manifest.dependencies.iter().chain(&manifest.dev_dependencies);
+            let renames =
+                dependencies.filter_map(|(key, it)| Some((key, it.get("package")?.as_str()?)));
+            out.add(Dependency::Project, (folder, Vec::from_iter(renames)));
+        }
+        let mut libraries = Vec::from_iter(self.libraries.values().flatten());
+        libraries.sort_unstable();
+        for (folder, root) in libraries {
+            out.add(Dependency::Project, (folder, modules.identity(*root)));
+        }
+        self.programs.iter().for_each(|&root| out.add(Dependency::Module(root), "a program"));
     }
 
     fn package_of(&self, path: &str) -> Option<&Package> {
@@ -198,10 +215,10 @@ impl Placer<'_, '_, '_> {
     /// Places `source` in `module`, and the files that its `mod` declarations lead to below it.
     fn place(&mut self, source: SourceId, module: ModuleId, owns_its_folder: bool) {
         self.layout.place(source, module);
-        let (path, facts) = (self.layout.source(source).path, self.layout.source(source).facts);
+        let (path, outline) = (self.layout.source(source).path, self.layout.source(source).outline);
         let folder = if owns_its_folder { folder_of(path) } else { module_path(path) };
         let mut scopes = FxHashMap::from_iter([(DeclId::FILE, (module, folder.to_owned()))]);
-        for (id, decl) in facts.decls().filter(|(_, decl)| decl.kind == DeclKind::Module) {
+        for &(id, ref decl) in &outline.modules {
             let Some((outer, folder)) = scopes.get(&decl.parent).cloned() else { continue };
             let base = if decl.parent == DeclId::FILE { folder_of(path) } else { &folder };
             let stated = (!decl.label.is_empty()).then(|| join_path(base, decl.label.as_str()));

@@ -123,17 +123,17 @@ fn item(
     };
     // For a trait or a type parameter, these are the traits that it is known to have.
     let mut from_traits = Vec::new();
-    for ancestor in evaluator.ancestors(ty).iter() {
-        let members = evaluator.own_members(ancestor, name_ref.name);
+    let inherent = evaluator.find_member(ty, name_ref.name, |evaluator, _, members| {
         let (inherent, implemented) = members.into_iter().partition(|it| {
             let owner = program.decl(program.parent(it.symbol));
             owner.kind == DeclKind::Type
                 || program.facts(it.symbol.source).list(owner.bases).is_empty()
         });
-        if let Some(found) = reach(evaluator, inherent) {
-            return Some(found);
-        }
         from_traits.extend::<Vec<Member>>(implemented);
+        reach(evaluator, inherent)
+    });
+    if inherent.is_some() {
+        return inherent;
     }
     if from_traits.is_empty() {
         let head = program.head(ty).filter(|&head| head != Head::Any);

@@ -1,42 +1,31 @@
 //! How Rust looks names up, and what its own operations give.
 
-use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::crates::Crates;
 use super::{attributes, constructor_name, macros, methods};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::name;
 use crate::semantics::{
-    Argument, Call, CallSignature, Evaluator, Fit, LanguageOptions, Layout, Member, ModuleId,
-    Modules, NameRef, Platform, Program, Rules, Selection, SourceId, Symbol, Type,
+    Argument, Call, CallSignature, Dependency, Description, Evaluator, Fit, LanguageOptions,
+    Layout, Member, ModuleId, Modules, NameRef, Platform, Program, Rules, Selection, SourceId,
+    Symbol, Type,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
-    let crates = Crates::new(layout);
-    let mut rules =
-        RustRules { crates, macros: FxHashMap::default(), wrappers: FxHashMap::default() };
-    for (id, source) in layout.sources() {
-        let module = layout.modules.opened_by(id.symbol(DeclId::FILE));
-        let Some(root) = module.map(|module| crate_root(layout.modules, module)) else { continue };
-        for (decl, declared) in source.facts.decls().filter(|(_, decl)| decl.is(Flags::MACRO)) {
-            rules.macros.entry((root, declared.name)).or_default().push(id.symbol(decl));
-        }
-        for note in source.facts.noted(macros::WRAPPER_NOTE) {
-            let (name, condition) = note.as_str().split_once(' ').unwrap_or_default();
-            rules.wrappers.entry(name).or_insert(Name::new(condition));
-        }
+    let mut wrappers = BTreeMap::new();
+    for note in layout.sources().flat_map(|(_, it)| it.outline.noted(macros::WRAPPER_NOTE)) {
+        let (name, condition) = note.as_str().split_once(' ').unwrap_or_default();
+        wrappers.entry(name).or_insert(Name::new(condition));
     }
-    Box::new(rules)
+    Box::new(RustRules { crates: Crates::new(layout), wrappers })
 }
 
 struct RustRules {
     crates: Crates,
-    /// A `macro_rules!` is seen all over its crate, given `#[macro_use]` or `#[macro_export]`.
-    macros: FxHashMap<(ModuleId, Name), Vec<Symbol>>,
     /// The condition that each item-wrapping macro applies.
-    wrappers: FxHashMap<&'static str, Name>,
+    wrappers: BTreeMap<&'static str, Name>,
 }
 
 fn crate_root(modules: &Modules, module: ModuleId) -> ModuleId {
@@ -54,25 +43,30 @@ impl Rules for RustRules {
         }
     }
 
+    fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
+        out.add(Dependency::Project, &self.wrappers);
+        self.crates.describe(program.modules, out);
+    }
+
     fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, name: Name) -> Type {
         let program = evaluator.program;
         let module = match name.as_str() {
             "self" => Some(crate_root(
-                &program.modules,
+                program.modules,
                 program.module_around(source.symbol(DeclId::FILE)),
             )),
             "std" | "core" | "alloc" => self
                 .crates
-                .library(program.source(source).path, name)
+                .library(&program.source(source).path, name)
                 .or(Some(self.crates.standard_library)),
-            _ => self.crates.library(program.source(source).path, name),
+            _ => self.crates.library(&program.source(source).path, name),
         };
         module.map_or(Type::external(name), Type::Module)
     }
 
     fn builtin(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
         let prelude =
-            evaluator.program.modules.child(self.crates.standard_library, name!("prelude"))?;
+            evaluator.program.child_module(self.crates.standard_library, name!("prelude"))?;
         evaluator.module_member(prelude, name_ref)
     }
 
@@ -82,13 +76,13 @@ impl Rules for RustRules {
         match name_ref.name.as_str() {
             "self" => return Some(Type::Module(module())),
             "super" => return program.modules.parent(module()).map(Type::Module),
-            "crate" => return Some(Type::Module(crate_root(&program.modules, module()))),
+            "crate" => return Some(Type::Module(crate_root(program.modules, module()))),
             _ => {}
         }
         let found = evaluator.in_scope(name_ref);
         match name_ref.namespace {
             Namespace::Macro => found
-                .or_else(|| self.crate_macro(evaluator, module(), name_ref))
+                .or_else(|| crate_macro(evaluator, module(), name_ref))
                 .or_else(|| Some(Type::external(Name::new(&format!("{}!", name_ref.name))))),
             Namespace::Type => found
                 .or_else(|| self.builtin(evaluator, name_ref))
@@ -110,7 +104,7 @@ impl Rules for RustRules {
             Type::Module(module) => {
                 let exported = || (name_ref.namespace == Namespace::Macro).then_some(*module);
                 let found = evaluator.plain_member(receiver, name_ref);
-                found.or_else(|| self.crate_macro(evaluator, exported()?, name_ref))
+                found.or_else(|| crate_macro(evaluator, exported()?, name_ref))
             }
             _ => methods::member(evaluator, receiver, name_ref),
         }
@@ -200,7 +194,7 @@ impl Rules for RustRules {
     }
 
     fn is_slot(&self, evaluator: &mut Evaluator<'_>, variable: Symbol, ty: &Type) -> bool {
-        let is_boxed = ["Box", "Arc", "Rc"].iter().any(|pointer| is_named(evaluator, ty, pointer));
+        let is_boxed = ["Box", "Arc", "Arc"].iter().any(|pointer| is_named(evaluator, ty, pointer));
         let held = if is_boxed { ty.argument(0) } else { ty.clone() };
         !evaluator.program.is_library(variable)
             && matches!(held, Type::Function(_) | Type::Intersection(_))
@@ -221,7 +215,7 @@ impl Rules for RustRules {
         &self,
         evaluator: &mut Evaluator<'_>,
         ty: &Type,
-    ) -> Option<Rc<CallSignature>> {
+    ) -> Option<Arc<CallSignature>> {
         let target = methods::dereferenced(evaluator, ty)?;
         evaluator.call_signature(&target)
     }
@@ -272,7 +266,8 @@ impl Rules for RustRules {
         if conditions.iter().any(|condition| attributes::is_for_tests(condition.as_str())) {
             flags |= Flags::TEST;
         }
-        let root = crate_root(&program.modules, program.module_around(function));
+        let root = crate_root(program.modules, program.module_around(function));
+        program.depend_on(Dependency::Module(root));
         if self.crates.programs.contains(&root) || flags.contains(Flags::TEST) {
             flags.remove(Flags::EXPORTED);
         }
@@ -292,17 +287,18 @@ impl Rules for RustRules {
     }
 }
 
-impl RustRules {
-    fn crate_macro(
-        &self,
-        evaluator: &mut Evaluator<'_>,
-        module: ModuleId,
-        name_ref: NameRef,
-    ) -> Option<Type> {
-        let macros =
-            self.macros.get(&(crate_root(&evaluator.program.modules, module), name_ref.name))?;
-        evaluator.meaning(macros.iter().map(|&symbol| symbol.into()), name_ref)
-    }
+/// A `macro_rules!` is seen all over its crate, given `#[macro_use]` or `#[macro_export]`.
+fn crate_macro(evaluator: &mut Evaluator<'_>, module: ModuleId, name_ref: NameRef) -> Option<Type> {
+    let program = evaluator.program;
+    let crate_of = |module| crate_root(program.modules, module);
+    let namesakes =
+        program.declarations_named(program.source(name_ref.source).family, name_ref.name);
+    let macros = namesakes.filter(|&it| {
+        let file = it.source.symbol(DeclId::FILE);
+        program.decl(it).is(Flags::MACRO)
+            && crate_of(program.module_around(file)) == crate_of(module)
+    });
+    evaluator.meaning(macros.map(Member::from), name_ref)
 }
 
 /// Whether `ty` is the standard library's type called `name`.

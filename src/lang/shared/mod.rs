@@ -1,7 +1,9 @@
 //! What several languages have in common.
 
+pub(super) mod dynamic;
 pub(super) mod error_recovery;
 pub(super) mod narrowing;
 pub mod rewritten;
 pub(super) mod skipped_lines;
+pub(super) mod structural;
 pub mod syntax;

@@ -1,19 +1,12 @@
 //! Files that appear whole or not at all, and are believed only if their checksum holds.
-//!
-//! One starts with its seed, so that a stale file is known at once, and ends with its checksum.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
-use xxhash_rust::xxh3::Xxh3;
-
-/// Passes bytes through, in either direction, and sums them.
-pub struct Summed<T> {
-    inner: T,
-    sum: Xxh3,
-}
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// A new file in `folder` that is deleted unless it is given a name.
 pub fn draft_in(folder: &Path) -> io::Result<NamedTempFile> {
@@ -21,53 +14,27 @@ pub fn draft_in(folder: &Path) -> io::Result<NamedTempFile> {
     NamedTempFile::new_in(folder)
 }
 
-pub fn write(
-    path: &Path,
-    seed: u64,
-    fill: impl FnOnce(&mut Summed<BufWriter<NamedTempFile>>) -> io::Result<()>,
-) -> Option<()> {
-    let mut file = BufWriter::with_capacity(1 << 18, draft_in(path.parent()?).ok()?);
-    file.write_all(&seed.to_le_bytes()).ok()?;
-    let mut output = Summed { inner: file, sum: Xxh3::new() };
-    fill(&mut output).ok()?;
-    output.inner.write_all(&output.sum.digest().to_le_bytes()).ok()?;
-    output.inner.into_inner().ok()?.persist(path).ok().map(drop)
+/// Returns the checksum, which the file starts with.
+pub fn write(path: &Path, seed: u64, value: &impl Serialize) -> Option<u64> {
+    let bytes = postcard::to_stdvec(value).ok()?;
+    let (checksum, mut file) = (xxh3_64_with_seed(&bytes, seed), draft_in(path.parent()?).ok()?);
+    file.write_all(&checksum.to_le_bytes()).and_then(|()| file.write_all(&bytes)).ok()?;
+    file.persist(path).ok().map(|_| checksum)
 }
 
-/// What `take` makes of the file, which it is given with its length. Nothing that it reads may be
-/// trusted until this returns.
-pub fn read<T>(
-    path: &Path,
-    seed: u64,
-    take: impl FnOnce(&mut Summed<io::Take<&File>>, u64) -> Option<T>,
-) -> Option<T> {
-    let file = File::open(path).ok()?;
-    let number = || {
-        let mut bytes = [0; 8];
-        (&file).read_exact(&mut bytes).ok().map(|()| u64::from_le_bytes(bytes))
-    };
-    let length = file.metadata().ok()?.len().checked_sub(16).filter(|_| number() == Some(seed))?;
-    let mut input = Summed { inner: (&file).take(length), sum: Xxh3::new() };
-    let taken = take(&mut input, length)?;
-    (input.inner.limit() == 0 && number()? == input.sum.digest()).then_some(taken)
+/// The value and its checksum.
+pub fn read<T: DeserializeOwned>(path: &Path, seed: u64) -> Option<(T, u64)> {
+    let bytes = std::fs::read(path).ok()?;
+    let (&checksum, bytes) = bytes.split_first_chunk()?;
+    let checksum = u64::from_le_bytes(checksum);
+    (xxh3_64_with_seed(bytes, seed) == checksum).then_some(())?;
+    Some((postcard::from_bytes(bytes).ok()?, checksum))
 }
 
-impl<T: Read> Read for Summed<T> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.inner.read(buffer)?;
-        self.sum.update(&buffer[..count]);
-        Ok(count)
-    }
-}
-
-impl<T: Write> Write for Summed<T> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let count = self.inner.write(bytes)?;
-        self.sum.update(&bytes[..count]);
-        Ok(count)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.inner.flush()
-    }
+/// The checksum that a file claims to have.
+pub fn peek(path: &Path) -> Option<u64> {
+    let mut checksum = [0; 8];
+    crate::platform::files::read_exact_at(&std::fs::File::open(path).ok()?, &mut checksum, 0)
+        .ok()?;
+    Some(u64::from_le_bytes(checksum))
 }

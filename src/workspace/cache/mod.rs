@@ -1,56 +1,49 @@
-//! What earlier runs found, kept in the user's cache folder.
+//! Where saved workspaces are kept, in the user's cache folder.
 //!
-//! Each tree has a folder there with a catalog of its files, packs of their contents, and the
-//! linked graph. Every piece is checked when it is read, so whatever goes wrong here, from a full
-//! disk to another instance at work, costs time and never changes an answer. No error leaves this
-//! module.
+//! Each tree has a folder there, with a catalog of its files and packs of blobs. Every piece is
+//! checked when it is read, so whatever goes wrong here, from a full disk to another run at work,
+//! costs time and never changes an answer.
 
+mod catalog;
 mod checksum;
 mod eviction;
 mod packs;
+mod stored;
 
 use std::hash::{Hash, Hasher};
-use std::io::{Read, Write};
 use std::path::PathBuf;
 
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
+pub use catalog::{Catalog, Header, Record};
+pub use packs::{Blob, PackReader, PackWriter};
+pub use stored::{Stored, decode, encode, or_damaged, unless_damaged};
+
 use super::Options;
-use super::read::Content;
-use crate::facts::{FileFacts, Name};
-use crate::graph::Graph;
-use crate::platform::files::{self, Stamp};
-use packs::{Packs, Place};
+use crate::platform::files;
 
-/// A record for each file, by its path from the root.
-pub type Catalog = FxHashMap<String, Record>;
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Record {
-    pub stamp: Option<Stamp>,
-    pub digest: u64,
-    /// Where its content is kept.
-    pub place: Option<Place>,
-}
-
-/// How much of a source file's facts to read.
-#[derive(Clone, Copy)]
-pub enum Depth {
-    Surface,
-    Whole,
-}
-
-pub struct Cache {
+#[derive(Clone)]
+pub struct Location {
     folder: PathBuf,
     /// Stands for this build of callscope. It seeds every checksum, so no other build's work passes.
     build: u64,
-    packs: Packs,
 }
 
-const CATALOG: &str = "catalog";
-const GRAPH: &str = "graph";
+pub struct Cache {
+    pub location: Location,
+    base: Option<catalog::Base>,
+}
+
+impl Location {
+    pub fn reader(&self) -> PackReader<'_> {
+        PackReader::new(&self.folder, self.build)
+    }
+
+    /// `live` are the blobs that are still needed.
+    pub fn writer<'b>(&self, live: impl Iterator<Item = &'b Blob>) -> Option<PackWriter<'_>> {
+        PackWriter::new(&self.folder, self.build, live)
+    }
+}
 
 impl Cache {
     /// The cache for the files that `options` choose, unless there is to be none.
@@ -58,77 +51,22 @@ impl Cache {
         let Options { no_ignore, excludes, languages, .. } = options;
         let tree = hash((files::absolute(&options.path).ok()?, no_ignore, excludes, languages));
         let folder = options.cache_folder.as_ref()?.join("index").join(format!("{tree:016x}"));
-        let build = this_build()?;
-        Some(Cache { packs: Packs::new(folder.clone(), build), folder, build })
+        Some(Cache { location: Location { folder, build: this_build()? }, base: None })
     }
 
-    pub fn catalog(&self) -> Option<Catalog> {
-        let path = self.folder.join(CATALOG);
-        let bytes = checksum::read(&path, self.build, |input, _| {
-            let mut bytes = Vec::new();
-            input.read_to_end(&mut bytes).ok().map(|_| bytes)
-        })?;
-        eviction::mark_used(&path);
-        postcard::from_bytes(&bytes).ok()
+    pub fn read_catalog(&mut self) -> Option<Catalog> {
+        let (catalog, base) = catalog::read(&self.location.folder, self.location.build)?;
+        self.base = Some(base);
+        Some(catalog)
     }
 
-    /// The graph that was saved last, and its key.
-    pub fn graph(&self) -> Option<(u64, Graph)> {
-        checksum::read(&self.folder.join(GRAPH), self.build, |input, length| {
-            let mut key = [0; 8];
-            input.read_exact(&mut key).ok()?;
-            Some((u64::from_le_bytes(key), Graph::read_snapshot(input, length)?))
-        })
-    }
-
-    pub fn content(&self, place: Place, depth: Depth) -> Option<Content> {
-        let bytes = self.packs.read(place)?;
-        Name::in_one_record(|| {
-            let (mut content, rest) = postcard::take_from_bytes(&bytes).ok()?;
-            if let (Content::Source(facts), Depth::Whole) = (&mut content, depth) {
-                facts.restore_bodies(postcard::from_bytes(rest).ok()?);
-            }
-            Some(content)
-        })
-    }
-
-    /// Says which records the next catalog will take over.
-    pub fn plan_reuse<'r>(&self, records: impl Iterator<Item = &'r Record>) {
-        self.packs.plan_reuse(records.filter_map(|record| record.place));
-    }
-
-    /// Where what is at `place` will be once the cache is saved.
-    pub fn carry_over(&self, place: Place) -> Option<Place> {
-        let kept = self.packs.will_keep(place).then_some(place);
-        kept.or_else(|| self.packs.append(&self.packs.read(place)?))
-    }
-
-    /// Where `content` will be once the cache is saved.
-    pub fn store(&self, content: &Content) -> Option<Place> {
-        let bodies = content.facts().map(FileFacts::bodies).unwrap_or_default();
-        self.packs.append(&Name::in_one_record(|| postcard::to_stdvec(&(content, bodies))).ok()?)
-    }
-
-    pub fn save_catalog(&self, catalog: &Catalog) {
-        checksum::write(&self.folder.join(CATALOG), self.build, |output| {
-            output.write_all(&postcard::to_stdvec(catalog).map_err(std::io::Error::other)?)
-        });
-    }
-
-    pub fn save(self, catalog: &Catalog, key: u64, graph: &Graph) {
-        let save_files = || {
-            self.packs.finish();
-            self.save_catalog(catalog);
-            self.packs.remove_all_but(catalog.values().filter_map(|record| record.place));
-        };
-        let save_graph = || {
-            checksum::write(&self.folder.join(GRAPH), self.build, |output| {
-                output.write_all(&key.to_le_bytes())?;
-                graph.write_snapshot(output)
-            })
-        };
-        rayon::join(save_files, save_graph);
-        eviction::make_room(&self.folder, eviction::MAX_CACHE_BYTES);
+    /// Makes `catalog` the saved state, and removes what is no longer needed.
+    pub fn commit(&mut self, catalog: Catalog, packs_in_use: &[PathBuf]) -> Option<()> {
+        let Location { folder, build } = &self.location;
+        self.base = Some(catalog::write(folder, *build, catalog, self.base.take())?);
+        packs::remove_all_but(folder, packs_in_use);
+        eviction::make_room(folder, eviction::MAX_CACHE_BYTES);
+        Some(())
     }
 }
 
@@ -141,7 +79,7 @@ fn this_build() -> Option<u64> {
     *BUILD
 }
 
-fn hash(value: impl Hash) -> u64 {
+pub fn hash(value: impl Hash) -> u64 {
     let mut hasher = Xxh3::new();
     value.hash(&mut hasher);
     hasher.finish()

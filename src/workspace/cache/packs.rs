@@ -1,13 +1,13 @@
-//! Files' contents, stored end to end.
+//! Blobs, stored end to end in packs.
 //!
-//! A pack never changes. A run puts what is new in a pack of its own, along with what is left in
+//! A pack never changes. A save puts what is new in a pack of its own, along with what is left in
 //! packs that are mostly out of date, so that one edit writes little and waste stays bounded.
 
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
-use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
-use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -15,112 +15,131 @@ use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::checksum;
+use crate::platform::files;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Place {
-    pack: u64,
+    #[serde(with = "postcard::fixint::le")]
+    pack: u32,
     offset: u64,
-    length: u64,
+    length: usize,
+    #[serde(with = "postcard::fixint::le")]
     checksum: u64,
 }
 
-pub struct Packs {
-    folder: PathBuf,
+/// A blob's place in a pack that is open, so it can be read even if another run deletes the pack.
+#[derive(Clone)]
+pub struct Blob {
+    pub place: Place,
+    pack: Arc<Pack>,
+}
+
+struct Pack {
+    file: File,
     seed: u64,
-    old: OnceLock<FxHashMap<u64, OldPack>>,
-    new_id: u64,
-    new: Mutex<NewPack>,
 }
 
-struct OldPack {
-    file: Mutex<File>,
-    stays: bool,
+impl Blob {
+    /// Its bytes, as any type of word. `None` if they are not those that were written.
+    pub fn read<T: bytemuck::Pod>(&self) -> Option<Vec<T>> {
+        let mut words = bytemuck::zeroed_vec(self.place.length / size_of::<T>());
+        let bytes = bytemuck::cast_slice_mut(&mut words);
+        files::read_exact_at(&self.pack.file, bytes, self.place.offset).ok()?;
+        (xxh3_64_with_seed(bytes, self.pack.seed) == self.place.checksum).then_some(words)
+    }
 }
 
-enum NewPack {
-    NotStarted,
-    Open { file: BufWriter<NamedTempFile>, length: u64 },
-    Closed,
+/// Opens each pack of a folder once.
+pub struct PackReader<'f> {
+    folder: &'f Path,
+    seed: u64,
+    open: FxHashMap<u32, Arc<Pack>>,
+}
+
+impl<'f> PackReader<'f> {
+    pub fn new(folder: &'f Path, seed: u64) -> PackReader<'f> {
+        PackReader { folder, seed, open: FxHashMap::default() }
+    }
+
+    pub fn blob(&mut self, place: Place) -> Option<Blob> {
+        if !self.open.contains_key(&place.pack) {
+            let file = File::open(path(self.folder, place.pack)).ok()?;
+            self.open.insert(place.pack, Arc::new(Pack { file, seed: self.seed }));
+        }
+        Some(Blob { place, pack: self.open[&place.pack].clone() })
+    }
 }
 
 /// Past this many, the smallest are merged into the new one.
 const MAX_PACKS: usize = 8;
 
-impl Packs {
-    pub fn new(folder: PathBuf, seed: u64) -> Packs {
-        let new_id = RandomState::new().hash_one(std::process::id());
-        Packs { folder, seed, old: OnceLock::new(), new_id, new: Mutex::new(NewPack::NotStarted) }
-    }
+/// Writes one new pack, from any thread.
+pub struct PackWriter<'f> {
+    folder: &'f Path,
+    id: u32,
+    pack: Arc<Pack>,
+    /// The draft, and its length so far.
+    output: Mutex<(BufWriter<NamedTempFile>, u64)>,
+    /// The older packs that stay as they are.
+    kept: FxHashSet<u32>,
+}
 
-    /// Opens the packs that hold `places`, and decides which of them stay.
-    pub fn plan_reuse(&self, places: impl Iterator<Item = Place>) {
-        let mut live_bytes: FxHashMap<u64, u64> = FxHashMap::default();
-        places.for_each(|place| *live_bytes.entry(place.pack).or_default() += place.length);
+impl<'f> PackWriter<'f> {
+    /// `live` are the blobs that are still needed.
+    pub fn new<'b>(
+        folder: &'f Path,
+        seed: u64,
+        live: impl Iterator<Item = &'b Blob>,
+    ) -> Option<PackWriter<'f>> {
+        let mut live_bytes: FxHashMap<u32, u64> = FxHashMap::default();
+        live.for_each(|it| *live_bytes.entry(it.place.pack).or_default() += it.place.length as u64);
         let mut packs = Vec::from_iter(live_bytes);
         packs.sort_unstable_by_key(|&(_, live)| std::cmp::Reverse(live));
-        let opened = packs.into_iter().enumerate().filter_map(|(rank, (id, live))| {
-            let file = File::open(self.path(id)).ok()?;
-            let stays = rank + 1 < MAX_PACKS && live * 2 > file.metadata().ok()?.len();
-            Some((id, OldPack { file: Mutex::new(file), stays }))
-        });
-        self.old.get_or_init(|| opened.collect());
+        packs.retain(|&(id, live)| path(folder, id).metadata().is_ok_and(|it| live * 2 > it.len()));
+        let draft = checksum::draft_in(folder).ok()?;
+        Some(PackWriter {
+            folder,
+            id: RandomState::new().hash_one(std::process::id()) as u32,
+            pack: Arc::new(Pack { file: draft.reopen().ok()?, seed }),
+            output: Mutex::new((BufWriter::with_capacity(1 << 18, draft), 0)),
+            kept: packs.into_iter().take(MAX_PACKS - 1).map(|(id, _)| id).collect(),
+        })
     }
 
-    pub fn will_keep(&self, place: Place) -> bool {
-        self.old_pack(place).is_some_and(|pack| pack.stays)
+    /// The blob can be read once the pack is finished.
+    pub fn append(&self, bytes: &[u8]) -> Option<Blob> {
+        let checksum = xxh3_64_with_seed(bytes, self.pack.seed);
+        let (file, length) = &mut *self.output.lock().ok()?;
+        file.write_all(bytes).ok()?;
+        let place = Place { pack: self.id, offset: *length, length: bytes.len(), checksum };
+        *length += bytes.len() as u64;
+        Some(Blob { place, pack: self.pack.clone() })
     }
 
-    pub fn read(&self, place: Place) -> Option<Vec<u8>> {
-        let mut bytes = vec![0; usize::try_from(place.length).ok()?];
-        {
-            let mut file = self.old_pack(place)?.file.lock().ok()?;
-            file.seek(SeekFrom::Start(place.offset)).ok()?;
-            file.read_exact(&mut bytes).ok()?;
-        }
-        (xxh3_64_with_seed(&bytes, self.seed) == place.checksum).then_some(bytes)
-    }
-
-    pub fn append(&self, bytes: &[u8]) -> Option<Place> {
-        let checksum = xxh3_64_with_seed(bytes, self.seed);
-        let mut new = self.new.lock().ok()?;
-        if let NewPack::NotStarted = *new {
-            let open =
-                |file| NewPack::Open { file: BufWriter::with_capacity(1 << 18, file), length: 0 };
-            *new = checksum::draft_in(&self.folder).map_or(NewPack::Closed, open);
-        }
-        let NewPack::Open { file, length } = &mut *new else { return None };
-        if file.write_all(bytes).is_err() {
-            *new = NewPack::Closed;
-            return None;
-        }
-        let place =
-            Place { pack: self.new_id, offset: *length, length: bytes.len() as u64, checksum };
-        *length += place.length;
-        Some(place)
-    }
-
-    /// Gives the new pack its name.
-    pub fn finish(&self) -> Option<()> {
-        let new = std::mem::replace(&mut *self.new.lock().ok()?, NewPack::Closed);
-        let NewPack::Open { file, .. } = new else { return None };
-        file.into_inner().ok()?.persist(self.path(self.new_id)).ok().map(drop)
-    }
-
-    pub fn remove_all_but(&self, places: impl Iterator<Item = Place>) {
-        let ids: FxHashSet<u64> = places.map(|place| place.pack).collect();
-        let kept: Vec<PathBuf> = ids.into_iter().map(|id| self.path(id)).collect();
-        for path in self.folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()) {
-            if path.extension().is_some_and(|it| it == "pack") && !kept.contains(&path) {
-                _ = fs::remove_file(path);
-            }
+    /// `blob` itself if its pack stays, or else a copy in the new one.
+    pub fn carry_over(&self, blob: &Blob) -> Option<Blob> {
+        match self.kept.contains(&blob.place.pack) {
+            true => Some(blob.clone()),
+            false => self.append(&blob.read::<u8>()?),
         }
     }
 
-    fn old_pack(&self, place: Place) -> Option<&OldPack> {
-        self.old.get()?.get(&place.pack)
+    /// Gives the new pack its name. Returns the packs that are in use.
+    pub fn finish(self) -> Option<Vec<PathBuf>> {
+        let (file, _) = self.output.into_inner().ok()?;
+        file.into_inner().ok()?.persist(path(self.folder, self.id)).ok()?;
+        Some(self.kept.into_iter().chain([self.id]).map(|id| path(self.folder, id)).collect())
     }
+}
 
-    fn path(&self, id: u64) -> PathBuf {
-        self.folder.join(format!("{id:016x}.pack"))
+pub fn remove_all_but(folder: &Path, in_use: &[PathBuf]) {
+    for path in folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()) {
+        if path.extension().is_some_and(|it| it == "pack") && !in_use.contains(&path) {
+            _ = fs::remove_file(path);
+        }
     }
+}
+
+fn path(folder: &Path, id: u32) -> PathBuf {
+    folder.join(format!("{id:08x}.pack"))
 }

@@ -27,7 +27,7 @@ impl CRules {
                 !architecture(from).is_empty() && architecture(it.source) == architecture(from)
             });
             // One that does not include the prototype belongs to another program.
-            if !prefer(&mut found, |it| self.includes.reaches(it.source, forward.source)) {
+            if !prefer(&mut found, |it| self.includes.reaches(program, it.source, forward.source)) {
                 evaluator.keep_compiled(from, Default::default(), &mut found, |it| *it);
                 keep_nearest(program, from, &mut found, |it| *it);
             }
@@ -49,7 +49,8 @@ impl CRules {
         if is_in_class(program, forward) {
             let apart =
                 program.extension_members(Head::Declared(program.canonical(parent)), decl.name);
-            let is_of_class = |it: &Symbol| self.includes.reaches(it.source, forward.source);
+            let is_of_class =
+                |it: &Symbol| self.includes.reaches(program, it.source, forward.source);
             let mut found = apart.iter().copied().filter(has_body).collect();
             prefer(&mut found, is_of_class);
             return found;
@@ -58,7 +59,7 @@ impl CRules {
         let own = self.file_locals(program, forward.source, module, decl.name);
         let mut found: Vec<Symbol> = own.filter(has_body).collect();
         if found.is_empty() && decl.is(Flags::STATIC) {
-            let hosts = self.includes.hosts(forward.source).iter().chain([&from]);
+            let hosts = self.includes.hosts(program, forward.source).iter().chain([&from]);
             found.extend(
                 hosts
                     .flat_map(|it| program.children_named(it.symbol(DeclId::FILE), decl.name))
@@ -68,7 +69,8 @@ impl CRules {
         }
         if found.is_empty() || is_cpp(program, forward.source) {
             let is_linked = |it: &Symbol| {
-                !program.decl(*it).is(Flags::STATIC) || self.includes.reaches(from, it.source)
+                !program.decl(*it).is(Flags::STATIC)
+                    || self.includes.reaches(program, from, it.source)
             };
             let apart = program.extension_members(Head::Module(module), decl.name);
             let shared = namesakes(program, module, decl.name).chain(apart.iter().copied());

@@ -4,14 +4,20 @@
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::platforms;
 use crate::facts::Name;
 use crate::lang::c::{INCLUDE, is_header};
 use crate::lang::file_name;
-use crate::semantics::{Layout, Settings, Source, SourceId, folder_of, join_path};
+use crate::semantics::{
+    Dependency, Description, Layout, Program, Settings, SourceId, SourceOutline, folder_of,
+    join_path,
+};
 
 pub struct Includes {
     /// By source.
@@ -50,10 +56,10 @@ impl Includes {
         for (id, source) in &sources {
             finder.by_name.entry(file_name(source.path)).or_default().push((*id, source.path));
         }
-        let find_all = |(_, source): &(SourceId, Source<'_>)| {
+        let find_all = |(_, source): &(SourceId, SourceOutline<'_>)| {
             let architecture = platforms::architecture_of(finder.relative(source.path));
             source
-                .facts
+                .outline
                 .noted(INCLUDE)
                 .filter_map(|it| finder.find(source.path, architecture, it.as_str()))
                 .collect()
@@ -80,8 +86,34 @@ impl Includes {
         Includes { files }
     }
 
+    /// Says for each file which others it can see, and which it is part of.
+    pub fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
+        let ids = || program.source_ids().take(self.files.len());
+        let paths: Vec<u64> = ids().map(|it| xxh3_64(program.source(it).path.as_bytes())).collect();
+        let hashes =
+            |sources: &[SourceId]| Vec::from_iter(sources.iter().map(|it| paths[it.index()]));
+        let mut includes = DiGraph::<(), ()>::with_capacity(self.files.len(), 0);
+        self.files.iter().for_each(|_| _ = includes.add_node(()));
+        for (id, file) in ids().zip(&self.files) {
+            includes.extend_with_edges(file.includes.iter().map(|included| (id.0, included.0)));
+        }
+        // Files that include each other see the same, and what they include comes before them.
+        let mut visible = vec![0; self.files.len()];
+        for cycle in kosaraju_scc(&includes) {
+            let included = cycle.iter().flat_map(|it| &self.files[it.index()].includes);
+            let below = included.map(|it| visible[it.index()]);
+            let all =
+                cycle.iter().map(|it| paths[it.index()]).chain(below).fold(0, u64::wrapping_add);
+            cycle.iter().for_each(|it| visible[it.index()] = xxh3_64(&all.to_le_bytes()));
+        }
+        for ((id, file), visible) in ids().zip(&self.files).zip(visible) {
+            out.add(Dependency::File(id), (visible, hashes(&file.parts), hashes(&file.hosts)));
+        }
+    }
+
     /// Whether `from` is `to`, or includes it through any chain.
-    pub fn reaches(&self, from: SourceId, to: SourceId) -> bool {
+    pub fn reaches(&self, program: &Program<'_>, from: SourceId, to: SourceId) -> bool {
+        program.depend_on(Dependency::File(from));
         from == to || self.roots(from).iter().any(|&header| self.leads(header, to))
     }
 
@@ -124,11 +156,13 @@ impl Includes {
         })
     }
 
-    pub fn parts(&self, source: SourceId) -> &[SourceId] {
+    pub fn parts(&self, program: &Program<'_>, source: SourceId) -> &[SourceId] {
+        program.depend_on(Dependency::File(source));
         self.files.get(source.index()).map_or(&[], |file| &file.parts)
     }
 
-    pub fn hosts(&self, source: SourceId) -> &[SourceId] {
+    pub fn hosts(&self, program: &Program<'_>, source: SourceId) -> &[SourceId] {
+        program.depend_on(Dependency::File(source));
         self.files.get(source.index()).map_or(&[], |file| &file.hosts)
     }
 }

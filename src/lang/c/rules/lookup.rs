@@ -6,7 +6,8 @@ use crate::facts::{DeclId, DeclKind, Expr, Flags, Name, Namespace};
 use crate::lang::c::{CONST, ENUM, FRIEND, SPECIALIZATION};
 use crate::name;
 use crate::semantics::{
-    Call, Evaluator, Head, Member, ModuleId, NameRef, Program, Rules, SourceId, Symbol, Type,
+    Call, Dependency, Evaluator, GlobOwner, Head, Member, ModuleId, NameRef, Program, Rules,
+    SourceId, Symbol, Type,
 };
 
 impl CRules {
@@ -42,7 +43,7 @@ impl CRules {
                 return found;
             }
         }
-        let hosts = self.includes.hosts(name_ref.source).iter();
+        let hosts = self.includes.hosts(program, name_ref.source).iter();
         let files = hosts.map(|host| host.symbol(DeclId::FILE));
         let statics = files.flat_map(|file| program.children_named(file, name_ref.name));
         self.meaning(evaluator, statics.map(Member::from).collect(), name_ref)
@@ -87,11 +88,11 @@ impl CRules {
         source: SourceId,
         module: ModuleId,
     ) -> impl Iterator<Item = Symbol> {
+        program.depend_on(Dependency::File(source));
         let is_global = module == self.global;
-        let files = std::iter::once(source).chain(self.includes.parts(source).iter().copied());
-        let name = || {
-            program.modules.scopes(module).first().map_or(Name::EMPTY, |&it| program.decl(it).name)
-        };
+        let files =
+            std::iter::once(source).chain(self.includes.parts(program, source).iter().copied());
+        let name = || program.modules.name(module);
         let named = (!is_global).then(|| self.openings.get(&(source, name()))).flatten();
         let named = named
             .into_iter()
@@ -122,7 +123,7 @@ impl CRules {
         let program = evaluator.program;
         let NameRef { source, name, namespace, .. } = name_ref;
         if namespace == Namespace::Type
-            && let Some(inner) = program.modules.child(module, name)
+            && let Some(inner) = program.child_module(module, name)
         {
             return Some(Type::Module(inner));
         }
@@ -141,10 +142,14 @@ impl CRules {
             found.extend(namesakes(program, module, name).map(Member::from));
         }
         self.meaning(evaluator, found, name_ref).or_else(|| {
-            let shared = program.module_members(module, Name::EMPTY).iter().copied();
-            let shared =
-                shared.filter(|glob| is_cpp(program, source) && self.sees(program, source, *glob));
-            let globs = self.file_locals(program, source, module, Name::EMPTY).chain(shared);
+            let mut globs = Vec::new();
+            for scope in self.openings(program, source, module) {
+                globs.extend(evaluator.globs_for(GlobOwner::Scope(scope), name));
+            }
+            if is_cpp(program, source) {
+                let shared = evaluator.globs_for(GlobOwner::Module(module), name);
+                globs.extend(shared.into_iter().filter(|&glob| self.sees(program, source, glob)));
+            }
             evaluator.through_globs(globs, name_ref)
         })
     }
@@ -227,42 +232,34 @@ impl CRules {
         name_ref: NameRef,
     ) -> Option<Type> {
         let program = evaluator.program;
-        let (this, is_bound) = match receiver {
-            Type::Meta(ty) => (&**ty, false),
-            _ => (receiver, true),
-        };
         let mut overloads: Vec<Member> = Vec::new();
-        for ancestor in evaluator.ancestors(this).iter() {
-            let Some(class) = ancestor.symbol() else { continue };
-            let mut members = evaluator.own_members(ancestor, name_ref.name);
-            let declared = members.len();
-            members.retain(|it| program.decl(it.symbol).kind != DeclKind::Import);
-            let hides = members.len() == declared;
-            for member in &mut members {
-                (member.bindings.this, member.is_bound) = (this.clone(), is_bound);
-            }
-            match evaluator.meaning(members.into_iter(), name_ref) {
-                Some(Type::Functions(found)) if hides && overloads.is_empty() => {
-                    return Some(Type::Functions(found));
-                }
-                Some(Type::Functions(found)) => {
-                    overloads.extend(found.iter().cloned());
-                    if hides {
-                        break;
+        let found =
+            evaluator.find_member(receiver, name_ref.name, |evaluator, ancestor, mut members| {
+                let (class, declared) = (ancestor.symbol()?, members.len());
+                members.retain(|it| program.decl(it.symbol).kind != DeclKind::Import);
+                let hides = members.len() == declared;
+                match evaluator.meaning(members.into_iter(), name_ref) {
+                    Some(Type::Functions(found)) if hides && overloads.is_empty() => {
+                        Some(Type::Functions(found))
+                    }
+                    Some(Type::Functions(found)) => {
+                        overloads.extend(found.iter().cloned());
+                        hides.then(|| Type::Functions(overloads.as_slice().into()))
+                    }
+                    Some(found) => {
+                        let object = if let Type::Meta(ty) = receiver { ty } else { receiver };
+                        Some(types::as_member_of(program, found, object, ancestor))
+                    }
+                    // Inside a class, its own name and those of its bases stand for them.
+                    None => {
+                        let names_class = name_ref.namespace != Namespace::Value
+                            && program.decl(class).name == name_ref.name
+                            && is_cpp(program, class.source);
+                        names_class.then(|| ancestor.clone().meta())
                     }
                 }
-                Some(found) => return Some(types::as_member_of(program, found, this, ancestor)),
-                // Inside a class, its own name and those of its bases stand for them.
-                None if name_ref.namespace != Namespace::Value
-                    && program.decl(class).name == name_ref.name
-                    && is_cpp(program, class.source) =>
-                {
-                    return Some(ancestor.clone().meta());
-                }
-                None => {}
-            }
-        }
-        (!overloads.is_empty()).then(|| Type::Functions(overloads.into()))
+            });
+        found.or_else(|| (!overloads.is_empty()).then(|| Type::Functions(overloads.into())))
     }
 
     /// The functions of the called name that live with the types of the call's arguments.
@@ -303,7 +300,7 @@ impl CRules {
     }
 
     fn sees(&self, program: &Program<'_>, source: SourceId, symbol: Symbol) -> bool {
-        program.is_library(symbol) || self.includes.reaches(source, symbol.source)
+        program.is_library(symbol) || self.includes.reaches(program, source, symbol.source)
     }
 
     /// Whether a declaration can be meant although no include is known to lead to it. Generated
@@ -331,7 +328,7 @@ impl CRules {
             {
                 true
             }
-            _ if asking.language == "c" && declaring.language == "cpp" => declaring.file.is_none(),
+            _ if asking.language == "c" && declaring.language == "cpp" => declaring.is_library,
             _ => {
                 let is_foreign = declaring.flags.contains(Flags::VENDORED)
                     != asking.flags.contains(Flags::VENDORED)
@@ -340,12 +337,12 @@ impl CRules {
             }
         };
         !needs_include
-            || self.includes.reaches(name_ref.source, symbol.source)
+            || self.includes.reaches(program, name_ref.source, symbol.source)
             || self
                 .includes
-                .hosts(name_ref.source)
+                .hosts(program, name_ref.source)
                 .iter()
-                .any(|&host| self.includes.reaches(host, symbol.source))
+                .any(|&host| self.includes.reaches(program, host, symbol.source))
     }
 
     /// Of namesakes, keeps those that `source` can see, or else the nearest.
@@ -372,10 +369,10 @@ impl CRules {
         if found.iter().all(|it| decl(it).kind != DeclKind::Function) {
             prefer(found, |it| it.symbol.source == source);
         }
-        let hosts = self.includes.hosts(source);
-        let is_seen = prefer(found, |it| self.includes.reaches(source, it.symbol.source))
+        let hosts = self.includes.hosts(program, source);
+        let is_seen = prefer(found, |it| self.includes.reaches(program, source, it.symbol.source))
             || prefer(found, |it| {
-                hosts.iter().any(|&host| self.includes.reaches(host, it.symbol.source))
+                hosts.iter().any(|&host| self.includes.reaches(program, host, it.symbol.source))
             });
         if !is_seen {
             keep_nearest(program, source, found, |it| it.symbol);
@@ -391,7 +388,7 @@ pub(super) fn keep_nearest<T>(
     symbol: impl Fn(&T) -> Symbol,
 ) {
     let nearness = |it: &T| {
-        shared_folders(program.source(source).path, program.source(symbol(it).source).path)
+        shared_folders(&program.source(source).path, &program.source(symbol(it).source).path)
     };
     let nearest = items.iter().map(nearness).max();
     items.retain(|it| Some(nearness(it)) == nearest);

@@ -10,7 +10,7 @@ mod overloads;
 mod platforms;
 mod types;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -18,8 +18,8 @@ use self::includes::Includes;
 use super::{FRIEND, UNNAMEABLE};
 use crate::facts::{DeclKind, ExprId, Flags, Name, Namespace};
 use crate::semantics::{
-    Argument, Call, CallSignature, Evaluator, Fit, LanguageOptions, Layout, Member, ModuleId,
-    NameRef, Platform, Program, Rules, Selection, SourceId, Symbol, Type,
+    Argument, Call, CallSignature, Description, Evaluator, Fit, LanguageOptions, Layout, Member,
+    ModuleId, NameRef, Platform, Program, Rules, Selection, SourceId, Symbol, Type,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
@@ -30,8 +30,7 @@ pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
         if let Some(path) = source.path.strip_prefix(layout.root) {
             layout.require(id, platforms::condition_of_path(path));
         }
-        let namespaces = source.facts.decls().filter(|(_, decl)| decl.kind == DeclKind::Module);
-        for (module, decl) in namespaces {
+        for &(module, decl) in &source.outline.modules {
             openings.entry((id, decl.name)).or_insert_with(Vec::new).push(id.symbol(module));
         }
     }
@@ -60,6 +59,10 @@ impl Rules for CRules {
             has_overloads: true,
             ..LanguageOptions::PLAIN
         }
+    }
+
+    fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
+        self.includes.describe(program, out);
     }
 
     fn import(&self, _: &mut Evaluator<'_>, _: SourceId, _: Name) -> Type {
@@ -153,7 +156,7 @@ impl Rules for CRules {
         &self,
         evaluator: &mut Evaluator<'_>,
         ty: &Type,
-    ) -> Option<Rc<CallSignature>> {
+    ) -> Option<Arc<CallSignature>> {
         let function = types::wrapped_function(evaluator.program, ty)?;
         evaluator.call_signature(&function)
     }

@@ -3,17 +3,16 @@
 //! Unlike in Java, a name that is found does not end the search. The first level with a candidate
 //! that suits the receiver and the arguments does.
 
-use super::properties::Accessors;
+use super::properties;
 use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::jvm::{COMPANION, OBJECT, members};
-use crate::name;
 use crate::semantics::{
-    Argument, Evaluator, Fit, Member, ModuleId, NameRef, Program, SourceId, Symbol, Type,
+    Argument, CycleRank, Evaluator, Fit, Member, Memo, ModuleId, NameRef, Program, SourceId,
+    Symbol, Type,
 };
 
-pub struct Search<'a> {
+pub struct Search {
     pub name_ref: NameRef,
-    pub accessors: &'a Accessors,
     /// What every file imports.
     pub default_package: Option<ModuleId>,
 }
@@ -31,7 +30,7 @@ struct Group {
     members: Vec<Member>,
 }
 
-impl Search<'_> {
+impl Search {
     /// Shows `accept` each level until it takes one. A doubtful level that it takes is kept only
     /// if it takes no sure one later. `receiver` is what stands before the dot.
     pub fn first(
@@ -154,14 +153,15 @@ impl Search<'_> {
     ) -> Vec<Member> {
         let program = evaluator.program;
         let mut members = Vec::new();
-        for decl in imports.map(|import| program.decl(import)) {
+        for import in imports {
+            let decl = program.decl(import);
             let name = match decl.kind {
                 DeclKind::Import => decl.label,
                 DeclKind::Glob => self.name_ref.name,
                 _ => continue,
             };
             let search = Search { name_ref: NameRef { name, ..self.name_ref }, ..*self };
-            match evaluator.value(self.name_ref.source, decl.ty) {
+            match evaluator.import_source(import) {
                 Type::Module(package) => members.extend(search.in_package(program, package)),
                 Type::Meta(class) => members.extend(search.in_type(evaluator, &class)),
                 _ => {}
@@ -181,13 +181,11 @@ impl Search<'_> {
     fn in_type(&self, evaluator: &mut Evaluator<'_>, receiver: &Type) -> Vec<Member> {
         let program = evaluator.program;
         let class = members::as_class(evaluator, self.name_ref.source, receiver);
-        let getter = self
-            .accessors
-            .getter(self.name_ref)
-            .filter(|_| self.name_ref.namespace == Namespace::Value);
+        let is_property = self.name_ref.namespace == Namespace::Value;
+        let getter =
+            is_property.then(|| properties::accessors(evaluator, self.name_ref).getter).flatten();
         let mut members = Vec::new();
-        for ancestor in evaluator.ancestors(&class).iter() {
-            let mut own = evaluator.own_members(ancestor, self.name_ref.name);
+        evaluator.find_member(&class, self.name_ref.name, |evaluator, ancestor, mut own| {
             own.retain(|member| self.wants(program, member.symbol));
             if let Some(getter) = getter.filter(|_| own.is_empty()) {
                 own = evaluator.own_members(ancestor, getter);
@@ -199,8 +197,11 @@ impl Search<'_> {
             if !own.is_empty() && (!members::is_object(program, ancestor) || is_in_any()) {
                 members.extend(own);
             }
+            None::<()>
+        });
+        for member in &mut members {
+            (member.bindings.this, member.is_bound) = (class.clone(), false);
         }
-        members.iter_mut().for_each(|member| member.bindings.this = class.clone());
         members
     }
 
@@ -252,15 +253,14 @@ pub fn implicit_receivers(evaluator: &mut Evaluator<'_>, scope: Symbol) -> Vec<T
     match decl.kind {
         DeclKind::Block => Vec::from_iter(evaluator.written_type(scope.source, decl.ty).known()),
         DeclKind::Type => {
-            let all =
-                evaluator.remember((scope, name!("<receivers>"), Namespace::Value), |evaluator| {
-                    let ancestors = evaluator.ancestors(&Type::This(scope));
-                    let classes = ancestors.iter().filter_map(Type::symbol);
-                    let companions = classes.filter_map(|class| companion_of(program, class));
-                    let own = evaluator.own_type(scope);
-                    Some(Type::Tuple(std::iter::once(own).chain(companions).collect()))
-                });
-            if let Some(Type::Tuple(all)) = all { all.to_vec() } else { Vec::new() }
+            static RECEIVERS: Memo<Vec<Type>> = Memo::new(CycleRank::Aggregate);
+            let receivers = evaluator.memoized(&RECEIVERS, scope, |evaluator| {
+                let ancestors = evaluator.ancestors(&Type::This(scope));
+                let classes = ancestors.iter().filter_map(Type::symbol);
+                let companions = classes.filter_map(|class| companion_of(program, class));
+                std::iter::once(evaluator.own_type(scope)).chain(companions).collect()
+            });
+            receivers.unwrap_or_default()
         }
         _ => Vec::new(),
     }

@@ -1,49 +1,59 @@
 //! Properties across the border: Java's getters as Kotlin reads them, and the reverse.
 
-use std::rc::Rc;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
 
 use super::levels::{self, Search};
 use crate::facts::{DeclKind, Flags, Name, Namespace};
 use crate::lang::jvm::{FACADE, OBJECT, is_kotlin, members};
 use crate::name;
-use crate::semantics::{CallSignature, Evaluator, Layout, Member, NameRef, Symbol, Type};
+use crate::semantics::{
+    CallSignature, CycleRank, Evaluator, Member, Memo, NameRef, Subject, Symbol, Type,
+};
 
-/// The names under which reading a property may run a function.
-#[derive(Default)]
+/// The functions that reading a property of one name may run.
+#[derive(Clone, Copy, Default)]
 pub struct Accessors {
-    /// By property, the name of its Java getter.
-    getters: FxHashMap<Name, Name>,
-    /// Kotlin's properties with written accessors.
-    written: FxHashSet<Name>,
+    /// The name of its Java getter.
+    pub getter: Option<Name>,
+    /// Some Kotlin property of that name has a written accessor.
+    is_written: bool,
 }
 
 impl Accessors {
-    pub fn new(layout: &Layout<'_, '_>) -> Accessors {
-        let mut accessors = Accessors::default();
-        if !layout.sources().any(|(_, it)| it.file.is_some() && is_kotlin(it.facts)) {
-            return accessors;
-        }
-        for (_, source) in layout.sources() {
-            for (_, decl) in source.facts.decls().filter(|(_, it)| it.kind == DeclKind::Function) {
-                if decl.is(Flags::GETTER) {
-                    accessors.written.insert(decl.name);
-                } else if !is_kotlin(source.facts) && decl.label.is_empty() {
-                    accessors.getters.extend(property_of(decl.name).map(|it| (it, decl.name)));
-                }
-            }
-        }
-        accessors
+    pub fn may_run_code(self) -> bool {
+        self.is_written || self.getter.is_some()
     }
+}
 
-    pub fn getter(&self, name_ref: NameRef) -> Option<Name> {
-        self.getters.get(&name_ref.name).copied()
-    }
+pub fn accessors(
+    evaluator: &mut Evaluator<'_>,
+    NameRef { source, name, .. }: NameRef,
+) -> Accessors {
+    static ACCESSORS: Memo<Accessors> = Memo::new(CycleRank::Aggregate);
+    let (program, family) = (evaluator.program, evaluator.program.source(source).family);
+    let functions = |name| {
+        let namesakes = program.declarations_named(family, name);
+        namesakes.filter(|&it| program.decl(it).kind == DeclKind::Function)
+    };
+    let is_java_getter =
+        |it: Symbol| !is_kotlin(program.facts(it.source)) && program.decl(it).label.is_empty();
+    let find = |_: &mut Evaluator<'_>| Accessors {
+        getter: getter_names(name).find(|&getter| functions(getter).any(is_java_getter)),
+        is_written: functions(name).any(|it| program.decl(it).is(Flags::GETTER)),
+    };
+    evaluator.memoized(&ACCESSORS, Subject::Name { family, name }, find).unwrap_or_default()
+}
 
-    pub fn may_run_code(&self, property: Name) -> bool {
-        self.written.contains(&property) || self.getters.contains_key(&property)
-    }
+/// `getUrlPath` and `getURLPath` for `urlPath`, and `isOpen` for itself.
+fn getter_names(property: Name) -> impl Iterator<Item = Name> {
+    let text = property.as_str();
+    let first_word = text.bytes().take_while(u8::is_ascii_lowercase).count();
+    let with_capitals = move |count: usize| {
+        let (first, rest) = text.split_at_checked(count)?;
+        Some(Name::new(&format!("get{}{rest}", first.to_ascii_uppercase())))
+    };
+    let candidates = [Some(property), with_capitals(1), with_capitals(first_word)];
+    candidates.into_iter().flatten().filter(move |&getter| property_of(getter) == Some(property))
 }
 
 /// `url` for `getURL` or `setUrl`, and `isOpen` for itself.
@@ -64,7 +74,7 @@ fn property_of(accessor: Name) -> Option<Name> {
 /// The property that Kotlin code names.
 pub fn find(
     evaluator: &mut Evaluator<'_>,
-    search: &Search<'_>,
+    search: &Search,
     receiver: Option<&Type>,
 ) -> Option<Member> {
     let program = evaluator.program;
@@ -140,22 +150,20 @@ fn of_file(found: &[Member], class: Option<Symbol>) -> Vec<Member> {
 fn accessor(evaluator: &mut Evaluator<'_>, holder: &Type, name_ref: NameRef) -> Option<Type> {
     let program = evaluator.program;
     let name = property_of(name_ref.name).filter(|_| name_ref.namespace == Namespace::Callable)?;
-    let candidates: Vec<Member> = match holder {
-        Type::Module(package) => {
-            program.module_members(*package, name).iter().map(|&it| it.into()).collect()
-        }
-        _ => {
-            let ancestors = evaluator.ancestors(holder);
-            ancestors.iter().flat_map(|it| evaluator.own_members(it, name)).collect()
-        }
-    };
-    let property = candidates.into_iter().find(|member| {
+    let is_property = |member: &Member| {
         let decl = program.decl(member.symbol);
         is_kotlin(program.facts(member.symbol.source))
             && (decl.kind == DeclKind::Variable || decl.is(Flags::GETTER))
-    })?;
+    };
+    let property = match holder {
+        Type::Module(package) => {
+            program.module_members(*package, name).iter().map(|&it| it.into()).find(is_property)
+        }
+        _ => evaluator
+            .find_member(holder, name, |_, _, members| members.into_iter().find(is_property)),
+    }?;
     let symbol = property.symbol;
     let signature =
         CallSignature { parameters: Default::default(), result: type_of(evaluator, property) };
-    Some(Type::Slot(symbol, Rc::new(Type::Function(Rc::new(signature)))))
+    Some(Type::Slot(symbol, Arc::new(Type::Function(Arc::new(signature)))))
 }

@@ -11,7 +11,7 @@ use crate::semantics::{Call, Evaluator, Fit, Member, NameRef, Program, SourceId,
 /// What the name of a property, object or class stands for.
 pub fn value(
     evaluator: &mut Evaluator<'_>,
-    search: &Search<'_>,
+    search: &Search,
     receiver: Option<&Type>,
 ) -> Option<Type> {
     if let Some(property) = properties::find(evaluator, search, receiver) {
@@ -37,7 +37,7 @@ pub fn value(
 /// The functions that `call` chooses among. `callee` is the class of that name, if there is one.
 pub fn callable(
     evaluator: &mut Evaluator<'_>,
-    search: &Search<'_>,
+    search: &Search,
     callee: &Type,
     call: Call,
 ) -> Option<Type> {
@@ -81,7 +81,7 @@ fn is_operator_by_chance(program: &Program<'_>, level: &Level) -> bool {
 /// The `invoke` operator that a call of the value `callee` runs.
 fn invoke_of(
     evaluator: &mut Evaluator<'_>,
-    search: &Search<'_>,
+    search: &Search,
     callee: &Type,
     call: Call,
 ) -> Option<Member> {
@@ -93,7 +93,7 @@ fn invoke_of(
 }
 
 /// The operator of the tree that `call` runs, if it calls an object rather than a function.
-pub fn invoked(evaluator: &mut Evaluator<'_>, search: &Search<'_>, call: Call) -> Option<Type> {
+pub fn invoked(evaluator: &mut Evaluator<'_>, search: &Search, call: Call) -> Option<Type> {
     evaluator.selected(call).is_empty().then_some(())?;
     let written = evaluator.call_parts(call).0;
     let callee = match evaluator.value(call.source, written) {
@@ -110,7 +110,7 @@ pub fn invoked(evaluator: &mut Evaluator<'_>, search: &Search<'_>, call: Call) -
 /// The property or local that has the callee's name.
 fn namesake_value(
     evaluator: &mut Evaluator<'_>,
-    search: &Search<'_>,
+    search: &Search,
     receiver: Option<&Type>,
 ) -> Option<Type> {
     let search = Search {
@@ -124,7 +124,7 @@ fn namesake_value(
 /// A value that can be called, or else an outside function.
 fn instead_of_function(
     evaluator: &mut Evaluator<'_>,
-    search: &Search<'_>,
+    search: &Search,
     receiver: Option<&Type>,
     call: Call,
 ) -> Option<Type> {
@@ -157,7 +157,7 @@ fn outside_import(evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Ty
     let mut imports = imports.filter(|&it| program.decl(it).kind == DeclKind::Import);
     imports.find_map(|import| {
         let decl = program.decl(import);
-        let is_declared = match evaluator.value(import.source, decl.ty) {
+        let is_declared = match evaluator.import_source(import) {
             Type::Module(package) => !program.module_members(package, decl.label).is_empty(),
             from => matches!(from, Type::Meta(_)),
         };
@@ -185,13 +185,13 @@ fn written_receiver(
 /// The functions that `operation` takes from the name or member `named`.
 pub fn referred(
     evaluator: &mut Evaluator<'_>,
-    search: &Search<'_>,
+    search: &Search,
     operation: Name,
     named: ExprId,
 ) -> Option<Type> {
     let (program, name_ref) = (evaluator.program, search.name_ref);
     if operation != name!("functions") {
-        search.accessors.may_run_code(name_ref.name).then_some(())?;
+        properties::accessors(evaluator, name_ref).may_run_code().then_some(())?;
         let receiver = written_receiver(evaluator, name_ref.source, named);
         let property = properties::find(evaluator, search, receiver.as_ref())?;
         let is_sure =

@@ -1,12 +1,13 @@
 //! Dispatch edges from a method to those that override or implement it.
 
-use super::links::Output;
-use super::{Evaluator, Member, SourceId, Symbol, Type, Types};
-use crate::facts::{DeclKind, Flags};
+use super::Linker;
+use crate::facts::{DeclKind, Flags, Namespace};
 use crate::graph::Reason;
+use crate::semantics::{Member, Symbol, Type, Types};
 
-impl Evaluator<'_> {
-    pub(super) fn link_overrides(&mut self, source: SourceId, output: &mut Output) {
+impl Linker<'_> {
+    pub(super) fn link_overrides(&mut self) {
+        let source = self.source;
         let program = self.program;
         if !program.rules(source).options().overrides_by_name {
             return;
@@ -15,12 +16,12 @@ impl Evaluator<'_> {
             let owner = source.symbol(id);
             let inherited: Types = match decl.kind {
                 DeclKind::Type => {
-                    let own_type = self.own_type(owner);
-                    self.ancestors(&own_type).iter().skip(1).cloned().collect()
+                    let own_type = self.evaluator.own_type(owner);
+                    self.evaluator.ancestors(&own_type).iter().skip(1).cloned().collect()
                 }
                 DeclKind::Extension => {
-                    let traits = Type::Intersection(self.bases(owner));
-                    self.ancestors(&traits)
+                    let traits = Type::Intersection(self.evaluator.bases(owner));
+                    self.evaluator.ancestors(&traits)
                 }
                 _ => continue,
             };
@@ -29,11 +30,11 @@ impl Evaluator<'_> {
             }
             for method in program.children(owner) {
                 if self.may_override(method) {
-                    self.link_override(method, &inherited, output);
+                    self.link_override(method, &inherited);
                 }
             }
             if decl.kind == DeclKind::Type && !decl.is(Flags::INTERFACE) {
-                self.link_inherited_implementations(owner, output);
+                self.link_inherited_implementations(owner);
             }
         }
     }
@@ -45,7 +46,7 @@ impl Evaluator<'_> {
     }
 
     /// Links from the nearest overridden methods only: dispatch goes on from theirs.
-    fn link_override(&mut self, method: Symbol, inherited: &[Type], output: &mut Output) {
+    fn link_override(&mut self, method: Symbol, inherited: &[Type]) {
         let program = self.program;
         let mut covered: Vec<Symbol> = Vec::new();
         let mut is_hook = false;
@@ -55,18 +56,19 @@ impl Evaluator<'_> {
             }
             let is_unknown_type = matches!(ancestor, Type::External(..));
             is_hook |= is_unknown_type && !program.decl(method).is(Flags::PRIVATE);
-            for base in self.own_members(ancestor, program.decl(method).name) {
+            for base in self.evaluator.own_members(ancestor, program.decl(method).name) {
                 if self.is_overridden_by(&base, method) {
                     is_hook |= program.is_library(base.symbol);
-                    self.link_dispatch(base.symbol, method, output);
-                    covered.extend(self.ancestors(ancestor).iter().filter_map(Type::symbol));
+                    self.link_dispatch(base.symbol, method);
+                    covered
+                        .extend(self.evaluator.ancestors(ancestor).iter().filter_map(Type::symbol));
                 }
             }
         }
         // What it says it overrides is then outside the tree.
         is_hook |= covered.is_empty() && program.decl(method).is(Flags::OVERRIDE);
         if is_hook {
-            output.hooks.extend(self.landings(method, method.source));
+            self.hooks.extend(self.evaluator.definitions(method, method.source));
         }
     }
 
@@ -75,33 +77,33 @@ impl Evaluator<'_> {
         let is_member = program.decl(program.parent(base.symbol)).kind == DeclKind::Type;
         let is_function_field = program.decl(base.symbol).kind == DeclKind::Variable
             && matches!(
-                self.meaning_of(base.clone(), crate::facts::Namespace::Value),
+                self.evaluator.meaning_of(base.clone(), Namespace::Value),
                 Some(Type::Slot(..))
             );
         is_member
             && (is_function_field
                 || self.may_override(base.symbol)
-                    && program.rules(method.source).overrides(self, method, base))
+                    && program.rules(method.source).overrides(&mut self.evaluator, method, base))
     }
 
     /// In `class C extends B implements I`, a method of B may implement one of I.
-    fn link_inherited_implementations(&mut self, class: Symbol, output: &mut Output) {
+    fn link_inherited_implementations(&mut self, class: Symbol) {
         let program = self.program;
-        let bases = self.bases(class);
+        let bases = self.evaluator.bases(class);
         let is_interface =
             |ty: &Type| ty.symbol().is_some_and(|it| program.decl(it).is(Flags::INTERFACE));
         let Some(superclass) = bases.iter().find(|base| !is_interface(base)) else { return };
-        let lineage = self.ancestors(superclass);
+        let lineage = self.evaluator.ancestors(superclass);
         let interfaces =
             Type::Intersection(bases.iter().filter(|it| is_interface(it)).cloned().collect());
-        for interface in self.ancestors(&interfaces).iter() {
+        for interface in self.evaluator.ancestors(&interfaces).iter() {
             let Some(symbol) = interface.symbol() else { continue };
             if lineage.iter().any(|ancestor| ancestor.symbol() == Some(symbol)) {
                 continue;
             }
             for required in program.children(symbol) {
                 let name = program.decl(required).name;
-                let members = self.own_members(interface, name);
+                let members = self.evaluator.own_members(interface, name);
                 let Some(required) = members.iter().find(|it| it.symbol == required) else {
                     continue;
                 };
@@ -112,19 +114,19 @@ impl Evaluator<'_> {
                 let found = methods
                     .find(|&it| self.may_override(it) && self.is_overridden_by(required, it));
                 if let Some(method) = found.filter(|&it| program.parent(it) != class) {
-                    self.link_dispatch(required.symbol, method, output);
+                    self.link_dispatch(required.symbol, method);
                 }
             }
         }
     }
 
-    fn link_dispatch(&mut self, base: Symbol, method: Symbol, output: &mut Output) {
+    fn link_dispatch(&mut self, base: Symbol, method: Symbol) {
         if self.program.is_library(method) {
             return;
         }
-        for from in self.landings(base, base.source) {
-            for to in self.landings(method, method.source) {
-                output.links.push(self.dispatch(from, to, Reason::Implements));
+        for from in self.evaluator.definitions(base, base.source) {
+            for to in self.evaluator.definitions(method, method.source) {
+                self.links.push(self.program.dispatch(from, to, Reason::Implements));
             }
         }
     }

@@ -1,0 +1,78 @@
+//! The little that is needed of every file in order to link any one. The rest of a file's facts is
+//! loaded only when a lookup leads there.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Decl, DeclId, DeclKind, Expr, FileFacts, Name};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Summary {
+    pub outline: Outline,
+    /// The paths that it imports.
+    pub imports: Vec<Name>,
+    /// One entry for each name that it declares, in order.
+    pub names: Vec<DeclaredName>,
+    pub has_extensions: bool,
+}
+
+/// All that decides which modules a file opens and which files it can see. It holds no lines and no
+/// expressions, so most edits leave it equal.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    pub file: Decl,
+    /// Its module declarations.
+    pub modules: Vec<(DeclId, Decl)>,
+    notes: Vec<(Name, Name)>,
+}
+
+/// The hash of a name. Its lowest bit says that the name is a member of a module.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct DeclaredName(#[serde(with = "postcard::fixint::le")] pub u32);
+
+impl DeclaredName {
+    pub fn new(name: Name, is_module_member: bool) -> DeclaredName {
+        DeclaredName(name.stable_hash(0) as u32 & !1 | u32::from(is_module_member))
+    }
+
+    /// Whether a file with this entry may have the declaration that `wanted` asks for.
+    pub fn satisfies(self, wanted: DeclaredName) -> bool {
+        self == wanted || self.0 == wanted.0 | 1
+    }
+}
+
+impl Summary {
+    pub fn of(facts: &FileFacts) -> Summary {
+        let named = facts.decls().skip(1).filter(|(_, decl)| decl.is_named());
+        let mut names: Vec<DeclaredName> = named
+            .map(|(id, decl)| DeclaredName::new(decl.name, facts.is_module_member(id)))
+            .collect();
+        names.sort_unstable();
+        // Of two entries for one name, the member's comes second and satisfies both.
+        names.dedup_by(|next, kept| next.satisfies(*kept).then(|| *kept = *next).is_some());
+        names.shrink_to_fit();
+
+        let imports = facts.exprs().filter_map(|expr| match expr {
+            Expr::Import(path) => Some(path),
+            _ => None,
+        });
+        let modules = facts.decls().filter(|(_, decl)| decl.kind == DeclKind::Module);
+        Summary {
+            outline: Outline {
+                file: facts.decl(DeclId::FILE).header(),
+                modules: modules.map(|(id, decl)| (id, decl.header())).collect(),
+                notes: facts.notes.clone(),
+            },
+            imports: imports.collect(),
+            names,
+            has_extensions: facts.decls().any(|(_, decl)| decl.kind == DeclKind::Extension),
+        }
+    }
+}
+
+impl Outline {
+    /// The values noted under `key`.
+    pub fn noted(&self, key: &str) -> impl Iterator<Item = Name> {
+        let key = Name::new(key);
+        self.notes.iter().filter(move |note| note.0 == key).map(|note| note.1)
+    }
+}

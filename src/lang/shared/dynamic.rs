@@ -1,0 +1,138 @@
+//! What languages share whose types are optional: members in any order of lookup, names outside the
+//! tree, narrowing, and overload signatures in front of one implementation.
+//!
+//! A module or class outside the tree is a [`Type::Meta`] of its [`Type::External`] name, and a value
+//! of such a class is the bare name. Nothing is known of that value's fields.
+
+use crate::facts::{Decl, DeclId, DeclKind, ExprId, Flags, Name, Namespace};
+use crate::name;
+use crate::semantics::{Call, Evaluator, Member, NameRef, Selection, SourceId, Symbol, Type};
+
+/// The member that the nearest ancestor declares, among the declarations that `keep` passes.
+pub fn nearest_member(
+    evaluator: &mut Evaluator<'_>,
+    receiver: &Type,
+    name_ref: NameRef,
+    keep: impl Fn(&Decl) -> bool,
+) -> Option<Type> {
+    let program = evaluator.program;
+    evaluator.find_member(receiver, name_ref.name, |evaluator, _, members| {
+        let kept = members.into_iter().filter(|it| keep(program.decl(it.symbol)));
+        evaluator.meaning(kept, name_ref)
+    })
+}
+
+/// A member that nothing declares, if it must lie outside the tree and has a name there.
+pub fn undeclared_member(
+    evaluator: &mut Evaluator<'_>,
+    receiver: &Type,
+    name_ref: NameRef,
+) -> Option<Type> {
+    let is_named = match receiver {
+        Type::Meta(ty) => matches!(**ty, Type::External(..)),
+        _ => matches!(receiver, Type::Module(_)),
+    };
+    match name_ref.namespace {
+        Namespace::Callable => evaluator.external_member(receiver, name_ref),
+        _ if is_named => evaluator.external_member(receiver, name_ref).map(Type::meta),
+        _ => None,
+    }
+}
+
+/// The method `name` of `receiver`, for a construct in `source` that runs it.
+pub fn method(
+    evaluator: &mut Evaluator<'_>,
+    source: SourceId,
+    receiver: &Type,
+    name: Name,
+) -> Option<Type> {
+    let name_ref = NameRef::at(source.symbol(DeclId::FILE), name, Namespace::Callable);
+    nearest_member(evaluator, receiver, name_ref, |decl| decl.kind == DeclKind::Function)
+}
+
+/// What that method gives, whatever its arguments.
+pub fn method_result(
+    evaluator: &mut Evaluator<'_>,
+    source: SourceId,
+    receiver: &Type,
+    name: Name,
+) -> Option<Type> {
+    let found = method(evaluator, source, receiver, name)?;
+    evaluator.call_signature(&found)?.result.clone().known()
+}
+
+/// Evaluates the operations that mean the same in all these languages: `super` of a value, and
+/// `narrow` and `exclude` of a value by a class, a tuple of classes or a type guard's result.
+pub fn shared_operation(
+    evaluator: &mut Evaluator<'_>,
+    source: SourceId,
+    operation: Name,
+    operands: &[ExprId],
+) -> Option<Type> {
+    let holds = match operation.as_str() {
+        "super" => {
+            return Some(Type::Labelled(operation, evaluator.value(source, operands[0]).into()));
+        }
+        "narrow" => true,
+        "exclude" => false,
+        _ => return None,
+    };
+    let (value, test) =
+        (evaluator.value(source, operands[0]), evaluator.value(source, operands[1]));
+    let tested = tested_type(&test);
+    if !tested.is_known() {
+        return Some(value);
+    }
+    let kept = value.alternatives().iter().filter(|alternative| {
+        let (program, ancestors) = (evaluator.program, evaluator.ancestors(alternative));
+        let is_tested =
+            |ty| tested.alternatives().iter().any(|it| program.head(it) == program.head(ty));
+        ancestors.iter().any(is_tested) == holds
+    });
+    let kept = Type::union(kept.cloned()).known();
+    Some(kept.unwrap_or(if holds { tested } else { value }))
+}
+
+/// The overload signature that suits a call. The choice is only in doubt where no
+/// implementation follows, since they all land on that.
+pub fn select_signature(evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
+    let program = evaluator.program;
+    let is_signature = |member: &&Member| program.decl(member.symbol).is(Flags::FORWARD);
+    let signatures: Vec<Member> = found.iter().filter(is_signature).cloned().collect();
+    if signatures.is_empty() || found.len() == 1 {
+        return Selection { functions: found.to_vec(), ..Selection::default() };
+    }
+    let arguments = evaluator.arguments(call);
+    let best = evaluator.best_overload(&arguments, &signatures).unwrap_or_else(|| Selection {
+        functions: found[found.len() - 1..].to_vec(),
+        is_overloaded: true,
+        is_doubtful: true,
+    });
+    match signatures.len() == found.len() {
+        true => best,
+        false => Selection { functions: best.functions, ..Selection::default() },
+    }
+}
+
+/// The function with a body that follows an overload signature, if one does.
+pub fn implementation_after(evaluator: &Evaluator<'_>, signature: Symbol) -> Vec<Symbol> {
+    let (program, written) = (evaluator.program, evaluator.program.decl(signature));
+    let parent = program.parent(signature);
+    let in_module = program.modules.opened_by(parent);
+    let members = in_module.map_or(&[][..], |it| program.module_members(it, written.name));
+    let mut namesakes = program.children_named(parent, written.name).chain(members.iter().copied());
+    let found = namesakes.find(|&namesake| {
+        let decl = program.decl(namesake);
+        namesake > signature && decl.kind == DeclKind::Function && !decl.is(Flags::FORWARD)
+    });
+    Vec::from_iter(found)
+}
+
+fn tested_type(test: &Type) -> Type {
+    match test {
+        Type::Meta(class) => (**class).clone(),
+        Type::Labelled(label, guarded) if *label == name!("is") => (**guarded).clone(),
+        Type::Tuple(tests) | Type::Union(tests) => Type::union(tests.iter().map(tested_type)),
+        _ => Type::Unknown,
+    }
+}

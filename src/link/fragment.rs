@@ -1,0 +1,185 @@
+//! Writes a file's functions and links as a fragment of the graph.
+
+use rustc_hash::FxHashMap;
+
+use super::Linker;
+use super::functions::{namesake_key, top_level_tags};
+use crate::facts::{DeclId, Name};
+use crate::graph::{
+    CallSite, Confidence, EdgeKind, FileId, Fragment, FragmentBuilder, FunctionId, Identity,
+    Location, NewFunction, Reason, Skipped, Standing, Tags,
+};
+use crate::semantics::{Link, Program, SourceId, Symbol, Target};
+
+pub(super) struct FragmentWriter<'p> {
+    program: &'p Program<'p>,
+    /// From the root.
+    path: &'p str,
+    /// A library file is no file of the graph.
+    file: Option<FileId>,
+    builder: FragmentBuilder,
+    /// By family, since an external name means another function in each.
+    ids: FxHashMap<(usize, Target), FunctionId>,
+}
+
+impl<'p> FragmentWriter<'p> {
+    pub fn new(program: &'p Program<'p>, source: SourceId) -> FragmentWriter<'p> {
+        let (source, facts) = (program.source(source), program.facts(source));
+        let path = program.relative(&source.path);
+        let mut builder = FragmentBuilder::default();
+        let file = (!source.is_library).then(|| {
+            let report = builder.graph.report();
+            report.files_with_syntax_errors = u32::from(facts.has_syntax_errors);
+            let skipped = facts.problem.clone().map(|cause| Skipped { path: path.into(), cause });
+            report.skipped.extend(skipped);
+            builder.graph.add_file(path, source.language, facts.line_count)
+        });
+        FragmentWriter { program, path, file, builder, ids: FxHashMap::default() }
+    }
+
+    pub fn add_functions(&mut self, linker: &mut Linker<'_>) {
+        let Some(file) = self.file else { return };
+        for (id, _) in linker.facts().decls() {
+            let symbol = linker.source.symbol(id);
+            if let Some(tags) = linker.function_tags(symbol) {
+                let standing = linker.evaluator.standing([Name::EMPTY; 2], symbol);
+                self.add_function(symbol, file, tags, standing);
+            }
+        }
+        let top_level = linker.source.symbol(DeclId::FILE);
+        if linker
+            .links
+            .iter()
+            .any(|it| [it.caller, it.callee].contains(&Target::Declared(top_level)))
+        {
+            self.add_top_level(top_level, file);
+        }
+    }
+
+    fn add_function(&mut self, symbol: Symbol, file: FileId, tags: Tags, standing: Standing) {
+        let program = self.program;
+        let (source, decl) = (program.source(symbol.source), program.decl(symbol));
+        let (aliases, named_tags): (Vec<&str>, _) =
+            decl.tags.as_str().lines().partition(|it| it.starts_with('='));
+        let aliases: Vec<&str> = aliases.iter().map(|alias| &alias[1..]).collect();
+        let (qualified, package) = program.qualified_and_package(symbol);
+        let [outer, own] = program.guard(symbol);
+        let function = NewFunction {
+            name: decl.name.as_str(),
+            qualified: &qualified,
+            package: package.as_str(),
+            parameters: &format!("({})", decl.label),
+            alias: &aliases.join(", "),
+            condition: outer.and(own.as_str()).as_str(),
+            language: source.language,
+            location: Some(Location { file, line: decl.line }),
+            end_line: decl.end_line,
+            tags,
+            named_tags: &named_tags,
+            ..NewFunction::default()
+        };
+        let namesakes = namesake_key(program, symbol, &qualified);
+        let identity = Identity { key: program.identity(symbol), namesakes, standing };
+        let id = self.builder.add_function(function, identity);
+        self.ids.insert((source.family, Target::Declared(symbol)), id);
+    }
+
+    fn add_top_level(&mut self, symbol: Symbol, file: FileId) {
+        let (source, name) = (self.program.source(symbol.source), "<top level>");
+        let function = NewFunction {
+            name,
+            qualified: &format!("{}:{name}", self.path),
+            package: self.path,
+            language: source.language,
+            location: Some(Location { file, line: 1 }),
+            end_line: source.facts().line_count,
+            tags: top_level_tags(self.program, symbol),
+            ..NewFunction::default()
+        };
+        // A file's declaration bears the name of its package, which a function may share.
+        let key = !self.program.identity(symbol);
+        let identity = Identity { key, namesakes: key, standing: Standing::Compiled };
+        let id = self.builder.add_function(function, identity);
+        self.ids.insert((source.family, Target::Declared(symbol)), id);
+    }
+
+    /// Comes after the functions of every source of the file.
+    pub fn add_links(&mut self, linker: &mut Linker<'_>) {
+        for hook in std::mem::take(&mut linker.hooks) {
+            if let Some(function) = self.id_of(Target::Declared(hook), linker.source) {
+                self.builder.add_hook(function);
+            }
+        }
+        for mut link in std::mem::take(&mut linker.links) {
+            // With no candidate in the tree, what could not be bound must be outside it.
+            if let Target::Unresolved(name) = link.callee
+                && link.reason != Reason::FunctionValue
+                && !linker.has_candidate(name)
+            {
+                let is_certain = link.reason == Reason::UnknownName;
+                link.confidence = if is_certain { Confidence::Exact } else { Confidence::Likely };
+                (link.callee, link.reason) = (Target::External(name), Reason::Outside);
+            }
+            self.add_link(link, linker.source);
+        }
+    }
+
+    fn add_link(&mut self, link: Link, source: SourceId) -> Option<()> {
+        let Link { line, byte_column, kind, confidence, reason, .. } = link;
+        if reason.follows_from_declarations() && !matches!(link.callee, Target::Declared(_)) {
+            return None;
+        }
+        let (caller, callee) = (self.id_of(link.caller, source)?, self.id_of(link.callee, source)?);
+        let note = self.builder.graph.text(link.note.as_str());
+        let location = Location { file: self.file.unwrap_or_default(), line };
+        let site = CallSite { location, byte_column, kind, confidence, reason, note };
+        match kind {
+            EdgeKind::Dispatch => self.builder.add_dispatch(caller, callee, site),
+            _ => self.builder.graph.add_call(caller, callee, site),
+        }
+        Some(())
+    }
+
+    /// `None` for a declaration of this file that is no function of the graph.
+    fn id_of(&mut self, target: Target, used_in: SourceId) -> Option<FunctionId> {
+        let (program, user) = (self.program, self.program.source(used_in));
+        let family = match target {
+            Target::Declared(symbol) => program.source(symbol.source).family,
+            _ => user.family,
+        };
+        if let Some(&id) = self.ids.get(&(family, target)) {
+            return Some(id);
+        }
+        let new = NewFunction { language: user.language, ..NewFunction::default() };
+        let seed = 2 * family as u64;
+        let id = match target {
+            Target::Declared(symbol) if program.source(symbol.source).path == user.path => {
+                return None;
+            }
+            Target::Declared(symbol) => self.builder.import(program.identity(symbol)),
+            Target::External(name) => {
+                let separator = program.rules(used_in).options().separator;
+                let function = external(name.as_str(), separator, new);
+                self.builder.add_shared(function, name.stable_hash(seed))
+            }
+            Target::Unresolved(name) => {
+                let (key, name) = (name.stable_hash(seed + 1), name.as_str());
+                let function = NewFunction { name, qualified: name, tags: Tags::UNRESOLVED, ..new };
+                self.builder.add_shared(function, key)
+            }
+        };
+        self.ids.insert((family, target), id);
+        Some(id)
+    }
+
+    pub fn finish(self) -> Fragment {
+        self.builder.finish()
+    }
+}
+
+fn external<'a>(qualified: &'a str, separator: &str, new: NewFunction<'a>) -> NewFunction<'a> {
+    let (owner, name) = qualified.rsplit_once(separator).unwrap_or(("", qualified));
+    // An outside function is best known with its owner: `fmt.Println`.
+    let package = owner.rsplit_once(separator).or(owner.rsplit_once('/')).map_or("", |it| it.0);
+    NewFunction { name, qualified, package, tags: Tags::EXTERNAL, ..new }
+}

@@ -1,0 +1,76 @@
+//! One file's facts to its fragment of the graph.
+//!
+//! [`link_file`] is pure: its result depends only on the file and on the names that it reports
+//! having read. So any file can be linked alone, on any thread, and need not be linked again until
+//! one of those names changes.
+
+mod fragment;
+mod functions;
+mod overrides;
+mod sites;
+
+use crate::facts::FileFacts;
+use crate::graph::Fragment;
+use crate::semantics::{
+    Database, Dependency, Evaluator, Link, NameHash, Program, SourceId, Symbol,
+};
+use fragment::FragmentWriter;
+
+pub struct LinkedFile {
+    pub fragment: Fragment,
+    /// Every name that was looked up for it, found or not, in order of hash.
+    pub names_read: Vec<NameHash>,
+}
+
+/// How much of the graph to make.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// The functions alone, which is quick and enough to search.
+    Functions,
+    Calls,
+}
+
+/// Links the file whose own source is `file`, with any that it embeds.
+pub fn link_file(database: &Database, file: SourceId, extent: Extent) -> LinkedFile {
+    let program = Program::new(database);
+    let sources = std::iter::successors(Some(file), |&it| program.embedded_in(it));
+    let mut linkers: Vec<Linker<'_>> = sources.map(|it| Linker::new(&program, it)).collect();
+    if extent == Extent::Calls {
+        linkers.iter_mut().for_each(Linker::link);
+    }
+    let mut writer = FragmentWriter::new(&program, file);
+    linkers.iter_mut().for_each(|linker| writer.add_functions(linker));
+    linkers.iter_mut().for_each(|linker| writer.add_links(linker));
+    LinkedFile { fragment: writer.finish(), names_read: program.names_read() }
+}
+
+/// Gathers the links of one source.
+struct Linker<'p> {
+    program: &'p Program<'p>,
+    source: SourceId,
+    evaluator: Evaluator<'p>,
+    links: Vec<Link>,
+    /// Functions that something outside the tree may call.
+    hooks: Vec<Symbol>,
+}
+
+impl<'p> Linker<'p> {
+    fn new(program: &'p Program<'p>, source: SourceId) -> Linker<'p> {
+        program.depend_on(Dependency::File(source));
+        let evaluator = Evaluator::new(program, source);
+        Linker { program, source, evaluator, links: Vec::new(), hooks: Vec::new() }
+    }
+
+    fn link(&mut self) {
+        if !self.program.source(self.source).is_library {
+            self.facts().sites().iter().for_each(|site| self.link_site(site));
+            self.link_overrides();
+        }
+        let rules = self.program.rules(self.source);
+        rules.more_links(&mut self.evaluator, self.source, &mut self.links);
+    }
+
+    fn facts(&self) -> &'p FileFacts {
+        self.program.facts(self.source)
+    }
+}

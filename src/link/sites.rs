@@ -1,0 +1,213 @@
+//! Turns a source's sites into links: its calls, references and stores.
+
+use smallvec::SmallVec;
+
+use super::Linker;
+use crate::facts::{DeclKind, Expr, ExprId, FileFacts, Flags, Name, Site, SiteKind};
+use crate::graph::{Confidence, EdgeKind, Reason};
+use crate::semantics::{Call, Callee, Link, NameRef, Symbol, Target, Type};
+
+impl Linker<'_> {
+    pub(super) fn link_site(&mut self, site: &Site) {
+        let (source, link) = (self.source, Link::at(self.source, site));
+        match site.kind {
+            SiteKind::Call => self.link_call(site, Link { kind: EdgeKind::Call, ..link }),
+            SiteKind::Implicit => {
+                for function in self.evaluator.selected(Call { source, expr: site.expr }) {
+                    if !self.program.is_library(function.symbol) {
+                        let link = Link { reason: Reason::Implicit, ..link };
+                        self.link_functions([function.symbol], site, link);
+                    }
+                }
+            }
+            SiteKind::Reference => {
+                if let Type::Functions(members) = self.evaluator.value_or_slot(source, site.expr) {
+                    self.link_functions(members.iter().map(|it| it.symbol), site, link);
+                }
+            }
+            SiteKind::Store => self.link_store(site, link),
+        }
+    }
+
+    fn link_call(&mut self, site: &Site, link: Link) {
+        let call = Call { source: self.source, expr: site.expr };
+        let resolved = self.evaluator.resolve(call);
+        let written = self.evaluator.call_parts(call).0;
+        let (reason, note) = self.reason(written);
+        let link = match resolved.is_guess {
+            true => Link { confidence: Confidence::Likely, reason: Reason::OnlyMethod, ..link },
+            false if resolved.callees.len() > 1 => {
+                Link { confidence: Confidence::Likely, reason, note, ..link }
+            }
+            false => Link { reason, note, ..link },
+        };
+        for callee in &resolved.callees {
+            self.link_callee(callee, written, site, link);
+        }
+    }
+
+    fn link_callee(&mut self, callee: &Callee, written: ExprId, site: &Site, mut link: Link) {
+        let facts = self.program.facts(self.source);
+        let selection = &callee.selection;
+        let reason = match &callee.runs {
+            Type::Functions(_) if !selection.functions.is_empty() => {
+                if selection.is_doubtful {
+                    (link.confidence, link.reason) = (Confidence::Likely, Reason::DoubtfulOverload);
+                    link.note = Name::EMPTY;
+                } else if let Type::Meta(_) = callee.written {
+                    (link.reason, link.note) = (Reason::Constructor, Name::EMPTY);
+                } else if link.reason == Reason::HeldInLocal {
+                    // The local may have been given another function since.
+                    link.confidence = Confidence::Likely;
+                } else if selection.is_overloaded && link.reason == Reason::InScope {
+                    link.reason = Reason::Overload;
+                }
+                let functions = selection.functions.iter().map(|member| member.symbol);
+                return self.link_functions(functions, site, link);
+            }
+            Type::Slot(slot, _) => return self.link_functions([*slot], site, link),
+            Type::External(name, _) if !matches!(facts.expr(written), Expr::Parameter { .. }) => {
+                let callee = Target::External(*name);
+                return self.links.push(Link {
+                    callee,
+                    reason: Reason::Outside,
+                    note: Name::EMPTY,
+                    ..link
+                });
+            }
+            Type::Unknown | Type::Closure(..) if self.is_declared_global(written) => {
+                Reason::FunctionValue
+            }
+            // A conversion runs nothing, and a closure's calls belong to the function around it.
+            Type::Meta(_) | Type::Closure(..) => return,
+            Type::Functions(_) => Reason::DoubtfulOverload,
+            Type::Unknown if link.reason == Reason::InScope => Reason::UnknownName,
+            Type::Unknown if link.reason != Reason::HeldInLocal => Reason::UnknownReceiver,
+            _ => Reason::FunctionValue,
+        };
+        let name = facts.last_name(written);
+        if !name.is_empty() {
+            let (callee, confidence) = (Target::Unresolved(name), Confidence::Unresolved);
+            self.links.push(Link { callee, confidence, reason, note: Name::EMPTY, ..link });
+        }
+    }
+
+    /// Whether `callee` is, or is taken from, something that a scope or a module has by that name.
+    fn is_declared_global(&mut self, callee: ExprId) -> bool {
+        let source = self.source;
+        match self.program.facts(source).expr(callee) {
+            Expr::Apply { base, .. } | Expr::Element(base) => self.is_declared_global(base),
+            Expr::Name { scope, name, namespace } => {
+                let name_ref = NameRef { source, scope, name, namespace };
+                self.program.rules(source).lookup(&mut self.evaluator, name_ref).is_some()
+            }
+            Expr::Member { scope, base, name, namespace } => {
+                let (module, name_ref) = (
+                    self.evaluator.value(source, base),
+                    NameRef { source, scope, name, namespace },
+                );
+                matches!(module, Type::Module(_))
+                    && self.evaluator.member(&module, name_ref).is_some()
+            }
+            _ => false,
+        }
+    }
+
+    fn link_store(&mut self, site: &Site, link: Link) {
+        let source = self.source;
+        let Expr::Store { target, value } = self.program.facts(source).expr(site.expr) else {
+            return;
+        };
+        let value = self.evaluator.value_or_slot(source, value);
+        if !matches!(value, Type::Functions(_) | Type::Slot(..) | Type::Closure(..)) {
+            return;
+        }
+        let Type::Slot(slot, _) = self.evaluator.value_or_slot(source, target) else { return };
+        let (caller, kind) = (self.program.target(slot), EdgeKind::Dispatch);
+        let link = Link { caller, kind, reason: Reason::Stored, ..link };
+        match value {
+            Type::Functions(members) => {
+                self.link_functions(members.iter().map(|it| it.symbol), site, link);
+            }
+            Type::Slot(other, _) if other != slot => self.link_functions([other], site, link),
+            Type::Closure(..) => {
+                self.links.push(Link {
+                    confidence: Confidence::Likely,
+                    reason: Reason::HoldsClosure,
+                    ..link
+                });
+            }
+            _ => {}
+        }
+    }
+
+    /// Links to the definitions of `functions` that may be compiled along with the site.
+    fn link_functions(
+        &mut self,
+        functions: impl IntoIterator<Item = Symbol>,
+        site: &Site,
+        mut link: Link,
+    ) {
+        let mut definitions = Vec::new();
+        for function in functions {
+            definitions.extend(self.evaluator.definitions(function, self.source));
+        }
+        definitions.sort_unstable();
+        definitions.dedup();
+        self.evaluator
+            .keep_compiled(self.source, site.condition, &mut definitions, |&symbol| symbol);
+        definitions.retain(|&symbol| !self.program.decl(symbol).is(Flags::UNWRITTEN));
+        let mut callees: SmallVec<[Target; 2]> =
+            definitions.iter().map(|&it| self.program.target(it)).collect();
+        callees.dedup();
+        if callees.len() > 1 && link.confidence == Confidence::Exact {
+            link.confidence = Confidence::Likely;
+            if link.kind == EdgeKind::Call {
+                (link.reason, link.note) = (Reason::Variant, Name::EMPTY);
+            }
+        }
+        self.links.extend(callees.into_iter().map(|callee| Link { callee, ..link }));
+    }
+
+    /// Where the binding of a callee comes from, judged by how it is written.
+    fn reason(&mut self, callee: ExprId) -> (Reason, Name) {
+        let source = self.source;
+        let facts = self.program.facts(source);
+        let receiver = match facts.expr(callee) {
+            Expr::Apply { base, .. } | Expr::Element(base) => return self.reason(base),
+            Expr::Local { name, .. } | Expr::Parameter { name, .. } => {
+                return (Reason::HeldInLocal, name);
+            }
+            Expr::Member { base, .. } => match facts.expr(base) {
+                Expr::Element(pointer) => pointer,
+                _ => base,
+            },
+            _ => return (Reason::InScope, Name::EMPTY),
+        };
+        let name = facts.last_name(receiver);
+        match (self.evaluator.value(source, receiver), facts.expr(receiver)) {
+            (Type::Module(_) | Type::Meta(_), _) => (Reason::Qualified, name),
+            (_, Expr::Local { .. }) => (Reason::LocalType, name),
+            (_, Expr::Parameter { .. }) => (Reason::ParameterType, name),
+            (_, Expr::Member { .. }) => (Reason::FieldType, name),
+            (_, Expr::Name { .. }) => (Reason::VariableType, name),
+            (_, Expr::Call { callee, .. }) if !facts.last_name(callee).is_empty() => {
+                (Reason::ResultType, facts.last_name(callee))
+            }
+            (_, Expr::Instance(ty)) if is_enclosing_type(facts, ty) => {
+                (Reason::OwnType, Name::EMPTY)
+            }
+            _ => (Reason::ExpressionType, Name::EMPTY),
+        }
+    }
+}
+
+fn is_enclosing_type(facts: &FileFacts, ty: ExprId) -> bool {
+    match facts.expr(ty) {
+        Expr::This(_) => true,
+        Expr::Declared(decl) => {
+            matches!(facts.decl(decl).kind, DeclKind::Type | DeclKind::Extension)
+        }
+        _ => false,
+    }
+}

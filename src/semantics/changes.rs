@@ -1,0 +1,207 @@
+//! What a file's linking has read, and which of that differs between two versions of the program.
+//!
+//! Each version is described as a hash for each [`Dependency`]. Only what may differ is described:
+//! the declarations of the edited files, and the layout if that was made again.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{Database, Evaluator, Head, ModuleId, Program, SourceId, Symbol, Type};
+use crate::facts::{DeclId, DeclKind, Fingerprints, Name};
+
+/// Something that was looked up, whether or not it was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dependency {
+    /// A module's member or child of this name, with all that is declared inside it.
+    Member(ModuleId, Name),
+    /// Which declarations bear this name, anywhere, and of what kind they are.
+    Name(Name),
+    /// All the extensions of a type.
+    Extensions(Head),
+    /// What a file declares for itself alone, and where its imports lead.
+    File(SourceId),
+    /// What the layout says of a module, such as which files it has.
+    Module(ModuleId),
+    /// What the layout says of the whole project. Every file reads it.
+    Project,
+    /// Too much to list. It differs whenever anything does.
+    Everything,
+}
+
+/// The hash of a [`Dependency`], which is the same in every version and process. When two are alike
+/// by chance, a file is only linked again for nothing.
+pub type NameHash = u32;
+
+/// The names that differ between two versions.
+#[derive(Default)]
+pub struct Changes(Vec<NameHash>);
+
+impl Changes {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether any is among `names_read`, which are in order.
+    pub fn affect(&self, names_read: &[NameHash]) -> bool {
+        let (few, many) = if self.0.len() < names_read.len() {
+            (&*self.0, names_read)
+        } else {
+            (names_read, &*self.0)
+        };
+        few.iter().any(|name| many.binary_search(name).is_ok())
+    }
+}
+
+/// What one version says under each name.
+pub struct Description<'p> {
+    program: &'p Program<'p>,
+    entries: Vec<(NameHash, u64)>,
+}
+
+impl Description<'_> {
+    /// `value` must hold no id, since those differ between versions. A module's
+    /// [identity](super::Modules::identity) or a source's path stands in for one.
+    pub fn add(&mut self, dependency: Dependency, value: impl Hash) {
+        self.entries.push((self.program.hash_of(dependency), hash(value)));
+    }
+}
+
+pub(super) fn between(old: &Database, new: &Database) -> Changes {
+    let describe = |database, other| totals(&describe(database, other));
+    let (before, after) = rayon::join(|| describe(old, new), || describe(new, old));
+    let differs = |name: &&NameHash| before.get(name) != after.get(name);
+    let mut names: Vec<NameHash> =
+        before.keys().chain(after.keys()).filter(differs).copied().collect();
+    if !names.is_empty() {
+        names.push(Program::new(new).hash_of(Dependency::Everything));
+    }
+    names.sort_unstable();
+    names.dedup();
+    Changes(names)
+}
+
+/// Namesakes count in their order, which decides between some of them.
+fn totals(entries: &[(NameHash, u64)]) -> FxHashMap<NameHash, u64> {
+    let mut totals = FxHashMap::default();
+    for &(name, value) in entries {
+        totals.entry(name).and_modify(|total| *total = hash((*total, value))).or_insert(value);
+    }
+    totals
+}
+
+/// All of `database` that may be otherwise in `other`.
+fn describe(database: &Database, other: &Database) -> Vec<(NameHash, u64)> {
+    let has_same_layout = Arc::ptr_eq(&database.arrangement, &other.arrangement);
+    let address = |database: &Database, source| std::ptr::from_ref(database.source(source)).addr();
+    let in_other: FxHashMap<usize, SourceId> =
+        other.source_ids().map(|source| (address(other, source), source)).collect();
+    let describe_source = |source: SourceId| {
+        let (program, other_program) = (Program::new(database), Program::new(other));
+        let mut out = Description { program: &program, entries: Vec::new() };
+        let is_same = in_other.get(&address(database, source)).is_some_and(|&twin| {
+            (has_same_layout || placement(&program, source) == placement(&other_program, twin))
+                && heads(&program, source) == heads(&other_program, twin)
+        });
+        if !is_same {
+            describe_declarations(source, &mut out);
+        }
+        if !has_same_layout {
+            describe_imports(source, &mut out);
+        }
+        out.entries
+    };
+    let sources = Vec::from_iter(database.source_ids());
+    let entries = sources.into_par_iter().flat_map_iter(describe_source).collect();
+    let mut out = Description { program: &Program::new(database), entries };
+    if !has_same_layout {
+        describe_modules(&mut out);
+        database.arrangement.rules.iter().for_each(|rules| rules.describe(out.program, &mut out));
+    }
+    out.entries
+}
+
+/// Stands for the modules that a source opens, and for when it is compiled.
+fn placement(program: &Program<'_>, source: SourceId) -> u64 {
+    let declared = program.source(source).outline().modules.iter().map(|(id, _)| *id);
+    let scopes = std::iter::once(DeclId::FILE).chain(declared);
+    let modules = scopes.filter_map(|scope| program.modules.opened_by(source.symbol(scope)));
+    let mut identities = Vec::from_iter(modules.map(|module| program.modules.identity(module)));
+    identities.dedup();
+    hash((&program.source(source).path, identities, program.condition(source)))
+}
+
+/// Stands for what a source's extensions extend.
+fn heads(program: &Program<'_>, source: SourceId) -> Vec<u64> {
+    if !program.source(source).summary.has_extensions {
+        return Vec::new();
+    }
+    let decls = program.facts(source).decls();
+    let heads = decls.filter(|(_, decl)| decl.kind == DeclKind::Extension).map(|(id, _)| {
+        match program.extended(source.symbol(id)) {
+            Some(Head::Declared(ty)) => program.identity(ty),
+            head => head.map_or(0, |head| program.hash_of(Dependency::Extensions(head)).into()),
+        }
+    });
+    heads.collect()
+}
+
+fn describe_declarations(source: SourceId, out: &mut Description<'_>) {
+    let (program, facts) = (out.program, out.program.facts(source));
+    let fingerprints = Fingerprints::of(facts);
+    let path = hash(&program.source(source).path);
+    out.add(Dependency::File(source), (placement(program, source), heads(program, source)));
+    for (id, decl) in facts.decls() {
+        let (symbol, item) = (source.symbol(id), facts.item_around(id));
+        let place = || {
+            let module = program.modules.identity(program.module_around(symbol));
+            (path, module, program.condition(source))
+        };
+        if id == item {
+            out.add(program.dependency_on(symbol), (place(), fingerprints.item(item)));
+        } else if let Some(head) = program.extended(symbol) {
+            out.add(Dependency::Extensions(head), (place(), fingerprints.item(item)));
+        }
+        if decl.is_named() {
+            out.add(Dependency::Name(decl.name), (place(), fingerprints.header(id)));
+        }
+    }
+}
+
+fn describe_imports(source: SourceId, out: &mut Description<'_>) {
+    let program = out.program;
+    let mut evaluator = Evaluator::new(program, source);
+    // Their order follows the text, and must not count.
+    let targets = program.source(source).summary.imports.iter().map(|&path| {
+        match program.rules(source).import(&mut evaluator, source, path) {
+            Type::Module(module) => hash((path, program.modules.identity(module))),
+            _ => 0,
+        }
+    });
+    out.add(Dependency::File(source), targets.fold(0, u64::wrapping_add));
+}
+
+fn describe_modules(out: &mut Description<'_>) {
+    let (program, modules) = (out.program, out.program.modules);
+    for (parent, name, child) in modules.all_children() {
+        let link = (modules.identity(parent), modules.identity(child));
+        out.add(Dependency::Member(parent, name), link);
+        out.add(Dependency::Name(name), link);
+    }
+    for module in modules.ids() {
+        let path = |scope: &Symbol| &program.source(scope.source).path;
+        out.add(
+            Dependency::Module(module),
+            Vec::from_iter(modules.scopes(module).iter().map(path)),
+        );
+    }
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = Xxh3::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}

@@ -1,0 +1,159 @@
+//! One version of the whole program, shared by all threads. A [`Program`] reads it.
+
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use rustc_hash::FxBuildHasher;
+
+use super::changes::{self, Changes};
+use super::extensions::Extensions;
+use super::layout::Arrangement;
+use super::memo::SharedMemos;
+use super::name_index::NameIndex;
+use super::{MakeRules, Manifest, ModuleId, Settings, Source, SourceId, Symbol};
+use crate::facts::{DeclaredName, Fingerprints, Name};
+
+/// Everything that linking depends on.
+pub struct Input {
+    /// Absolute, with `/`.
+    pub root: String,
+    /// In a fixed order. What a file embeds comes right after it.
+    pub sources: Vec<Arc<Source>>,
+    pub families: Vec<MakeRules>,
+    pub manifests: Arc<[Manifest]>,
+    pub settings: Settings,
+}
+
+pub struct Database {
+    pub(super) input: Input,
+    pub(super) arrangement: Arc<Arrangement>,
+    pub(super) names: NameIndex,
+    pub(super) extensions: Arc<Extensions>,
+    pub(super) memos: SharedMemos,
+    /// For each name that was asked for, its place in `members`.
+    member_places: DashMap<Name, usize, FxBuildHasher>,
+    members: boxcar::Vec<Members>,
+}
+
+/// The members of all modules that bear one name, by module.
+struct Members {
+    modules: Box<[ModuleId]>,
+    symbols: Box<[Symbol]>,
+}
+
+impl Database {
+    pub fn new(input: Input) -> Database {
+        let (arrangement, names) =
+            rayon::join(|| Arrangement::new(&input), || NameIndex::new(&input.sources));
+        Database::without_extensions(input, Arc::new(arrangement), names).with_extensions()
+    }
+
+    /// The next version, which keeps the tables that still hold, and what differs in it.
+    /// `input` has the same root, families and settings.
+    pub fn update(&self, input: Input) -> (Database, Changes) {
+        let (old, new) = (&self.input.sources, &input.sources);
+        let has_same_files = old.len() == new.len()
+            && old.iter().zip(new).all(|(old, new)| {
+                Arc::ptr_eq(old, new) || (&old.path, old.language) == (&new.path, new.language)
+            });
+        if !has_same_files {
+            let next = Database::new(input);
+            let changes = changes::between(self, &next);
+            return (next, changes);
+        }
+        let pair = |source: &SourceId| (&old[source.index()], &new[source.index()]);
+        let is_edited = |source: &SourceId| !Arc::ptr_eq(pair(source).0, pair(source).1);
+        let edited: Vec<SourceId> = self.source_ids().filter(is_edited).collect();
+        let mut pairs = edited.iter().map(pair);
+
+        let has_same_layout = self.input.manifests == input.manifests
+            && pairs.clone().all(|(old, new)| old.outline() == new.outline());
+        let has_same_declarations = has_same_layout
+            && pairs
+                .all(|(old, new)| Fingerprints::of(old.facts()) == Fingerprints::of(new.facts()));
+        let arrangement = match has_same_layout {
+            true => self.arrangement.clone(),
+            false => Arc::new(Arrangement::new(&input)),
+        };
+        let names = self.names.updated(new, &edited);
+        let next = Database::without_extensions(input, arrangement, names);
+        if has_same_declarations {
+            return (Database { extensions: self.extensions.clone(), ..next }, Changes::default());
+        }
+        let next = next.with_extensions();
+        let changes = changes::between(self, &next);
+        (next, changes)
+    }
+
+    fn without_extensions(
+        input: Input,
+        arrangement: Arc<Arrangement>,
+        names: NameIndex,
+    ) -> Database {
+        let (extensions, memos, member_places, members) = Default::default();
+        Database { input, arrangement, names, extensions, memos, member_places, members }
+    }
+
+    /// A type that an extension declares may itself be extended, which takes another round.
+    fn with_extensions(mut self) -> Database {
+        /// Real types are not declared apart from each other any deeper.
+        const MAX_ROUNDS: usize = 3;
+        for _ in 0..MAX_ROUNDS {
+            let found = Extensions::find_more(&self);
+            let extensions = Arc::get_mut(&mut self.extensions).expect("it is not shared yet");
+            let declares_type = extensions.add(&self.input.sources, found);
+            self.forget_answers();
+            if !declares_type {
+                break;
+            }
+        }
+        self
+    }
+
+    /// Frees what evaluation has remembered. An update could use none of it.
+    pub fn forget_answers(&mut self) {
+        (self.memos, self.member_places, self.members) = Default::default();
+    }
+
+    /// The manifests that could not be used, each with the cause.
+    pub fn problems(&self) -> &[(String, String)] {
+        &self.arrangement.problems
+    }
+
+    pub(super) fn source_ids(&self) -> impl Iterator<Item = SourceId> + use<> {
+        (0..self.input.sources.len() as u32).map(SourceId)
+    }
+
+    pub(super) fn source(&self, source: SourceId) -> &Source {
+        &self.input.sources[source.index()]
+    }
+
+    pub(super) fn module_members(&self, module: ModuleId, name: Name) -> &[Symbol] {
+        let known = self.member_places.get(&name).map(|place| *place);
+        let Some(place) = known.or_else(|| self.find_members(name)) else { return &[] };
+        let Members { modules, symbols } = &self.members[place];
+        let start = modules.partition_point(|&it| it < module);
+        &symbols[start..modules.partition_point(|&it| it <= module)]
+    }
+
+    fn find_members(&self, name: Name) -> Option<usize> {
+        let mut found = Vec::new();
+        for source in self.names.sources(&self.input.sources, DeclaredName::new(name, true)) {
+            let facts = self.source(source).facts();
+            for entry in self.source(source).scopes().named_in(None, name) {
+                let scope = source.symbol(facts.decl(entry.decl).parent);
+                let module = self.arrangement.modules.opened_by(scope);
+                found.extend(module.map(|module| (module, source.symbol(entry.decl))));
+            }
+        }
+        if found.is_empty() {
+            return None;
+        }
+        found.sort_unstable();
+        let members = Members {
+            modules: found.iter().map(|it| it.0).collect(),
+            symbols: found.iter().map(|it| it.1).collect(),
+        };
+        Some(*self.member_places.entry(name).or_insert_with(|| self.members.push(members)))
+    }
+}

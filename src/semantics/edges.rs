@@ -1,0 +1,89 @@
+//! Edges between declarations, before they are part of a graph.
+
+use smallvec::SmallVec;
+
+use super::{Evaluator, Program, SourceId, Symbol};
+use crate::facts::{Flags, Name, Site};
+use crate::graph::{Confidence, EdgeKind, Reason};
+
+/// An end of an edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    /// A function, a variable that holds functions, or a file for its top level.
+    Declared(Symbol),
+    /// By its whole name.
+    External(Name),
+    /// By its bare name.
+    Unresolved(Name),
+}
+
+/// One call site of the graph to be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Link {
+    pub caller: Target,
+    pub callee: Target,
+    /// In the file that is being linked. A link that follows from declarations needs no position.
+    pub line: u32,
+    pub byte_column: u16,
+    pub kind: EdgeKind,
+    pub confidence: Confidence,
+    pub reason: Reason,
+    pub note: Name,
+}
+
+impl Link {
+    /// An exact reference from the function around `site`. Its callee is still to be filled in.
+    pub fn at(source: SourceId, site: &Site) -> Link {
+        let caller = Target::Declared(source.symbol(site.owner));
+        Link {
+            caller,
+            callee: caller,
+            line: site.line,
+            byte_column: site.byte_column,
+            kind: EdgeKind::Reference,
+            confidence: Confidence::Exact,
+            reason: Reason::NamedAsValue,
+            note: Name::EMPTY,
+        }
+    }
+}
+
+impl Program<'_> {
+    /// `symbol` as an end of an edge. What the library declares is external.
+    pub fn target(&self, symbol: Symbol) -> Target {
+        if self.is_library(symbol) {
+            Target::External(Name::new(&self.qualified(symbol)))
+        } else {
+            Target::Declared(symbol)
+        }
+    }
+
+    /// A dispatch edge, which the graph shows at the declaration of `implementation`.
+    pub fn dispatch(&self, from: Symbol, implementation: Symbol, reason: Reason) -> Link {
+        debug_assert!(reason.follows_from_declarations());
+        Link {
+            caller: self.target(from),
+            callee: self.target(implementation),
+            line: 0,
+            byte_column: 0,
+            kind: EdgeKind::Dispatch,
+            confidence: Confidence::Exact,
+            reason,
+            note: Name::EMPTY,
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    /// What a use of `function` in `from` leads to: its definitions if it is a prototype that has
+    /// some, or else itself.
+    pub fn definitions(&mut self, function: Symbol, from: SourceId) -> SmallVec<[Symbol; 2]> {
+        if self.program.decl(function).is(Flags::FORWARD) {
+            let definitions = self.program.rules(function.source).definitions(self, function, from);
+            if !definitions.is_empty() {
+                return definitions.into();
+            }
+        }
+        smallvec::smallvec![function]
+    }
+}

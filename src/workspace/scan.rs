@@ -1,0 +1,81 @@
+//! Finds which files may have changed on disk. It reads none of them.
+
+use std::path::{Path, PathBuf};
+
+use super::State;
+use super::walk::{Entry, Surroundings, Tree, with_slashes};
+use crate::{formats, lang};
+
+/// Where to look for changes.
+pub enum Scope {
+    Everything,
+    /// Nothing has changed but at these absolute paths.
+    Paths(Vec<PathBuf>),
+}
+
+#[derive(Default)]
+pub struct Changes {
+    /// The files that are new or may have been edited, in order of path.
+    pub touched: Vec<Entry>,
+    /// The places of the files that are gone, in order.
+    pub removed: Vec<usize>,
+    /// `None` if they were not looked at.
+    pub surroundings: Option<Surroundings>,
+}
+
+impl State {
+    pub(super) fn place_of(&self, path: &str) -> Option<usize> {
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()
+    }
+
+    /// How `tree` differs from what is known.
+    pub(super) fn changes_to(&self, tree: Tree) -> Changes {
+        let mut changes = Changes { surroundings: Some(tree.surroundings), ..Changes::default() };
+        let mut known = self.files.iter().enumerate().peekable();
+        for entry in tree.files {
+            while let Some((place, _)) = known.next_if(|(_, file)| file.path < entry.path) {
+                changes.removed.push(place);
+            }
+            let stamp =
+                known.next_if(|(_, file)| file.path == entry.path).and_then(|it| it.1.stamp);
+            if stamp.is_none() || stamp != entry.stamp {
+                changes.touched.push(entry);
+            }
+        }
+        changes.removed.extend(known.map(|(place, _)| place));
+        changes
+    }
+
+    /// The changes at `paths`, if they are all edits of known files or of no concern. Anything else
+    /// takes a walk, which alone knows what is ignored.
+    pub(super) fn edits_at(&self, paths: &[PathBuf]) -> Option<Changes> {
+        let root = &self.surroundings.root;
+        let mut touched = Vec::new();
+        for absolute in paths {
+            let path = with_slashes(absolute.strip_prefix(root).ok()?);
+            match self.place_of(&path) {
+                Some(_) if absolute.is_file() && !lang::is_manifest(&path) => {
+                    touched.push(Entry::again(root, &path));
+                }
+                None if !self.may_matter(absolute) => {}
+                _ => return None,
+            }
+        }
+        touched.sort_by(|a, b| a.path.cmp(&b.path));
+        touched.dedup_by(|a, b| a.path == b.path);
+        Some(Changes { touched, ..Changes::default() })
+    }
+
+    /// Whether a walk could find something else at `path`, which is no known file. Editors make and
+    /// remove files of their own as they save.
+    fn may_matter(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_source = lang::language_of(&name).is_some() || formats::is_embedded(&name);
+        matches!(&*name, ".gitignore" | ".ignore" | ".git")
+            || lang::is_manifest(&name)
+            || lang::unsupported_language(&name).is_some()
+            || path.is_dir()
+            || is_source && path.exists()
+            || self.surroundings.folders.iter().any(|folder| folder.as_os_str() == path.as_os_str())
+    }
+}
