@@ -5,17 +5,17 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::graph::Graph;
-use crate::workspace::{self, Progress};
+use crate::workspace::{Observer, Progress, Workspace};
 
 /// A run that ends sooner shows no bar, which would only flicker.
 const QUIET_START: Duration = Duration::from_millis(200);
 
-pub fn build_showing_progress(options: &workspace::Options) -> anyhow::Result<Graph> {
+pub fn index_showing_progress(workspace: &mut Workspace) -> anyhow::Result<Graph> {
     let bar = ProgressBar::no_length();
     let plain = ProgressStyle::with_template("{msg}")?;
     let with_bar = ProgressStyle::with_template("{msg} [{bar:30}] {human_pos}/{human_len}")?
         .progress_chars("=> ");
-    let graph = workspace::build(options, &|progress| {
+    let on_progress = |progress| {
         if bar.is_hidden() || bar.elapsed() < QUIET_START {
             return;
         }
@@ -37,7 +37,8 @@ pub fn build_showing_progress(options: &workspace::Options) -> anyhow::Result<Gr
             }
             Progress::Linking { .. } => enter("Linking calls", &plain),
         }
-    });
+    };
+    let graph = workspace.first_graph(&Observer::of_progress(&on_progress));
     bar.finish_and_clear();
     graph
 }

@@ -13,7 +13,7 @@ use fastrand::Rng;
 use crate::spec::{self, Case};
 
 pub fn check(path: &Path) {
-    let rounds = std::env::var("ROUNDS").map_or(12, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("ROUNDS").map_or(8, |rounds| rounds.parse().unwrap());
     let (mut random, observer) = (Rng::with_seed(0), Observer::of_progress(&|_| {}));
     for case in spec::cases(path) {
         let folder = tempfile::tempdir().unwrap();

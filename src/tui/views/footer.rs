@@ -65,7 +65,7 @@ impl Footer<'_> {
                     plain(format!(" Reading {}/{}", grouped(files_read), grouped(files_to_read))),
                 ]
             }
-            Some(Progress::Linking) => vec![plain("Linking calls…")],
+            Some(Progress::Linking { .. }) => vec![plain("Linking calls…")],
             None if self.is_working => vec![plain("Working…")],
             None => return None,
         };
