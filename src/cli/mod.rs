@@ -6,8 +6,8 @@
 mod arguments;
 mod commands;
 mod explore;
+mod indexer;
 mod page;
-mod progress;
 mod session;
 
 use std::io::{self, Write};

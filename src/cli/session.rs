@@ -6,8 +6,8 @@ use anyhow::{Result, anyhow};
 use etcetera::BaseStrategy;
 
 use super::arguments::{Format, Hiding, Question, Shared};
+use super::indexer::Indexer;
 use super::page::{Line, Look, Page, more, print_json, stdout};
-use super::progress::index_showing_progress;
 use super::tell;
 use crate::cancel::CancelToken;
 use crate::config::{self, Config};
@@ -16,7 +16,7 @@ use crate::graph::{FunctionId, Graph};
 use crate::platform::files::absolute;
 use crate::query::{self, Analysis, Filter, Input, Lookup, NoAnswer, json};
 use crate::text::counted;
-use crate::workspace::{self, Workspace};
+use crate::workspace;
 
 /// A longer list of functions of one name is of no help in choosing, and `find` prints them all.
 const MAX_CANDIDATES: usize = 50;
@@ -26,16 +26,7 @@ pub struct Session {
     pub look: Look,
     /// Nothing cancels it: a command is stopped by ending its process.
     pub cancel: CancelToken,
-    _workspace: Option<SaveOnDrop>,
-}
-
-/// Writes the cache when the session ends, so that the answer does not wait for it.
-struct SaveOnDrop(&'static mut Workspace);
-
-impl Drop for SaveOnDrop {
-    fn drop(&mut self) {
-        self.0.save();
-    }
+    _indexer: Indexer,
 }
 
 impl Session {
@@ -52,14 +43,14 @@ impl Session {
         let input = Input::open(options, shared.profile.as_deref(), shared.sample_type.as_deref())?;
         input.profile().and_then(Profile::warning).inspect(|warning| tell(warning));
         let filter = Filter::new(hiding.kinds(), hiding.mute.iter().chain(&config.muted).cloned());
-        let mut _workspace = None;
-        let snapshot = input.load(|options| {
-            // Never freed: the process ends with the command, and the system does it at once.
-            let workspace = Box::leak(Box::new(Workspace::new(options.clone())));
-            index_showing_progress(_workspace.insert(SaveOnDrop(workspace)).0)
-        })?;
-        let analysis = Analysis::new(snapshot, filter);
-        Ok(Session { analysis, look: Look::PLAIN, cancel: CancelToken::default(), _workspace })
+        let mut indexer = Indexer::default();
+        let analysis = Analysis::new(input.load(|options| indexer.index(options))?, filter);
+        Ok(Session {
+            analysis,
+            look: Look::PLAIN,
+            cancel: CancelToken::default(),
+            _indexer: indexer,
+        })
     }
 
     pub fn graph(&self) -> &Graph {

@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use crate::cli::arguments::{Format, Shared, Top};
+use crate::cli::indexer::Indexer;
 use crate::cli::page::{Line, Look, Page, Role, more, percent, print_json, stdout};
-use crate::cli::progress::build_showing_progress;
 use crate::cli::session::index_options;
 use crate::cli::tell;
 use crate::config;
@@ -25,7 +25,8 @@ pub fn run(arguments: &Top, shared: &Shared) -> Result<()> {
     let config = config::load(tree.unwrap_or(Path::new(".")))?;
     let look = Look::of_stdout(arguments.format, arguments.color, config.ascii);
 
-    let index = |tree| build_showing_progress(&index_options(tree, shared, &config));
+    let mut indexer = Indexer::default();
+    let index = |tree| indexer.index(&index_options(tree, shared, &config));
     let graph = tree.map(index).transpose()?;
     let order = if arguments.cum { TopOrder::Cumulative } else { TopOrder::Flat };
     let answer = query::top(&profile, graph.as_ref(), order, look.row_limit(arguments.limit));

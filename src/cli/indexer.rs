@@ -1,16 +1,37 @@
-//! A progress bar on stderr while a command indexes. In a pipe it draws nothing.
+//! Indexing for a command: a progress bar first, and the cache last.
 
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::graph::Graph;
-use crate::workspace::{Observer, Progress, Workspace};
+use crate::workspace::{Observer, Options, Progress, Workspace};
 
 /// A run that ends sooner shows no bar, which would only flicker.
 const QUIET_START: Duration = Duration::from_millis(200);
 
-pub fn index_showing_progress(workspace: &mut Workspace) -> anyhow::Result<Graph> {
+/// Writes the cache when it is dropped, so that the answer does not wait for that.
+#[derive(Default)]
+pub struct Indexer {
+    /// Never freed: the process ends with the command, and the system does it at once.
+    workspace: Option<&'static mut Workspace>,
+}
+
+impl Indexer {
+    pub fn index(&mut self, options: &Options) -> anyhow::Result<Graph> {
+        let workspace = Box::leak(Box::new(Workspace::new(options.clone())));
+        index_showing_progress(self.workspace.insert(workspace))
+    }
+}
+
+impl Drop for Indexer {
+    fn drop(&mut self) {
+        self.workspace.iter_mut().for_each(|workspace| workspace.save());
+    }
+}
+
+/// The bar is on stderr. In a pipe it draws nothing.
+fn index_showing_progress(workspace: &mut Workspace) -> anyhow::Result<Graph> {
     let bar = ProgressBar::no_length();
     let plain = ProgressStyle::with_template("{msg}")?;
     let with_bar = ProgressStyle::with_template("{msg} [{bar:30}] {human_pos}/{human_len}")?
