@@ -74,6 +74,12 @@ pub enum Role {
     Assigns,
     /// The macro tests a build condition.
     Condition,
+    /// The macro is taken as defined where nothing else decides.
+    Presumed,
+    /// The platform supplies the import, whatever file of the tree has its name.
+    Standard,
+    /// The type is an exception, though no declaration says so.
+    Exception,
     /// The type exists only for some template arguments.
     Constraint,
     /// It turns a generator into something for `with`.
@@ -101,12 +107,13 @@ impl Role {
             Hook => &[Annotation, Function, Method],
             Inert | Exported | Override | Getter | RouteWithMethods | ContextManager
             | DataClass => &[Annotation],
-            WithoutFixture | SystemCall | Assigns | Condition | ThreadLocal => &[Macro],
+            WithoutFixture | SystemCall | Assigns | Condition | Presumed | ThreadLocal => &[Macro],
             RoutePath | RouteMethods | RoutePrefix => &[Argument],
             Wrapper | Dependency => &[Call],
             Constructs => &[Call, Method],
             Reflective => &[Import, Method],
-            Constraint => &[Type],
+            Standard => &[Import],
+            Constraint | Exception => &[Type],
             Projection => &[Annotation, Macro],
         }
     }

@@ -45,7 +45,8 @@ impl Packages {
             let file = source.outline.file;
             let (folder, name) = (folder_of(source.path), file.name.as_str());
             // Such a file is a program of its own, run by `go generate`.
-            let stands_alone = name == "main" && file.condition.as_str().contains("ignore");
+            let stands_alone = name == "main"
+                && file.condition.as_str().split([' ', '(', ')']).any(|tag| tag == "ignore");
             let key = (if stands_alone { source.path } else { folder }, file.name);
             let module = *placed.entry(key).or_insert_with(|| {
                 if source.is_library {

@@ -1,17 +1,9 @@
 //! Which of Go's functions can be reached from code that is not in the graph.
 
 use crate::facts::{DeclId, DeclKind, Expr, Flags};
+use crate::lang::conventions::{GO, Place, Role};
 use crate::name;
 use crate::semantics::{CycleRank, Evaluator, Memo, Program, Subject, Symbol};
-
-/// Methods that the standard library looks for in any value that it is handed.
-const WELL_KNOWN_METHODS: &str = "As Close Error Flush Format GoString GobDecode GobEncode Is Len \
-    Less LogValue MarshalBinary MarshalJSON MarshalText MarshalXML Pop Push Read ReadAt ReadFrom \
-    RoundTrip Scan Seek ServeHTTP Set String Swap UnmarshalBinary UnmarshalJSON UnmarshalText \
-    UnmarshalXML Unwrap Value Write WriteAt WriteString WriteTo";
-
-/// Packages through which an exported method can be called by its name.
-const REFLECTIVE_PACKAGES: [&str; 4] = ["reflect", "net/rpc", "text/template", "html/template"];
 
 /// Whether another module can import the package of `function`.
 pub fn is_importable(program: &Program<'_>, function: Symbol) -> bool {
@@ -29,19 +21,19 @@ pub fn is_hook(evaluator: &mut Evaluator<'_>, function: Symbol) -> bool {
     }
     let name = decl.name.as_str();
     decl.is(Flags::EXPORTED)
-        && (WELL_KNOWN_METHODS.split(' ').any(|known| known == name)
-            || package_reflects(evaluator, function))
+        && (GO.has(Place::Method, Role::Hook, name) || package_reflects(evaluator, function))
 }
 
 fn package_reflects(evaluator: &mut Evaluator<'_>, function: Symbol) -> bool {
     let program = evaluator.program;
     let package = program.module_around(function);
+    let is_reflective = |path| GO.has(Place::Import, Role::Reflective, path);
     let reflects = |file: &Symbol| {
         let imports = program.children(*file).map(|it| program.decl(it));
         imports.take_while(|it| matches!(it.kind, DeclKind::Import | DeclKind::Glob)).any(
             |import| {
                 let path = program.facts(file.source).expr(import.ty);
-                matches!(path, Expr::Import(path) if REFLECTIVE_PACKAGES.contains(&path.as_str()))
+                matches!(path, Expr::Import(path) if is_reflective(path.as_str()))
             },
         )
     };

@@ -6,15 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::lang::conventions::{JAVASCRIPT, Place, Role};
 use crate::semantics::{Layout, folder_of, join_path};
 
 /// A configuration extends others this deep, which also ends a cycle of them.
 const MAX_EXTENSIONS: usize = 8;
-
-/// Node's own modules whose names a file of the tree might have too.
-const NODE_MODULES: &str = "assert buffer child_process cluster console constants crypto dns events \
-    fs http https module net os path process querystring readline stream timers tls tty url util \
-    vm worker_threads zlib";
 
 #[derive(Default)]
 pub struct Projects {
@@ -105,7 +101,7 @@ impl Projects {
             found.extend(self.entry_points(folder, subpath));
         } else if aliases.is_none()
             && !self.dependencies.contains(package)
-            && !NODE_MODULES.split(' ').any(|it| it == specifier)
+            && !JAVASCRIPT.has(Place::Import, Role::Standard, specifier)
         {
             found.push(join_path(&self.root, specifier));
         }

@@ -5,6 +5,7 @@ use super::kotlin::{self, levels};
 use super::members::{are_one_method, has_outside_ancestor};
 use super::primitives::Primitive;
 use crate::facts::{DeclKind, Expr, Flags, Name, Passing};
+use crate::lang::conventions::{JVM, Place, Role};
 use crate::name;
 use crate::semantics::{Argument, Call, Evaluator, Fit, Member, Program, Selection, Symbol, Type};
 
@@ -151,9 +152,7 @@ fn fit_by_custom(evaluator: &mut Evaluator<'_>, from: &Type, to: &Type) -> Optio
     match (program.decl(class).name.as_str(), from) {
         ("Throwable", Type::External(..) | Type::Named(..)) => {
             let is_thrown = |ancestor: &Type| match ancestor {
-                Type::External(name, _) => {
-                    ["Exception", "Error", "Failure"].iter().any(|end| name.as_str().ends_with(end))
-                }
+                Type::External(name, _) => JVM.has(Place::Type, Role::Exception, name.as_str()),
                 _ => ancestor.symbol() == Some(class),
             };
             Some(Fit::when(evaluator.ancestors(from).iter().any(is_thrown)))

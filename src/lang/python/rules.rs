@@ -7,6 +7,7 @@ use super::conventions::LOOKED_UP;
 use super::packages::Packages;
 use super::{fixtures, mixins, operations};
 use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Namespace};
+use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::{dynamic, structural};
 use crate::name;
 use crate::semantics::{
@@ -63,10 +64,7 @@ impl Rules for PythonRules {
 
     fn builtin(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
         let found = evaluator.module_member(self.packages.builtins, name_ref);
-        let is_exception = || {
-            let kinds = ["Error", "Exception", "Warning", "Exit", "Interrupt", "Iteration"];
-            kinds.iter().any(|kind| name_ref.name.as_str().ends_with(kind))
-        };
+        let is_exception = || PYTHON.has(Place::Type, Role::Exception, name_ref.name.as_str());
         found.or_else(|| is_exception().then(|| Type::external(name_ref.name).meta()))
     }
 
@@ -254,7 +252,7 @@ impl Rules for PythonRules {
     }
 
     fn presumes(&self, atom: &str) -> bool {
-        atom.ends_with("TYPE_CHECKING") || atom.starts_with("sys.version_info >")
+        atom.rsplit('.').next() == Some("TYPE_CHECKING") || atom.starts_with("sys.version_info >")
     }
 }
 

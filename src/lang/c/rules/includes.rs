@@ -13,6 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::platforms;
 use crate::facts::Name;
 use crate::lang::c::{INCLUDE, is_header};
+use crate::lang::conventions::{C, Place, Role};
 use crate::lang::file_name;
 use crate::semantics::{
     Dependency, Description, Layout, Program, Settings, SourceId, SourceOutline, folder_of,
@@ -42,11 +43,6 @@ struct File {
 
 /// A file that uses its includer's statics has few includers. More would slow each failed lookup.
 const MAX_HOSTS: usize = 4;
-
-/// The system's headers whose names projects often give their own.
-const STANDARD_HEADERS: &str = "assert ctype dirent elf endian errno fcntl float inttypes io limits \
-    locale malloc math memory poll process pthread regex sched setjmp signal stdarg stdbool stddef \
-    stdint stdio stdlib string strings time unistd windows";
 
 impl Includes {
     pub fn new(layout: &Layout<'_, '_>) -> Includes {
@@ -194,8 +190,7 @@ impl Finder<'_> {
             return Some(id);
         }
         let tail = written.trim_start_matches(['.', '/']);
-        let stem = tail.strip_suffix(".h").filter(|stem| !is_quoted && !stem.contains('/'));
-        let is_standard = stem.is_some_and(|stem| STANDARD_HEADERS.split(' ').any(|it| it == stem));
+        let is_standard = !is_quoted && C.has(Place::Import, Role::Standard, tail);
         let ranked = namesakes.iter().filter(|it| it.1 != includer).filter_map(|&(id, path)| {
             let folder = self.relative(path.strip_suffix(tail)?.strip_suffix('/')?);
             // `<time.h>` is in the tree only if a C library is.

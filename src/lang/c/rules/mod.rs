@@ -17,6 +17,7 @@ use rustc_hash::FxHashMap;
 use self::includes::Includes;
 use super::{FRIEND, UNNAMEABLE};
 use crate::facts::{DeclKind, ExprId, Flags, Name, Namespace};
+use crate::lang::conventions::{C, Place, Role};
 use crate::semantics::{
     Argument, Call, CallSignature, Description, Evaluator, Fit, LanguageOptions, Layout, Member,
     ModuleId, NameRef, Platform, Program, Rules, Selection, SourceId, Symbol, Type,
@@ -203,8 +204,7 @@ impl Rules for CRules {
     }
 
     fn presumes(&self, atom: &str) -> bool {
-        // What a kernel's options turn off is only a stub.
-        atom.starts_with("CONFIG_") || matches!(atom, "__GNUC__" | "__KERNEL__" | "__cplusplus")
+        atom == "__cplusplus" || C.has(Place::Macro, Role::Presumed, atom)
     }
 }
 
