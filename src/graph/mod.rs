@@ -6,6 +6,7 @@
 
 mod assemble;
 mod builder;
+mod components;
 mod entry_points;
 mod fragment;
 mod function;

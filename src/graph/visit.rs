@@ -5,9 +5,7 @@
 
 use std::collections::VecDeque;
 
-use petgraph::visit::{
-    Bfs, GraphBase, IntoNeighbors, IntoNeighborsDirected, IntoNodeIdentifiers, VisitMap, Visitable,
-};
+use petgraph::visit::{Bfs, GraphBase, IntoNeighbors, VisitMap, Visitable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Direction, Edge, FunctionId, Graph};
@@ -61,18 +59,6 @@ impl<'g, Keeps: Fn(Edge<'g>) -> bool> Subgraph<'g, Keeps> {
         self.cancel.check()
     }
 
-    /// The strongly connected components that hold a cycle: groups of functions that can all reach
-    /// each other, and single functions with an edge to themselves. Their order means nothing.
-    pub fn cyclic_components(&self) -> Cancellable<Vec<Vec<FunctionId>>> {
-        // petgraph's other algorithm, Tarjan's, recurses.
-        let mut components = petgraph::algo::kosaraju_scc(self);
-        components.retain(|members| match members[..] {
-            [only] => self.neighbors(only).any(|neighbour| neighbour == only),
-            _ => true,
-        });
-        self.cancel.check().map(|()| components)
-    }
-
     /// The edges of a shortest way from `start` back to it. Empty if there is none.
     pub fn shortest_loop(&self, start: FunctionId) -> Cancellable<Vec<Edge<'g>>> {
         // A set, since a table of all functions would cost more than most loops do. `start` is not
@@ -87,7 +73,7 @@ impl<'g, Keeps: Fn(Edge<'g>) -> bool> Subgraph<'g, Keeps> {
             parents.extend(search.stack.range(queued - 1..).map(|&child| (child, parent)));
         }
         let edge_into = |function: FunctionId| {
-            let mut edges = self.edges(parents[&function], self.direction);
+            let mut edges = self.edges(parents[&function]);
             edges.find(|edge| edge.far_end(self.direction) == function)
         };
         let previous = |edge: &Edge<'g>| {
@@ -100,47 +86,25 @@ impl<'g, Keeps: Fn(Edge<'g>) -> bool> Subgraph<'g, Keeps> {
         Ok(edges)
     }
 
-    fn edges(&self, function: FunctionId, direction: Direction) -> impl Iterator<Item = Edge<'g>> {
-        self.graph.edges(function, direction).filter(|&edge| (self.keeps)(edge))
+    fn edges(&self, function: FunctionId) -> impl Iterator<Item = Edge<'g>> {
+        self.graph.edges(function, self.direction).filter(|&edge| (self.keeps)(edge))
     }
 }
-
-/// The traits need a type that has a name, which the iterators of [`Graph`] have not.
-type Functions<'a> = Box<dyn Iterator<Item = FunctionId> + 'a>;
 
 impl<Keeps> GraphBase for Subgraph<'_, Keeps> {
     type NodeId = FunctionId;
     type EdgeId = (FunctionId, FunctionId);
 }
 
-impl<'a, Keeps> IntoNodeIdentifiers for &'a Subgraph<'_, Keeps> {
-    type NodeIdentifiers = Functions<'a>;
-
-    fn node_identifiers(self) -> Functions<'a> {
-        Box::new(self.graph.functions().map(|function| function.id))
-    }
-}
-
 impl<'a, 'g, Keeps: Fn(Edge<'g>) -> bool> IntoNeighbors for &'a Subgraph<'g, Keeps> {
-    type Neighbors = Functions<'a>;
+    /// The trait needs a type that has a name, which the iterators of [`Graph`] have not.
+    type Neighbors = Box<dyn Iterator<Item = FunctionId> + 'a>;
 
-    fn neighbors(self, function: FunctionId) -> Functions<'a> {
-        self.neighbors_directed(function, petgraph::Outgoing)
-    }
-}
-
-impl<'a, 'g, Keeps: Fn(Edge<'g>) -> bool> IntoNeighborsDirected for &'a Subgraph<'g, Keeps> {
-    type NeighborsDirected = Functions<'a>;
-
-    fn neighbors_directed(self, function: FunctionId, side: petgraph::Direction) -> Functions<'a> {
+    fn neighbors(self, function: FunctionId) -> Self::Neighbors {
         if self.cancel.is_cancelled() {
             return Box::new(std::iter::empty());
         }
-        let direction = match side {
-            petgraph::Outgoing => self.direction,
-            petgraph::Incoming => self.direction.flipped(),
-        };
-        Box::new(self.edges(function, direction).map(move |edge| edge.far_end(direction)))
+        Box::new(self.edges(function).map(|edge| edge.far_end(self.direction)))
     }
 }
 

@@ -168,8 +168,8 @@ struct Remaining {
     ceiling: Cost,
 }
 
-/// Dijkstra's algorithm, backwards from `to`. petgraph's has one source, cannot stop at a cost and
-/// keeps its costs in a hash map.
+/// Dijkstra's algorithm, backwards from `to`. petgraph's is as quick, but it has one source and
+/// cannot stop at a cost, so it would visit the whole graph for a start that is one call away.
 fn remaining_costs(
     analysis: &Analysis,
     is_start: &dyn Fn(FunctionId) -> bool,

@@ -43,7 +43,7 @@ impl App {
     /// The tree and the map notice a newer graph by themselves, before each frame.
     pub(super) fn poll_index(&mut self) {
         let cx = &mut self.context;
-        if let Some(snapshot) = cx.index.poll(&cx.jobs) {
+        if let Some(snapshot) = cx.index.poll() {
             self.list.refresh(cx);
             if snapshot.is_complete {
                 cx.changes.refresh(&cx.index, &cx.jobs);

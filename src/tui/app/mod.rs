@@ -106,6 +106,10 @@ impl App {
                 is_loading |= view.is_loading();
             }
         }
+        // Building tables would take a core from the jobs that the screen is waiting for.
+        if !is_loading {
+            self.context.index.prepare_upcoming(&self.context.jobs);
+        }
         inbox.next_for_this_frame(is_loading)
     }
 

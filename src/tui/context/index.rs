@@ -92,13 +92,20 @@ impl Index {
     }
 
     /// Takes the answers of its jobs. Returns the snapshot that has become current, if one has.
-    pub fn poll(&mut self, jobs: &Jobs) -> Option<Arc<Snapshot>> {
+    pub fn poll(&mut self) -> Option<Arc<Snapshot>> {
         let prepared = self.preparing.take_answer().and_then(|()| self.upcoming.take());
         if let Some(snapshot) = self.loading.take_answer().map(Arc::new) {
-            self.upcoming = Some(self.analyse(snapshot.clone()));
-            self.preparing.start(jobs, move |cancel| snapshot.prepare(cancel));
+            self.upcoming = Some(self.analyse(snapshot));
+            self.preparing.cancel();
         }
         Some(self.current.insert(prepared?).snapshot.clone())
+    }
+
+    /// Starts to build the tables of the upcoming version, if there is one.
+    pub fn prepare_upcoming(&mut self, jobs: &Jobs) {
+        if let Some(upcoming) = self.upcoming.clone().filter(|_| !self.preparing.is_running()) {
+            self.preparing.start(jobs, move |cancel| upcoming.snapshot.prepare(cancel));
+        }
     }
 
     /// Applies a changed filter or order. Views see that what they show is out of date.
