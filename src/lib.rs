@@ -1,7 +1,6 @@
 //! The inside of callscope, for its own binary, tests and benchmarks. It promises no API.
 //!
-//! A module uses only those listed after it: [`cli`], [`tui`], [`config`], [`workspace`], [`source`],
-//! [`lang`], [`semantics`], [`formats`], [`search`], [`facts`], [`graph`], [`platform`], [`text`].
+//! Its modules are layers, and none uses one above it. `tests/layers.rs` lists and checks them.
 
 pub mod cancel;
 pub mod cli;

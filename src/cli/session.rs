@@ -7,7 +7,7 @@ use etcetera::BaseStrategy;
 
 use super::arguments::{Format, Hiding, Question, Shared};
 use super::indexer::Indexer;
-use super::page::{Line, Look, Page, more, print_json, stdout};
+use super::page::{Line, OutputStyle, Page, more, print_json, stdout};
 use super::tell;
 use crate::cancel::CancelToken;
 use crate::config::{self, Config};
@@ -23,7 +23,7 @@ const MAX_CANDIDATES: usize = 50;
 
 pub struct Session {
     pub analysis: Analysis,
-    pub look: Look,
+    pub style: OutputStyle,
     /// Nothing cancels it: a command is stopped by ending its process.
     pub cancel: CancelToken,
     _indexer: Indexer,
@@ -33,8 +33,8 @@ impl Session {
     pub fn open(question: &Question, shared: &Shared) -> Result<Session> {
         let config = config::load(&question.path)?;
         let session = Session::load(&question.path, shared, &config, &question.hiding)?;
-        let look = Look::of_stdout(question.format, question.color, config.ascii);
-        Ok(Session { look, ..session })
+        let style = OutputStyle::of_stdout(question.format, question.color, config.ascii);
+        Ok(Session { style, ..session })
     }
 
     /// A session that prints plain text.
@@ -47,7 +47,7 @@ impl Session {
         let analysis = Analysis::new(input.load(|options| indexer.index(options))?, filter);
         Ok(Session {
             analysis,
-            look: Look::PLAIN,
+            style: OutputStyle::PLAIN,
             cancel: CancelToken::default(),
             _indexer: indexer,
         })
@@ -58,11 +58,11 @@ impl Session {
     }
 
     pub fn wants_json(&self) -> bool {
-        self.look.format == Format::Json
+        self.style.format == Format::Json
     }
 
     pub fn page(&self) -> Page<'_> {
-        Page::new(self.graph(), self.look, stdout())
+        Page::new(self.graph(), self.style, stdout())
     }
 
     /// The one function that `query` names. The error lists the candidates, or the nearest names.
@@ -96,9 +96,9 @@ impl Session {
         }
         let (shown, rest) = functions.split_at(functions.len().min(MAX_CANDIDATES));
         let mut list = Vec::new();
-        Page::new(graph, Look::PLAIN, &mut list).paragraph(|| {
+        Page::new(graph, OutputStyle::PLAIN, &mut list).paragraph(|| {
             let lines = shown.iter().map(|&id| Line::indented().definition(graph.function(id)));
-            lines.chain(more(Look::PLAIN, rest.len(), ""))
+            lines.chain(more(OutputStyle::PLAIN, rest.len(), ""))
         })?;
         Ok(String::from_utf8(list)?)
     }

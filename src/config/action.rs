@@ -102,7 +102,7 @@ actions! {
         MutePackage "mute-package" "Mute its package everywhere",
         ShowEverything "show-everything" "Show all that is hidden or muted",
     }
-    Keeping "Taking it along" {
+    Saving "Taking it along" {
         CopyRow "copy-row" "Copy the row's name and place",
         CopyTree "copy-tree" "Copy the open tree",
         CopyPath "copy-path" "Copy the path from the root to the row",

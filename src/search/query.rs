@@ -4,7 +4,7 @@
 use anyhow::anyhow;
 use regex::{Regex, RegexBuilder};
 
-use super::term::{self, Shape, Term};
+use super::term::{self, MatchKind, Term};
 use crate::graph::{Function, FunctionId, Graph};
 
 #[derive(Clone, Debug, Default)]
@@ -30,16 +30,16 @@ enum Test {
 impl Query {
     /// Plain words match fuzzily. Only a bad `re:` term fails.
     pub fn parse(text: &str) -> anyhow::Result<Query> {
-        Self::parse_with(text, Shape::Fuzzy)
+        Self::parse_with(text, MatchKind::Fuzzy)
     }
 
     /// Plain words must stand in the name as written. For choosing a set of functions, where no
     /// ranking pushes loose matches out of sight.
     pub fn parse_literal(text: &str) -> anyhow::Result<Query> {
-        Self::parse_with(text, Shape::Substring)
+        Self::parse_with(text, MatchKind::Substring)
     }
 
-    fn parse_with(text: &str, plain: Shape) -> anyhow::Result<Query> {
+    fn parse_with(text: &str, plain: MatchKind) -> anyhow::Result<Query> {
         let mut conditions = Vec::new();
         for word in words(text) {
             let (word, is_negated) = word.strip_prefix('!').map_or((&*word, false), |w| (w, true));
@@ -48,11 +48,11 @@ impl Query {
                 Some((_, rest)) if rest.starts_with(':') => {
                     Term::parse(word, plain).map(Test::Name)
                 }
-                Some(("file", path)) => Term::parse(path, Shape::Substring).map(Test::File),
+                Some(("file", path)) => Term::parse(path, MatchKind::Substring).map(Test::File),
                 Some(("lang", language)) => Some(Test::Language(language.to_lowercase())),
                 Some(("tag", tag)) => Some(Test::Tag(tag.to_owned())),
                 Some(("re", pattern)) => Some(Test::Regex(regex(pattern)?)),
-                _ if is_negated => Term::parse(word, Shape::Substring).map(Test::Name),
+                _ if is_negated => Term::parse(word, MatchKind::Substring).map(Test::Name),
                 _ => Term::parse(word, plain).map(Test::Name),
             };
             conditions.extend(test.map(|test| Condition { test, is_negated }));

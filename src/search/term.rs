@@ -19,13 +19,13 @@ const MAX_TABLE_CELLS: usize = 1 << 16;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Term {
     text: String,
-    shape: Shape,
+    kind: MatchKind,
     /// As in fzf, a capital letter makes case matter.
-    minds_case: bool,
+    is_case_sensitive: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shape {
+pub(super) enum MatchKind {
     Fuzzy,
     Substring,
     Prefix,
@@ -35,19 +35,19 @@ pub(super) enum Shape {
 
 impl Term {
     /// `None` if there is nothing to match yet, as in a lone `^`.
-    pub(super) fn parse(word: &str, plain: Shape) -> Option<Term> {
-        let (text, shape) = match (word.strip_prefix('^'), word.strip_prefix('\'')) {
-            (Some(rest), _) => (rest, Shape::Prefix),
-            (_, Some(rest)) => (rest, Shape::Substring),
+    pub(super) fn parse(word: &str, plain: MatchKind) -> Option<Term> {
+        let (text, kind) = match (word.strip_prefix('^'), word.strip_prefix('\'')) {
+            (Some(rest), _) => (rest, MatchKind::Prefix),
+            (_, Some(rest)) => (rest, MatchKind::Substring),
             _ => (word, plain),
         };
-        let (text, shape) = match (text.strip_suffix('$'), shape) {
-            (Some(rest), Shape::Prefix) => (rest, Shape::Whole),
-            (Some(rest), _) => (rest, Shape::Suffix),
-            (None, _) => (text, shape),
+        let (text, kind) = match (text.strip_suffix('$'), kind) {
+            (Some(rest), MatchKind::Prefix) => (rest, MatchKind::Whole),
+            (Some(rest), _) => (rest, MatchKind::Suffix),
+            (None, _) => (text, kind),
         };
-        let minds_case = text.bytes().any(|byte| byte.is_ascii_uppercase());
-        (!text.is_empty()).then(|| Term { text: text.to_owned(), shape, minds_case })
+        let is_case_sensitive = text.bytes().any(|byte| byte.is_ascii_uppercase());
+        (!text.is_empty()).then(|| Term { text: text.to_owned(), kind, is_case_sensitive })
     }
 
     pub(super) fn text(&self) -> &str {
@@ -55,19 +55,20 @@ impl Term {
     }
 
     pub(super) fn narrows(&self, wider: &Term) -> bool {
-        self.shape == wider.shape
-            && matches!(self.shape, Shape::Fuzzy | Shape::Substring | Shape::Prefix)
+        self.kind == wider.kind
+            && matches!(self.kind, MatchKind::Fuzzy | MatchKind::Substring | MatchKind::Prefix)
             && self.text.starts_with(&wider.text)
     }
 
     pub(super) fn matches(&self, text: &str) -> bool {
-        match self.shape {
-            Shape::Fuzzy if self.text.is_ascii() => {
+        match self.kind {
+            MatchKind::Fuzzy if self.text.is_ascii() => {
                 let mut rest = text.bytes();
                 self.text.bytes().all(|wanted| rest.any(|byte| self.folded(byte) == wanted))
             }
-            Shape::Fuzzy => {
-                let fold = |c: char| if self.minds_case { c } else { c.to_ascii_lowercase() };
+            MatchKind::Fuzzy => {
+                let fold =
+                    |c: char| if self.is_case_sensitive { c } else { c.to_ascii_lowercase() };
                 let mut rest = text.chars().map(fold);
                 self.text.chars().all(|wanted| rest.any(|character| character == wanted))
             }
@@ -78,7 +79,7 @@ impl Term {
     /// `^` anchors at the start of the qualified name, the name within the package or the bare
     /// name, since any of them may be the one that a person has in mind.
     pub(super) fn matches_function(&self, function: Function<'_>) -> bool {
-        let is_anchored = matches!(self.shape, Shape::Prefix | Shape::Whole);
+        let is_anchored = matches!(self.kind, MatchKind::Prefix | MatchKind::Whole);
         self.matches(function.qualified())
             || self.matches(function.alias())
             || (is_anchored && (self.matches(function.short()) || self.matches(function.name())))
@@ -150,7 +151,7 @@ impl Term {
         let (qualified, matcher) = (function.qualified(), matcher());
         let marks_in = |part: &str| {
             let offset = qualified.rfind(part)?;
-            let (score, marks) = if self.shape == Shape::Fuzzy {
+            let (score, marks) = if self.kind == MatchKind::Fuzzy {
                 let (score, indices) = matcher.fuzzy_indices(part, &self.text)?;
                 let offsets: Vec<usize> = part.char_indices().map(|(at, _)| offset + at).collect();
                 (score, indices.iter().map(|&index| offsets[index]).collect())
@@ -177,11 +178,11 @@ impl Term {
     /// Where a term that is not fuzzy stands in `text`.
     fn start_in(&self, text: &str) -> Option<usize> {
         let last = text.len().checked_sub(self.text.len())?;
-        let mut starts = match self.shape {
-            Shape::Fuzzy | Shape::Substring => 0..=last,
-            Shape::Prefix => 0..=0,
-            Shape::Suffix => last..=last,
-            Shape::Whole => last..=0,
+        let mut starts = match self.kind {
+            MatchKind::Fuzzy | MatchKind::Substring => 0..=last,
+            MatchKind::Prefix => 0..=0,
+            MatchKind::Suffix => last..=last,
+            MatchKind::Whole => last..=0,
         };
         starts.rfind(|&start| self.equals(&text.as_bytes()[start..start + self.text.len()]))
     }
@@ -192,7 +193,7 @@ impl Term {
     }
 
     fn folded(&self, byte: u8) -> u8 {
-        if self.minds_case { byte } else { byte.to_ascii_lowercase() }
+        if self.is_case_sensitive { byte } else { byte.to_ascii_lowercase() }
     }
 }
 

@@ -11,7 +11,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::views::tree::Place;
+use super::views::tree::SavedTree;
 use crate::query::StableName;
 
 const VERSION: u32 = 1;
@@ -55,12 +55,12 @@ impl Storage {
     }
 
     /// Losing a position is not worth a message.
-    pub fn position(&self) -> Option<Place> {
+    pub fn position(&self) -> Option<SavedTree> {
         self.read(POSITION).ok()?
     }
 
-    pub fn save_position(&self, place: &Place) {
-        let _ = self.write(POSITION, place);
+    pub fn save_position(&self, saved: &SavedTree) {
+        let _ = self.write(POSITION, saved);
     }
 
     fn read<Content: DeserializeOwned>(&self, name: &str) -> Result<Option<Content>> {

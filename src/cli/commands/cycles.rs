@@ -39,7 +39,7 @@ pub fn run(arguments: &Cycles, shared: &Shared) -> anyhow::Result<()> {
 }
 
 fn group_lines(session: &Session, group: &Cycle) -> impl Iterator<Item = Line> {
-    let (graph, look) = (session.graph(), session.look);
+    let (graph, style) = (session.graph(), session.style);
     let mut in_loop: Vec<_> = group.example.steps.iter().map(|step| step.callee).collect();
     in_loop.sort_unstable();
     let left_out = (group.functions.len() - in_loop.len()).saturating_sub(MEMBERS_SHOWN);
@@ -48,6 +48,6 @@ fn group_lines(session: &Session, group: &Cycle) -> impl Iterator<Item = Line> {
         let line = Line::indented().with(Role::Faint, if index == 0 { "also " } else { "     " });
         line.definition(graph.function(other))
     });
-    let rest = more(look, left_out, "; --format json lists them all");
-    chain_lines(graph, look, &group.example).chain(others).chain(rest)
+    let rest = more(style, left_out, "; --format json lists them all");
+    chain_lines(graph, style, &group.example).chain(others).chain(rest)
 }

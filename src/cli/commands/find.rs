@@ -13,17 +13,17 @@ use crate::text;
 pub fn run(find: &Find, shared: &Shared) -> anyhow::Result<()> {
     let query = Query::parse(&find.query)?;
     let session = Session::open(&find.question, shared)?;
-    let (graph, look) = (session.graph(), session.look);
-    let limit = look.row_limit(find.limit);
+    let (graph, style) = (session.graph(), session.style);
+    let limit = style.row_limit(find.limit);
     let matches = query::find(&session.analysis, &query, limit, &session.cancel)?;
 
     if session.wants_json() {
         print_json(&json::matches(graph, &matches))?;
-    } else if look.is_on_screen || look.format == Format::Vimgrep {
+    } else if style.is_on_screen || style.format == Format::Vimgrep {
         let mut page = session.page();
         page.paragraph(|| {
             let lines = matches.best.iter().map(|&id| marked_line(&query, graph.function(id)));
-            lines.chain(more(look, matches.total - matches.best.len(), "; see --limit"))
+            lines.chain(more(style, matches.total - matches.best.len(), "; see --limit"))
         })?;
         page.finish()?;
     } else {

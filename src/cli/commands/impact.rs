@@ -67,7 +67,7 @@ fn write_list(
             distance if distance == farthest.distance => steps,
             distance => format!("{} to {steps}", grouped(distance as usize)),
         };
-        more(session.look, rest.len(), &format!(", {range} away; see --depth"))
+        more(session.style, rest.len(), &format!(", {range} away; see --depth"))
     });
     page.section(&format!("{}, by steps from a change", counted(all.len(), noun)), || {
         shown.iter().map(|affected| line(session.graph(), affected)).chain(left_out.clone())

@@ -23,9 +23,9 @@ pub fn run(from: Option<&str>, destination: &Why, shared: &Shared) -> Result<()>
         let mut page = session.page();
         for chain in &paths.chains {
             let title = counted(chain.steps.len(), "step");
-            page.section(&title, || chain_lines(graph, session.look, chain))?;
+            page.section(&title, || chain_lines(graph, session.style, chain))?;
         }
-        match session.look.format {
+        match session.style.format {
             _ if !paths.is_truncated => {}
             Format::Vimgrep => tell(Paths::TRUNCATED),
             _ => page.note(Role::Doubt, Paths::TRUNCATED)?,

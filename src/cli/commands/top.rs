@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use crate::cli::arguments::{Format, Shared, Top};
 use crate::cli::indexer::Indexer;
-use crate::cli::page::{Line, Look, Page, Role, more, percent, print_json, stdout};
+use crate::cli::page::{Line, OutputStyle, Page, Role, more, percent, print_json, stdout};
 use crate::cli::session::index_options;
 use crate::cli::tell;
 use crate::config;
@@ -23,20 +23,20 @@ pub fn run(arguments: &Top, shared: &Shared) -> Result<()> {
     let profile = Profile::read(file, shared.sample_type.as_deref())?;
     profile.warning().inspect(|warning| tell(warning));
     let config = config::load(tree.unwrap_or(Path::new(".")))?;
-    let look = Look::of_stdout(arguments.format, arguments.color, config.ascii);
+    let style = OutputStyle::of_stdout(arguments.format, arguments.color, config.ascii);
 
     let mut indexer = Indexer::default();
     let index = |tree| indexer.index(&index_options(tree, shared, &config));
     let graph = tree.map(index).transpose()?;
     let order = if arguments.cum { TopOrder::Cumulative } else { TopOrder::Flat };
-    let answer = query::top(&profile, graph.as_ref(), order, look.row_limit(arguments.limit));
-    match look.format {
+    let answer = query::top(&profile, graph.as_ref(), order, style.row_limit(arguments.limit));
+    match style.format {
         Format::Json => print_json(&answer),
-        _ => print_table(&answer, look),
+        _ => print_table(&answer, style),
     }
 }
 
-fn print_table(answer: &TopFunctions, look: Look) -> Result<()> {
+fn print_table(answer: &TopFunctions, style: OutputStyle) -> Result<()> {
     let TopFunctions { top, sample_type, matched_share, left_out } = answer;
     let mut summary = format!("{sample_type}: {} in all", top.unit.format(top.total));
     if top.unit.is_edge_weight() {
@@ -54,10 +54,10 @@ fn print_table(answer: &TopFunctions, look: Look) -> Result<()> {
         let line = [(row.flat, 10), (row.cumulative, 12)].into_iter().fold(Line::default(), cells);
         line.with(Role::Plain, &format!("  {}", row.qualified))
     };
-    let rest = || more(look, *left_out, "; see --limit").filter(|_| look.is_on_screen);
+    let rest = || more(style, *left_out, "; see --limit").filter(|_| style.is_on_screen);
 
     let no_graph = Graph::default();
-    let mut page = Page::new(&no_graph, look, stdout());
+    let mut page = Page::new(&no_graph, style, stdout());
     page.note(Role::Plain, &summary)?;
     let header = format!("{:>10}{:8}{:>12}{:8}  function", "flat", "", "cumulative", "");
     page.section(&header, || top.functions.iter().map(line).chain(rest()))?;

@@ -5,7 +5,7 @@ use std::iter;
 use anyhow::{Result, bail};
 
 use crate::cli::arguments::{self, DEFAULT_DEPTH, Format, Shared};
-use crate::cli::page::{Line, Look, Role, percent, print_json};
+use crate::cli::page::{Line, OutputStyle, Role, percent, print_json};
 use crate::cli::session::Session;
 use crate::graph::Direction;
 use crate::query::{
@@ -32,7 +32,7 @@ pub fn run(arguments: &arguments::Tree, direction: Direction, shared: &Shared) -
     if session.wants_json() {
         print_json(&json::outline(outline))?;
     } else {
-        let printer = Printer { outline, look: session.look, lists_guesses: arguments.possible };
+        let printer = Printer { outline, style: session.style, lists_guesses: arguments.possible };
         let mut page = session.page();
         page.paragraph(|| printer.lines())?;
         if outline.hidden > 0 {
@@ -51,7 +51,7 @@ pub fn run(arguments: &arguments::Tree, direction: Direction, shared: &Shared) -
 
 struct Printer<'a> {
     outline: &'a Outline<'a>,
-    look: Look,
+    style: OutputStyle,
     lists_guesses: bool,
 }
 
@@ -98,7 +98,7 @@ impl Printer<'_> {
             let is_last = row.position + 1 == row.sibling_count;
             let line = self.describe(self.indent(start, ancestry, is_last), &row.child);
             match &row.child.sites[..] {
-                sites @ [_, ..] if self.look.format == Format::Vimgrep => {
+                sites @ [_, ..] if self.style.format == Format::Vimgrep => {
                     sites.iter().map(|site| line.clone().at_site(site)).collect()
                 }
                 _ => vec![self.add_remarks(line, row)],
@@ -106,7 +106,7 @@ impl Printer<'_> {
         } else if row.position == shown_count && shown_count > 0 {
             let rest = counted(row.sibling_count - shown_count, "more candidate");
             let line = self.indent(self.cost_column(0.0), ancestry, true);
-            vec![line.with(Role::Faint, &format!("{} {rest}", self.look.glyphs.more))]
+            vec![line.with(Role::Faint, &format!("{} {rest}", self.style.glyphs.more))]
         } else {
             Vec::new()
         }
@@ -123,7 +123,7 @@ impl Printer<'_> {
     }
 
     fn indent(&self, line: Line, ancestry: &[bool], is_last: bool) -> Line {
-        let glyphs = self.look.glyphs;
+        let glyphs = self.style.glyphs;
         let branch = |is_last| if is_last { glyphs.last_branch } else { glyphs.branch };
         let drawn = ancestry.iter().take(MAX_INDENTS);
         let mut guides: String = drawn.map(|&was_last| branch(was_last)[1]).collect();
@@ -156,7 +156,7 @@ impl Printer<'_> {
 
     /// Adds the numbers of call sites and variants, and why the row is folded.
     fn add_remarks(&self, mut line: Line, row: &Row) -> Line {
-        let (glyphs, site_count) = (self.look.glyphs, row.child.sites.len());
+        let (glyphs, site_count) = (self.style.glyphs, row.child.sites.len());
         if site_count > 1 {
             line = line.with(Role::Faint, &format!(" {}{site_count}", glyphs.times));
         }

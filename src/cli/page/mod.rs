@@ -4,7 +4,7 @@
 //! All text passes through a [`Line`], which cleans it, so no name can act on the terminal.
 
 mod line;
-mod look;
+mod style;
 
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::iter;
@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 pub use line::{Line, Role};
-pub use look::Look;
+pub use style::OutputStyle;
 
 use super::arguments::Format;
 use crate::graph::{Graph, Location};
@@ -28,16 +28,16 @@ pub type Stdout = BufWriter<StdoutLock<'static>>;
 
 pub struct Page<'g, Output = Stdout> {
     graph: &'g Graph,
-    look: Look,
+    style: OutputStyle,
     output: Output,
     is_empty: bool,
     working_folder: PathBuf,
 }
 
 impl<'g, Output: Write> Page<'g, Output> {
-    pub fn new(graph: &'g Graph, look: Look, output: Output) -> Self {
+    pub fn new(graph: &'g Graph, style: OutputStyle, output: Output) -> Self {
         let working_folder = std::env::current_dir().unwrap_or_default();
-        Page { graph, look, output, is_empty: true, working_folder }
+        Page { graph, style, output, is_empty: true, working_folder }
     }
 
     /// Each paragraph has its own column of positions. `lines` is called once to find that column
@@ -46,7 +46,7 @@ impl<'g, Output: Write> Page<'g, Output> {
     where
         Lines: IntoIterator<Item = Line>,
     {
-        if self.look.format == Format::Vimgrep {
+        if self.style.format == Format::Vimgrep {
             return lines().into_iter().try_for_each(|line| self.write_quickfix_entry(&line));
         }
         if !std::mem::take(&mut self.is_empty) {
@@ -75,11 +75,11 @@ impl<'g, Output: Write> Page<'g, Output> {
 
     fn write_line(&mut self, line: &Line, column: usize) -> io::Result<()> {
         for (role, words) in line.spans() {
-            self.look.write(&mut self.output, role, words)?;
+            self.style.write(&mut self.output, role, words)?;
         }
         if let Some((location, _)) = line.position {
             write!(self.output, "{:1$}  ", "", column.saturating_sub(line.width()))?;
-            self.look.write(&mut self.output, Role::Position, &position(self.graph, location))?;
+            self.style.write(&mut self.output, Role::Position, &position(self.graph, location))?;
         }
         writeln!(self.output)
     }
@@ -120,17 +120,17 @@ pub fn print_json(document: &impl Serialize) -> anyhow::Result<()> {
 }
 
 /// A line that says that `count` rows were left out, if any were, and `how` to see them.
-pub fn more(look: Look, count: usize, how: &str) -> Option<Line> {
-    let words = format!("{} {} more{how}", look.glyphs.more, grouped(count));
+pub fn more(style: OutputStyle, count: usize, how: &str) -> Option<Line> {
+    let words = format!("{} {} more{how}", style.glyphs.more, grouped(count));
     (count > 0).then(|| Line::indented().with(Role::Faint, &words))
 }
 
 /// The start where it is defined, then each callee where it is called.
-pub fn chain_lines(graph: &Graph, look: Look, chain: &Chain) -> impl Iterator<Item = Line> {
+pub fn chain_lines(graph: &Graph, style: OutputStyle, chain: &Chain) -> impl Iterator<Item = Line> {
     let arrivals = iter::once(chain.start).chain(chain.steps.iter().map(|step| step.callee));
     let steps = chain.steps.iter().zip(arrivals).map(move |(step, arrival)| {
         let callee = graph.function(step.callee);
-        let line = Line::indented().with(Role::Guide, look.glyphs.arrow).name(callee);
+        let line = Line::indented().with(Role::Guide, style.glyphs.arrow).name(callee);
         let switch = format!("from another variant {}", graph.function(step.caller).condition());
         line.edge_marks(graph, step.site.kind, step.site.confidence, &step.site)
             .mark_if(step.caller != arrival, Role::Doubt, switch.trim_end())

@@ -122,7 +122,7 @@ impl App {
                 self.route(message.map(Request::Say));
                 self.list.refresh(&self.context);
             }
-            Group::General | Group::Questions | Group::Keeping | Group::Typing => {}
+            Group::General | Group::Questions | Group::Saving | Group::Typing => {}
         }
     }
 

@@ -102,8 +102,8 @@ impl App {
 
     /// A position that can no longer be shown is dropped silently.
     fn restore_position(&mut self) {
-        let Some(place) = self.storage.as_ref().and_then(Storage::position) else { return };
-        let complaints = self.tree.go_to(place, &self.context);
+        let Some(saved) = self.storage.as_ref().and_then(Storage::position) else { return };
+        let complaints = self.tree.go_to(saved, &self.context);
         if complaints.is_empty() && self.context.message.is_none() {
             self.say("the tree is as you left it");
         }

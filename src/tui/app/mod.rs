@@ -119,8 +119,8 @@ impl App {
     }
 
     pub fn save_position(&self) {
-        if let Some((storage, place)) = self.storage.as_ref().zip(self.tree.place_to_save()) {
-            storage.save_position(&place);
+        if let Some((storage, saved)) = self.storage.as_ref().zip(self.tree.position_to_save()) {
+            storage.save_position(&saved);
         }
     }
 

@@ -1,14 +1,14 @@
 //! The trees that the user can go back and forward to.
 
-use super::Place;
+use super::SavedTree;
 
 /// More than anyone goes back through.
-const MAX_PLACES: usize = 200;
+const MAX_TREES: usize = 200;
 
 #[derive(Default)]
 pub struct History {
-    back: Vec<Place>,
-    forward: Vec<Place>,
+    back: Vec<SavedTree>,
+    forward: Vec<SavedTree>,
 }
 
 /// How the user comes to a tree, which decides where the one before it is kept.
@@ -20,22 +20,22 @@ pub enum Move {
 }
 
 impl History {
-    pub fn previous(&self) -> Option<&Place> {
+    pub fn previous(&self) -> Option<&SavedTree> {
         self.back.last()
     }
 
-    pub fn next(&self) -> Option<&Place> {
+    pub fn next(&self) -> Option<&SavedTree> {
         self.forward.last()
     }
 
-    /// Remembers the place that `movement` leaves.
-    pub fn leave(&mut self, place: Place, movement: Move) {
-        let places = if movement == Move::Back { &mut self.forward } else { &mut self.back };
-        places.push(place);
-        places.drain(..places.len().saturating_sub(MAX_PLACES));
+    /// Remembers the tree that `movement` leaves.
+    pub fn leave(&mut self, saved: SavedTree, movement: Move) {
+        let trees = if movement == Move::Back { &mut self.forward } else { &mut self.back };
+        trees.push(saved);
+        trees.drain(..trees.len().saturating_sub(MAX_TREES));
     }
 
-    /// Forgets the place that `movement` goes to or, after a new tree, all that lay ahead.
+    /// Forgets the tree that `movement` goes to or, after a new tree, all that lay ahead.
     pub fn arrive(&mut self, movement: Move) {
         match movement {
             Move::New => self.forward.clear(),

@@ -5,17 +5,17 @@ mod copy;
 mod draw;
 mod history;
 mod navigation;
-mod place;
 mod question;
 mod row;
 mod row_search;
+mod saved;
 mod walk;
 
 use anyhow::Result;
 use ratatui::layout::Position;
 
-pub use place::Place;
 pub use question::Question;
+pub use saved::SavedTree;
 
 use super::{Hint, Request, Selection, View};
 use crate::config::Action;
@@ -117,7 +117,7 @@ impl View for TreeView {
             match refreshed {
                 Ok(mut tree) => {
                     // The user may have moved while the job ran.
-                    tree.arrange_as(&old.place());
+                    tree.arrange_as(&old.save());
                     self.set_tree(Some(tree));
                 }
                 Err(error) => requests.push(Request::TreeLost(error)),
@@ -139,9 +139,9 @@ impl View for TreeView {
         if !self.refreshing.is_running()
             && let Some(analysis) = cx.index.newer_than(&tree.analysis)
         {
-            let place = tree.place();
+            let saved = tree.save();
             self.refreshing.start(&cx.jobs, move |cancel| {
-                let tree = Tree::completed_at(&place, analysis, cancel);
+                let tree = Tree::restore_fully(&saved, analysis, cancel);
                 Ok(tree.inspect(|tree| tree.prepare_to_draw(height)))
             });
         }

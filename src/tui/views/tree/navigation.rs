@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Move, Place, Question, Tree, TreeView};
+use super::{Move, Question, SavedTree, Tree, TreeView};
 use crate::cancel::CancelToken;
 use crate::graph::Direction;
 use crate::tui::context::Context;
@@ -31,14 +31,14 @@ impl TreeView {
     }
 
     /// Where to start the next run, unless the user has chosen nothing.
-    pub fn place_to_save(&self) -> Option<Place> {
-        self.tree.as_ref().filter(|_| !self.is_untouched()).map(Tree::place)
+    pub fn position_to_save(&self) -> Option<SavedTree> {
+        self.tree.as_ref().filter(|_| !self.is_untouched()).map(Tree::save)
     }
 
     /// Shows the tree of the list's selection, or none.
     pub fn preview(&mut self, question: Option<Question>, cx: &Context) {
         let tree = question.zip(cx.index.current()).and_then(|(question, analysis)| {
-            Tree::at(&question.into(), analysis.clone(), &CancelToken::default()).ok()
+            Tree::restore(&question.into(), analysis.clone(), &CancelToken::default()).ok()
         });
         self.asking.cancel();
         self.change_tree(tree, Move::New);
@@ -62,8 +62,8 @@ impl TreeView {
         if self.question().is_some_and(Question::is_slow) { self.go_back(cx) } else { Vec::new() }
     }
 
-    pub fn go_to(&mut self, place: Place, cx: &Context) -> Vec<Request> {
-        self.travel(place, Move::New, cx)
+    pub fn go_to(&mut self, saved: SavedTree, cx: &Context) -> Vec<Request> {
+        self.travel(saved, Move::New, cx)
     }
 
     /// The tree of `selection`, unless that is the one shown.
@@ -93,14 +93,14 @@ impl TreeView {
 
     pub(super) fn go_back(&mut self, cx: &Context) -> Vec<Request> {
         match self.history.previous() {
-            Some(place) => self.travel(place.clone(), Move::Back, cx),
+            Some(saved) => self.travel(saved.clone(), Move::Back, cx),
             None => Request::say("nothing to go back to"),
         }
     }
 
     pub(super) fn go_forward(&mut self, cx: &Context) -> Vec<Request> {
         match self.history.next() {
-            Some(place) => self.travel(place.clone(), Move::Forward, cx),
+            Some(saved) => self.travel(saved.clone(), Move::Forward, cx),
             None => Request::say("nothing to go forward to"),
         }
     }
@@ -131,7 +131,7 @@ impl TreeView {
     }
 
     pub(super) fn arrive(&mut self, tree: Result<Tree>, movement: Move) -> Vec<Request> {
-        // A place in the history that cannot be shown any more is dropped from it too.
+        // A tree in the history that cannot be shown any more is dropped from it too.
         if tree.is_ok() || movement != Move::New {
             self.history.arrive(movement);
         }
@@ -146,21 +146,21 @@ impl TreeView {
         }
     }
 
-    fn travel(&mut self, place: Place, movement: Move, cx: &Context) -> Vec<Request> {
+    fn travel(&mut self, saved: SavedTree, movement: Move, cx: &Context) -> Vec<Request> {
         let Some(analysis) = cx.index.current().cloned() else { return Vec::new() };
-        if place.question.is_slow() {
+        if saved.question.is_slow() {
             let ask =
-                move |cancel: &_| Ok((Tree::completed_at(&place, analysis, cancel), movement));
+                move |cancel: &_| Ok((Tree::restore_fully(&saved, analysis, cancel), movement));
             self.asking.start(&cx.jobs, ask);
             return Vec::new();
         }
         self.asking.cancel();
-        self.arrive(Tree::at(&place, analysis, &CancelToken::default()), movement)
+        self.arrive(Tree::restore(&saved, analysis, &CancelToken::default()), movement)
     }
 
     fn change_tree(&mut self, tree: Option<Tree>, movement: Move) {
         if let Some(old) = self.tree.as_ref().filter(|_| self.is_kept) {
-            self.history.leave(old.place(), movement);
+            self.history.leave(old.save(), movement);
         }
         self.row_search.clear();
         self.set_tree(tree);

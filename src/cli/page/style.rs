@@ -13,7 +13,7 @@ use crate::cli::arguments::Format;
 const ROWS_ON_A_TERMINAL: usize = 30;
 
 #[derive(Clone, Copy)]
-pub struct Look {
+pub struct OutputStyle {
     pub format: Format,
     /// Whether a person is reading text, rather than a program.
     pub is_on_screen: bool,
@@ -44,11 +44,15 @@ const PLAIN: Glyphs =
 
 const ASCII: Glyphs = Glyphs { branch: ["|- ", "|  "], last_branch: ["`- ", "   "], ..PLAIN };
 
-impl Look {
-    pub const PLAIN: Look =
-        Look { format: Format::Text, is_on_screen: false, glyphs: &PLAIN, has_colour: false };
+impl OutputStyle {
+    pub const PLAIN: OutputStyle = OutputStyle {
+        format: Format::Text,
+        is_on_screen: false,
+        glyphs: &PLAIN,
+        has_colour: false,
+    };
 
-    pub fn of_stdout(format: Format, colour: ColorChoice, is_ascii: bool) -> Look {
+    pub fn of_stdout(format: Format, colour: ColorChoice, is_ascii: bool) -> OutputStyle {
         let is_on_screen = format == Format::Text && io::stdout().is_terminal();
         let variable = |name| std::env::var_os(name).unwrap_or_default();
         let has_colour = match colour {
@@ -62,7 +66,7 @@ impl Look {
             (true, true) => &ASCII,
             (true, false) => &UNICODE,
         };
-        Look { format, is_on_screen, glyphs, has_colour }
+        OutputStyle { format, is_on_screen, glyphs, has_colour }
     }
 
     /// How many rows of a ranked list to print, given the `--limit` if any.

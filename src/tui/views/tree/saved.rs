@@ -14,7 +14,7 @@ use crate::query::{Analysis, Node, StableName};
 use crate::tui::widgets::cursor::Cursor;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Place {
+pub struct SavedTree {
     pub question: Question,
     branches: Vec<NamedBranch>,
     selected: Vec<NamedNode>,
@@ -38,37 +38,37 @@ enum NamedNode {
     PossibleCallers(StableName),
 }
 
-impl From<Question> for Place {
-    fn from(question: Question) -> Place {
+impl From<Question> for SavedTree {
+    fn from(question: Question) -> SavedTree {
         let cursor = Cursor::default();
-        Place { question, branches: Vec::new(), selected: Vec::new(), site_index: 0, cursor }
+        SavedTree { question, branches: Vec::new(), selected: Vec::new(), site_index: 0, cursor }
     }
 }
 
 impl Tree {
-    /// Quick, unless the place's question [is slow](Question::is_slow).
-    pub fn at(
-        place: &Place,
+    /// Quick, unless the question [is slow](Question::is_slow).
+    pub fn restore(
+        saved: &SavedTree,
         analysis: Arc<Analysis>,
         cancel: &CancelToken,
     ) -> anyhow::Result<Tree> {
-        let mut tree = place.question.answer(analysis, cancel)?;
-        tree.arrange_as(place);
+        let mut tree = saved.question.answer(analysis, cancel)?;
+        tree.arrange_as(saved);
         Ok(tree)
     }
 
-    /// As [`Tree::at`], with all its children found however long that takes.
-    pub fn completed_at(
-        place: &Place,
+    /// As [`Tree::restore`], with all its children found however long that takes.
+    pub fn restore_fully(
+        saved: &SavedTree,
         analysis: Arc<Analysis>,
         cancel: &CancelToken,
     ) -> anyhow::Result<Tree> {
-        let mut tree = Tree::at(place, analysis, cancel)?;
+        let mut tree = Tree::restore(saved, analysis, cancel)?;
         tree.lay_out(usize::MAX);
         Ok(tree)
     }
 
-    pub fn place(&self) -> Place {
+    pub fn save(&self) -> SavedTree {
         let snapshot = &self.analysis.snapshot;
         let named = |node| match node {
             Node::Function(function) => NamedNode::Function(snapshot.name(function)),
@@ -80,7 +80,7 @@ impl Tree {
             variant: (branch.shown != branch.key).then(|| snapshot.name(branch.shown.function())),
             is_open: branch.is_open,
         });
-        Place {
+        SavedTree {
             question: self.question.clone(),
             branches: branches.collect(),
             selected: self.wanted.iter().map(|&node| named(node)).collect(),
@@ -89,15 +89,15 @@ impl Tree {
         }
     }
 
-    /// Opens and selects what `place` does, as far as it still exists.
-    pub fn arrange_as(&mut self, place: &Place) {
+    /// Opens and selects what `saved` does, as far as it still exists.
+    pub fn arrange_as(&mut self, saved: &SavedTree) {
         let snapshot = self.analysis.snapshot.clone();
         let found = |node: &NamedNode| match node {
             NamedNode::Function(name) => snapshot.find(name).map(Node::Function),
             NamedNode::PossibleCallers(name) => snapshot.find(name).map(Node::PossibleCallers),
         };
         let mut branches = vec![Some(0)];
-        for named in &place.branches {
+        for named in &saved.branches {
             let parent = branches.get(named.parent).copied().flatten();
             let branch =
                 parent.zip(found(&named.node)).map(|(parent, key)| self.branch(parent, key));
@@ -108,8 +108,8 @@ impl Tree {
                 self.show_variant(branch, variant);
             }
         }
-        self.wanted = place.selected.iter().map(found).collect::<Option<_>>().unwrap_or_default();
-        (self.site_index, self.cursor) = (place.site_index, place.cursor);
+        self.wanted = saved.selected.iter().map(found).collect::<Option<_>>().unwrap_or_default();
+        (self.site_index, self.cursor) = (saved.site_index, saved.cursor);
         self.lay_out(EDGES_IN_A_FRAME);
     }
 }
