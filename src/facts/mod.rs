@@ -3,33 +3,30 @@
 //! Facts are flat, owned and cacheable, and say nothing of what a name means. A [`Recorder`]
 //! writes them. Locals do not appear by scope: each use of one points at its value.
 
+mod compaction;
 mod declaration;
 mod expression;
 mod fingerprint;
 mod name;
 mod recorder;
 mod summary;
-mod surface;
 
 use serde::{Deserialize, Serialize};
 
+use compaction::Expressions;
 pub use declaration::{Decl, DeclId, DeclKind, Flags};
 pub use expression::{Expr, ExprId, List, Namespace, Passing, RECEIVER_INDEX, label};
 pub use fingerprint::Fingerprints;
 pub use name::Name;
 pub use recorder::{Mark, Recorder};
 pub use summary::{DeclaredName, Outline, Summary};
-use surface::{Bodies, Expressions};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct FileFacts {
     /// Starts with [`DeclId::FILE`]. A parent comes before its children.
     decls: Vec<Decl>,
-    /// The expressions that the declarations lead to.
-    surface: Expressions,
-    /// The calls among those, in order, each with the function that it is written in.
-    surface_callers: Vec<(ExprId, DeclId)>,
-    bodies: Bodies,
+    expressions: Expressions,
+    sites: Vec<Site>,
     /// Keys and values that only the file's language understands, such as its includes.
     pub notes: Vec<(Name, Name)>,
     /// The language, where the text decides it and not the file's name.
@@ -56,25 +53,15 @@ impl FileFacts {
     }
 
     pub fn expr(&self, id: ExprId) -> Expr {
-        match id.index().checked_sub(self.surface.exprs.len()) {
-            None => self.surface.exprs[id.index()],
-            Some(index) => self.bodies.expressions.exprs[index],
-        }
+        self.expressions.exprs[id.index()]
     }
 
     pub fn list(&self, List(start): List) -> &[ExprId] {
-        match (start as usize).checked_sub(self.surface.lists.len()) {
-            None => self.surface.list_at(start as usize),
-            Some(start) => self.bodies.expressions.list_at(start),
-        }
+        self.expressions.list_at(start as usize)
     }
 
     pub fn sites(&self) -> &[Site] {
-        &self.bodies.sites
-    }
-
-    fn exprs(&self) -> impl Iterator<Item = Expr> {
-        self.surface.exprs.iter().chain(&self.bodies.expressions.exprs).copied()
+        &self.sites
     }
 
     /// Whether other files can find it by name in its module.

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{
-    Bodies, Decl, DeclId, DeclKind, Expr, ExprId, Expressions, FileFacts, Flags, List, Name,
-    Namespace, Passing, Site, SiteKind,
+    Decl, DeclId, DeclKind, Expr, ExprId, Expressions, FileFacts, Flags, List, Name, Namespace,
+    Passing, Site, SiteKind,
 };
 
 pub struct Recorder {
@@ -61,7 +61,7 @@ impl Recorder {
         Recorder {
             facts: FileFacts {
                 decls: vec![file],
-                bodies: Bodies { expressions: Expressions::new(), sites: Vec::new() },
+                expressions: Expressions::new(),
                 line_count,
                 ..FileFacts::default()
             },
@@ -83,9 +83,7 @@ impl Recorder {
         for (id, tags) in self.tags {
             self.facts.decl_mut(id).tags = Name::new(&tags.join("\n"));
         }
-        self.facts.separate_surface();
-        self.facts.decls.shrink_to_fit();
-        self.facts.bodies.sites.shrink_to_fit();
+        self.facts.compact();
         self.facts
     }
 
@@ -268,7 +266,7 @@ impl Recorder {
 /// Expressions and sites.
 impl Recorder {
     pub fn add(&mut self, expr: Expr) -> ExprId {
-        let exprs = &mut self.facts.bodies.expressions.exprs;
+        let exprs = &mut self.facts.expressions.exprs;
         *self.shared.entry(expr).or_insert_with(|| {
             exprs.push(expr);
             ExprId(exprs.len() as u32 - 1)
@@ -282,7 +280,7 @@ impl Recorder {
     }
 
     fn recorded(&mut self) -> &mut Expressions {
-        &mut self.facts.bodies.expressions
+        &mut self.facts.expressions
     }
 
     pub fn list(&mut self, items: &[ExprId]) -> List {
@@ -487,14 +485,14 @@ impl Recorder {
     pub fn site(&mut self, kind: SiteKind, expr: ExprId, at: usize) {
         /// Linking takes about 500 bytes for each.
         const MAX_SITES: usize = 1_000_000;
-        if self.facts.bodies.sites.len() == MAX_SITES {
+        if self.facts.sites.len() == MAX_SITES {
             let cause = || "read in part: over a million calls and uses of names".to_owned();
             self.facts.problem.get_or_insert_with(cause);
             return;
         }
         let line = self.line(at);
         let column = at - self.line_starts[line as usize - 1] as usize;
-        self.facts.bodies.sites.push(Site {
+        self.facts.sites.push(Site {
             kind,
             expr,
             owner: self.owner,

@@ -51,7 +51,7 @@ impl Summary {
         names.dedup_by(|next, kept| next.satisfies(*kept).then(|| *kept = *next).is_some());
         names.shrink_to_fit();
 
-        let imports = facts.exprs().filter_map(|expr| match expr {
+        let imports = facts.expressions.exprs.iter().filter_map(|expr| match *expr {
             Expr::Import(path) => Some(path),
             _ => None,
         });

@@ -3,7 +3,7 @@
 use super::Linker;
 use crate::facts::{DeclKind, Flags, Namespace};
 use crate::graph::Reason;
-use crate::semantics::{Member, Symbol, Type, Types};
+use crate::semantics::{Member, Purpose, Symbol, Type, Types};
 
 impl Linker<'_> {
     pub(super) fn link_overrides(&mut self) {
@@ -56,7 +56,7 @@ impl Linker<'_> {
             }
             let is_unknown_type = matches!(ancestor, Type::External(..));
             is_hook |= is_unknown_type && !program.decl(method).is(Flags::PRIVATE);
-            for base in self.evaluator.own_members(ancestor, program.decl(method).name) {
+            for base in self.members_like(ancestor, method) {
                 if self.is_overridden_by(&base, method) {
                     is_hook |= program.is_library(base.symbol);
                     self.link_dispatch(base.symbol, method);
@@ -70,6 +70,12 @@ impl Linker<'_> {
         if is_hook {
             self.hooks.extend(self.evaluator.definitions(method, method.source));
         }
+    }
+
+    /// The members of `ty` that bear the name of `method`, and may take the same parameters.
+    fn members_like(&mut self, ty: &Type, method: Symbol) -> Vec<Member> {
+        let name = self.program.decl(method).name;
+        self.evaluator.for_purpose(Purpose::Signature(method), |it| it.own_members(ty, name))
     }
 
     fn is_overridden_by(&mut self, base: &Member, method: Symbol) -> bool {
@@ -102,17 +108,20 @@ impl Linker<'_> {
                 continue;
             }
             for required in program.children(symbol) {
-                let name = program.decl(required).name;
-                let members = self.evaluator.own_members(interface, name);
+                let members = self.members_like(interface, required);
                 let Some(required) = members.iter().find(|it| it.symbol == required) else {
                     continue;
                 };
                 let classes =
                     lineage.iter().filter(|it| !is_interface(it)).filter_map(Type::symbol);
-                let methods = std::iter::once(class).chain(classes);
-                let mut methods = methods.flat_map(|owner| program.children_named(owner, name));
-                let found = methods
-                    .find(|&it| self.may_override(it) && self.is_overridden_by(required, it));
+                let mut methods = std::iter::once(class).chain(classes);
+                let found = methods.find_map(|owner| {
+                    let like =
+                        self.members_like(&Type::Named(owner, Types::default()), required.symbol);
+                    let mut own =
+                        like.iter().map(|it| it.symbol).filter(|&it| program.parent(it) == owner);
+                    own.find(|&it| self.may_override(it) && self.is_overridden_by(required, it))
+                });
                 if let Some(method) = found.filter(|&it| program.parent(it) != class) {
                     self.link_dispatch(required.symbol, method);
                 }

@@ -7,6 +7,10 @@ use crate::facts::{DeclKind, Expr, ExprId, FileFacts, Flags, Name, Site, SiteKin
 use crate::graph::{Confidence, EdgeKind, Reason};
 use crate::semantics::{Call, Callee, Link, NameRef, Symbol, Target, Type};
 
+/// A site that could lead to more functions than this is left unresolved, since an edge to each would
+/// say nothing. Linux defines a function for some two dozen architectures.
+const MAX_VARIANTS: usize = 100;
+
 impl Linker<'_> {
     pub(super) fn link_site(&mut self, site: &Site) {
         let (source, link) = (self.source, Link::at(self.source, site));
@@ -157,6 +161,11 @@ impl Linker<'_> {
         self.evaluator
             .keep_compiled(self.source, site.condition, &mut definitions, |&symbol| symbol);
         definitions.retain(|&symbol| !self.program.decl(symbol).is(Flags::UNWRITTEN));
+        if definitions.len() > MAX_VARIANTS {
+            let callee = Target::Unresolved(self.program.decl(definitions[0]).name);
+            let (confidence, reason, note) = (Confidence::Unresolved, Reason::Variant, Name::EMPTY);
+            return self.links.push(Link { callee, confidence, reason, note, ..link });
+        }
         let mut callees: SmallVec<[Target; 2]> =
             definitions.iter().map(|&it| self.program.target(it)).collect();
         callees.dedup();

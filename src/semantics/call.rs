@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Bindings, Evaluator, Member, NameRef, Parameter, SourceId, Type};
+use super::{Bindings, Evaluator, Member, NameRef, Parameter, Purpose, SourceId, Type};
 use crate::facts::{Expr, ExprId, Flags, Name, Passing, RECEIVER_INDEX, label};
 
 /// An [`Expr::Call`].
@@ -87,14 +87,19 @@ impl<'p> Evaluator<'p> {
     }
 
     pub fn resolve(&mut self, call: Call) -> Rc<Resolved> {
-        let resolve = |this: &mut Self| Rc::new(this.resolve_afresh(call));
+        let resolve = |this: &mut Self| {
+            Rc::new(this.for_purpose(Purpose::Call(call), |this| this.resolve_afresh(call)))
+        };
         self.once(|this| &mut this.calls, (call.source, call.expr), resolve)
     }
 
     fn resolve_afresh(&mut self, call: Call) -> Resolved {
         let rules = self.program.rules(call.source);
         let written = self.call_parts(call).0;
-        let mut callee = self.value_or_slot(call.source, written);
+        let mut callee = match self.program.facts(call.source).expr(written) {
+            Expr::Name { .. } | Expr::Member { .. } => self.callee(call.source, written),
+            _ => self.value_or_slot(call.source, written),
+        };
         let mut is_guess = false;
         if !callee.is_known()
             && let Expr::Member { base, .. } = self.program.facts(call.source).expr(written)
@@ -117,6 +122,7 @@ impl<'p> Evaluator<'p> {
                 Type::Functions(found) => rules.select(self, call, found),
                 _ => Selection::default(),
             };
+            let selection = if self.step.is_past_limit { Selection::default() } else { selection };
             Callee { written, runs, selection }
         });
         Resolved { callees: callees.collect(), is_guess }

@@ -25,7 +25,7 @@ impl Evaluator<'_> {
         self.once(|this| &mut this.values, (source, expr), |this| this.evaluate(source, expr))
     }
 
-    fn evaluate(&mut self, source: SourceId, id: ExprId) -> Type {
+    pub(super) fn evaluate(&mut self, source: SourceId, id: ExprId) -> Type {
         let (facts, rules) = (self.program.facts(source), self.program.rules(source));
         match facts.expr(id) {
             Expr::Unknown | Expr::Store { .. } => Type::Unknown,

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::condition::Conditions;
 use super::memo::Memos;
-use super::{Program, Resolved, SourceId, Type};
+use super::{Program, Purpose, Resolved, SourceId, Type};
 use crate::facts::ExprId;
 
 /// One expression or answer takes this many nested steps, such as from a type to its ancestors,
@@ -23,9 +23,21 @@ pub struct Evaluator<'p> {
     pub(super) conditions: Conditions,
     pub(super) values: Evaluated<Type>,
     pub(super) calls: Evaluated<Rc<Resolved>>,
+    callees: FxHashMap<Place, Type>,
     context: Context,
     contexts_opened: u32,
+    pub(super) step: Step,
+}
+
+/// The state of the one expression or answer in hand. Those that it asks for start afresh.
+#[derive(Default)]
+pub(super) struct Step {
     depth: u32,
+    pub purpose: Option<Purpose>,
+    /// Whether a lookup's result has depended on the purpose.
+    pub used_purpose: bool,
+    /// Whether a lookup has found too many functions to weigh.
+    pub is_past_limit: bool,
 }
 
 /// Each remembered answer evaluates expressions for itself. So a site, which is outside them all,
@@ -55,7 +67,7 @@ pub(super) enum State<T> {
 
 impl<'p> Evaluator<'p> {
     pub fn new(program: &'p Program<'p>, home: SourceId) -> Evaluator<'p> {
-        let (memos, conditions, values, calls, context, contexts_opened, depth) =
+        let (memos, conditions, values, calls, callees, context, contexts_opened, step) =
             Default::default();
         Evaluator {
             program,
@@ -64,20 +76,21 @@ impl<'p> Evaluator<'p> {
             conditions,
             values,
             calls,
+            callees,
             context,
             contexts_opened,
-            depth,
+            step,
         }
     }
 
     /// Runs `step`, unless evaluation is too deep already.
     pub fn deeper<T: Default>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
-        if self.depth == MAX_DEPTH || self.memos.is_abandoned() {
+        if self.step.depth == MAX_DEPTH || self.memos.is_abandoned() {
             return T::default();
         }
-        self.depth += 1;
+        self.step.depth += 1;
         let result = step(self);
-        self.depth -= 1;
+        self.step.depth -= 1;
         result
     }
 
@@ -85,7 +98,7 @@ impl<'p> Evaluator<'p> {
         self.contexts_opened += 1;
         let fresh = Context { number: self.contexts_opened, ..Context::default() };
         let outer = std::mem::replace(&mut self.context, fresh);
-        let result = self.at_depth_zero(step);
+        let result = self.in_fresh_step(step);
         self.context = outer;
         result
     }
@@ -114,7 +127,7 @@ impl<'p> Evaluator<'p> {
         table(self).insert(place, State::InProgress);
         let cycles_before = self.context.cycles_met;
         self.context.open += 1;
-        let result = self.at_depth_zero(evaluate);
+        let result = self.in_fresh_step(evaluate);
         self.context.open -= 1;
         if self.context.cycles_met == cycles_before {
             table(self).insert(place, State::Final(result.clone()));
@@ -128,6 +141,29 @@ impl<'p> Evaluator<'p> {
         result
     }
 
+    /// Runs `work`, whose lookups may leave out what does not suit `purpose`.
+    pub fn for_purpose<T>(&mut self, purpose: Purpose, work: impl FnOnce(&mut Self) -> T) -> T {
+        let step = Step { purpose: Some(purpose), depth: self.step.depth, ..Step::default() };
+        let outer = std::mem::replace(&mut self.step, step);
+        let result = work(self);
+        self.step = outer;
+        result
+    }
+
+    /// Evaluates the callee of the call in hand. Calls that write it alike share the result, unless
+    /// that depended on their arguments.
+    pub(super) fn callee(&mut self, source: SourceId, expr: ExprId) -> Type {
+        let (place, cycles_before) = ((self.context.number, source, expr), self.context.cycles_met);
+        if let Some(callee) = self.callees.get(&place) {
+            return callee.clone();
+        }
+        let callee = self.evaluate(source, expr);
+        if !self.step.used_purpose && self.context.cycles_met == cycles_before {
+            self.callees.insert(place, callee.clone());
+        }
+        callee
+    }
+
     fn forget_provisional(&mut self) {
         for place in self.context.provisional.drain(..) {
             self.values.remove(&place);
@@ -137,12 +173,12 @@ impl<'p> Evaluator<'p> {
 
     /// A chain of declarations, each inferred from the next, can be as long as the program. The
     /// stack grows to hold it.
-    fn at_depth_zero<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
+    fn in_fresh_step<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
         /// Room for [`MAX_DEPTH`] steps, and for freeing a type that is nested very deeply.
         const RESERVE_BYTES: usize = 16 << 20;
-        let outer = std::mem::take(&mut self.depth);
+        let outer = std::mem::take(&mut self.step);
         let result = stacker::maybe_grow(RESERVE_BYTES, 4 * RESERVE_BYTES, || step(self));
-        self.depth = outer;
+        self.step = outer;
         result
     }
 }

@@ -18,7 +18,7 @@ pub enum GlobOwner {
 }
 
 /// With more globs than this in one place, trying each for each name costs more than an index.
-const MAX_UNINDEXED: usize = 24;
+const MAX_UNINDEXED_GLOBS: usize = 24;
 
 /// How many indirect ways to one module the index keeps, in case the first do not let a name through.
 const MAX_WAYS: usize = 4;
@@ -42,7 +42,7 @@ impl Evaluator<'_> {
             }
         };
         let Some(first) = first else { return Vec::new() };
-        if count > MAX_UNINDEXED {
+        if count > MAX_UNINDEXED_GLOBS {
             let holders = holders_of(program, program.source(first.source).family, name);
             let holders: Vec<Head> = holders.take(count).collect();
             if holders.len() < count

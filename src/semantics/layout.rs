@@ -161,6 +161,11 @@ pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
+/// The folders that hold `path`, from the innermost. The last is the empty one above them all.
+pub fn folders_around(path: &str) -> impl Iterator<Item = &str> + Clone {
+    path.rmatch_indices('/').map(|(slash, _)| &path[..slash])
+}
+
 /// `relative` taken from `folder`, with `.` and `..` worked out.
 pub fn join_path(folder: &str, relative: &str) -> String {
     let mut path = if relative.starts_with('/') { String::new() } else { folder.to_owned() };

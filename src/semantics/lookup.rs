@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Evaluator, GlobOwner, Member, ModuleId, SourceId, Symbol, Type};
+use rustc_hash::FxHashSet;
+
+use super::{Evaluator, GlobOwner, MAX_UNINDEXED, Member, ModuleId, SourceId, Symbol, Type};
 use crate::facts::{DeclId, DeclKind, Flags, Name, Namespace};
 
 /// A name, and where it is written.
@@ -49,19 +51,21 @@ impl Evaluator<'_> {
     pub fn in_one_scope(&mut self, scope: Symbol, name_ref: NameRef) -> Option<Type> {
         let program = self.program;
         let decl = program.decl(scope);
-        let children = program.children_named(scope, name_ref.name);
         if let DeclKind::Type | DeclKind::Extension = decl.kind {
-            let generics = children.filter(|&child| {
-                let child = program.decl(child);
-                child.kind == DeclKind::TypeParameter && !child.is(Flags::ASSOCIATED)
-            });
+            // Type parameters are declared before any member.
+            let generics =
+                program.children_named(scope, name_ref.name).take(MAX_UNINDEXED).filter(|&child| {
+                    let child = program.decl(child);
+                    child.kind == DeclKind::TypeParameter && !child.is(Flags::ASSOCIATED)
+                });
             return self.meaning(generics.map(Member::from), name_ref).or_else(|| {
                 program.rules(name_ref.source).options().members_in_scope.then_some(())?;
                 let own_type = self.own_type(scope);
                 self.implicit_member(&own_type, name_ref)
             });
         }
-        self.meaning(children.map(Member::from), name_ref)
+        let children = self.shortlist(program.children_named(scope, name_ref.name));
+        self.meaning(children.into_iter().map(Member::from), name_ref)
             .or_else(|| match decl.kind {
                 DeclKind::File | DeclKind::Module => {
                     self.module_member(program.module_around(scope), name_ref)
@@ -105,7 +109,7 @@ impl Evaluator<'_> {
         name_ref: NameRef,
     ) -> Option<Type> {
         let program = self.program;
-        let members = program.module_members(module, name_ref.name);
+        let members = self.shortlist(program.module_members(module, name_ref.name).iter().copied());
         self.meaning(members.iter().map(|&symbol| symbol.into()), name_ref).or_else(|| {
             let child = program.child_module(module, name_ref.name);
             let is_declared = |&it: &Symbol| program.decl(it).kind == DeclKind::Module;
@@ -194,7 +198,8 @@ impl Evaluator<'_> {
 pub(super) fn merge(meanings: impl Iterator<Item = Type>) -> Option<Type> {
     meanings.reduce(|kept, next| match (&kept, &next) {
         (Type::Functions(first), Type::Functions(more)) => {
-            let new = more.iter().filter(|it| first.iter().all(|old| old.symbol != it.symbol));
+            let known: FxHashSet<Symbol> = first.iter().map(|it| it.symbol).collect();
+            let new = more.iter().filter(|it| !known.contains(&it.symbol));
             Type::Functions(first.iter().chain(new).cloned().collect())
         }
         (Type::Unknown, _) => next,

@@ -112,7 +112,7 @@ impl Evaluator<'_> {
         let program = self.program;
         let mut members = Vec::new();
         if let Type::Named(symbol, arguments) = ty {
-            for child in program.children_named(*symbol, name) {
+            for child in self.shortlist(program.children_named(*symbol, name)) {
                 let decl = program.decl(child);
                 if decl.kind != DeclKind::TypeParameter || decl.is(Flags::ASSOCIATED) {
                     let bindings = self.bind_generics(*symbol, arguments);
@@ -121,7 +121,8 @@ impl Evaluator<'_> {
             }
         }
         let head = program.head(ty).filter(|&head| head != Head::Any);
-        for &member in head.map_or(&[][..], |head| program.extension_members(head, name)) {
+        let added = head.map_or(&[][..], |head| program.extension_members(head, name));
+        for member in self.shortlist(added.iter().copied()) {
             if let Some(bindings) = self.bind_extension(program.parent(member), ty) {
                 members.push(Member { bindings, ..member.into() });
             }

@@ -56,8 +56,20 @@ pub enum Subject {
         family: usize,
         name: Name,
     },
+    /// The declarations of one name in one place, or the extensions of one type.
+    List {
+        first: Symbol,
+        length: usize,
+    },
     Module(ModuleId),
     Program,
+}
+
+impl Subject {
+    /// `symbols` is not empty.
+    pub fn list(symbols: &[Symbol]) -> Subject {
+        Subject::List { first: symbols[0], length: symbols.len() }
+    }
 }
 
 impl From<Symbol> for Subject {
@@ -142,7 +154,7 @@ impl Evaluator<'_> {
         let shared = &self.program.database.memos;
         let symbol = match question.subject {
             Subject::Symbol(symbol) | Subject::NameAt(symbol, ..) => Some(symbol),
-            Subject::Name { .. } | Subject::Module(_) | Subject::Program => None,
+            _ => None,
         };
         // Most of a file's own declarations are of interest to no other.
         let is_worth_sharing = symbol.is_none_or(|symbol| symbol.source != self.home);

@@ -3,11 +3,14 @@
 use rustc_hash::FxHashMap;
 
 use crate::facts::Name;
-use crate::semantics::{Layout, ModuleId, folder_of};
+use crate::semantics::{Layout, ModuleId, folder_of, folders_around};
 
 pub struct Packages {
     /// The folder of each `go.mod` and the prefix of its import paths, the deepest folder first.
     modules: Vec<(String, String)>,
+    /// Places among `modules`.
+    module_by_folder: FxHashMap<String, usize>,
+    modules_by_prefix: FxHashMap<String, Vec<usize>>,
     /// The package that importing a folder gives, with its name.
     by_folder: FxHashMap<String, (ModuleId, Name)>,
     /// The predeclared names.
@@ -30,7 +33,13 @@ impl Packages {
         });
         let mut modules: Vec<(String, String)> = modules.collect();
         modules.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
+        let mut modules_by_prefix: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+        for (place, (_, prefix)) in modules.iter().enumerate() {
+            modules_by_prefix.entry(prefix.clone()).or_default().push(place);
+        }
         let mut packages = Packages {
+            module_by_folder: modules.iter().map(|(folder, _)| folder.clone()).zip(0..).collect(),
+            modules_by_prefix,
             modules,
             by_folder: FxHashMap::default(),
             builtin: layout.modules.add(""),
@@ -106,14 +115,19 @@ impl Packages {
             return package_in(&crate::semantics::join_path(folder, path));
         }
         // A workspace's vendor folder lies above its modules.
-        let above = std::iter::successors(Some(folder), |&inner| {
-            (!inner.is_empty()).then(|| folder_of(inner))
-        });
+        let above = [folder].into_iter().chain(folders_around(folder));
         (self.module_of(folder).and_then(in_module))
             .or_else(|| {
                 above.clone().find_map(|folder| package_in(&format!("{folder}/vendor/{path}")))
             })
-            .or_else(|| self.modules.iter().find_map(in_module))
+            .or_else(|| {
+                let prefixes = [path].into_iter().chain(folders_around(path)).chain([""]);
+                let places = prefixes.filter_map(|it| self.modules_by_prefix.get(it)).flatten();
+                places
+                    .filter_map(|&it| Some((it, in_module(&self.modules[it])?)))
+                    .min_by_key(|it| it.0)
+                    .map(|it| it.1)
+            })
             .or_else(|| {
                 // With no `go.mod`, any folder above may be GOPATH's `src`.
                 let mut roots = above.filter(|_| self.module_of(folder).is_none());
@@ -122,10 +136,8 @@ impl Packages {
     }
 
     fn module_of(&self, folder: &str) -> Option<&(String, String)> {
-        let holds = |root: &str| {
-            folder.strip_prefix(root).is_some_and(|it| it.is_empty() || it.starts_with('/'))
-        };
-        self.modules.iter().find(|(root, _)| holds(root))
+        let mut above = [folder].into_iter().chain(folders_around(folder));
+        above.find_map(|it| self.module_by_folder.get(it)).map(|&it| &self.modules[it])
     }
 
     fn import_path(&self, folder: &str) -> String {

@@ -1,6 +1,7 @@
 //! What `tsconfig.json` and `package.json` say of where an import leads.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
@@ -27,7 +28,17 @@ pub struct Projects {
 #[derive(Default)]
 struct Aliases {
     base: Option<String>,
-    paths: BTreeMap<String, Vec<String>>,
+    /// Those of the configurations that it extends come first.
+    paths: Vec<Arc<Paths>>,
+}
+
+/// One configuration's patterns with their targets, by the text before the pattern's `*`.
+type Paths = FxHashMap<String, Vec<(String, Vec<String>)>>;
+
+/// The configurations by path. Many may extend one, so its patterns are read once for each base.
+struct Configurations<'m> {
+    all: &'m BTreeMap<&'m str, Configuration>,
+    paths: FxHashMap<(String, String), Arc<Paths>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -65,9 +76,11 @@ impl Projects {
         // Those of one folder add up, since the main one often only refers to the others.
         let mut paths: Vec<&str> = configurations.keys().copied().collect();
         paths.sort_by_key(|path| std::cmp::Reverse(path.len()));
+        let mut configurations =
+            Configurations { all: &configurations, paths: FxHashMap::default() };
         for path in paths {
             let aliases = projects.aliases.entry(folder_of(path).to_owned()).or_default();
-            aliases.read(path, &configurations, MAX_EXTENSIONS);
+            aliases.read(path, &mut configurations, MAX_EXTENSIONS);
         }
         projects
     }
@@ -133,25 +146,34 @@ impl Projects {
 }
 
 impl Aliases {
-    fn read(&mut self, path: &str, all: &BTreeMap<&str, Configuration>, depth_left: usize) {
-        let Some(configuration) = all.get(path).filter(|_| depth_left > 0) else { return };
+    fn read(&mut self, path: &str, known: &mut Configurations<'_>, depth_left: usize) {
+        let Some(configuration) = known.all.get(path).filter(|_| depth_left > 0) else { return };
         let (folder, options) = (folder_of(path), &configuration.compiler_options);
         for extended in strings(&configuration.extends) {
             let extended = join_path(folder, extended.trim_end_matches(".json")) + ".json";
-            self.read(&extended, all, depth_left - 1);
+            self.read(&extended, known, depth_left - 1);
         }
         if let Some(base) = &options.base_url {
             self.base = Some(join_path(folder, base));
         }
-        for (pattern, targets) in &options.paths {
-            let base = self.base.as_deref().unwrap_or(folder);
-            let targets = targets.iter().map(|target| join_path(base, target)).collect();
-            self.paths.insert(pattern.clone(), targets);
-        }
+        let base = self.base.as_deref().unwrap_or(folder);
+        let paths = known.paths.entry((path.to_owned(), base.to_owned())).or_insert_with(|| {
+            let mut paths = Paths::default();
+            for (pattern, targets) in &options.paths {
+                let targets = targets.iter().map(|target| join_path(base, target)).collect();
+                let start = pattern.split('*').next().unwrap_or_default();
+                paths.entry(start.to_owned()).or_default().push((pattern.clone(), targets));
+            }
+            Arc::new(paths)
+        });
+        self.paths.push(paths.clone());
     }
 
     fn candidates(&self, specifier: &str) -> Vec<String> {
-        let matches = self.paths.iter().filter_map(|(it, to)| Some((matched(it, specifier)?, to)));
+        let starts = || (0..=specifier.len()).filter_map(|end| specifier.get(..end));
+        let patterns =
+            self.paths.iter().rev().flat_map(|paths| starts().filter_map(|it| paths.get(it)));
+        let matches = patterns.flatten().filter_map(|(it, to)| Some((matched(it, specifier)?, to)));
         let closest = matches.min_by_key(|(star, _)| star.len());
         let aliased =
             closest.iter().flat_map(|(star, to)| to.iter().map(|it| it.replace('*', star)));

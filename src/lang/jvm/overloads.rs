@@ -58,7 +58,8 @@ fn other_than_caller(
     selection: &Selection,
 ) -> Option<Selection> {
     let chosen = selection.functions.first().filter(|it| it.symbol.source == call.source)?;
-    (evaluator.program.facts(call.source).caller(call.expr)? == chosen.symbol.decl).then_some(())?;
+    (evaluator.program.facts(call.source).site_of(call.expr)?.owner == chosen.symbol.decl)
+        .then_some(())?;
     let others: Vec<Member> =
         found.iter().filter(|it| !are_one_method(evaluator, it, chosen)).cloned().collect();
     let arguments = evaluator.arguments(call);

@@ -7,12 +7,14 @@ use serde::Deserialize;
 
 use crate::facts::{DeclId, Flags, Name};
 use crate::semantics::{
-    Dependency, Description, Layout, ModuleId, Modules, SourceId, folder_of, join_path,
+    Dependency, Description, Layout, ModuleId, Modules, SourceId, folder_of, folders_around,
+    join_path,
 };
 
 pub struct Crates {
     /// The deepest folder first.
     packages: Vec<Package>,
+    by_folder: FxHashMap<String, usize>,
     /// Each library by the name that others import it under, with its package's folder.
     libraries: FxHashMap<Name, Vec<(String, ModuleId)>>,
     /// The roots of crates that nothing can import: programs, tests and examples.
@@ -60,6 +62,7 @@ impl Crates {
         }
         packages.sort_by_key(|package| std::cmp::Reverse(package.folder.len()));
         let mut crates = Crates {
+            by_folder: packages.iter().map(|it| it.folder.clone()).zip(0..).collect(),
             packages,
             libraries: FxHashMap::default(),
             programs: FxHashSet::default(),
@@ -136,9 +139,9 @@ impl Crates {
     }
 
     fn package_of(&self, path: &str) -> Option<&Package> {
-        self.packages
-            .iter()
-            .find(|it| path.strip_prefix(&it.folder).is_some_and(|rest| rest.starts_with('/')))
+        folders_around(path)
+            .find_map(|folder| self.by_folder.get(folder))
+            .map(|&it| &self.packages[it])
     }
 
     /// The library that the file at `path` knows as `name`, if it is in the tree.

@@ -1,8 +1,15 @@
 //! Rust's method lookup: inherent methods, then traits in scope, then the same behind `Deref`.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
 use crate::facts::{DeclKind, Flags, Name, Namespace, Passing};
 use crate::name;
-use crate::semantics::{Call, Evaluator, Head, Member, NameRef, Symbol, Type};
+use crate::semantics::{
+    Call, CycleRank, Evaluator, Head, MAX_UNINDEXED, Member, Memo, NameRef, Subject, Symbol, Type,
+};
 
 /// Steps of `Deref` to follow. `Pin<Box<Arc<Guard<T>>>>` takes four.
 const MAX_DEREFS: usize = 8;
@@ -136,8 +143,7 @@ fn item(
         return inherent;
     }
     if from_traits.is_empty() {
-        let head = program.head(ty).filter(|&head| head != Head::Any);
-        for &extension in head.map_or(&[][..], |head| program.extensions(head)) {
+        for &extension in own_impls(evaluator, ty, name_ref.name).iter() {
             from_traits.extend(through_impl(evaluator, extension, ty, name_ref.name));
         }
     }
@@ -152,6 +158,36 @@ fn item(
             && evaluator.external_member(ty, name_ref).is_none();
         is_final.then(|| reach(evaluator, hidden))?
     })
+}
+
+/// The `impl`s of `head` that may give it a member called `name`, or be for a trait of that name.
+fn impls<'p>(evaluator: &mut Evaluator<'p>, head: Head, name: Name) -> Cow<'p, [Symbol]> {
+    static BY_NAME: Memo<Arc<FxHashMap<Name, Vec<Symbol>>>> = Memo::new(CycleRank::Index);
+    let (program, all) = (evaluator.program, evaluator.program.extensions(head));
+    let index = |evaluator: &mut Evaluator<'_>| {
+        let mut index: FxHashMap<Name, Vec<Symbol>> = FxHashMap::default();
+        for &extension in all {
+            let traits = Vec::from_iter(evaluator.bases(extension).iter().filter_map(Type::symbol));
+            let members = traits.iter().chain([&extension]).flat_map(|&it| program.children(it));
+            for named in members.chain(traits.iter().copied()) {
+                let impls = index.entry(program.decl(named).name).or_default();
+                impls.extend((impls.last() != Some(&extension)).then_some(extension));
+            }
+        }
+        Arc::new(index)
+    };
+    if all.len() > MAX_UNINDEXED
+        && let Some(index) = evaluator.memoized(&BY_NAME, Subject::list(all), index)
+    {
+        return index.get(&name).cloned().unwrap_or_default().into();
+    }
+    all.into()
+}
+
+/// Like [`impls`], for `ty` itself. A type parameter has none of its own.
+fn own_impls<'p>(evaluator: &mut Evaluator<'p>, ty: &Type, name: Name) -> Cow<'p, [Symbol]> {
+    let head = evaluator.program.head(ty).filter(|&head| head != Head::Any);
+    head.map(|head| impls(evaluator, head, name)).unwrap_or_default()
 }
 
 /// What `extension`, or else the trait that it implements, gives `ty` under `name`.
@@ -188,7 +224,7 @@ fn blanket_members(
     name_ref: NameRef,
     bounded: bool,
 ) -> Vec<Member> {
-    for &extension in evaluator.program.extensions(Head::Any) {
+    for &extension in impls(evaluator, Head::Any, name_ref.name).iter() {
         let members = through_impl(evaluator, extension, ty, name_ref.name);
         if members.first().is_some_and(|it| is_trait_in_scope(evaluator, it.symbol, name_ref)) {
             let bounds = bounds_of_blanket(evaluator, extension);
@@ -219,17 +255,14 @@ fn may_implement(
     let is_for_wanted = |evaluator: &mut Evaluator<'_>, extension: Symbol| {
         evaluator.bases(extension).iter().any(|it| it.symbol() == Some(*wanted))
     };
-    let own_impls = program
-        .head(ty)
-        .filter(|&head| head != Head::Any)
-        .map_or(&[][..], |it| program.extensions(it));
+    let name = program.decl(*wanted).name;
     evaluator.as_ancestor(ty, *wanted).is_some()
-        || own_impls
+        || own_impls(evaluator, ty, name)
             .iter()
             .any(|&it| is_for_wanted(evaluator, it) && evaluator.bind_extension(it, ty).is_some())
         || matches!(ty, Type::External(..)) && program.is_library(*wanted)
         || through_blankets
-            && program.extensions(Head::Any).iter().any(|&it| {
+            && impls(evaluator, Head::Any, name).iter().any(|&it| {
                 is_for_wanted(evaluator, it)
                     && bounds_of_blanket(evaluator, it)
                         .iter()
@@ -342,8 +375,7 @@ pub fn implementations_for_call(
     };
     let name = evaluator.program.decl(method.symbol).name;
     let found = autoderef(evaluator, &meant, |evaluator, ty| {
-        let impls =
-            evaluator.program.extensions(evaluator.program.head(ty).filter(|&it| it != Head::Any)?);
+        let impls = own_impls(evaluator, ty, name);
         let mut members: Vec<Member> =
             impls.iter().flat_map(|&it| through_impl(evaluator, it, ty, name)).collect();
         members.retain(|it| trait_of(evaluator, it.symbol) == Some(declaring));

@@ -4,9 +4,13 @@
 //! A module or class outside the tree is a [`Type::Meta`] of its [`Type::External`] name, and a value
 //! of such a class is the bare name. Nothing is known of that value's fields.
 
+use std::sync::Arc;
+
 use crate::facts::{Decl, DeclId, DeclKind, ExprId, Flags, Name, Namespace};
 use crate::name;
-use crate::semantics::{Call, Evaluator, Member, NameRef, Selection, SourceId, Symbol, Type};
+use crate::semantics::{
+    Call, CycleRank, Evaluator, Member, Memo, NameRef, Selection, SourceId, Subject, Symbol, Type,
+};
 
 /// The member that the nearest ancestor declares, among the declarations that `keep` passes.
 pub fn nearest_member(
@@ -115,17 +119,20 @@ pub fn select_signature(evaluator: &mut Evaluator<'_>, call: Call, found: &[Memb
 }
 
 /// The function with a body that follows an overload signature, if one does.
-pub fn implementation_after(evaluator: &Evaluator<'_>, signature: Symbol) -> Vec<Symbol> {
-    let (program, written) = (evaluator.program, evaluator.program.decl(signature));
-    let parent = program.parent(signature);
-    let in_module = program.modules.opened_by(parent);
-    let members = in_module.map_or(&[][..], |it| program.module_members(it, written.name));
-    let mut namesakes = program.children_named(parent, written.name).chain(members.iter().copied());
-    let found = namesakes.find(|&namesake| {
-        let decl = program.decl(namesake);
-        namesake > signature && decl.kind == DeclKind::Function && !decl.is(Flags::FORWARD)
-    });
-    Vec::from_iter(found)
+pub fn implementation_after(evaluator: &mut Evaluator<'_>, signature: Symbol) -> Vec<Symbol> {
+    static IMPLEMENTATIONS: Memo<Arc<[Symbol]>> = Memo::new(CycleRank::Aggregate);
+    let program = evaluator.program;
+    let (parent, name) = (program.parent(signature), program.decl(signature).name);
+    let find = |_: &mut Evaluator<'_>| {
+        let module = program.modules.opened_by(parent);
+        let members = module.map_or(&[][..], |it| program.module_members(it, name));
+        let namesakes = program.children_named(parent, name).chain(members.iter().copied());
+        let has_body = |decl: &Decl| decl.kind == DeclKind::Function && !decl.is(Flags::FORWARD);
+        namesakes.filter(|&it| has_body(program.decl(it))).collect()
+    };
+    let subject = Subject::NameAt(parent, name, Namespace::Callable);
+    let all = evaluator.memoized(&IMPLEMENTATIONS, subject, find).unwrap_or_default();
+    Vec::from_iter(all.iter().copied().find(|&it| it > signature))
 }
 
 fn tested_type(test: &Type) -> Type {

@@ -4,7 +4,7 @@ use super::lookup::keep_nearest;
 use super::{CRules, is_cpp, is_in_class, namesakes, prefer, types};
 use crate::facts::{DeclId, DeclKind, Flags};
 use crate::lang::c::{CONST, SPECIALIZATION, UNNAMEABLE};
-use crate::semantics::{Evaluator, Head, Member, Program, SourceId, Symbol, Type};
+use crate::semantics::{Evaluator, Head, Member, Purpose, SourceId, Symbol, Type};
 
 impl CRules {
     pub(super) fn definitions_of(
@@ -14,7 +14,7 @@ impl CRules {
         from: SourceId,
     ) -> Vec<Symbol> {
         let program = evaluator.program;
-        let mut found = self.namesakes_with_bodies(program, forward, from);
+        let mut found = self.namesakes_with_bodies(evaluator, forward, from);
         if is_cpp(program, forward.source) && program.decl(forward).kind == DeclKind::Function {
             keep_same_signature(evaluator, forward, &mut found);
         }
@@ -37,10 +37,11 @@ impl CRules {
 
     fn namesakes_with_bodies(
         &self,
-        program: &Program<'_>,
+        evaluator: &mut Evaluator<'_>,
         forward: Symbol,
         from: SourceId,
     ) -> Vec<Symbol> {
+        let program = evaluator.program;
         let (decl, parent) = (program.decl(forward), program.parent(forward));
         let has_body = |it: &Symbol| {
             let other = program.decl(*it);
@@ -51,13 +52,15 @@ impl CRules {
                 program.extension_members(Head::Declared(program.canonical(parent)), decl.name);
             let is_of_class =
                 |it: &Symbol| self.includes.reaches(program, it.source, forward.source);
-            let mut found = apart.iter().copied().filter(has_body).collect();
+            let mut found = namesakes::definitions(evaluator, apart, (forward, from), has_body);
             prefer(&mut found, is_of_class);
             return found;
         }
         let module = program.module_around(parent);
-        let own = self.file_locals(program, forward.source, module, decl.name);
-        let mut found: Vec<Symbol> = own.filter(has_body).collect();
+        let own = evaluator.for_purpose(Purpose::Signature(forward), |evaluator| {
+            self.file_locals(evaluator, forward.source, module, decl.name)
+        });
+        let mut found: Vec<Symbol> = own.into_iter().filter(has_body).collect();
         if found.is_empty() && decl.is(Flags::STATIC) {
             let hosts = self.includes.hosts(program, forward.source).iter().chain([&from]);
             found.extend(
@@ -73,8 +76,10 @@ impl CRules {
                     || self.includes.reaches(program, from, it.source)
             };
             let apart = program.extension_members(Head::Module(module), decl.name);
-            let shared = namesakes(program, module, decl.name).chain(apart.iter().copied());
-            found.extend(shared.filter(has_body).filter(is_linked));
+            for all in [program.module_members(module, decl.name), apart] {
+                let is_possible = |it: &Symbol| has_body(it) && is_linked(it);
+                found.extend(namesakes::definitions(evaluator, all, (forward, from), is_possible));
+            }
         }
         if decl.is(Flags::STATIC) {
             prefer(&mut found, |it| it.source == forward.source);
@@ -136,25 +141,24 @@ pub fn overrides(evaluator: &mut Evaluator<'_>, method: Symbol, base: &Member) -
 }
 
 /// What the prototypes of `function` say that its definition does not repeat.
-pub fn flags_of_prototypes(program: &Program<'_>, function: Symbol) -> Flags {
+pub fn flags_of_prototypes(evaluator: &mut Evaluator<'_>, function: Symbol) -> Flags {
+    let program = evaluator.program;
     let (decl, parent) = (program.decl(function), program.parent(function));
-    let flags = |it: Symbol| {
-        let other = program.decl(it);
-        if other.is(Flags::FORWARD) {
-            other.flags & (Flags::EXPORTED | Flags::HOOK)
-        } else {
-            Flags::empty()
-        }
-    };
-    let in_namespace = |module| namesakes(program, module, decl.name).map(flags).collect();
-    match program.extended(parent) {
+    let module = match program.extended(parent) {
         Some(Head::Declared(class)) => {
-            program.children_named(class, decl.name).map(flags).collect()
+            let prototypes = evaluator.for_purpose(Purpose::Signature(function), |evaluator| {
+                evaluator.shortlist(program.children_named(class, decl.name))
+            });
+            return prototypes
+                .into_iter()
+                .map(|it| namesakes::prototype_flags(program, it))
+                .collect();
         }
-        Some(Head::Module(module)) => in_namespace(module),
+        Some(Head::Module(module)) => module,
         _ if is_in_class(program, function) || decl.is(Flags::STATIC | Flags::FILE_LOCAL) => {
-            Flags::empty()
+            return Flags::empty();
         }
-        _ => in_namespace(program.module_around(parent)),
-    }
+        _ => program.module_around(parent),
+    };
+    namesakes::flags_of_prototypes(evaluator, module, decl.name)
 }

@@ -10,14 +10,15 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::namesakes::in_folders_around;
 use super::platforms;
 use crate::facts::Name;
 use crate::lang::c::{INCLUDE, is_header};
 use crate::lang::conventions::{C, Place, Role};
 use crate::lang::file_name;
 use crate::semantics::{
-    Dependency, Description, Layout, Program, Settings, SourceId, SourceOutline, folder_of,
-    join_path,
+    Dependency, Description, Layout, MAX_UNINDEXED, Program, Settings, SourceId, SourceOutline,
+    Symbol, folder_of, join_path,
 };
 
 pub struct Includes {
@@ -49,7 +50,7 @@ impl Includes {
         let sources: Vec<_> = layout.sources().collect();
         let mut finder =
             Finder { by_name: FxHashMap::default(), root: layout.root, settings: layout.settings };
-        for (id, source) in &sources {
+        for (id, source) in sources.iter().filter(|(_, source)| !source.is_library) {
             finder.by_name.entry(file_name(source.path)).or_default().push((*id, source.path));
         }
         let find_all = |(_, source): &(SourceId, SourceOutline<'_>)| {
@@ -111,6 +112,33 @@ impl Includes {
     pub fn reaches(&self, program: &Program<'_>, from: SourceId, to: SourceId) -> bool {
         program.depend_on(Dependency::File(from));
         from == to || self.roots(from).iter().any(|&header| self.leads(header, to))
+    }
+
+    /// Those of `symbols`, which are in order, that lie in the files that `from` reaches.
+    pub fn visible(
+        &self,
+        program: &Program<'_>,
+        from: SourceId,
+        symbols: &[Symbol],
+    ) -> impl Iterator<Item = Symbol> {
+        program.depend_on(Dependency::File(from));
+        let reached = || self.roots(from).iter().map(|&root| self.reached(root));
+        // Whichever are fewer are looked for among the others.
+        let mut files: Vec<SourceId> =
+            match reached().map(<[_]>::len).sum::<usize>() < symbols.len() {
+                true => reached().flatten().copied().chain([from]).collect(),
+                false => symbols
+                    .iter()
+                    .map(|it| it.source)
+                    .filter(|&it| self.reaches(program, from, it))
+                    .collect(),
+            };
+        files.sort_unstable();
+        files.dedup();
+        files.into_iter().flat_map(|file| {
+            let rest = &symbols[symbols.partition_point(|it| it.source < file)..];
+            rest.iter().copied().take_while(move |it| it.source == file)
+        })
     }
 
     fn leads(&self, header: SourceId, to: SourceId) -> bool {
@@ -179,9 +207,9 @@ impl Finder<'_> {
             beside.into_iter().chain(self.settings.include_folders.iter().map(String::as_str));
         let exact = folders
             .map(|folder| join_path(folder, written))
-            .find_map(|path| namesakes.iter().find(|it| it.1 == path));
-        if let Some(&(id, _)) = exact {
-            return Some(id);
+            .find_map(|path| namesakes.binary_search_by(|it| it.1.cmp(&path)).ok());
+        if let Some(place) = exact {
+            return Some(namesakes[place].0);
         }
         if let [(id, path)] = namesakes[..]
             && written.contains('/')
@@ -191,7 +219,8 @@ impl Finder<'_> {
         }
         let tail = written.trim_start_matches(['.', '/']);
         let is_standard = !is_quoted && C.has(Place::Import, Role::Standard, tail);
-        let ranked = namesakes.iter().filter(|it| it.1 != includer).filter_map(|&(id, path)| {
+        let rank = |&(id, path): &(SourceId, &str)| {
+            (path != includer).then_some(())?;
             let folder = self.relative(path.strip_suffix(tail)?.strip_suffix('/')?);
             // `<time.h>` is in the tree only if a C library is.
             let is_system = is_standard && folder != "/include";
@@ -203,8 +232,13 @@ impl Finder<'_> {
             let depth =
                 folder.matches('/').count().saturating_sub(2 * usize::from(architecture.is_some()));
             (!is_system).then(|| ((is_foreign, Reverse(shared_folders(path, includer)), depth), id))
-        });
-        ranked.min().map(|(_, id)| id)
+        };
+        let best = |files: &[(SourceId, &str)]| files.iter().filter_map(rank).min();
+        // Each of a thousand boards may have its own `config.h`, so the nearest are tried first.
+        let folders = in_folders_around(includer, namesakes, |it| it.1);
+        let mut nearby = folders.take_while(|_| namesakes.len() > MAX_UNINDEXED).filter_map(best);
+        let own = nearby.find(|((is_foreign, ..), _)| !is_foreign);
+        own.or_else(|| best(namesakes)).map(|(_, id)| id)
     }
 
     fn relative<'a>(&self, path: &'a str) -> &'a str {

@@ -1,13 +1,15 @@
 //! From a name to its declarations: scopes, namespaces, classes, and what a file can see.
 
+use rustc_hash::FxHashSet;
+
 use super::includes::shared_folders;
-use super::{CRules, MAX_NAMESAKES, is_cpp, is_in_class, namesakes, prefer, types};
+use super::{CRules, is_cpp, is_in_class, prefer, types};
 use crate::facts::{DeclId, DeclKind, Expr, Flags, Name, Namespace};
 use crate::lang::c::{CONST, ENUM, FRIEND, SPECIALIZATION};
 use crate::name;
 use crate::semantics::{
     Call, Dependency, Evaluator, GlobOwner, Head, Member, ModuleId, NameRef, Program, Rules,
-    SourceId, Symbol, Type,
+    Shortlist, SourceId, Symbol, Type,
 };
 
 impl CRules {
@@ -105,13 +107,14 @@ impl CRules {
     /// What `source` declares in `module` for itself alone.
     pub(super) fn file_locals(
         &self,
-        program: &Program<'_>,
+        evaluator: &mut Evaluator<'_>,
         source: SourceId,
         module: ModuleId,
         name: Name,
-    ) -> impl Iterator<Item = Symbol> {
-        self.openings(program, source, module)
-            .flat_map(move |scope| program.children_named(scope, name))
+    ) -> Shortlist {
+        let program = evaluator.program;
+        let scopes = self.openings(program, source, module);
+        scopes.flat_map(|scope| evaluator.shortlist(program.children_named(scope, name))).collect()
     }
 
     fn in_namespace(
@@ -127,9 +130,9 @@ impl CRules {
         {
             return Some(Type::Module(inner));
         }
-        let own = self.file_locals(program, source, module, name);
+        let own = self.file_locals(evaluator, source, module, name);
         let mut found: Vec<Member> = own
-            .take(MAX_NAMESAKES)
+            .into_iter()
             .filter(|&it| self.accepts(program, name_ref, it))
             .map(Member::from)
             .collect();
@@ -139,7 +142,7 @@ impl CRules {
             decl.condition.is_empty() || !decl.is(Flags::MACRO)
         };
         if is_cpp(program, source) || !found.iter().any(hides) {
-            found.extend(namesakes(program, module, name).map(Member::from));
+            found.extend(self.namesakes(evaluator, module, name_ref).into_iter().map(Member::from));
         }
         self.meaning(evaluator, found, name_ref).or_else(|| {
             let mut globs = Vec::new();
@@ -272,28 +275,27 @@ impl CRules {
             return found;
         };
         let name_ref = NameRef { source: call.source, scope, name, namespace };
+        let (mut modules, mut seen) = (FxHashSet::default(), FxHashSet::default());
         for argument in evaluator.arguments(call) {
             let ty = match argument.ty.bare() {
                 Type::Pointer(pointee) => pointee.bare(),
                 ty => ty,
             };
             for class in evaluator.ancestors(ty).iter().filter_map(Type::symbol) {
-                let friends =
-                    program.children_named(class, name).filter(|&it| program.decl(it).is(FRIEND));
+                let mut functions = evaluator.shortlist(program.children_named(class, name));
+                functions.retain(|&mut it| program.decl(it).is(FRIEND));
                 let module = program.module_around(class);
-                let neighbours = namesakes(program, module, name);
-                let neighbours = neighbours
-                    .chain(self.file_locals(program, call.source, module, name))
-                    .filter(|&it| {
+                if modules.insert(module) {
+                    let shared = self.namesakes(evaluator, module, name_ref).into_iter();
+                    let neighbours =
+                        shared.chain(self.file_locals(evaluator, call.source, module, name));
+                    functions.extend(neighbours.filter(|&it| {
                         program.decl(it).kind == DeclKind::Function
                             && self.accepts(program, name_ref, it)
                             && self.sees(program, call.source, it)
-                    });
-                for function in friends.chain(neighbours).map(Member::from) {
-                    if !found.contains(&function) {
-                        found.push(function);
-                    }
+                    }));
                 }
+                found.extend(functions.into_iter().filter(|&it| seen.insert(it)).map(Member::from));
             }
         }
         found

@@ -5,6 +5,7 @@ mod conversions;
 mod definitions;
 mod includes;
 mod lookup;
+mod namesakes;
 mod operators;
 mod overloads;
 mod platforms;
@@ -12,7 +13,7 @@ mod types;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::includes::Includes;
 use super::{FRIEND, UNNAMEABLE};
@@ -38,10 +39,6 @@ pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
     let values = platforms::values(&layout.settings.defined);
     Box::new(CRules { global, includes: Includes::new(layout), openings, values })
 }
-
-/// Only this many declarations of one name in one namespace are weighed, since each use weighs them
-/// all. The most overloaded functions of vector libraries have a few hundred.
-const MAX_NAMESAKES: usize = 1000;
 
 struct CRules {
     global: ModuleId,
@@ -172,8 +169,8 @@ impl Rules for CRules {
         let mut found = found.to_vec();
         if !is_in_class(program, found[0].symbol) {
             let more = self.by_arguments(evaluator, call);
-            let new: Vec<_> = more.into_iter().filter(|it| !found.contains(it)).collect();
-            found.extend(new);
+            let known: FxHashSet<Member> = found.iter().cloned().collect();
+            found.extend(more.into_iter().filter(|it| !known.contains(it)));
         }
         overloads::select(evaluator, call, found)
     }
@@ -196,7 +193,7 @@ impl Rules for CRules {
     }
 
     fn linked_flags(&self, evaluator: &mut Evaluator<'_>, function: Symbol, flags: Flags) -> Flags {
-        flags | definitions::flags_of_prototypes(evaluator.program, function)
+        flags | definitions::flags_of_prototypes(evaluator, function)
     }
 
     fn holds(&self, atom: &str, platform: Platform<'_>) -> Option<bool> {
@@ -210,10 +207,6 @@ impl Rules for CRules {
 
 fn is_cpp(program: &Program<'_>, source: SourceId) -> bool {
     program.source(source).language == "cpp"
-}
-
-fn namesakes(program: &Program<'_>, module: ModuleId, name: Name) -> impl Iterator<Item = Symbol> {
-    program.module_members(module, name).iter().copied().take(MAX_NAMESAKES)
 }
 
 /// Whether it is declared inside a class, or defined for one from outside.

@@ -2,10 +2,16 @@
 //!
 //! `const`, `&`, `&&` and `mutable` are labels on a type, and the built-in types are outside ones.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
 use crate::facts::{DeclKind, Name};
 use crate::lang::c::SPECIALIZATION;
 use crate::name;
-use crate::semantics::{Evaluator, Member, Program, Symbol, Type};
+use crate::semantics::{
+    CycleRank, Evaluator, MAX_UNINDEXED, Member, Memo, Program, Subject, Symbol, Type,
+};
 
 /// The built-in numbers, in the order in which arithmetic prefers them. `0` is also a null pointer.
 const NUMBERS: [&str; 20] = [
@@ -148,9 +154,9 @@ pub fn specialized(evaluator: &mut Evaluator<'_>, applied: Type) -> Type {
     let Type::Named(named, arguments) = &**ty else { return applied };
     let (decl, parent) = (program.decl(*named), program.parent(*named));
     let in_namespace = program.module_members(program.module_around(parent), decl.name);
-    let namesakes = in_namespace.iter().copied().chain(program.children_named(parent, decl.name));
-    let namesakes: Vec<Symbol> =
-        namesakes.filter(|&it| program.decl(it).kind == DeclKind::Type).collect();
+    let in_scope = Vec::from_iter(program.children_named(parent, decl.name));
+    let mut namesakes = templates_for(evaluator, in_namespace, arguments);
+    namesakes.extend(templates_for(evaluator, &in_scope, arguments));
     let general = || namesakes.iter().find(|&&it| !program.decl(it).is(SPECIALIZATION));
     let chosen = match namesakes.iter().find(|&&it| is_for(evaluator, it, arguments)) {
         None if !decl.is(SPECIALIZATION) => return applied,
@@ -161,6 +167,36 @@ pub fn specialized(evaluator: &mut Evaluator<'_>, applied: Type) -> Type {
     };
     let outside = || Type::External(Name::new(&program.qualified(*named)), arguments.clone());
     chosen.map_or_else(outside, |&class| Type::Named(class, arguments.clone())).meta()
+}
+
+/// The class templates among `namesakes` that may be for `arguments`.
+fn templates_for(
+    evaluator: &mut Evaluator<'_>,
+    namesakes: &[Symbol],
+    arguments: &[Type],
+) -> Vec<Symbol> {
+    /// Specializations by their first argument, and the general template under none.
+    static BY_ARGUMENT: Memo<Arc<FxHashMap<Option<Type>, Vec<Symbol>>>> =
+        Memo::new(CycleRank::Index);
+    let program = evaluator.program;
+    let classes = namesakes.iter().copied().filter(|&it| program.decl(it).kind == DeclKind::Type);
+    let index = |evaluator: &mut Evaluator<'_>| {
+        let mut index: FxHashMap<_, Vec<Symbol>> = FxHashMap::default();
+        for class in classes.clone() {
+            index
+                .entry(pattern(evaluator, class).map(|it| it.argument(0)))
+                .or_default()
+                .push(class);
+        }
+        Arc::new(index)
+    };
+    if namesakes.len() > MAX_UNINDEXED
+        && let Some(index) = evaluator.memoized(&BY_ARGUMENT, Subject::list(namesakes), index)
+    {
+        let keys = [None, arguments.first().cloned()];
+        return keys.iter().filter_map(|key| index.get(key)).flatten().copied().collect();
+    }
+    classes.collect()
 }
 
 /// What a call gives a function template's parameters in so many words.

@@ -7,8 +7,8 @@ use super::properties;
 use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::jvm::{COMPANION, OBJECT, members};
 use crate::semantics::{
-    Argument, CycleRank, Evaluator, Fit, Member, Memo, ModuleId, NameRef, Program, SourceId,
-    Symbol, Type,
+    Argument, CycleRank, Evaluator, Fit, GlobOwner, Member, Memo, ModuleId, NameRef, Program,
+    SourceId, Symbol, Type,
 };
 
 pub struct Search {
@@ -61,7 +61,8 @@ impl Search {
         let program = evaluator.program;
         let members = match receiver {
             Type::Module(package) => {
-                return offer(evaluator, sure(self.in_package(program, *package)));
+                let level = sure(self.in_package(evaluator, *package));
+                return offer(evaluator, level);
             }
             Type::Meta(class) => {
                 let mut statics = self.in_type(evaluator, class);
@@ -135,14 +136,16 @@ impl Search {
             }
         }
         let file = self.name_ref.source.symbol(DeclId::FILE);
-        let mut own = self.wanted(program, program.children_named(file, name));
-        own.extend(self.in_package(program, program.module_around(file)));
+        let private = evaluator.shortlist(program.children_named(file, name));
+        let mut own = self.wanted(program, private.iter().copied());
+        let globs = evaluator.globs_for(GlobOwner::Scope(file), name);
+        own.extend(self.in_package(evaluator, program.module_around(file)));
         groups.extend([
-            declared(self.imported(evaluator, program.children_named(file, name))),
+            declared(self.imported(evaluator, private.into_iter())),
             declared(own),
-            declared(self.imported(evaluator, program.children_named(file, Name::EMPTY))),
+            declared(self.imported(evaluator, globs.into_iter())),
         ]);
-        groups.extend(self.default_package.map(|it| declared(self.in_package(program, it))));
+        groups.extend(self.default_package.map(|it| declared(self.in_package(evaluator, it))));
         groups
     }
 
@@ -162,7 +165,7 @@ impl Search {
             };
             let search = Search { name_ref: NameRef { name, ..self.name_ref }, ..*self };
             match evaluator.import_source(import) {
-                Type::Module(package) => members.extend(search.in_package(program, package)),
+                Type::Module(package) => members.extend(search.in_package(evaluator, package)),
                 Type::Meta(class) => members.extend(search.in_type(evaluator, &class)),
                 _ => {}
             }
@@ -170,9 +173,10 @@ impl Search {
         members
     }
 
-    fn in_package(&self, program: &Program<'_>, package: ModuleId) -> Vec<Member> {
-        let declared = program.module_members(package, self.name_ref.name);
-        let mut members = self.wanted(program, declared.iter().copied());
+    fn in_package(&self, evaluator: &mut Evaluator<'_>, package: ModuleId) -> Vec<Member> {
+        let program = evaluator.program;
+        let declared = program.module_members(package, self.name_ref.name).iter().copied();
+        let mut members = self.wanted(program, evaluator.shortlist(declared).into_iter());
         members::sort_by_nearness(program, self.name_ref.source, &mut members);
         members
     }

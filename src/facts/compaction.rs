@@ -1,17 +1,8 @@
-//! A file's surface is all that bears on other files: its declarations and the expressions that
-//! they lead to. The rest is its [`Bodies`].
+//! Drops the expressions that no declaration or site leads to, once a file is recorded.
 
 use serde::{Deserialize, Serialize};
 
-use super::{DeclId, Expr, ExprId, FileFacts, List, Site, SiteKind};
-
-/// What only the linking of this file reads.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Bodies {
-    /// Numbered on from those of the surface.
-    pub(super) expressions: Expressions,
-    pub(super) sites: Vec<Site>,
-}
+use super::{Expr, ExprId, FileFacts, List, Site, SiteKind};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Expressions {
@@ -32,36 +23,26 @@ impl Expressions {
 }
 
 impl FileFacts {
-    /// The function that `call` is written in.
-    pub fn caller(&self, call: ExprId) -> Option<DeclId> {
-        let Some(index) = call.index().checked_sub(self.surface.exprs.len()) else {
-            let place = self.surface_callers.binary_search_by_key(&call.0, |it| it.0.0).ok()?;
-            return Some(self.surface_callers[place].1);
-        };
-        // The bodies' expressions start with those of the sites, in their order and each once.
-        self.sites().get(index..)?.iter().find(|site| site.expr == call).map(|site| site.owner)
+    /// Where a written call stands.
+    pub fn site_of(&self, call: ExprId) -> Option<&Site> {
+        // Calls come first among both the sites and the expressions, and in the same order.
+        let calls = self.sites.get(call.index().checked_sub(1)?..)?.iter();
+        calls.take_while(|site| site.kind == SiteKind::Call).find(|site| site.expr == call)
     }
 
-    /// Divides the expressions, which were all recorded among the bodies, and drops the unused.
-    pub(super) fn separate_surface(&mut self) {
-        let recorded = std::mem::take(&mut self.bodies.expressions);
-        let mut copier = Copier::new(&recorded);
+    pub(super) fn compact(&mut self) {
+        let mut copier = Copier::new(&self.expressions);
+        self.sites.sort_by_key(|site| site.kind != SiteKind::Call);
+        self.sites.iter_mut().for_each(|site| site.expr = copier.expr(site.expr));
         for decl in &mut self.decls {
             decl.ty = copier.expr(decl.ty);
             (decl.bases, decl.generics) = (copier.list(decl.bases), copier.list(decl.generics));
         }
-        copier.copy_parts(0);
-        self.surface = copier.copy.clone();
-        let (exprs, lists) = (self.surface.exprs.len(), self.surface.lists.len());
-        self.bodies.sites.iter_mut().for_each(|site| site.expr = copier.expr(site.expr));
-        copier.copy_parts(exprs);
-        let calls =
-            self.sites().iter().filter(|it| it.kind == SiteKind::Call && it.expr.index() < exprs);
-        self.surface_callers = calls.map(|site| (site.expr, site.owner)).collect();
-        self.surface_callers.sort_unstable_by_key(|it| it.0.0);
-        let all = copier.copy;
-        self.bodies.expressions =
-            Expressions { exprs: all.exprs[exprs..].into(), lists: all.lists[lists..].into() };
+        copier.copy_parts();
+        let Expressions { exprs, lists } = copier.copy;
+        // Copies, since a vector that is shrunk may keep its memory.
+        self.expressions = Expressions { exprs: exprs.to_vec(), lists: lists.to_vec() };
+        (self.decls, self.sites) = (self.decls.to_vec(), self.sites.to_vec());
     }
 }
 
@@ -104,8 +85,9 @@ impl<'a> Copier<'a> {
         List(start as u32)
     }
 
-    /// Copies all that the copies from `next` on lead to.
-    fn copy_parts(&mut self, mut next: usize) {
+    /// Copies all that the copies lead to.
+    fn copy_parts(&mut self) {
+        let mut next = 0;
         while let Some(mut expr) = self.copy.exprs.get(next).copied() {
             let (parts, list) = expr.parts_mut();
             parts.into_iter().flatten().for_each(|part| *part = self.expr(*part));
