@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ExprId, List, Name};
+use super::{Attributes, ExprId, List, Name, Vocabulary};
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
@@ -22,6 +22,8 @@ pub struct Decl {
     pub kind: DeclKind,
     pub name: Name,
     pub flags: Flags,
+    /// What only its own language has words for.
+    pub attributes: Attributes,
     pub parent: DeclId,
     /// The line of the name.
     pub line: u32,
@@ -38,8 +40,7 @@ pub struct Decl {
     /// When it is compiled, as names joined by `&&`, `||`, `!` and brackets. Includes the
     /// conditions around it, except the file's.
     pub condition: Name,
-    /// A function's tags beyond its flags, one a line. A line that starts with `=` is another name
-    /// to find it by.
+    /// A function's tags and aliases, one a line. [`Decl::tags`] and [`Decl::aliases`] read them.
     pub tags: Name,
 }
 
@@ -109,16 +110,15 @@ bitflags::bitflags! {
         const ASSIGNED = 1 << 19;
         /// A function that starts a program, so that a namesake in another file starts another.
         const STARTS_PROGRAM = 1 << 20;
+        /// With [`Flags::GETTER`]: the half of a property that an assignment runs.
+        const SETTER = 1 << 21;
+        /// A member of an interface that an implementation may lack.
+        const OPTIONAL = 1 << 22;
     }
 }
 
-impl Flags {
-    /// One of eight flags whose meaning a language chooses.
-    pub const fn custom(number: u32) -> Flags {
-        assert!(number < 8);
-        Flags::from_bits_retain(1 << (24 + number))
-    }
-}
+/// Starts the lines of [`Decl::tags`] that are aliases.
+pub(super) const ALIAS_MARK: char = '=';
 
 impl DeclKind {
     pub fn opens_module(self) -> bool {
@@ -136,6 +136,20 @@ impl Decl {
     pub(super) fn header(&self) -> Decl {
         let (line, end_line, ty, bases, generics) = Default::default();
         Decl { line, end_line, ty, bases, generics, ..*self }
+    }
+
+    pub fn has(&self, attribute: impl Vocabulary) -> bool {
+        self.attributes.contains(attribute)
+    }
+
+    /// Its tags beyond its flags, such as `nosplit`.
+    pub fn tags(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.tags.as_str().lines().filter(|line| !line.starts_with(ALIAS_MARK))
+    }
+
+    /// Other names to find it by, such as `GET /items`.
+    pub fn aliases(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.tags.as_str().lines().filter_map(|line| line.strip_prefix(ALIAS_MARK))
     }
 
     /// Whether it has any of `flags`.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DeclId, Name};
+use super::{Code, DeclId, Name, Vocabulary};
 
 /// The default is [`ExprId::UNKNOWN`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -84,9 +84,9 @@ pub enum Expr {
     Intersection(List),
     /// Values of one type, such as the arms of a match: the first whose type is known.
     Either(List),
-    /// A named argument, or a binding of an associated type.
+    /// A value or type with something said of it.
     Labelled {
-        name: Name,
+        label: Label,
         value: ExprId,
     },
 
@@ -126,8 +126,8 @@ pub enum Expr {
         value: ExprId,
     },
     /// Something that only the file's language can evaluate, such as `await`.
-    Special {
-        operation: Name,
+    Operation {
+        code: Code,
         operands: List,
     },
 }
@@ -169,7 +169,7 @@ impl Expr {
             | Union(list)
             | Intersection(list)
             | Either(list)
-            | Special { operands: list, .. } => ([None, None], Some(list)),
+            | Operation { operands: list, .. } => ([None, None], Some(list)),
             Apply { base: only, arguments: list }
             | Signature { result: only, parameters: list } => ([Some(only), None], Some(list)),
             Call { callee, arguments, expected } => {
@@ -203,23 +203,25 @@ pub enum Passing {
 /// The index of the [`Expr::ClosureParameter`] that is a closure's implicit receiver.
 pub const RECEIVER_INDEX: u32 = u32::MAX;
 
-/// Labels of [`Expr::Labelled`] that mean the same in every language.
-pub mod label {
-    use super::Name;
-    use crate::name;
-
+/// What an [`Expr::Labelled`] says of its value or type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Label {
+    /// The parameter that an argument is for, or the associated type that a type argument binds.
+    Name(Name),
     /// An argument that is unpacked into any number of them.
-    pub fn spread() -> Name {
-        name!("...")
-    }
-
+    Spread,
     /// An argument that goes to the last parameter, whatever comes before it.
-    pub fn trailing() -> Name {
-        name!("{}")
-    }
-
+    Trailing,
     /// The first parameter of a function type, when it is an implicit receiver.
-    pub fn receiver() -> Name {
-        name!("<this>")
+    Receiver,
+    /// A receiver whose members are looked for past its own type.
+    Super,
+    /// One that only its own language knows, such as a qualifier.
+    Own(Code),
+}
+
+impl<V: Vocabulary> From<V> for Label {
+    fn from(variant: V) -> Label {
+        Label::Own(variant.into())
     }
 }

@@ -10,16 +10,18 @@ mod fingerprint;
 mod name;
 mod recorder;
 mod summary;
+mod vocabulary;
 
 use serde::{Deserialize, Serialize};
 
 use compaction::Expressions;
 pub use declaration::{Decl, DeclId, DeclKind, Flags};
-pub use expression::{Expr, ExprId, List, Namespace, Passing, RECEIVER_INDEX, label};
+pub use expression::{Expr, ExprId, Label, List, Namespace, Passing, RECEIVER_INDEX};
 pub use fingerprint::Fingerprints;
 pub use name::Name;
 pub use recorder::{Mark, Recorder};
 pub use summary::{DeclaredName, Outline, Summary};
+pub use vocabulary::{Attributes, Code, Vocabulary, vocabulary_id};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct FileFacts {
@@ -28,7 +30,7 @@ pub struct FileFacts {
     expressions: Expressions,
     sites: Vec<Site>,
     /// Keys and values that only the file's language understands, such as its includes.
-    pub notes: Vec<(Name, Name)>,
+    pub notes: Vec<(Code, Name)>,
     /// The language, where the text decides it and not the file's name.
     pub language: Name,
     /// Parts of the file in another language, with the lines that they have in this one.

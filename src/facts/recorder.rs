@@ -8,9 +8,10 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::declaration::ALIAS_MARK;
 use super::{
-    Decl, DeclId, DeclKind, Expr, ExprId, Expressions, FileFacts, Flags, List, Name, Namespace,
-    Passing, Site, SiteKind,
+    Decl, DeclId, DeclKind, Expr, ExprId, Expressions, FileFacts, Flags, Label, List, Name,
+    Namespace, Passing, Site, SiteKind, Vocabulary,
 };
 
 pub struct Recorder {
@@ -91,8 +92,8 @@ impl Recorder {
         &self.facts
     }
 
-    pub fn note(&mut self, key: &str, value: &str) {
-        self.facts.notes.push((Name::new(key), Name::new(value)));
+    pub fn note(&mut self, key: impl Vocabulary, value: &str) {
+        self.facts.notes.push((key.into(), Name::new(value)));
     }
 
     /// Adds a declaration to the current scope. `extent` runs from its name to its end.
@@ -130,6 +131,17 @@ impl Recorder {
         if holds {
             self.decl(id).flags |= flags;
         }
+    }
+
+    pub fn attribute(&mut self, id: DeclId, attribute: impl Vocabulary, holds: bool) {
+        if holds {
+            self.decl(id).attributes.insert(attribute);
+        }
+    }
+
+    /// Gives a function another name to find it by.
+    pub fn alias(&mut self, id: DeclId, alias: &str) {
+        self.tag(id, &format!("{ALIAS_MARK}{alias}"));
     }
 
     pub fn tag(&mut self, id: DeclId, tag: &str) {
@@ -369,9 +381,13 @@ impl Recorder {
         if base.is_known() { self.add(Expr::Part { base, index: index as u32 }) } else { base }
     }
 
-    pub fn special(&mut self, operation: Name, operands: &[ExprId]) -> ExprId {
+    pub fn operation(&mut self, operation: impl Vocabulary, operands: &[ExprId]) -> ExprId {
         let operands = self.list(operands);
-        self.push(Expr::Special { operation, operands })
+        self.push(Expr::Operation { code: operation.into(), operands })
+    }
+
+    pub fn labelled(&mut self, label: impl Into<Label>, value: ExprId) -> ExprId {
+        self.add(Expr::Labelled { label: label.into(), value })
     }
 
     pub fn signature(&mut self, parameters: &[ExprId], result: ExprId) -> ExprId {

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Decl, DeclId, DeclKind, Expr, FileFacts, Name};
+use super::{Code, Decl, DeclId, DeclKind, Expr, FileFacts, Name, Vocabulary};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Summary {
@@ -22,7 +22,7 @@ pub struct Outline {
     pub file: Decl,
     /// Its module declarations.
     pub modules: Vec<(DeclId, Decl)>,
-    notes: Vec<(Name, Name)>,
+    notes: Vec<(Code, Name)>,
 }
 
 /// The hash of a name. Its lowest bit says that the name is a member of a module.
@@ -71,8 +71,7 @@ impl Summary {
 
 impl Outline {
     /// The values noted under `key`.
-    pub fn noted(&self, key: &str) -> impl Iterator<Item = Name> {
-        let key = Name::new(key);
-        self.notes.iter().filter(move |note| note.0 == key).map(|note| note.1)
+    pub fn noted(&self, key: impl Vocabulary) -> impl Iterator<Item = Name> {
+        self.notes.iter().filter(move |note| note.0.is(key)).map(|note| note.1)
     }
 }

@@ -59,9 +59,6 @@ impl<'p> FragmentWriter<'p> {
     fn add_function(&mut self, symbol: Symbol, file: FileId, tags: Tags, standing: Standing) {
         let program = self.program;
         let (source, decl) = (program.source(symbol.source), program.decl(symbol));
-        let (aliases, named_tags): (Vec<&str>, _) =
-            decl.tags.as_str().lines().partition(|it| it.starts_with('='));
-        let aliases: Vec<&str> = aliases.iter().map(|alias| &alias[1..]).collect();
         let (qualified, package) = program.qualified_and_package(symbol);
         let [outer, own] = program.guard(symbol);
         let function = NewFunction {
@@ -69,13 +66,13 @@ impl<'p> FragmentWriter<'p> {
             qualified: &qualified,
             package: package.as_str(),
             parameters: &format!("({})", decl.label),
-            alias: &aliases.join(", "),
+            alias: &Vec::from_iter(decl.aliases()).join(", "),
             condition: outer.and(own.as_str()).as_str(),
             language: source.language,
             location: Some(Location { file, line: decl.line }),
             end_line: decl.end_line,
             tags,
-            named_tags: &named_tags,
+            named_tags: &Vec::from_iter(decl.tags()),
             ..NewFunction::default()
         };
         let namesakes = namesake_key(program, symbol, &qualified);

@@ -83,7 +83,7 @@ impl Linker<'_> {
         let is_member = program.decl(program.parent(base.symbol)).kind == DeclKind::Type;
         let is_function_field = program.decl(base.symbol).kind == DeclKind::Variable
             && matches!(
-                self.evaluator.meaning_of(base.clone(), Namespace::Value),
+                self.evaluator.meaning_of(base.clone(), Namespace::Value).map(Type::into_value),
                 Some(Type::Slot(..))
             );
         is_member

@@ -35,7 +35,7 @@ impl Linker<'_> {
 
     fn link_call(&mut self, site: &Site, link: Link) {
         let call = Call { source: self.source, expr: site.expr };
-        let resolved = self.evaluator.resolve(call);
+        let resolved = self.evaluator.resolve_site(self.source, site);
         let written = self.evaluator.call_parts(call).0;
         let (reason, note) = self.reason(written);
         let link = match resolved.is_guess {

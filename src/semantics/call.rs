@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Bindings, Evaluator, Member, NameRef, Parameter, Purpose, SourceId, Type};
-use crate::facts::{Expr, ExprId, Flags, Name, Passing, RECEIVER_INDEX, label};
+use crate::facts::{Expr, ExprId, Flags, Label, Name, Passing, RECEIVER_INDEX, Site};
 
 /// An [`Expr::Call`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,8 +16,7 @@ pub struct Call {
 pub struct Argument {
     pub source: SourceId,
     pub expr: ExprId,
-    /// Its parameter's name, one of [`label`], or empty.
-    pub label: Name,
+    pub label: Option<Label>,
     pub ty: Type,
 }
 
@@ -38,6 +37,8 @@ pub struct Resolved {
     pub callees: Vec<Callee>,
     /// Found by the member's name alone.
     pub is_guess: bool,
+    /// Only some of very many namesakes were weighed.
+    is_shortlisted: bool,
 }
 
 #[derive(Debug)]
@@ -63,8 +64,8 @@ impl<'p> Evaluator<'p> {
         let source = call.source;
         let arguments = self.call_parts(call).1.iter().map(|&expr| {
             let (label, expr) = match self.program.facts(source).expr(expr) {
-                Expr::Labelled { name, value } => (name, value),
-                _ => (Name::EMPTY, expr),
+                Expr::Labelled { label, value } => (Some(label), value),
+                _ => (None, expr),
             };
             Argument { source, expr, label, ty: self.value(source, expr) }
         });
@@ -87,10 +88,22 @@ impl<'p> Evaluator<'p> {
     }
 
     pub fn resolve(&mut self, call: Call) -> Rc<Resolved> {
-        let resolve = |this: &mut Self| {
-            Rc::new(this.for_purpose(Purpose::Call(call), |this| this.resolve_afresh(call)))
-        };
+        let resolve = |this: &mut Self| Rc::new(this.resolve_under(call, Name::EMPTY));
         self.once(|this| &mut this.calls, (call.source, call.expr), resolve)
+    }
+
+    /// Like [`Self::resolve`], for one site. Among very many variants, its condition tells which.
+    pub fn resolve_site(&mut self, source: SourceId, site: &Site) -> Rc<Resolved> {
+        let call = Call { source, expr: site.expr };
+        let resolved = self.resolve(call);
+        match resolved.is_shortlisted && !site.condition.is_empty() {
+            true => Rc::new(self.resolve_under(call, site.condition)),
+            false => resolved,
+        }
+    }
+
+    fn resolve_under(&mut self, call: Call, condition: Name) -> Resolved {
+        self.for_purpose(Purpose::Call(call, condition), |this| this.resolve_afresh(call))
     }
 
     fn resolve_afresh(&mut self, call: Call) -> Resolved {
@@ -117,7 +130,7 @@ impl<'p> Evaluator<'p> {
                 Type::Functions(_) | Type::Slot(..) | Type::Closure(..) => None,
                 _ => rules.callable(self, &written, call),
             };
-            let runs = runs.unwrap_or_else(|| written.clone());
+            let runs = runs.map_or_else(|| written.clone(), Type::into_value);
             let selection = match &runs {
                 Type::Functions(found) => rules.select(self, call, found),
                 _ => Selection::default(),
@@ -125,7 +138,7 @@ impl<'p> Evaluator<'p> {
             let selection = if self.step.is_past_limit { Selection::default() } else { selection };
             Callee { written, runs, selection }
         });
-        Resolved { callees: callees.collect(), is_guess }
+        Resolved { callees: callees.collect(), is_guess, is_shortlisted: self.step.used_purpose }
     }
 
     /// The functions that `call` runs.
@@ -212,7 +225,7 @@ impl<'p> Evaluator<'p> {
         {
             if let Some(parameter) = parameter {
                 let mut ty = argument.ty.clone();
-                if argument.label == label::spread() {
+                if argument.label == Some(Label::Spread) {
                     ty = self.element(&ty);
                 }
                 self.unify(&parameter.ty, &ty, &mut bindings);
@@ -293,9 +306,7 @@ impl<'p> Evaluator<'p> {
         let expected = self.written_type(source, expected);
         let Some(signature) = self.call_signature(&expected) else { return Type::Unknown };
         let (receiver, others) = match &signature.parameters[..] {
-            [Type::Labelled(name, receiver), others @ ..] if *name == label::receiver() => {
-                (Some(&**receiver), others)
-            }
+            [Type::Labelled(Label::Receiver, receiver), others @ ..] => (Some(&**receiver), others),
             all => (None, all),
         };
         let found = if index == RECEIVER_INDEX { receiver } else { others.get(index as usize) };
@@ -312,17 +323,17 @@ pub(super) fn pair_up<'a>(
     let parameters = without_receiver(parameters, is_bound);
     let mut position = 0;
     let pair = |argument: &Argument| match argument.label {
-        name if name == label::trailing() => parameters.last(),
-        name if name.is_empty() || name == label::spread() => {
-            let parameter = parameters.get(position)?;
-            position += usize::from(parameter.passing != Passing::Variadic);
-            Some(parameter)
-        }
-        name => {
+        Some(Label::Trailing) => parameters.last(),
+        Some(Label::Name(name)) => {
             let named = parameters.iter().position(|parameter| parameter.name == name);
             position += usize::from(named == Some(position));
             let rest = || parameters.last().filter(|it| it.passing == Passing::Variadic);
             named.map(|index| &parameters[index]).or_else(rest)
+        }
+        _ => {
+            let parameter = parameters.get(position)?;
+            position += usize::from(parameter.passing != Passing::Variadic);
+            Some(parameter)
         }
     };
     arguments.iter().map(pair).collect()

@@ -19,6 +19,15 @@ impl Evaluator<'_> {
 
     /// Like [`Self::value`], but tells which field or global a function value comes from.
     pub fn value_or_slot(&mut self, source: SourceId, expr: ExprId) -> Type {
+        self.looked_up(source, expr).into_value()
+    }
+
+    /// The field or global that a name or a member expression stands for.
+    pub fn variable(&mut self, source: SourceId, expr: ExprId) -> Option<Symbol> {
+        self.looked_up(source, expr).variable()
+    }
+
+    fn looked_up(&mut self, source: SourceId, expr: ExprId) -> Type {
         if !expr.is_known() {
             return Type::Unknown;
         }
@@ -84,8 +93,8 @@ impl Evaluator<'_> {
                 ty => ty,
             },
             Expr::Closure { .. } => Type::Closure(source, id),
-            Expr::Special { operation, operands } => {
-                rules.special(self, source, operation, facts.list(operands))
+            Expr::Operation { code, operands } => {
+                rules.operation(self, source, code, facts.list(operands))
             }
             Expr::ClosureParameter { closure, index } => {
                 self.closure_parameter(source, closure, index).meta()
@@ -112,8 +121,8 @@ impl Evaluator<'_> {
             Expr::Tuple(parts) => Type::Tuple(this.written_types(source, parts)),
             Expr::Union(parts) => Type::union(this.written_types(source, parts).iter().cloned()),
             Expr::Intersection(parts) => Type::Intersection(this.written_types(source, parts)),
-            Expr::Labelled { name, value } => {
-                Type::Labelled(name, this.written_type(source, value).into())
+            Expr::Labelled { label, value } => {
+                Type::Labelled(label, this.written_type(source, value).into())
             }
             Expr::Signature { parameters, result } => Type::Function(Arc::new(CallSignature {
                 parameters: this.written_types(source, parameters),
@@ -144,7 +153,7 @@ impl Evaluator<'_> {
         self.program.depend_on(self.program.dependency_on(symbol));
         match self.program.decl(symbol).kind {
             DeclKind::Type | DeclKind::Extension => self.own_type(symbol).meta(),
-            _ => self.meaning_of(symbol.into(), Namespace::Value).unwrap_or_default(),
+            _ => self.meaning_of(symbol.into(), Namespace::Value).unwrap_or_default().into_value(),
         }
     }
 
@@ -190,6 +199,7 @@ impl Evaluator<'_> {
                 let bindings = self.bind_generics(*symbol, arguments);
                 self.meaning_of(Member { bindings, ..field.into() }, Namespace::Value)
                     .unwrap_or_default()
+                    .into_value()
             }
             _ => Type::Unknown,
         }

@@ -157,7 +157,7 @@ impl<'p> Evaluator<'p> {
         if let Some(callee) = self.callees.get(&place) {
             return callee.clone();
         }
-        let callee = self.evaluate(source, expr);
+        let callee = self.evaluate(source, expr).into_value();
         if !self.step.used_purpose && self.context.cycles_met == cycles_before {
             self.callees.insert(place, callee.clone());
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Bindings, CallSignature, Evaluator, Member, Symbol, Type, Types};
-use crate::facts::{DeclKind, Expr, Name, Passing};
+use crate::facts::{DeclKind, Expr, Label, Name, Passing};
 
 /// Types are compared and rebuilt this deep. Past it they are unknown, which also stops a
 /// recursive type from growing without end.
@@ -34,7 +34,7 @@ impl Evaluator<'_> {
                 self.project(&base, *name)
             }
             Type::Meta(inner) => one(self, inner).meta(),
-            Type::Labelled(name, inner) => Type::Labelled(*name, one(self, inner).into()),
+            Type::Labelled(label, inner) => Type::Labelled(*label, one(self, inner).into()),
             Type::Pointer(inner) => Type::Pointer(one(self, inner).into()),
             Type::Array(inner) => Type::Array(one(self, inner).into()),
             Type::Tuple(parts) => Type::Tuple(all(self, parts)),
@@ -138,8 +138,8 @@ impl Evaluator<'_> {
                 let seen_as = self.program.rules(symbol.source).seen_as(self, actual, *symbol);
                 for (index, pattern) in patterns.iter().enumerate() {
                     let actual = match (pattern, &seen_as) {
-                        (Type::Labelled(name, _), None) => self.project(actual, *name),
-                        (Type::Labelled(name, _), Some(ancestor))
+                        (Type::Labelled(Label::Name(name), _), None) => self.project(actual, *name),
+                        (Type::Labelled(Label::Name(name), _), Some(ancestor))
                             if self.is_associated(*symbol, *name) =>
                         {
                             self.project(ancestor, *name)

@@ -157,8 +157,10 @@ impl Evaluator<'_> {
         let program = self.program;
         meanings.iter().all(|(it, _)| program.decl(*it).is(Flags::ASSIGNED)).then_some(())?;
         let is_ours = |ty: &&Type| matches!(ty, Type::Named(it, _) if !program.is_library(*it));
-        let objects = meanings.iter().flat_map(|(_, it)| it.alternatives()).filter(is_ours);
-        Some(Type::union(objects.cloned())).filter(|it| it.alternatives().len() > 1)
+        let values = Vec::from_iter(meanings.iter().map(|(_, it)| it.clone().into_value()));
+        let objects = values.iter().flat_map(Type::alternatives).filter(is_ours);
+        let any = Some(Type::union(objects.cloned())).filter(|it| it.alternatives().len() > 1)?;
+        Some(any.found_in(meanings[0].1.variable()))
     }
 
     /// What one declaration means. An import may turn out to hold nothing that is wanted.
@@ -187,7 +189,8 @@ impl Evaluator<'_> {
                 let declared = self.declared_type(symbol);
                 let is_slot = program.rules(symbol.source).is_slot(self, symbol, &declared);
                 let ty = self.substitute(&declared, &member.bindings);
-                if is_slot { Type::Slot(symbol, ty.into()) } else { ty }
+                let value = if is_slot { Type::Slot(symbol, ty.into()) } else { ty };
+                value.found_in(Some(symbol))
             }
             DeclKind::Glob | DeclKind::Extension | DeclKind::Block => return None,
         })
@@ -196,14 +199,17 @@ impl Evaluator<'_> {
 
 /// The first of `meanings` that is in the tree, with the functions of the others if it is some.
 pub(super) fn merge(meanings: impl Iterator<Item = Type>) -> Option<Type> {
-    meanings.reduce(|kept, next| match (&kept, &next) {
+    let meanings = meanings.map(|it| (it.variable(), it.into_value()));
+    let merged = meanings.reduce(|kept, next| match (&kept.1, &next.1) {
         (Type::Functions(first), Type::Functions(more)) => {
             let known: FxHashSet<Symbol> = first.iter().map(|it| it.symbol).collect();
             let new = more.iter().filter(|it| !known.contains(&it.symbol));
-            Type::Functions(first.iter().chain(new).cloned().collect())
+            (kept.0, Type::Functions(first.iter().chain(new).cloned().collect()))
         }
         (Type::Unknown, _) => next,
-        (Type::External(..), _) if next.is_known() && !matches!(next, Type::External(..)) => next,
+        (Type::External(..), Type::Unknown | Type::External(..)) => kept,
+        (Type::External(..), _) => next,
         _ => kept,
-    })
+    });
+    merged.map(|(variable, value)| value.found_in(variable))
 }

@@ -7,8 +7,7 @@ use rustc_hash::FxHashSet;
 use super::{
     Bindings, CycleRank, Evaluator, Head, Member, Memo, NameRef, Order, Symbol, Type, Types,
 };
-use crate::facts::{DeclKind, Flags, Name, Namespace};
-use crate::name;
+use crate::facts::{DeclKind, Flags, Label, Name, Namespace};
 
 /// A type keeps this many ancestors. The widest real hierarchies have about fifty.
 const MAX_ANCESTORS: usize = 200;
@@ -18,13 +17,19 @@ impl Evaluator<'_> {
     pub fn member(&mut self, receiver: &Type, name_ref: NameRef) -> Option<Type> {
         match receiver {
             Type::Unknown => None,
-            Type::Slot(_, held) => self.member(held, name_ref),
+            Type::Variable(_, held) | Type::Slot(_, held) => self.member(held, name_ref),
             Type::Meta(ty) if self.is_alias(ty) => {
                 let expanded = self.expand_alias((**ty).clone()).meta();
                 self.member(&expanded, name_ref)
             }
             Type::Union(alternatives) => {
-                Type::union(alternatives.iter().filter_map(|it| self.member(it, name_ref))).known()
+                let found =
+                    Vec::from_iter(alternatives.iter().filter_map(|it| self.member(it, name_ref)));
+                let variable = found.first()?.variable();
+                let variable =
+                    variable.filter(|_| found.iter().all(|it| it.variable() == variable));
+                let value = Type::union(found.into_iter().map(Type::into_value)).known()?;
+                Some(value.found_in(variable))
             }
             _ => self.deeper(|this| {
                 this.program.rules(name_ref.source).member(this, receiver, name_ref)
@@ -50,7 +55,7 @@ impl Evaluator<'_> {
         mut visit: impl FnMut(&mut Self, &Type, Vec<Member>) -> Option<T>,
     ) -> Option<T> {
         let (receiver, skipped) = match receiver {
-            Type::Labelled(label, own) if *label == name!("super") => (&**own, 1),
+            Type::Labelled(Label::Super, own) => (&**own, 1),
             _ => (receiver, 0),
         };
         let (this, is_bound) = match receiver {
@@ -241,7 +246,7 @@ impl Evaluator<'_> {
             for ancestor in this.ancestors(ty).iter() {
                 if let Type::Named(_, arguments) | Type::External(_, arguments) = ancestor {
                     for argument in arguments.iter() {
-                        if matches!(argument, Type::Labelled(label, _) if *label == name) {
+                        if matches!(argument, Type::Labelled(label, _) if *label == Label::Name(name)) {
                             return argument.bare().clone();
                         }
                     }

@@ -2,7 +2,7 @@
 
 use super::call::{pair_up, without_receiver};
 use super::{Argument, Call, Evaluator, Member, Parameter, Selection, Type};
-use crate::facts::{Expr, Passing, label};
+use crate::facts::{Expr, Label, Passing};
 
 /// How well an argument suits a parameter, from the best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,7 +99,7 @@ impl Evaluator<'_> {
         let parameters = without_receiver(&declared, member.is_bound);
         let pairs: Vec<&Parameter> =
             pair_up(&declared, member.is_bound, arguments).into_iter().collect::<Option<_>>()?;
-        let is_spread = arguments.iter().any(|argument| argument.label == label::spread());
+        let is_spread = arguments.iter().any(|argument| argument.label == Some(Label::Spread));
         let left =
             parameters.iter().filter(|&it| !pairs.iter().any(|&used| std::ptr::eq(used, it)));
         let mut candidate = Candidate {
@@ -123,7 +123,7 @@ impl Evaluator<'_> {
         for (argument, parameter) in arguments.iter().zip(pairs) {
             let mut asked = self.asked_type(&parameter.ty, member);
             if parameter.passing == Passing::Variadic {
-                let is_packed_already = argument.label == label::spread()
+                let is_packed_already = argument.label == Some(Label::Spread)
                     || arguments.len() == parameters.len()
                         && matches!(argument.ty.bare(), Type::Array(_))
                         && self.fit(argument, &Type::Array(asked.clone().into())) == Fit::YES;

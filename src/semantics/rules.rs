@@ -6,7 +6,7 @@ use super::{
     Argument, Call, CallSignature, Description, Evaluator, Fit, Layout, Link, Member, NameRef,
     Platform, Program, Selection, SourceId, Symbol, Type,
 };
-use crate::facts::{DeclKind, ExprId, Flags, Name, Namespace};
+use crate::facts::{Code, DeclKind, ExprId, Flags, Name, Namespace};
 
 /// Lays a language's sources out as modules, and returns its rules for that tree.
 pub type MakeRules = fn(&mut Layout<'_, '_>) -> Box<dyn Rules>;
@@ -113,12 +113,12 @@ pub trait Rules: Send + Sync {
 
     // Expressions.
 
-    /// Evaluates an [`crate::facts::Expr::Special`].
-    fn special(
+    /// Evaluates an [`crate::facts::Expr::Operation`].
+    fn operation(
         &self,
         evaluator: &mut Evaluator<'_>,
         source: SourceId,
-        operation: Name,
+        code: Code,
         operands: &[ExprId],
     ) -> Type {
         Type::Unknown

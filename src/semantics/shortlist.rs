@@ -21,7 +21,8 @@ pub const MAX_WEIGHED: usize = 1000;
 /// What the declarations are wanted for.
 #[derive(Clone, Copy)]
 pub enum Purpose {
-    Call(Call),
+    /// For a call, at a site with this condition.
+    Call(Call, Name),
     /// To find those with the same parameters as this function.
     Signature(Symbol),
 }
@@ -71,7 +72,7 @@ impl Evaluator<'_> {
 
     /// `candidates`, unless they are too many for a call. That call then selects nothing.
     pub fn within_limit(&mut self, candidates: &[Symbol]) -> Shortlist {
-        if candidates.len() > MAX_WEIGHED && matches!(self.step.purpose, Some(Purpose::Call(_))) {
+        if candidates.len() > MAX_WEIGHED && matches!(self.step.purpose, Some(Purpose::Call(..))) {
             (self.step.used_purpose, self.step.is_past_limit) = (true, true);
             return candidates[..1].into();
         }
@@ -87,9 +88,7 @@ impl Evaluator<'_> {
     /// A call under a condition means the variant beside it under that condition, if there is one.
     fn with_same_condition(&self, index: &Index, purpose: Purpose) -> Option<Vec<Symbol>> {
         let (source, condition) = match purpose {
-            Purpose::Call(it) => {
-                (it.source, self.program.facts(it.source).site_of(it.expr)?.condition)
-            }
+            Purpose::Call(call, condition) => (call.source, condition),
             Purpose::Signature(function) => {
                 (function.source, self.program.decl(function).condition)
             }
@@ -111,7 +110,7 @@ impl Evaluator<'_> {
         }
         let types: Vec<Type> = match purpose {
             Purpose::Signature(it) => self.parameters(it).iter().map(|it| it.ty.clone()).collect(),
-            Purpose::Call(call) => {
+            Purpose::Call(call, _) => {
                 let receiver = match self.program.facts(call.source).expr(self.call_parts(call).0) {
                     Expr::Member { base, .. } => Some(self.value(call.source, base)),
                     _ => None,

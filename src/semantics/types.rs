@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::{ModuleId, Program, SourceId, Symbol};
-use crate::facts::{ExprId, Name};
+use crate::facts::{ExprId, Label, Name};
 
 /// The type of a value, or the module, type or functions that a name stands for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -16,6 +16,8 @@ pub enum Type {
     Meta(Arc<Type>),
     /// The overloads and variants that a name leads to. Never empty.
     Functions(Arc<[Member]>),
+    /// What a lookup gives for a field or global: which one it is, and its value.
+    Variable(Symbol, Arc<Type>),
     /// What a field or global of function type holds, with the field.
     Slot(Symbol, Arc<Type>),
     Closure(SourceId, ExprId),
@@ -30,7 +32,7 @@ pub enum Type {
     /// An associated type of a type that is not known yet.
     Projection(Arc<Type>, Name),
     /// A type with a qualifier; among type arguments, the binding of an associated type.
-    Labelled(Name, Arc<Type>),
+    Labelled(Label, Arc<Type>),
     Pointer(Arc<Type>),
     Array(Arc<Type>),
     Tuple(Types),
@@ -55,6 +57,26 @@ impl Type {
         self.is_known().then_some(self)
     }
 
+    /// The value, without the variable that it was found in.
+    pub fn into_value(self) -> Type {
+        match self {
+            Type::Variable(_, value) => Arc::unwrap_or_clone(value),
+            _ => self,
+        }
+    }
+
+    pub fn variable(&self) -> Option<Symbol> {
+        if let Type::Variable(variable, _) = self { Some(*variable) } else { None }
+    }
+
+    /// This value as it is found in `variable`, if there is one.
+    pub fn found_in(self, variable: Option<Symbol>) -> Type {
+        match variable {
+            Some(variable) => Type::Variable(variable, self.into()),
+            None => self,
+        }
+    }
+
     pub fn external(name: Name) -> Type {
         Type::External(name, Types::default())
     }
@@ -71,6 +93,7 @@ impl Type {
     pub fn instance(self) -> Type {
         match self {
             Type::Meta(ty) => Arc::unwrap_or_clone(ty),
+            Type::Variable(..) => self.into_value().instance(),
             Type::External(..) | Type::Module(_) => self,
             _ => Type::Unknown,
         }

@@ -7,10 +7,11 @@
 mod extract;
 mod read;
 mod rules;
+mod vocabulary;
 
 use super::shared::syntax::Grammar;
 use super::{Appearance, Family, File, Language};
-use crate::facts::{FileFacts, Flags};
+use crate::facts::FileFacts;
 
 pub static FAMILY: Family = Family {
     languages: &[
@@ -77,22 +78,3 @@ fn is_header(path: &str) -> bool {
     let extension = super::extension(path);
     extension.starts_with(['h', 'i', 't']) || extension == "cuh"
 }
-
-/// A method that leaves its object as it is.
-const CONST: Flags = Flags::custom(0);
-/// A constructor that converts nothing unasked, or an enum whose values do not convert.
-const EXPLICIT: Flags = Flags::custom(1);
-/// A function that a class defines for its namespace, which only its arguments lead to.
-const FRIEND: Flags = Flags::custom(2);
-/// A function whose real name a macro makes up, so that no call spells ours.
-const UNNAMEABLE: Flags = Flags::custom(3);
-const ENUM: Flags = Flags::custom(4);
-/// A template for particular arguments, which are the `ty` of a block inside it.
-const SPECIALIZATION: Flags = Flags::custom(5);
-/// A template that turns some arguments down by a test that we do not run.
-const CONSTRAINED: Flags = Flags::custom(6);
-/// `operator T()`.
-const CONVERSION: Flags = Flags::custom(7);
-
-/// The key under which a file notes each path that it includes, with its opening `"` or `<`.
-const INCLUDE: &str = "include";

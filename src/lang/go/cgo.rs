@@ -3,6 +3,7 @@
 //! The preamble is read as C, with the lines that it has in the Go file.
 
 use super::linkage;
+use super::vocabulary::Operation;
 use crate::facts::{DeclId, DeclKind, FileFacts, Flags, Name, Namespace, Recorder, SiteKind};
 use crate::graph::Reason;
 use crate::lang::{File, c};
@@ -49,14 +50,11 @@ pub fn preamble(file: File<'_>) -> Option<FileFacts> {
     Some(facts)
 }
 
-/// The operation that gives the C function whose name its operand bears.
-pub const STATIC_IMPORT: &str = "static import";
-
 /// Gives a reference for each `//go:cgo_import_static`, through which Go takes a C symbol's address.
 pub fn record_static_imports(text: &str, out: &mut Recorder) {
     for (at, mut words) in linkage::directives(text, "\n//go:cgo_import_static ") {
         let symbol = out.builtin(Name::new(words.next().unwrap_or_default()), &[]);
-        let import = out.special(Name::new(STATIC_IMPORT), &[symbol]);
+        let import = out.operation(Operation::StaticImport, &[symbol]);
         out.site(SiteKind::Reference, import, at);
     }
 }
@@ -101,7 +99,7 @@ pub fn member(evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Type {
     let mut in_c = |namespace| {
         let preamble = evaluator.program.embedded_in(name_ref.source)?;
         let name_ref = NameRef::at(preamble.symbol(DeclId::FILE), name_ref.name, namespace);
-        evaluator.program.rules(preamble).lookup(evaluator, name_ref)
+        evaluator.program.rules(preamble).lookup(evaluator, name_ref).map(Type::into_value)
     };
     // A function goes first, since a struct may share its name: that one is `C.struct_name`.
     match in_c(Namespace::Callable) {
@@ -120,9 +118,7 @@ pub fn link_exports(evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut
     };
     for function in program.children(source.symbol(DeclId::FILE)) {
         let decl = program.decl(function);
-        if decl.kind == DeclKind::Function
-            && decl.tags.as_str().lines().any(|tag| tag == EXPORT_TAG)
-        {
+        if decl.kind == DeclKind::Function && decl.tags().any(|tag| tag == EXPORT_TAG) {
             let namesakes = program.module_members(c_names, decl.name).iter();
             let prototypes = namesakes.filter(|&&it| program.decl(it).is(Flags::FORWARD));
             links.extend(

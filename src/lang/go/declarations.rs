@@ -1,13 +1,11 @@
 //! Go's declarations and written types.
 
+use super::vocabulary::Attribute;
 use super::{Extractor, cgo, constraints, linkage, packages};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::conventions::{GO, Place, Role};
 use crate::lang::shared::syntax::Node;
 use crate::name;
-
-/// An import that takes its name from the package.
-pub const UNNAMED_IMPORT: Flags = Flags::custom(0);
 
 impl Extractor<'_> {
     pub(super) fn source_file(&mut self, root: Node<'_>) {
@@ -52,7 +50,7 @@ impl Extractor<'_> {
         let import = self.out.declare(kind, Name::new(name), spec.start()..spec.end());
         self.out.decl(import).ty = self.out.add(Expr::Import(Name::new(path)));
         self.out.flag(import, Flags::FILE_LOCAL, true);
-        self.out.flag(import, UNNAMED_IMPORT, spec.field("name").is_none());
+        self.out.attribute(import, Attribute::UnnamedImport, spec.field("name").is_none());
     }
 
     /// Declares `name`, whose first letter says who sees it.

@@ -1,9 +1,9 @@
 //! Go's expressions.
 
 use super::Extractor;
-use crate::facts::{Expr, ExprId, List, Namespace, label};
+use super::vocabulary::Operation;
+use crate::facts::{Expr, ExprId, Label, List, Namespace};
 use crate::lang::shared::syntax::Node;
-use crate::name;
 
 impl Extractor<'_> {
     /// An expression whose value is kept, so that a function named there is referred to.
@@ -53,7 +53,7 @@ impl Extractor<'_> {
                 match node.field("operator").map(Node::kind) {
                     Some("&") => self.out.wrap(Expr::Pointer, operand),
                     Some("*") => self.out.wrap(Expr::Element, operand),
-                    Some("<-") => self.out.special(name!("receive"), &[operand]),
+                    Some("<-") => self.out.operation(Operation::Receive, &[operand]),
                     _ => operand,
                 }
             }
@@ -76,7 +76,7 @@ impl Extractor<'_> {
             "func_literal" => self.closure(node),
             "variadic_argument" => {
                 let value = node.first().map_or(ExprId::UNKNOWN, |it| self.expression(it));
-                self.out.add(Expr::Labelled { name: label::spread(), value })
+                self.out.labelled(Label::Spread, value)
             }
             "parenthesized_expression"
             | "parenthesized_type"
@@ -156,7 +156,7 @@ impl Extractor<'_> {
                 (_, Some(field)) => {
                     // In a map or an array, the same name would be a key.
                     let member = this.out.member(composite, field.name(), Namespace::Value);
-                    this.out.special(name!("keyed"), &[composite, member])
+                    this.out.operation(Operation::Keyed, &[composite, member])
                 }
                 (Some(_), _) => this.out.wrap(Expr::Element, composite),
                 _ => this.out.part(composite, position),

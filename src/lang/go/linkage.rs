@@ -5,15 +5,13 @@ use std::str::SplitWhitespace;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::packages::Packages;
+use super::vocabulary::Note;
 use crate::facts::{DeclId, DeclKind, Flags, Name, Namespace, Recorder};
 use crate::graph::Reason;
 use crate::semantics::{
     Dependency, Description, Evaluator, Head, Layout, Link, ModuleId, NameRef, Program, SourceId,
     Symbol, Type, folder_of,
 };
-
-/// The key of a note that says `local path.name`.
-const LINKNAME_NOTE: &str = "linkname";
 
 /// The offset and the words of what follows each `opening`, to the end of its line.
 pub fn directives<'t>(
@@ -32,7 +30,7 @@ pub fn record_linknames(text: &str, out: &mut Recorder) {
     for (_, mut words) in directives(text, "\n//go:linkname ") {
         let Some(local) = words.next() else { continue };
         if let Some(target) = words.next().filter(|word| !word.starts_with("//")) {
-            out.note(LINKNAME_NOTE, &format!("{local} {target}"));
+            out.note(Note::Linkname, &format!("{local} {target}"));
         }
         linked.insert(Name::new(local));
     }
@@ -68,7 +66,7 @@ impl Linknames {
     pub fn new(layout: &Layout<'_, '_>, packages: &Packages) -> Linknames {
         let mut linknames = Linknames::default();
         for (id, source) in layout.sources() {
-            for note in source.outline.noted(LINKNAME_NOTE) {
+            for note in source.outline.noted(Note::Linkname) {
                 let (local, target) = note.as_str().split_once(' ').unwrap_or_default();
                 if let Some(target) = LinkerName::parse(target, folder_of(source.path), packages) {
                     let local = (id, Name::new(local));

@@ -13,6 +13,7 @@ mod reach;
 mod rules;
 mod skipped_lines;
 mod statements;
+mod vocabulary;
 
 use super::shared::error_recovery;
 use super::shared::rewritten::Rewritten;

@@ -1,10 +1,10 @@
 //! How Go looks names up.
 
-use super::declarations::UNNAMED_IMPORT;
 use super::linkage::Linknames;
 use super::packages::Packages;
+use super::vocabulary::{Attribute, Operation};
 use super::{cgo, constraints, interfaces, reach};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
+use crate::facts::{Code, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::name;
 use crate::semantics::{
     Dependency, Description, Evaluator, LanguageOptions, Layout, Link, Member, ModuleId, NameRef,
@@ -114,37 +114,37 @@ impl Rules for GoRules {
         !(is_value && name_ref.namespace == Namespace::Type) && is_visible()
     }
 
-    fn special(
+    fn operation(
         &self,
         evaluator: &mut Evaluator<'_>,
         source: SourceId,
-        operation: Name,
+        code: Code,
         operands: &[ExprId],
     ) -> Type {
-        if operation.as_str() == cgo::STATIC_IMPORT {
-            let program = evaluator.program;
-            return cgo::linked(program, program.facts(source).last_name(operands[0]));
-        }
+        let Some(operation) = code.decode() else { return Type::Unknown };
         let operand = evaluator.value_or_slot(source, operands[0]);
-        match (operation.as_str(), core_type(evaluator, &operand)) {
-            ("keyed", Type::Array(_)) => self.element(evaluator, &operand).unwrap_or_default(),
-            ("keyed", core) if is_map(&core) => {
+        match (operation, core_type(evaluator, &operand)) {
+            (Operation::StaticImport, _) => {
+                let program = evaluator.program;
+                cgo::linked(program, program.facts(source).last_name(operands[0]))
+            }
+            (Operation::Keyed, core) if is_map(&core) || matches!(core, Type::Array(_)) => {
                 self.element(evaluator, &operand).unwrap_or_default()
             }
-            ("keyed", _) => evaluator.value_or_slot(source, operands[1]),
-            ("receive", channel) => channel.argument(0),
-            (_, core @ (Type::Array(_) | Type::External(..))) => {
+            (Operation::Keyed, _) => evaluator.value_or_slot(source, operands[1]),
+            (Operation::Receive, channel) => channel.argument(0),
+            (Operation::Range, core @ (Type::Array(_) | Type::External(..))) => {
                 let element = self.element(evaluator, &operand).unwrap_or_default();
                 Type::Tuple([core.argument(0), element].into_iter().collect())
             }
-            (_, Type::Function(_) | Type::Functions(_) | Type::Closure(..)) => {
+            (Operation::Range, Type::Function(_) | Type::Functions(_) | Type::Closure(..)) => {
                 let iterator = evaluator.call_signature(&operand);
                 let yielded =
                     iterator.and_then(|it| evaluator.call_signature(it.parameters.first()?));
                 yielded.map_or(Type::Unknown, |it| Type::Tuple(it.parameters.clone()))
             }
             // A range over a number.
-            _ => Type::Tuple([operand].into_iter().collect()),
+            (Operation::Range, _) => Type::Tuple([operand].into_iter().collect()),
         }
     }
 
@@ -232,7 +232,7 @@ impl GoRules {
         let decls = facts.decls().skip(1).map(|(_, decl)| decl);
         let imports =
             decls.take_while(|decl| matches!(decl.kind, DeclKind::Import | DeclKind::Glob));
-        imports.filter(|import| import.is(UNNAMED_IMPORT)).find_map(|import| {
+        imports.filter(|import| import.has(Attribute::UnnamedImport)).find_map(|import| {
             let Expr::Import(path) = facts.expr(import.ty) else { return None };
             let (module, name) = self.imported(program, name_ref.source, path)?;
             (name == name_ref.name).then_some(Type::Module(module))

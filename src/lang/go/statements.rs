@@ -1,9 +1,9 @@
 //! Go's statements, and the locals that they bind.
 
 use super::Extractor;
+use super::vocabulary::Operation;
 use crate::facts::{Expr, ExprId};
 use crate::lang::shared::syntax::Node;
-use crate::name;
 
 impl Extractor<'_> {
     pub(super) fn statement(&mut self, node: Node<'_>) {
@@ -110,7 +110,7 @@ impl Extractor<'_> {
     fn range(&mut self, clause: Node<'_>) {
         let ranged = self.operand(clause, "right");
         if clause.has(":=") {
-            let pair = self.out.special(name!("range"), &[ranged]);
+            let pair = self.out.operation(Operation::Range, &[ranged]);
             for (index, name) in clause.inside("left").enumerate() {
                 let value = self.out.part(pair, index);
                 self.out.bind(name.name(), value);

@@ -2,8 +2,10 @@
 
 use super::expressions::key_name;
 use super::functions::held_function;
-use super::{Body, Extractor, UNNAMED};
+use super::vocabulary::{Attribute, Operation};
+use super::{Body, Extractor};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, SiteKind};
+use crate::lang::shared::dynamic::SharedOperation;
 use crate::lang::shared::structural;
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -14,16 +16,17 @@ impl Extractor<'_> {
         &mut self,
         name: Name,
         extent: std::ops::Range<usize>,
-        flags: Flags,
+        (flags, attribute): (Flags, Option<Attribute>),
         fill: impl FnOnce(&mut Self, DeclId),
     ) -> DeclId {
         // An object literal only borrows the name, so it must not hide a local that has it.
         let id = self.out.declare(
             DeclKind::Type,
-            if flags.contains(UNNAMED) { Name::EMPTY } else { name },
+            if attribute == Some(Attribute::ObjectLiteral) { Name::EMPTY } else { name },
             extent,
         );
         (self.out.decl(id).name, self.out.decl(id).flags) = (name, flags);
+        attribute.into_iter().for_each(|it| self.out.attribute(id, it, true));
         let outside = self.out.enter(id);
         fill(self, id);
         self.out.leave(outside);
@@ -37,7 +40,7 @@ impl Extractor<'_> {
         node: Node<'_>,
         flags: Flags,
     ) -> DeclId {
-        let id = self.with_members(name, at.start()..node.end(), flags, |this, id| {
+        let id = self.with_members(name, at.start()..node.end(), (flags, None), |this, id| {
             this.type_parameters(node);
             for clause in node.child("class_heritage").into_iter().flat_map(Node::children) {
                 let bases: Vec<ExprId> = match clause.kind() {
@@ -65,7 +68,7 @@ impl Extractor<'_> {
     /// An interface, a type alias for an object type, or with no name, an object type alone.
     pub(super) fn interface(&mut self, name: Name, node: Node<'_>, body: Node<'_>) -> DeclId {
         let flags = Flags::INTERFACE | Flags::FILE_LOCAL;
-        self.with_members(name, node.start()..node.end(), flags, |this, id| {
+        self.with_members(name, node.start()..node.end(), (flags, None), |this, id| {
             this.type_parameters(node);
             let clause = node.child("extends_type_clause").into_iter().flat_map(Node::children);
             let bases: Vec<ExprId> = clause.map(|base| this.ty(base)).collect();
@@ -83,17 +86,24 @@ impl Extractor<'_> {
         if node.children().all(is_data) {
             return self.out.literal(name!("Object"));
         }
-        let id = self.with_members(name, node.start()..node.end(), flags | UNNAMED, |this, id| {
-            for member in node.children().filter(|&it| !is_data(it)) {
-                if let Some(spread) = member.first().filter(|_| member.kind() == "spread_element") {
-                    let spread = this.expression(spread);
-                    let base = this.out.type_of(spread);
-                    this.out.add_bases(id, &[base]);
-                } else {
-                    this.member(member, &[]);
+        let id = self.with_members(
+            name,
+            node.start()..node.end(),
+            (flags, Some(Attribute::ObjectLiteral)),
+            |this, id| {
+                for member in node.children().filter(|&it| !is_data(it)) {
+                    if let Some(spread) =
+                        member.first().filter(|_| member.kind() == "spread_element")
+                    {
+                        let spread = this.expression(spread);
+                        let base = this.out.type_of(spread);
+                        this.out.add_bases(id, &[base]);
+                    } else {
+                        this.member(member, &[]);
+                    }
                 }
-            }
-        });
+            },
+        );
         let object = self.out.add(Expr::Declared(id));
         self.out.instance(object)
     }
@@ -102,7 +112,7 @@ impl Extractor<'_> {
     pub(super) fn expect(&mut self, value: ExprId, ty: ExprId) {
         match self.literal_type(value) {
             Some(literal) if ty.is_known() => {
-                let context = self.out.special(name!("context"), &[ty]);
+                let context = self.out.operation(Operation::Context, &[ty]);
                 self.out.add_bases(literal, &[context]);
             }
             _ => self.out.expect(value, ty),
@@ -113,7 +123,7 @@ impl Extractor<'_> {
         let facts = self.out.facts();
         let Expr::Instance(ty) = facts.expr(value) else { return None };
         let Expr::Declared(id) = facts.expr(ty) else { return None };
-        facts.decl(id).is(UNNAMED).then_some(id)
+        facts.decl(id).has(Attribute::ObjectLiteral).then_some(id)
     }
 
     pub(super) fn refer_to(&mut self, function: DeclId, at: Node<'_>) {
@@ -125,7 +135,7 @@ impl Extractor<'_> {
     pub(super) fn member(&mut self, node: Node<'_>, decorators: &[Node<'_>]) {
         let owner = self.out.scope();
         let around = *self.out.decl(owner);
-        let is_literal = around.is(UNNAMED);
+        let is_literal = around.has(Attribute::ObjectLiteral);
         let key =
             node.field("name").or(node.field("key")).or(node.field("property")).unwrap_or(node);
         let mut flags = modifiers(node, key);
@@ -190,12 +200,12 @@ impl Extractor<'_> {
     /// The type that the context of the current object literal gives its member `key`.
     fn context_of_member(&mut self, key: Node<'_>) -> ExprId {
         let owner = self.out.scope();
-        if !self.is_typed || !self.out.decl(owner).is(UNNAMED) {
+        if !self.is_typed || !self.out.decl(owner).has(Attribute::ObjectLiteral) {
             return ExprId::UNKNOWN;
         }
         let own = self.out.add(Expr::Declared(owner));
         let own = self.out.instance(own);
-        let inherited = self.out.special(name!("super"), &[own]);
+        let inherited = self.out.operation(SharedOperation::Super, &[own]);
         let member = self.out.member(inherited, key_name(key), Namespace::Value);
         self.out.type_of(member)
     }
@@ -217,8 +227,8 @@ fn modifiers(member: Node<'_>, key: Node<'_>) -> Flags {
         "private" => Flags::PRIVATE,
         "override" => Flags::OVERRIDE,
         "get" => Flags::GETTER,
-        "set" => Flags::GETTER | structural::SETTER,
-        "?" => structural::OPTIONAL,
+        "set" => Flags::GETTER | Flags::SETTER,
+        "?" => Flags::OPTIONAL,
         _ => Flags::empty(),
     });
     let hidden = key.text().starts_with('#').then_some(Flags::PRIVATE);

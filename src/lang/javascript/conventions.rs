@@ -1,7 +1,8 @@
 //! What file names and decorators say in JavaScript: bundles, tests, routes and hooks.
 
+use super::Extractor;
 use super::expressions::{last_name, string_text};
-use super::{AMBIENT, Extractor, SCRIPT, SUBSCRIPTED};
+use super::vocabulary::Attribute;
 use crate::facts::{DeclId, DeclKind, Expr, Flags};
 use crate::lang::File;
 use crate::lang::conventions::{JAVASCRIPT, Place, Role};
@@ -31,7 +32,7 @@ impl Extractor<'_> {
         let is_test = JAVASCRIPT.has(Place::File, Role::Test, self.file.path);
         self.out.flag(DeclId::FILE, Flags::TEST, is_test);
         root.children().for_each(|statement| self.statement(statement));
-        self.out.flag(DeclId::FILE, SCRIPT, !self.is_module);
+        self.out.attribute(DeclId::FILE, Attribute::Script, !self.is_module);
         let ids: Vec<DeclId> = self.out.facts().decls().skip(1).map(|(id, _)| id).collect();
         ids.into_iter().for_each(|id| self.settle_flags(id));
     }
@@ -40,8 +41,8 @@ impl Extractor<'_> {
     fn settle_flags(&mut self, id: DeclId) {
         let decl = *self.out.decl(id);
         let (parent, name) = (*self.out.decl(decl.parent), decl.name.as_str());
-        let is_ambient =
-            decl.kind != DeclKind::Import && (parent.is(AMBIENT) || is_declaration_file(self.file));
+        let is_ambient = decl.kind != DeclKind::Import
+            && (parent.has(Attribute::Ambient) || is_declaration_file(self.file));
         let is_exported = match parent.kind {
             DeclKind::File if !self.is_module => {
                 self.out.decl(id).flags.remove(Flags::FILE_LOCAL);
@@ -69,7 +70,7 @@ impl Extractor<'_> {
         );
         let is_hook = JAVASCRIPT.has(Place::Method, Role::Hook, name)
             || name.starts_with('[')
-            || parent.is(SUBSCRIPTED)
+            || parent.has(Attribute::Subscripted)
             || decl.is(Flags::CONSTRUCTOR) && parent.is(Flags::HOOK);
         self.out.flag(id, Flags::HOOK, parent.kind == DeclKind::Type && is_hook);
     }
@@ -88,7 +89,7 @@ impl Extractor<'_> {
             if JAVASCRIPT.has(Place::Annotation, Role::Route, factory.text()) {
                 let method = factory.text().to_uppercase();
                 let path = decorator.inside("arguments").next().map_or("", string_text);
-                self.out.tag(id, &format!("={method} /{}", path.trim_start_matches('/')));
+                self.out.alias(id, &format!("{method} /{}", path.trim_start_matches('/')));
                 self.out.flag(id, Flags::ENTRY, true);
             } else {
                 self.out.flag(id, Flags::HOOK, true);

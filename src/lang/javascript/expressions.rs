@@ -1,7 +1,9 @@
 //! JavaScript's expressions, and JSX.
 
-use super::{Extractor, SUBSCRIPTED};
-use crate::facts::{Expr, ExprId, Flags, Name, Namespace, SiteKind, label};
+use super::Extractor;
+use super::vocabulary::{Attribute, Operation};
+use crate::facts::{Expr, ExprId, Flags, Label, Name, Namespace, SiteKind};
+use crate::lang::shared::dynamic::SharedOperation;
 use crate::lang::shared::narrowing::{any_element, any_of};
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -32,8 +34,8 @@ impl Extractor<'_> {
         match node.kind() {
             "identifier" => self.out.name(node.name(), Namespace::Value),
             "this" => self.body.this,
-            "super" => self.out.special(name!("super"), &[self.body.this]),
-            "member_expression" => self.accessed(node, name!("read")),
+            "super" => self.out.operation(SharedOperation::Super, &[self.body.this]),
+            "member_expression" => self.accessed(node, SharedOperation::Read),
             "call_expression" => self.required(node).unwrap_or_else(|| self.call(node)),
             "new_expression" => self.construction(node),
             "subscript_expression" => {
@@ -44,7 +46,7 @@ impl Extractor<'_> {
                     (_, Ok(position)) => self.out.part(base, position),
                     _ => {
                         if let Some(class) = self.body.class.filter(|_| base == self.body.this) {
-                            self.out.flag(class, SUBSCRIPTED, true);
+                            self.out.attribute(class, Attribute::Subscripted, true);
                         }
                         self.out.wrap(Expr::Element, base)
                     }
@@ -67,14 +69,14 @@ impl Extractor<'_> {
             "array" => self.array(node),
             "spread_element" => {
                 let value = self.inner_value(node);
-                self.out.add(Expr::Labelled { name: label::spread(), value })
+                self.out.labelled(Label::Spread, value)
             }
             "parenthesized_expression" | "jsx_expression" => self.inner_value(node),
             "non_null_expression" => node.first().map_or(ExprId::UNKNOWN, |it| self.asserted(it)),
             "as_expression" | "satisfies_expression" | "type_assertion" => self.cast(node),
             "await_expression" => {
                 let awaited = self.inner_value(node);
-                self.out.special(name!("await"), &[awaited])
+                self.out.operation(Operation::Await, &[awaited])
             }
             "assignment_expression" | "augmented_assignment_expression" => self.assignment(node),
             "binary_expression" if ["&&", "||", "??"].iter().any(|it| node.has(it)) => {
@@ -116,9 +118,9 @@ impl Extractor<'_> {
     }
 
     /// A member that is read or written, which runs it if it is an accessor.
-    fn accessed(&mut self, node: Node<'_>, operation: Name) -> ExprId {
+    fn accessed(&mut self, node: Node<'_>, operation: SharedOperation) -> ExprId {
         let member = self.property(node, Namespace::Value);
-        let access = self.out.special(operation, &[member]);
+        let access = self.out.operation(operation, &[member]);
         self.out.site(SiteKind::Reference, access, last_name(node).start());
         member
     }
@@ -158,10 +160,10 @@ impl Extractor<'_> {
         match self.out.facts().expr(callee) {
             Expr::Member { base, name, .. } if name == name!("bind") => {
                 self.out.reference(base, written.first().map_or(written, last_name).start());
-                self.out.special(name!("bind"), &[base, result])
+                self.out.operation(Operation::Bind, &[base, result])
             }
             _ if written.kind() == "await_expression" => {
-                self.out.special(name!("await"), &[result])
+                self.out.operation(Operation::Await, &[result])
             }
             _ => result,
         }
@@ -171,7 +173,7 @@ impl Extractor<'_> {
         let Some(written) = node.field("constructor") else { return ExprId::UNKNOWN };
         let callee = self.callee(written);
         let result = self.call_with_arguments(callee, written, node);
-        self.out.special(name!("new"), &[callee, result])
+        self.out.operation(Operation::New, &[callee, result])
     }
 
     fn call_with_arguments(&mut self, callee: ExprId, written: Node<'_>, call: Node<'_>) -> ExprId {
@@ -202,7 +204,7 @@ impl Extractor<'_> {
 
     fn array(&mut self, node: Node<'_>) -> ExprId {
         let elements = node.children().map(|child| match (child.kind(), self.value(child)) {
-            ("spread_element", spread) => self.out.special(name!("iterate"), &[spread]),
+            ("spread_element", spread) => self.out.operation(Operation::Iterate, &[spread]),
             (_, value) => value,
         });
         let elements: Vec<ExprId> = elements.collect();
@@ -232,7 +234,7 @@ impl Extractor<'_> {
         }
         let value = self.value(right);
         let target = match left.kind() {
-            "member_expression" => self.accessed(left, name!("write")),
+            "member_expression" => self.accessed(left, SharedOperation::Write),
             _ => self.expression(left),
         };
         self.out.store(target, value, right.start());

@@ -1,9 +1,10 @@
 //! Functions, closures and their parameters, and the variables and fields that hold them.
 
 use super::expressions::{last_name, unwrapped};
+use super::vocabulary::Operation;
 use super::{Body, Extractor};
 use crate::facts::{
-    DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing, RECEIVER_INDEX, label,
+    DeclId, DeclKind, Expr, ExprId, Flags, Label, Name, Namespace, Passing, RECEIVER_INDEX,
 };
 use crate::lang::conventions::{JAVASCRIPT, Place, Role};
 use crate::lang::shared::narrowing::any_of;
@@ -83,7 +84,7 @@ impl Extractor<'_> {
                 // It says what the receiver is, and takes no argument.
                 let value = self.ty(this);
                 self.body.this = self.out.instance(value);
-                let receiver = self.out.add(Expr::Labelled { name: label::receiver(), value });
+                let receiver = self.out.labelled(Label::Receiver, value);
                 parameters.extend((node.kind() == "function_type").then_some(receiver));
             } else {
                 parameters.push(self.parameter(parameter, context, parameters.len()));
@@ -112,7 +113,7 @@ impl Extractor<'_> {
     }
 
     pub(super) fn promise_of(&mut self, value: ExprId) -> ExprId {
-        let settled = self.out.special(name!("await"), &[value]);
+        let settled = self.out.operation(Operation::Await, &[value]);
         let settled = self.out.type_of(settled);
         let promise = self.out.builtin(name!("Promise"), &[settled]);
         self.out.instance(promise)

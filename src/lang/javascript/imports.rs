@@ -6,6 +6,7 @@
 use super::Extractor;
 use super::expressions::{key_name, string_text, unwrapped};
 use super::functions::held_function;
+use super::vocabulary::Operation;
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name};
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -43,7 +44,7 @@ impl Extractor<'_> {
         let clause = node.child("import_require_clause").unwrap_or(node);
         let Some(from) = clause.field("source").map(|path| self.module_named(path)) else { return };
         if let Some(name) = clause.child("identifier") {
-            let whole = self.out.special(name!("require"), &[from]);
+            let whole = self.out.operation(Operation::Require, &[from]);
             return self.import_as(name, whole, Name::EMPTY);
         }
         for part in node.child("import_clause").into_iter().flat_map(Node::children) {
@@ -178,7 +179,7 @@ impl Extractor<'_> {
         let path = call.inside("arguments").next().filter(|it| it.kind() == "string")?;
         let module = self.module_named(path);
         Some(match callee.text() {
-            "require" => self.out.special(name!("require"), &[module]),
+            "require" => self.out.operation(Operation::Require, &[module]),
             _ => self.promise_of(module),
         })
     }

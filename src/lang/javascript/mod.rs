@@ -12,6 +12,7 @@ mod prototypes;
 mod rules;
 mod statements;
 mod types;
+mod vocabulary;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter_javascript::{HIGHLIGHT_QUERY, JSX_HIGHLIGHT_QUERY};
@@ -21,7 +22,7 @@ use super::shared::error_recovery;
 use super::shared::narrowing::NarrowedPaths;
 use super::shared::syntax::{Grammar, Node};
 use super::{Appearance, Family, File, Highlighting, Language};
-use crate::facts::{DeclId, ExprId, FileFacts, Flags, Name, Recorder};
+use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
 
 pub static FAMILY: Family = Family {
     languages: &[
@@ -76,17 +77,6 @@ const fn appearance(highlighting: Highlighting) -> Appearance {
         has_docstrings: false,
     }
 }
-
-/// The type of an object literal. It borrows its holder's name, but no lookup finds it.
-const UNNAMED: Flags = Flags::custom(0);
-/// A module declaration that describes a package, or with the name `global`, the global names.
-const AMBIENT: Flags = Flags::custom(1);
-/// The type that holds the methods on a function's `prototype`.
-const PROTOTYPE: Flags = Flags::custom(2);
-/// A file with no import or export, whose names are global.
-const SCRIPT: Flags = Flags::custom(3);
-/// A class that uses `this[name]`, and so may run any of its methods.
-const SUBSCRIPTED: Flags = Flags::custom(4);
 
 fn extract(grammar: &'static Grammar, file: File<'_>, is_typed: bool) -> Result<FileFacts, String> {
     if !is_typed && conventions::is_minified(file) {

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::AMBIENT;
 use super::projects::Projects;
+use super::vocabulary::Attribute;
 use crate::facts::Name;
 use crate::name;
 use crate::semantics::{Layout, ModuleId, SourceId, SourceOutline};
@@ -58,7 +58,9 @@ impl Modules {
         layout.place(id, module);
         self.files.entry(stem.to_owned()).or_default().push((rank, module));
 
-        for (decl_id, decl) in source.outline.modules.iter().filter(|(_, it)| it.is(AMBIENT)) {
+        for (decl_id, decl) in
+            source.outline.modules.iter().filter(|(_, it)| it.has(Attribute::Ambient))
+        {
             let described = match decl.name == name!("global") {
                 true => self.global,
                 false => *self

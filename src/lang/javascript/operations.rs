@@ -1,7 +1,7 @@
 //! What JavaScript's constructs give, and the utility types that no declaration can describe.
 
-use super::PROTOTYPE;
 use super::imports::whole_export;
+use super::vocabulary::{Attribute, Operation};
 use crate::facts::{DeclId, ExprId, Name, Namespace};
 use crate::lang::shared::dynamic;
 use crate::name;
@@ -10,50 +10,48 @@ use crate::semantics::{Evaluator, NameRef, SourceId, Type};
 pub fn evaluate(
     evaluator: &mut Evaluator<'_>,
     source: SourceId,
-    operation: Name,
+    operation: Operation,
     operands: &[ExprId],
 ) -> Type {
-    let first = match operation.as_str() {
-        "read" | "write" => return Type::Unknown,
-        "context" => evaluator.written_type(source, operands[0]),
+    let first = match operation {
+        Operation::Context => evaluator.written_type(source, operands[0]),
         _ => evaluator.value(source, operands[0]),
     };
     let alternatives = first.alternatives().iter();
-    match (operation.as_str(), &first) {
-        ("await", _) => Type::union(alternatives.map(|ty| {
+    match (operation, &first) {
+        (Operation::Await, _) => Type::union(alternatives.map(|ty| {
             argument_as(evaluator, source, ty, name!("PromiseLike")).unwrap_or(ty.clone())
         })),
-        ("iterate", _) => Type::union(alternatives.filter_map(|ty| {
+        (Operation::Iterate, _) => Type::union(alternatives.filter_map(|ty| {
             argument_as(evaluator, source, ty, name!("Iterable")).or_else(|| {
                 let iterator =
                     dynamic::method_result(evaluator, source, ty, name!("[Symbol.iterator]"))?;
                 argument_as(evaluator, source, &iterator, name!("Iterable"))
             })
         })),
-        // The interface that an object literal is taken for.
-        ("context", _) => {
+        (Operation::Context, _) => {
             let is_declared =
                 |ty: &&Type| ty.symbol().is_some_and(|it| !evaluator.program.is_library(it));
             let declared: Vec<&Type> = alternatives.filter(is_declared).collect();
             if let [only] = declared[..] { only.clone().meta() } else { Type::Unknown }
         }
-        ("require", Type::Module(module)) => {
+        (Operation::Require, Type::Module(module)) => {
             let name_ref =
                 NameRef::at(source.symbol(DeclId::FILE), whole_export(), Namespace::Value);
             evaluator.module_member(*module, name_ref).unwrap_or(first)
         }
-        ("require", _) | ("bind", Type::Functions(_) | Type::Closure(..) | Type::Function(_)) => {
-            first
-        }
-        ("new", Type::External(..)) => first,
-        ("new", Type::Functions(constructors)) => {
+        (Operation::Require, _)
+        | (Operation::Bind, Type::Functions(_) | Type::Closure(..) | Type::Function(_)) => first,
+        (Operation::New, Type::External(..)) => first,
+        (Operation::New, Type::Functions(constructors)) => {
             let (program, function) = (evaluator.program, constructors[0].symbol);
             let name_ref = NameRef::at(function, program.decl(function).name, Namespace::Type);
             let ty = evaluator.in_scope(name_ref).unwrap_or_default().instance();
-            let is_prototype = ty.symbol().is_some_and(|it| program.decl(it).is(PROTOTYPE));
+            let is_prototype =
+                ty.symbol().is_some_and(|it| program.decl(it).has(Attribute::Prototype));
             if is_prototype { ty } else { evaluator.value(source, operands[1]) }
         }
-        _ => evaluator.value(source, operands[1]),
+        (Operation::Bind | Operation::New, _) => evaluator.value(source, operands[1]),
     }
 }
 
@@ -127,6 +125,7 @@ pub fn element(evaluator: &mut Evaluator<'_>, ty: &Type) -> Type {
             inherited
                 .or_else(|| dynamic::nearest_member(evaluator, ty, name_ref, |_| true))
                 .unwrap_or_default()
+                .into_value()
         }
         _ => Type::Unknown,
     }

@@ -1,11 +1,12 @@
 //! Members that are assigned to something after it is declared.
 //!
-//! They are gathered in a type that shares its name, and is flagged [`PROTOTYPE`].
+//! They are gathered in a type that shares its name, and has [`Attribute::Prototype`].
 
 use rustc_hash::FxHashMap;
 
 use super::functions::held_function;
-use super::{Body, Extractor, PROTOTYPE};
+use super::vocabulary::Attribute;
+use super::{Body, Extractor};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Recorder};
 use crate::lang::shared::syntax::Node;
 
@@ -19,7 +20,8 @@ pub struct DeclarationsByName {
 impl DeclarationsByName {
     /// The last declaration of `name` in the current scope, prototypes aside.
     fn latest(&mut self, out: &Recorder, name: Name) -> Option<DeclId> {
-        let new = out.declared_since(self.indexed).filter(|(_, decl)| !decl.is(PROTOTYPE));
+        let new =
+            out.declared_since(self.indexed).filter(|(_, decl)| !decl.has(Attribute::Prototype));
         self.latest.extend(new.map(|(id, decl)| ((decl.parent, decl.name), id)));
         self.indexed = out.facts().decls().len();
         self.latest.get(&(out.scope(), name)).copied()
@@ -91,7 +93,7 @@ impl Extractor<'_> {
         if let Some(&id) = self.prototypes.get(&of.name()) {
             return id;
         }
-        let flags = PROTOTYPE | Flags::FILE_LOCAL;
+        let flags = (Flags::FILE_LOCAL, Some(Attribute::Prototype));
         let id = self.with_members(of.name(), of.start()..of.end(), flags, |_, _| {});
         self.prototypes.insert(of.name(), id);
         id

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::imports::whole_export;
 use super::modules::Modules;
-use super::{AMBIENT, PROTOTYPE, SCRIPT, UNNAMED, operations};
-use crate::facts::{Decl, DeclId, DeclKind, ExprId, Flags, Name, Namespace};
+use super::operations;
+use super::vocabulary::Attribute;
+use crate::facts::{Code, Decl, DeclId, DeclKind, ExprId, Flags, Name, Namespace};
 use crate::lang::shared::{dynamic, structural};
 use crate::name;
 use crate::semantics::{
@@ -104,8 +105,10 @@ impl Rules for ScriptRules {
         let decl = program.decl(symbol);
         let is_type = name_ref.namespace == Namespace::Type;
         match decl.kind {
-            DeclKind::Type if decl.is(UNNAMED) => false,
-            DeclKind::Type if decl.is(Flags::INTERFACE | PROTOTYPE) => is_type,
+            DeclKind::Type if decl.has(Attribute::ObjectLiteral) => false,
+            DeclKind::Type if decl.is(Flags::INTERFACE) || decl.has(Attribute::Prototype) => {
+                is_type
+            }
             DeclKind::Alias | DeclKind::TypeParameter => is_type,
             DeclKind::Function | DeclKind::Variable => !is_type,
             DeclKind::Glob => name_ref.name != name!("default"),
@@ -119,15 +122,18 @@ impl Rules for ScriptRules {
         structural::guess(evaluator, name_ref)
     }
 
-    fn special(
+    fn operation(
         &self,
         evaluator: &mut Evaluator<'_>,
         source: SourceId,
-        operation: Name,
+        code: Code,
         operands: &[ExprId],
     ) -> Type {
-        let shared = dynamic::shared_operation(evaluator, source, operation, operands);
-        shared.unwrap_or_else(|| operations::evaluate(evaluator, source, operation, operands))
+        match (code.decode(), code.decode()) {
+            (Some(own), _) => operations::evaluate(evaluator, source, own, operands),
+            (_, Some(shared)) => dynamic::evaluate(evaluator, source, shared, operands),
+            _ => Type::Unknown,
+        }
     }
 
     fn apply(
@@ -219,7 +225,8 @@ impl Rules for ScriptRules {
     ) -> Flags {
         let owner = evaluator.program.parent(function);
         // A base that is not known, such as a mixin's parameter, may call any method.
-        if !evaluator.program.decl(owner).is(UNNAMED | Flags::INTERFACE)
+        if !evaluator.program.decl(owner).has(Attribute::ObjectLiteral)
+            && !evaluator.program.decl(owner).is(Flags::INTERFACE)
             && !flags.intersects(Flags::PRIVATE | Flags::CONSTRUCTOR)
             && evaluator.bases(owner).iter().any(|base| !base.is_known())
         {
@@ -266,9 +273,9 @@ fn scripts_declaring(evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Vec<Mo
         let globals = program.declarations_named(family, name).filter(|&it| {
             let (decl, file) = (program.decl(it), program.source(it.source));
             decl.parent == DeclId::FILE
-                && file.outline().file.is(SCRIPT)
+                && file.outline().file.has(Attribute::Script)
                 && !file.is_library
-                && !(decl.kind == DeclKind::Module && decl.is(AMBIENT))
+                && !(decl.kind == DeclKind::Module && decl.has(Attribute::Ambient))
         });
         let mut scripts =
             Vec::from_iter(globals.map(|it| program.module_around(program.parent(it))));
@@ -288,7 +295,7 @@ fn assigned_member(
     let program = evaluator.program;
     let mut namesakes =
         program.children_named(program.parent(function), program.decl(function).name);
-    let members = namesakes.find(|&it| program.decl(it).is(PROTOTYPE))?;
+    let members = namesakes.find(|&it| program.decl(it).has(Attribute::Prototype))?;
     let members = evaluator.own_type(members).meta();
     dynamic::nearest_member(evaluator, &members, name_ref, |decl| decl.is(Flags::STATIC))
 }
@@ -308,7 +315,8 @@ fn exported_beside(
     let module = evaluator.program.module_around(own);
     let whole =
         evaluator.module_member(module, name_ref.about(whole_export(), Namespace::Value))?;
-    (declaration(&whole) == Some(own)).then(|| evaluator.module_member(module, name_ref))?
+    (declaration(&whole.into_value()) == Some(own))
+        .then(|| evaluator.module_member(module, name_ref))?
 }
 
 /// What a file imports by the empty path: the names that are in scope there.

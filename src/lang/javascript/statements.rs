@@ -4,10 +4,10 @@ use super::Extractor;
 use super::expressions::{key_name, unwrapped};
 use super::functions::held_function;
 use super::imports::is_import;
+use super::vocabulary::Operation;
 use crate::facts::{DeclKind, Expr, ExprId, Flags, Mark, Name, Namespace};
 use crate::lang::shared::narrowing::Guard;
 use crate::lang::shared::syntax::Node;
-use crate::name;
 
 /// What is done with each name of a pattern, and its value.
 type Binder<'b, 'a> = &'b mut dyn FnMut(&mut Extractor<'a>, Node<'_>, ExprId);
@@ -147,7 +147,7 @@ impl<'a> Extractor<'a> {
     fn binding_statement(&mut self, node: Node<'_>) {
         let (items, outside) = (self.operand(node, "right"), self.out.mark());
         let item = match node.has("of") {
-            true => self.out.special(name!("iterate"), &[items]),
+            true => self.out.operation(Operation::Iterate, &[items]),
             false => ExprId::UNKNOWN,
         };
         if let Some(pattern) = node.field("left").or(node.field("parameter")) {

@@ -1,8 +1,10 @@
 //! TypeScript's written types.
 
+use super::Extractor;
 use super::expressions::string_text;
-use super::{AMBIENT, Extractor};
+use super::vocabulary::Attribute;
 use crate::facts::{DeclKind, Expr, ExprId, Flags, Name, Namespace};
+use crate::lang::shared::dynamic::SharedLabel;
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -73,7 +75,7 @@ impl Extractor<'_> {
             }
             "type_predicate" => {
                 let value = node.field("type").map_or(ExprId::UNKNOWN, |it| self.ty(it));
-                self.out.add(Expr::Labelled { name: name!("is"), value })
+                self.out.labelled(SharedLabel::Guarded, value)
             }
             "required_parameter" | "optional_parameter" => {
                 node.field("type").map_or(ExprId::UNKNOWN, |it| self.ty(it))
@@ -145,7 +147,7 @@ impl Extractor<'_> {
         for (depth, name) in names.into_iter().enumerate() {
             let id = self.out.declare(DeclKind::Module, Name::new(name), node.start()..node.end());
             self.out.flag(id, Flags::FILE_LOCAL, depth == 0);
-            self.out.flag(id, AMBIENT, is_ambient);
+            self.out.attribute(id, Attribute::Ambient, is_ambient);
             let _ = self.out.enter(id);
         }
         let body = node.child("statement_block").into_iter().flat_map(Node::children);

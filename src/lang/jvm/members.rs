@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::FUNCTIONAL;
 use super::primitives::Primitive;
+use super::vocabulary::Attribute;
 use crate::facts::{DeclKind, Flags, Name};
 use crate::name;
 use crate::semantics::{
@@ -51,7 +51,7 @@ pub fn functional_signature(
     ty: &Type,
 ) -> Option<Arc<CallSignature>> {
     let Type::Named(interface, arguments) = ty else { return None };
-    if !evaluator.program.decl(*interface).is(FUNCTIONAL) {
+    if !evaluator.program.decl(*interface).has(Attribute::Functional) {
         return None;
     }
     static SIGNATURE: Memo<Option<Type>> = Memo::new(CycleRank::Aggregate);

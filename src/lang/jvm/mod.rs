@@ -12,9 +12,11 @@ mod primitives;
 mod reflection;
 mod rules;
 mod subtypes;
+mod vocabulary;
 
+use self::vocabulary::Attribute;
 use super::Family;
-use crate::facts::{DeclId, FileFacts, Flags};
+use crate::facts::{DeclId, FileFacts};
 
 pub static FAMILY: Family = Family {
     languages: &[java::LANGUAGE, kotlin::LANGUAGE],
@@ -27,17 +29,6 @@ pub static FAMILY: Family = Family {
     rules: rules::make,
 };
 
-/// An interface that a lambda may stand for, if it has one abstract method.
-const FUNCTIONAL: Flags = Flags::custom(0);
-/// A file that is written in Kotlin.
-const KOTLIN: Flags = Flags::custom(1);
-/// A class whose name stands for its one instance.
-const OBJECT: Flags = Flags::custom(2);
-const COMPANION: Flags = Flags::custom(3);
-/// The class through which Java reaches the top level of a Kotlin file.
-const FACADE: Flags = Flags::custom(4);
-const OPERATOR: Flags = Flags::custom(5);
-
 fn is_kotlin(file: &FileFacts) -> bool {
-    file.decl(DeclId::FILE).is(KOTLIN)
+    file.decl(DeclId::FILE).has(Attribute::Kotlin)
 }

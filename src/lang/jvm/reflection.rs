@@ -2,20 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use super::vocabulary::Note;
 use crate::facts::{Name, Recorder};
 use crate::lang::conventions::{JVM, Place, Role};
 use crate::semantics::{Dependency, Description, Layout};
-
-const NAME: &str = "reflected name";
-const PREFIX: &str = "reflected prefix";
 
 /// Notes what a call of `function` with the string `literal` looks for. `is_on_method_name` says
 /// that it is called on the name of a `java.lang.reflect.Method`.
 pub fn note(out: &mut Recorder, function: &str, literal: &str, is_on_method_name: bool) {
     let key = match function {
-        _ if JVM.has(Place::Method, Role::Reflective, function) => NAME,
-        "equals" if is_on_method_name => NAME,
-        "startsWith" if is_on_method_name => PREFIX,
+        _ if JVM.has(Place::Method, Role::Reflective, function) => Note::ReflectedName,
+        "equals" if is_on_method_name => Note::ReflectedName,
+        "startsWith" if is_on_method_name => Note::ReflectedPrefix,
         _ => return,
     };
     out.note(key, literal.trim_matches('"'));
@@ -34,8 +32,8 @@ impl Reflected {
                 .flat_map(move |(_, source)| source.outline.noted(key))
                 .map(Name::as_str)
         };
-        let prefixes = noted(PREFIX).filter(|prefix| !prefix.is_empty());
-        Reflected { names: noted(NAME).collect(), prefixes: prefixes.collect() }
+        let prefixes = noted(Note::ReflectedPrefix).filter(|prefix| !prefix.is_empty());
+        Reflected { names: noted(Note::ReflectedName).collect(), prefixes: prefixes.collect() }
     }
 
     pub fn describe(&self, out: &mut Description<'_>) {

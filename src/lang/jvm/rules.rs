@@ -7,8 +7,9 @@ use super::kotlin::properties;
 use super::packages::{self, MAX_PARTS, Packages};
 use super::primitives::{self, Primitive};
 use super::reflection::Reflected;
+use super::vocabulary::Operation;
 use super::{is_kotlin, kotlin, members, overloads, subtypes};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
+use crate::facts::{Code, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::name;
 use crate::semantics::{
     Argument, Call, CallSignature, Description, Evaluator, Fit, LanguageOptions, Layout, Member,
@@ -143,15 +144,16 @@ impl Rules for JvmRules {
         }
     }
 
-    fn special(
+    fn operation(
         &self,
         evaluator: &mut Evaluator<'_>,
         source: SourceId,
-        operation: Name,
+        code: Code,
         operands: &[ExprId],
     ) -> Type {
-        match (operation.as_str(), operands) {
-            ("accessor" | "setter" | "functions", &[named]) => {
+        let Some(operation) = code.decode() else { return Type::Unknown };
+        match (operation, operands) {
+            (Operation::Getter | Operation::Setter | Operation::Functions, &[named]) => {
                 let (Expr::Name { scope, name, namespace }
                 | Expr::Member { scope, name, namespace, .. }) =
                     evaluator.program.facts(source).expr(named)
@@ -162,7 +164,7 @@ impl Rules for JvmRules {
                     self.search(evaluator.program, NameRef { source, scope, name, namespace });
                 kotlin::rules::referred(evaluator, &search, operation, named).unwrap_or_default()
             }
-            ("invoke", &[expr]) => {
+            (Operation::Invoke, &[expr]) => {
                 let call = Call { source, expr };
                 let search = evaluator
                     .callee_name(call)
@@ -171,7 +173,7 @@ impl Rules for JvmRules {
                     .and_then(|it| kotlin::rules::invoked(evaluator, &it, call))
                     .unwrap_or_default()
             }
-            ("it", &[closure, own, outer]) => {
+            (Operation::It, &[closure, own, outer]) => {
                 kotlin::rules::it(evaluator, source, [closure, own, outer])
             }
             _ => {
@@ -329,25 +331,27 @@ impl JvmRules {
     }
 }
 
-/// Evaluates a special expression whose operands are plain values.
+/// Evaluates an operation whose operands are plain values.
 fn operate(
     evaluator: &mut Evaluator<'_>,
     source: SourceId,
-    operation: Name,
+    operation: Operation,
     values: &[Type],
 ) -> Option<Type> {
     let program = evaluator.program;
-    match (operation.as_str(), values) {
-        ("arithmetic", _) => Some(primitives::arithmetic(program, values)),
-        ("common", _) => Some(subtypes::common(evaluator, source, values)),
-        ("narrow", [known, tested]) => Some(subtypes::narrow(evaluator, source, known, tested)),
-        ("constructors", [Type::Meta(class)]) => {
+    match (operation, values) {
+        (Operation::Arithmetic, _) => Some(primitives::arithmetic(program, values)),
+        (Operation::Common, _) => Some(subtypes::common(evaluator, source, values)),
+        (Operation::Narrow, [known, tested]) => {
+            Some(subtypes::narrow(evaluator, source, known, tested))
+        }
+        (Operation::Constructors, [Type::Meta(class)]) => {
             members::functions(members::constructors(evaluator, class))
         }
-        ("methods", [Type::Functions(found)]) => {
+        (Operation::Methods, [Type::Functions(found)]) => {
             members::functions(members::without_overridden(evaluator, found))
         }
-        ("superclass", [Type::Meta(class)]) => {
+        (Operation::Superclass, [Type::Meta(class)]) => {
             let bases = evaluator.bases(class.symbol()?);
             let is_class = |base: &&Type| {
                 base.symbol().is_some_and(|it| !program.decl(it).is(Flags::INTERFACE))

@@ -2,7 +2,7 @@
 
 use super::members;
 use super::overloads::is_of_unknown_type;
-use crate::facts::{ExprId, Name};
+use crate::facts::ExprId;
 use crate::semantics::{Argument, Evaluator, Fit, SourceId, Type};
 
 /// The type of a value of type `known` that is found to be a `tested` too.
@@ -36,7 +36,7 @@ pub fn common(evaluator: &mut Evaluator<'_>, source: SourceId, arms: &[Type]) ->
 }
 
 fn is_a(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type, wider: &Type) -> bool {
-    let argument = Argument { source, expr: ExprId::UNKNOWN, label: Name::EMPTY, ty: ty.clone() };
+    let argument = Argument { source, expr: ExprId::UNKNOWN, label: None, ty: ty.clone() };
     match wider {
         Type::Parameter(_) | Type::Intersection(_) => ty == wider,
         _ => evaluator.fit(&argument, wider) == Fit::YES,

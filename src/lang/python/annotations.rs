@@ -1,11 +1,11 @@
 //! Python's written types. They are expressions, but in them a string is a type too.
 
 use super::expressions::{last_name, string_text};
+use super::vocabulary::Operation;
 use super::{Extractor, GRAMMAR};
 use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace, SiteKind};
 use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::syntax::Node;
-use crate::name;
 
 impl Extractor<'_> {
     pub(super) fn annotation(&mut self, node: Node<'_>) -> ExprId {
@@ -25,7 +25,7 @@ impl Extractor<'_> {
             }
             "union_type" | "binary_operator" => {
                 let parts: Vec<ExprId> = node.children().map(|it| self.annotation(it)).collect();
-                self.out.special(name!("|"), &parts)
+                self.out.operation(Operation::Or, &parts)
             }
             "subscript" => self.generic(node, node.fields("subscript").collect()),
             "generic_type" => {
@@ -62,7 +62,11 @@ impl Extractor<'_> {
                     let value = self.value(item);
                     parts.extend(self.dependency(value));
                 }
-                if parts.len() > 1 { self.out.special(name!("depends"), &parts) } else { parts[0] }
+                if parts.len() > 1 {
+                    self.out.operation(Operation::Depends, &parts)
+                } else {
+                    parts[0]
+                }
             }
             ("tuple" | "Tuple", [element, rest]) if rest.kind() == "ellipsis" => {
                 let element = self.annotation(*element);
@@ -90,7 +94,7 @@ impl Extractor<'_> {
         if let Expr::Name { name, .. } | Expr::Member { name, .. } = self.out.facts().expr(ty)
             && name.as_str().starts_with(char::is_uppercase)
         {
-            let dependency = self.out.special(name!("dependency"), &[ty]);
+            let dependency = self.out.operation(Operation::Dependency, &[ty]);
             self.out.site(SiteKind::Reference, dependency, node.start());
         }
         ty

@@ -2,14 +2,10 @@
 
 use super::Extractor;
 use super::expressions::{keyword, last_name, string_text};
-use super::fixtures::FIXTURE;
+use super::vocabulary::Note;
 use crate::facts::{DeclId, DeclKind, Expr, Flags};
 use crate::lang::conventions::{PYTHON, Place, Role};
-use crate::lang::shared::structural;
 use crate::lang::shared::syntax::Node;
-
-/// The key of a note that holds a name which `getattr` is given. `visit_*` stands for a prefix.
-pub const LOOKED_UP: &str = "looked up";
 
 /// What the decorators of a definition say about it.
 #[derive(Default)]
@@ -19,6 +15,7 @@ pub struct Decoration {
     pub takes_class: bool,
     pub is_context_manager: bool,
     pub is_dataclass: bool,
+    pub is_fixture: bool,
     /// In the library, a class that stands for a module.
     pub is_module: bool,
 }
@@ -36,13 +33,15 @@ impl Decoration {
                 "overload" => made.flags |= Flags::FORWARD,
                 "override" => made.flags |= Flags::OVERRIDE,
                 "abstractmethod" => made.flags |= Flags::ABSTRACT,
-                "setter" | "deleter" => made.flags |= Flags::GETTER | structural::SETTER,
+                "setter" | "deleter" => made.flags |= Flags::GETTER | Flags::SETTER,
                 "property" => made.flags |= Flags::GETTER,
                 "final" => {}
                 _ if is(Role::Getter) => made.flags |= Flags::GETTER,
                 _ if is(Role::ContextManager) => made.is_context_manager = true,
                 _ if is(Role::DataClass) => made.is_dataclass = true,
-                _ if is(Role::Fixture) => made.flags |= Flags::HOOK | FIXTURE,
+                _ if is(Role::Fixture) => {
+                    (made.flags, made.is_fixture) = (made.flags | Flags::HOOK, true)
+                }
                 _ if is(Role::Inert) => {}
                 // Any other may hand the function to something that calls it.
                 _ => made.flags |= Flags::HOOK,
@@ -66,7 +65,7 @@ impl Extractor<'_> {
             let routes = self.routes(decorator);
             let outside = if routes.is_empty() { self.out.mark() } else { self.out.enter(id) };
             self.out.flag(id, Flags::ENTRY, !routes.is_empty());
-            routes.iter().for_each(|route| self.out.tag(id, route));
+            routes.iter().for_each(|route| self.out.alias(id, route));
             if decorator.kind() == "call" {
                 self.expression(decorator);
             } else if !is_syntax(last_name(decorator).text()) && !self.file.is_library {
@@ -94,7 +93,7 @@ impl Extractor<'_> {
             return Vec::new();
         };
         let prefix = self.route_prefixes.get(&router.name()).map_or("", String::as_str);
-        methods.iter().map(|method| format!("={} {prefix}{path}", method.to_uppercase())).collect()
+        methods.iter().map(|method| format!("{} {prefix}{path}", method.to_uppercase())).collect()
     }
 
     /// Notes the prefix in `router = APIRouter(prefix="/items")`.
@@ -109,7 +108,7 @@ impl Extractor<'_> {
         let local = self.out.local(asked.name()).and(self.spelled_local(asked));
         let asked = local.unwrap_or_else(|| spelling(asked));
         if asked.len() > 1 {
-            self.out.note(LOOKED_UP, &asked);
+            self.out.note(Note::LookedUp, &asked);
         }
     }
 

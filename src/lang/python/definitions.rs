@@ -2,6 +2,7 @@
 
 use super::conventions::{Decoration, is_public, is_stub};
 use super::expressions::last_name;
+use super::vocabulary::{Attribute, Operation};
 use super::{Body, Extractor};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::shared::narrowing::any_of;
@@ -38,6 +39,7 @@ impl Extractor<'_> {
         self.type_parameters(definition.inside("type_parameters"));
         if kind == DeclKind::Function {
             self.out.decl(id).flags |= decoration.flags;
+            self.out.attribute(id, Attribute::Fixture, decoration.is_fixture);
             self.out.decl(id).label = structural::accessor_label(decoration.flags);
             self.out.flag(id, Flags::ABSTRACT, around.is(Flags::INTERFACE) || is_stub(definition));
             self.follow_naming_conventions(id);
@@ -91,7 +93,7 @@ impl Extractor<'_> {
         let mut result = written.unwrap_or_else(|| self.inferred_result());
         if decoration.is_context_manager {
             let generator = self.out.instance(result);
-            let entered = self.out.special(name!("iterate"), &[generator]);
+            let entered = self.out.operation(Operation::Iterate, &[generator]);
             let manager = self.collection(name!("_ContextManager"), &[entered]);
             result = self.out.type_of(manager);
         }
@@ -196,7 +198,7 @@ impl Extractor<'_> {
             Some(local) => local,
             None if base.name() == self.out.decl(class).name => {
                 let class = self.out.add(Expr::Declared(class));
-                self.out.special(name!("shadowed"), &[class])
+                self.out.operation(Operation::Shadowed, &[class])
             }
             None => self.annotation(base),
         }

@@ -1,7 +1,9 @@
 //! Python's expressions.
 
 use super::Extractor;
-use crate::facts::{Expr, ExprId, Name, Namespace, SiteKind, label};
+use super::vocabulary::Operation;
+use crate::facts::{Expr, ExprId, Label, Name, Namespace, SiteKind};
+use crate::lang::shared::dynamic::SharedOperation;
 use crate::lang::shared::narrowing::any_element;
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -25,7 +27,7 @@ impl Extractor<'_> {
     pub(super) fn expression(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
             "identifier" => self.out.name(node.name(), Namespace::Value),
-            "attribute" => self.accessed(node, name!("read")),
+            "attribute" => self.accessed(node, SharedOperation::Read),
             "call" => self.call(node),
             "subscript" => self.subscript(node),
             "string" | "concatenated_string" => {
@@ -38,14 +40,15 @@ impl Extractor<'_> {
             "parenthesized_expression" => node.first().map_or(ExprId::UNKNOWN, |it| self.value(it)),
             "await" => {
                 let awaited = node.first().map_or(ExprId::UNKNOWN, |it| self.expression(it));
-                self.out.special(name!("await"), &[awaited])
+                self.out.operation(Operation::Await, &[awaited])
             }
             "boolean_operator" => self.test(node).value,
             "conditional_expression" => self.conditional(node),
             "binary_operator" => {
                 let operands = [self.operand(node, "left"), self.operand(node, "right")];
-                let operator = node.field("operator").map(Node::name).unwrap_or_default();
-                self.out.special(operator, &operands)
+                let operator =
+                    Operation::of_operator(node.field("operator").map_or("", Node::text));
+                self.out.operation(operator, &operands)
             }
             "named_expression" => {
                 let value = node.field("value").map_or(ExprId::UNKNOWN, |it| self.value(it));
@@ -55,11 +58,11 @@ impl Extractor<'_> {
             "keyword_argument" => {
                 let name = node.field("name").map(Node::name).unwrap_or_default();
                 let value = node.field("value").map_or(ExprId::UNKNOWN, |it| self.value(it));
-                self.out.add(Expr::Labelled { name, value })
+                self.out.labelled(Label::Name(name), value)
             }
             "list_splat" | "dictionary_splat" => {
                 let value = node.first().map_or(ExprId::UNKNOWN, |it| self.expression(it));
-                self.out.add(Expr::Labelled { name: label::spread(), value })
+                self.out.labelled(Label::Spread, value)
             }
             "tuple" | "expression_list" | "pair" => {
                 let parts = self.elements(node);
@@ -81,7 +84,7 @@ impl Extractor<'_> {
             "yield" => {
                 let yielded = node.first().map_or(ExprId::UNKNOWN, |it| self.value(it));
                 let yielded = match node.has("from") {
-                    true => self.out.special(name!("iterate"), &[yielded]),
+                    true => self.out.operation(Operation::Iterate, &[yielded]),
                     false => yielded,
                 };
                 self.body.yielded.push(yielded);
@@ -95,9 +98,9 @@ impl Extractor<'_> {
     }
 
     /// An attribute that is read or written, which runs it if it is a property.
-    pub(super) fn accessed(&mut self, node: Node<'_>, operation: Name) -> ExprId {
+    pub(super) fn accessed(&mut self, node: Node<'_>, operation: SharedOperation) -> ExprId {
         let member = self.attribute(node, Namespace::Value);
-        let access = self.out.special(operation, &[member]);
+        let access = self.out.operation(operation, &[member]);
         self.out.site(SiteKind::Reference, access, last_name(node).start());
         member
     }
@@ -127,7 +130,7 @@ impl Extractor<'_> {
             generator => generator.into_iter().collect(),
         };
         if let ("super", Some((_, receiver))) = (written.text(), self.body.receiver) {
-            return self.out.special(name!("super"), &[receiver]);
+            return self.out.operation(SharedOperation::Super, &[receiver]);
         }
         let callee = self.callee(written);
         let name = last_name(written);
@@ -175,18 +178,18 @@ impl Extractor<'_> {
             return base;
         }
         if let Ok(position) = index.text().parse() {
-            let parts = self.out.special(name!("index"), &[base]);
+            let parts = self.out.operation(Operation::Index, &[base]);
             return self.out.part(parts, position);
         }
         let element = self.out.apply(base, &indices);
         let Some(key) = string_text(index) else { return element };
         let field = self.out.member(base, Name::new(key), Namespace::Value);
-        self.out.special(name!("key"), &[base, field, element])
+        self.out.operation(Operation::Key, &[base, field, element])
     }
 
     fn elements(&mut self, node: Node<'_>) -> Vec<ExprId> {
         let elements = node.children().map(|child| match (child.kind(), self.value(child)) {
-            ("list_splat", spread) => self.out.special(name!("iterate"), &[spread]),
+            ("list_splat", spread) => self.out.operation(Operation::Iterate, &[spread]),
             ("dictionary_splat", _) => ExprId::UNKNOWN,
             (_, value) => value,
         });

@@ -2,15 +2,11 @@
 
 use super::Extractor;
 use super::packages::Packages;
+use super::vocabulary::{Attribute, Operation};
 use crate::facts::{DeclId, Expr, ExprId, Flags, Name, Namespace, Passing, SiteKind};
 use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::syntax::Node;
 use crate::semantics::{Dependency, Description, Evaluator, NameRef, SourceId, Type};
-
-pub const FIXTURE: Flags = Flags::custom(0);
-
-/// The operation that gives the fixture which its operand, a name, asks for.
-pub const REQUEST: &str = "fixture";
 
 impl Extractor<'_> {
     /// Gives `function` a reference for each of its `parameters` that may name a fixture.
@@ -23,7 +19,7 @@ impl Extractor<'_> {
         let decl = self.out.facts().decl(function);
         let is_test = decl.is(Flags::ENTRY)
             && PYTHON.has(Place::Function, Role::TestCase, decl.name.as_str());
-        if !is_test && !decl.is(FIXTURE) {
+        if !is_test && !decl.has(Attribute::Fixture) {
             return;
         }
         for &parameter in parameters {
@@ -32,7 +28,7 @@ impl Extractor<'_> {
             {
                 let asked =
                     self.out.add(Expr::Name { scope: function, name, namespace: Namespace::Value });
-                let fixture = self.out.special(Name::new(REQUEST), &[asked]);
+                let fixture = self.out.operation(Operation::Fixture, &[asked]);
                 self.out.site(SiteKind::Reference, fixture, at.start());
             }
         }
@@ -64,9 +60,9 @@ pub fn requested(
     let conftests = packages.named_above(&program.source(source).path, CONFTEST);
     let modules = std::iter::once(program.module_around(asker)).chain(conftests).map(Type::Module);
     std::iter::once(owner).chain(modules).find_map(|place| {
-        evaluator.member(&place, name_ref).filter(|found| {
+        evaluator.member(&place, name_ref).map(Type::into_value).filter(|found| {
             matches!(found, Type::Functions(functions) if functions.iter().all(|it| {
-                it.symbol != asker && program.decl(it.symbol).is(FIXTURE)
+                it.symbol != asker && program.decl(it.symbol).has(Attribute::Fixture)
             }))
         })
     })

@@ -3,10 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::Extractor;
+use super::vocabulary::Operation;
 use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace};
+use crate::lang::shared::dynamic::SharedOperation;
 use crate::lang::shared::narrowing::{Guard, any_of};
 use crate::lang::shared::syntax::Node;
-use crate::name;
 
 /// Each branch's condition denies all those before it, so later branches go without their own.
 const MAX_VARIANTS: usize = 8;
@@ -102,7 +103,7 @@ impl Extractor<'_> {
             }
             let value = match values[..] {
                 [only] => only,
-                _ => self.out.special(name!("meet"), &values),
+                _ => self.out.operation(Operation::Meet, &values),
             };
             self.bind(name, value);
         }
@@ -198,7 +199,7 @@ impl Extractor<'_> {
         if let Some(caught) = clause.field("value") {
             let alias = caught.field("alias");
             let class = self.class_test(alias.and(caught.first()).unwrap_or(caught));
-            let error = self.out.special(name!("narrow"), &[ExprId::UNKNOWN, class]);
+            let error = self.out.operation(SharedOperation::Narrow, &[ExprId::UNKNOWN, class]);
             alias.or(clause.field("alias")).into_iter().for_each(|it| self.assign(it, error));
         }
         clause.child("block").into_iter().for_each(|body| self.block(body));
@@ -235,8 +236,9 @@ impl Extractor<'_> {
                     None => Some(self.out.name(part.name(), Namespace::Value)),
                     Some(base) => Some(self.out.member(base, part.name(), Namespace::Value)),
                 });
-                let matched =
-                    self.out.special(name!("narrow"), &[subject, class.unwrap_or_default()]);
+                let matched = self
+                    .out
+                    .operation(SharedOperation::Narrow, &[subject, class.unwrap_or_default()]);
                 parts.for_each(|argument| _ = self.pattern(argument, ExprId::UNKNOWN));
                 return matched;
             }

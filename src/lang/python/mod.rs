@@ -11,6 +11,7 @@ mod operations;
 mod packages;
 mod rules;
 mod statements;
+mod vocabulary;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

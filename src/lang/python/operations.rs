@@ -2,46 +2,45 @@
 
 use std::sync::Arc;
 
+use super::vocabulary::Operation;
 use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace};
 use crate::lang::shared::dynamic;
+use crate::lang::shared::dynamic::SharedLabel;
 use crate::name;
 use crate::semantics::{CallSignature, Evaluator, NameRef, SourceId, Type, Types};
 
 pub fn evaluate(
     evaluator: &mut Evaluator<'_>,
     source: SourceId,
-    operation: Name,
+    operation: Operation,
     operands: &[ExprId],
 ) -> Type {
     let operand = |evaluator: &mut Evaluator<'_>, index: usize| {
         evaluator.value(source, operands.get(index).copied().unwrap_or_default())
     };
-    let first = match operation.as_str() {
-        "read" | "write" => return Type::Unknown,
-        "meet" => return met(evaluator, source, operands),
-        "shadowed" => return shadowed(evaluator, source, operands[0]).unwrap_or_default(),
-        _ => operand(evaluator, 0),
-    };
-    match operation.as_str() {
-        "iterate" => each(&first, |ty| iterated(evaluator, source, ty)),
-        "await" => each(&first, |ty| match library_name(evaluator, ty) {
+    let first = operand(evaluator, 0);
+    match operation {
+        Operation::Meet => met(evaluator, source, operands),
+        Operation::Shadowed => shadowed(evaluator, source, operands[0]).unwrap_or_default(),
+        Operation::Iterate => each(&first, |ty| iterated(evaluator, source, ty)),
+        Operation::Await => each(&first, |ty| match library_name(evaluator, ty) {
             "Awaitable" => ty.argument(0),
             "Coroutine" => ty.argument(2),
             _ => ty.clone(),
         }),
-        "unpack" | "index" => each(&first, |ty| match ty {
+        Operation::Unpack | Operation::Index => each(&first, |ty| match ty {
             _ if matches!(ty, Type::Tuple(_)) || descends_from(evaluator, ty, "NamedTuple") => {
                 ty.clone()
             }
-            _ if operation == name!("index") => Type::Array(item(evaluator, source, ty).into()),
+            _ if operation == Operation::Index => Type::Array(item(evaluator, source, ty).into()),
             _ => Type::Array(iterated(evaluator, source, ty).into()),
         }),
-        "key" => {
+        Operation::Key => {
             let has_fields = descends_from(evaluator, &first, "TypedDict");
             operand(evaluator, if has_fields { 1 } else { 2 })
         }
         // An assignment narrows a written type to a class of the tree.
-        "assign" => {
+        Operation::Assign => {
             let is_telling = first.alternatives().iter().all(|ty| {
                 ty.symbol().is_some_and(|it| {
                     !evaluator.program.is_library(it) && evaluator.program.generics(it).count() == 0
@@ -50,15 +49,15 @@ pub fn evaluate(
             if is_telling { first } else { operand(evaluator, 1).known().unwrap_or(first) }
         }
         // The functions that a framework calls to supply a value ride along with its type.
-        "depends" => {
+        Operation::Depends => {
             let suppliers = (1..operands.len()).map(|index| operand(evaluator, index));
             Type::Intersection(std::iter::once(first.instance()).chain(suppliers).collect()).meta()
         }
-        "dependency" => match first.instance() {
+        Operation::Dependency => match first.instance() {
             Type::Intersection(parts) => parts.last().cloned().unwrap_or_default(),
             _ => Type::Unknown,
         },
-        "|" if matches!(first, Type::Meta(_) | Type::Unknown) => {
+        Operation::Or if matches!(first, Type::Meta(_) | Type::Unknown) => {
             Type::union(operands.iter().map(|&it| evaluator.written_type(source, it))).meta()
         }
         operator => each(&first, |ty| match library_name(evaluator, ty) {
@@ -79,16 +78,16 @@ fn met(evaluator: &mut Evaluator<'_>, source: SourceId, values: &[ExprId]) -> Ty
     if is_partial && all.alternatives().iter().all(is_outside) { Type::Unknown } else { all }
 }
 
-fn method_of(operator: &str) -> Name {
+fn method_of(operator: Operation) -> Name {
     match operator {
-        "+" => name!("__add__"),
-        "-" => name!("__sub__"),
-        "*" => name!("__mul__"),
-        "/" => name!("__truediv__"),
-        "%" => name!("__mod__"),
-        "@" => name!("__matmul__"),
-        "&" => name!("__and__"),
-        "|" => name!("__or__"),
+        Operation::Add => name!("__add__"),
+        Operation::Subtract => name!("__sub__"),
+        Operation::Multiply => name!("__mul__"),
+        Operation::Divide => name!("__truediv__"),
+        Operation::Remainder => name!("__mod__"),
+        Operation::MatrixMultiply => name!("__matmul__"),
+        Operation::And => name!("__and__"),
+        Operation::Or => name!("__or__"),
         _ => Name::EMPTY,
     }
 }
@@ -124,7 +123,7 @@ pub fn subscript(
     match form {
         "Optional" | "Union" => Type::union(types.iter().cloned()).meta(),
         "ClassVar" | "Final" | "Required" | "NotRequired" | "ReadOnly" => first.meta(),
-        "TypeGuard" | "TypeIs" => Type::Labelled(name!("is"), first.into()).meta(),
+        "TypeGuard" | "TypeIs" => Type::Labelled(SharedLabel::Guarded.into(), first.into()).meta(),
         "type" => each(&first, |ty| ty.clone().meta()).meta(),
         "tuple" => Type::Tuple(types).meta(),
         "Callable" => {

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::conventions::LOOKED_UP;
 use super::packages::Packages;
+use super::vocabulary::{Note, Operation};
 use super::{fixtures, mixins, operations};
-use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Namespace};
+use crate::facts::{Code, DeclId, DeclKind, ExprId, Flags, Name, Namespace};
 use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::{dynamic, structural};
 use crate::name;
@@ -16,7 +16,7 @@ use crate::semantics::{
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
-    let asked = layout.sources().flat_map(|(_, source)| source.outline.noted(LOOKED_UP));
+    let asked = layout.sources().flat_map(|(_, source)| source.outline.noted(Note::LookedUp));
     let looked_up: BTreeSet<&str> = asked.map(Name::as_str).collect();
     Box::new(PythonRules {
         packages: Packages::new(layout),
@@ -76,7 +76,9 @@ impl Rules for PythonRules {
         let classes = scopes.filter(|&scope| program.decl(scope).kind == DeclKind::Type);
         let members = classes.flat_map(|class| program.children_named(class, name_ref.name));
         let members = members.filter(|&it| !is_type || program.decl(it).kind == DeclKind::Type);
-        let in_class = evaluator.meaning(members.map(Member::from), name_ref).and_then(Type::known);
+        let in_class = evaluator
+            .meaning(members.map(Member::from), name_ref)
+            .filter(|it| it.clone().into_value().is_known());
         in_class
             .or_else(|| evaluator.in_scope(name_ref))
             .or_else(|| self.builtin(evaluator, name_ref))
@@ -124,19 +126,22 @@ impl Rules for PythonRules {
         structural::guess(evaluator, name_ref)
     }
 
-    fn special(
+    fn operation(
         &self,
         evaluator: &mut Evaluator<'_>,
         source: SourceId,
-        operation: Name,
+        code: Code,
         operands: &[ExprId],
     ) -> Type {
-        if operation.as_str() == fixtures::REQUEST {
-            let fixture = fixtures::requested(evaluator, &self.packages, source, operands[0]);
-            return fixture.unwrap_or_default();
+        match (code.decode(), code.decode()) {
+            (Some(Operation::Fixture), _) => {
+                fixtures::requested(evaluator, &self.packages, source, operands[0])
+                    .unwrap_or_default()
+            }
+            (Some(own), _) => operations::evaluate(evaluator, source, own, operands),
+            (_, Some(shared)) => dynamic::evaluate(evaluator, source, shared, operands),
+            _ => Type::Unknown,
         }
-        let shared = dynamic::shared_operation(evaluator, source, operation, operands);
-        shared.unwrap_or_else(|| operations::evaluate(evaluator, source, operation, operands))
     }
 
     fn apply(
@@ -263,14 +268,15 @@ fn attribute(evaluator: &mut Evaluator<'_>, receiver: &Type, name_ref: NameRef) 
     let assigned = |evaluator: &mut Evaluator<'_>| {
         dynamic::nearest_member(evaluator, receiver, name_ref, |_| true)
     };
+    let is_method = |found: &Type| matches!(found.clone().into_value(), Type::Functions(_));
     match (declared, receiver) {
         // `visit_call = visit_name` in a subclass overrides a method.
-        (Some(method @ Type::Functions(_)), _) => {
-            assigned(evaluator).filter(|it| matches!(it, Type::Functions(_))).or(Some(method))
+        (Some(method), _) if is_method(&method) => {
+            assigned(evaluator).filter(is_method).or(Some(method))
         }
         (Some(declared), _) => Some(declared),
         (None, Type::Meta(class)) if is_enumeration(evaluator, class) => {
-            assigned(evaluator).map(|_| (**class).clone())
+            assigned(evaluator).map(|it| (**class).clone().found_in(it.variable()))
         }
         (None, _) => assigned(evaluator),
     }

@@ -3,7 +3,9 @@
 use super::Extractor;
 use super::conventions::spelling;
 use super::expressions::{keyword, last_name};
+use super::vocabulary::Operation;
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, SiteKind};
+use crate::lang::shared::dynamic::SharedOperation;
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -110,7 +112,7 @@ impl Extractor<'_> {
             "identifier" => self.assign_name(target, value, written),
             "attribute" => {
                 self.body.narrowed_paths.remove(target.text());
-                let member = self.accessed(target, name!("write"));
+                let member = self.accessed(target, SharedOperation::Write);
                 self.out.store(member, value, target.start());
                 if let Expr::Member { base, .. } = self.out.facts().expr(member)
                     && let Some((class, _)) = self.body.receiver.filter(|it| it.1 == base)
@@ -122,7 +124,7 @@ impl Extractor<'_> {
                 target.children().for_each(|inner| self.assign(inner, value));
             }
             "pattern_list" | "tuple_pattern" | "list_pattern" | "tuple" | "list" => {
-                let mut parts = self.out.special(name!("unpack"), &[value]);
+                let mut parts = self.out.operation(Operation::Unpack, &[value]);
                 for (index, inner) in target.children().enumerate() {
                     if inner.kind() == "list_splat_pattern" {
                         // What follows is counted from the end.
@@ -160,7 +162,7 @@ impl Extractor<'_> {
             self.body.declared.insert(name, declared);
         }
         let value = match self.body.declared.get(&name) {
-            Some(&declared) => self.out.special(name!("assign"), &[value, declared]),
+            Some(&declared) => self.out.operation(Operation::Assign, &[value, declared]),
             None => value,
         };
         self.bind(name, value);
@@ -177,7 +179,7 @@ impl Extractor<'_> {
     /// Assigns the variables of a `for` statement or clause.
     pub(super) fn loop_variables(&mut self, node: Node<'_>) {
         let iterated = self.operand(node, "right");
-        let element = self.out.special(name!("iterate"), &[iterated]);
+        let element = self.out.operation(Operation::Iterate, &[iterated]);
         node.field("left").into_iter().for_each(|target| self.assign(target, element));
     }
 

@@ -2,7 +2,8 @@
 
 use super::Extractor;
 use super::items::identifier;
-use crate::facts::{Expr, ExprId, Name, Namespace, Passing};
+use super::vocabulary::Operation;
+use crate::facts::{Expr, ExprId, Label, Name, Namespace, Passing};
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -67,19 +68,19 @@ impl Extractor<'_> {
             "for_expression" => {
                 let (iterable, outside) = (self.operand(node, "value"), self.out.mark());
                 let iterator = self.out.method_result(iterable, name!("into_iter"), &[]);
-                let item = self.out.special(name!("item"), &[iterator]);
+                let item = self.out.operation(Operation::Item, &[iterator]);
                 node.field("pattern").into_iter().for_each(|pattern| self.bind(pattern, item));
                 self.operand(node, "body");
                 self.out.leave(outside);
                 ExprId::UNKNOWN
             }
-            "try_expression" => self.operation(name!("?"), node),
-            "await_expression" => self.operation(name!("await"), node),
+            "try_expression" => self.operation(Operation::Try, node),
+            "await_expression" => self.operation(Operation::Await, node),
             "unary_expression" if node.has("*") => {
                 // A local is likely a reference, which types leave out. The rest goes through `Deref`.
                 let is_local =
                     node.first().is_some_and(|it| matches!(it.kind(), "identifier" | "self"));
-                self.operation(if is_local { name!("pointee") } else { name!("deref") }, node)
+                self.operation(if is_local { Operation::Pointee } else { Operation::Deref }, node)
             }
             "index_expression" => {
                 let operands = self.operands(node);
@@ -87,7 +88,7 @@ impl Extractor<'_> {
                     node.children().nth(1).is_some_and(|it| it.kind() == "range_expression");
                 match operands.first() {
                     Some(&base) if is_slice => base,
-                    _ => self.out.special(name!("index"), &operands),
+                    _ => self.out.operation(Operation::Index, &operands),
                 }
             }
             "reference_expression" => self.operand(node, "value"),
@@ -123,7 +124,7 @@ impl Extractor<'_> {
                     Some("==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||") => {
                         self.out.literal(name!("bool"))
                     }
-                    Some("-") => self.out.special(name!("-"), &operands),
+                    Some("-") => self.out.operation(Operation::Subtract, &operands),
                     _ => operands[0],
                 }
             }
@@ -157,9 +158,9 @@ impl Extractor<'_> {
         }
     }
 
-    fn operation(&mut self, operation: Name, node: Node<'_>) -> ExprId {
+    fn operation(&mut self, operation: Operation, node: Node<'_>) -> ExprId {
         let operand = self.first_operand(node);
-        self.out.special(operation, &[operand])
+        self.out.operation(operation, &[operand])
     }
 
     /// A path or a field. What is wanted tells a field from a method of the same name.
@@ -202,8 +203,8 @@ impl Extractor<'_> {
         }
         match facts.expr(callee) {
             Expr::Member { base, name, .. } if name == name!("collect") => {
-                let item = self.out.special(name!("item"), &[base]);
-                self.out.special(name!("collected"), &[value, item])
+                let item = self.out.operation(Operation::Item, &[base]);
+                self.out.operation(Operation::Collected, &[value, item])
             }
             _ => value,
         }
@@ -244,7 +245,7 @@ impl Extractor<'_> {
                 let target = this.out.member(instance, name, Namespace::Value);
                 this.out.store(target, value, written.start());
             }
-            arguments.push(this.out.add(Expr::Labelled { name, value }));
+            arguments.push(this.out.labelled(Label::Name(name), value));
         });
         let literal = self.out.result_of(constructor, &arguments);
         self.pass_on_expectations(literal, &arguments);

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::attributes::{Attributes, predicates};
 use super::expressions::name_of;
+use super::vocabulary::{Note, Operation};
 use super::{Extractor, GRAMMAR};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::lang::conventions::{Place, RUST, Role};
@@ -15,9 +16,6 @@ use crate::name;
 
 /// Each level parses its text again, so the cost of nesting grows with its square.
 const MAX_MACRO_DEPTH: u32 = 12;
-
-/// The key of a note that says `macro_name! condition`.
-pub const WRAPPER_NOTE: &str = "wrapper";
 
 impl<'a> Extractor<'a> {
     pub(super) fn macro_definition(&mut self, node: Node<'_>, attributes: &Attributes<'_>) {
@@ -35,7 +33,7 @@ impl<'a> Extractor<'a> {
                 Some(bracket) => {
                     let name = self.out.decl(id).name;
                     self.out
-                        .note(WRAPPER_NOTE, &format!("{name}! {}", predicates(bracket).concat()));
+                        .note(Note::Wrapper, &format!("{name}! {}", predicates(bracket).concat()));
                 }
                 None => _ = self.macro_body(body),
             }
@@ -88,7 +86,7 @@ impl<'a> Extractor<'a> {
                 let vector = self.out.builtin(name!("Vec"), &[element]);
                 self.out.instance(vector)
             }
-            "ready" | "try" => self.out.special(name!("inner"), &[first]),
+            "ready" | "try" => self.out.operation(Operation::Inner, &[first]),
             "dbg" | "pin" => first,
             "addr_of" | "addr_of_mut" => self.out.wrap(Expr::Pointer, first),
             _ => ExprId::UNKNOWN,

@@ -11,6 +11,7 @@ mod methods;
 mod patterns;
 mod rules;
 mod types;
+mod vocabulary;
 
 use super::shared::error_recovery;
 use super::shared::syntax::Grammar;

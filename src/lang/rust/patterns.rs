@@ -2,9 +2,9 @@
 
 use super::Extractor;
 use super::items::identifier;
-use crate::facts::{Expr, ExprId, Name, Namespace, Passing};
+use super::vocabulary::Operation;
+use crate::facts::{ExprId, Label, Name, Namespace, Passing};
 use crate::lang::shared::syntax::Node;
-use crate::name;
 
 impl Extractor<'_> {
     pub(super) fn let_declaration(&mut self, node: Node<'_>) {
@@ -60,14 +60,13 @@ impl Extractor<'_> {
                     let Some(name) = field.field("name").filter(|_| field.role().is_empty()) else {
                         continue;
                     };
-                    let label =
-                        self.out.add(Expr::Labelled { name: identifier(name), value: fields });
-                    let value = self.out.special(name!("field"), &[label]);
+                    let label = self.out.labelled(Label::Name(identifier(name)), fields);
+                    let value = self.out.operation(Operation::Field, &[label]);
                     self.bind(field.field("pattern").unwrap_or(name), value);
                 }
             }
             "slice_pattern" => {
-                let element = self.out.special(name!("index"), &[value]);
+                let element = self.out.operation(Operation::Index, &[value]);
                 for part in pattern.children() {
                     self.bind(part, if part.text().ends_with("..") { value } else { element });
                 }
@@ -83,7 +82,7 @@ impl Extractor<'_> {
     /// The fields of `value`, taken as the struct or variant that `pattern` names.
     fn unpacked(&mut self, pattern: Node<'_>, value: ExprId) -> ExprId {
         let constructor = pattern.field("type").map_or(ExprId::UNKNOWN, |it| self.constructor(it));
-        self.out.special(name!("unpack"), &[value, constructor])
+        self.out.operation(Operation::Unpack, &[value, constructor])
     }
 
     pub(super) fn constructor(&mut self, path: Node<'_>) -> ExprId {

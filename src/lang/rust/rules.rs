@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::crates::Crates;
-use super::{attributes, constructor_name, macros, methods};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
+use super::vocabulary::{Note, Operation};
+use super::{attributes, constructor_name, methods};
+use crate::facts::{Code, DeclId, DeclKind, Expr, ExprId, Flags, Label, Name, Namespace};
 use crate::name;
 use crate::semantics::{
     Argument, Call, CallSignature, Dependency, Description, Evaluator, Fit, LanguageOptions,
@@ -15,7 +16,7 @@ use crate::semantics::{
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
     let mut wrappers = BTreeMap::new();
-    for note in layout.sources().flat_map(|(_, it)| it.outline.noted(macros::WRAPPER_NOTE)) {
+    for note in layout.sources().flat_map(|(_, it)| it.outline.noted(Note::Wrapper)) {
         let (name, condition) = note.as_str().split_once(' ').unwrap_or_default();
         wrappers.entry(name).or_insert(Name::new(condition));
     }
@@ -138,58 +139,63 @@ impl Rules for RustRules {
         is_wanted && !is_hidden()
     }
 
-    fn special(
+    fn operation(
         &self,
         evaluator: &mut Evaluator<'_>,
         source: SourceId,
-        operation: Name,
+        code: Code,
         operands: &[ExprId],
     ) -> Type {
         let operand = |evaluator: &mut Evaluator<'_>, index: usize| {
             operands.get(index).map_or(Type::Unknown, |&it| evaluator.value(source, it))
         };
         let first = operand(evaluator, 0);
-        match operation.as_str() {
-            "inner" => first.argument(0),
+        let Some(operation) = code.decode() else { return Type::Unknown };
+        match operation {
+            Operation::Inner => first.argument(0),
             // `?` takes the error out of a `Poll<Result<T>>` and leaves a `Poll<T>`.
-            "?" if is_named(evaluator, &first, "Poll") => {
+            Operation::Try if is_named(evaluator, &first, "Poll") => {
                 let ready = first.argument(0).argument(0);
                 evaluator
                     .with_type_arguments(first.meta(), [ready].into_iter().collect())
                     .instance()
             }
-            "?" => first.argument(0),
-            "await" => methods::associated_type(evaluator, &first, name!("Output")),
-            "item" => methods::associated_type(evaluator, &first, name!("Item")),
-            "collected" => {
+            Operation::Try => first.argument(0),
+            Operation::Await => methods::associated_type(evaluator, &first, name!("Output")),
+            Operation::Item => methods::associated_type(evaluator, &first, name!("Item")),
+            Operation::Collected => {
                 let item = operand(evaluator, 1);
                 collection_of(evaluator, first, item)
             }
-            "index" => methods::indexed(evaluator, &first),
-            "pointee" | "deref" if matches!(first, Type::Pointer(_)) => evaluator.element(&first),
-            "deref" => methods::dereferenced(evaluator, &first).unwrap_or(first),
+            Operation::Index => methods::indexed(evaluator, &first),
+            Operation::Pointee | Operation::Deref if matches!(first, Type::Pointer(_)) => {
+                evaluator.element(&first)
+            }
+            Operation::Deref => methods::dereferenced(evaluator, &first).unwrap_or(first),
             // An instant less another is a duration, so only like from like is safe.
-            "-" if first.symbol().is_some_and(|it| !evaluator.program.is_library(it)) => {
+            Operation::Subtract
+                if first.symbol().is_some_and(|it| !evaluator.program.is_library(it)) =>
+            {
                 if operand(evaluator, 1) == first {
                     evaluator.project(&first, name!("Output"))
                 } else {
                     first
                 }
             }
-            "unpack" => {
+            Operation::Unpack => {
                 let constructor = operand(evaluator, 1);
                 unpack(evaluator, &first, &constructor)
             }
-            "field" => match (evaluator.program.facts(source).expr(operands[0]), &first) {
-                (Expr::Labelled { name, .. }, Type::Tuple(fields)) => {
+            Operation::Field => match (evaluator.program.facts(source).expr(operands[0]), &first) {
+                (Expr::Labelled { label: wanted, .. }, Type::Tuple(fields)) => {
                     let field = fields
                         .iter()
-                        .find(|it| matches!(it, Type::Labelled(label, _) if *label == name));
+                        .find(|it| matches!(it, Type::Labelled(label, _) if *label == wanted));
                     field.map(|it| it.bare().clone()).unwrap_or_default()
                 }
                 _ => Type::Unknown,
             },
-            _ => first,
+            Operation::Pointee | Operation::Subtract => first,
         }
     }
 
@@ -321,7 +327,7 @@ fn unpack(evaluator: &mut Evaluator<'_>, value: &Type, constructor: &Type) -> Ty
     let fields = fields.iter().map(|field| {
         let ty = evaluator.substitute(&field.ty, &bindings);
         let is_positional = field.name.as_str().starts_with(|first: char| first.is_ascii_digit());
-        if is_positional { ty } else { Type::Labelled(field.name, ty.into()) }
+        if is_positional { ty } else { Type::Labelled(Label::Name(field.name), ty.into()) }
     });
     Type::Tuple(fields.collect())
 }

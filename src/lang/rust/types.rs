@@ -2,7 +2,7 @@
 
 use super::Extractor;
 use super::items::identifier;
-use crate::facts::{DeclId, Expr, ExprId, Namespace};
+use crate::facts::{DeclId, Expr, ExprId, Label, Namespace};
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -73,7 +73,7 @@ impl Extractor<'_> {
             "type_binding" => {
                 let name = node.field("name").map(identifier).unwrap_or_default();
                 let value = self.field_type(node, "type");
-                self.out.add(Expr::Labelled { name, value })
+                self.out.labelled(Label::Name(name), value)
             }
             _ => ExprId::UNKNOWN,
         }
@@ -95,7 +95,7 @@ impl Extractor<'_> {
 
     /// `impl Future<Output = output>`.
     pub(super) fn future_of(&mut self, output: ExprId) -> ExprId {
-        let binding = self.out.add(Expr::Labelled { name: name!("Output"), value: output });
+        let binding = self.out.labelled(Label::Name(name!("Output")), output);
         self.out.builtin(name!("Future"), &[binding])
     }
 

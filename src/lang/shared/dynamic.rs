@@ -6,11 +6,35 @@
 
 use std::sync::Arc;
 
-use crate::facts::{Decl, DeclId, DeclKind, ExprId, Flags, Name, Namespace};
-use crate::name;
+use crate::facts::{Decl, DeclId, DeclKind, ExprId, Flags, Label, Name, Namespace};
 use crate::semantics::{
     Call, CycleRank, Evaluator, Member, Memo, NameRef, Selection, SourceId, Subject, Symbol, Type,
 };
+use crate::vocabulary;
+
+vocabulary! {
+    /// The operations that mean the same in all these languages.
+    pub enum SharedOperation {
+        /// A receiver as `super` sees it.
+        Super,
+        /// A value where a test of it holds. The test is a class, a tuple of classes or a type
+        /// guard's result.
+        Narrow,
+        /// A value where such a test fails.
+        Exclude,
+        /// A member that is read, which runs it if it is a property. It has no value of its own.
+        Read,
+        /// Likewise, a member that is assigned to.
+        Write,
+    }
+}
+
+vocabulary! {
+    pub enum SharedLabel {
+        /// On the result of a type guard: the type that it tests for.
+        Guarded,
+    }
+}
 
 /// The member that the nearest ancestor declares, among the declarations that `keep` passes.
 pub fn nearest_member(
@@ -65,27 +89,33 @@ pub fn method_result(
     evaluator.call_signature(&found)?.result.clone().known()
 }
 
-/// Evaluates the operations that mean the same in all these languages: `super` of a value, and
-/// `narrow` and `exclude` of a value by a class, a tuple of classes or a type guard's result.
-pub fn shared_operation(
+pub fn evaluate(
     evaluator: &mut Evaluator<'_>,
     source: SourceId,
-    operation: Name,
+    operation: SharedOperation,
     operands: &[ExprId],
-) -> Option<Type> {
-    let holds = match operation.as_str() {
-        "super" => {
-            return Some(Type::Labelled(operation, evaluator.value(source, operands[0]).into()));
+) -> Type {
+    match operation {
+        SharedOperation::Super => {
+            Type::Labelled(Label::Super, evaluator.value(source, operands[0]).into())
         }
-        "narrow" => true,
-        "exclude" => false,
-        _ => return None,
-    };
+        SharedOperation::Narrow => narrowed(evaluator, source, operands, true),
+        SharedOperation::Exclude => narrowed(evaluator, source, operands, false),
+        SharedOperation::Read | SharedOperation::Write => Type::Unknown,
+    }
+}
+
+fn narrowed(
+    evaluator: &mut Evaluator<'_>,
+    source: SourceId,
+    operands: &[ExprId],
+    holds: bool,
+) -> Type {
     let (value, test) =
         (evaluator.value(source, operands[0]), evaluator.value(source, operands[1]));
     let tested = tested_type(&test);
     if !tested.is_known() {
-        return Some(value);
+        return value;
     }
     let kept = value.alternatives().iter().filter(|alternative| {
         let (program, ancestors) = (evaluator.program, evaluator.ancestors(alternative));
@@ -94,7 +124,7 @@ pub fn shared_operation(
         ancestors.iter().any(is_tested) == holds
     });
     let kept = Type::union(kept.cloned()).known();
-    Some(kept.unwrap_or(if holds { tested } else { value }))
+    kept.unwrap_or(if holds { tested } else { value })
 }
 
 /// The overload signature that suits a call. The choice is only in doubt where no
@@ -138,7 +168,9 @@ pub fn implementation_after(evaluator: &mut Evaluator<'_>, signature: Symbol) ->
 fn tested_type(test: &Type) -> Type {
     match test {
         Type::Meta(class) => (**class).clone(),
-        Type::Labelled(label, guarded) if *label == name!("is") => (**guarded).clone(),
+        Type::Labelled(label, guarded) if *label == SharedLabel::Guarded.into() => {
+            (**guarded).clone()
+        }
         Type::Tuple(tests) | Type::Union(tests) => Type::union(tests.iter().map(tested_type)),
         _ => Type::Unknown,
     }

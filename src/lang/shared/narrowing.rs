@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::dynamic::SharedOperation;
 use crate::facts::{Expr, ExprId, Name, Recorder};
-use crate::name;
 
 /// The value of a condition, and what it says about types.
 #[derive(Default)]
@@ -16,8 +16,8 @@ pub struct Guard {
 impl Guard {
     /// `isinstance(subject, class)` or a call of a type guard, where `subject` is the local `name`.
     pub fn of_type(out: &mut Recorder, name: Name, subject: ExprId, class: ExprId) -> Guard {
-        let narrowed = [name!("exclude"), name!("narrow")]
-            .map(|operation| vec![(name, out.special(operation, &[subject, class]))]);
+        let narrowed = [SharedOperation::Exclude, SharedOperation::Narrow]
+            .map(|operation| vec![(name, out.operation(operation, &[subject, class]))]);
         Guard { value: ExprId::UNKNOWN, narrowed }
     }
 

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use super::dynamic;
+use super::dynamic::SharedOperation;
 use crate::facts::{DeclKind, Expr, ExprId, Flags, Name, Site, SiteKind};
 use crate::graph::{Confidence, Reason};
 use crate::name;
@@ -13,19 +14,14 @@ use crate::semantics::{
     CycleRank, Evaluator, Link, Memo, NameRef, Program, SourceId, Subject, Symbol, Target, Type,
 };
 
-/// With [`Flags::GETTER`]: the half of a property that an assignment runs.
-pub const SETTER: Flags = Flags::custom(7);
-/// A member of an interface that an implementation may lack.
-pub const OPTIONAL: Flags = Flags::custom(6);
-
 /// Whether both are setters, or neither is.
 pub fn are_same_half(program: &Program<'_>, one: Symbol, other: Symbol) -> bool {
-    program.decl(one).is(SETTER) == program.decl(other).is(SETTER)
+    program.decl(one).is(Flags::SETTER) == program.decl(other).is(Flags::SETTER)
 }
 
 /// What tells the two halves of a property apart. Nothing, for any other function.
 pub fn accessor_label(flags: Flags) -> Name {
-    match (flags.contains(Flags::GETTER), flags.contains(SETTER)) {
+    match (flags.contains(Flags::GETTER), flags.contains(Flags::SETTER)) {
         (false, _) => Name::EMPTY,
         (true, false) => name!("get"),
         (true, true) => name!("set"),
@@ -106,7 +102,7 @@ pub fn link(
     }
 }
 
-/// A reference site may hold the operation `read` or `write` of a member, whose value is then
+/// A reference site may hold a read or a write of a member, whose value is then
 /// not kept: only a property runs there.
 fn used_at(
     evaluator: &mut Evaluator<'_>,
@@ -115,15 +111,14 @@ fn used_at(
     constructor: Name,
 ) -> Vec<(Target, Reason)> {
     let facts = evaluator.program.facts(source);
-    let (used, operation) = match (site.kind, facts.expr(site.expr)) {
-        (SiteKind::Call, Expr::Call { callee, .. }) => (callee, name!("call")),
-        (SiteKind::Reference, Expr::Special { operation, operands }) => {
-            (facts.list(operands)[0], operation)
+    let (used, is_written, is_kept) = match (site.kind, facts.expr(site.expr)) {
+        (SiteKind::Call, Expr::Call { callee, .. }) => (callee, false, false),
+        (SiteKind::Reference, Expr::Operation { code, operands }) => {
+            (facts.list(operands)[0], code.is(SharedOperation::Write), false)
         }
-        (SiteKind::Reference, _) => (site.expr, Name::EMPTY),
+        (SiteKind::Reference, _) => (site.expr, false, true),
         _ => return Vec::new(),
     };
-    let is_kept = operation.is_empty();
     if let Expr::Member { base, name, .. } = facts.expr(used)
         && let members = members_named(evaluator, source, name)
         && (members.has_property || is_kept && !members.methods.is_empty())
@@ -134,7 +129,7 @@ fn used_at(
         if !receiver.is_known() && site.kind == SiteKind::Reference && may_run {
             return vec![(Target::Unresolved(name), Reason::UnknownReceiver)];
         }
-        let run = accessors(evaluator, &receiver, name, operation == name!("write"));
+        let run = accessors(evaluator, &receiver, name, is_written);
         if !run.is_empty() {
             return run.into_iter().map(|it| (Target::Declared(it), Reason::Implicit)).collect();
         }
@@ -169,7 +164,7 @@ fn link_implementations(evaluator: &mut Evaluator<'_>, interface: Symbol, links:
     let is_required = |member: &Symbol| {
         let decl = program.decl(*member);
         matches!(decl.kind, DeclKind::Function | DeclKind::Variable)
-            && !decl.is(OPTIONAL | Flags::UNWRITTEN)
+            && !decl.is(Flags::OPTIONAL | Flags::UNWRITTEN)
     };
     let lineage = evaluator.ancestors(&Type::This(interface));
     let members = lineage.iter().filter_map(Type::symbol).flat_map(|it| program.children(it));
@@ -209,7 +204,8 @@ fn accessors(
 ) -> Vec<Symbol> {
     let program = evaluator.program;
     let is_wanted_half = |&it: &Symbol| {
-        program.decl(it).kind == DeclKind::Function && program.decl(it).is(SETTER) == is_written
+        program.decl(it).kind == DeclKind::Function
+            && program.decl(it).is(Flags::SETTER) == is_written
     };
     let nearest = receiver.alternatives().iter().filter_map(|alternative| {
         evaluator.find_member(alternative, name, |_, _, members| {

@@ -1,8 +1,9 @@
 //! Chains of members, subscripts and calls, and the arguments of functions and macros.
 
 use super::Extractor;
-use crate::facts::{Expr, ExprId, Namespace, SiteKind, label};
+use crate::facts::{Expr, ExprId, Label, Namespace, SiteKind};
 use crate::lang::c::read::{Angles, Base, Kind, Path};
+use crate::lang::c::vocabulary::Operation;
 use crate::lang::conventions::{C, Place, Role};
 use crate::name;
 
@@ -178,7 +179,7 @@ impl Extractor<'_> {
         let result = self.call(member, path.last);
         if self.is_cpp && C.has(Place::Method, Role::Constructs, tokens.text(path.last)) {
             self.forward_to_constructor(result, SiteKind::Implicit, path.last, |this| {
-                let element = this.out.special(name!("copy"), &[result]);
+                let element = this.out.operation(Operation::Copy, &[result]);
                 this.out.type_of(element)
             });
         }
@@ -251,7 +252,7 @@ impl Extractor<'_> {
             if keeps_values && is_first {
                 let is_spread = this.eat(Kind::Ellipsis);
                 arguments.push(match is_spread {
-                    true => this.out.add(Expr::Labelled { name: label::spread(), value }),
+                    true => this.out.labelled(Label::Spread, value),
                     false => value,
                 });
             }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Extractor;
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::lang::c::read::{Angles, Base, Head, Kind, Naming, Path, Words};
-use crate::name;
+use crate::lang::c::vocabulary::Qualifier;
 
 impl Extractor<'_> {
     pub(super) fn declaration(&mut self) {
@@ -240,7 +240,7 @@ impl Extractor<'_> {
     fn variable(&mut self, head: &Head, path: Path, base: ExprId) {
         let mut ty = self.derived_type(head, base);
         if head.words.contains(Words::MUTABLE) {
-            ty = self.qualified(name!("mutable"), ty);
+            ty = self.qualified(Qualifier::Mutable, ty);
         }
         if path.is_qualified() {
             return self.scoped(|this| {

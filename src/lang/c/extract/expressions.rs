@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Extractor;
 use crate::facts::{Expr, ExprId, Name, Namespace, SiteKind};
 use crate::lang::c::read::{Angles, Base, Head, Kind, Naming, Path, Words};
+use crate::lang::c::vocabulary::{Operation, Qualifier};
 use crate::name;
 
 impl Extractor<'_> {
@@ -85,7 +86,7 @@ impl Extractor<'_> {
         }
         let name = Name::new(&["operator", symbol].concat());
         let overloaded = self.operator(left, name, &[right], at);
-        self.out.special(name!("arithmetic"), &[left, right, overloaded])
+        self.out.operation(Operation::Arithmetic, &[left, right, overloaded])
     }
 
     /// The call that an operator makes if `object` is of a class that defines it.
@@ -219,7 +220,7 @@ impl Extractor<'_> {
             return ExprId::UNKNOWN;
         }
         let character = self.out.add(Expr::Builtin(name!("char")));
-        let character = self.qualified(name!("const"), character);
+        let character = self.qualified(Qualifier::Const, character);
         let pointer = self.out.add(Expr::Pointer(character));
         self.out.instance(pointer)
     }

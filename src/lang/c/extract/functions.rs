@@ -3,9 +3,8 @@
 use super::{Context, Extractor};
 use crate::facts::{Decl, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::c::read::{Angles, Base, Body, Head, Kind, Naming, Path, Tail, Words};
-use crate::lang::c::{CONST, CONSTRAINED, CONVERSION, EXPLICIT, FRIEND, SPECIALIZATION};
+use crate::lang::c::vocabulary::{Attribute, Qualifier};
 use crate::lang::conventions::{C, Place, Role};
-use crate::name;
 
 impl Extractor<'_> {
     pub(super) fn function(&mut self, head: &Head, path: Path, mut templates: &[usize]) {
@@ -28,8 +27,7 @@ impl Extractor<'_> {
                     if let Body::At(body) = tail.body { tokens.after(body) } else { tail.end };
                 let id =
                     this.declare(DeclKind::Function, tokens.whole_name(path.last), path.last, end);
-                let flags = this.function_flags(head, path, &tail, templates);
-                this.out.decl(id).flags |= flags;
+                this.add_specifiers(id, head, path, &tail, templates);
                 this.keep_in_file(id, head.words.contains(Words::STATIC));
                 this.enter_function(id);
                 if let Some(&open) = templates.last() {
@@ -41,7 +39,14 @@ impl Extractor<'_> {
         self.at = tail.end;
     }
 
-    fn function_flags(&self, head: &Head, path: Path, tail: &Tail, templates: &[usize]) -> Flags {
+    fn add_specifiers(
+        &mut self,
+        id: DeclId,
+        head: &Head,
+        path: Path,
+        tail: &Tail,
+        templates: &[usize],
+    ) {
         let (tokens, context) = (self.tokens, &self.context);
         let name = tokens.text(path.last);
         let is_constructor = self.is_cpp
@@ -74,20 +79,24 @@ impl Extractor<'_> {
             ),
             (Flags::HOOK, is_called_implicitly || is_marked(Role::Hook)),
             (Flags::HOOK, is_constructor && !head.words.contains(Words::EXPLICIT)),
-            (CONST, tail.is_const),
-            (EXPLICIT, head.words.contains(Words::EXPLICIT)),
-            (FRIEND, head.words.contains(Words::FRIEND)),
-            (CONVERSION, name == "operator" && !head.has_type()),
+        ];
+        flags.into_iter().for_each(|(flag, holds)| self.out.flag(id, flag, holds));
+        let is_constrained =
+            tail.is_constrained || !templates.is_empty() && self.has_constraint(before_name());
+        let attributes = [
+            (Attribute::Const, tail.is_const),
+            (Attribute::Explicit, head.words.contains(Words::EXPLICIT)),
+            (Attribute::Friend, head.words.contains(Words::FRIEND)),
+            (Attribute::Conversion, name == "operator" && !head.has_type()),
             (
-                SPECIALIZATION,
+                Attribute::Specialization,
                 templates.last().is_some_and(|&it| tokens.kind(it + 1) == Kind::Greater),
             ),
-            (
-                CONSTRAINED,
-                tail.is_constrained || !templates.is_empty() && self.has_constraint(before_name()),
-            ),
+            (Attribute::Constrained, is_constrained),
         ];
-        flags.into_iter().filter(|(_, holds)| *holds).map(|(flag, _)| flag).collect()
+        attributes
+            .into_iter()
+            .for_each(|(attribute, holds)| self.out.attribute(id, attribute, holds));
     }
 
     /// Whether a template's head tests its arguments, by `requires` or by a type that may not exist.
@@ -101,12 +110,12 @@ impl Extractor<'_> {
 
     /// Makes `function` the owner of what follows.
     pub(super) fn enter_function(&mut self, function: DeclId) {
-        let Decl { parent, flags, .. } = *self.out.decl(function);
+        let Decl { parent, attributes, .. } = *self.out.decl(function);
         let mut this = ExprId::UNKNOWN;
         if matches!(self.out.decl(parent).kind, DeclKind::Type | DeclKind::Extension) {
             let mut class = self.out.add(Expr::Declared(parent));
-            if flags.contains(CONST) {
-                class = self.qualified(name!("const"), class);
+            if attributes.contains(Attribute::Const) {
+                class = self.qualified(Qualifier::Const, class);
             }
             let pointer = self.out.add(Expr::Pointer(class));
             this = self.out.instance(pointer);
@@ -124,10 +133,12 @@ impl Extractor<'_> {
         let has_body = matches!(tail.body, Body::At(_));
         let mut result = match tail.result {
             Some(at) => self.type_at(at),
-            None if self.out.decl(id).is(CONVERSION) => self.type_at(path.last + 1),
+            None if self.out.decl(id).has(Attribute::Conversion) => self.type_at(path.last + 1),
             None => self.type_of_head(head),
         };
-        if tokens.kind(path.last + 1) == Kind::Less && self.out.decl(id).is(SPECIALIZATION) {
+        if tokens.kind(path.last + 1) == Kind::Less
+            && self.out.decl(id).has(Attribute::Specialization)
+        {
             let arguments = self.template_arguments(path.last + 2..path.end - 1);
             self.specialize(id, &arguments);
         }

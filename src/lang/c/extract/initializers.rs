@@ -3,7 +3,7 @@
 use super::Extractor;
 use crate::facts::{Expr, ExprId, Namespace, SiteKind};
 use crate::lang::c::read::{Base, Head, Kind, Reference};
-use crate::name;
+use crate::lang::c::vocabulary::Operation;
 
 /// The value of an assignment is searched this far for a `?`.
 const MAX_TEST_TOKENS: usize = 24;
@@ -44,7 +44,7 @@ impl Extractor<'_> {
             (Kind::Colon, ..) if self.is_cpp && !self.context.is_in_record => {
                 self.at += 1;
                 let range = self.expression();
-                self.out.special(name!("each"), &[range])
+                self.out.operation(Operation::Each, &[range])
             }
             (Kind::Semicolon, _, Some(class)) => {
                 let call = self.out.result_of(ty, &[]);

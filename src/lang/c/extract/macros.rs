@@ -2,8 +2,9 @@
 
 use super::{Context, Extractor};
 use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Namespace, Passing};
+use crate::lang::c::is_header;
 use crate::lang::c::read::{Body, Head, Kind, Macro, Naming, Path};
-use crate::lang::c::{UNNAMEABLE, is_header};
+use crate::lang::c::vocabulary::Attribute;
 use crate::lang::conventions::{C, Place, Role};
 
 impl Extractor<'_> {
@@ -142,11 +143,12 @@ impl Extractor<'_> {
             let id = this.declare(DeclKind::Function, name, maker, tokens.after(body));
             this.out.decl(id).flags |= match () {
                 () if system_call.is_some() => Flags::ENTRY,
-                () if is_test => Flags::ENTRY | Flags::TEST | UNNAMEABLE,
-                () => Flags::HOOK | UNNAMEABLE,
+                () if is_test => Flags::ENTRY | Flags::TEST,
+                () => Flags::HOOK,
             };
+            this.out.attribute(id, Attribute::Unnameable, system_call.is_none());
             if system_call.is_some() {
-                this.out.tag(id, &format!("={given}"));
+                this.out.alias(id, given);
             }
             this.enter_function(id);
             this.macro_parameters(open, system_call.is_some());

@@ -17,9 +17,10 @@ mod types;
 use rustc_hash::FxHashMap;
 
 use super::read::{Kind, Tokens};
-use super::{Dialect, INCLUDE, is_header};
+use super::{Dialect, is_header};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Name, Recorder, SiteKind};
 use crate::lang::File;
+use crate::lang::c::vocabulary::Note;
 use crate::lang::conventions::{C, Place, Role};
 
 /// Code nested deeper than this is left out. It is the depth at which clang gives up.
@@ -95,7 +96,7 @@ struct Context<'t> {
 impl Extractor<'_> {
     fn whole_file(&mut self) {
         for include in &self.tokens.includes {
-            self.out.note(INCLUDE, include);
+            self.out.note(Note::Include, include);
         }
         let is_test = C.has(Place::File, Role::Test, self.file.path);
         self.out.flag(DeclId::FILE, Flags::TEST, is_test);

@@ -3,7 +3,7 @@
 use super::{Context, Extractor};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::lang::c::read::{Angles, Kind, Path, Record};
-use crate::lang::c::{ENUM, EXPLICIT, SPECIALIZATION};
+use crate::lang::c::vocabulary::Attribute;
 use crate::name;
 
 impl Extractor<'_> {
@@ -58,7 +58,7 @@ impl Extractor<'_> {
         }
         self.enter(outer);
         if let Some(name) = record.name.filter(|name| name.end > name.last + 1) {
-            self.out.flag(id, SPECIALIZATION, true);
+            self.out.attribute(id, Attribute::Specialization, true);
             let arguments = self.template_arguments(name.last + 2..name.end - 1);
             self.specialize(id, &arguments);
         }
@@ -96,7 +96,8 @@ impl Extractor<'_> {
     fn enumerators(&mut self, id: DeclId, record: Record) {
         let tokens = self.tokens;
         let is_scoped = tokens.kind(record.keyword + 1) == Kind::Record;
-        self.out.decl(id).flags |= if is_scoped { ENUM | EXPLICIT } else { ENUM };
+        self.out.attribute(id, Attribute::Enum, true);
+        self.out.attribute(id, Attribute::Explicit, is_scoped);
         if is_scoped {
             return;
         }

@@ -3,7 +3,7 @@
 use super::Extractor;
 use crate::facts::{Expr, ExprId};
 use crate::lang::c::read::{Base, Head, Kind, Naming, Path, Reference, Words};
-use crate::name;
+use crate::lang::c::vocabulary::Operation;
 
 impl Extractor<'_> {
     pub(super) fn block(&mut self, open: usize) {
@@ -163,7 +163,7 @@ impl Extractor<'_> {
             let ty = self.derived_type(head, base);
             self.out.instance(ty)
         } else if head.reference == Reference::None && value.is_known() {
-            self.out.special(name!("copy"), &[value])
+            self.out.operation(Operation::Copy, &[value])
         } else {
             value
         }

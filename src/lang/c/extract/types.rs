@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Extractor;
 use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace};
 use crate::lang::c::read::{Angles, Base, Head, Kind, Naming, Path, Reference, Words};
-use crate::name;
+use crate::lang::c::vocabulary::Qualifier;
 
 impl Extractor<'_> {
     /// The type that `head` gives its name, or for a function, its result.
@@ -34,15 +34,15 @@ impl Extractor<'_> {
     pub(super) fn derived_type(&mut self, head: &Head, base: ExprId) -> ExprId {
         let mut ty = base;
         if self.is_cpp && head.words.contains(Words::CONST) {
-            ty = self.qualified(name!("const"), ty);
+            ty = self.qualified(Qualifier::Const, ty);
         }
         for _ in 0..head.pointers {
             ty = self.out.add(Expr::Pointer(ty));
         }
         ty = match head.reference {
             Reference::None => ty,
-            Reference::Lvalue => self.qualified(name!("&"), ty),
-            Reference::Rvalue => self.qualified(name!("&&"), ty),
+            Reference::Lvalue => self.qualified(Qualifier::Reference, ty),
+            Reference::Rvalue => self.qualified(Qualifier::RvalueReference, ty),
         };
         if head.is_indirect {
             let function = self.function_type(ty);
@@ -59,8 +59,8 @@ impl Extractor<'_> {
         self.out.add(Expr::Signature { parameters: Default::default(), result })
     }
 
-    pub(super) fn qualified(&mut self, name: Name, value: ExprId) -> ExprId {
-        if value.is_known() { self.out.add(Expr::Labelled { name, value }) } else { value }
+    pub(super) fn qualified(&mut self, qualifier: Qualifier, value: ExprId) -> ExprId {
+        if value.is_known() { self.out.labelled(qualifier, value) } else { value }
     }
 
     /// The type, with no name, that starts at `at`.

@@ -2,9 +2,9 @@
 
 use super::is_cpp;
 use super::overloads::declared_constructors;
-use super::types::{self, has_label, is_builtin, is_const, is_foreign};
+use super::types::{self, has_qualifier, is_builtin, is_const, is_foreign};
 use crate::facts::{Expr, Passing};
-use crate::lang::c::{CONSTRAINED, CONVERSION, ENUM, EXPLICIT, FRIEND};
+use crate::lang::c::vocabulary::{Attribute, Qualifier};
 use crate::name;
 use crate::semantics::{Argument, Evaluator, Fit, Type};
 
@@ -21,7 +21,7 @@ pub fn fit(evaluator: &mut Evaluator<'_>, argument: &Argument, to: &Type) -> Fit
     if matches!(to.bare(), Type::Parameter(_))
         && (is_comparison || !is_open(from) && !matches!(from, Type::Parameter(_)))
     {
-        let changes = has_label(to, name!("&")) && !is_const(to);
+        let changes = has_qualifier(to, Qualifier::Reference) && !is_const(to);
         return Fit::when(!(changes && is_comparison && is_const(&argument.ty)));
     }
     if is_open(from) || is_open(to.bare()) || matches!(from, Type::Parameter(_)) {
@@ -30,33 +30,35 @@ pub fn fit(evaluator: &mut Evaluator<'_>, argument: &Argument, to: &Type) -> Fit
     let direct = standard_fit(evaluator, from, to.bare());
     let binds_directly = direct != Fit::No && (direct == Fit::YES || from.symbol().is_some());
     let is_temporary = is_temporary(evaluator, argument);
-    if has_label(to, name!("&")) && !is_const(to) {
+    if has_qualifier(to, Qualifier::Reference) && !is_const(to) {
         return if binds_directly && !is_const(&argument.ty) && !is_temporary {
             direct
         } else {
             Fit::No
         };
     }
-    if has_label(to, name!("&&")) && binds_directly && !is_temporary {
+    if has_qualifier(to, Qualifier::RvalueReference) && binds_directly && !is_temporary {
         return Fit::No;
     }
     match direct {
-        Fit::No if argument.label != name!("converted") => user_fit(evaluator, argument, to.bare()),
+        Fit::No if argument.label != Some(Qualifier::Converted.into()) => {
+            user_fit(evaluator, argument, to.bare())
+        }
         fit => fit,
     }
 }
 
 pub fn is_temporary(evaluator: &Evaluator<'_>, argument: &Argument) -> bool {
-    let is_named = has_label(&argument.ty, name!("&")) || is_const(&argument.ty);
+    let is_named = has_qualifier(&argument.ty, Qualifier::Reference) || is_const(&argument.ty);
     match evaluator.program.facts(argument.source).expr(argument.expr) {
-        Expr::Unknown => has_label(&argument.ty, name!("&&")),
+        Expr::Unknown => has_qualifier(&argument.ty, Qualifier::RvalueReference),
         Expr::Call { .. }
         | Expr::Instance(_)
         | Expr::Pointer(_)
-        | Expr::Special { .. }
+        | Expr::Operation { .. }
         | Expr::Closure { .. } => {
             !is_named
-                || matches!(&argument.ty, Type::Labelled(label, inner) if *label == name!("&&") && !is_const(inner))
+                || matches!(&argument.ty, Type::Labelled(label, inner) if *label == Qualifier::RvalueReference.into() && !is_const(inner))
         }
         _ => false,
     }
@@ -66,8 +68,9 @@ pub fn is_temporary(evaluator: &Evaluator<'_>, argument: &Argument) -> bool {
 fn standard_fit(evaluator: &mut Evaluator<'_>, from: &Type, to: &Type) -> Fit {
     let program = evaluator.program;
 
-    let is_plain_enum =
-        from.symbol().is_some_and(|it| program.decl(it).is(ENUM) && !program.decl(it).is(EXPLICIT));
+    let is_plain_enum = from.symbol().is_some_and(|it| {
+        program.decl(it).has(Attribute::Enum) && !program.decl(it).has(Attribute::Explicit)
+    });
     let is_zero = is_builtin(from, name!("0"));
     match (from, to, types::rank(from), types::rank(to)) {
         _ if from == to => Fit::YES,
@@ -146,25 +149,32 @@ fn class_fit(evaluator: &mut Evaluator<'_>, from: &Type, to: &Type) -> Fit {
 fn user_fit(evaluator: &mut Evaluator<'_>, argument: &Argument, to: &Type) -> Fit {
     let program = evaluator.program;
     // One such conversion may not follow another.
-    let converted = Argument { label: name!("converted"), ..argument.clone() };
+    let converted = Argument { label: Some(Qualifier::Converted.into()), ..argument.clone() };
     let mut best = Fit::No;
     if to.symbol().is_some_and(|it| is_cpp(program, it.source)) {
         for constructor in declared_constructors(evaluator, to) {
             let (decl, parameters) =
                 (program.decl(constructor.symbol), evaluator.parameters(constructor.symbol));
             if let [first, rest @ ..] = &parameters[..]
-                && !decl.is(EXPLICIT)
+                && !decl.has(Attribute::Explicit)
                 && rest.iter().all(|it| it.passing != Passing::Required)
             {
                 let asked = evaluator.substitute(&first.ty, &constructor.bindings);
                 let fit = evaluator.fit(&converted, &asked);
-                best = best.min(if decl.is(CONSTRAINED) { fit.max(Fit::Unsure) } else { fit });
+                best = best.min(if decl.has(Attribute::Constrained) {
+                    fit.max(Fit::Unsure)
+                } else {
+                    fit
+                });
             }
         }
     }
     for class in evaluator.ancestors(&argument.ty).iter().filter_map(Type::symbol) {
-        let converts =
-            |&it: &_| program.decl(it).is(CONVERSION) && !program.decl(it).is(EXPLICIT | FRIEND);
+        let converts = |&it: &_| {
+            program.decl(it).has(Attribute::Conversion)
+                && !program.decl(it).has(Attribute::Explicit)
+                && !program.decl(it).has(Attribute::Friend)
+        };
         for operator in program.children(class).filter(converts) {
             let ty = evaluator.declared_result(operator);
             best = best.min(evaluator.fit(&Argument { ty, ..converted.clone() }, to));

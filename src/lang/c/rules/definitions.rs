@@ -3,7 +3,7 @@
 use super::lookup::keep_nearest;
 use super::{CRules, is_cpp, is_in_class, namesakes, prefer, types};
 use crate::facts::{DeclId, DeclKind, Flags};
-use crate::lang::c::{CONST, SPECIALIZATION, UNNAMEABLE};
+use crate::lang::c::vocabulary::Attribute;
 use crate::semantics::{Evaluator, Head, Member, Purpose, SourceId, Symbol, Type};
 
 impl CRules {
@@ -45,7 +45,9 @@ impl CRules {
         let (decl, parent) = (program.decl(forward), program.parent(forward));
         let has_body = |it: &Symbol| {
             let other = program.decl(*it);
-            other.kind == decl.kind && !other.is(Flags::FORWARD | Flags::MACRO | UNNAMEABLE)
+            other.kind == decl.kind
+                && !other.is(Flags::FORWARD | Flags::MACRO)
+                && !other.has(Attribute::Unnameable)
         };
         if is_in_class(program, forward) {
             let apart =
@@ -97,12 +99,14 @@ fn keep_same_signature(evaluator: &mut Evaluator<'_>, forward: Symbol, found: &m
     found.retain(|&it| {
         let other = program.decl(it);
         !is_cpp(program, it.source)
-            || other.is(CONST) == decl.is(CONST)
+            || other.has(Attribute::Const) == decl.has(Attribute::Const)
                 && (generics(it) == generics(forward)
-                    || other.is(SPECIALIZATION) && other.label == decl.label)
+                    || other.has(Attribute::Specialization) && other.label == decl.label)
                 && evaluator.parameters(it).len() == count
     });
-    prefer(found, |&it| program.decl(it).is(SPECIALIZATION) == decl.is(SPECIALIZATION));
+    prefer(found, |&it| {
+        program.decl(it).has(Attribute::Specialization) == decl.has(Attribute::Specialization)
+    });
     if !prefer(found, |&it| program.decl(it).label == decl.label) {
         found.retain(|&it| {
             !is_cpp(program, it.source) || takes_the_same(evaluator, &forward.into(), &it.into())
@@ -136,7 +140,7 @@ pub fn overrides(evaluator: &mut Evaluator<'_>, method: Symbol, base: &Member) -
             && (it == base.symbol || program.parent(it) != program.parent(base.symbol))
     });
     is_virtual
-        && own.is(CONST) == inherited.is(CONST)
+        && own.has(Attribute::Const) == inherited.has(Attribute::Const)
         && (own.label == inherited.label || takes_the_same(evaluator, &method.into(), base))
 }
 

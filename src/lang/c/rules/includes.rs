@@ -13,7 +13,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::namesakes::in_folders_around;
 use super::platforms;
 use crate::facts::Name;
-use crate::lang::c::{INCLUDE, is_header};
+use crate::lang::c::is_header;
+use crate::lang::c::vocabulary::Note;
 use crate::lang::conventions::{C, Place, Role};
 use crate::lang::file_name;
 use crate::semantics::{
@@ -57,7 +58,7 @@ impl Includes {
             let architecture = platforms::architecture_of(finder.relative(source.path));
             source
                 .outline
-                .noted(INCLUDE)
+                .noted(Note::Include)
                 .filter_map(|it| finder.find(source.path, architecture, it.as_str()))
                 .collect()
         };

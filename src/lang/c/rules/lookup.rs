@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::includes::shared_folders;
 use super::{CRules, is_cpp, is_in_class, prefer, types};
 use crate::facts::{DeclId, DeclKind, Expr, Flags, Name, Namespace};
-use crate::lang::c::{CONST, ENUM, FRIEND, SPECIALIZATION};
+use crate::lang::c::vocabulary::Attribute;
 use crate::name;
 use crate::semantics::{
     Call, Dependency, Evaluator, GlobOwner, Head, Member, ModuleId, NameRef, Program, Rules,
@@ -37,7 +37,7 @@ impl CRules {
                     )
                 }
                 _ => {
-                    is_const |= decl.is(CONST);
+                    is_const |= decl.has(Attribute::Const);
                     evaluator.in_one_scope(scope, name_ref)
                 }
             };
@@ -180,7 +180,7 @@ impl CRules {
             (Type::Functions(first), Type::Functions(more)) => Type::Functions(
                 first.iter().chain(more.iter().filter(|it| !first.contains(it))).cloned().collect(),
             ),
-            (Type::External(..), _) => next,
+            _ if matches!(kept.clone().into_value(), Type::External(..)) => next,
             _ => kept,
         })
     }
@@ -207,7 +207,7 @@ impl CRules {
             {
                 return Some(Type::Projection(owner.clone().into(), name_ref.name).meta());
             }
-            Type::Named(symbol, _) if is_type && program.decl(*symbol).is(ENUM) => {
+            Type::Named(symbol, _) if is_type && program.decl(*symbol).has(Attribute::Enum) => {
                 Some(owner.clone())
             }
             Type::Named(..) => self.class_member(evaluator, receiver, name_ref),
@@ -283,7 +283,7 @@ impl CRules {
             };
             for class in evaluator.ancestors(ty).iter().filter_map(Type::symbol) {
                 let mut functions = evaluator.shortlist(program.children_named(class, name));
-                functions.retain(|&mut it| program.decl(it).is(FRIEND));
+                functions.retain(|&mut it| program.decl(it).has(Attribute::Friend));
                 let module = program.module_around(class);
                 if modules.insert(module) {
                     let shared = self.namesakes(evaluator, module, name_ref).into_iter();
@@ -360,10 +360,13 @@ impl CRules {
                 .extended(program.parent(it.symbol))
                 .is_some_and(|head| matches!(head, Head::Declared(_)))
         };
-        prefer(found, |it| decl(it).kind != DeclKind::Type || !decl(it).is(SPECIALIZATION));
+        prefer(found, |it| {
+            decl(it).kind != DeclKind::Type || !decl(it).has(Attribute::Specialization)
+        });
         prefer(found, |it| !program.is_library(it.symbol));
         prefer(found, |it| {
-            !is_apart(it) || decl(it).is(SPECIALIZATION) && decl(it).kind == DeclKind::Function
+            !is_apart(it)
+                || decl(it).has(Attribute::Specialization) && decl(it).kind == DeclKind::Function
         });
         if found.iter().all(|it| it.symbol.source == found[0].symbol.source) {
             return;

@@ -16,8 +16,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::includes::Includes;
-use super::{FRIEND, UNNAMEABLE};
-use crate::facts::{DeclKind, ExprId, Flags, Name, Namespace};
+use crate::facts::{Code, DeclKind, ExprId, Flags, Name, Namespace};
+use crate::lang::c::vocabulary::Attribute;
 use crate::lang::conventions::{C, Place, Role};
 use crate::semantics::{
     Argument, Call, CallSignature, Description, Evaluator, Fit, LanguageOptions, Layout, Member,
@@ -94,7 +94,13 @@ impl Rules for CRules {
         let decl = program.decl(symbol);
         let is_of_kind = match (decl.kind, name_ref.namespace) {
             (DeclKind::Import | DeclKind::Glob, _) => true,
-            (DeclKind::Function, _) if decl.is(Flags::CONSTRUCTOR | FRIEND | UNNAMEABLE) => false,
+            (DeclKind::Function, _)
+                if decl.is(Flags::CONSTRUCTOR)
+                    || decl.has(Attribute::Friend)
+                    || decl.has(Attribute::Unnameable) =>
+            {
+                false
+            }
             (DeclKind::Function, Namespace::Value) => !decl.is(Flags::MACRO),
             (DeclKind::Function | DeclKind::Variable, namespace) => namespace != Namespace::Type,
             (DeclKind::Type | DeclKind::Alias, Namespace::Callable) => {
@@ -109,14 +115,15 @@ impl Rules for CRules {
         self.keep_meant(evaluator.program, source, found);
     }
 
-    fn special(
+    fn operation(
         &self,
         evaluator: &mut Evaluator<'_>,
         source: SourceId,
-        operation: Name,
+        code: Code,
         operands: &[ExprId],
     ) -> Type {
-        operators::special(evaluator, source, operation, operands)
+        code.decode()
+            .map_or(Type::Unknown, |it| operators::evaluate(evaluator, source, it, operands))
     }
 
     fn apply(

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::CRules;
 use crate::facts::{DeclKind, Flags, Name};
-use crate::lang::c::SPECIALIZATION;
+use crate::lang::c::vocabulary::Attribute;
 use crate::semantics::{
     CycleRank, Evaluator, MAX_UNINDEXED, MAX_WEIGHED, Memo, ModuleId, NameRef, Program, Purpose,
     Rules, Shortlist, SourceId, Subject, Symbol,
@@ -26,7 +26,7 @@ fn sorted(evaluator: &mut Evaluator<'_>, all: &[Symbol]) -> Arc<Sorted> {
     static SORTED: Memo<Arc<Sorted>> = Memo::new(CycleRank::Aggregate);
     let program = evaluator.program;
     let is_general = |&it: &Symbol| {
-        program.decl(it).kind != DeclKind::Type || !program.decl(it).is(SPECIALIZATION)
+        program.decl(it).kind != DeclKind::Type || !program.decl(it).has(Attribute::Specialization)
     };
     let sort = |_: &mut Evaluator<'_>| {
         let all = || all.iter().copied();

@@ -2,27 +2,27 @@
 
 use super::types;
 use crate::facts::{DeclId, Expr, ExprId, Name, Namespace};
-use crate::lang::c::CONST;
+use crate::lang::c::vocabulary::{Attribute, Operation};
 use crate::name;
 use crate::semantics::{Call, Evaluator, NameRef, SourceId, Type};
 
-pub fn special(
+pub fn evaluate(
     evaluator: &mut Evaluator<'_>,
     source: SourceId,
-    operation: Name,
+    operation: Operation,
     operands: &[ExprId],
 ) -> Type {
     let first = evaluator.value_or_slot(source, operands[0]);
-    match (operation.as_str(), first.bare()) {
-        ("copy", _) if matches!(first, Type::Slot(..)) => first,
-        ("copy", bare) if types::is_builtin(bare, name!("0")) => types::number(types::INT),
-        ("copy", bare) => bare.clone(),
-        ("each", Type::Array(_)) => evaluator.element(&first),
-        ("each", _) => {
+    match (operation, first.bare()) {
+        (Operation::Copy, _) if matches!(first, Type::Slot(..)) => first,
+        (Operation::Copy, bare) if types::is_builtin(bare, name!("0")) => types::number(types::INT),
+        (Operation::Copy, bare) => bare.clone(),
+        (Operation::Each, Type::Array(_)) => evaluator.element(&first),
+        (Operation::Each, _) => {
             let iterator = result_of(evaluator, &first, name!("begin")).unwrap_or_default();
             pointee(evaluator, &iterator).unwrap_or_else(|| evaluator.element(&iterator))
         }
-        (_, left) => {
+        (Operation::Arithmetic, left) => {
             let right = evaluator.value(source, operands[1]);
             evaluator
                 .value(source, operands[2])
@@ -61,8 +61,9 @@ fn result_of(evaluator: &mut Evaluator<'_>, object: &Type, name: Name) -> Option
         NameRef::at(object.symbol()?.source.symbol(DeclId::FILE), name, Namespace::Callable);
     let Type::Functions(methods) = evaluator.member(object, name_ref)? else { return None };
     let nullary = methods.iter().filter(|it| evaluator.parameters(it.symbol).is_empty());
-    let method =
-        nullary.min_by_key(|it| program.decl(it.symbol).is(CONST) != types::is_const(object))?;
+    let method = nullary.min_by_key(|it| {
+        program.decl(it.symbol).has(Attribute::Const) != types::is_const(object)
+    })?;
     Some(evaluator.signature_of_function(method).result.clone())
 }
 

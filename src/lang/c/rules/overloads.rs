@@ -3,8 +3,8 @@
 use super::conversions::is_temporary;
 use super::prefer;
 use super::types::{self, is_const, is_reference};
-use crate::facts::{DeclKind, Expr, Flags, Name};
-use crate::lang::c::{CONST, CONSTRAINED, SPECIALIZATION};
+use crate::facts::{DeclKind, Expr, Flags};
+use crate::lang::c::vocabulary::Attribute;
 use crate::semantics::{Argument, Call, Evaluator, Fit, Member, Selection, Type};
 
 pub fn select(evaluator: &mut Evaluator<'_>, call: Call, mut found: Vec<Member>) -> Selection {
@@ -15,19 +15,19 @@ pub fn select(evaluator: &mut Evaluator<'_>, call: Call, mut found: Vec<Member>)
         return Selection { functions: found, is_doubtful: is_unsettled, is_overloaded: false };
     }
     let specializations: Vec<Member> =
-        found.iter().filter(|it| decl(it).is(SPECIALIZATION)).cloned().collect();
-    prefer(&mut found, |it| !decl(it).is(SPECIALIZATION));
+        found.iter().filter(|it| decl(it).has(Attribute::Specialization)).cloned().collect();
+    prefer(&mut found, |it| !decl(it).has(Attribute::Specialization));
     keep_for_template_arguments(evaluator, call, &mut found);
     keep_for_object(evaluator, call, &mut found);
 
     let mut selection = evaluator.select_overload(call, &found);
     let Some(best) = selection.functions.first().cloned() else { return selection };
     let arguments = evaluator.arguments(call);
-    found.retain(|it| decl(it).is(CONST) == decl(&best).is(CONST));
+    found.retain(|it| decl(it).has(Attribute::Const) == decl(&best).has(Attribute::Const));
     selection.functions.retain(|it| found.contains(it));
     found.retain(|it| !selection.functions.contains(it));
     selection.is_doubtful |= is_unsettled;
-    if decl(&best).is(CONSTRAINED) {
+    if decl(&best).has(Attribute::Constrained) {
         let is_rival = |it: &&Member| decl(it).is(Flags::FORWARD) == decl(&best).is(Flags::FORWARD);
         let rivals: Vec<Member> = found.iter().filter(is_rival).cloned().collect();
         selection.is_doubtful |= evaluator.best_overload(&arguments, &rivals).is_some();
@@ -74,16 +74,18 @@ fn keep_for_object(evaluator: &mut Evaluator<'_>, call: Call, found: &mut Vec<Me
     let ty = found[0].bindings.this.clone();
     let is_on_const = is_const(&ty);
     let is_on_temporary = match program.facts(call.source).expr(evaluator.call_parts(call).0) {
-        Expr::Member { base, .. } => is_temporary(
-            evaluator,
-            &Argument { source: call.source, expr: base, label: Name::EMPTY, ty },
-        ),
+        Expr::Member { base, .. } => {
+            is_temporary(evaluator, &Argument { source: call.source, expr: base, label: None, ty })
+        }
         _ => false,
     };
     let is_for_temporaries = |it: &Member| decl(it).label.as_str().rsplit(' ').next() == Some("&&");
     prefer(found, |it| is_on_temporary || !is_for_temporaries(it));
-    prefer(found, |it| !is_on_const || decl(it).is(CONST | Flags::STATIC));
-    found.sort_by_key(|it| (decl(it).is(CONST) != is_on_const, !is_for_temporaries(it)));
+    prefer(found, |it| {
+        !is_on_const || decl(it).has(Attribute::Const) || decl(it).is(Flags::STATIC)
+    });
+    found
+        .sort_by_key(|it| (decl(it).has(Attribute::Const) != is_on_const, !is_for_temporaries(it)));
 }
 
 /// Whether `special` is the specialization of `template` that a call with `arguments` runs.
@@ -108,7 +110,7 @@ fn is_deducible(evaluator: &mut Evaluator<'_>, function: &Member) -> bool {
     let program = evaluator.program;
     let Some(first) = program.generics(function.symbol).next() else { return true };
     program.decl(first).ty.is_known()
-        || program.decl(function.symbol).is(CONSTRAINED)
+        || program.decl(function.symbol).has(Attribute::Constrained)
         || !evaluator.parameters(function.symbol).is_empty()
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::facts::{DeclKind, Name};
-use crate::lang::c::SPECIALIZATION;
+use crate::lang::c::vocabulary::{Attribute, Qualifier};
 use crate::name;
 use crate::semantics::{
     CycleRank, Evaluator, MAX_UNINDEXED, Member, Memo, Program, Subject, Symbol, Type,
@@ -63,24 +63,26 @@ pub fn is_foreign(ty: &Type) -> bool {
     matches!(ty, Type::External(..)) && !is_primitive(ty)
 }
 
-pub fn has_label(ty: &Type, label: Name) -> bool {
+pub fn has_qualifier(ty: &Type, qualifier: Qualifier) -> bool {
     match ty {
-        Type::Labelled(name, inner) => *name == label || has_label(inner, label),
+        Type::Labelled(label, inner) => {
+            *label == qualifier.into() || has_qualifier(inner, qualifier)
+        }
         _ => false,
     }
 }
 
 pub fn is_const(ty: &Type) -> bool {
-    has_label(ty, name!("const"))
+    has_qualifier(ty, Qualifier::Const)
 }
 
 pub fn is_reference(ty: &Type) -> bool {
-    has_label(ty, name!("&")) || has_label(ty, name!("&&"))
+    has_qualifier(ty, Qualifier::Reference) || has_qualifier(ty, Qualifier::RvalueReference)
 }
 
 pub fn const_if(holds: bool, ty: Type) -> Type {
     if holds && ty.is_known() && !is_const(&ty) {
-        Type::Labelled(name!("const"), ty.into())
+        Type::Labelled(Qualifier::Const.into(), ty.into())
     } else {
         ty
     }
@@ -99,9 +101,12 @@ pub fn as_member_of(program: &Program<'_>, found: Type, object: &Type, class: &T
             }
             _ => found,
         },
+        (&Type::Variable(field, _), _) => {
+            as_member_of(program, found.into_value(), object, class).found_in(Some(field))
+        }
         (Type::Slot(..), _) => found,
         _ => {
-            let is_own = !is_reference(&found) && !has_label(&found, name!("mutable"));
+            let is_own = !is_reference(&found) && !has_qualifier(&found, Qualifier::Mutable);
             const_if(is_const(object) && is_own, found)
         }
     }
@@ -115,14 +120,14 @@ pub fn wrapped_function(program: &Program<'_>, ty: &Type) -> Option<Type> {
 
 /// Whether two parameters' types could be one. The `const` of a copy is no part of it.
 pub fn may_be_one_parameter(evaluator: &Evaluator<'_>, a: &Type, b: &Type) -> bool {
-    let has_same_label = |label| has_label(a, label) == has_label(b, label);
+    let has_same = |it| has_qualifier(a, it) == has_qualifier(b, it);
 
     if !a.is_known() || !b.is_known() {
         return true;
     }
-    let are_passed_alike = has_same_label(name!("&"))
-        && has_same_label(name!("&&"))
-        && (!is_reference(a) || has_same_label(name!("const")));
+    let are_passed_alike = has_same(Qualifier::Reference)
+        && has_same(Qualifier::RvalueReference)
+        && (!is_reference(a) || has_same(Qualifier::Const));
     are_passed_alike
         && match (a.bare(), b.bare()) {
             (Type::Pointer(a) | Type::Array(a), Type::Pointer(b) | Type::Array(b)) => {
@@ -135,7 +140,7 @@ pub fn may_be_one_parameter(evaluator: &Evaluator<'_>, a: &Type, b: &Type) -> bo
 /// The template arguments that a specialization is for.
 pub fn pattern(evaluator: &mut Evaluator<'_>, specialization: Symbol) -> Option<Type> {
     let program = evaluator.program;
-    program.decl(specialization).is(SPECIALIZATION).then_some(())?;
+    program.decl(specialization).has(Attribute::Specialization).then_some(())?;
     let holder =
         program.children(specialization).find(|&it| program.decl(it).kind == DeclKind::Block)?;
     Some(evaluator.written_type(holder.source, program.decl(holder).ty))
@@ -157,9 +162,9 @@ pub fn specialized(evaluator: &mut Evaluator<'_>, applied: Type) -> Type {
     let in_scope = Vec::from_iter(program.children_named(parent, decl.name));
     let mut namesakes = templates_for(evaluator, in_namespace, arguments);
     namesakes.extend(templates_for(evaluator, &in_scope, arguments));
-    let general = || namesakes.iter().find(|&&it| !program.decl(it).is(SPECIALIZATION));
+    let general = || namesakes.iter().find(|&&it| !program.decl(it).has(Attribute::Specialization));
     let chosen = match namesakes.iter().find(|&&it| is_for(evaluator, it, arguments)) {
-        None if !decl.is(SPECIALIZATION) => return applied,
+        None if !decl.has(Attribute::Specialization) => return applied,
         // The tree may specialize a template that lies outside it.
         None if program.generics(*named).next().is_none() => general(),
         None => general().or(Some(named)),

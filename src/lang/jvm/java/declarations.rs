@@ -6,8 +6,9 @@ use super::types::{is_annotation, push_erased, simple_name};
 use super::{Class, Extractor, Results};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, SiteKind};
 use crate::lang::conventions::{JVM, Place, Role};
+use crate::lang::jvm::conventions;
 use crate::lang::jvm::names::{self, Imported};
-use crate::lang::jvm::{FUNCTIONAL, conventions};
+use crate::lang::jvm::vocabulary::Attribute;
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -91,7 +92,8 @@ impl Extractor<'_> {
         let outside = self.types.mark();
         let is_interface =
             matches!(node.kind(), "interface_declaration" | "annotation_type_declaration");
-        flags.set(Flags::INTERFACE | FUNCTIONAL, is_interface);
+        flags.set(Flags::INTERFACE, is_interface);
+        self.out.attribute(decl, Attribute::Functional, is_interface);
         self.out.decl(decl).flags = flags;
         self.type_parameters(decl, node);
 

@@ -5,6 +5,7 @@ use std::mem;
 use super::Extractor;
 use super::types::simple_name;
 use crate::facts::{Expr, ExprId, Name, Namespace, Passing, SiteKind};
+use crate::lang::jvm::vocabulary::Operation;
 use crate::lang::jvm::{names, reflection};
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -52,7 +53,7 @@ impl Extractor<'_> {
             "binary_expression" => self.binary(node),
             "unary_expression" => match self.operand(node, "operand") {
                 _ if node.has("!") => self.out.literal(name!("boolean")),
-                operand => self.out.special(name!("arithmetic"), &[operand]),
+                operand => self.out.operation(Operation::Arithmetic, &[operand]),
             },
             "ternary_expression" => {
                 self.operand(node, "condition");
@@ -185,15 +186,15 @@ impl Extractor<'_> {
             // Whatever is handed a class may instantiate it.
             if let Some(class) = argument.first().filter(|_| argument.kind() == "class_literal") {
                 let ty = self.ty(class);
-                self.refer_to(name!("constructors"), ty, class.start());
+                self.refer_to(Operation::Constructors, ty, class.start());
             }
             self.expression(argument)
         });
         arguments.collect()
     }
 
-    fn refer_to(&mut self, operation: Name, operand: ExprId, at: usize) -> ExprId {
-        let functions = self.out.special(operation, &[operand]);
+    fn refer_to(&mut self, operation: Operation, operand: ExprId, at: usize) -> ExprId {
+        let functions = self.out.operation(operation, &[operand]);
         self.out.site(SiteKind::Reference, functions, at);
         functions
     }
@@ -228,10 +229,10 @@ impl Extractor<'_> {
         };
         let base = self.expression(owner);
         if name.kind() == "new" {
-            return self.refer_to(name!("constructors"), base, name.start());
+            return self.refer_to(Operation::Constructors, base, name.start());
         }
         let method = self.types.member(self.out, base, name.name(), Namespace::Callable);
-        self.refer_to(name!("methods"), method, name.start())
+        self.refer_to(Operation::Methods, method, name.start())
     }
 
     fn lambda(&mut self, node: Node<'_>) -> ExprId {
@@ -271,9 +272,9 @@ impl Extractor<'_> {
         match node.field("operator").map_or("", Node::kind) {
             "+" if operands.contains(&string) => string,
             "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" => {
-                self.out.special(name!("arithmetic"), &operands)
+                self.out.operation(Operation::Arithmetic, &operands)
             }
-            "<<" | ">>" | ">>>" => self.out.special(name!("arithmetic"), &operands[..1]),
+            "<<" | ">>" | ">>>" => self.out.operation(Operation::Arithmetic, &operands[..1]),
             _ => self.out.literal(name!("boolean")),
         }
     }

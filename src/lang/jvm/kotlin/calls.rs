@@ -3,7 +3,8 @@
 use super::control::variables;
 use super::types::receiver_type;
 use super::{Extractor, name_of};
-use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace, RECEIVER_INDEX, SiteKind, label};
+use crate::facts::{DeclKind, Expr, ExprId, Label, Name, Namespace, RECEIVER_INDEX, SiteKind};
+use crate::lang::jvm::vocabulary::Operation;
 use crate::lang::jvm::{names, reflection};
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -71,10 +72,10 @@ impl Extractor<'_> {
             let own_label = trailing.child("label").map(|it| it.text().trim_end_matches('@'));
             let literal = trailing.child("lambda_literal").unwrap_or(trailing);
             let value = self.lambda(literal, own_label.map_or(called, Name::new));
-            arguments.push(self.out.add(Expr::Labelled { name: label::trailing(), value }));
+            arguments.push(self.out.labelled(Label::Trailing, value));
         }
         let call = names::call(self.out, callee, &arguments, name.start());
-        let invoke = self.out.special(name!("invoke"), &[call]);
+        let invoke = self.out.operation(Operation::Invoke, &[call]);
         self.out.site(SiteKind::Reference, invoke, name.start());
         call
     }
@@ -105,7 +106,7 @@ impl Extractor<'_> {
                 !has_receiver || matches!(first, Some(Expr::Labelled { .. }))
             }
             Expr::Closure { .. } => !has_receiver,
-            Expr::Special { operation, .. } => !has_receiver && operation == name!("functions"),
+            Expr::Operation { code, .. } => !has_receiver && code.is(Operation::Functions),
             _ => false,
         }
     }
@@ -121,12 +122,12 @@ impl Extractor<'_> {
         };
         let is_spread = written.kind() == "spread_expression";
         let value = self.optional(if is_spread { written.first() } else { Some(written) });
-        let name = match node.first().filter(|_| node.has("=")) {
-            _ if is_spread || node.has("*") => label::spread(),
-            Some(name) => name_of(name),
+        let label = match node.first().filter(|_| node.has("=")) {
+            _ if is_spread || node.has("*") => Label::Spread,
+            Some(name) => Label::Name(name_of(name)),
             None => return value,
         };
-        self.out.add(Expr::Labelled { name, value })
+        self.out.labelled(label, value)
     }
 
     /// The argument of `require` or `check`, which holds from here on.
@@ -207,7 +208,7 @@ impl Extractor<'_> {
             let given = self.out.closure_parameter(closure, 0);
             let mut it = self.out.instance(given);
             if let Some(outer) = self.out.local(name!("it")) {
-                it = self.out.special(name!("it"), &[closure, it, outer]);
+                it = self.out.operation(Operation::It, &[closure, it, outer]);
             }
             self.out.bind(name!("it"), it);
         }

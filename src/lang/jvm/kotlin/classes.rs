@@ -3,7 +3,8 @@
 use super::types::{after, simple_name};
 use super::{Class, Extractor, name_of};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, SiteKind};
-use crate::lang::jvm::{COMPANION, FUNCTIONAL, OBJECT, names};
+use crate::lang::jvm::names;
+use crate::lang::jvm::vocabulary::{Attribute, Operation};
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -21,11 +22,12 @@ impl Extractor<'_> {
             names::declare_without_shadowing(self.out, DeclKind::Type, name, start..node.end());
         let mut flags = self.modifiers(node) - Flags::ENTRY;
         flags.set(Flags::INTERFACE, node.has("interface"));
-        flags.set(FUNCTIONAL, node.has("fun"));
-        flags.set(OBJECT, node.has("object"));
-        flags.set(COMPANION, is_companion);
         flags.set(Flags::EXPORTED, flags.contains(Flags::EXPORTED) && !name.is_empty());
         self.out.decl(decl).flags = flags;
+        let is_object = node.has("object");
+        self.out.attribute(decl, Attribute::Functional, node.has("fun"));
+        self.out.attribute(decl, Attribute::Object, is_object);
+        self.out.attribute(decl, Attribute::Companion, is_companion);
         if !name.is_empty() {
             // A local class is found from its function.
             self.types.scope = self.out.scope();
@@ -40,11 +42,11 @@ impl Extractor<'_> {
         }
         self.out.add_bases(decl, &bases);
         // The arguments of an object's superclass do not see its own members.
-        if flags.contains(OBJECT) {
+        if is_object {
             self.initialise_supertypes(node, &bases);
         }
         self.inside(decl, |this| {
-            if !flags.contains(OBJECT) {
+            if !is_object {
                 this.primary_constructor(node, &bases);
             }
             if has_modifier(node, "enum") {
@@ -179,7 +181,7 @@ impl Extractor<'_> {
             let own = self.out.add(Expr::Declared(class));
             let callee = match delegation.has("this") {
                 true => own,
-                false => self.out.special(name!("superclass"), &[own]),
+                false => self.out.operation(Operation::Superclass, &[own]),
             };
             let arguments = self.arguments(delegation.child("value_arguments"));
             self.out.call(callee, &arguments, delegation.start());

@@ -3,6 +3,7 @@
 use super::types::after;
 use super::{Extractor, name_of};
 use crate::facts::{Expr, ExprId, Name};
+use crate::lang::jvm::vocabulary::Operation;
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -123,7 +124,7 @@ impl Extractor<'_> {
         let known: Vec<ExprId> = arms.iter().copied().filter(|arm| arm.is_known()).collect();
         match known.len() < 2 || known.iter().any(is_closure) {
             true => self.out.either(&known),
-            false => self.out.special(name!("common"), &known),
+            false => self.out.operation(Operation::Common, &known),
         }
     }
 
@@ -171,7 +172,7 @@ impl Extractor<'_> {
             }
         };
         let better = self.out.instance(ty);
-        Some((key, self.out.special(name!("narrow"), &[value, better])))
+        Some((key, self.out.operation(Operation::Narrow, &[value, better])))
     }
 
     /// The value of a path such as `a.b`, if a smart cast holds for it.

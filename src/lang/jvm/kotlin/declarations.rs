@@ -5,16 +5,17 @@ use std::mem;
 use super::classes::has_modifier;
 use super::types::{after, erased, receiver_type, simple_name};
 use super::{Extractor, name_of};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, label};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing};
 use crate::lang::conventions::{JVM, Place, Role};
+use crate::lang::jvm::conventions;
 use crate::lang::jvm::names::{self, Imported};
-use crate::lang::jvm::{FACADE, KOTLIN, OBJECT, OPERATOR, conventions};
+use crate::lang::jvm::vocabulary::Attribute;
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {
     pub(super) fn source_file(&mut self, root: Node<'_>) {
-        self.out.flag(DeclId::FILE, KOTLIN, true);
+        self.out.attribute(DeclId::FILE, Attribute::Kotlin, true);
         self.out.flag(DeclId::FILE, Flags::TEST, JVM.has(Place::File, Role::Test, self.file.path));
         root.children().for_each(|node| self.member(node));
         self.facade(root);
@@ -33,7 +34,7 @@ impl Extractor<'_> {
             Name::new(&format!("{initial}{}Kt", stem.as_str()))
         });
         let facade = self.out.declare(DeclKind::Type, name, 0..0);
-        self.out.flag(facade, FACADE, true);
+        self.out.attribute(facade, Attribute::Facade, true);
     }
 
     /// Anything in a file or the body of a class.
@@ -108,7 +109,7 @@ impl Extractor<'_> {
                 "abstract" => flags |= Flags::ABSTRACT,
                 "override" => flags |= Flags::OVERRIDE,
                 // Not every convention that runs an operator gives an edge.
-                "operator" => flags |= OPERATOR | Flags::HOOK,
+                "operator" => flags |= Flags::HOOK,
                 "actual" => flags |= Flags::HOOK,
                 _ => {
                     let ty = modifier.descendants().find(|it| it.kind() == "user_type");
@@ -141,7 +142,7 @@ impl Extractor<'_> {
         let is_static = self
             .out
             .enclosing(&[DeclKind::Type, DeclKind::Function])
-            .is_none_or(|it| self.out.facts().decl(it).is(OBJECT));
+            .is_none_or(|it| self.out.facts().decl(it).has(Attribute::Object));
         if name.text() == "main" && is_static {
             flags |= Flags::ENTRY;
         }
@@ -152,6 +153,7 @@ impl Extractor<'_> {
         let function =
             names::declare_without_shadowing(self.out, DeclKind::Function, name_of(name), extent);
         self.out.decl(function).flags = flags;
+        self.out.attribute(function, Attribute::Operator, has_modifier(node, "operator"));
 
         let (types, narrowed) = (self.types.mark(), self.narrowed_paths.len());
         self.type_parameters(function, node);
@@ -192,7 +194,7 @@ impl Extractor<'_> {
             let this = self.out.instance(ty);
             self.open_receiver(ty, receiver.start());
             self.bind_this(name, this, this);
-            parameters.push(self.out.parameter(label::receiver(), ty, Passing::Receiver));
+            parameters.push(self.out.parameter(name!("<this>"), ty, Passing::Receiver));
             labels.push(erased(receiver).to_owned());
         }
         let parts: Vec<Node<'_>> = list.into_iter().flat_map(Node::parts).collect();

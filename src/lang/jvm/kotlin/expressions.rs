@@ -3,6 +3,7 @@
 use super::control::jumps;
 use super::{Extractor, name_of};
 use crate::facts::{Expr, ExprId, Name, Namespace, SiteKind};
+use crate::lang::jvm::vocabulary::Operation;
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -113,7 +114,7 @@ impl Extractor<'_> {
 
     /// Notes that `property` is used, in case it has accessors.
     fn access(&mut self, property: ExprId, name: Node<'_>) -> ExprId {
-        let accessor = self.out.special(name!("accessor"), &[property]);
+        let accessor = self.out.operation(Operation::Getter, &[property]);
         self.out.site(SiteKind::Reference, accessor, name.start());
         property
     }
@@ -129,7 +130,7 @@ impl Extractor<'_> {
         if name.text() == "class" {
             // Whatever is handed a class may instantiate it.
             let class = base.unwrap_or_default();
-            let constructors = self.out.special(name!("constructors"), &[class]);
+            let constructors = self.out.operation(Operation::Constructors, &[class]);
             self.out.site(SiteKind::Reference, constructors, node.start());
             let ty = self.out.builtin(name!("KClass"), &[class]);
             return self.out.instance(ty);
@@ -139,7 +140,7 @@ impl Extractor<'_> {
             Some(base) => self.out.member(base, name_of(name), namespace),
             None => self.out.add(Expr::Name { scope, name: name_of(name), namespace }),
         };
-        let functions = self.out.special(name!("functions"), &[named]);
+        let functions = self.out.operation(Operation::Functions, &[named]);
         self.out.site(SiteKind::Reference, functions, name.start());
         functions
     }
@@ -231,7 +232,7 @@ impl Extractor<'_> {
             self.index(left, Some(value));
         } else {
             let target = self.expression(left);
-            let setter = self.out.special(name!("setter"), &[target]);
+            let setter = self.out.operation(Operation::Setter, &[target]);
             self.out.site(SiteKind::Reference, setter, operator.start());
             if let Expr::Closure { .. } = self.out.facts().expr(value) {
                 let ty = self.out.type_of(target);
@@ -244,7 +245,7 @@ impl Extractor<'_> {
     /// Notes that `value` is put in `target`, in case that is a property of function type.
     pub(super) fn store(&mut self, target: ExprId, value: ExprId, at: usize) {
         match self.out.facts().expr(value) {
-            Expr::Special { operation, .. } if operation == name!("functions") => {
+            Expr::Operation { code, .. } if code.is(Operation::Functions) => {
                 let store = self.out.add(Expr::Store { target, value });
                 self.out.site(SiteKind::Store, store, at);
             }

@@ -4,8 +4,9 @@
 //! that suits the receiver and the arguments does.
 
 use super::properties;
-use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Namespace, Passing};
-use crate::lang::jvm::{COMPANION, OBJECT, members};
+use crate::facts::{DeclId, DeclKind, ExprId, Flags, Namespace, Passing};
+use crate::lang::jvm::members;
+use crate::lang::jvm::vocabulary::Attribute;
 use crate::semantics::{
     Argument, CycleRank, Evaluator, Fit, GlobOwner, Member, Memo, ModuleId, NameRef, Program,
     SourceId, Symbol, Type,
@@ -247,7 +248,7 @@ pub fn receiver_fit(
     let asked = extended(evaluator, member).filter(|_| member.is_bound)?;
     let asked = evaluator.substitute(&asked, &member.bindings);
     let ty = member.bindings.this.clone();
-    Some(evaluator.fit(&Argument { source, expr: ExprId::UNKNOWN, label: Name::EMPTY, ty }, &asked))
+    Some(evaluator.fit(&Argument { source, expr: ExprId::UNKNOWN, label: None, ty }, &asked))
 }
 
 /// The values whose members `scope` puts in reach.
@@ -272,11 +273,13 @@ pub fn implicit_receivers(evaluator: &mut Evaluator<'_>, scope: Symbol) -> Vec<T
 
 /// The value that the name of `class` stands for: an object, or its companion.
 pub fn object_of(program: &Program<'_>, class: Symbol) -> Option<Type> {
-    let object = program.decl(class).is(OBJECT).then(|| Type::Named(class, Default::default()));
+    let object =
+        program.decl(class).has(Attribute::Object).then(|| Type::Named(class, Default::default()));
     object.or_else(|| companion_of(program, class))
 }
 
 fn companion_of(program: &Program<'_>, class: Symbol) -> Option<Type> {
-    let companion = program.children(class).find(|&child| program.decl(child).is(COMPANION))?;
+    let companion =
+        program.children(class).find(|&child| program.decl(child).has(Attribute::Companion))?;
     Some(Type::Named(companion, Default::default()))
 }

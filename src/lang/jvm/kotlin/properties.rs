@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::levels::{self, Search};
 use crate::facts::{DeclKind, Flags, Name, Namespace};
-use crate::lang::jvm::{FACADE, OBJECT, is_kotlin, members};
+use crate::lang::jvm::vocabulary::Attribute;
+use crate::lang::jvm::{is_kotlin, members};
 use crate::name;
 use crate::semantics::{
     CallSignature, CycleRank, Evaluator, Member, Memo, NameRef, Subject, Symbol, Type,
@@ -88,7 +89,7 @@ pub fn find(
 /// The type of a variable, or the result of a getter.
 pub fn type_of(evaluator: &mut Evaluator<'_>, property: Member) -> Type {
     if evaluator.program.decl(property.symbol).kind == DeclKind::Variable {
-        return evaluator.meaning_of(property, Namespace::Value).unwrap_or_default();
+        return evaluator.meaning_of(property, Namespace::Value).unwrap_or_default().into_value();
     }
     let mut bindings = property.bindings.clone();
     for generic in evaluator.program.generics(property.symbol) {
@@ -123,12 +124,14 @@ pub fn seen_from_java(
     let program = evaluator.program;
     let static_class = if let Type::Meta(class) = receiver { class.symbol() } else { None };
     let holder = match static_class {
-        Some(class) if program.decl(class).is(FACADE) => Type::Module(program.module_around(class)),
+        Some(class) if program.decl(class).has(Attribute::Facade) => {
+            Type::Module(program.module_around(class))
+        }
         Some(class) => levels::object_of(program, class)?,
         None => receiver.clone(),
     };
     if name_ref.name == name!("INSTANCE")
-        && static_class.is_some_and(|it| program.decl(it).is(OBJECT))
+        && static_class.is_some_and(|it| program.decl(it).has(Attribute::Object))
     {
         return Some(holder);
     }

@@ -1,10 +1,11 @@
-//! What Kotlin's names, calls and special expressions mean, given the levels that it searches.
+//! What Kotlin's names, calls and operations mean, given the levels that it searches.
 
 use super::levels::{self, Level, Search};
 use super::properties;
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, label};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Label, Namespace};
+use crate::lang::jvm::members;
 use crate::lang::jvm::overloads::is_of_unknown_type;
-use crate::lang::jvm::{OBJECT, OPERATOR, members};
+use crate::lang::jvm::vocabulary::{Attribute, Operation};
 use crate::name;
 use crate::semantics::{Call, Evaluator, Fit, Member, NameRef, Program, SourceId, Type};
 
@@ -15,7 +16,9 @@ pub fn value(
     receiver: Option<&Type>,
 ) -> Option<Type> {
     if let Some(property) = properties::find(evaluator, search, receiver) {
-        return Some(properties::type_of(evaluator, property));
+        let variable = Some(property.symbol)
+            .filter(|&it| evaluator.program.decl(it).kind == DeclKind::Variable);
+        return Some(properties::type_of(evaluator, property).found_in(variable));
     }
     let name_ref = search.name_ref;
     let is_capitalised = name_ref.name.as_str().starts_with(char::is_uppercase);
@@ -27,7 +30,9 @@ pub fn value(
         None => outside_import(evaluator, name_ref),
     };
     Some(match found? {
-        Type::Meta(ty) if ty.symbol().is_some_and(|it| evaluator.program.decl(it).is(OBJECT)) => {
+        Type::Meta(ty)
+            if ty.symbol().is_some_and(|it| evaluator.program.decl(it).has(Attribute::Object)) =>
+        {
             (*ty).clone()
         }
         other => other,
@@ -75,7 +80,8 @@ pub fn callable(
 
 /// `a[i]` on a value of unknown type says nothing for an operator that happens to be in scope.
 fn is_operator_by_chance(program: &Program<'_>, level: &Level) -> bool {
-    level.is_doubtful && level.members.iter().all(|it| program.decl(it.symbol).is(OPERATOR))
+    level.is_doubtful
+        && level.members.iter().all(|it| program.decl(it.symbol).has(Attribute::Operator))
 }
 
 /// The `invoke` operator that a call of the value `callee` runs.
@@ -186,11 +192,11 @@ fn written_receiver(
 pub fn referred(
     evaluator: &mut Evaluator<'_>,
     search: &Search,
-    operation: Name,
+    operation: Operation,
     named: ExprId,
 ) -> Option<Type> {
     let (program, name_ref) = (evaluator.program, search.name_ref);
-    if operation != name!("functions") {
+    if operation != Operation::Functions {
         properties::accessors(evaluator, name_ref).may_run_code().then_some(())?;
         let receiver = written_receiver(evaluator, name_ref.source, named);
         let property = properties::find(evaluator, search, receiver.as_ref())?;
@@ -200,7 +206,7 @@ pub fn referred(
             && !program.is_library(property.symbol);
         (is_written && (is_sure || program.decl(property.symbol).is(Flags::GETTER)))
             .then_some(())?;
-        return match operation == name!("setter") {
+        return match operation == Operation::Setter {
             true => properties::setters(evaluator, &property, name_ref),
             false => members::functions(vec![property]),
         };
@@ -226,8 +232,7 @@ pub fn referred(
 /// How many values a function of the type `ty` takes, its receiver aside.
 pub fn arity(evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<usize> {
     let signature = evaluator.call_signature(ty)?;
-    let is_receiver =
-        |it: &&Type| matches!(it, Type::Labelled(name, _) if *name == label::receiver());
+    let is_receiver = |it: &&Type| matches!(it, Type::Labelled(Label::Receiver, _));
     Some(signature.parameters.iter().filter(|it| !is_receiver(it)).count())
 }
 

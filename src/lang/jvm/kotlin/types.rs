@@ -1,7 +1,7 @@
 //! Kotlin's written types.
 
 use super::{Extractor, name_of};
-use crate::facts::{DeclId, Expr, ExprId, Namespace, label};
+use crate::facts::{DeclId, Expr, ExprId, Label, Namespace};
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -58,7 +58,7 @@ impl Extractor<'_> {
     fn function_type(&mut self, node: Node<'_>) -> ExprId {
         let receiver = receiver_type(node, "function_type_parameters").map(|receiver| {
             let value = self.ty(receiver);
-            self.out.add(Expr::Labelled { name: label::receiver(), value })
+            self.out.labelled(Label::Receiver, value)
         });
         let written = node.child("function_type_parameters").into_iter().flat_map(Node::children);
         let parameters: Vec<ExprId> =

@@ -1,0 +1,30 @@
+//! What the extractor tells the rules that only Go has words for.
+
+use crate::vocabulary;
+
+vocabulary! {
+    pub enum Attribute {
+        /// An import that goes by its package's own name, which we can only guess from its path.
+        UnnamedImport,
+    }
+}
+
+vocabulary! {
+    pub enum Operation {
+        /// The key and the value that `range` yields.
+        Range,
+        /// `<-channel`
+        Receive,
+        /// What `Key:` fills in a composite literal: the literal, then its field of that name.
+        Keyed,
+        /// The C function whose name its operand bears.
+        StaticImport,
+    }
+}
+
+vocabulary! {
+    pub enum Note {
+        /// `local path.name`
+        Linkname,
+    }
+}

@@ -1,0 +1,34 @@
+//! What the extractor tells the rules that only Rust has words for.
+
+use crate::vocabulary;
+
+vocabulary! {
+    pub enum Operation {
+        /// The first type argument, as `ready!` gives it.
+        Inner,
+        /// `value?`
+        Try,
+        Await,
+        /// What an iterator yields.
+        Item,
+        /// The result of `collect`, then the item that fills its type's holes.
+        Collected,
+        Index,
+        /// `*local`. References are not recorded, so only a raw pointer leads anywhere else.
+        Pointee,
+        /// `*value`, for any other value.
+        Deref,
+        Subtract,
+        /// The fields that a pattern takes out: the value, then the pattern's constructor.
+        Unpack,
+        /// One of those fields. Its operand is labelled with the field's name.
+        Field,
+    }
+}
+
+vocabulary! {
+    pub enum Note {
+        /// `macro_name! condition`, for a macro that puts a `cfg` on the items that it wraps.
+        Wrapper,
+    }
+}
