@@ -1,7 +1,7 @@
 //! Times callscope on a tree beside a bare parse, cscope and fzf, and prints ratios from one run.
 //!
 //! ```sh
-//! cargo bench --bench index -- TREE [--cold-only]
+//! cargo bench --bench index -- TREE [--only cold,edits] [--baseline PROGRAM]
 //! cargo bench --bench index -- TREE --copies WORD
 //! ```
 //!
@@ -9,6 +9,7 @@
 //! WORD, a part of every package's name, is made unique.
 
 mod edits;
+mod explorer;
 mod loaded;
 mod process;
 
@@ -17,12 +18,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use callscope::graph::Graph;
 use callscope::workspace::{self, Options};
 use callscope::{lang, text};
-use clap::Parser;
-use edits::Edits;
+use clap::{Parser, ValueEnum};
+use explorer::Explorer;
 use process::Cost;
 use rayon::prelude::*;
 
@@ -34,14 +35,32 @@ struct Arguments {
     /// By default, callscope's own source.
     #[arg(default_value = "src")]
     tree: PathBuf,
-    /// Stop after the cold index and the bare parse.
-    #[arg(long)]
-    cold_only: bool,
+    /// What to measure beside the cold index. By default, everything.
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Measure>,
+    /// Another build of callscope, to compare the cold index with.
+    #[arg(long, value_name = "PROGRAM")]
+    baseline: Option<PathBuf>,
+    /// Chooses the files to edit.
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
     #[arg(long, value_name = "WORD")]
     copies: Option<String>,
     /// Cargo passes this.
     #[arg(long, hide = true)]
     bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Measure {
+    /// Nothing more.
+    Cold,
+    Parse,
+    Cscope,
+    Unchanged,
+    Edits,
+    /// Search, questions, keys and idling.
+    Loaded,
 }
 
 fn main() -> Result<()> {
@@ -60,31 +79,47 @@ fn measure(arguments: &Arguments, scratch: &Path) -> Result<()> {
     let (tree, cache) = (scratch.join("tree"), scratch.join("cache"));
     copy(&arguments.tree, &tree, |text| text)?;
     let graph = workspace::build(&Options { path: tree.clone(), ..Options::default() }, &|_| {})?;
-    let mut parse = Duration::MAX;
-    // The two take turns, so that a busy spell falls on both.
-    let cold = quickest(|| {
-        parse = parse.min(bare_parse(&graph));
-        answer_anew(&tree, &cache)
-    })?;
-    row("Cold index, against a bare parse", cold.time, parse);
-    println!("| Peak memory | {} | |", cold.memory());
-    if arguments.cold_only {
-        return Ok(());
+    let is_wanted = |measure| arguments.only.is_empty() || arguments.only.contains(&measure);
+    let (mut colds, mut baselines, mut parses) = (Vec::new(), Vec::new(), Vec::new());
+    // They take turns, so that a busy spell falls on all of them.
+    for _ in 0..ROUNDS {
+        parses.extend(is_wanted(Measure::Parse).then(|| bare_parse(&graph)));
+        if let Some(program) = &arguments.baseline {
+            baselines.push(answer_anew(program, &tree, &cache)?);
+        }
+        colds.push(answer_anew(PROGRAM.as_ref(), &tree, &cache)?);
     }
-    if let Some(cscope) = cscope(&graph, scratch)? {
+    let cold = median_cost(&colds);
+    println!("| Cold index | {:.2?}, {} | |", cold.time, cold.memory());
+    if !baselines.is_empty() {
+        compare("Cold index, against the baseline", cold, median_cost(&baselines));
+    }
+    if !parses.is_empty() {
+        row("Cold index, against a bare parse", cold.time, median(parses));
+    }
+    if is_wanted(Measure::Cscope)
+        && let Some(cscope) = cscope(&graph, scratch)?
+    {
         row("Cold index, against `cscope -bkq`", cold.time, cscope.time);
     }
-    row("Unchanged tree, against cold", quickest(|| answer(&tree, &cache))?.time, cold.time);
-    let mut edits = Edits::in_the_middle_of(&graph).context("no call has a line to itself")?;
-    for (label, edit) in [
-        ("A call added to one file", Edits::add_call as fn(&mut Edits) -> _),
-        ("A function renamed in one file", Edits::rename_function),
-    ] {
-        let edited = quickest(|| edit(&mut edits).map(|()| answer(&tree, &cache))?)?;
-        row(&format!("{label}, against cold"), edited.time, cold.time);
+    if is_wanted(Measure::Unchanged) {
+        let runs = (0..SHORT_ROUNDS).map(|_| answer(&tree, &cache)).collect::<Result<Vec<_>>>()?;
+        row("Unchanged tree, against cold", median_cost(&runs).time, cold.time);
     }
-    println!("| CPU while idle | {} | |", process::idle_cpu(&tree, &cache)?);
-    loaded::measure(graph, cold.time, scratch)
+    if is_wanted(Measure::Edits) {
+        edits::measure(&graph, &cache, cold.time, arguments.seed)?;
+    }
+    if is_wanted(Measure::Loaded) {
+        let explorer = Explorer::start(&tree, &cache, &[])?;
+        explorer.wait_until_idle()?;
+        if let Some(time) = explorer.cpu_time_in(Duration::from_secs(5)) {
+            println!("| CPU while idle | {time:?} in 5 s | |");
+        }
+        // It starts in the search, where `q` is a letter.
+        explorer.press("\x03")?;
+        loaded::measure(graph, cold.time, scratch)?;
+    }
+    Ok(())
 }
 
 fn compare_sizes(original: &Path, word: &str, scratch: &Path) -> Result<()> {
@@ -99,26 +134,30 @@ fn compare_sizes(original: &Path, word: &str, scratch: &Path) -> Result<()> {
         anyhow::Ok(tree)
     });
     let (small, large, cache) = (one?, ten?, scratch.join("cache"));
-    // One copy is timed over ten runs, since a single short one could fit in a quiet spell.
-    let one = quickest(|| {
-        let runs: Vec<Cost> =
-            (0..10).map(|_| answer_anew(&small, &cache)).collect::<Result<_>>()?;
-        let time = runs.iter().map(|run| run.time).sum::<Duration>() / 10;
-        Ok(Cost { time, peak_bytes: runs[0].peak_bytes })
-    })?;
-    let ten = quickest(|| answer_anew(&large, &cache))?;
-    row("Ten copies, against one", ten.time, one.time);
-    let ratio = ten.peak_bytes as f64 / one.peak_bytes as f64;
-    println!("| Their memory | {} against {} | {ratio:.1} |", ten.memory(), one.memory());
+    let (mut ones, mut tens) = (Vec::new(), Vec::new());
+    for _ in 0..ROUNDS {
+        ones.push(answer_anew(PROGRAM.as_ref(), &small, &cache)?);
+        tens.push(answer_anew(PROGRAM.as_ref(), &large, &cache)?);
+    }
+    compare("Ten copies, against one", median_cost(&tens), median_cost(&ones));
     Ok(())
 }
 
+fn compare(measure: &str, ours: Cost, other: Cost) {
+    row(measure, ours.time, other.time);
+    let ratio = ours.peak_bytes as f64 / other.peak_bytes as f64;
+    println!("| Their peak memory | {} against {} | {ratio:.2} |", ours.memory(), other.memory());
+}
+
 fn row(measure: &str, ours: Duration, other: Duration) {
-    let ratio = match ours.div_duration_f64(other) {
+    println!("| {measure} | {ours:.2?} against {other:.2?} | {} |", ratio(ours, other));
+}
+
+fn ratio(ours: Duration, other: Duration) -> String {
+    match ours.div_duration_f64(other) {
         ratio if ratio < 0.25 => format!("1/{:.1}", 1.0 / ratio),
         ratio => format!("{ratio:.2}"),
-    };
-    println!("| {measure} | {ours:.2?} against {other:.2?} | {ratio} |");
+    }
 }
 
 /// Copies the files that callscope reads.
@@ -137,28 +176,38 @@ fn copy(from: &Path, to: &Path, change: impl Fn(Vec<u8>) -> Vec<u8>) -> Result<(
     Ok(())
 }
 
-/// From the start of the program to its answer.
+const PROGRAM: &str = env!("CARGO_BIN_EXE_callscope");
+
+/// From the start of a command to its exit.
 fn answer(tree: &Path, cache: &Path) -> Result<Cost> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_callscope"));
+    answer_of(PROGRAM.as_ref(), tree, cache)
+}
+
+fn answer_anew(program: &Path, tree: &Path, cache: &Path) -> Result<Cost> {
+    _ = fs::remove_dir_all(cache);
+    answer_of(program, tree, cache)
+}
+
+fn answer_of(program: &Path, tree: &Path, cache: &Path) -> Result<Cost> {
+    let mut command = Command::new(program);
     process::run(command.args(["find", "main"]).arg(tree).env("CALLSCOPE_CACHE_DIR", cache))
 }
 
-fn answer_anew(tree: &Path, cache: &Path) -> Result<Cost> {
-    _ = fs::remove_dir_all(cache);
-    answer(tree, cache)
+/// How often a cold index is timed, and how often a run that takes under a second.
+const ROUNDS: usize = 3;
+const SHORT_ROUNDS: usize = 15;
+
+/// Of an even number, the greater of the middle two.
+fn median<T: Ord + Copy>(mut values: Vec<T>) -> T {
+    values.sort();
+    values[values.len() / 2]
 }
 
-/// Each time is the least of this many or more, since other work on the machine can only add to it.
-const ROUNDS: usize = 3;
-
-/// A short run is repeated for this long, so that some of its rounds fall in a quiet spell.
-const SPAN: Duration = Duration::from_secs(15);
-
-fn quickest(mut run: impl FnMut() -> Result<Cost>) -> Result<Cost> {
-    let start = Instant::now();
-    let rounds = (0..).take_while(|&round| round < ROUNDS || start.elapsed() < SPAN);
-    let costs: Vec<Cost> = rounds.map(|_| run()).collect::<Result<_>>()?;
-    costs.into_iter().min_by_key(|cost| cost.time).context("no rounds")
+fn median_cost(costs: &[Cost]) -> Cost {
+    Cost {
+        time: median(costs.iter().map(|it| it.time).collect()),
+        peak_bytes: median(costs.iter().map(|it| it.peak_bytes).collect()),
+    }
 }
 
 /// Reading and parsing each file, on the same cores and with the same allocator.

@@ -3,6 +3,7 @@
 mod cache;
 mod files;
 mod live;
+mod namesakes;
 mod variants;
 
 use std::fs;
