@@ -33,7 +33,8 @@ pub fn measure(graph: &Graph, cache: &Path, cold: Duration, seed: u64) -> Result
             explorer.wait_until_idle()?;
             let saved = Instant::now();
             edit(target, word)?;
-            explorer.wait_for(word)?;
+            // In a row of the tree. In the source pane a bracket follows it.
+            explorer.wait_for(&format!("{word} "))?;
             Ok(saved.elapsed())
         };
         // The function's callees show the new call, and that one's callers show the other edits.
@@ -97,7 +98,7 @@ impl Target {
         let calls =
             graph.edges(function.id, Direction::Callees).filter(|it| it.kind() == EdgeKind::Call);
         let statements = calls.filter_map(|edge| {
-            let call = edge.sites[0].location.line as usize - 1;
+            let call = edge.first_site().location.line as usize - 1;
             let statement = lines.get(call)?.trim().trim_end_matches(';');
             let is_alone = statement.starts_with(graph.function(edge.callee).name());
             (is_alone && statement.ends_with(')') && call > declaration).then_some(call)

@@ -28,8 +28,8 @@ impl Explorer {
         for variable in ["CALLSCOPE_CACHE_DIR", "XDG_DATA_HOME", "XDG_STATE_HOME"] {
             command.env(variable, cache);
         }
-        let screen =
-            Arc::new((Mutex::new(vt100::Parser::new(SIZE.rows, SIZE.cols, 0)), Condvar::new()));
+        let parser = vt100::Parser::new(SIZE.rows.try_into()?, SIZE.cols.try_into()?, 0);
+        let screen = Arc::new((Mutex::new(parser), Condvar::new()));
         let (shared, mut output) = (screen.clone(), terminal.master.try_clone_reader()?);
         std::thread::spawn(move || {
             let mut bytes = [0; 1 << 16];

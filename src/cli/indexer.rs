@@ -5,7 +5,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::graph::Graph;
-use crate::workspace::{Observer, Options, Progress, Workspace};
+use crate::workspace::{Lifetime, Observer, Options, Progress, Workspace};
 
 /// A run that ends sooner shows no bar, which would only flicker.
 const QUIET_START: Duration = Duration::from_millis(200);
@@ -19,7 +19,7 @@ pub struct Indexer {
 
 impl Indexer {
     pub fn index(&mut self, options: &Options) -> anyhow::Result<Graph> {
-        let workspace = Box::leak(Box::new(Workspace::new(options.clone())));
+        let workspace = Box::leak(Box::new(Workspace::new(options.clone(), Lifetime::Brief)));
         index_showing_progress(self.workspace.insert(workspace))
     }
 }

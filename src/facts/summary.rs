@@ -22,7 +22,30 @@ pub struct Outline {
     pub file: Decl,
     /// Its module declarations.
     pub modules: Vec<(DeclId, Decl)>,
+    /// For the modules that lie in a function or a type, in order: the way there.
+    enclosures: Vec<(DeclId, Enclosure)>,
     notes: Vec<(Code, Name)>,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Enclosure {
+    /// The nearest module around, or the file.
+    pub module: DeclId,
+    /// The declarations between, from the outermost.
+    pub names: Vec<Name>,
+}
+
+impl Enclosure {
+    fn of(facts: &FileFacts, decl: &Decl) -> Option<Enclosure> {
+        let (mut scope, mut names) = (decl.parent, Vec::new());
+        let is_enclosed = !facts.decl(scope).kind.opens_module();
+        while !facts.decl(scope).kind.opens_module() {
+            names.push(facts.decl(scope).name);
+            scope = facts.decl(scope).parent;
+        }
+        names.reverse();
+        is_enclosed.then_some(Enclosure { module: scope, names })
+    }
 }
 
 /// The hash of a name. Its lowest bit says that the name is a member of a module.
@@ -55,11 +78,13 @@ impl Summary {
             Expr::Import(path) => Some(path),
             _ => None,
         });
-        let modules = facts.decls().filter(|(_, decl)| decl.kind == DeclKind::Module);
+        let modules = || facts.decls().filter(|(_, decl)| decl.kind == DeclKind::Module);
+        let enclosures = modules().filter_map(|(id, decl)| Some((id, Enclosure::of(facts, decl)?)));
         Summary {
             outline: Outline {
                 file: facts.decl(DeclId::FILE).header(),
-                modules: modules.map(|(id, decl)| (id, decl.header())).collect(),
+                modules: modules().map(|(id, decl)| (id, decl.header())).collect(),
+                enclosures: enclosures.collect(),
                 notes: facts.notes.clone(),
             },
             imports: imports.collect(),
@@ -70,6 +95,11 @@ impl Summary {
 }
 
 impl Outline {
+    pub fn enclosure(&self, module: DeclId) -> Option<&Enclosure> {
+        let place = self.enclosures.binary_search_by_key(&module, |it| it.0).ok()?;
+        Some(&self.enclosures[place].1)
+    }
+
     /// The values noted under `key`.
     pub fn noted(&self, key: impl Vocabulary) -> impl Iterator<Item = Name> {
         self.notes.iter().filter(move |note| note.0.is(key)).map(|note| note.1)

@@ -2,21 +2,23 @@
 
 use std::path::PathBuf;
 
-use rustc_hash::FxHashMap;
-
-use super::function::FunctionRecord;
-use super::model::{EdgeRecord, FileRecord};
-use super::{CallSite, FileId, FunctionId, Graph, Location, Report, Tags, TextId};
+use super::fragment::{FileRecord, FunctionRecord};
+use super::texts::Texts;
+use super::{CallSite, FileId, FragmentBuilder, FunctionId, Graph, Location, Report, Tags, TextId};
 
 #[derive(Default)]
 pub struct Builder {
-    graph: Graph,
-    shared_texts: FxHashMap<Box<str>, TextId>,
-    calls: Vec<Call>,
+    root: PathBuf,
+    pub(super) texts: Texts,
+    pub(super) files: Vec<FileRecord>,
+    pub(super) functions: Vec<FunctionRecord>,
+    pub(super) calls: Vec<Call>,
+    pub(super) report: Report,
+    variants: Vec<Vec<FunctionId>>,
 }
 
 /// From a caller to a callee.
-type Call = (FunctionId, FunctionId, CallSite);
+pub(super) type Call = (FunctionId, FunctionId, CallSite);
 
 /// A function to add. [`super::Function`] says what each field means.
 #[derive(Clone, Copy, Default)]
@@ -39,31 +41,23 @@ pub struct NewFunction<'a> {
 
 impl Builder {
     pub fn new(root: PathBuf) -> Builder {
-        Builder { graph: Graph { root, ..Graph::default() }, ..Builder::default() }
+        Builder { root, ..Builder::default() }
     }
 
     /// Stores a string that is likely to recur, such as a call site's note.
     pub fn text(&mut self, text: &str) -> TextId {
-        if text.is_empty() {
-            return TextId::default();
-        }
-        if let Some(&id) = self.shared_texts.get(text) {
-            return id;
-        }
-        let id = self.graph.texts.push(text);
-        self.shared_texts.insert(text.into(), id);
-        id
+        self.texts.share(text)
     }
 
     pub fn add_file(&mut self, path: &str, language: &str, line_count: u32) -> FileId {
-        let (path, language) = (self.graph.texts.push(path), self.text(language));
-        self.graph.files.push(FileRecord { path, language, line_count });
-        FileId(self.graph.files.len() as u32 - 1)
+        let (path, language) = (self.texts.push(path), self.text(language));
+        self.files.push(FileRecord { path, language, line_count });
+        FileId(self.files.len() as u32 - 1)
     }
 
     /// Functions get their ids in the order in which they are added.
     pub fn add_function(&mut self, new: NewFunction<'_>) -> FunctionId {
-        let id = FunctionId(self.graph.function_count() as u32);
+        let id = FunctionId(self.functions.len() as u32);
         let mut tags = new.tags;
         let mut other_tags = Vec::new();
         for &name in new.named_tags {
@@ -72,37 +66,31 @@ impl Builder {
                 None => other_tags.push(name),
             }
         }
-        let qualified = self.graph.texts.push(new.qualified);
+        let qualified = self.texts.push(new.qualified);
         let package = if new.qualified.starts_with(new.package) { new.package } else { "" };
         let record = FunctionRecord {
-            name: if new.name == new.qualified {
-                qualified
-            } else {
-                self.graph.texts.push(new.name)
-            },
+            name: if new.name == new.qualified { qualified } else { self.texts.push(new.name) },
             qualified,
             package_length: package.len() as u32,
             parameters: self.text(new.parameters),
-            alias: self.graph.texts.push(new.alias),
+            alias: self.texts.push(new.alias),
             condition: self.text(new.condition),
-            details: self.graph.texts.push(new.details),
+            details: self.texts.push(new.details),
             language: self.text(new.language),
             file: new.location.map_or(FileId::NONE, |location| location.file),
             line: new.location.map_or(0, |location| location.line),
             end_line: new.end_line,
-            tags: tags.bits(),
+            tags: tags.bits().into(),
             other_tags: self.text(&other_tags.join("\n")),
-            next_variant: id,
-            preferred_variant: id,
         };
-        self.graph.functions.push(record);
+        self.functions.push(record);
         id
     }
 
     /// Makes distinct `functions` the variants of one function, the first of them preferred.
     /// None of them may have other variants.
     pub fn set_variants(&mut self, functions: &[FunctionId]) {
-        self.graph.set_variants(functions);
+        self.variants.push(functions.to_vec());
     }
 
     pub fn add_call(&mut self, caller: FunctionId, callee: FunctionId, site: CallSite) {
@@ -110,44 +98,62 @@ impl Builder {
     }
 
     pub fn report(&mut self) -> &mut Report {
-        &mut self.graph.report
+        &mut self.report
     }
 
-    /// The files and functions added so far. It has no edges until [`Builder::finish`].
-    pub fn so_far(&self) -> &Graph {
-        &self.graph
+    pub fn location(&self, function: FunctionId) -> Option<Location> {
+        let FunctionRecord { file, line, .. } = self.functions[function.index()];
+        (file != FileId::NONE).then_some(Location { file, line })
     }
 
-    pub fn finish(self) -> Graph {
-        let Builder { mut graph, mut calls, .. } = self;
-        let ends = |&(caller, callee, site): &Call| (caller, callee, site.kind);
-        calls.sort_by_key(|call| (ends(call), call.2.order()));
-        graph.edge_bounds = vec![0; graph.function_count() + 1];
-        let mut start = 0;
-        for edge in calls.chunk_by(|a, b| ends(a) == ends(b)) {
-            let ((caller, far_end, _), end) = (edge[0], start + edge.len() as u32);
-            graph.edge_bounds[caller.index() + 1] += 1;
-            graph.edges.push(EdgeRecord { far_end, start, end });
-            start = end;
-        }
-        let bounds = &mut graph.edge_bounds;
-        (1..bounds.len()).for_each(|index| bounds[index] += bounds[index - 1]);
-        graph.sites = calls.into_iter().map(|(.., site)| site).collect();
-        graph.namesakes.take();
-        graph.incoming.take();
-        graph.report.skipped.sort();
+    pub fn tags(&self, function: FunctionId) -> Tags {
+        Tags::from_bits_retain(self.functions[function.index()].tags as u16)
+    }
+
+    pub fn finish(mut self) -> Graph {
+        let (root, report) = (std::mem::take(&mut self.root), std::mem::take(&mut self.report));
+        let variants = std::mem::take(&mut self.variants);
+        let mut graph = Graph::assemble(root, report, vec![FragmentBuilder::from(self).finish()]);
+        variants.iter().for_each(|functions| graph.set_variants(functions));
         graph
     }
 }
 
 /// Reopens a graph so that more can be added. Its files and functions keep their ids.
-impl From<Graph> for Builder {
-    fn from(mut graph: Graph) -> Builder {
-        let mut calls = Vec::with_capacity(graph.sites.len());
-        for edge in graph.all_edges() {
-            calls.extend(edge.sites.iter().map(|&site| (edge.caller, edge.callee, site)));
+impl From<&Graph> for Builder {
+    fn from(graph: &Graph) -> Builder {
+        let mut builder =
+            Builder { report: graph.report.clone(), ..Builder::new(graph.root.clone()) };
+        for file in graph.files() {
+            builder.add_file(graph.path(file), graph.file_language(file), graph.line_count(file));
         }
-        (graph.edge_bounds, graph.edges, graph.sites, graph.incoming) = Default::default();
-        Builder { graph, calls, shared_texts: FxHashMap::default() }
+        for function in graph.functions() {
+            builder.add_function(NewFunction {
+                name: function.name(),
+                qualified: function.qualified(),
+                package: function.package(),
+                parameters: function.parameters(),
+                alias: function.alias(),
+                condition: function.condition(),
+                details: function.details(),
+                language: function.language(),
+                location: function.location(),
+                end_line: function.end_line(),
+                tags: function.tags(),
+                named_tags: &Vec::from_iter(function.tag_names()),
+            });
+            if graph.preferred_variant(function.id) == function.id
+                && function.node.next_variant != function.id
+            {
+                builder.variants.push(graph.variants(function.id).collect());
+            }
+        }
+        for edge in graph.all_edges() {
+            for site in edge.sites() {
+                let note = builder.text(graph.text(site.note));
+                builder.add_call(edge.caller, edge.callee, CallSite { note, ..site });
+            }
+        }
+        builder
     }
 }

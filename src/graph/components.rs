@@ -28,7 +28,7 @@ impl<'g, Keeps: Fn(Edge<'g>) -> bool> Subgraph<'g, Keeps> {
         // The edges are copied to a compact table, since they are then read in random order.
         let mut bounds = vec![0u32; graph.function_count() + 1];
         let mut caller_counts = vec![0u32; graph.function_count()];
-        let mut table = Vec::with_capacity(graph.all_edges().len());
+        let mut table = Vec::new();
         for edge in graph.all_edges().filter(|&edge| (self.keeps)(edge)) {
             self.cancel.check()?;
             bounds[edge.caller.index() + 1] += 1;

@@ -8,7 +8,7 @@ pub fn mark_entry_points(graph: &mut Graph, names: &[String]) {
     for name in names {
         for function in all_named(graph, name) {
             if graph.function(function).location().is_some() {
-                graph.functions[function.index()].tags |= Tags::ENTRY.bits();
+                graph.nodes[function.index()].tags |= Tags::ENTRY;
             }
         }
     }

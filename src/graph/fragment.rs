@@ -1,237 +1,197 @@
 //! One file's share of the graph. It names other files' functions by key and not by id, so it holds
 //! while they change.
 //!
-//! A fragment is one block of plain arrays, which is stored and read back as it is. Only the build
-//! that made one may read it.
+//! A fragment is one block of plain arrays. The cache stores it as it is, and a graph reads it in
+//! place. Only the build that made one may read it.
 
 use bytemuck::{Pod, Zeroable};
+use bytes::Bytes;
 
-use super::function::FunctionRecord;
-use super::model::FileRecord;
-use super::{
-    Builder, CallSite, Confidence, EdgeKind, FileId, FunctionId, Location, NewFunction, Reason,
-    Report, Standing, TextId,
-};
+use super::{CallSite, Confidence, EdgeKind, FileId, FunctionId, Location, Reason, Report, TextId};
 
+/// Cheap to clone.
+#[derive(Clone)]
 pub struct Fragment {
-    /// The length in bytes of each of the [`Arrays`], then each in turn, padded to a whole word.
-    words: Box<[u64]>,
+    /// Where each array starts, and where the last ends. The bytes start with these too.
+    bounds: [u32; ARRAY_COUNT + 1],
+    bytes: Bytes,
 }
 
-/// Function ids count through `functions`, and with [`IMPORTED`] set, through `imports`.
-pub(super) struct Arrays<'f> {
-    pub text: &'f [u8],
-    /// Where each text ends, from the first that is not empty.
-    pub text_ends: &'f [u32],
-    pub files: &'f [FileRecord],
-    /// Its own, then the shared ones.
-    pub functions: &'f [FunctionRecord],
+/// Declares the arrays, each with a method that reads it. They are listed from the most strictly
+/// aligned, so that none needs padding.
+macro_rules! arrays {
+    ($($(#[$doc:meta])* $name:ident: $element:ty,)*) => {
+        pub(super) struct Arrays<'a> { $(pub $name: &'a [$element],)* }
+
+        #[allow(non_camel_case_types)]
+        enum Array { $($name,)* }
+
+        const ARRAY_COUNT: usize = [$(Array::$name),*].len();
+
+        impl Arrays<'_> {
+            fn as_bytes(&self) -> [&[u8]; ARRAY_COUNT] {
+                [$(bytemuck::cast_slice(self.$name)),*]
+            }
+        }
+
+        impl Fragment {
+            $($(#[$doc])* pub(super) fn $name(&self) -> &[$element] {
+                let (start, end) = (self.bounds[Array::$name as usize], self.bounds[Array::$name as usize + 1]);
+                bytemuck::cast_slice(&self.bytes[start as usize..end as usize])
+            })*
+        }
+    };
+}
+
+// Within a fragment, function ids count through its own functions, the shared ones and the imports.
+arrays! {
     /// For each of its own functions. A graph file has none, since nothing leads into it.
-    pub keys: &'f [u64],
-    pub namesake_keys: &'f [u64],
-    pub standings: &'f [u8],
-    pub shared_keys: &'f [u64],
-    pub imports: &'f [u64],
-    /// For each of its own functions, where its edges end.
-    pub edge_ends: &'f [u32],
-    pub edges: &'f [PackedEdge],
-    /// By edge. All are in its first file.
-    pub sites: &'f [PackedSite],
-    pub dispatches: &'f [Dispatch],
-    pub hooks: &'f [FunctionId],
-    report: &'f [u8],
+    keys: u64,
+    namesake_keys: u64,
+    shared_keys: u64,
+    imports: u64,
+    files: FileRecord,
+    /// Its own, then the shared ones.
+    functions: FunctionRecord,
+    /// The edges out of its own function `n` lie between `edge_bounds[n]` and `edge_bounds[n + 1]`.
+    edge_bounds: u32,
+    /// Its calls and references.
+    edges: PackedEdge,
+    /// By edge.
+    sites: PackedSite,
+    /// The file of each site. Empty if all are in the first.
+    site_files: FileId,
+    /// For each function id, how many of the sites lead to it.
+    uses: u32,
+    dispatches: Dispatch,
+    hooks: FunctionId,
+    /// Text `n` lies between `text_bounds[n]` and `text_bounds[n + 1]`.
+    text_bounds: u32,
+    text: u8,
+    standings: u8,
+    encoded_report: u8,
 }
 
-const ARRAY_COUNT: usize = 15;
-
-pub(super) const IMPORTED: u32 = 1 << 31;
+const HEADER_BYTES: usize = size_of::<[u32; ARRAY_COUNT + 1]>();
 
 impl Fragment {
-    /// `words` must be those of a fragment.
-    pub fn from_words(words: Box<[u64]>) -> Fragment {
-        Fragment { words }
+    /// A fragment's bytes must start at a multiple of this.
+    pub const ALIGNMENT: usize = align_of::<u64>();
+
+    /// `bytes` must be those of a fragment.
+    pub fn from_bytes(bytes: Bytes) -> Fragment {
+        Fragment { bounds: bytemuck::pod_read_unaligned(&bytes[..HEADER_BYTES]), bytes }
     }
 
-    pub fn words(&self) -> &[u64] {
-        &self.words
-    }
-
-    pub(super) fn arrays(&self) -> Arrays<'_> {
-        let (lengths, rest) = self.words.split_at(ARRAY_COUNT.div_ceil(2));
-        let mut reader = Reader { lengths: bytemuck::cast_slice(lengths).iter(), rest };
-        Arrays {
-            text: reader.next(),
-            text_ends: reader.next(),
-            files: reader.next(),
-            functions: reader.next(),
-            keys: reader.next(),
-            namesake_keys: reader.next(),
-            standings: reader.next(),
-            shared_keys: reader.next(),
-            imports: reader.next(),
-            edge_ends: reader.next(),
-            edges: reader.next(),
-            sites: reader.next(),
-            dispatches: reader.next(),
-            hooks: reader.next(),
-            report: reader.next(),
+    /// Its bytes as words, which are aligned.
+    pub fn from_words(words: Vec<u64>) -> Fragment {
+        struct Words(Vec<u64>);
+        impl AsRef<[u8]> for Words {
+            fn as_ref(&self) -> &[u8] {
+                bytemuck::cast_slice(&self.0)
+            }
         }
-    }
-}
-
-struct Reader<'f> {
-    lengths: std::slice::Iter<'f, u32>,
-    rest: &'f [u64],
-}
-
-impl<'f> Reader<'f> {
-    fn next<T: Pod>(&mut self) -> &'f [T] {
-        let length = *self.lengths.next().expect("each array has a length") as usize;
-        let (words, rest) = self.rest.split_at(length.div_ceil(8));
-        self.rest = rest;
-        bytemuck::cast_slice(&bytemuck::cast_slice::<u64, u8>(words)[..length])
-    }
-}
-
-impl Arrays<'_> {
-    pub fn own_functions(&self) -> &[FunctionRecord] {
-        &self.functions[..self.edge_ends.len()]
+        Fragment::from_bytes(Bytes::from_owner(Words(words)))
     }
 
-    pub fn report(&self) -> Report {
-        postcard::from_bytes(self.report).unwrap_or_default()
-    }
-
-    fn to_fragment(&self) -> Fragment {
-        use bytemuck::cast_slice as bytes;
-        let arrays: [&[u8]; ARRAY_COUNT] = [
-            self.text,
-            bytes(self.text_ends),
-            bytes(self.files),
-            bytes(self.functions),
-            bytes(self.keys),
-            bytes(self.namesake_keys),
-            self.standings,
-            bytes(self.shared_keys),
-            bytes(self.imports),
-            bytes(self.edge_ends),
-            bytes(self.edges),
-            bytes(self.sites),
-            bytes(self.dispatches),
-            bytes(self.hooks),
-            self.report,
-        ];
-        let lengths = arrays.map(|it| u32::try_from(it.len()).expect("a file gives under 4 GB"));
-        let parts = || std::iter::once(bytes::<u32, u8>(&lengths)).chain(arrays);
-        let mut words = bytemuck::zeroed_slice_box(parts().map(|it| it.len().div_ceil(8)).sum());
-        let mut start = 0;
-        for part in parts() {
-            bytemuck::cast_slice_mut(&mut words[start..])[..part.len()].copy_from_slice(part);
-            start += part.len().div_ceil(8);
+    pub(super) fn new(arrays: &Arrays<'_>) -> Fragment {
+        let mut bounds =
+            [HEADER_BYTES.next_multiple_of(Fragment::ALIGNMENT) as u32; ARRAY_COUNT + 1];
+        for (index, array) in arrays.as_bytes().iter().enumerate() {
+            let end = bounds[index] as usize + array.len();
+            bounds[index + 1] = u32::try_from(end).expect("a fragment is under 4 GB");
         }
-        Fragment { words }
+        let mut words = vec![0u64; (bounds[ARRAY_COUNT] as usize).div_ceil(Fragment::ALIGNMENT)];
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut words);
+        bytes[..HEADER_BYTES].copy_from_slice(bytemuck::bytes_of(&bounds));
+        for (start, array) in bounds.iter().zip(arrays.as_bytes()) {
+            bytes[*start as usize..][..array.len()].copy_from_slice(array);
+        }
+        Fragment::from_words(words)
+    }
+
+    /// A whole number of words.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub(super) fn own_count(&self) -> usize {
+        self.edge_bounds().len() - 1
+    }
+
+    pub(super) fn text_of(&self, TextId(index): TextId) -> &str {
+        let bounds = &self.text_bounds()[index as usize..];
+        str::from_utf8(&self.text()[bounds[0] as usize..bounds[1] as usize]).expect("it was text")
+    }
+
+    pub(super) fn report(&self) -> Report {
+        postcard::from_bytes(self.encoded_report()).unwrap_or_default()
     }
 }
 
-/// What other fragments know a function by, and what tells it from its namesakes.
-#[derive(Clone, Copy)]
-pub struct Identity {
-    /// Unique in the graph.
-    pub key: u64,
-    /// Equal for the overloads and variants of one name.
-    pub namesakes: u64,
-    /// How it stands for the target platform.
-    pub standing: Standing,
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct FileRecord {
+    pub path: TextId,
+    pub language: TextId,
+    pub line_count: u32,
 }
 
-/// Takes a file's own functions first, and then the rest in any order.
-#[derive(Default)]
-pub struct FragmentBuilder {
-    /// Takes its files, texts and report, and the calls and references from its own functions.
-    pub graph: Builder,
-    identities: Vec<Identity>,
-    shared_keys: Vec<u64>,
-    imports: Vec<u64>,
-    dispatches: Vec<Dispatch>,
-    hooks: Vec<FunctionId>,
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct FunctionRecord {
+    pub name: TextId,
+    pub qualified: TextId,
+    pub package_length: u32,
+    pub parameters: TextId,
+    pub alias: TextId,
+    pub condition: TextId,
+    pub details: TextId,
+    pub language: TextId,
+    pub file: FileId,
+    pub line: u32,
+    pub end_line: u32,
+    pub tags: u32,
+    /// One a line.
+    pub other_tags: TextId,
 }
 
-impl FragmentBuilder {
-    /// Its parameters are shown only if it turns out to be overloaded.
-    pub fn add_function(&mut self, function: NewFunction<'_>, identity: Identity) -> FunctionId {
-        debug_assert!(self.shared_keys.is_empty());
-        self.identities.push(identity);
-        self.graph.add_function(function)
-    }
-
-    /// A function that no file declares. The graph has one for all the fragments that add `key`.
-    pub fn add_shared(&mut self, function: NewFunction<'_>, key: u64) -> FunctionId {
-        self.shared_keys.push(key);
-        self.graph.add_function(function)
-    }
-
-    /// Another file's function. If no file has `key`, the edges that it is an end of are left out.
-    pub fn import(&mut self, key: u64) -> FunctionId {
-        self.imports.push(key);
-        FunctionId(IMPORTED | (self.imports.len() as u32 - 1))
-    }
-
-    /// Either end may be in any file. A site that follows from declarations moves to its callee.
-    pub fn add_dispatch(&mut self, caller: FunctionId, callee: FunctionId, site: CallSite) {
-        self.dispatches.push(Dispatch { caller, callee, site: PackedSite::new(site) });
-    }
-
-    pub fn add_hook(&mut self, function: FunctionId) {
-        self.hooks.push(function);
-    }
-
-    pub fn finish(self) -> Fragment {
-        let graph = self.graph.finish();
-        let edges = graph.edges.iter().map(|edge| PackedEdge {
-            callee: edge.far_end,
-            kind_and_end: (graph.sites[edge.start as usize].kind as u32) << END_BITS | edge.end,
-        });
-        let own_count = graph.functions.len() - self.shared_keys.len();
-        let report =
-            (graph.report != Report::default()).then(|| postcard::to_stdvec(&graph.report));
-        let arrays = Arrays {
-            text: graph.texts.joined.as_bytes(),
-            text_ends: &graph.texts.bounds[2..],
-            files: &graph.files,
-            functions: &graph.functions,
-            keys: &Vec::from_iter(self.identities.iter().map(|it| it.key)),
-            namesake_keys: &Vec::from_iter(self.identities.iter().map(|it| it.namesakes)),
-            standings: &Vec::from_iter(self.identities.iter().map(|it| it.standing as u8)),
-            shared_keys: &self.shared_keys,
-            imports: &self.imports,
-            edge_ends: &graph.edge_bounds[1..=own_count],
-            edges: &Vec::from_iter(edges),
-            sites: &Vec::from_iter(graph.sites.iter().copied().map(PackedSite::new)),
-            dispatches: &self.dispatches,
-            hooks: &self.hooks,
-            report: &report.and_then(Result::ok).unwrap_or_default(),
-        };
-        arrays.to_fragment()
-    }
-}
-
+/// An edge as one of its ends holds it. Its sites start where those of the edge before it end.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct PackedEdge {
-    pub callee: FunctionId,
-    /// Its kind, above where its sites end.
-    kind_and_end: u32,
+    pub far_end: FunctionId,
+    /// Its kind and its surest confidence, two bits each, above where its sites end.
+    bits: u32,
 }
 
-const END_BITS: u32 = 30;
+const END_BITS: u32 = 28;
 
 impl PackedEdge {
+    pub fn new(
+        far_end: FunctionId,
+        sites: impl Iterator<Item = CallSite>,
+        end: usize,
+    ) -> PackedEdge {
+        assert!(end < 1 << END_BITS, "a graph has under 268 million sites");
+        let traits = sites.map(|site| (site.kind as u32) << 2 | site.confidence as u32).min();
+        PackedEdge { far_end, bits: traits.expect("an edge has a site") << END_BITS | end as u32 }
+    }
+
+    pub fn with_far_end(self, far_end: FunctionId) -> PackedEdge {
+        PackedEdge { far_end, ..self }
+    }
+
     pub fn kind(self) -> EdgeKind {
-        EdgeKind::ALL[(self.kind_and_end >> END_BITS) as usize]
+        EdgeKind::ALL[(self.bits >> (END_BITS + 2)) as usize]
+    }
+
+    pub fn confidence(self) -> Confidence {
+        Confidence::ALL[(self.bits >> END_BITS & 0b11) as usize]
     }
 
     pub fn sites_end(self) -> u32 {
-        self.kind_and_end & ((1 << END_BITS) - 1)
+        self.bits & ((1 << END_BITS) - 1)
     }
 }
 
@@ -240,6 +200,8 @@ impl PackedEdge {
 pub(super) struct Dispatch {
     pub caller: FunctionId,
     pub callee: FunctionId,
+    /// [`FileId::NONE`] for a site that stands at the callee's declaration, wherever that is.
+    pub file: FileId,
     pub site: PackedSite,
 }
 
@@ -254,7 +216,7 @@ pub(super) struct PackedSite {
 }
 
 impl PackedSite {
-    fn new(site: CallSite) -> PackedSite {
+    pub fn new(site: CallSite) -> PackedSite {
         PackedSite {
             line: site.location.line,
             note: site.note,
@@ -272,7 +234,7 @@ impl PackedSite {
             kind: EdgeKind::ALL[usize::from(self.kind_and_confidence >> 4)],
             confidence: Confidence::ALL[usize::from(self.kind_and_confidence & 0xf)],
             reason: Reason::ALL[usize::from(self.reason)],
-            note: self.note.after(texts_before),
+            note: TextId(if self.note.0 == 0 { 0 } else { texts_before + self.note.0 }),
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{FileId, Graph, Location, TextId};
+use super::fragment::FunctionRecord;
+use super::model::{Node, Part};
+use super::{Graph, Location, TextId};
 
 /// A function's place in one graph. Ids are dense, and mean nothing in another graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
@@ -10,6 +12,8 @@ use super::{FileId, Graph, Location, TextId};
 pub struct FunctionId(pub(super) u32);
 
 impl FunctionId {
+    pub(super) const NONE: FunctionId = FunctionId(u32::MAX);
+
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -19,19 +23,19 @@ impl FunctionId {
 #[derive(Clone, Copy)]
 pub struct Function<'g> {
     pub(super) graph: &'g Graph,
-    pub(super) record: &'g FunctionRecord,
+    pub(super) node: &'g Node,
     pub id: FunctionId,
 }
 
 impl<'g> Function<'g> {
     /// The bare name: `Serve`.
     pub fn name(self) -> &'g str {
-        self.graph.text(self.record.name)
+        self.text(self.record().name)
     }
 
     /// The whole name: `net/http.Server.Serve`.
     pub fn qualified(self) -> &'g str {
-        self.graph.text(self.record.qualified)
+        self.text(self.record().qualified)
     }
 
     /// The name within its package, `Server.Serve`, which is a tail of the whole name.
@@ -47,17 +51,21 @@ impl<'g> Function<'g> {
 
     /// The package, module or namespace, `net/http`, which starts the whole name. May be empty.
     pub fn package(self) -> &'g str {
-        &self.qualified()[..self.record.package_length as usize]
+        &self.qualified()[..self.record().package_length as usize]
     }
 
     /// The parameter types that tell overloads apart, `(int, String)`. Empty unless overloaded.
     pub fn parameters(self) -> &'g str {
-        self.graph.text(self.record.parameters)
+        if self.node.shows_parameters { self.written_parameters() } else { "" }
+    }
+
+    pub(super) fn written_parameters(self) -> &'g str {
+        self.text(self.record().parameters)
     }
 
     /// Other names that a person might search for, such as `GET /items, POST /items`. May be empty.
     pub fn alias(self) -> &'g str {
-        self.graph.text(self.record.alias)
+        self.text(self.record().alias)
     }
 
     /// The names that [`Function::alias`] lists.
@@ -67,30 +75,31 @@ impl<'g> Function<'g> {
 
     /// When this variant is compiled: `linux && amd64`. Empty if always.
     pub fn condition(self) -> &'g str {
-        self.graph.text(self.record.condition)
+        self.text(self.record().condition)
     }
 
     /// Lines of text that come with the function, for graphs that have no source to show.
     pub fn details(self) -> &'g str {
-        self.graph.text(self.record.details)
+        self.text(self.record().details)
     }
 
     /// The language in lower case: `go`.
     pub fn language(self) -> &'g str {
-        self.graph.text(self.record.language)
+        self.text(self.record().language)
     }
 
     /// Where the name is written. External functions and placeholders are nowhere.
     pub fn location(self) -> Option<Location> {
-        self.record.location()
+        let record = self.record();
+        self.part().file(record.file).map(|file| Location { file, line: record.line })
     }
 
     pub fn end_line(self) -> u32 {
-        self.record.end_line
+        self.record().end_line
     }
 
     pub fn tags(self) -> Tags {
-        Tags::from_bits_retain(self.record.tags)
+        self.node.tags
     }
 
     /// Whether it has any of `tags`.
@@ -101,14 +110,26 @@ impl<'g> Function<'g> {
     /// The names of its [`Tags`], then its language's own (`nosplit`, `stateful`).
     pub fn tag_names(self) -> impl Iterator<Item = &'g str> {
         let known = self.tags().names().map(|name| -> &'g str { name });
-        known.chain(self.graph.text(self.record.other_tags).lines())
+        known.chain(self.text(self.record().other_tags).lines())
+    }
+
+    fn part(self) -> &'g Part {
+        &self.graph.parts[self.node.part as usize]
+    }
+
+    fn record(self) -> &'g FunctionRecord {
+        &self.part().fragment.functions()[self.node.index as usize]
+    }
+
+    fn text(self, text: TextId) -> &'g str {
+        self.part().fragment.text_of(text)
     }
 }
 
 bitflags::bitflags! {
     /// The tags that the graph itself acts on.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Tags: u32 {
+    pub struct Tags: u16 {
         /// Defined outside the tree.
         const EXTERNAL = 1;
         /// A placeholder for calls that could not be bound.
@@ -153,34 +174,5 @@ impl Tags {
 
     pub fn names(self) -> impl Iterator<Item = &'static str> {
         Self::NAMES.into_iter().filter(move |(tag, _)| self.contains(*tag)).map(|(_, name)| name)
-    }
-}
-
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct FunctionRecord {
-    pub(super) name: TextId,
-    pub(super) qualified: TextId,
-    pub(super) package_length: u32,
-    pub(super) parameters: TextId,
-    pub(super) alias: TextId,
-    pub(super) condition: TextId,
-    pub(super) details: TextId,
-    pub(super) language: TextId,
-    pub(super) file: FileId,
-    pub(super) line: u32,
-    pub(super) end_line: u32,
-    pub(super) tags: u32,
-    /// One a line.
-    pub(super) other_tags: TextId,
-    /// Variants form a ring. A function with none points at itself.
-    pub(super) next_variant: FunctionId,
-    /// The variant to show first.
-    pub(super) preferred_variant: FunctionId,
-}
-
-impl FunctionRecord {
-    pub(super) fn location(&self) -> Option<Location> {
-        (self.file != FileId::NONE).then_some(Location { file: self.file, line: self.line })
     }
 }

@@ -7,8 +7,10 @@
 mod assemble;
 mod builder;
 mod components;
+mod edge;
 mod entry_points;
 mod fragment;
+mod fragment_builder;
 mod function;
 mod model;
 mod namesakes;
@@ -20,10 +22,12 @@ pub mod names;
 pub mod visit;
 
 pub use builder::{Builder, NewFunction};
+pub use edge::Edge;
 pub use entry_points::mark_entry_points;
-pub use fragment::{Fragment, FragmentBuilder, Identity};
+pub use fragment::Fragment;
+pub use fragment_builder::{FragmentBuilder, Identity};
 pub use function::{Function, FunctionId, Tags};
-pub use model::{Direction, Edge, FileId, Graph, Location, Report, Skipped};
+pub use model::{Direction, FileId, Graph, Location, Report, Skipped};
 pub use namesakes::Standing;
 pub use site::{CallSite, Confidence, EdgeKind, Reason};
 pub use texts::TextId;

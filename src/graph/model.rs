@@ -1,32 +1,27 @@
-//! The finished graph, and the steps of one edge that every question is built from.
+//! The finished graph: its files and functions, in the fragments that it is assembled from.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use bytemuck::{Pod, Zeroable};
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::function::FunctionRecord;
-use super::texts::Texts;
-use super::{CallSite, Confidence, EdgeKind, Function, FunctionId, Tags, TextId};
+use super::edge::Incoming;
+use super::fragment::{FileRecord, PackedEdge};
+use super::{CallSite, Fragment, Function, FunctionId, Tags, TextId};
 
 #[derive(Clone, Default)]
 pub struct Graph {
     pub(super) root: PathBuf,
-    pub(super) texts: Texts,
-    pub(super) files: Vec<FileRecord>,
-    pub(super) functions: Vec<FunctionRecord>,
-    /// The edges out of function `n` lie between `edge_bounds[n]` and `edge_bounds[n + 1]`.
-    pub(super) edge_bounds: Vec<u32>,
-    /// One for each caller, callee and kind, in that order.
-    pub(super) edges: Vec<EdgeRecord>,
-    /// Grouped by edge.
-    pub(super) sites: Vec<CallSite>,
     pub(super) report: Report,
+    pub(super) parts: Vec<Part>,
+    /// By function.
+    pub(super) nodes: Vec<Node>,
+    /// For each file, the part that has it.
+    pub(super) file_parts: Vec<u32>,
+    pub(super) dispatches: Dispatches,
+    /// Built when callers are first asked for.
     pub(super) incoming: OnceLock<Incoming>,
-    /// Each placeholder's name, with the placeholders and the candidates that bear it.
-    pub(super) namesakes: OnceLock<FxHashMap<String, Vec<FunctionId>>>,
 }
 
 impl Graph {
@@ -39,17 +34,23 @@ impl Graph {
         &self.report
     }
 
-    pub fn text(&self, text: TextId) -> &str {
-        self.texts.get(text)
+    /// The note of a call site.
+    pub fn text(&self, TextId(text): TextId) -> &str {
+        let Some(last) = self.parts.partition_point(|it| it.before.texts < text).checked_sub(1)
+        else {
+            return "";
+        };
+        self.parts[last].fragment.text_of(TextId(text - self.parts[last].before.texts))
     }
 
     pub fn files(&self) -> impl ExactSizeIterator<Item = FileId> + use<> {
-        (0..self.files.len() as u32).map(FileId)
+        (0..self.file_parts.len() as u32).map(FileId)
     }
 
     /// The path from the root, with `/`.
     pub fn path(&self, file: FileId) -> &str {
-        self.text(self.files[file.index()].path)
+        let (fragment, record) = self.file(file);
+        fragment.text_of(record.path)
     }
 
     pub fn absolute_path(&self, file: FileId) -> PathBuf {
@@ -57,20 +58,26 @@ impl Graph {
     }
 
     pub fn file_language(&self, file: FileId) -> &str {
-        self.text(self.files[file.index()].language)
+        let (fragment, record) = self.file(file);
+        fragment.text_of(record.language)
     }
 
     /// 0 for a file that is not text, or was not read.
     pub fn line_count(&self, file: FileId) -> u32 {
-        self.files[file.index()].line_count
+        self.file(file).1.line_count
+    }
+
+    fn file(&self, file: FileId) -> (&Fragment, FileRecord) {
+        let part = &self.parts[self.file_parts[file.index()] as usize];
+        (&part.fragment, part.fragment.files()[file.index() - part.before.files as usize])
     }
 
     pub fn function_count(&self) -> usize {
-        self.functions.len()
+        self.nodes.len()
     }
 
     pub fn function(&self, id: FunctionId) -> Function<'_> {
-        Function { graph: self, record: &self.functions[id.index()], id }
+        Function { graph: self, node: &self.nodes[id.index()], id }
     }
 
     /// The function whose [`FunctionId::index`] is `index`.
@@ -82,136 +89,102 @@ impl Graph {
         (0..self.function_count()).map(|index| self.function_at(index))
     }
 
-    /// Every edge, by caller, then callee, then kind.
-    pub fn all_edges(&self) -> impl ExactSizeIterator<Item = Edge<'_>> {
-        let mut caller = 0;
-        self.edges.iter().enumerate().map(move |(index, edge)| {
-            while self.edge_bounds[caller + 1] as usize <= index {
-                caller += 1;
-            }
-            self.edge(FunctionId(caller as u32), edge, Direction::Callees)
-        })
-    }
-
-    /// The edges out of or into `function`, in a fixed order that has no meaning.
-    pub fn edges(
-        &self,
-        function: FunctionId,
-        direction: Direction,
-    ) -> impl ExactSizeIterator<Item = Edge<'_>> {
-        let (bounds, edges) = match direction {
-            Direction::Callees => (&self.edge_bounds, &self.edges),
-            Direction::Callers => (&self.incoming().bounds, &self.incoming().edges),
-        };
-        let own = match bounds.get(function.index()..function.index() + 2) {
-            Some(&[start, end]) => &edges[start as usize..end as usize],
-            // A graph that is still being built has no edges.
-            _ => &[],
-        };
-        own.iter().map(move |edge| self.edge(function, edge, direction))
-    }
-
-    /// Builds now the tables that the first question about callers would otherwise wait for.
-    pub fn prepare(&self) {
-        self.incoming();
-        self.namesake_table();
-    }
-
-    fn incoming(&self) -> &Incoming {
-        self.incoming.get_or_init(|| Incoming::new(self))
-    }
-
-    fn edge(&self, near_end: FunctionId, edge: &EdgeRecord, direction: Direction) -> Edge<'_> {
-        let (caller, callee) = match direction {
-            Direction::Callees => (near_end, edge.far_end),
-            Direction::Callers => (edge.far_end, near_end),
-        };
-        Edge { caller, callee, sites: &self.sites[edge.start as usize..edge.end as usize] }
+    pub(super) fn part_of(&self, function: FunctionId) -> &Part {
+        &self.parts[self.nodes[function.index()].part as usize]
     }
 
     /// Makes distinct `functions` the variants of one function, the first of them preferred.
     pub(super) fn set_variants(&mut self, functions: &[FunctionId]) {
         for (position, &function) in functions.iter().enumerate() {
-            let record = &mut self.functions[function.index()];
-            record.next_variant = functions[(position + 1) % functions.len()];
-            record.preferred_variant = functions[0];
+            let node = &mut self.nodes[function.index()];
+            node.next_variant = functions[(position + 1) % functions.len()];
+            node.preferred_variant = functions[0];
         }
     }
 
     /// `function` itself, then its other definitions for other platforms or features.
     pub fn variants(&self, function: FunctionId) -> impl Iterator<Item = FunctionId> {
         std::iter::successors(Some(function), move |&current| {
-            Some(self.function(current).record.next_variant).filter(|&next| next != function)
+            Some(self.function(current).node.next_variant).filter(|&next| next != function)
         })
     }
 
     /// The variant that stands for them all: the one that suits the target platform best.
     pub fn preferred_variant(&self, function: FunctionId) -> FunctionId {
-        self.function(function).record.preferred_variant
-    }
-
-    /// The functions that the calls to `placeholder` may mean. Empty for any other function.
-    pub fn candidates(&self, placeholder: FunctionId) -> impl Iterator<Item = FunctionId> {
-        let is_placeholder = self.function(placeholder).is(Tags::UNRESOLVED);
-        self.namesakes(placeholder)
-            .filter(move |other| is_placeholder && !other.is(Tags::UNRESOLVED))
-            .map(|other| other.id)
-    }
-
-    /// The placeholders whose callers may be calling `function`.
-    pub fn placeholders(&self, function: FunctionId) -> impl Iterator<Item = FunctionId> {
-        let is_candidate = !self.function(function).is(Tags::UNRESOLVED | Tags::EXTERNAL);
-        self.namesakes(function)
-            .filter(move |other| is_candidate && other.is(Tags::UNRESOLVED))
-            .map(|other| other.id)
-    }
-
-    fn namesakes(&self, function: FunctionId) -> impl Iterator<Item = Function<'_>> {
-        let ids = self.namesake_table().get(self.function(function).name());
-        ids.into_iter().flatten().map(|&id| self.function(id))
-    }
-
-    fn namesake_table(&self) -> &FxHashMap<String, Vec<FunctionId>> {
-        self.namesakes.get_or_init(|| {
-            let placeholders = self.functions().filter(|function| function.is(Tags::UNRESOLVED));
-            let mut table: FxHashMap<String, Vec<FunctionId>> =
-                placeholders.map(|function| (function.name().to_owned(), Vec::new())).collect();
-            for function in self.functions().filter(|function| !function.is(Tags::EXTERNAL)) {
-                if let Some(namesakes) = table.get_mut(function.name()) {
-                    namesakes.push(function.id);
-                }
-            }
-            table
-        })
+        self.function(function).node.preferred_variant
     }
 }
 
-/// All the sites of one kind that lead from one function to another.
-#[derive(Clone, Copy, Debug)]
-pub struct Edge<'g> {
-    pub caller: FunctionId,
-    pub callee: FunctionId,
-    /// Never empty, and in source order.
-    pub sites: &'g [CallSite],
+/// A fragment in its place in a graph.
+#[derive(Clone)]
+pub(super) struct Part {
+    pub fragment: Fragment,
+    /// How much the parts before it hold.
+    pub before: Counts,
+    /// The ids of its shared functions and its imports.
+    pub other_ids: Vec<FunctionId>,
 }
 
-impl Edge<'_> {
-    pub fn kind(self) -> EdgeKind {
-        self.sites[0].kind
-    }
+#[derive(Clone, Copy, Default)]
+pub(super) struct Counts {
+    pub texts: u32,
+    pub files: u32,
+    pub functions: u32,
+}
 
-    /// That of the surest site.
-    pub fn confidence(self) -> Confidence {
-        self.sites.iter().map(|site| site.confidence).min().unwrap_or(Confidence::Unresolved)
-    }
-
-    /// The end that one arrives at when walking in `direction`.
-    pub fn far_end(self, direction: Direction) -> FunctionId {
-        match direction {
-            Direction::Callees => self.callee,
-            Direction::Callers => self.caller,
+impl Part {
+    /// What an id within the fragment is in the graph. `None` for an import that no part has.
+    pub fn id(&self, local: FunctionId) -> Option<FunctionId> {
+        match local.index().checked_sub(self.fragment.own_count()) {
+            Some(other) => Some(self.other_ids[other]).filter(|&id| id != FunctionId::NONE),
+            None => Some(FunctionId(self.before.functions + local.0)),
         }
     }
+
+    pub fn own_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (self.before.functions..).map(FunctionId)
+    }
+
+    pub fn file(&self, local: FileId) -> Option<FileId> {
+        (local != FileId::NONE).then(|| FileId(self.before.files + local.0))
+    }
+}
+
+/// Where a function is described, and what only the whole graph knows of it.
+#[derive(Clone, Copy)]
+pub(super) struct Node {
+    pub part: u32,
+    /// Its place among the functions of that part.
+    pub index: u32,
+    /// Variants form a ring. A function with none points at itself.
+    pub next_variant: FunctionId,
+    /// The variant to show first.
+    pub preferred_variant: FunctionId,
+    pub tags: Tags,
+    pub shows_parameters: bool,
+}
+
+impl Node {
+    pub fn new(id: FunctionId, (number, part): (usize, &Part), index: usize) -> Node {
+        Node {
+            part: number as u32,
+            index: index as u32,
+            next_variant: id,
+            preferred_variant: id,
+            tags: Tags::from_bits_retain(part.fragment.functions()[index].tags as u16),
+            // A graph file says itself which functions need them.
+            shows_parameters: part.fragment.keys().is_empty(),
+        }
+    }
+}
+
+/// The dispatch edges of all parts. A function's may come from any number of them.
+#[derive(Clone, Default)]
+pub(super) struct Dispatches {
+    /// The edges out of function `n` lie between `bounds[n]` and `bounds[n + 1]`.
+    pub bounds: Vec<u32>,
+    pub edges: Vec<PackedEdge>,
+    pub sites: Vec<CallSite>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -265,46 +238,4 @@ pub struct Report {
 pub struct Skipped {
     pub path: String,
     pub cause: String,
-}
-
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct FileRecord {
-    pub(super) path: TextId,
-    pub(super) language: TextId,
-    pub(super) line_count: u32,
-}
-
-/// An edge as one of its ends holds it.
-#[derive(Clone, Copy, Debug, Zeroable)]
-pub(super) struct EdgeRecord {
-    pub(super) far_end: FunctionId,
-    /// Where its sites lie.
-    pub(super) start: u32,
-    pub(super) end: u32,
-}
-
-/// The edges again, laid out by callee.
-#[derive(Clone)]
-pub(super) struct Incoming {
-    /// The edges into function `n` lie between `bounds[n]` and `bounds[n + 1]`.
-    bounds: Vec<u32>,
-    edges: Vec<EdgeRecord>,
-}
-
-impl Incoming {
-    fn new(graph: &Graph) -> Incoming {
-        let mut bounds = vec![0u32; graph.function_count() + 1];
-        graph.edges.iter().for_each(|edge| bounds[edge.far_end.index()] += 1);
-        (1..bounds.len()).for_each(|index| bounds[index] += bounds[index - 1]);
-        let mut edges: Vec<EdgeRecord> = bytemuck::zeroed_vec(graph.edges.len());
-        for (caller, own) in graph.edge_bounds.windows(2).enumerate().rev() {
-            for edge in graph.edges[own[0] as usize..own[1] as usize].iter().rev() {
-                let bound = &mut bounds[edge.far_end.index()];
-                *bound -= 1;
-                edges[*bound as usize] = EdgeRecord { far_end: FunctionId(caller as u32), ..*edge };
-            }
-        }
-        Incoming { bounds, edges }
-    }
 }

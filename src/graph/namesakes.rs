@@ -1,8 +1,10 @@
 //! Functions that bear one name in one place, and so are overloads or variants of each other.
 
+use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
-use super::{FunctionId, Graph, TextId};
+use super::model::Part;
+use super::{FunctionId, Graph};
 
 /// How a variant stands in some context, from the best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,39 +24,51 @@ pub(super) struct Namesake {
     pub standing: u8,
 }
 
-/// `all` with those of one key side by side.
-pub(super) fn groups(mut all: Vec<Namesake>) -> Vec<Namesake> {
-    all.par_sort_unstable();
-    all
-}
-
-/// Leaves parameters only on the overloads, which need them, and joins each function's variants.
-pub(super) fn tell_apart(graph: &mut Graph, groups: &[Namesake]) {
-    let mut uses = vec![0; graph.function_count()];
-    graph.edges.iter().for_each(|edge| uses[edge.far_end.index()] += edge.end - edge.start);
-    let mut is_plain = vec![false; graph.function_count()];
-    for group in groups.chunk_by(|a, b| a.key == b.key) {
-        let parameters = |it: &Namesake| graph.function(it.function).parameters();
-        if group[1..].iter().all(|it| parameters(it) == parameters(&group[0])) {
-            group.iter().for_each(|it| is_plain[it.function.index()] = true);
-        }
-        if group.len() > 1 {
-            variants_among(graph, group)
-                .into_iter()
-                .for_each(|it| graph.set_variants(&rank(it, &uses)));
+/// The functions that have namesakes and a few that do not, with those of one key side by side.
+pub(super) fn candidates(parts: &[Part], function_count: u32) -> Vec<Namesake> {
+    // Most have none. A small table of counts by hash shows which, so that few need sorting.
+    let slots = (function_count as usize * 8).next_power_of_two();
+    let (mut once, mut twice) =
+        (FixedBitSet::with_capacity(slots), FixedBitSet::with_capacity(slots));
+    for &key in parts.iter().flat_map(|part| part.fragment.namesake_keys()) {
+        if once.put(key as usize & (slots - 1)) {
+            twice.insert(key as usize & (slots - 1));
         }
     }
-    let plain = graph.functions.iter_mut().zip(is_plain).filter(|(_, is_plain)| *is_plain);
-    plain.for_each(|(function, _)| function.parameters = TextId::default());
+    let mut found = Vec::new();
+    for part in parts {
+        let all =
+            part.fragment.namesake_keys().iter().zip(part.fragment.standings()).zip(part.own_ids());
+        let all = all.map(|((&key, &standing), function)| Namesake { key, function, standing });
+        found.extend(all.filter(|it| twice.contains(it.key as usize & (slots - 1))));
+    }
+    found.sort_unstable();
+    found
+}
+
+/// Shows the parameters of overloads, and joins each function's variants. `uses` says how many sites
+/// lead to each function.
+pub(super) fn tell_apart(graph: &mut Graph, candidates: &[Namesake], uses: &[u32]) {
+    let groups = candidates.par_chunk_by(|a, b| a.key == b.key).filter(|group| group.len() > 1);
+    let verdicts = groups.map(|group| {
+        let parameters = |it: &Namesake| graph.function(it.function).written_parameters();
+        let is_overloaded = group.iter().any(|it| parameters(it) != parameters(&group[0]));
+        let variants = variants_among(graph, group).into_iter().map(|it| rank(it, uses));
+        (if is_overloaded { group } else { &[] }, Vec::from_iter(variants))
+    });
+    for (overloads, variants) in verdicts.collect::<Vec<_>>() {
+        overloads.iter().for_each(|it| graph.nodes[it.function.index()].shows_parameters = true);
+        variants.iter().for_each(|functions| graph.set_variants(functions));
+    }
 }
 
 /// Each is the definitions of one function under different conditions.
 fn variants_among(graph: &Graph, group: &[Namesake]) -> Vec<Vec<Namesake>> {
     let function = |it: &Namesake| graph.function(it.function);
     // A declaration and its body in another language are two functions.
-    let signature = |it: &Namesake| (function(it).language(), function(it).parameters());
+    let signature = |it: &Namesake| (function(it).language(), function(it).written_parameters());
     let mut group = group.to_vec();
-    group.sort_by_key(signature);
+    group.sort_by_cached_key(signature);
     let differ = |alike: &&[Namesake]| {
         alike.iter().any(|it| function(it).condition() != function(&alike[0]).condition())
     };

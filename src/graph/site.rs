@@ -16,13 +16,6 @@ pub struct CallSite {
     pub note: TextId,
 }
 
-impl CallSite {
-    /// The order of the sites of one edge.
-    pub(super) fn order(&self) -> impl Ord + use<> {
-        (self.location, self.byte_column, self.reason.follows_from_declarations())
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum EdgeKind {

@@ -1,34 +1,30 @@
-//! All of a graph's strings in one allocation.
+//! Strings in one allocation.
 
 use bytemuck::{Pod, Zeroable};
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 
-/// A string held by a graph. The default is the empty string.
+/// A string held by a graph or a builder. The default is the empty string.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(transparent)]
-pub struct TextId(u32);
+pub struct TextId(pub(super) u32);
 
-impl TextId {
-    /// Its id once `count` other texts are put before its own.
-    pub(super) fn after(self, count: u32) -> TextId {
-        TextId(if self.0 == 0 { 0 } else { self.0 + count })
-    }
-}
-
-#[derive(Clone, Debug)]
 pub(super) struct Texts {
-    pub(super) joined: String,
+    pub joined: String,
     /// Text `n` lies between `bounds[n]` and `bounds[n + 1]`.
-    pub(super) bounds: Vec<u32>,
+    pub bounds: Vec<u32>,
+    shared: HashTable<TextId>,
 }
 
 impl Default for Texts {
     fn default() -> Self {
-        Self { joined: String::new(), bounds: vec![0, 0] }
+        Self { joined: String::new(), bounds: vec![0, 0], shared: HashTable::new() }
     }
 }
 
 impl Texts {
-    pub(super) fn push(&mut self, text: &str) -> TextId {
+    pub fn push(&mut self, text: &str) -> TextId {
         if text.is_empty() {
             return TextId::default();
         }
@@ -37,8 +33,22 @@ impl Texts {
         TextId(self.bounds.len() as u32 - 2)
     }
 
-    pub(super) fn get(&self, TextId(index): TextId) -> &str {
-        let index = index as usize;
-        &self.joined[self.bounds[index] as usize..self.bounds[index + 1] as usize]
+    /// Like [`Texts::push`], but stores equal texts once.
+    pub fn share(&mut self, text: &str) -> TextId {
+        if text.is_empty() {
+            return TextId::default();
+        }
+        let hash = FxBuildHasher.hash_one(text);
+        if let Some(&id) = self.shared.find(hash, |&id| get(&self.joined, &self.bounds, id) == text)
+        {
+            return id;
+        }
+        let id = self.push(text);
+        let rehash = |&id: &TextId| FxBuildHasher.hash_one(get(&self.joined, &self.bounds, id));
+        *self.shared.insert_unique(hash, id, rehash).get()
     }
+}
+
+fn get<'t>(joined: &'t str, bounds: &[u32], TextId(index): TextId) -> &'t str {
+    &joined[bounds[index as usize] as usize..bounds[index as usize + 1] as usize]
 }

@@ -1,13 +1,13 @@
 //! Writes a file's functions and links as a fragment of the graph.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Linker;
 use super::functions::{namesake_key, top_level_tags};
 use crate::facts::{DeclId, Name};
 use crate::graph::{
-    CallSite, Confidence, EdgeKind, FileId, Fragment, FragmentBuilder, FunctionId, Identity,
-    Location, NewFunction, Reason, Skipped, Standing, Tags,
+    CallSite, Confidence, FileId, Fragment, FragmentBuilder, FunctionId, Identity, Location,
+    NewFunction, Reason, Skipped, Standing, Tags,
 };
 use crate::semantics::{Link, Program, SourceId, Symbol, Target};
 
@@ -34,7 +34,8 @@ impl<'p> FragmentWriter<'p> {
             report.skipped.extend(skipped);
             builder.graph.add_file(path, source.language, facts.line_count)
         });
-        FragmentWriter { program, path, file, builder, ids: FxHashMap::default() }
+        let ids = FxHashMap::with_capacity_and_hasher(facts.sites().len() / 2, FxBuildHasher);
+        FragmentWriter { program, path, file, builder, ids }
     }
 
     pub fn add_functions(&mut self, linker: &mut Linker<'_>) {
@@ -130,9 +131,9 @@ impl<'p> FragmentWriter<'p> {
         let note = self.builder.graph.text(link.note.as_str());
         let location = Location { file: self.file.unwrap_or_default(), line };
         let site = CallSite { location, byte_column, kind, confidence, reason, note };
-        match kind {
-            EdgeKind::Dispatch => self.builder.add_dispatch(caller, callee, site),
-            _ => self.builder.graph.add_call(caller, callee, site),
+        match reason.follows_from_declarations() {
+            true => self.builder.add_implied_dispatch(caller, callee, site),
+            false => self.builder.graph.add_call(caller, callee, site),
         }
         Some(())
     }

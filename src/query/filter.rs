@@ -73,22 +73,26 @@ impl Filter {
     }
 
     pub fn shows_site(&self, site: &CallSite) -> bool {
+        self.shows_link(site.kind, site.confidence)
+    }
+
+    fn shows_link(&self, kind: EdgeKind, confidence: Confidence) -> bool {
         self.hidden.iter().all(|noise| match noise {
-            Noise::References => site.kind != EdgeKind::Reference,
-            Noise::Doubtful => site.confidence == Confidence::Exact,
+            Noise::References => kind != EdgeKind::Reference,
+            Noise::Doubtful => confidence == Confidence::Exact,
             _ => true,
         })
     }
 
     /// Whether any site of `edge` is shown. Its two ends are not looked at.
     pub fn follows(&self, edge: Edge<'_>) -> bool {
-        edge.sites.iter().any(|site| self.shows_site(site))
+        self.shows_link(edge.kind(), edge.confidence())
     }
 
     /// The first of the surest sites of `edge` that are shown.
     pub(super) fn best_site(&self, edge: Edge<'_>) -> Option<CallSite> {
-        let shown = edge.sites.iter().filter(|site| self.shows_site(site));
-        shown.min_by_key(|site| site.confidence).copied()
+        let shown = edge.sites().filter(|site| self.shows_site(site));
+        shown.min_by_key(|site| site.confidence)
     }
 
     /// [`Filter::shows`] for every function, by index.

@@ -35,8 +35,12 @@ pub struct Affected {
 }
 
 /// The functions that differ from a git revision, in order of id.
-pub fn changed_since(graph: &Graph, revision: &str) -> anyhow::Result<Vec<FunctionId>> {
-    workspace::changes::changed_functions(graph, revision)
+pub fn changed_since(
+    graph: &Graph,
+    revision: &str,
+    cancel: &CancelToken,
+) -> anyhow::Result<Vec<FunctionId>> {
+    workspace::changes::changed_functions(graph, revision, cancel)
 }
 
 /// A breadth-first search of our own, since petgraph's cannot choose the best of several equally
@@ -79,7 +83,7 @@ pub fn impact(
         changed.iter().flat_map(|&id| analysis.snapshot.placeholders(id)).collect();
     let edges = placeholders.into_iter().flat_map(|id| graph.edges(id, Direction::Callers));
     impact.possible_calls =
-        edges.flat_map(|edge| edge.sites).filter(|site| filter.shows_site(site)).count();
+        edges.flat_map(|edge| edge.sites()).filter(|site| filter.shows_site(site)).count();
     Ok(impact)
 }
 

@@ -124,7 +124,7 @@ fn source_spelling(name: &str) -> String {
 /// both have the name. Only the declaration is kept.
 fn without_linked_bodies(graph: &Graph, mut found: Vec<FunctionId>) -> Vec<FunctionId> {
     let edges = found.iter().flat_map(|&id| graph.edges(id, Direction::Callees));
-    let linked = edges.filter(|edge| edge.sites[0].reason == Reason::Linked).filter(|edge| {
+    let linked = edges.filter(|edge| edge.first_site().reason == Reason::Linked).filter(|edge| {
         let (declaration, body) = (graph.function(edge.caller), graph.function(edge.callee));
         declaration.name() == body.name() && declaration.language() != body.language()
     });

@@ -73,7 +73,7 @@ pub fn overview(analysis: &Analysis, limit: usize, cancel: &CancelToken) -> Canc
         widest: highest(graph, filter, limit, &degrees.callees),
         ..Overview::default()
     };
-    for site in graph.all_edges().flat_map(|edge| edge.sites) {
+    for site in graph.all_edges().flat_map(|edge| edge.sites()) {
         cancel.check()?;
         *match (site.kind, site.confidence) {
             (EdgeKind::Call, Confidence::Exact) => &mut overview.exact_calls,
@@ -96,7 +96,7 @@ pub fn hidden(analysis: &Analysis, cancel: &CancelToken) -> Cancellable<Hidden> 
     for edge in graph.all_edges() {
         cancel.check()?;
         let ends_are_shown = shown[edge.caller.index()] && shown[edge.callee.index()];
-        sites += edge.sites.iter().filter(|it| !(ends_are_shown && filter.shows_site(it))).count();
+        sites += edge.sites().filter(|it| !(ends_are_shown && filter.shows_site(it))).count();
     }
     Ok(Hidden { functions: shown.iter().filter(|&&is_shown| !is_shown).count(), sites })
 }

@@ -249,9 +249,9 @@ impl<'a> Tree<'a> {
         let ends = shown.clone().map(|edge| edge.far_end(self.direction));
         let function = ends.min_by_key(|&variant| (variant != preferred, variant))?;
 
-        let all_sites = shown.flat_map(|edge| edge.sites);
+        let all_sites = shown.flat_map(|edge| edge.sites());
         let mut sites: SmallVec<[CallSite; 1]> =
-            all_sites.filter(|site| self.analysis.filter.shows_site(site)).copied().collect();
+            all_sites.filter(|site| self.analysis.filter.shows_site(site)).collect();
         // A call that may land on several variants is written once.
         sites.sort_by_key(|site| (site.location, site.byte_column, site.confidence));
         if edges.len() > 1 {

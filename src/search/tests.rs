@@ -99,8 +99,9 @@ fn marks_favour_the_bare_name() {
 
 #[test]
 fn variants_are_one_match_and_any_of_them_can_be_asked_for() {
-    let mut builder = Builder::from(graph_of(&["a.open unix", "a.open windows"]));
-    let variants: Vec<_> = builder.so_far().functions().map(|function| function.id).collect();
+    let apart = graph_of(&["a.open unix", "a.open windows"]);
+    let mut builder = Builder::from(&apart);
+    let variants: Vec<_> = apart.functions().map(|function| function.id).collect();
     builder.set_variants(&variants);
     let graph = builder.finish();
     let best = |query| find(&graph, &Query::parse(query).unwrap(), 9).best;

@@ -174,8 +174,12 @@ impl Evaluator<'_> {
         };
         match (a.bare(), b.bare()) {
             (Type::Named(a, these), Type::Named(b, those)) => {
-                (a == b || self.program.canonical(*a) == self.program.canonical(*b))
-                    && all(these, those)
+                let program = self.program;
+                let are_variants = || {
+                    program.decl(*a).name == program.decl(*b).name
+                        && program.canonical(*a) == program.canonical(*b)
+                };
+                (a == b || are_variants()) && all(these, those)
             }
             (Type::External(a, these), Type::External(b, those)) => a == b && all(these, those),
             (Type::Pointer(a), Type::Pointer(b)) | (Type::Array(a), Type::Array(b)) => {

@@ -141,12 +141,17 @@ fn open_the_rest(
     });
     let declared = outline.modules.iter().map(|(id, decl)| {
         modules.opened_by(source.symbol(*id)).unwrap_or_else(|| {
-            let module = match modules.opened_by(source.symbol(decl.parent)) {
-                Some(outer) => modules.add_child(outer, decl.name, separator),
-                // It is inside a function or a type, so no path leads to it.
-                None => {
-                    let names = [modules.qualified(file_module).as_str(), decl.name.as_str()];
-                    modules.add(names.join(separator).trim_start_matches(separator))
+            let enclosure = outline.enclosure(*id);
+            let outer = enclosure.map_or(decl.parent, |it| it.module);
+            let outer = modules.opened_by(source.symbol(outer)).unwrap_or(file_module);
+            let module = match enclosure {
+                None => modules.add_child(outer, decl.name, separator),
+                // It has a name to show, but no path leads to it.
+                Some(enclosure) => {
+                    let names =
+                        [&[modules.qualified(outer)], &*enclosure.names, &[decl.name]].concat();
+                    let names = names.iter().filter(|it| !it.is_empty()).map(|it| it.as_str());
+                    modules.add(&Vec::from_iter(names).join(separator))
                 }
             };
             modules.open(source.symbol(*id), module);

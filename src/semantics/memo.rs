@@ -243,11 +243,16 @@ impl Program<'_> {
         self.reads.borrow_mut().extend_from_slice(reads);
     }
 
-    /// The reads from `first` on, each once.
+    /// The reads from `first` on, with few repeats.
     fn reads_from(&self, first: usize) -> Vec<Dependency> {
         /// So many reads are seldom repeats of few, and it would take long to find out.
         const MAX_WITH_REPEATS: usize = 16 * MAX_READS;
+        /// Among so few, repeats cost less than finding them.
+        const FEW: usize = 8;
         let all = &self.reads.borrow()[first..];
+        if all.len() <= FEW {
+            return all.to_vec();
+        }
         if all.len() <= MAX_WITH_REPEATS && !all.contains(&Dependency::Everything) {
             let mut seen = FxHashSet::with_capacity_and_hasher(all.len(), FxBuildHasher);
             let distinct = Vec::from_iter(all.iter().copied().filter(|&it| seen.insert(it)));

@@ -39,21 +39,19 @@ pub enum Origin {
 }
 
 pub struct Linked {
-    pub fragment: Stored<Fragment>,
+    pub fragment: Fragment,
+    /// Where the cache holds the fragment.
+    pub fragment_blob: Option<Blob>,
     pub names_read: Stored<Vec<NameHash>>,
 }
 
 impl From<LinkedFile> for Linked {
     fn from(LinkedFile { fragment, names_read }: LinkedFile) -> Linked {
-        Linked { fragment: Stored::new(fragment), names_read: Stored::new(names_read) }
+        Linked { fragment, fragment_blob: None, names_read: Stored::new(names_read) }
     }
 }
 
 impl Linked {
-    pub fn fragment(&self) -> &Fragment {
-        self.fragment.get(|blob| Some(Fragment::from_words(blob.read()?.into())))
-    }
-
     pub fn names_read(&self) -> &[NameHash] {
         self.names_read.get(Blob::read)
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::watch::Watches;
-use super::{Observer, Options, Progress, Scope, Workspace};
+use super::{Lifetime, Observer, Options, Progress, Scope, Workspace};
 use crate::graph::Graph;
 
 /// Indexes on its own thread, and updates whenever a file changes, until it is dropped.
@@ -60,7 +60,8 @@ impl Live {
                 on_folders: &on_folders,
                 on_partial: Some(&|graph| on_update(Update::Partial(Arc::new(graph)))),
             };
-            let (mut workspace, mut next) = (Workspace::new(options), Some(Scope::Everything));
+            let (mut workspace, mut next) =
+                (Workspace::new(options, Lifetime::Long), Some(Scope::Everything));
             while let Some(scope) = next {
                 let result = workspace.refresh(&scope, &observer);
                 let unsaved = saving.lock();

@@ -31,12 +31,22 @@ use walk::Surroundings;
 
 pub struct Workspace {
     options: Options,
+    lifetime: Lifetime,
     cache: Option<Cache>,
     state: State,
     /// Whether the graph of `state` has been handed out.
     is_reported: bool,
     /// If the path is a graph file, stands for its content.
     graph_file: Option<u64>,
+}
+
+/// How long a workspace and its graphs will be in use.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lifetime {
+    /// For one answer. The graph is read straight from the cache's files, which is quickest.
+    Brief,
+    /// The graph is copied to memory, so that nothing that is done to those files later can harm it.
+    Long,
 }
 
 /// What is known of the tree. Each fragment is what linking would give for these very files.
@@ -75,9 +85,9 @@ impl<'a> Observer<'a> {
 
 impl Workspace {
     /// Reads nothing yet.
-    pub fn new(options: Options) -> Workspace {
+    pub fn new(options: Options, lifetime: Lifetime) -> Workspace {
         let (cache, state) = (Cache::open(&options), State::default());
-        Workspace { options, cache, state, is_reported: false, graph_file: None }
+        Workspace { options, lifetime, cache, state, is_reported: false, graph_file: None }
     }
 
     /// Brings it up to date with the files in `scope`. Returns the graph, unless that is the same as
@@ -153,7 +163,7 @@ pub enum Progress {
 
 /// Indexes once, and saves the cache.
 pub fn build(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> Result<Graph> {
-    let mut workspace = Workspace::new(options.clone());
+    let mut workspace = Workspace::new(options.clone(), Lifetime::Long);
     let graph = workspace.first_graph(&Observer::of_progress(on_progress))?;
     workspace.save();
     Ok(graph)

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use super::cache::{self, Blob, Cache, Catalog, Header, PackReader, PackWriter, Record, Stored};
 use super::file::{File, Linked, Origin};
 use super::walk::Surroundings;
-use super::{State, Workspace, workers};
+use super::{Lifetime, State, Workspace, workers};
+use crate::graph::Fragment;
 use crate::semantics::Manifest;
 
 impl Workspace {
@@ -24,18 +25,18 @@ impl Workspace {
 
 impl State {
     /// It has no root yet. Its fragments are read at once, and all else on first use.
-    pub(super) fn restore(cache: &mut Cache) -> Option<State> {
+    pub(super) fn restore(cache: &mut Cache, lifetime: Lifetime) -> Option<State> {
         let Catalog { header, files } = cache.read_catalog()?;
-        let mut packs = cache.location.reader();
+        let packs = cache.location.reader();
         let manifests_blob = packs.blob(header.manifests)?;
         let manifests: Vec<Manifest> = cache::decode(&manifests_blob)?;
-        let mut restore = |records: Vec<Record>, origin| {
+        let restore = |records: Vec<Record>, origin| {
             records
-                .into_iter()
-                .map(|it| File::restore(it, origin, &mut packs))
+                .into_par_iter()
+                .map(|it| File::restore(it, origin, &packs, lifetime))
                 .collect::<Option<_>>()
         };
-        let state = State {
+        Some(State {
             surroundings: Surroundings { manifests: manifests.into(), ..Surroundings::default() },
             manifests_blob: Some(manifests_blob),
             files: restore(files, Origin::Tree)?,
@@ -44,10 +45,7 @@ impl State {
             problems: header.problems,
             settings: header.settings,
             is_saved: true,
-        };
-        let linked = state.files.par_iter().flat_map_iter(|file| &file.linked);
-        cache::unless_damaged(|| linked.for_each(|it| _ = it.fragment()))?;
-        Some(state)
+        })
     }
 
     fn save(&mut self, cache: &mut Cache) -> Option<()> {
@@ -57,9 +55,16 @@ impl State {
         let manifests = &*self.surroundings.manifests;
         let manifests = write(&packs, &self.manifests_blob, || cache::encode(&manifests))?;
         let root = &self.surroundings.root;
-        let files = self.files.par_iter().chain(&self.library);
-        let blobs: Vec<[Blob; 4]> =
-            files.map(|file| file.save(root, &packs)).collect::<Option<_>>()?;
+        // The fragments lie together, since they are read together.
+        let fragments = self.all_files().map(|file| {
+            let linked = file.linked.as_ref()?;
+            write(&packs, &linked.fragment_blob, || linked.fragment.as_bytes())
+        });
+        let fragments: Vec<Blob> = fragments.collect::<Option<_>>()?;
+        let files = self.files.par_iter().chain(&self.library).zip(fragments);
+        let blobs: Vec<[Blob; 4]> = files
+            .map(|(file, fragment)| file.save(root, &packs, fragment))
+            .collect::<Option<_>>()?;
         let packs_in_use = packs.finish()?;
 
         let all = self.files.iter_mut().chain(&mut self.library).zip(blobs);
@@ -75,10 +80,20 @@ impl State {
 }
 
 impl File {
-    fn restore(record: Record, origin: Origin, packs: &mut PackReader<'_>) -> Option<File> {
+    fn restore(
+        record: Record,
+        origin: Origin,
+        packs: &PackReader,
+        lifetime: Lifetime,
+    ) -> Option<File> {
         let Record { path, stamp, digest, facts, summaries, fragment, names_read } = record;
+        let blob = packs.blob(fragment)?;
         let linked = Linked {
-            fragment: Stored::saved(packs.blob(fragment)?),
+            fragment: match lifetime {
+                Lifetime::Brief => Fragment::from_bytes(blob.map()?),
+                Lifetime::Long => Fragment::from_words(blob.read()?),
+            },
+            fragment_blob: Some(blob),
             names_read: Stored::saved(packs.blob(names_read)?),
         };
         let (sources, facts) = (Stored::saved(packs.blob(summaries)?), Some(packs.blob(facts)?));
@@ -86,18 +101,16 @@ impl File {
     }
 
     fn blobs(&self) -> impl Iterator<Item = &Blob> {
-        let linked = self.linked.iter().flat_map(|it| [&it.fragment.blob, &it.names_read.blob]);
+        let linked = self.linked.iter().flat_map(|it| [&it.fragment_blob, &it.names_read.blob]);
         [&self.facts, &self.sources.blob].into_iter().chain(linked).flatten()
     }
 
-    fn save(&self, root: &Path, packs: &PackWriter<'_>) -> Option<[Blob; 4]> {
+    fn save(&self, root: &Path, packs: &PackWriter<'_>, fragment: Blob) -> Option<[Blob; 4]> {
         let linked = self.linked.as_ref()?;
         Some([
             write(packs, &self.facts, || self.encode_facts(root))?,
             write(packs, &self.sources.blob, || self.encode_summaries(root))?,
-            write(packs, &linked.fragment.blob, || {
-                bytemuck::cast_slice(linked.fragment().words())
-            })?,
+            fragment,
             write(packs, &linked.names_read.blob, || bytemuck::cast_slice(linked.names_read()))?,
         ])
     }
@@ -110,7 +123,7 @@ impl File {
             digest: self.digest,
             facts: self.facts.insert(facts).place,
             summaries: self.sources.blob.insert(summaries).place,
-            fragment: linked.fragment.blob.insert(fragment).place,
+            fragment: linked.fragment_blob.insert(fragment).place,
             names_read: linked.names_read.blob.insert(names_read).place,
         }
     }

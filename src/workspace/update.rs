@@ -81,7 +81,7 @@ impl Workspace {
         let cache = self.cache.as_mut().filter(|_| !self.is_reported);
         let (tree, saved) = rayon::join(
             || walk::walk(&self.options, observer.on_progress),
-            || cache.and_then(State::restore),
+            || cache.and_then(|cache| State::restore(cache, self.lifetime)),
         );
         let tree = tree?;
         (observer.on_folders)(&tree.surroundings.folders);
@@ -179,7 +179,7 @@ impl State {
         let link = |source| link_file(&database, source, Extent::Functions).fragment;
         let fragments: Vec<Fragment> = sources.into_par_iter().map(link).collect();
         let root = self.surroundings.root.clone();
-        Ok(Graph::assemble(root, Report::default(), &Vec::from_iter(&fragments)))
+        Ok(Graph::assemble(root, Report::default(), fragments))
     }
 
     fn replace_files(&mut self, parsed: Vec<File>, removed: &[usize]) {
@@ -311,8 +311,9 @@ impl State {
                 .collect(),
             files_with_syntax_errors: 0,
         };
-        let fragments = self.all_files().flat_map(|file| &file.linked).map(|it| it.fragment());
-        let graph = Graph::assemble(around.root.clone(), report, &Vec::from_iter(fragments));
+        let fragments =
+            self.all_files().flat_map(|file| &file.linked).map(|it| it.fragment.clone());
+        let graph = Graph::assemble(around.root.clone(), report, fragments.collect());
         match (graph.files().len(), graph.report().skipped.first()) {
             (0, Some(Skipped { path, cause })) => bail!("cannot read {path}: {cause}"),
             (0, None) => {

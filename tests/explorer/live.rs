@@ -98,8 +98,8 @@ fn very_many_callers_are_found_off_the_frame_and_fold_by_package() {
     let tree = Tree::new();
     let graph = tree.graph();
     let edge = graph.all_edges().next().unwrap();
-    let (serve, site): (_, CallSite) = (edge.callee, edge.sites[0]);
-    let mut builder = Builder::from(graph);
+    let (serve, site): (_, CallSite) = (edge.callee, edge.first_site());
+    let mut builder = Builder::from(&graph);
     for number in 0..10_000 {
         let (package, name) = (format!("p{}", number % 3), format!("f{number}"));
         let qualified = &format!("{package}.{name}");

@@ -132,8 +132,8 @@ fn a_search_for_paths_that_reaches_its_limit_says_so() {
     let tree = Tree::new();
     let graph = tree.graph();
     let edge = graph.all_edges().next().unwrap();
-    let (main, site) = (edge.caller, edge.sites[0]);
-    let mut builder = Builder::from(graph);
+    let (main, site) = (edge.caller, edge.first_site());
+    let mut builder = Builder::from(&graph);
     let mut clique = vec![main];
     clique.extend((0..200).map(|_| builder.add_function(NewFunction::default())));
     for (&caller, &callee) in clique.iter().flat_map(|a| clique.iter().map(move |b| (a, b))) {

@@ -65,7 +65,7 @@ fn a_part_holds_only_what_was_chosen() {
     let root = graph.function_at(0).id;
     let part = Part::of(&graph, [root], move |edge| edge.caller == root);
     let reopened: Graph = parse(Json, written(&part, Format::Json));
-    let counts = (reopened.function_count(), reopened.all_edges().len(), reopened.files().len());
+    let counts = (reopened.function_count(), reopened.all_edges().count(), reopened.files().len());
     assert_eq!(counts, (2, 1, 1));
 }
 

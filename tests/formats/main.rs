@@ -37,7 +37,7 @@ fn calls(graph: &Graph) -> Vec<String> {
     let mut calls = Vec::new();
     for edge in graph.all_edges() {
         let [caller, callee] = [edge.caller, edge.callee].map(|id| graph.function(id).qualified());
-        calls.extend(edge.sites.iter().map(|site| match graph.text(site.note) {
+        calls.extend(edge.sites().map(|site| match graph.text(site.note) {
             "" => format!("{caller} -> {callee}"),
             note => format!("{caller} -> {callee} [{note}]"),
         }));

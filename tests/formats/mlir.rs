@@ -64,7 +64,7 @@ fn headers_give_tags_details_and_lines() {
     assert_eq!((main.location().unwrap().line, main.end_line()), (10, 18));
     let declared = function(&graph, "declared").id;
     let address = graph.all_edges().find(|edge| edge.callee == declared).unwrap();
-    assert_eq!((address.kind(), address.sites[0].location.line), (EdgeKind::Reference, 16));
+    assert_eq!((address.kind(), address.first_site().location.line), (EdgeKind::Reference, 16));
 }
 
 #[test]

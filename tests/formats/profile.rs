@@ -135,8 +135,8 @@ fn the_hottest_path_goes_through_the_interface() {
 fn only_calls_that_the_graph_lacks_are_observed() {
     let (graph, _) = Profile::parse(&measured(), None).unwrap().lay_over(&source());
     let observed: Vec<(&str, u32)> = (graph.all_edges())
-        .filter(|edge| edge.sites[0].reason == Reason::Observed)
-        .map(|edge| (graph.function(edge.callee).qualified(), edge.sites[0].location.line))
+        .filter(|edge| edge.first_site().reason == Reason::Observed)
+        .map(|edge| (graph.function(edge.callee).qualified(), edge.first_site().location.line))
         .collect();
     assert_eq!(observed, [("other.work", 2), ("app.hidden", 14)]);
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use callscope::formats::export::{self, Format, Part};
 use callscope::graph::Graph;
-use callscope::workspace::{self, Observer, Options, Scope, Workspace};
+use callscope::workspace::{self, Lifetime, Observer, Options, Scope, Workspace};
 use fastrand::Rng;
 
 use crate::spec::{self, Case};
@@ -22,7 +22,7 @@ pub fn check(path: &Path) {
         fs::write(fresh.path.join("always.s"), "").unwrap();
         let cached = Options { cache_folder: Some(folder.path().join("cache")), ..fresh.clone() };
         workspace::build(&cached, &|_| {}).unwrap();
-        let mut live = Workspace::new(fresh.clone());
+        let mut live = Workspace::new(fresh.clone(), Lifetime::Long);
         let mut shown = all_of(&live.first_graph(&observer).unwrap());
         for round in 0..rounds {
             let edits = Vec::from_iter(

@@ -15,7 +15,7 @@ pub fn check(path: &Path) {
                 case.files.iter().map(|(path, text)| (path.clone(), mangle(text, &mut random)));
             let mangled = Case { title: case.title.clone(), files: files.collect() };
             let graph = spec::index(&mangled, |text| text.into());
-            let sites = graph.all_edges().flat_map(|edge| edge.sites).map(|site| site.location);
+            let sites = graph.all_edges().flat_map(|edge| edge.sites()).map(|site| site.location);
             for location in graph.functions().filter_map(|it| it.location()).chain(sites) {
                 let lines = 1..=graph.line_count(location.file) + 1;
                 assert!(lines.contains(&location.line), "{}, seed {seed}", case.title);

@@ -92,7 +92,7 @@ fn differences(expected: &Claims, graph: &Graph) -> Vec<String> {
     let mut found = Claims::new();
     let place = |location: Location| (graph.path(location.file).to_owned(), location.line);
     for edge in graph.all_edges() {
-        for site in edge.sites {
+        for site in edge.sites() {
             let doubt = match site.confidence {
                 Confidence::Exact => "",
                 Confidence::Likely => "~",

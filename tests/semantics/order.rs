@@ -54,9 +54,9 @@ fn link(database: &Database, file: usize) -> Fragment {
 
 /// Without ids.
 fn edges(fragments: &[Fragment]) -> BTreeSet<String> {
-    let graph = Graph::assemble("/tree".into(), Default::default(), &Vec::from_iter(fragments));
+    let graph = Graph::assemble("/tree".into(), Default::default(), fragments.to_vec());
     let name = |id| graph.function(id).qualified();
-    let sites = graph.all_edges().flat_map(|edge| edge.sites.iter().map(move |site| (edge, site)));
+    let sites = graph.all_edges().flat_map(|edge| edge.sites().map(move |site| (edge, site)));
     let spelled = sites.map(|(edge, site)| {
         let (path, line) = (graph.path(site.location.file), site.location.line);
         format!(

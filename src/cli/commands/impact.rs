@@ -15,7 +15,7 @@ const NEAREST_SHOWN: usize = 30;
 pub fn run(arguments: &Impact, shared: &Shared) -> anyhow::Result<()> {
     let session = Session::open(&arguments.question, shared)?;
     let (graph, since) = (session.graph(), &arguments.since);
-    let mut changed = query::changed_since(graph, since)?;
+    let mut changed = query::changed_since(graph, since, &session.cancel)?;
     changed.retain(|&function| session.analysis.shows(function));
     let impact = query::impact(&session.analysis, &changed, &session.cancel)?;
     if session.wants_json() {

@@ -7,7 +7,7 @@ mod table;
 use std::io::{self, BufWriter, Write};
 
 use super::json;
-use crate::graph::{Edge, Function, FunctionId, Graph};
+use crate::graph::{Direction, Edge, Function, FunctionId, Graph};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -75,7 +75,13 @@ impl<'g> Part<'g> {
     pub(super) fn edges(&self) -> impl Iterator<Item = Edge<'g>> {
         let has_edge =
             |&edge: &Edge<'g>| self.selection.as_ref().is_none_or(|it| (it.has_edge)(edge));
-        self.graph.all_edges().filter(has_edge)
+        // In an order that a graph keeps when it is written and read again.
+        self.graph.functions().flat_map(move |caller| {
+            let mut edges =
+                Vec::from_iter(self.graph.edges(caller.id, Direction::Callees).filter(has_edge));
+            edges.sort_unstable_by_key(|edge| (edge.callee, edge.kind()));
+            edges
+        })
     }
 }
 

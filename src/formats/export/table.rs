@@ -20,7 +20,7 @@ fn write_rows(part: &Part<'_>, mut table: csv::Writer<impl Write>) -> csv::Resul
     table.write_record(["caller", "callee", "kind", "confidence", "file", "line"])?;
     for edge in part.edges() {
         let [caller, callee] = [edge.caller, edge.callee].map(|id| cell(label(graph.function(id))));
-        for site in edge.sites {
+        for site in edge.sites() {
             let (path, line) = (&paths[site.location.file.index()], site.location.line);
             let (kind, confidence) = (site.kind.name(), site.confidence.name());
             table.serialize((&caller, &callee, kind, confidence, path, line))?;

@@ -116,7 +116,7 @@ impl<'a> Reader<'a> {
         let (caller, callee) = (self.function(row.caller)?, self.function(row.callee)?);
         let file = match &row.file {
             Some(path) => self.file(&path.0, "", 0),
-            None => match self.builder.so_far().function(caller).location() {
+            None => match self.builder.location(caller) {
                 Some(location) => location.file,
                 None => self.file(own_name, "", 0),
             },

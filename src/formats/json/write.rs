@@ -18,9 +18,8 @@ pub(in crate::formats) fn write(part: &Part<'_>, output: &mut impl Write) -> io:
     }
     write_rows("files", files(part).map(|file| file_row(graph, file)), output)?;
     write_rows("functions", part.functions().map(|function| function_row(part, function)), output)?;
-    let calls = part
-        .edges()
-        .flat_map(|edge| edge.sites.iter().map(move |site| call_row(graph, edge, site)));
+    let calls =
+        part.edges().flat_map(|edge| edge.sites().map(move |site| call_row(graph, edge, &site)));
     write_rows("calls", calls, output)?;
     output.write_all(b"}\n")
 }
@@ -42,7 +41,7 @@ fn write_rows(
 fn files(part: &Part<'_>) -> impl Iterator<Item = FileId> {
     let mut is_used = vec![part.is_whole(); part.graph.files().len()];
     if !part.is_whole() {
-        let sites = part.edges().flat_map(|edge| edge.sites).map(|site| site.location);
+        let sites = part.edges().flat_map(|edge| edge.sites()).map(|site| site.location);
         for location in part.functions().filter_map(Function::location).chain(sites) {
             is_used[location.file.index()] = true;
         }

@@ -18,7 +18,7 @@ impl Profile {
     /// graph lacks an edge with [`Reason::Observed`].
     pub fn lay_over(&self, graph: &Graph) -> (Graph, Costs) {
         let matches = match_frames(self, graph);
-        let mut overlay = Overlay::new(self, graph, Builder::from(graph.clone()));
+        let mut overlay = Overlay::new(self, graph, Builder::from(graph));
         let mut unmatched = FxHashMap::default();
         let frames = self.frames.iter().zip(matches).zip(self.used_frames());
         let frames = frames.map(|((frame, found), is_used)| {
@@ -106,8 +106,8 @@ impl<'a> Overlay<'a> {
             for frame in stack.iter().filter_map(|&frame| frames[frame as usize]) {
                 self.step_to(frame, &mut steps);
             }
-            let leaf = steps.last().map(|step| self.builder.so_far().function(step.function));
-            costs.add_sample(&steps, amount, leaf.is_some_and(|leaf| !leaf.is(Tags::EXTERNAL)));
+            let leaf = steps.last().map(|step| self.builder.tags(step.function));
+            costs.add_sample(&steps, amount, leaf.is_some_and(|it| !it.contains(Tags::EXTERNAL)));
         }
         self.add_observed_calls();
         (self.builder.finish(), costs)
@@ -135,7 +135,7 @@ impl<'a> Overlay<'a> {
     fn add_observed_calls(&mut self) {
         let mut own_file: Option<FileId> = None;
         for &(caller, callee, location) in &self.observed {
-            let location = location.or(self.builder.so_far().function(caller).location());
+            let location = location.or(self.builder.location(caller));
             let location = location.unwrap_or_else(|| {
                 let path = self.profile.folder.join(&self.profile.file_name);
                 let path = path.strip_prefix(self.known.root()).unwrap_or(&path).to_string_lossy();

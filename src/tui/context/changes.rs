@@ -39,8 +39,8 @@ impl Changes {
             return self.comparing.cancel();
         };
         let snapshot = analysis.snapshot.clone();
-        self.comparing.start(jobs, move |_| {
-            let functions = query::changed_since(&snapshot.graph, &revision);
+        self.comparing.start(jobs, move |cancel| {
+            let functions = query::changed_since(&snapshot.graph, &revision, cancel);
             Ok(functions.map(|functions| Changed { snapshot, functions }))
         });
     }

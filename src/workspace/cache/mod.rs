@@ -35,7 +35,7 @@ pub struct Cache {
 }
 
 impl Location {
-    pub fn reader(&self) -> PackReader<'_> {
+    pub fn reader(&self) -> PackReader {
         PackReader::new(&self.folder, self.build)
     }
 

@@ -7,14 +7,16 @@ use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use bytes::Bytes;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::checksum;
+use crate::graph::Fragment;
 use crate::platform::files;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,7 +39,17 @@ pub struct Blob {
 struct Pack {
     file: File,
     seed: u64,
+    mapped: OnceLock<Option<Bytes>>,
 }
+
+impl Pack {
+    fn new(file: File, seed: u64) -> Arc<Pack> {
+        Arc::new(Pack { file, seed, mapped: OnceLock::new() })
+    }
+}
+
+/// Each blob starts at a multiple of this, so that a fragment can be read in place.
+const ALIGNMENT: usize = Fragment::ALIGNMENT;
 
 impl Blob {
     /// Its bytes, as any type of word. `None` if they are not those that were written.
@@ -47,26 +59,35 @@ impl Blob {
         files::read_exact_at(&self.pack.file, bytes, self.place.offset).ok()?;
         (xxh3_64_with_seed(bytes, self.pack.seed) == self.place.checksum).then_some(words)
     }
+
+    /// Like [`Blob::read`], but the bytes are the file's own and not a copy.
+    pub fn map(&self) -> Option<Bytes> {
+        // SAFETY: no run changes a pack once it has a name, and deleting one leaves a map intact.
+        let map = || unsafe { memmap2::Mmap::map(&self.pack.file) }.ok().map(Bytes::from_owner);
+        let (pack, start) =
+            (self.pack.mapped.get_or_init(map).as_ref()?, self.place.offset as usize);
+        let bytes = pack.get(start..start + self.place.length)?;
+        (xxh3_64_with_seed(bytes, self.pack.seed) == self.place.checksum)
+            .then(|| pack.slice_ref(bytes))
+    }
 }
 
-/// Opens each pack of a folder once.
-pub struct PackReader<'f> {
-    folder: &'f Path,
-    seed: u64,
+/// The packs of a folder.
+pub struct PackReader {
     open: FxHashMap<u32, Arc<Pack>>,
 }
 
-impl<'f> PackReader<'f> {
-    pub fn new(folder: &'f Path, seed: u64) -> PackReader<'f> {
-        PackReader { folder, seed, open: FxHashMap::default() }
+impl PackReader {
+    pub fn new(folder: &Path, seed: u64) -> PackReader {
+        let open = |path: PathBuf| {
+            let id = u32::from_str_radix(path.file_stem()?.to_str()?, 16).ok()?;
+            Some((id, Pack::new(File::open(path).ok()?, seed)))
+        };
+        PackReader { open: paths_of_packs(folder).filter_map(open).collect() }
     }
 
-    pub fn blob(&mut self, place: Place) -> Option<Blob> {
-        if !self.open.contains_key(&place.pack) {
-            let file = File::open(path(self.folder, place.pack)).ok()?;
-            self.open.insert(place.pack, Arc::new(Pack { file, seed: self.seed }));
-        }
-        Some(Blob { place, pack: self.open[&place.pack].clone() })
+    pub fn blob(&self, place: Place) -> Option<Blob> {
+        Some(Blob { place, pack: self.open.get(&place.pack)?.clone() })
     }
 }
 
@@ -100,7 +121,7 @@ impl<'f> PackWriter<'f> {
         Some(PackWriter {
             folder,
             id: RandomState::new().hash_one(std::process::id()) as u32,
-            pack: Arc::new(Pack { file: draft.reopen().ok()?, seed }),
+            pack: Pack::new(draft.reopen().ok()?, seed),
             output: Mutex::new((BufWriter::with_capacity(1 << 18, draft), 0)),
             kept: packs.into_iter().take(MAX_PACKS - 1).map(|(id, _)| id).collect(),
         })
@@ -110,9 +131,10 @@ impl<'f> PackWriter<'f> {
     pub fn append(&self, bytes: &[u8]) -> Option<Blob> {
         let checksum = xxh3_64_with_seed(bytes, self.pack.seed);
         let (file, length) = &mut *self.output.lock().ok()?;
-        file.write_all(bytes).ok()?;
+        let padding = &[0; ALIGNMENT][..bytes.len().next_multiple_of(ALIGNMENT) - bytes.len()];
+        file.write_all(bytes).and_then(|()| file.write_all(padding)).ok()?;
         let place = Place { pack: self.id, offset: *length, length: bytes.len(), checksum };
-        *length += bytes.len() as u64;
+        *length += (bytes.len() + padding.len()) as u64;
         Some(Blob { place, pack: self.pack.clone() })
     }
 
@@ -133,11 +155,14 @@ impl<'f> PackWriter<'f> {
 }
 
 pub fn remove_all_but(folder: &Path, in_use: &[PathBuf]) {
-    for path in folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()) {
-        if path.extension().is_some_and(|it| it == "pack") && !in_use.contains(&path) {
-            _ = fs::remove_file(path);
-        }
+    for path in paths_of_packs(folder).filter(|path| !in_use.contains(path)) {
+        _ = fs::remove_file(path);
     }
+}
+
+fn paths_of_packs(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(|path| path.extension().is_some_and(|it| it == "pack"))
 }
 
 fn path(folder: &Path, id: u32) -> PathBuf {

@@ -71,7 +71,7 @@ fn owners_of_lines<'g>(
         }
     }
     for top_level in top_levels {
-        for site in graph.edges(top_level.id, Direction::Callees).flat_map(|edge| edge.sites) {
+        for site in graph.edges(top_level.id, Direction::Callees).flat_map(|edge| edge.sites()) {
             if let Some(owners) = owners.get_mut((site.location.line as usize).wrapping_sub(1)) {
                 owners.push(top_level);
             }

@@ -6,6 +6,7 @@ mod lines;
 
 use rustc_hash::FxHashMap;
 
+use crate::cancel::CancelToken;
 use crate::graph::{FileId, Function, FunctionId, Graph};
 use crate::source::Source;
 use crate::{lang, text};
@@ -14,7 +15,11 @@ use git::Git;
 
 /// In order of id. A change inside a nested function counts for that function alone. A deleted
 /// function is stood for by whatever the calls to it lead to now.
-pub fn changed_functions(graph: &Graph, revision: &str) -> anyhow::Result<Vec<FunctionId>> {
+pub fn changed_functions(
+    graph: &Graph,
+    revision: &str,
+    cancel: &CancelToken,
+) -> anyhow::Result<Vec<FunctionId>> {
     let git = Git::open(graph.root())?;
     let suspects = git.files_that_may_differ(&git.tree_of(revision)?)?;
     let files = graph.files().map(|file| (graph.path(file), file));
@@ -42,8 +47,9 @@ pub fn changed_functions(graph: &Graph, revision: &str) -> anyhow::Result<Vec<Fu
     }
     git.read_blobs(compared, |(path, file), old_bytes| {
         // git also suspects a file that was only touched.
-        if text::read_bytes(&graph.root().join(path), text::MAX_SOURCE_BYTES)
-            .is_ok_and(|new| new == old_bytes)
+        if cancel.is_cancelled()
+            || text::read_bytes(&graph.root().join(path), text::MAX_SOURCE_BYTES)
+                .is_ok_and(|new| new == old_bytes)
         {
             return;
         }
@@ -53,6 +59,7 @@ pub fn changed_functions(graph: &Graph, revision: &str) -> anyhow::Result<Vec<Fu
         }
         earlier.push(Earlier { path, text });
     })?;
+    cancel.check()?;
     let remaining: Vec<Function<'_>> = functions.into_values().flatten().collect();
     changed.extend(deleted::still_called(graph, &earlier, &remaining));
     changed.sort_unstable();

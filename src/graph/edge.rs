@@ -1,0 +1,155 @@
+//! The edges of a graph, out of a function or into it.
+
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+
+use super::fragment::PackedEdge;
+use super::{CallSite, Confidence, Direction, EdgeKind, FileId, FunctionId, Graph};
+
+/// All the sites of one kind that lead from one function to another.
+#[derive(Clone, Copy)]
+pub struct Edge<'g> {
+    pub caller: FunctionId,
+    pub callee: FunctionId,
+    graph: &'g Graph,
+    record: EdgeRecord,
+}
+
+impl<'g> Edge<'g> {
+    pub fn kind(self) -> EdgeKind {
+        self.record.packed.kind()
+    }
+
+    /// That of the surest site.
+    pub fn confidence(self) -> Confidence {
+        self.record.packed.confidence()
+    }
+
+    /// The end that one arrives at when walking in `direction`.
+    pub fn far_end(self, direction: Direction) -> FunctionId {
+        match direction {
+            Direction::Callees => self.callee,
+            Direction::Callers => self.caller,
+        }
+    }
+
+    /// Never empty, and in source order.
+    pub fn sites(self) -> impl ExactSizeIterator<Item = CallSite> + Clone + use<'g> {
+        (self.record.sites_start..self.record.packed.sites_end())
+            .map(move |it| self.site(it as usize))
+    }
+
+    pub fn first_site(self) -> CallSite {
+        self.site(self.record.sites_start as usize)
+    }
+
+    fn site(self, index: usize) -> CallSite {
+        if self.kind() == EdgeKind::Dispatch {
+            return self.graph.dispatches.sites[index];
+        }
+        let part = self.graph.part_of(self.caller);
+        let file = part.fragment.site_files().get(index).map_or(0, |file| file.0);
+        part.fragment.sites()[index].unpack(FileId(part.before.files + file), part.before.texts)
+    }
+}
+
+#[derive(Clone, Copy, Zeroable)]
+struct EdgeRecord {
+    packed: PackedEdge,
+    sites_start: u32,
+}
+
+impl Graph {
+    /// Every edge, by caller.
+    pub fn all_edges(&self) -> impl Iterator<Item = Edge<'_>> {
+        (0..self.function_count() as u32).map(FunctionId).flat_map(move |caller| {
+            self.outgoing(caller).map(move |record| self.edge(caller, record, Direction::Callees))
+        })
+    }
+
+    /// The edges out of or into `function`, in a fixed order that has no meaning.
+    pub fn edges(
+        &self,
+        function: FunctionId,
+        direction: Direction,
+    ) -> impl Iterator<Item = Edge<'_>> {
+        let (outgoing, incoming) = match direction {
+            Direction::Callees => (Some(self.outgoing(function)), &[][..]),
+            Direction::Callers => {
+                (None, self.incoming.get_or_init(|| Incoming::new(self)).of(function))
+            }
+        };
+        let records = outgoing.into_iter().flatten().chain(incoming.iter().copied());
+        records.map(move |record| self.edge(function, record, direction))
+    }
+
+    fn edge(&self, near_end: FunctionId, record: EdgeRecord, direction: Direction) -> Edge<'_> {
+        let (caller, callee) = match direction {
+            Direction::Callees => (near_end, record.packed.far_end),
+            Direction::Callers => (record.packed.far_end, near_end),
+        };
+        Edge { caller, callee, graph: self, record }
+    }
+
+    /// Its calls and references, which lie in its fragment, and then its dispatch edges.
+    fn outgoing(&self, caller: FunctionId) -> impl Iterator<Item = EdgeRecord> {
+        let (part, index) = (self.part_of(caller), self.nodes[caller.index()].index as usize);
+        let written = records(part.fragment.edges(), between(part.fragment.edge_bounds(), index));
+        let written = written.filter_map(|record| {
+            let packed = record.packed.with_far_end(part.id(record.packed.far_end)?);
+            Some(EdgeRecord { packed, ..record })
+        });
+        written.chain(records(
+            &self.dispatches.edges,
+            between(&self.dispatches.bounds, caller.index()),
+        ))
+    }
+}
+
+/// Empty past the last bound, as for a shared function in a fragment.
+fn between(bounds: &[u32], index: usize) -> Range<usize> {
+    bounds.get(index..index + 2).map_or(0..0, |pair| pair[0] as usize..pair[1] as usize)
+}
+
+fn records(edges: &[PackedEdge], range: Range<usize>) -> impl Iterator<Item = EdgeRecord> {
+    let before = range.start.checked_sub(1).filter(|_| !range.is_empty());
+    let mut start = before.map_or(0, |before| edges[before].sites_end());
+    edges[range].iter().map(move |&packed| EdgeRecord {
+        packed,
+        sites_start: std::mem::replace(&mut start, packed.sites_end()),
+    })
+}
+
+/// The edges again, laid out by callee.
+#[derive(Clone)]
+pub(super) struct Incoming {
+    /// The edges into function `n` lie between `bounds[n]` and `bounds[n + 1]`.
+    bounds: Vec<u32>,
+    edges: Vec<EdgeRecord>,
+}
+
+impl Incoming {
+    fn new(graph: &Graph) -> Incoming {
+        // Each count is stored two places on, and filling then moves every bound one place back.
+        let mut bounds = vec![0u32; graph.function_count() + 2];
+        for part in &graph.parts {
+            let callees = part.fragment.edges().iter().filter_map(|edge| part.id(edge.far_end));
+            callees.for_each(|callee| bounds[callee.index() + 2] += 1);
+        }
+        graph.dispatches.edges.iter().for_each(|edge| bounds[edge.far_end.index() + 2] += 1);
+        (1..bounds.len()).for_each(|index| bounds[index] += bounds[index - 1]);
+        let mut edges: Vec<EdgeRecord> = bytemuck::zeroed_vec(bounds[bounds.len() - 1] as usize);
+        graph.all_edges().for_each(|Edge { caller, callee, record, .. }| {
+            let next = &mut bounds[callee.index() + 1];
+            edges[*next as usize] =
+                EdgeRecord { packed: record.packed.with_far_end(caller), ..record };
+            *next += 1;
+        });
+        Incoming { bounds, edges }
+    }
+
+    fn of(&self, callee: FunctionId) -> &[EdgeRecord] {
+        &self.edges[between(&self.bounds, callee.index())]
+    }
+}

@@ -1,0 +1,128 @@
+//! Lays out what a [`Builder`] has gathered as a [`Fragment`], with its ties to other fragments.
+
+use super::builder::Call;
+use super::fragment::{Arrays, Dispatch, PackedEdge, PackedSite};
+use super::{
+    Builder, CallSite, EdgeKind, FileId, Fragment, FunctionId, NewFunction, Report, Standing,
+};
+
+/// What other fragments know a function by, and what tells it from its namesakes.
+#[derive(Clone, Copy)]
+pub struct Identity {
+    /// Unique in the graph.
+    pub key: u64,
+    /// Equal for the overloads and variants of one name.
+    pub namesakes: u64,
+    /// How it stands for the target platform.
+    pub standing: Standing,
+}
+
+/// Takes a file's own functions first, and then the rest in any order.
+#[derive(Default)]
+pub struct FragmentBuilder {
+    /// Takes its files, texts, report and sites. A call or reference is from one of its own
+    /// functions, while either end of a dispatch may be in any file.
+    pub graph: Builder,
+    identities: Vec<Identity>,
+    shared_keys: Vec<u64>,
+    imports: Vec<u64>,
+    implied: Vec<Call>,
+    hooks: Vec<FunctionId>,
+}
+
+/// Marks the id of an import, until it is known how many functions come before the imports.
+const IMPORTED: u32 = 1 << 31;
+
+impl FragmentBuilder {
+    /// Its parameters are shown only if it turns out to be overloaded.
+    pub fn add_function(&mut self, function: NewFunction<'_>, identity: Identity) -> FunctionId {
+        debug_assert!(self.shared_keys.is_empty());
+        self.identities.push(identity);
+        self.graph.add_function(function)
+    }
+
+    /// A function that no file declares. The graph has one for all the fragments that add `key`.
+    pub fn add_shared(&mut self, function: NewFunction<'_>, key: u64) -> FunctionId {
+        self.shared_keys.push(key);
+        self.graph.add_function(function)
+    }
+
+    /// Another file's function. If no file has `key`, the edges that it is an end of are left out.
+    pub fn import(&mut self, key: u64) -> FunctionId {
+        self.imports.push(key);
+        FunctionId(IMPORTED | (self.imports.len() as u32 - 1))
+    }
+
+    /// A dispatch that follows from declarations. It stands at the callee, wherever that moves.
+    pub fn add_implied_dispatch(
+        &mut self,
+        caller: FunctionId,
+        callee: FunctionId,
+        mut site: CallSite,
+    ) {
+        site.location.file = FileId::NONE;
+        self.implied.push((caller, callee, site));
+    }
+
+    pub fn add_hook(&mut self, function: FunctionId) {
+        self.hooks.push(function);
+    }
+
+    pub fn finish(self) -> Fragment {
+        let Builder { texts, files, functions, mut calls, report, .. } = self.graph;
+        let local = |FunctionId(id)| match id & IMPORTED {
+            0 => FunctionId(id),
+            _ => FunctionId(functions.len() as u32 + (id & !IMPORTED)),
+        };
+        let dispatches = calls.extract_if(.., |call| call.2.kind == EdgeKind::Dispatch);
+        let dispatches = dispatches.chain(self.implied).map(|(caller, callee, site)| Dispatch {
+            caller: local(caller),
+            callee: local(callee),
+            file: site.location.file,
+            site: PackedSite::new(site),
+        });
+        let dispatches = Vec::from_iter(dispatches);
+
+        let ends = |&(caller, callee, site): &Call| (caller, callee, site.kind);
+        calls.sort_by_key(|call| (ends(call), call.2.location, call.2.byte_column));
+        let mut edge_bounds = vec![0; functions.len() - self.shared_keys.len() + 1];
+        let mut uses = vec![0; functions.len() + self.imports.len()];
+        let (mut edges, mut end) = (Vec::with_capacity(calls.len()), 0);
+        for edge in calls.chunk_by(|a, b| ends(a) == ends(b)) {
+            let (caller, callee) = (edge[0].0, local(edge[0].1));
+            end += edge.len();
+            edge_bounds[caller.index() + 1] += 1;
+            uses[callee.index()] += edge.len() as u32;
+            edges.push(PackedEdge::new(callee, edge.iter().map(|call| call.2), end));
+        }
+        (1..edge_bounds.len()).for_each(|index| edge_bounds[index] += edge_bounds[index - 1]);
+
+        let site_files = calls.iter().map(|call| call.2.location.file).filter(|_| files.len() > 1);
+        let report = (report != Report::default()).then(|| postcard::to_stdvec(&report));
+        Fragment::new(&Arrays {
+            keys: &Vec::from_iter(self.identities.iter().map(|it| it.key)),
+            namesake_keys: &Vec::from_iter(self.identities.iter().map(|it| it.namesakes)),
+            shared_keys: &self.shared_keys,
+            imports: &self.imports,
+            files: &files,
+            functions: &functions,
+            edge_bounds: &edge_bounds,
+            edges: &edges,
+            sites: &Vec::from_iter(calls.iter().map(|call| PackedSite::new(call.2))),
+            site_files: &Vec::from_iter(site_files),
+            uses: &uses,
+            dispatches: &dispatches,
+            hooks: &Vec::from_iter(self.hooks.into_iter().map(local)),
+            text_bounds: &texts.bounds,
+            text: texts.joined.as_bytes(),
+            standings: &Vec::from_iter(self.identities.iter().map(|it| it.standing as u8)),
+            encoded_report: &report.and_then(Result::ok).unwrap_or_default(),
+        })
+    }
+}
+
+impl From<Builder> for FragmentBuilder {
+    fn from(graph: Builder) -> FragmentBuilder {
+        FragmentBuilder { graph, ..FragmentBuilder::default() }
+    }
+}
