@@ -1,4 +1,4 @@
-//! Strings in one allocation.
+//! A builder's strings, in one allocation.
 
 use bytemuck::{Pod, Zeroable};
 use hashbrown::HashTable;

@@ -98,6 +98,7 @@ pub(super) struct Entry {
 struct Links {
     first_child: DeclId,
     next_sibling: DeclId,
+    ordinal: u32,
 }
 
 impl ScopeTable {
@@ -113,6 +114,11 @@ impl ScopeTable {
             }
         }
         by_name.sort_unstable();
+        for namesakes in by_name.chunk_by(|a, b| a.name == b.name).filter(|it| it.len() > 1) {
+            let mut ids = Vec::from_iter(namesakes.iter().map(|it| it.decl));
+            ids.sort_unstable();
+            ids.iter().zip(0..).for_each(|(id, ordinal)| links[id.index()].ordinal = ordinal);
+        }
         ScopeTable { by_name: by_name.into(), links: links.into() }
     }
 
@@ -145,11 +151,9 @@ impl ScopeTable {
         }
     }
 
-    /// How many of its namesakes come before it.
+    /// How many of its namesakes come before it in the file. Fingerprints count in the same way, so
+    /// those who hold a declaration's key learn when the key changes.
     pub fn ordinal(&self, facts: &FileFacts, id: DeclId) -> usize {
-        let decl = facts.decl(id);
-        let scope = (!facts.is_module_member(id)).then_some(decl.parent);
-        let entry = Entry { name: decl.name.number(), scope, decl: id };
-        self.named(decl.name).binary_search(&entry).unwrap_or(id.index())
+        if facts.decl(id).is_named() { self.links[id.index()].ordinal as usize } else { id.index() }
     }
 }

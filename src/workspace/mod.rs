@@ -36,6 +36,8 @@ pub struct Workspace {
     state: State,
     /// Whether the graph of `state` has been handed out.
     is_reported: bool,
+    /// Whether the last walk succeeded, so that `state` lists the files that are there.
+    has_walked: bool,
     /// If the path is a graph file, stands for its content.
     graph_file: Option<u64>,
 }
@@ -87,7 +89,15 @@ impl Workspace {
     /// Reads nothing yet.
     pub fn new(options: Options, lifetime: Lifetime) -> Workspace {
         let (cache, state) = (Cache::open(&options), State::default());
-        Workspace { options, lifetime, cache, state, is_reported: false, graph_file: None }
+        Workspace {
+            options,
+            lifetime,
+            cache,
+            state,
+            is_reported: false,
+            has_walked: false,
+            graph_file: None,
+        }
     }
 
     /// Brings it up to date with the files in `scope`. Returns the graph, unless that is the same as

@@ -54,7 +54,11 @@ impl State {
         for absolute in paths {
             let path = with_slashes(absolute.strip_prefix(root).ok()?);
             match self.place_of(&path) {
-                Some(_) if absolute.is_file() && !lang::is_manifest(&path) => {
+                Some(_)
+                    if absolute.is_file()
+                        && !absolute.is_symlink()
+                        && !lang::is_manifest(&path) =>
+                {
                     touched.push(Entry::again(root, &path));
                 }
                 None if !self.may_matter(absolute) => {}

@@ -67,12 +67,12 @@ impl Workspace {
 
     /// Forgets all that came from a damaged cache, and does not read it again.
     fn start_afresh(&mut self) {
-        (self.state, self.is_reported) = (State::default(), true);
+        (self.state, self.is_reported, self.has_walked) = (State::default(), true, false);
     }
 
     fn scan(&mut self, scope: &Scope, observer: &Observer<'_>) -> Result<Changes> {
         if let Scope::Paths(paths) = scope
-            && !self.state.files.is_empty()
+            && self.has_walked
             && let Some(changes) = self.state.edits_at(paths)
         {
             return Ok(changes);
@@ -83,6 +83,7 @@ impl Workspace {
             || walk::walk(&self.options, observer.on_progress),
             || cache.and_then(|cache| State::restore(cache, self.lifetime)),
         );
+        self.has_walked = tree.is_ok();
         let tree = tree?;
         (observer.on_folders)(&tree.surroundings.folders);
         if let Some(mut saved) = saved {

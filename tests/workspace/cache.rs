@@ -145,6 +145,18 @@ fn an_edit_that_moves_a_placeholder_past_an_overridden_external_gives_the_fresh_
 }
 
 #[test]
+fn a_new_function_does_not_take_the_calls_of_a_method_of_its_name() {
+    let method = "package p\ntype S struct{}\nfunc (s *S) Flush() {}\n";
+    let caller = "package p\nfunc Stop(s *S) { s.Flush() }\n";
+    let sandbox = Sandbox::with(&[("a.go", method), ("b.go", caller)]);
+    assert_right(&sandbox);
+    sandbox.write("a.go", format!("{method}func Flush() {{}}\n"));
+    assert_right(&sandbox);
+    sandbox.write("a.go", method);
+    assert_right(&sandbox);
+}
+
+#[test]
 fn other_build_settings_give_their_own_answer() {
     let sandbox = Sandbox::with(&[
         ("p.go", "package p\nfunc a() { b() }\n"),

@@ -1,7 +1,7 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
-use callscope::workspace::{Live, Update};
+use callscope::workspace::{Lifetime, Live, Observer, Scope, Update, Workspace};
 
 use crate::{Sandbox, names};
 
@@ -27,4 +27,17 @@ fn saved_new_and_deleted_files_update_the_graph() {
     wait_for(&["p.renamed", "old.v1.c"]);
     std::fs::rename(sandbox.path("old.v1"), sandbox.cache()).unwrap();
     wait_for(&["p.renamed"]);
+}
+
+#[test]
+fn files_that_went_while_the_tree_was_empty_stay_gone() {
+    let sandbox = Sandbox::with(&[("a.c", "void a(void) {}"), ("b.c", "void b(void) {}")]);
+    let observer = Observer::of_progress(&|_| {});
+    let mut workspace = Workspace::new(sandbox.options(), Lifetime::Long);
+    let root = workspace.first_graph(&observer).unwrap().root().to_owned();
+    ["a.c", "b.c"].iter().for_each(|it| std::fs::remove_file(sandbox.path(it)).unwrap());
+    assert!(workspace.refresh(&Scope::Everything, &observer).is_err());
+    sandbox.write("a.c", "void c(void) {}");
+    let graph = workspace.refresh(&Scope::Paths(vec![root.join("a.c")]), &observer).unwrap();
+    assert_eq!(names(&graph.unwrap()), ["c"]);
 }

@@ -2,7 +2,8 @@
 //!
 //! Each tree has a folder there, with a catalog of its files and packs of blobs. Every piece is
 //! checked when it is read, so whatever goes wrong here, from a full disk to another run at work,
-//! costs time and never changes an answer.
+//! costs time and never changes an answer. A command maps its packs into memory, so it does rely on
+//! no other program changing one in place while it runs. callscope itself never does.
 
 mod catalog;
 mod checksum;
