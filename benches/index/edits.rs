@@ -22,12 +22,16 @@ pub fn measure(graph: &Graph, cache: &Path, cold: Duration, seed: u64) -> Result
         // Each edit brings in a word that is nowhere else, so the screen tells when it shows.
         let word = |kind: &str| format!("probe{kind}{number}x");
         let edits = [Target::add_call, Target::rename, Target::add_function];
-        let mut times = Vec::new();
+        let (mut times, original) = (Vec::new(), target.clone());
         for (edit, kind) in edits.iter().zip(["a", "b", "c"]) {
             edit(target, &word(kind))?;
             times.push(answer(tree, cache)?.time);
         }
         commands.push(times);
+        // Its callers get it back, so that renaming it again is as much work.
+        *target = original;
+        target.add_call(&word("a"))?;
+        answer(tree, cache)?;
 
         let mut timed = |explorer: &Explorer, edit: Edit, word: &str| -> Result<Duration> {
             explorer.wait_until_idle()?;
@@ -63,6 +67,7 @@ pub fn measure(graph: &Graph, cache: &Path, cold: Duration, seed: u64) -> Result
 type Edit = fn(&mut Target, &str) -> std::io::Result<()>;
 
 /// A function to edit.
+#[derive(Clone)]
 struct Target {
     path: PathBuf,
     lines: Vec<String>,
