@@ -4,6 +4,8 @@
     score.py go-std                     run `callscope export` on the corpus and score it
     score.py go-std --show 20           also list a sample of missed and wrong edges
     score.py go-std --edges peer.tsv    score another tool's edges
+
+Set CALLSCOPE to score a binary other than the one on PATH.
 """
 
 import argparse

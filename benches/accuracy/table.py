@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Print callscope's accuracy on every corpus, and fail if one falls below its floor.
 
-    table.py                  all corpora, with a release build of this checkout
-    table.py --crates         only those that come from crates.io
-    table.py go-std tokio     only these
+    table.py                       all corpora, with a release build of this checkout
+    table.py --one-per-language    only the smallest of each language
+    table.py go-std tokio          only these
 
 Set CALLSCOPE to score another binary.
 """
@@ -19,18 +19,15 @@ import score
 
 CHECKOUT = corpus.HERE.parent.parent
 LEAST_EXACT_PRECISION = 99
-
-
-def comes_as_crates(name: str) -> bool:
-    parts = tomllib.loads(corpus.describe(name).read_text())["part"]
-    return all(part["from"].startswith("crate:") for part in parts)
+ONE_PER_LANGUAGE = ("go-std", "regex-automata", "libgit2", "leveldb", "guava", "kotlin-ir", "fastapi", "rxjs")
 
 
 def main() -> None:
     floors: dict[str, dict[str, float]] = tomllib.loads((corpus.HERE / "floors.toml").read_text())
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpora", nargs="*", default=list(floors))
-    parser.add_argument("--crates", action="store_true")
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("corpora", nargs="*", default=list(floors))
+    choice.add_argument("--one-per-language", action="store_true")
     args = parser.parse_args()
     if unknown := set(args.corpora) - set(floors):
         parser.error(f"no corpus is called {min(unknown)}; try one of {', '.join(floors)}")
@@ -40,9 +37,7 @@ def main() -> None:
 
     print("| Corpus | Edges | Precision | Recall | Precision of `exact` |\n| --- | ---: | ---: | ---: | ---: |")
     fallen = []
-    for name in args.corpora:
-        if args.crates and not comes_as_crates(name):
-            continue
+    for name in ONE_PER_LANGUAGE if args.one_per_language else args.corpora:
         tree, truth = score.load(name)
         scored = score.score(truth, score.judged_edges(truth, score.claims_of_callscope(tree, truth)))
         print(f"| {name} | {len(truth.edges):,} | {' | '.join(f'{share:.2f}' for share in scored)} |", flush=True)
