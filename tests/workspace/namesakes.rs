@@ -137,7 +137,7 @@ fn each_of_many_programs_finds_its_own_function() {
         write("inc/config.h", "static void init(void) {} // $");
     }
     let lines = callees(&sandbox.graph(), "use77");
-    let expected = ["static void init(void) {} // 77", "void setup(void) {} // 77"];
+    let expected = ["void setup(void) {} // 77", "static void init(void) {} // 77"];
     assert_eq!(lines, expected.map(|line| (line.to_owned(), Confidence::Exact)));
 }
 
