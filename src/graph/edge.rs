@@ -84,6 +84,17 @@ impl Graph {
         records.map(move |record| self.edge(function, record, direction))
     }
 
+    /// For each function, how many edges lead to it.
+    pub fn incoming_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.function_count()];
+        for part in &self.parts {
+            let callees = part.fragment.edges().iter().filter_map(|edge| part.id(edge.far_end));
+            callees.for_each(|callee| counts[callee.index()] += 1);
+        }
+        self.dispatches.edges.iter().for_each(|edge| counts[edge.far_end.index()] += 1);
+        counts
+    }
+
     fn edge(&self, near_end: FunctionId, record: EdgeRecord, direction: Direction) -> Edge<'_> {
         let (caller, callee) = match direction {
             Direction::Callees => (near_end, record.packed.far_end),
@@ -132,12 +143,7 @@ pub(super) struct Incoming {
 impl Incoming {
     fn new(graph: &Graph) -> Incoming {
         // Each count is stored two places on, and filling then moves every bound one place back.
-        let mut bounds = vec![0u32; graph.function_count() + 2];
-        for part in &graph.parts {
-            let callees = part.fragment.edges().iter().filter_map(|edge| part.id(edge.far_end));
-            callees.for_each(|callee| bounds[callee.index() + 2] += 1);
-        }
-        graph.dispatches.edges.iter().for_each(|edge| bounds[edge.far_end.index() + 2] += 1);
+        let mut bounds = [&[0, 0], &graph.incoming_counts()[..]].concat();
         (1..bounds.len()).for_each(|index| bounds[index] += bounds[index - 1]);
         let mut edges: Vec<EdgeRecord> = bytemuck::zeroed_vec(bounds[bounds.len() - 1] as usize);
         graph.all_edges().for_each(|Edge { caller, callee, record, .. }| {

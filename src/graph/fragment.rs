@@ -120,6 +120,9 @@ impl Fragment {
     }
 
     pub(super) fn text_of(&self, TextId(index): TextId) -> &str {
+        if index == 0 {
+            return "";
+        }
         let bounds = &self.text_bounds()[index as usize..];
         str::from_utf8(&self.text()[bounds[0] as usize..bounds[1] as usize]).expect("it was text")
     }

@@ -111,8 +111,7 @@ impl<'a> Request<'a> {
 
 /// For each function, its [`Entry::prominence`].
 fn prominence(graph: &Graph) -> Vec<u32> {
-    let mut prominence = vec![0; graph.function_count()];
-    graph.all_edges().for_each(|edge| prominence[edge.callee.index()] += 1);
+    let mut prominence = graph.incoming_counts();
     for start in graph.functions().filter(|function| function.is(Tags::ENTRY)) {
         prominence[start.id.index()] += graph.edges(start.id, Direction::Callees).count() as u32;
     }

@@ -1,8 +1,13 @@
 //! Text to tokens, with comments and spliced line ends left out.
 
-use memchr::{memchr, memmem};
+use std::sync::LazyLock;
+
+use memchr::memchr;
+use memchr::memmem::Finder;
 
 use crate::facts::Name;
+
+static COMMENT_END: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("*/"));
 
 #[derive(Clone, Copy)]
 pub struct Token {
@@ -153,8 +158,9 @@ impl<'t> Lexer<'t> {
     fn skip_space(&mut self) -> bool {
         let mut has_line_end = false;
         loop {
+            self.at += self.rest().iter().take_while(|it| matches!(it, b' ' | b'\t')).count();
             match self.byte(0) {
-                b' ' | b'\t' | b'\r' | b'\x0c' => self.at += 1,
+                b'\r' | b'\x0c' => self.at += 1,
                 b'\n' => (has_line_end, self.at) = (true, self.at + 1),
                 b'\\' => {
                     self.at += 1;
@@ -164,7 +170,7 @@ impl<'t> Lexer<'t> {
                 b'/' if self.byte(1) == b'/' => self.skip_line_comment(),
                 b'/' if self.byte(1) == b'*' => {
                     self.at += 2;
-                    self.skip_past(b"*/");
+                    self.skip_past(&COMMENT_END);
                 }
                 _ => return has_line_end,
             }
@@ -182,8 +188,8 @@ impl<'t> Lexer<'t> {
         }
     }
 
-    fn skip_past(&mut self, end: &[u8]) {
-        self.at += memmem::find(self.rest(), end).map_or(self.rest().len(), |at| at + end.len());
+    fn skip_past(&mut self, end: &Finder<'_>) {
+        self.at += end.find(self.rest()).map_or(self.rest().len(), |at| at + end.needle().len());
     }
 
     fn word(&mut self) -> Kind {
@@ -234,7 +240,7 @@ impl<'t> Lexer<'t> {
         else {
             return self.quoted();
         };
-        self.skip_past(&[b")", &rest[..length], b"\""].concat());
+        self.skip_past(&Finder::new(&[b")", &rest[..length], b"\""].concat()));
         Kind::Text
     }
 
@@ -283,5 +289,14 @@ impl<'t> Lexer<'t> {
 }
 
 fn is_in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
+    /// Most bytes of a tree come here, and a table takes no branches.
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
