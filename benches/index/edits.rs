@@ -42,9 +42,8 @@ pub fn measure(graph: &Graph, cache: &Path, cold: Duration, seed: u64) -> Result
             Ok(saved.elapsed())
         };
         // The function's callees show the new call, and that one's callers show the other edits.
+        // It has no body, so its tree opens on its callers.
         let callers = Explorer::start(tree, cache, &["--at", &word("a")])?;
-        callers.wait_until_idle()?;
-        callers.press("c")?;
         let renamed = timed(&callers, Target::rename, &word("d"))?;
         let added = timed(&callers, Target::add_function, &word("e"))?;
         callers.quit()?;

@@ -87,3 +87,10 @@ impl Explorer {
         Ok(self.child.wait().map(drop)?)
     }
 }
+
+/// One that outlived a failed run would go on indexing.
+impl Drop for Explorer {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+    }
+}
