@@ -50,14 +50,14 @@ pub fn measure(graph: &Graph, cache: &Path, cold: Duration, seed: u64) -> Result
         let callees = Explorer::start(tree, cache, &["--at", &word("d")])?;
         screens.push(vec![timed(&callees, Target::add_call, &word("f"))?, renamed, added]);
         callees.quit()?;
-        eprintln!("{}: {:.0?}, {:.0?}", target.path.display(), commands[number], screens[number]);
+        eprintln!("{}: {:.2?}, {:.2?}", target.path.display(), commands[number], screens[number]);
     }
     for (place, all) in [("a command", commands), ("the explorer", screens)] {
         for (index, kind) in KINDS.iter().enumerate() {
             let times = Vec::from_iter(all.iter().map(|times| times[index]));
             let (worst, median) = (times.iter().copied().max().unwrap_or_default(), median(times));
             let ratios = format!("{}; the worst {}", ratio(median, cold), ratio(worst, cold));
-            println!("| {kind}, in {place} | {median:.0?}; the worst {worst:.0?} | {ratios} |");
+            println!("| {kind}, in {place} | {median:.2?}; the worst {worst:.2?} | {ratios} |");
         }
     }
     Ok(())
