@@ -40,9 +40,7 @@ fn timed<T>(work: impl FnOnce() -> T) -> Duration {
 }
 
 fn median(mut time: impl FnMut() -> Result<Duration>) -> Result<Duration> {
-    let mut times: Vec<Duration> = (0..ROUNDS).map(|_| time()).collect::<Result<_>>()?;
-    times.sort();
-    Ok(times[ROUNDS / 2])
+    (0..ROUNDS).map(|_| time()).collect::<Result<_>>().map(crate::median)
 }
 
 /// Both run as whole processes, and both print every match in order. callscope also checks that its

@@ -20,7 +20,7 @@ pub use expression::{Expr, ExprId, Label, List, Namespace, Passing, RECEIVER_IND
 pub use fingerprint::Fingerprints;
 pub use name::Name;
 pub use recorder::{Mark, Recorder};
-pub use summary::{DeclaredName, Enclosure, Outline, Summary};
+pub use summary::{DeclaredName, Outline, Summary};
 pub use vocabulary::{Attributes, Code, Vocabulary, vocabulary_id};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

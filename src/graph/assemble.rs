@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::fragment::{Dispatch, PackedEdge};
+use super::fragment::{Dispatch, PackedEdge, prefix_sum};
 use super::model::{Counts, Dispatches, Node, Part};
 use super::{CallSite, FileId, Fragment, FunctionId, Graph, Reason, Report, Tags, namesakes};
 
@@ -104,7 +104,7 @@ impl Graph {
             ));
             joined.bounds[caller.index() + 1] += 1;
         }
-        (1..joined.bounds.len()).for_each(|index| joined.bounds[index] += joined.bounds[index - 1]);
+        prefix_sum(&mut joined.bounds);
         joined
     }
 

@@ -107,7 +107,7 @@ impl Builder {
     }
 
     pub fn tags(&self, function: FunctionId) -> Tags {
-        Tags::from_bits_retain(self.functions[function.index()].tags as u16)
+        self.functions[function.index()].tags()
     }
 
     pub fn finish(mut self) -> Graph {

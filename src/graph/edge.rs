@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::fragment::PackedEdge;
+use super::fragment::{PackedEdge, prefix_sum};
 use super::{CallSite, Confidence, Direction, EdgeKind, FileId, FunctionId, Graph};
 
 /// All the sites of one kind that lead from one function to another.
@@ -144,7 +144,7 @@ impl Incoming {
     fn new(graph: &Graph) -> Incoming {
         // Each count is stored two places on, and filling then moves every bound one place back.
         let mut bounds = [&[0, 0], &graph.incoming_counts()[..]].concat();
-        (1..bounds.len()).for_each(|index| bounds[index] += bounds[index - 1]);
+        prefix_sum(&mut bounds);
         let mut edges: Vec<EdgeRecord> = bytemuck::zeroed_vec(bounds[bounds.len() - 1] as usize);
         graph.all_edges().for_each(|Edge { caller, callee, record, .. }| {
             let next = &mut bounds[callee.index() + 1];

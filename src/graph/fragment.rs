@@ -7,7 +7,9 @@
 use bytemuck::{Pod, Zeroable};
 use bytes::Bytes;
 
-use super::{CallSite, Confidence, EdgeKind, FileId, FunctionId, Location, Reason, Report, TextId};
+use super::{
+    CallSite, Confidence, EdgeKind, FileId, FunctionId, Location, Reason, Report, Tags, TextId,
+};
 
 /// Cheap to clone.
 #[derive(Clone)]
@@ -157,6 +159,17 @@ pub(super) struct FunctionRecord {
     pub tags: u32,
     /// One a line.
     pub other_tags: TextId,
+}
+
+impl FunctionRecord {
+    pub fn tags(&self) -> Tags {
+        Tags::from_bits_retain(self.tags as u16)
+    }
+}
+
+/// Turns the lengths of runs into the places where they end.
+pub(super) fn prefix_sum(counts: &mut [u32]) {
+    (1..counts.len()).for_each(|index| counts[index] += counts[index - 1]);
 }
 
 /// An edge as one of its ends holds it. Its sites start where those of the edge before it end.

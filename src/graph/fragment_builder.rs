@@ -1,7 +1,7 @@
 //! Lays out what a [`Builder`] has gathered as a [`Fragment`], with its ties to other fragments.
 
 use super::builder::Call;
-use super::fragment::{Arrays, Dispatch, PackedEdge, PackedSite};
+use super::fragment::{Arrays, Dispatch, PackedEdge, PackedSite, prefix_sum};
 use super::{
     Builder, CallSite, EdgeKind, FileId, Fragment, FunctionId, NewFunction, Report, Standing,
 };
@@ -95,7 +95,7 @@ impl FragmentBuilder {
             uses[callee.index()] += edge.len() as u32;
             edges.push(PackedEdge::new(callee, edge.iter().map(|call| call.2), end));
         }
-        (1..edge_bounds.len()).for_each(|index| edge_bounds[index] += edge_bounds[index - 1]);
+        prefix_sum(&mut edge_bounds);
 
         let site_files = calls.iter().map(|call| call.2.location.file).filter(|_| files.len() > 1);
         let report = (report != Report::default()).then(|| postcard::to_stdvec(&report));

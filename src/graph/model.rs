@@ -171,7 +171,7 @@ impl Node {
             index: index as u32,
             next_variant: id,
             preferred_variant: id,
-            tags: Tags::from_bits_retain(part.fragment.functions()[index].tags as u16),
+            tags: part.fragment.functions()[index].tags(),
             // A graph file says itself which functions need them.
             shows_parameters: part.fragment.keys().is_empty(),
         }
