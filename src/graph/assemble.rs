@@ -49,10 +49,10 @@ impl Graph {
         let mut before = Counts::default();
         self.parts.reserve_exact(fragments.len());
         for fragment in fragments {
-            if !fragment.encoded_report().is_empty() {
-                let report = fragment.report();
-                self.report.skipped.extend(report.skipped);
-                self.report.files_with_syntax_errors += report.files_with_syntax_errors;
+            if !fragment.encoded_problems().is_empty() {
+                let (skipped, files_with_syntax_errors) = fragment.problems();
+                self.report.skipped.extend(skipped);
+                self.report.files_with_syntax_errors += files_with_syntax_errors;
             }
             self.file_parts.extend(fragment.files().iter().map(|_| self.parts.len() as u32));
             let after = Counts {

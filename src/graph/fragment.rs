@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use bytes::Bytes;
 
 use super::{
-    CallSite, Confidence, EdgeKind, FileId, FunctionId, Location, Reason, Report, Tags, TextId,
+    CallSite, Confidence, EdgeKind, FileId, FunctionId, Location, Reason, Skipped, Tags, TextId,
 };
 
 /// Cheap to clone.
@@ -71,7 +71,7 @@ arrays! {
     text_bounds: u32,
     text: u8,
     standings: u8,
-    encoded_report: u8,
+    encoded_problems: u8,
 }
 
 const HEADER_BYTES: usize = size_of::<[u32; ARRAY_COUNT + 1]>();
@@ -129,8 +129,9 @@ impl Fragment {
         str::from_utf8(&self.text()[bounds[0] as usize..bounds[1] as usize]).expect("it was text")
     }
 
-    pub(super) fn report(&self) -> Report {
-        postcard::from_bytes(self.encoded_report()).unwrap_or_default()
+    /// The files that were skipped, and how many have syntax errors.
+    pub(super) fn problems(&self) -> (Vec<Skipped>, u32) {
+        postcard::from_bytes(self.encoded_problems()).unwrap_or_default()
     }
 }
 

@@ -2,9 +2,7 @@
 
 use super::builder::Call;
 use super::fragment::{Arrays, Dispatch, PackedEdge, PackedSite, prefix_sum};
-use super::{
-    Builder, CallSite, EdgeKind, FileId, Fragment, FunctionId, NewFunction, Report, Standing,
-};
+use super::{Builder, CallSite, EdgeKind, FileId, Fragment, FunctionId, NewFunction, Standing};
 
 /// What other fragments know a function by, and what tells it from its namesakes.
 #[derive(Clone, Copy)]
@@ -98,7 +96,8 @@ impl FragmentBuilder {
         prefix_sum(&mut edge_bounds);
 
         let site_files = calls.iter().map(|call| call.2.location.file).filter(|_| files.len() > 1);
-        let report = (report != Report::default()).then(|| postcard::to_stdvec(&report));
+        let problems = (report.skipped, report.files_with_syntax_errors);
+        let problems = (problems != Default::default()).then(|| postcard::to_stdvec(&problems));
         Fragment::new(&Arrays {
             keys: &Vec::from_iter(self.identities.iter().map(|it| it.key)),
             namesake_keys: &Vec::from_iter(self.identities.iter().map(|it| it.namesakes)),
@@ -116,7 +115,7 @@ impl FragmentBuilder {
             text_bounds: &texts.bounds,
             text: texts.joined.as_bytes(),
             standings: &Vec::from_iter(self.identities.iter().map(|it| it.standing as u8)),
-            encoded_report: &report.and_then(Result::ok).unwrap_or_default(),
+            encoded_problems: &problems.and_then(Result::ok).unwrap_or_default(),
         })
     }
 }

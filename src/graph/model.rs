@@ -223,7 +223,7 @@ pub struct Location {
     pub line: u32,
 }
 
-/// What the graph leaves out.
+/// What the graph leaves out, and which build it describes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
     /// Files that were not read, or not whole, in order of path.
@@ -232,6 +232,16 @@ pub struct Report {
     pub unsupported: Vec<(String, u32)>,
     /// Files that were read around syntax errors.
     pub files_with_syntax_errors: u32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub build_files: Vec<BuildFile>,
+}
+
+/// A file that a build left, such as `compile_commands.json`, which the tree was read by.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BuildFile {
+    pub path: String,
+    /// What was taken from it, in words.
+    pub effect: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

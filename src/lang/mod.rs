@@ -16,7 +16,7 @@ pub use paths::{flags_of_path, unsupported_language};
 use shared::syntax::Grammar;
 
 use crate::facts::{DeclId, FileFacts, Flags};
-use crate::semantics::MakeRules;
+use crate::semantics::{MakeRules, Manifest};
 
 pub static FAMILIES: &[&Family] =
     &[&go::FAMILY, &rust::FAMILY, &c::FAMILY, &jvm::FAMILY, &python::FAMILY, &javascript::FAMILY];
@@ -24,11 +24,26 @@ pub static FAMILIES: &[&Family] =
 /// Languages that share their names and call each other freely.
 pub struct Family {
     pub languages: &'static [Language],
-    /// The names of the project files that bear on lookup. A `*` stands for any text.
-    pub manifests: &'static [&'static str],
+    pub manifests: Manifests,
     /// What well-known outside types yield, as a file name and declarations in that file's language.
     pub library: &'static [(&'static str, &'static str)],
     pub rules: MakeRules,
+}
+
+/// The project files that bear on lookup. In a name, a `*` stands for any text.
+pub struct Manifests {
+    /// Their names, wherever they are in the tree or above it.
+    pub names: &'static [&'static str],
+    /// Paths from the root that are read even if they are hidden or ignored, as a build's are.
+    pub unlisted: &'static [&'static str],
+    /// The absolute paths that a manifest may lead to. Those that exist are manifests too.
+    pub follow: fn(&Manifest) -> Vec<String>,
+}
+
+impl Manifests {
+    pub const fn named(names: &'static [&'static str]) -> Manifests {
+        Manifests { names, unlisted: &[], follow: |_| Vec::new() }
+    }
 }
 
 pub struct Language {
@@ -110,12 +125,15 @@ pub fn family_of(name: &str) -> Option<usize> {
 /// Whether any language wants the file at `path` as a manifest.
 pub fn is_manifest(path: &str) -> bool {
     let name = file_name(path);
-    FAMILIES.iter().flat_map(|family| family.manifests).any(|pattern| {
-        match pattern.split_once('*') {
-            Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
-            None => name == *pattern,
-        }
-    })
+    FAMILIES.iter().flat_map(|family| family.manifests.names).any(|it| matches_name(it, name))
+}
+
+/// Whether `name` is `pattern`, in which one `*` may stand for any text.
+pub fn matches_name(pattern: &str, name: &str) -> bool {
+    match pattern.split_once('*') {
+        Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+        None => name == pattern,
+    }
 }
 
 /// The appearance of the file at `path`, which the graph says is written in `language`.

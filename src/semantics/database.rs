@@ -10,7 +10,7 @@ use super::extensions::Extensions;
 use super::layout::Arrangement;
 use super::memo::SharedMemos;
 use super::name_index::NameIndex;
-use super::{MakeRules, Manifest, ModuleId, Settings, Source, SourceId, Symbol};
+use super::{MakeRules, Manifest, ModuleId, Remarks, Settings, Source, SourceId, Symbol};
 use crate::facts::{DeclaredName, Fingerprints, Name};
 
 /// Everything that linking depends on.
@@ -115,9 +115,8 @@ impl Database {
         (self.memos, self.member_places, self.members) = Default::default();
     }
 
-    /// The manifests that could not be used, each with the cause.
-    pub fn problems(&self) -> &[(String, String)] {
-        &self.arrangement.problems
+    pub fn remarks(&self) -> &Remarks {
+        &self.arrangement.remarks
     }
 
     pub(super) fn source_ids(&self) -> impl Iterator<Item = SourceId> + use<> {

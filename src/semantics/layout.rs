@@ -16,6 +16,13 @@ pub struct Manifest {
     pub text: String,
 }
 
+/// What the user is told about manifests, as pairs of a path and a text.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Remarks {
+    pub rejected: Vec<(String, String)>,
+    pub used: Vec<(String, String)>,
+}
+
 /// What one family of languages is shown of the tree, and where it puts its modules.
 pub struct Layout<'l, 'p> {
     /// Absolute, with `/`.
@@ -26,7 +33,7 @@ pub struct Layout<'l, 'p> {
     pub family: usize,
     input: &'p Input,
     conditions: &'l mut [Name],
-    problems: &'l mut Vec<(String, String)>,
+    remarks: &'l mut Remarks,
 }
 
 /// What a layout may know of a source.
@@ -62,7 +69,12 @@ impl<'l, 'p> Layout<'l, 'p> {
 
     /// Tells the user that a manifest could not be used.
     pub fn reject(&mut self, manifest: &Manifest, cause: impl std::fmt::Display) {
-        self.problems.push((manifest.path.clone(), cause.to_string()));
+        self.remarks.rejected.push((manifest.path.clone(), cause.to_string()));
+    }
+
+    /// Tells the user that the tree is read as one build sees it, and what was taken from that.
+    pub fn report_use(&mut self, manifest: &Manifest, effect: impl std::fmt::Display) {
+        self.remarks.used.push((manifest.path.clone(), effect.to_string()));
     }
 
     /// Makes what `source` declares members of `module`.
@@ -94,13 +106,12 @@ pub(super) struct Arrangement {
     /// When each source is compiled.
     pub conditions: Vec<Name>,
     pub library_modules: FxHashSet<ModuleId>,
-    /// The manifests that could not be used, and why.
-    pub problems: Vec<(String, String)>,
+    pub remarks: Remarks,
 }
 
 impl Arrangement {
     pub fn new(input: &Input) -> Arrangement {
-        let (mut modules, mut problems) = (Modules::default(), Vec::new());
+        let (mut modules, mut remarks) = (Modules::default(), Remarks::default());
         let mut conditions: Vec<Name> =
             input.sources.iter().map(|source| source.outline().file.condition).collect();
         let rules = input.families.iter().enumerate().map(|(family, make_rules)| {
@@ -111,7 +122,7 @@ impl Arrangement {
                 family,
                 input,
                 conditions: &mut conditions,
-                problems: &mut problems,
+                remarks: &mut remarks,
             })
         });
         let rules: Vec<Box<dyn Rules>> = rules.collect();
@@ -121,7 +132,7 @@ impl Arrangement {
             let opened = open_the_rest(&mut modules, id, source.outline(), separator);
             library_modules.extend(opened.into_iter().filter(|_| source.is_library));
         }
-        Arrangement { modules, rules, conditions, library_modules, problems }
+        Arrangement { modules, rules, conditions, library_modules, remarks }
     }
 }
 

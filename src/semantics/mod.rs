@@ -36,7 +36,7 @@ pub use declarations::Parameter;
 pub use edges::{Link, Target};
 pub use evaluator::Evaluator;
 pub use globs::GlobOwner;
-pub use layout::{Layout, Manifest, SourceOutline, folder_of, folders_around, join_path};
+pub use layout::{Layout, Manifest, Remarks, SourceOutline, folder_of, folders_around, join_path};
 pub use lookup::NameRef;
 pub use memo::{CycleRank, Memo, Subject};
 pub use modules::{ModuleId, Modules};

@@ -7,6 +7,7 @@ mod cache;
 pub mod changes;
 mod file;
 mod live;
+mod manifests;
 mod persistence;
 mod scan;
 mod settings;
@@ -23,7 +24,7 @@ pub use live::{Live, Update};
 pub use scan::Scope;
 
 use crate::graph::{Graph, mark_entry_points};
-use crate::semantics::Database;
+use crate::semantics::{Database, Remarks};
 use crate::{formats, lang};
 use cache::{Blob, Cache};
 use file::File;
@@ -63,8 +64,7 @@ struct State {
     library: Vec<File>,
     /// Made on first need, so a tree that has not changed since it was saved opens without it.
     database: Option<Database>,
-    /// The manifests that could not be used, each with the cause.
-    problems: Vec<(String, String)>,
+    remarks: Remarks,
     /// Stands for the settings that the files were linked with.
     settings: u64,
     is_saved: bool,

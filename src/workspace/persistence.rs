@@ -42,7 +42,7 @@ impl State {
             files: restore(files, Origin::Tree)?,
             library: restore(header.library, Origin::Library)?,
             database: None,
-            problems: header.problems,
+            remarks: header.remarks,
             settings: header.settings,
             is_saved: true,
         })
@@ -72,7 +72,7 @@ impl State {
         let header = Header {
             settings: self.settings,
             manifests: self.manifests_blob.insert(manifests).place,
-            problems: self.problems.clone(),
+            remarks: self.remarks.clone(),
             library: files.split_off(self.files.len()),
         };
         cache.commit(Catalog { header, files }, &packs_in_use)

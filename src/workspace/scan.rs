@@ -79,6 +79,7 @@ impl State {
             || lang::is_manifest(&name)
             || lang::unsupported_language(&name).is_some()
             || path.is_dir()
+            || self.surroundings.sought.iter().any(|sought| sought == path)
             || is_source && path.exists()
             || self.surroundings.folders.iter().any(|folder| folder.as_os_str() == path.as_os_str())
     }

@@ -14,7 +14,7 @@ use super::scan::Changes;
 use super::settings::settings;
 use super::walk::{self, Entry};
 use super::{Observer, Options, Progress, Scope, State, Workspace, workers};
-use crate::graph::{Fragment, Graph, Report, Skipped};
+use crate::graph::{BuildFile, Fragment, Graph, Report, Skipped};
 use crate::lang::FAMILIES;
 use crate::link::{Extent, link_file};
 use crate::semantics::{self, Database, Input, Source, SourceId};
@@ -262,7 +262,7 @@ impl State {
             file.linked = Some(link_file(&database, source, Extent::Calls).into());
         });
         database.forget_answers();
-        self.problems = database.problems().to_vec();
+        self.remarks = database.remarks().clone();
         (self.database, self.settings) = (Some(database), settings_key(options));
         Ok(())
     }
@@ -299,12 +299,15 @@ impl State {
     fn graph(&self, options: &Options) -> Result<Graph> {
         let around = &self.surroundings;
         let root = root_text(&around.root) + "/";
-        let problems = self.problems.iter().map(|(path, cause)| Skipped {
-            path: path.strip_prefix(&root).unwrap_or(path).to_owned(),
-            cause: cause.clone(),
-        });
+        let from_root = |(path, text): &(String, String)| {
+            (path.strip_prefix(&root).unwrap_or(path).to_owned(), text.clone())
+        };
+        let rejected = self.remarks.rejected.iter().map(from_root);
+        let rejected = rejected.map(|(path, cause)| Skipped { path, cause });
+        let used = self.remarks.used.iter().map(from_root);
         let report = Report {
-            skipped: around.skipped.iter().cloned().chain(problems).collect(),
+            skipped: around.skipped.iter().cloned().chain(rejected).collect(),
+            build_files: used.map(|(path, effect)| BuildFile { path, effect }).collect(),
             unsupported: around
                 .unsupported
                 .iter()

@@ -10,11 +10,11 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::{WalkBuilder, WalkState};
 use rayon::prelude::*;
 
-use super::{Options, Progress};
+use super::{Options, Progress, manifests};
 use crate::graph::Skipped;
 use crate::platform::files::{self, Stamp};
 use crate::semantics::Manifest;
-use crate::{formats, lang, text};
+use crate::{formats, lang};
 
 /// The files to index, and what lies around them.
 pub struct Tree {
@@ -29,6 +29,8 @@ pub struct Surroundings {
     pub root: PathBuf,
     /// In order of path.
     pub manifests: Arc<[Manifest]>,
+    /// Where manifests were looked for apart from the walk, found or not.
+    pub sought: Vec<PathBuf>,
     /// Every folder that was looked in, in no order.
     pub folders: Vec<PathBuf>,
     pub skipped: Vec<Skipped>,
@@ -95,18 +97,12 @@ pub fn walk(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> Resul
     if found.files.is_empty() {
         bail!("{}", why_empty(&path, &found.surroundings, options));
     }
-    // Module names come from manifests above too, and for one file, from those beside it.
-    for folder in path.ancestors().skip(1) {
-        let entries = folder.read_dir().into_iter().flatten().flatten();
-        let paths = entries.filter(|it| it.file_name().to_str().is_some_and(lang::is_manifest));
-        found.manifests.extend(paths.filter_map(|entry| manifest(&entry.path()).ok()));
-    }
     found.files.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
     found.drop_links_to_its_files(root);
-    found.manifests.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     let Findings { files, manifests, mut surroundings } = found;
     surroundings.folders.extend((!path.is_dir()).then(|| root.to_owned()));
-    (surroundings.root, surroundings.manifests) = (root.to_owned(), manifests.into());
+    surroundings.root = root.to_owned();
+    surroundings.complete_manifests(&path, manifests);
     Ok(Tree { files, surroundings })
 }
 
@@ -180,16 +176,12 @@ fn classify(root: &Path, absolute: &Path, kind: Option<FileType>, options: &Opti
     if is_wanted && absolute.to_str().is_none() {
         return skip(path, "its name is not UTF-8");
     }
-    let manifest = match lang::is_manifest(&path).then(|| manifest(absolute)).transpose() {
+    let manifest = match lang::is_manifest(&path).then(|| manifests::read(absolute)).transpose() {
         Ok(manifest) => manifest,
         Err(error) => return skip(path, &error.to_string()),
     };
     let is_link = kind.is_some_and(|kind| kind.is_symlink());
     Finding::File(is_wanted.then(|| Entry { stamp: Stamp::of(absolute), path, is_link }), manifest)
-}
-
-fn manifest(path: &Path) -> std::io::Result<Manifest> {
-    Ok(Manifest { path: with_slashes(path), text: text::read_source(path)? })
 }
 
 pub fn with_slashes(path: &Path) -> String {

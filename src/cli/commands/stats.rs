@@ -90,12 +90,17 @@ fn write_ranking(
 }
 
 fn write_report(page: &mut Page<'_>, report: &Report) -> io::Result<()> {
+    let line = |path: &str, text: &str| {
+        Line::indented().with(Role::Position, path).with(Role::Plain, &format!(": {text}"))
+    };
+    if !report.build_files.is_empty() {
+        page.section("Build settings", || {
+            report.build_files.iter().map(|file| line(&file.path, &file.effect))
+        })?;
+    }
     if !report.skipped.is_empty() {
         page.section(&format!("{} skipped", counted(report.skipped.len(), "file")), || {
-            report.skipped.iter().map(|skipped| {
-                let line = Line::indented().with(Role::Position, &skipped.path);
-                line.with(Role::Plain, &format!(": {}", skipped.cause))
-            })
+            report.skipped.iter().map(|skipped| line(&skipped.path, &skipped.cause))
         })?;
     }
     if !report.unsupported.is_empty() {

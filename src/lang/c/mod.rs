@@ -10,7 +10,7 @@ mod rules;
 mod vocabulary;
 
 use super::shared::syntax::Grammar;
-use super::{Appearance, Family, File, Language};
+use super::{Appearance, Family, File, Language, Manifests};
 use crate::facts::FileFacts;
 
 pub static FAMILY: Family = Family {
@@ -46,7 +46,7 @@ pub static FAMILY: Family = Family {
             },
         },
     ],
-    manifests: &[],
+    manifests: Manifests::named(&[]),
     library: &[("library.hpp", include_str!("../../../assets/library/cpp.txt"))],
     rules: rules::make,
 };

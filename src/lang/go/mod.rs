@@ -18,7 +18,7 @@ mod vocabulary;
 use super::shared::error_recovery;
 use super::shared::rewritten::Rewritten;
 use super::shared::syntax::{Grammar, Node};
-use super::{Appearance, Family, File, Language};
+use super::{Appearance, Family, File, Language, Manifests};
 use crate::facts::{FileFacts, Recorder};
 
 pub static FAMILY: Family = Family {
@@ -48,7 +48,7 @@ pub static FAMILY: Family = Family {
             },
         },
     ],
-    manifests: &["go.mod"],
+    manifests: Manifests::named(&["go.mod"]),
     library: &[("builtin.go", include_str!("../../../assets/library/go.txt"))],
     rules: rules::make,
 };

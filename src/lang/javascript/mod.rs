@@ -21,7 +21,7 @@ use tree_sitter_typescript::HIGHLIGHTS_QUERY as TYPES_QUERY;
 use super::shared::error_recovery;
 use super::shared::narrowing::NarrowedPaths;
 use super::shared::syntax::{Grammar, Node};
-use super::{Appearance, Family, File, Highlighting, Language};
+use super::{Appearance, Family, File, Highlighting, Language, Manifests};
 use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
 
 pub static FAMILY: Family = Family {
@@ -48,7 +48,7 @@ pub static FAMILY: Family = Family {
             appearance: appearance((javascript, &[JSX_HIGHLIGHT_QUERY, HIGHLIGHT_QUERY])),
         },
     ],
-    manifests: &["package.json", "tsconfig*.json", "jsconfig.json"],
+    manifests: Manifests::named(&["package.json", "tsconfig*.json", "jsconfig.json"]),
     library: &[("globals.d.ts", include_str!("../../../assets/library/typescript.txt"))],
     rules: rules::make,
 };

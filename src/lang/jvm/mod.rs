@@ -15,12 +15,12 @@ mod subtypes;
 mod vocabulary;
 
 use self::vocabulary::Attribute;
-use super::Family;
+use super::{Family, Manifests};
 use crate::facts::{DeclId, FileFacts};
 
 pub static FAMILY: Family = Family {
     languages: &[java::LANGUAGE, kotlin::LANGUAGE],
-    manifests: &[],
+    manifests: Manifests::named(&[]),
     library: &[
         ("library.java", include_str!("../../../assets/library/java.txt")),
         ("library.kt", include_str!("../../../assets/library/kotlin.txt")),

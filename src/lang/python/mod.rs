@@ -18,7 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::shared::error_recovery;
 use super::shared::narrowing::NarrowedPaths;
 use super::shared::syntax::{Grammar, Node};
-use super::{Appearance, Family, File, Language};
+use super::{Appearance, Family, File, Language, Manifests};
 use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
 
 pub static FAMILY: Family = Family {
@@ -34,7 +34,7 @@ pub static FAMILY: Family = Family {
             has_docstrings: true,
         },
     }],
-    manifests: &["__init__.py", "pyproject.toml"],
+    manifests: Manifests::named(&["__init__.py", "pyproject.toml"]),
     library: &[("builtins.py", include_str!("../../../assets/library/python.txt"))],
     rules: rules::make,
 };

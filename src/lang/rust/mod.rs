@@ -15,7 +15,7 @@ mod vocabulary;
 
 use super::shared::error_recovery;
 use super::shared::syntax::Grammar;
-use super::{Appearance, Family, File, Language};
+use super::{Appearance, Family, File, Language, Manifests};
 use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
 use crate::name;
 
@@ -32,7 +32,7 @@ pub static FAMILY: Family = Family {
             has_docstrings: false,
         },
     }],
-    manifests: &["Cargo.toml"],
+    manifests: Manifests::named(&["Cargo.toml"]),
     library: &[("std.rs", include_str!("../../../assets/library/rust.txt"))],
     rules: rules::make,
 };

@@ -128,6 +128,8 @@ pub fn overview<'a>(graph: &'a Graph, overview: &'a Overview, matched: Option<f6
         .map(|file| object().with("path", &*file.path).with("cause", &*file.cause));
     let unsupported = (report.unsupported.iter())
         .map(|(language, files)| object().with("language", &**language).with("files", *files));
+    let build_files = (report.build_files.iter())
+        .map(|file| object().with("path", &*file.path).with("effect", &*file.effect));
     size(&overview.total())
         .with("root", graph.root().to_string_lossy().into_owned())
         .with("external_functions", overview.external_functions)
@@ -137,6 +139,7 @@ pub fn overview<'a>(graph: &'a Graph, overview: &'a Overview, matched: Option<f6
         .with("references", overview.references)
         .with("most_called", ranking(&overview.most_called, "callers"))
         .with("widest", ranking(&overview.widest, "callees"))
+        .with("build_files", list(build_files))
         .with("skipped", list(skipped))
         .with("unsupported", list(unsupported))
         .with("files_with_syntax_errors", report.files_with_syntax_errors)

@@ -162,6 +162,7 @@ fn left_out(analysis: &Analysis, cancel: &CancelToken) -> Cancellable<Vec<String
         let functions = counted(hidden.functions, "function");
         lines.push(format!("Hidden: {functions} and {}", counted(hidden.sites, "call site")));
     }
+    lines.extend(report.build_files.iter().map(|file| format!("{}: {}", file.path, file.effect)));
     if report.files_with_syntax_errors > 0 {
         let files = counted(report.files_with_syntax_errors as usize, "file");
         lines.push(format!("Syntax errors in {files}; the rest of each was read"));

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::packs::Place;
 use super::{checksum, eviction};
 use crate::platform::files::Stamp;
+use crate::semantics::Remarks;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Catalog {
@@ -21,7 +22,7 @@ pub struct Catalog {
 pub struct Header {
     pub settings: u64,
     pub manifests: Place,
-    pub problems: Vec<(String, String)>,
+    pub remarks: Remarks,
     pub library: Vec<Record>,
 }
 
