@@ -3,9 +3,9 @@
 use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::hash::BuildHasher;
-use std::sync::LazyLock;
+use std::sync::Mutex;
 
-use dashmap::DashMap;
+use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -18,15 +18,18 @@ pub struct Name(u32);
 
 /// Name `n` is text `n - 1`. Reading one takes no lock.
 static TEXTS: boxcar::Vec<&'static str> = boxcar::Vec::new();
-static NAMES: LazyLock<DashMap<&'static str, Name, FxBuildHasher>> =
-    LazyLock::new(DashMap::default);
+/// Each name with half of its text's hash, so that a table grows without reading any text. They are
+/// spread over many tables, so that threads seldom wait for each other.
+static TABLES: [Mutex<HashTable<(u32, Name)>>; 64] = [const { Mutex::new(HashTable::new()) }; 64];
 
-fn intern(text: &str) -> (&'static str, Name) {
-    if let Some(known) = NAMES.get(text) {
-        return (known.key(), *known);
-    }
-    let text: &'static str = Box::leak(text.into());
-    (text, *NAMES.entry(text).or_insert_with(|| Name(TEXTS.push(text) as u32 + 1)))
+fn intern(text: &str, hash: u64) -> Name {
+    let (table, half) = (&TABLES[(hash >> 32) as usize % TABLES.len()], hash as u32);
+    // A table takes bits from both ends of a hash.
+    let widen = |half: u32| u64::from(half) << 32 | u64::from(half);
+    let is_it = |&(other, name): &(u32, Name)| other == half && name.as_str() == text;
+    let add = || (half, Name(TEXTS.push(Box::leak(text.into())) as u32 + 1));
+    let mut table = table.lock().expect("no thread panics while it holds a table");
+    table.entry(widen(half), is_it, |it| widen(it.0)).or_insert_with(add).get().1
 }
 
 /// Each thread keeps the names that it met lately, since the few that make up most uses would
@@ -46,10 +49,11 @@ impl Name {
             return Name::EMPTY;
         }
         RECENT.with(|recent| {
-            let slot = &recent[FxBuildHasher.hash_one(text) as usize % RECENT_COUNT];
+            let hash = FxBuildHasher.hash_one(text);
+            let slot = &recent[hash as usize % RECENT_COUNT];
             if slot.get().1 != text {
-                let (text, name) = intern(text);
-                slot.set((name, text));
+                let name = intern(text, hash);
+                slot.set((name, name.as_str()));
             }
             slot.get().0
         })

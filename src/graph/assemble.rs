@@ -39,9 +39,10 @@ impl Graph {
                 graph.nodes[hook.index()].tags |= Tags::HOOK;
             }
         }
-        let (dispatches, uses) = rayon::join(|| graph.join_dispatches(), || graph.count_uses());
-        graph.dispatches = dispatches;
-        namesakes::tell_apart(&mut graph, &namesakes, &uses);
+        (graph.dispatches, graph.in_degrees) =
+            rayon::join(|| graph.join_dispatches(), || graph.written_in_degrees());
+        graph.dispatches.edges.iter().for_each(|it| graph.in_degrees[it.far_end.index()] += 1);
+        namesakes::tell_apart(&mut graph, &namesakes);
         graph
     }
 
@@ -55,12 +56,13 @@ impl Graph {
                 self.report.files_with_syntax_errors += files_with_syntax_errors;
             }
             self.file_parts.extend(fragment.files().iter().map(|_| self.parts.len() as u32));
+            let own_count = fragment.own_count() as u32;
             let after = Counts {
                 texts: before.texts + fragment.text_bounds().len() as u32 - 2,
                 files: before.files + fragment.files().len() as u32,
-                functions: before.functions + fragment.own_count() as u32,
+                functions: before.functions + own_count,
             };
-            self.parts.push(Part { fragment, before, other_ids: Vec::new() });
+            self.parts.push(Part { fragment, before, own_count, other_ids: Vec::new() });
             before = after;
         }
         self.report.skipped.sort();
@@ -108,18 +110,15 @@ impl Graph {
         joined
     }
 
-    /// For each function, how many sites lead to it.
-    fn count_uses(&self) -> Vec<u32> {
-        let mut uses = vec![0; self.function_count()];
+    /// For each function, how many calls and references lead to it.
+    fn written_in_degrees(&self) -> Vec<u32> {
+        let mut in_degrees = vec![0; self.function_count()];
         for part in &self.parts {
-            let written = (0..).map(FunctionId).zip(part.fragment.uses().iter().copied());
-            for (local, count) in
-                written.chain(part.fragment.dispatches().iter().map(|it| (it.callee, 1)))
-            {
-                part.id(local).inspect(|function| uses[function.index()] += count);
+            for (local, count) in (0..).map(FunctionId).zip(part.fragment.in_degrees()) {
+                part.id(local).inspect(|function| in_degrees[function.index()] += count);
             }
         }
-        uses
+        in_degrees
     }
 }
 

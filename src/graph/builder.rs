@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use super::fragment::{FileRecord, FunctionRecord};
 use super::texts::Texts;
-use super::{CallSite, FileId, FragmentBuilder, FunctionId, Graph, Location, Report, Tags, TextId};
+use super::{
+    CallSite, FileId, FragmentBuilder, FunctionId, Graph, Location, NameHashes, Report, Tags,
+    TextId,
+};
 
 #[derive(Default)]
 pub struct Builder {
@@ -12,6 +15,8 @@ pub struct Builder {
     pub(super) texts: Texts,
     pub(super) files: Vec<FileRecord>,
     pub(super) functions: Vec<FunctionRecord>,
+    pub(super) name_hashes: Vec<NameHashes>,
+    pub(super) tags: Vec<u16>,
     pub(super) calls: Vec<Call>,
     pub(super) report: Report,
     variants: Vec<Vec<FunctionId>>,
@@ -80,10 +85,11 @@ impl Builder {
             file: new.location.map_or(FileId::NONE, |location| location.file),
             line: new.location.map_or(0, |location| location.line),
             end_line: new.end_line,
-            tags: tags.bits().into(),
             other_tags: self.text(&other_tags.join("\n")),
         };
         self.functions.push(record);
+        self.name_hashes.push(NameHashes::new(new.name, new.qualified, new.alias));
+        self.tags.push(tags.bits());
         id
     }
 
@@ -107,7 +113,7 @@ impl Builder {
     }
 
     pub fn tags(&self, function: FunctionId) -> Tags {
-        self.functions[function.index()].tags()
+        Tags::from_bits_retain(self.tags[function.index()])
     }
 
     pub fn finish(mut self) -> Graph {

@@ -84,15 +84,9 @@ impl Graph {
         records.map(move |record| self.edge(function, record, direction))
     }
 
-    /// For each function, how many edges lead to it.
-    pub fn incoming_counts(&self) -> Vec<u32> {
-        let mut counts = vec![0; self.function_count()];
-        for part in &self.parts {
-            let callees = part.fragment.edges().iter().filter_map(|edge| part.id(edge.far_end));
-            callees.for_each(|callee| counts[callee.index()] += 1);
-        }
-        self.dispatches.edges.iter().for_each(|edge| counts[edge.far_end.index()] += 1);
-        counts
+    /// How many edges lead to `function`. It needs no table of callers.
+    pub fn in_degree(&self, function: FunctionId) -> u32 {
+        self.in_degrees[function.index()]
     }
 
     fn edge(&self, near_end: FunctionId, record: EdgeRecord, direction: Direction) -> Edge<'_> {
@@ -143,7 +137,7 @@ pub(super) struct Incoming {
 impl Incoming {
     fn new(graph: &Graph) -> Incoming {
         // Each count is stored two places on, and filling then moves every bound one place back.
-        let mut bounds = [&[0, 0], &graph.incoming_counts()[..]].concat();
+        let mut bounds = [&[0, 0], &graph.in_degrees[..]].concat();
         prefix_sum(&mut bounds);
         let mut edges: Vec<EdgeRecord> = bytemuck::zeroed_vec(bounds[bounds.len() - 1] as usize);
         graph.all_edges().for_each(|Edge { caller, callee, record, .. }| {

@@ -8,7 +8,8 @@ use bytemuck::{Pod, Zeroable};
 use bytes::Bytes;
 
 use super::{
-    CallSite, Confidence, EdgeKind, FileId, FunctionId, Location, Reason, Skipped, Tags, TextId,
+    CallSite, Confidence, EdgeKind, FileId, FunctionId, Location, NameHashes, Reason, Skipped,
+    TextId,
 };
 
 /// Cheap to clone.
@@ -52,6 +53,8 @@ arrays! {
     namesake_keys: u64,
     shared_keys: u64,
     imports: u64,
+    /// By function, as are `functions` and `tags`.
+    name_hashes: NameHashes,
     files: FileRecord,
     /// Its own, then the shared ones.
     functions: FunctionRecord,
@@ -63,12 +66,15 @@ arrays! {
     sites: PackedSite,
     /// The file of each site. Empty if all are in the first.
     site_files: FileId,
-    /// For each function id, how many of the sites lead to it.
-    uses: u32,
+    /// For each function id, how many of the edges lead to it.
+    in_degrees: u32,
     dispatches: Dispatch,
     hooks: FunctionId,
     /// Text `n` lies between `text_bounds[n]` and `text_bounds[n + 1]`.
     text_bounds: u32,
+    /// Apart from the records, since assembly reads these and none of the rest.
+    tags: u16,
+    /// UTF-8.
     text: u8,
     standings: u8,
     encoded_problems: u8,
@@ -82,7 +88,10 @@ impl Fragment {
 
     /// `bytes` must be those of a fragment.
     pub fn from_bytes(bytes: Bytes) -> Fragment {
-        Fragment { bounds: bytemuck::pod_read_unaligned(&bytes[..HEADER_BYTES]), bytes }
+        let bounds = bytemuck::pod_read_unaligned(&bytes[..HEADER_BYTES]);
+        let fragment = Fragment { bounds, bytes };
+        assert!(str::from_utf8(fragment.text()).is_ok(), "a fragment's text is UTF-8");
+        fragment
     }
 
     /// Its bytes as words, which are aligned.
@@ -126,7 +135,9 @@ impl Fragment {
             return "";
         }
         let bounds = &self.text_bounds()[index as usize..];
-        str::from_utf8(&self.text()[bounds[0] as usize..bounds[1] as usize]).expect("it was text")
+        // SAFETY: `from_bytes` has checked it. Checking at each use took a sixth of a search.
+        let text = unsafe { str::from_utf8_unchecked(self.text()) };
+        &text[bounds[0] as usize..bounds[1] as usize]
     }
 
     /// The files that were skipped, and how many have syntax errors.
@@ -157,15 +168,8 @@ pub(super) struct FunctionRecord {
     pub file: FileId,
     pub line: u32,
     pub end_line: u32,
-    pub tags: u32,
     /// One a line.
     pub other_tags: TextId,
-}
-
-impl FunctionRecord {
-    pub fn tags(&self) -> Tags {
-        Tags::from_bits_retain(self.tags as u16)
-    }
 }
 
 /// Turns the lengths of runs into the places where they end.

@@ -67,7 +67,8 @@ impl FragmentBuilder {
     }
 
     pub fn finish(self) -> Fragment {
-        let Builder { texts, files, functions, mut calls, report, .. } = self.graph;
+        let Builder { texts, files, functions, name_hashes, tags, mut calls, report, .. } =
+            self.graph;
         let local = |FunctionId(id)| match id & IMPORTED {
             0 => FunctionId(id),
             _ => FunctionId(functions.len() as u32 + (id & !IMPORTED)),
@@ -84,13 +85,13 @@ impl FragmentBuilder {
         let ends = |&(caller, callee, site): &Call| (caller, callee, site.kind);
         calls.sort_by_key(|call| (ends(call), call.2.location, call.2.byte_column));
         let mut edge_bounds = vec![0; functions.len() - self.shared_keys.len() + 1];
-        let mut uses = vec![0; functions.len() + self.imports.len()];
+        let mut in_degrees = vec![0; functions.len() + self.imports.len()];
         let (mut edges, mut end) = (Vec::with_capacity(calls.len()), 0);
         for edge in calls.chunk_by(|a, b| ends(a) == ends(b)) {
             let (caller, callee) = (edge[0].0, local(edge[0].1));
             end += edge.len();
             edge_bounds[caller.index() + 1] += 1;
-            uses[callee.index()] += edge.len() as u32;
+            in_degrees[callee.index()] += 1;
             edges.push(PackedEdge::new(callee, edge.iter().map(|call| call.2), end));
         }
         prefix_sum(&mut edge_bounds);
@@ -103,16 +104,18 @@ impl FragmentBuilder {
             namesake_keys: &Vec::from_iter(self.identities.iter().map(|it| it.namesakes)),
             shared_keys: &self.shared_keys,
             imports: &self.imports,
+            name_hashes: &name_hashes,
             files: &files,
             functions: &functions,
             edge_bounds: &edge_bounds,
             edges: &edges,
             sites: &Vec::from_iter(calls.iter().map(|call| PackedSite::new(call.2))),
             site_files: &Vec::from_iter(site_files),
-            uses: &uses,
+            in_degrees: &in_degrees,
             dispatches: &dispatches,
             hooks: &Vec::from_iter(self.hooks.into_iter().map(local)),
             text_bounds: &texts.bounds,
+            tags: &tags,
             text: texts.joined.as_bytes(),
             standings: &Vec::from_iter(self.identities.iter().map(|it| it.standing as u8)),
             encoded_problems: &problems.and_then(Result::ok).unwrap_or_default(),

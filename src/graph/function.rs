@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::fragment::FunctionRecord;
 use super::model::{Node, Part};
-use super::{Graph, Location, TextId};
+use super::{Graph, Location, NameHashes, TextId};
 
 /// A function's place in one graph. Ids are dense, and mean nothing in another graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
@@ -92,6 +92,10 @@ impl<'g> Function<'g> {
     pub fn location(self) -> Option<Location> {
         let record = self.record();
         self.part().file(record.file).map(|file| Location { file, line: record.line })
+    }
+
+    pub fn name_hashes(self) -> NameHashes {
+        self.part().fragment.name_hashes()[self.node.index as usize]
     }
 
     pub fn end_line(self) -> u32 {

@@ -18,6 +18,7 @@ mod site;
 mod texts;
 
 pub mod cost;
+mod name_hashes;
 pub mod names;
 pub mod visit;
 
@@ -28,6 +29,7 @@ pub use fragment::Fragment;
 pub use fragment_builder::{FragmentBuilder, Identity};
 pub use function::{Function, FunctionId, Tags};
 pub use model::{BuildFile, Direction, FileId, Graph, Location, Report, Skipped};
+pub use name_hashes::{NameHashes, hash_name, letters};
 pub use namesakes::Standing;
 pub use site::{CallSite, Confidence, EdgeKind, Reason};
 pub use texts::TextId;

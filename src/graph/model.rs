@@ -20,6 +20,8 @@ pub struct Graph {
     /// For each file, the part that has it.
     pub(super) file_parts: Vec<u32>,
     pub(super) dispatches: Dispatches,
+    /// For each function, how many edges lead to it.
+    pub(super) in_degrees: Vec<u32>,
     /// Built when callers are first asked for.
     pub(super) incoming: OnceLock<Incoming>,
 }
@@ -121,6 +123,8 @@ pub(super) struct Part {
     pub fragment: Fragment,
     /// How much the parts before it hold.
     pub before: Counts,
+    /// How many functions are its own.
+    pub own_count: u32,
     /// The ids of its shared functions and its imports.
     pub other_ids: Vec<FunctionId>,
 }
@@ -135,8 +139,10 @@ pub(super) struct Counts {
 impl Part {
     /// What an id within the fragment is in the graph. `None` for an import that no part has.
     pub fn id(&self, local: FunctionId) -> Option<FunctionId> {
-        match local.index().checked_sub(self.fragment.own_count()) {
-            Some(other) => Some(self.other_ids[other]).filter(|&id| id != FunctionId::NONE),
+        match local.0.checked_sub(self.own_count) {
+            Some(other) => {
+                Some(self.other_ids[other as usize]).filter(|&id| id != FunctionId::NONE)
+            }
             None => Some(FunctionId(self.before.functions + local.0)),
         }
     }
@@ -171,7 +177,7 @@ impl Node {
             index: index as u32,
             next_variant: id,
             preferred_variant: id,
-            tags: part.fragment.functions()[index].tags(),
+            tags: Tags::from_bits_retain(part.fragment.tags()[index]),
             // A graph file says itself which functions need them.
             shows_parameters: part.fragment.keys().is_empty(),
         }

@@ -46,14 +46,13 @@ pub(super) fn candidates(parts: &[Part], function_count: u32) -> Vec<Namesake> {
     found
 }
 
-/// Shows the parameters of overloads, and joins each function's variants. `uses` says how many sites
-/// lead to each function.
-pub(super) fn tell_apart(graph: &mut Graph, candidates: &[Namesake], uses: &[u32]) {
+/// Shows the parameters of overloads, and joins each function's variants.
+pub(super) fn tell_apart(graph: &mut Graph, candidates: &[Namesake]) {
     let groups = candidates.par_chunk_by(|a, b| a.key == b.key).filter(|group| group.len() > 1);
     let verdicts = groups.map(|group| {
         let parameters = |it: &Namesake| graph.function(it.function).written_parameters();
         let is_overloaded = group.iter().any(|it| parameters(it) != parameters(&group[0]));
-        let variants = variants_among(graph, group).into_iter().map(|it| rank(it, uses));
+        let variants = variants_among(graph, group).into_iter().map(|it| rank(graph, it));
         (if is_overloaded { group } else { &[] }, Vec::from_iter(variants))
     });
     for (overloads, variants) in verdicts.collect::<Vec<_>>() {
@@ -75,11 +74,11 @@ fn variants_among(graph: &Graph, group: &[Namesake]) -> Vec<Vec<Namesake>> {
     group.chunk_by(|a, b| signature(a) == signature(b)).filter(differ).map(Vec::from).collect()
 }
 
-/// First the variant that suits the target best. One that few of the uses reach belongs to some
+/// First the variant that suits the target best. One that few of the callers reach belongs to some
 /// other program in the tree, such as a tool with its own copy, and does not stand for the rest.
-fn rank(mut variants: Vec<Namesake>, uses: &[u32]) -> Vec<FunctionId> {
+fn rank(graph: &Graph, mut variants: Vec<Namesake>) -> Vec<FunctionId> {
     let is_excluded = |it: &Namesake| it.standing == Standing::Excluded as u8;
-    let uses = |it: &Namesake| uses[it.function.index()];
+    let uses = |it: &Namesake| graph.in_degree(it.function);
     let most_uses = variants.iter().filter(|it| !is_excluded(it)).map(uses).max().unwrap_or(0);
     variants.sort_by_key(|it| (is_excluded(it), uses(it) < most_uses / 2, it.standing));
     variants.into_iter().map(|it| it.function).collect()

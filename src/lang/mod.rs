@@ -130,6 +130,10 @@ pub fn is_manifest(path: &str) -> bool {
 
 /// Whether `name` is `pattern`, in which one `*` may stand for any text.
 pub fn matches_name(pattern: &str, name: &str) -> bool {
+    // Every file of a tree is asked about, and nearly all differ at once.
+    if name.bytes().next() != pattern.bytes().next() && !pattern.starts_with('*') {
+        return false;
+    }
     match pattern.split_once('*') {
         Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
         None => name == pattern,

@@ -6,11 +6,11 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Filter;
-use super::name_index::NameIndex;
+use super::name_index::{Key, NameIndex};
 use crate::cancel::{CancelToken, Cancellable};
 use crate::formats::profile::Profile;
 use crate::graph::cost::Costs;
-use crate::graph::{Direction, Function, FunctionId, Graph, Tags};
+use crate::graph::{Direction, Function, FunctionId, Graph};
 use crate::search::Searcher;
 
 /// What a question is asked of. It never changes: a new graph or filter makes a new analysis.
@@ -110,27 +110,26 @@ impl Snapshot {
 
     /// The functions that the calls to `placeholder` may mean. Empty for any other function.
     pub fn candidates(&self, placeholder: FunctionId) -> impl Iterator<Item = FunctionId> {
-        let name = placeholder_name(self.graph.function(placeholder));
+        let name = Key::Placeholder.name(self.graph.function(placeholder));
         name.into_iter().flat_map(|name| self.candidates_by_name().get(&self.graph, name))
     }
 
     /// The placeholders whose callers may be calling `function`.
     pub fn placeholders(&self, function: FunctionId) -> impl Iterator<Item = FunctionId> {
-        let name = candidate_name(self.graph.function(function));
+        let name = Key::Candidate.name(self.graph.function(function));
         name.into_iter().flat_map(|name| self.placeholders_by_name().get(&self.graph, name))
     }
 
     pub(super) fn by_qualified_name(&self) -> &NameIndex {
-        self.by_qualified_name
-            .get_or_init(|| NameIndex::new(&self.graph, |it| Some(it.qualified())))
+        self.by_qualified_name.get_or_init(|| NameIndex::new(&self.graph, Key::Qualified))
     }
 
     fn candidates_by_name(&self) -> &NameIndex {
-        self.candidates_by_name.get_or_init(|| NameIndex::new(&self.graph, candidate_name))
+        self.candidates_by_name.get_or_init(|| NameIndex::new(&self.graph, Key::Candidate))
     }
 
     fn placeholders_by_name(&self) -> &NameIndex {
-        self.placeholders_by_name.get_or_init(|| NameIndex::new(&self.graph, placeholder_name))
+        self.placeholders_by_name.get_or_init(|| NameIndex::new(&self.graph, Key::Placeholder))
     }
 }
 
@@ -141,12 +140,4 @@ impl Drop for Snapshot {
         let large_parts = (std::mem::take(&mut self.graph), self.searcher.take());
         rayon::spawn(move || drop(large_parts));
     }
-}
-
-fn placeholder_name(function: Function<'_>) -> Option<&str> {
-    function.is(Tags::UNRESOLVED).then(|| function.name())
-}
-
-fn candidate_name(function: Function<'_>) -> Option<&str> {
-    (!function.is(Tags::UNRESOLVED | Tags::EXTERNAL)).then(|| function.name())
 }

@@ -17,7 +17,7 @@ pub use query::{Query, regex_error_cause};
 use rank::{Rank, Ranker};
 
 use crate::cancel::{CancelToken, Cancellable};
-use crate::graph::{Direction, FunctionId, Graph, Tags};
+use crate::graph::{Direction, Function, FunctionId, Graph, Tags};
 
 /// Names in one piece of parallel work: enough to fill the top rows early, few enough that a
 /// cancelled search stops within a few milliseconds.
@@ -67,13 +67,10 @@ impl Searcher {
             .filter(|function| graph.preferred_variant(function.id) == function.id)
             .map(|function| Entry {
                 function: function.id,
-                prominence: 0,
-                letters: term::letters(function.qualified()) | term::letters(function.alias()),
+                prominence: prominence(graph, function),
+                letters: function.name_hashes().letters,
             });
-        let (prominence, mut entries): (_, Vec<Entry>) =
-            rayon::join(|| prominence(graph), || entries.collect());
-        entries.iter_mut().for_each(|entry| entry.prominence = prominence[entry.function.index()]);
-        Searcher { entries, last: None }
+        Searcher { entries: entries.collect(), last: None }
     }
 
     /// `graph` is the one that the searcher was made from.
@@ -109,13 +106,9 @@ impl<'a> Request<'a> {
     }
 }
 
-/// For each function, its [`Entry::prominence`].
-fn prominence(graph: &Graph) -> Vec<u32> {
-    let mut prominence = graph.incoming_counts();
-    for start in graph.functions().filter(|function| function.is(Tags::ENTRY)) {
-        prominence[start.id.index()] += graph.edges(start.id, Direction::Callees).count() as u32;
-    }
-    prominence
+fn prominence(graph: &Graph, function: Function<'_>) -> u32 {
+    let callees = || graph.edges(function.id, Direction::Callees).count() as u32;
+    graph.in_degree(function.id) + if function.is(Tags::ENTRY) { callees() } else { 0 }
 }
 
 /// What one chunk of entries yields.

@@ -124,7 +124,7 @@ impl Query {
 
     /// The [`term::letters`] that every match has.
     pub(super) fn letters(&self) -> u64 {
-        self.name_terms().fold(0, |letters, term| letters | term::letters(term.text()))
+        self.name_terms().fold(0, |all, term| all | crate::graph::letters(term.text()))
     }
 
     /// Whether all that matches this is sure to match `wider`.

@@ -219,23 +219,6 @@ pub(super) fn matcher() -> SkimMatcherV2 {
     SkimMatcherV2::default().smart_case().score_config(scores).element_limit(MAX_TABLE_CELLS)
 }
 
-/// A bit for each letter in `text`, whatever its case. Other bytes share the remaining bits.
-pub(super) fn letters(text: &str) -> u64 {
-    const BITS: [u64; 256] = {
-        let mut bits = [0; 256];
-        let mut byte = 0;
-        while byte < bits.len() {
-            bits[byte] = match (byte as u8).to_ascii_lowercase() {
-                letter @ b'a'..=b'z' => 1 << (letter - b'a'),
-                other => 1 << (26 + other % 38),
-            };
-            byte += 1;
-        }
-        bits
-    };
-    text.bytes().fold(0, |letters, byte| letters | BITS[usize::from(byte)])
-}
-
 /// Whether `terms` are, word for word, one of the function's aliases: `GET /items`.
 pub(super) fn spell_alias(terms: &[&Term], function: Function<'_>) -> bool {
     function.aliases().any(|alias| {

@@ -1,6 +1,7 @@
 //! The one update path. A first index, an edit, a new file and a switch of branches all parse the
 //! files that differ, link those and the files that read a changed name, and assemble the graph.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -17,6 +18,7 @@ use super::{Observer, Options, Progress, Scope, State, Workspace, workers};
 use crate::graph::{BuildFile, Fragment, Graph, Report, Skipped};
 use crate::lang::FAMILIES;
 use crate::link::{Extent, link_file};
+use crate::platform::files::Stamp;
 use crate::semantics::{self, Database, Input, Source, SourceId};
 
 /// A partial graph is offered after this many files, and then each time that there are
@@ -25,6 +27,9 @@ const FIRST_PARTIAL_FILES: usize = 200;
 const PARTIAL_GROWTH: usize = 3;
 /// A quicker run is over before anyone has typed.
 const PARTIAL_DELAY: Duration = Duration::from_millis(150);
+
+/// How many files a restored workspace links ahead of its first edit.
+const PREPARED_FILES: usize = 8;
 
 impl Workspace {
     pub(super) fn refresh_tree(
@@ -50,16 +55,7 @@ impl Workspace {
 
     /// Does now what the first edit of a restored workspace would otherwise wait for.
     pub fn prepare(&mut self) {
-        let prepare = || {
-            let database = self.state.take_database(&self.options).ok()?;
-            self.state.database = database;
-            self.state
-                .files
-                .par_iter()
-                .flat_map(|it| &it.linked)
-                .for_each(|it| _ = it.names_read());
-            Some(())
-        };
+        let prepare = || self.state.prepare(&self.options);
         if workers().install(|| unless_damaged(prepare)).is_none() {
             self.start_afresh();
         }
@@ -95,6 +91,25 @@ impl Workspace {
 }
 
 impl State {
+    fn prepare(&mut self, options: &Options) {
+        self.files.par_iter().flat_map(|it| &it.linked).for_each(|it| _ = it.names_read());
+        if self.database.is_some() {
+            return;
+        }
+        let Ok(Some(mut database)) = self.take_database(options) else { return };
+        // Linking a file loads the facts that its lookups lead to. The next edit is likely to be in
+        // a file that was edited lately, or to need much the same ones.
+        let files = self.files.iter().zip(self.first_sources(self.files.iter()));
+        let mut latest = Vec::from_iter(files.filter_map(|(file, source)| {
+            Some((Reverse(file.stamp.map_or(Duration::MAX, Stamp::modified)), source?))
+        }));
+        latest.sort_unstable();
+        latest.truncate(PREPARED_FILES);
+        latest.into_par_iter().for_each(|(_, it)| _ = link_file(&database, it, Extent::Calls));
+        database.forget_answers();
+        self.database = Some(database);
+    }
+
     /// Returns whether the graph may differ.
     fn apply(
         &mut self,

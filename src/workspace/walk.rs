@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::FileType;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail};
@@ -164,7 +164,7 @@ fn classify(root: &Path, absolute: &Path, kind: Option<FileType>, options: &Opti
     if kind.is_some_and(|kind| kind.is_dir()) {
         return Finding::Folder(absolute.to_owned());
     }
-    let path = with_slashes(absolute.strip_prefix(root).unwrap_or(absolute));
+    let path = from_root(root, absolute);
     let skip = |path, cause: &str| Finding::Skipped(Skipped { path, cause: cause.to_owned() });
     let is_wanted = match lang::language_of(&path) {
         Some(language) => language.may_be_among(&path, &options.languages),
@@ -184,8 +184,14 @@ fn classify(root: &Path, absolute: &Path, kind: Option<FileType>, options: &Opti
     Finding::File(is_wanted.then(|| Entry { stamp: Stamp::of(absolute), path, is_link }), manifest)
 }
 
+/// The walk has made `absolute` by adding to `root`. Cutting by length is far quicker than by parts.
+fn from_root(root: &Path, absolute: &Path) -> String {
+    let rest = &absolute.as_os_str().as_encoded_bytes()[root.as_os_str().len()..];
+    String::from_utf8_lossy(rest).trim_start_matches(MAIN_SEPARATOR).replace(MAIN_SEPARATOR, "/")
+}
+
 pub fn with_slashes(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 fn unreadable(root: &Path, error: &ignore::Error) -> Skipped {

@@ -56,10 +56,9 @@ fn an_include_folder_chooses_among_headers_of_one_name() {
 fn a_tool_s_own_copy_does_not_stand_for_a_function() {
     let graph = Sandbox::with(&[
         ("a_tool/main.c", "void lock() {}\nint main() { lock(); }"),
-        (
-            "core/lock.c",
-            "#ifndef DEBUG\nvoid lock() {}\n#endif\nvoid f() { lock(); lock(); lock(); lock(); }",
-        ),
+        ("core/lock.c", "#ifndef DEBUG\nvoid lock() {}\n#endif"),
+        ("core/files.c", "void lock();\nvoid read() { lock(); }\nvoid write() { lock(); }"),
+        ("core/queue.c", "void lock();\nvoid push() { lock(); }\nvoid pop() { lock(); }"),
     ])
     .graph();
     assert_eq!(place(&graph, named(&graph, "lock")), "core/lock.c:2");
