@@ -150,7 +150,7 @@ impl Evaluator<'_> {
                     self.unify_at(pattern, &actual, bindings, nesting);
                 }
             }
-            (Type::Array(_) | Type::Pointer(_), Type::Named(..)) => {
+            (Type::Array(_) | Type::Pointer(_) | Type::External(..), Type::Named(..)) => {
                 let underlying = self.underlying(actual).unwrap_or_default();
                 self.unify_at(pattern, &underlying, bindings, nesting);
             }

@@ -1,4 +1,4 @@
-//! Build constraints: `//go:build` lines and file names such as `exec_linux_arm64.go`.
+//! Build constraints: `//go:build` or `// +build` lines, and file names such as `exec_linux_arm64.go`.
 
 use crate::facts::Name;
 use crate::lang::File;
@@ -10,8 +10,15 @@ pub fn of_file(file: File<'_>) -> Name {
         .text
         .lines()
         .take_while(|line| !line.starts_with("package ") && !line.starts_with("TEXT"));
-    let written = header.filter_map(|line| line.strip_prefix("//go:build ")).next();
-    let mut condition = Name::new(written.unwrap_or_default().trim());
+    let written = header.clone().find_map(|line| line.strip_prefix("//go:build "));
+    let old_style = header.filter_map(|line| line.strip_prefix("// +build "));
+    let mut condition = match written {
+        Some(written) => Name::new(written.trim()),
+        None => old_style.fold(Name::EMPTY, |all, line| {
+            let options = line.split_whitespace().map(|it| it.replace(',', " && "));
+            all.and(&Vec::from_iter(options).join(" || "))
+        }),
+    };
 
     let stem = file.name().split('.').next().unwrap_or_default();
     let mut words: Vec<&str> = stem.trim_end_matches("_test").split('_').skip(1).collect();

@@ -116,7 +116,9 @@ impl Extractor<'_> {
         if node.field("body").is_none() {
             // The compiler expands these in place, but one does ask who panics and who recovers.
             let is_builtin = package == "unsafe"
-                || self.file.is_library && !matches!(name.text(), "panic" | "recover");
+                || package == "builtin"
+                    && self.file.is_library
+                    && !matches!(name.text(), "panic" | "recover");
             self.out.decl(function).flags |=
                 if is_builtin { Flags::UNWRITTEN } else { Flags::ABSTRACT };
         }

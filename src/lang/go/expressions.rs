@@ -122,10 +122,7 @@ impl Extractor<'_> {
         // The predeclared `make` and `new` give nothing known, unlike a function that hides them.
         let made = match (written.text(), arguments.first()) {
             ("make", Some(&ty)) => self.out.instance(ty),
-            ("new", Some(&ty)) => {
-                let pointer = self.out.add(Expr::Pointer(ty));
-                self.out.instance(pointer)
-            }
+            ("new", Some(&made)) => self.out.operation(Operation::New, &[made]),
             _ => return result,
         };
         self.out.either(&[result, made])

@@ -7,6 +7,8 @@ mod declarations;
 mod expressions;
 mod interfaces;
 mod linkage;
+mod modfile;
+mod modules;
 mod packages;
 mod preprocessor;
 mod reach;
@@ -16,6 +18,7 @@ mod statements;
 mod vocabulary;
 
 use super::shared::error_recovery;
+use super::shared::respelling::{Patch, Respellings};
 use super::shared::rewritten::Rewritten;
 use super::shared::syntax::{Grammar, Node};
 use super::{Appearance, Family, File, Language, Manifests};
@@ -48,8 +51,16 @@ pub static FAMILY: Family = Family {
             },
         },
     ],
-    manifests: Manifests::named(&["go.mod"]),
-    library: &[("builtin.go", include_str!("../../../assets/library/go.txt"))],
+    manifests: Manifests::named(&["go.mod", "go.work"]),
+    library: &[
+        ("builtin.go", include_str!("../../../assets/library/go/builtin.txt")),
+        ("cmp.go", include_str!("../../../assets/library/go/cmp.txt")),
+        ("errors.go", include_str!("../../../assets/library/go/errors.txt")),
+        ("iter.go", include_str!("../../../assets/library/go/iter.txt")),
+        ("maps.go", include_str!("../../../assets/library/go/maps.txt")),
+        ("slices.go", include_str!("../../../assets/library/go/slices.txt")),
+        ("sync/atomic.go", include_str!("../../../assets/library/go/atomic.txt")),
+    ],
     rules: rules::make,
 };
 
@@ -59,10 +70,22 @@ fn grammar() -> tree_sitter::Language {
     tree_sitter_go::LANGUAGE.into()
 }
 
+/// The grammar takes only a type for the argument of `new`, so `new(value)` becomes a plain call.
+static RESPELLINGS: Respellings = Respellings::new(&[
+    (
+        r#"\b (new) \( \s* (?: [-+!^&<"'`\d]
+            | [*(]* (?: [\w.] | \[ [^\]\n]* \] \** )+ (?: \s* [-+/%&|^<>=!({] | \s+ \* | \b \* ) )"#,
+        Patch::Identifier,
+    ),
+    (r"\b (new) \( [\w.*\[\]]* \b (?: struct | interface | func | chan ) \b", Patch::Text("new")),
+]);
+
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
     let record = |root: Node<'_>, out: &mut Recorder| Extractor { file, out }.source_file(root);
-    let shortened = Rewritten::replacing(file.text, skipped_lines::lines(file.text), "");
-    let facts = GRAMMAR.extract_rewritten(file.text, &shortened, record)?;
+    let facts = RESPELLINGS.extract(file.text, |respelled| {
+        let shortened = Rewritten::replacing(respelled, skipped_lines::lines(respelled), "");
+        GRAMMAR.extract_rewritten(file.text, &shortened, record)
+    })?;
     let is_recovery_point = |token: Node<'_>| {
         error_recovery::starts_line_with(token, &["func", "type", "var", "const"])
     };

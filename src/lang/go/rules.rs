@@ -5,6 +5,7 @@ use super::packages::Packages;
 use super::vocabulary::{Attribute, Operation};
 use super::{cgo, constraints, interfaces, reach};
 use crate::facts::{Code, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
+use crate::lang::shared::origin;
 use crate::name;
 use crate::semantics::{
     Dependency, Description, Evaluator, LanguageOptions, Layout, Link, Member, ModuleId, NameRef,
@@ -132,6 +133,10 @@ impl Rules for GoRules {
                 self.element(evaluator, &operand).unwrap_or_default()
             }
             (Operation::Keyed, _) => evaluator.value_or_slot(source, operands[1]),
+            (Operation::New, _) => Type::Pointer(match operand {
+                Type::Meta(_) => evaluator.written_type(source, operands[0]).into(),
+                value => value.into(),
+            }),
             (Operation::Receive, channel) => channel.argument(0),
             (Operation::Range, core @ (Type::Array(_) | Type::External(..))) => {
                 let element = self.element(evaluator, &operand).unwrap_or_default();
@@ -201,6 +206,7 @@ impl Rules for GoRules {
     }
 
     fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
+        origin::correct_guesses(evaluator, source, |_| false, links);
         cgo::link_exports(evaluator, source, links);
         self.linknames.link_bodies(evaluator, source, links);
         interfaces::link(evaluator, source, links);

@@ -1,24 +1,42 @@
 //! The lines of a Go file that the parser need not see: comments, and rows of constant tables.
 //! They are about a third of the standard library.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use crate::lang::shared::skipped_lines;
 
-/// So many rows of a table stay, so that the fields of a struct literal keep their positions.
+/// A table is cut after this many rows. Few of the shorter ones are worth looking ahead for.
 const ROWS_KEPT: usize = 12;
 
 /// Whole lines, in order, with neighbours joined.
 pub fn lines(text: &str) -> Vec<Range<usize>> {
-    let mut rows = 0;
+    let (mut rows, mut is_cut) = (0, false);
+    let mut following = text.split_inclusive('\n').map(str::trim_ascii_start);
     skipped_lines::of_lines(text, |code| {
-        let is_comment = code.starts_with("//");
-        if !is_comment && !code.is_empty() {
+        following.next();
+        if is_code(code) {
             rows = if is_constant_row(code.as_bytes()) { rows + 1 } else { 0 };
+            is_cut = match rows.cmp(&(ROWS_KEPT + 1)) {
+                Ordering::Less => false,
+                Ordering::Equal => is_constant_to_the_end(following.clone()),
+                Ordering::Greater => is_cut,
+            };
         }
         // What looks like either may be the end of a raw string or of a block comment.
-        (is_comment || rows > ROWS_KEPT) && !code.contains('`') && !code.contains("*/")
+        (code.starts_with("//") || is_cut) && !code.contains('`') && !code.contains("*/")
     })
+}
+
+fn is_code(line: &str) -> bool {
+    !line.is_empty() && !line.starts_with("//")
+}
+
+/// Whether the literal closes after its constant rows. Any other element must keep its position,
+/// which says what field of a struct it fills.
+fn is_constant_to_the_end<'t>(mut lines: impl Iterator<Item = &'t str>) -> bool {
+    let other = lines.find(|line| is_code(line) && !is_constant_row(line.as_bytes()));
+    other.is_none_or(|line| line.starts_with('}'))
 }
 
 /// Whether `line` is whole elements made of literals alone: `{0x41, 'a'}, "b": 2, // note`.

@@ -17,6 +17,8 @@ vocabulary! {
         Receive,
         /// What `Key:` fills in a composite literal: the literal, then its field of that name.
         Keyed,
+        /// `new(T)` or `new(value)`
+        New,
         /// The C function whose name its operand bears.
         StaticImport,
     }

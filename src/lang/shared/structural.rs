@@ -69,7 +69,14 @@ fn members_named(
 pub fn guess(evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
     let members = members_named(evaluator, name_ref.source, name_ref.name);
     let &[only] = &members.methods[..] else { return None };
-    let is_telling = !members.is_built_in && !members.has_property;
+    let program = evaluator.program;
+    let is_test = |source: SourceId| {
+        let source = program.source(source);
+        (source.flags | source.outline().file.flags).contains(Flags::TEST)
+    };
+    // A test's class only stands in for the one that the program uses.
+    let is_mock = is_test(only.source) && !is_test(name_ref.source);
+    let is_telling = !members.is_built_in && !members.has_property && !is_mock;
     is_telling.then(|| Type::Functions(Arc::new([only.into()])))
 }
 
@@ -131,7 +138,8 @@ fn used_at(
         }
         let run = accessors(evaluator, &receiver, name, is_written);
         if !run.is_empty() {
-            return run.into_iter().map(|it| (Target::Declared(it), Reason::Implicit)).collect();
+            let run = run.into_iter().flat_map(|it| evaluator.definitions(it, source));
+            return run.map(|it| (Target::Declared(it), Reason::Implicit)).collect();
         }
     }
     let constructor =

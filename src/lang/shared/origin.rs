@@ -1,0 +1,216 @@
+//! Where a value of unknown type comes from.
+//!
+//! Nothing says what `requests.get(url)` returns, but it is no reason to think of a class in the
+//! tree. So a method that is called on it is never guessed from its name.
+
+use rustc_hash::FxHashMap;
+
+use crate::facts::{DeclKind, Expr, ExprId, Name, SiteKind};
+use crate::graph::{Confidence, EdgeKind, Reason};
+use crate::semantics::{Call, Evaluator, Link, SourceId, Symbol, Target, Type};
+
+/// One value is traced through this many expressions. A long chain of calls takes a few dozen.
+const MAX_STEPS: u32 = 100;
+
+/// From the surest to the least sure. A value with several origins has the last of them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Origin {
+    /// Outside code made it, and was given nothing of the tree.
+    Outside,
+    /// Outside code handed it over, but may have had it from the tree: `session.get(User, 1)`.
+    Either,
+    Unknown,
+}
+
+/// Corrects the `links` of `source` that rest on a method's name alone, where the receiver comes
+/// from outside. `is_container` picks the outside names that may return what was stored earlier.
+pub fn correct_guesses(
+    evaluator: &mut Evaluator<'_>,
+    source: SourceId,
+    is_container: fn(&str) -> bool,
+    links: &mut [Link],
+) {
+    let (program, facts) = (evaluator.program, evaluator.program.facts(source));
+    let mut by_place: FxHashMap<_, Vec<&mut Link>> = FxHashMap::default();
+    for link in links.iter_mut().filter(|link| link.kind == EdgeKind::Call) {
+        let name = match (link.reason, link.callee) {
+            (Reason::OnlyMethod, Target::Declared(method)) => program.decl(method).name,
+            (Reason::UnknownReceiver, Target::Unresolved(name)) => name,
+            _ => continue,
+        };
+        by_place.entry((link.line, link.byte_column, name)).or_default().push(link);
+    }
+    for site in facts.sites().iter().filter(|site| site.kind == SiteKind::Call) {
+        let callee = evaluator.call_parts(Call { source, expr: site.expr }).0;
+        let Expr::Member { base, name, .. } = facts.expr(callee) else { continue };
+        let Some(link) = by_place.get_mut(&(site.line, site.byte_column, name)).and_then(Vec::pop)
+        else {
+            continue;
+        };
+        let mut tracer = Tracer { evaluator, is_container, steps_left: MAX_STEPS };
+        (link.callee, link.confidence, link.reason) = match tracer.trace(source, base) {
+            Origin::Unknown => continue,
+            Origin::Outside => (Target::External(name), Confidence::Likely, Reason::Outside),
+            Origin::Either => {
+                (Target::Unresolved(name), Confidence::Unresolved, Reason::UnknownReceiver)
+            }
+        };
+    }
+}
+
+struct Tracer<'e, 'p> {
+    evaluator: &'e mut Evaluator<'p>,
+    is_container: fn(&str) -> bool,
+    steps_left: u32,
+}
+
+impl Tracer<'_, '_> {
+    fn trace(&mut self, source: SourceId, expr: ExprId) -> Origin {
+        if self.steps_left == 0 || !expr.is_known() {
+            return Origin::Unknown;
+        }
+        self.steps_left -= 1;
+        let facts = self.evaluator.program.facts(source);
+        let value = self.evaluator.value(source, expr);
+        match facts.expr(expr) {
+            _ if value.is_known() => self.of_type(&value),
+            Expr::Local { value: inner, .. }
+            | Expr::Labelled { value: inner, .. }
+            | Expr::Parameter { ty: inner, .. }
+            | Expr::Apply { base: inner, .. }
+            | Expr::Part { base: inner, .. }
+            | Expr::Element(inner)
+            | Expr::Pointer(inner)
+            | Expr::Instance(inner)
+            | Expr::TypeOf(inner) => self.trace(source, inner),
+            Expr::Union(values) | Expr::Either(values) => {
+                self.of_any(facts.list(values).iter().map(|&it| (source, it)))
+            }
+            Expr::Operation { operands, .. } => {
+                // The first is what it works on. Of the rest, only unknown ones explain anything.
+                let Some((&first, others)) = facts.list(operands).split_first() else {
+                    return Origin::Unknown;
+                };
+                let mut others = others.to_vec();
+                others.retain(|&it| !self.evaluator.value(source, it).is_known());
+                self.of_any(std::iter::once(first).chain(others).map(|it| (source, it)))
+            }
+            Expr::Name { .. } | Expr::Member { .. } => self.of_name(source, expr),
+            Expr::Call { .. } => self.of_result(Call { source, expr }),
+            // The parameter of a closure that is passed to an outside function.
+            Expr::ClosureParameter { closure, .. } => {
+                let Expr::Closure { expected, .. } = facts.expr(closure) else {
+                    return Origin::Unknown;
+                };
+                self.trace(source, expected).max(Origin::Either)
+            }
+            Expr::Argument { call, .. } => {
+                self.trace(source, self.evaluator.call_parts(Call { source, expr: call }).0)
+            }
+            _ => Origin::Unknown,
+        }
+    }
+
+    /// The origin of what is taken from a value of type `ty`, when its declaration is not known.
+    fn of_type(&mut self, ty: &Type) -> Origin {
+        match ty.bare() {
+            Type::Meta(inner) | Type::Pointer(inner) => self.of_type(inner),
+            Type::External(name, arguments) if !is_builtin(*name, arguments) => {
+                let package = name.as_str().split('.').next().unwrap_or_default();
+                let is_open =
+                    (self.is_container)(package) || arguments.iter().any(|it| self.may_be_own(it));
+                if is_open { Origin::Either } else { Origin::Outside }
+            }
+            Type::Union(parts) => {
+                parts.iter().map(|it| self.of_type(it)).max().unwrap_or(Origin::Unknown)
+            }
+            _ => Origin::Unknown,
+        }
+    }
+
+    fn of_name(&mut self, source: SourceId, expr: ExprId) -> Origin {
+        let program = self.evaluator.program;
+        if let Some(variable) = self.evaluator.variable(source, expr) {
+            // It may be set to nothing at first, and to a value later.
+            let namesakes =
+                program.children_named(program.parent(variable), program.decl(variable).name);
+            let all = std::iter::once(variable).chain(namesakes.filter(|&it| it != variable));
+            let variables = all.filter(|&it| program.decl(it).kind == DeclKind::Variable);
+            let assigned = variables.map(|it| (it.source, program.decl(it).ty));
+            return self.of_any(assigned);
+        }
+        let Expr::Member { base, .. } = program.facts(source).expr(expr) else {
+            return Origin::Unknown;
+        };
+        let owner = match self.evaluator.value(source, base) {
+            Type::Meta(class) => (*class).clone(),
+            instance => instance,
+        };
+        if owner.symbol().is_none() {
+            return self.trace(source, base);
+        }
+        // A member that no class of the tree declares is that of an outside base.
+        let ancestors = self.evaluator.ancestors(&owner);
+        let inherits = ancestors.iter().any(|it| matches!(it, Type::External(..)));
+        if inherits { Origin::Either } else { Origin::Unknown }
+    }
+
+    fn of_result(&mut self, call: Call) -> Origin {
+        let (program, source) = (self.evaluator.program, call.source);
+        if let Some(function) = self.evaluator.selected(call).first()
+            && !self.evaluator.resolve(call).is_guess
+        {
+            return self.of_returned(function.symbol);
+        }
+        let (callee, arguments, _) = self.evaluator.call_parts(call);
+        let mut origin = self.trace(source, callee);
+        if let Expr::Member { base, .. } = program.facts(source).expr(callee)
+            && let receiver = self.evaluator.value(source, base)
+            && receiver.is_known()
+            && (self.may_be_own(&receiver) || self.of_type(&receiver) == Origin::Either)
+        {
+            origin = origin.max(Origin::Either);
+        }
+        let is_given_own = origin == Origin::Outside
+            && arguments.iter().filter(|it| it.is_known()).any(|&argument| {
+                match self.evaluator.value(source, argument) {
+                    Type::Unknown => self.trace(source, argument) != Origin::Outside,
+                    ty => self.may_be_own(&ty),
+                }
+            });
+        if is_given_own { Origin::Either } else { origin }
+    }
+
+    fn of_returned(&mut self, function: Symbol) -> Origin {
+        let program = self.evaluator.program;
+        match program.facts(function.source).expr(program.decl(function).ty) {
+            Expr::Signature { result, .. } => self.trace(function.source, result),
+            _ => Origin::Unknown,
+        }
+    }
+
+    fn of_any(&mut self, values: impl Iterator<Item = (SourceId, ExprId)>) -> Origin {
+        let values = values.filter(|(_, value)| value.is_known());
+        let origins = values.take(MAX_STEPS as usize).map(|(source, it)| self.trace(source, it));
+        origins.max().unwrap_or(Origin::Unknown)
+    }
+
+    /// Whether a value of type `ty` may be, hold or make an object of the tree.
+    fn may_be_own(&self, ty: &Type) -> bool {
+        let any = |types: &[Type]| types.iter().any(|it| self.may_be_own(it));
+        match ty.bare() {
+            Type::Named(symbol, arguments) => {
+                !self.evaluator.program.is_library(*symbol) || any(arguments)
+            }
+            Type::External(_, parts) | Type::Tuple(parts) | Type::Union(parts) => any(parts),
+            Type::Meta(inner) | Type::Pointer(inner) | Type::Array(inner) => self.may_be_own(inner),
+            Type::Module(module) => !self.evaluator.program.has_library_part(*module),
+            _ => true,
+        }
+    }
+}
+
+/// Whether it is a built-in collection such as Go's `map`, whose element is what is not known.
+fn is_builtin(name: Name, arguments: &[Type]) -> bool {
+    !arguments.is_empty() && !name.as_str().contains('.')
+}
