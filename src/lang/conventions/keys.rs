@@ -37,12 +37,14 @@ pub enum Role {
     Vendored,
     Generated,
     Minified,
+    /// A build writes the folder, from sources that are elsewhere.
+    Built,
 
     /// A test runner starts the function.
     TestCase,
     /// The test case's first argument names a suite that is no class.
     WithoutFixture,
-    /// The function prepares for tests, or cleans up after them.
+    /// The function prepares for tests, or cleans up after them. The folder holds their inputs.
     Fixture,
     /// A framework or the runtime calls the function.
     Hook,
@@ -78,6 +80,8 @@ pub enum Role {
     Presumed,
     /// The platform supplies the import, whatever file of the tree has its name.
     Standard,
+    /// What the module returns may be an object that the program gave it at another time.
+    Container,
     /// The type is an exception, though no declaration says so.
     Exception,
     /// The type exists only for some template arguments.
@@ -99,11 +103,12 @@ impl Role {
         use Role::*;
         match self {
             Test => &[Folder, File, Import],
-            Vendored => &[Folder],
+            Vendored | Built => &[Folder],
             Generated => &[Comment],
             Minified => &[File],
             TestCase => &[Annotation, Macro, Function],
-            Fixture | Route => &[Annotation, Function],
+            Fixture => &[Folder, Annotation, Function],
+            Route => &[Annotation, Function],
             Hook => &[Annotation, Function, Method],
             Inert | Exported | Override | Getter | RouteWithMethods | ContextManager
             | DataClass => &[Annotation],
@@ -112,7 +117,7 @@ impl Role {
             Wrapper | Dependency => &[Call],
             Constructs => &[Call, Method],
             Reflective => &[Import, Method],
-            Standard => &[Import],
+            Standard | Container => &[Import],
             Constraint | Exception => &[Type],
             Projection => &[Annotation, Macro],
         }

@@ -52,14 +52,7 @@ impl Extractor<'_> {
                 };
                 this.out.add_bases(id, &bases);
             }
-            let mut decorators = Vec::new();
-            for member in node.inside("body") {
-                if member.kind() == "decorator" {
-                    decorators.push(member);
-                } else {
-                    this.member(member, &std::mem::take(&mut decorators));
-                }
-            }
+            this.class_body(id, node);
         });
         self.decorate(id, node.children());
         id
@@ -73,7 +66,7 @@ impl Extractor<'_> {
             let clause = node.child("extends_type_clause").into_iter().flat_map(Node::children);
             let bases: Vec<ExprId> = clause.map(|base| this.ty(base)).collect();
             this.out.add_bases(id, &bases);
-            body.children().for_each(|member| this.member(member, &[]));
+            body.children().for_each(|member| _ = this.member(member, &[]));
         })
     }
 
@@ -132,7 +125,7 @@ impl Extractor<'_> {
     }
 
     /// A member of the current scope.
-    pub(super) fn member(&mut self, node: Node<'_>, decorators: &[Node<'_>]) {
+    pub(super) fn member(&mut self, node: Node<'_>, decorators: &[Node<'_>]) -> Option<DeclId> {
         let owner = self.out.scope();
         let around = *self.out.decl(owner);
         let is_literal = around.has(Attribute::ObjectLiteral);
@@ -189,12 +182,13 @@ impl Extractor<'_> {
             }
         };
         self.body = outer;
-        let Some(id) = id else { return };
+        let id = id?;
         self.decorate(id, decorators.iter().copied().chain(node.children()));
         if is_literal && self.out.decl(id).kind == DeclKind::Function {
             // Whoever gets the object may run it.
             self.refer_to(id, key);
         }
+        Some(id)
     }
 
     /// The type that the context of the current object literal gives its member `key`.

@@ -32,7 +32,7 @@ impl Extractor<'_> {
 
     pub(super) fn expression(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
-            "identifier" => self.out.name(node.name(), Namespace::Value),
+            "identifier" => self.identifier(node, Namespace::Value),
             "this" => self.body.this,
             "super" => self.out.operation(SharedOperation::Super, &[self.body.this]),
             "member_expression" => self.accessed(node, SharedOperation::Read),

@@ -6,8 +6,8 @@
 use super::Extractor;
 use super::expressions::{key_name, string_text, unwrapped};
 use super::functions::held_function;
-use super::vocabulary::Operation;
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name};
+use super::vocabulary::{Note, Operation};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -20,6 +20,26 @@ impl Extractor<'_> {
     fn module_named(&mut self, path: Node<'_>) -> ExprId {
         self.is_module |= self.out.scope() == DeclId::FILE;
         self.out.add(Expr::Import(Name::new(string_text(path))))
+    }
+
+    /// What `require` gives for `module`.
+    fn whole_of(&mut self, module: ExprId) -> ExprId {
+        if let Expr::Import(path) = self.out.facts().expr(module)
+            && !path.as_str().starts_with('.')
+        {
+            self.out.note(Note::Required, path.as_str());
+        }
+        self.out.operation(Operation::Require, &[module])
+    }
+
+    /// A name, or an `import("path")` in a type, which is respelled as one.
+    pub(super) fn identifier(&mut self, node: Node<'_>, namespace: Namespace) -> ExprId {
+        match node.text().strip_prefix("import(") {
+            Some(path) => {
+                self.out.add(Expr::Import(Name::new(path.trim_matches(['"', '\'', ')']))))
+            }
+            None => self.out.name(node.name(), namespace),
+        }
     }
 
     /// Declares `name` as the member `label` of `from`, or with no label, as `from` itself.
@@ -44,7 +64,7 @@ impl Extractor<'_> {
         let clause = node.child("import_require_clause").unwrap_or(node);
         let Some(from) = clause.field("source").map(|path| self.module_named(path)) else { return };
         if let Some(name) = clause.child("identifier") {
-            let whole = self.out.operation(Operation::Require, &[from]);
+            let whole = self.whole_of(from);
             return self.import_as(name, whole, Name::EMPTY);
         }
         for part in node.child("import_clause").into_iter().flat_map(Node::children) {
@@ -168,7 +188,7 @@ impl Extractor<'_> {
             }
             ("pair", Some(key), Some(value)) => self.export_value(key_name(key), key, value),
             ("spread_element", Some(spread), _) => self.export_members_of(spread),
-            _ => self.member(member, &[]),
+            _ => _ = self.member(member, &[]),
         }
     }
 
@@ -179,7 +199,7 @@ impl Extractor<'_> {
         let path = call.inside("arguments").next().filter(|it| it.kind() == "string")?;
         let module = self.module_named(path);
         Some(match callee.text() {
-            "require" => self.out.operation(Operation::Require, &[module]),
+            "require" => self.whole_of(module),
             _ => self.promise_of(module),
         })
     }

@@ -5,13 +5,18 @@ mod conventions;
 mod expressions;
 mod functions;
 mod imports;
+mod initialisers;
 mod modules;
 mod operations;
-mod projects;
+mod packages;
 mod prototypes;
+mod resolver;
+mod respellings;
 mod rules;
 mod statements;
+mod tsconfig;
 mod types;
+mod virtual_files;
 mod vocabulary;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,6 +25,7 @@ use tree_sitter_typescript::HIGHLIGHTS_QUERY as TYPES_QUERY;
 
 use super::shared::error_recovery;
 use super::shared::narrowing::NarrowedPaths;
+use super::shared::rewritten::Rewritten;
 use super::shared::syntax::{Grammar, Node};
 use super::{Appearance, Family, File, Highlighting, Language, Manifests};
 use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
@@ -48,7 +54,11 @@ pub static FAMILY: Family = Family {
             appearance: appearance((javascript, &[JSX_HIGHLIGHT_QUERY, HIGHLIGHT_QUERY])),
         },
     ],
-    manifests: Manifests::named(&["package.json", "tsconfig*.json", "jsconfig.json"]),
+    manifests: Manifests {
+        names: &["package.json", "pnpm-workspace.yaml", "tsconfig*.json", "jsconfig.json"],
+        unlisted: &[],
+        follow: tsconfig::follow,
+    },
     library: &[("globals.d.ts", include_str!("../../../assets/library/typescript.txt"))],
     rules: rules::make,
 };
@@ -82,11 +92,16 @@ fn extract(grammar: &'static Grammar, file: File<'_>, is_typed: bool) -> Result<
     if !is_typed && conventions::is_minified(file) {
         return Err("minified".to_owned());
     }
-    error_recovery::extract(grammar, file.text, is_recovery_point, |root, out| {
+    let record = |root: Node<'_>, out: &mut Recorder| {
         let (body, exported, prototypes, declared) = Default::default();
         Extractor { file, out, is_typed, is_module: false, body, exported, prototypes, declared }
             .program(root);
-    })
+    };
+    let respellings = if is_typed { &respellings::TYPESCRIPT } else { &respellings::JAVASCRIPT };
+    let facts = respellings.extract(file.text, |respelled| {
+        grammar.extract_rewritten(file.text, &Rewritten::in_place(respelled), record)
+    })?;
+    error_recovery::recover(facts, grammar, file.text, is_recovery_point, record)
 }
 
 /// Whether a token starts a declaration at the left margin.

@@ -1,23 +1,27 @@
 //! Each file is a module. This finds the one that an import means.
 
-use rustc_hash::FxHashMap;
+use std::path::PathBuf;
 
-use super::projects::Projects;
-use super::vocabulary::Attribute;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::resolver::{Loader, Resolver};
+use super::vocabulary::{Attribute, Note};
 use crate::facts::Name;
 use crate::name;
 use crate::semantics::{Layout, ModuleId, SourceId, SourceOutline};
 
 /// In the order in which an import tries them. A `.d.ts` file only describes the others.
-const EXTENSIONS: &[&str] =
-    &[".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", ".d.mts", ".d.cts"];
+pub const EXTENSIONS: [&str; 11] =
+    [".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".d.mts", ".d.cts"];
 
 pub struct Modules {
     /// The library's names, and those of `declare global`.
     pub global: ModuleId,
-    projects: Projects,
-    /// By absolute path without the extension, in the order of [`EXTENSIONS`].
-    files: FxHashMap<String, Vec<(usize, ModuleId)>>,
+    /// A tree with no script needs none.
+    resolver: Option<Resolver>,
+    files: FxHashMap<PathBuf, ModuleId>,
+    /// The packages that each file loads with `require`.
+    required: FxHashSet<(SourceId, Name)>,
     /// The `.d.ts` file beside a module, which has its types.
     pub descriptions: FxHashMap<ModuleId, ModuleId>,
     /// What `declare module "name"` describes.
@@ -29,8 +33,9 @@ impl Modules {
         let is_used = layout.sources().next().is_some();
         let mut modules = Modules {
             global: layout.modules.add(""),
-            projects: if is_used { Projects::new(layout) } else { Projects::default() },
+            resolver: is_used.then(|| Resolver::new(layout)),
             files: FxHashMap::default(),
+            required: FxHashSet::default(),
             descriptions: FxHashMap::default(),
             ambient: FxHashMap::default(),
         };
@@ -40,23 +45,31 @@ impl Modules {
                 false => modules.add(layout, id, source),
             }
         }
-        for namesakes in modules.files.values_mut() {
-            namesakes.sort();
-            if let [(_, first), .., (rank, last)] = namesakes[..]
-                && EXTENSIONS[rank].starts_with(".d.")
-            {
-                modules.descriptions.insert(first, last);
-            }
-        }
+        let described = layout.sources().filter_map(|(_, source)| modules.described(source.path));
+        modules.descriptions = described.collect();
         modules
     }
 
+    /// The module at `path` and the declaration file beside it, if there is one.
+    fn described(&self, path: &str) -> Option<(ModuleId, ModuleId)> {
+        let (stem, extension) = split_extension(path);
+        let own_kind = match extension {
+            ".mjs" | ".mts" => ".d.mts",
+            ".cjs" | ".cts" => ".d.cts",
+            _ if extension.starts_with(".d.") => return None,
+            _ => ".d.ts",
+        };
+        let module = |end: &str| self.files.get(&PathBuf::from(format!("{stem}{end}"))).copied();
+        module(extension).zip(module(own_kind).or_else(|| module(".d.ts")))
+    }
+
     fn add(&mut self, layout: &mut Layout<'_, '_>, id: SourceId, source: SourceOutline<'_>) {
-        let (stem, rank) = split_extension(source.path);
+        let stem = split_extension(source.path).0;
         let relative = stem.strip_prefix(layout.root).unwrap_or(stem).trim_start_matches('/');
         let module = layout.modules.add(relative.strip_suffix("/index").unwrap_or(relative));
         layout.place(id, module);
-        self.files.entry(stem.to_owned()).or_default().push((rank, module));
+        self.files.insert(source.path.into(), module);
+        self.required.extend(source.outline.noted(Note::Required).map(|it| (id, it)));
 
         for (decl_id, decl) in
             source.outline.modules.iter().filter(|(_, it)| it.has(Attribute::Ambient))
@@ -72,22 +85,18 @@ impl Modules {
         }
     }
 
-    /// The module that the file at `importer` imports as `specifier`.
-    pub fn imported(&self, importer: &str, specifier: Name) -> Option<ModuleId> {
-        let candidates = self.projects.candidates(importer, specifier.as_str());
-        let file = candidates.iter().find_map(|path| {
-            // TypeScript imports `./a.ts` as `./a.js`.
-            let file = self.files.get(split_extension(path).0);
-            Some(file.or_else(|| self.files.get(&format!("{path}/index")))?[0].1)
-        });
-        file.or_else(|| self.ambient.get(&specifier).copied())
+    /// The module that `importer`, the file at `path`, imports as `specifier`.
+    pub fn imported(&self, importer: SourceId, path: &str, specifier: Name) -> Option<ModuleId> {
+        let is_required = self.required.contains(&(importer, specifier)) || path.ends_with(".cts");
+        let loader = if is_required { Loader::Require } else { Loader::Import };
+        let file = self.resolver.as_ref()?.resolve(path, specifier.as_str(), loader);
+        let module = file.and_then(|file| self.files.get(&file));
+        module.or_else(|| self.ambient.get(&specifier)).copied()
     }
 }
 
-/// A path without its extension, and the extension's place in [`EXTENSIONS`].
-fn split_extension(path: &str) -> (&str, usize) {
-    let mut extensions = EXTENSIONS.iter().enumerate().rev();
-    let split =
-        extensions.find_map(|(rank, extension)| Some((path.strip_suffix(extension)?, rank)));
-    split.unwrap_or((path, 0))
+/// A path without its extension, and the extension if it is one of [`EXTENSIONS`].
+pub fn split_extension(path: &str) -> (&str, &str) {
+    let stem = EXTENSIONS.iter().rev().find_map(|extension| path.strip_suffix(extension));
+    path.split_at(stem.unwrap_or(path).len())
 }

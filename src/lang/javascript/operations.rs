@@ -51,7 +51,10 @@ pub fn evaluate(
                 ty.symbol().is_some_and(|it| program.decl(it).has(Attribute::Prototype));
             if is_prototype { ty } else { evaluator.value(source, operands[1]) }
         }
-        (Operation::Bind | Operation::New, _) => evaluator.value(source, operands[1]),
+        (Operation::FirstKnown, _) if first.is_known() => first,
+        (Operation::Bind | Operation::New | Operation::FirstKnown, _) => {
+            evaluator.value(source, operands[1])
+        }
     }
 }
 

@@ -35,7 +35,7 @@ impl Extractor<'_> {
         if let Some(class) = prototype_of(target).filter(|_| value.kind() == "object") {
             let prototype = self.prototype(class);
             let outside = self.out.enter(prototype);
-            value.children().for_each(|member| self.member(member, &[]));
+            value.children().for_each(|member| _ = self.member(member, &[]));
             self.out.leave(outside);
             return true;
         }

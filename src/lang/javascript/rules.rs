@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::imports::whole_export;
 use super::modules::Modules;
-use super::operations;
 use super::vocabulary::Attribute;
-use crate::facts::{Code, Decl, DeclId, DeclKind, ExprId, Flags, Name, Namespace};
-use crate::lang::shared::{dynamic, structural};
+use super::{initialisers, operations};
+use crate::facts::{Code, Decl, DeclId, DeclKind, ExprId, Flags, Label, Name, Namespace};
+use crate::lang::shared::{dynamic, origin, structural};
 use crate::name;
 use crate::semantics::{
     Argument, Call, CallSignature, CycleRank, Dependency, Description, Evaluator, Fit,
@@ -38,7 +38,7 @@ impl Rules for ScriptRules {
         if path.is_empty() {
             return own_scope();
         }
-        let module = self.modules.imported(&evaluator.program.source(source).path, path);
+        let module = self.modules.imported(source, &evaluator.program.source(source).path, path);
         let outside =
             || Type::external(Name::new(path.as_str().trim_start_matches("node:"))).meta();
         module.map_or_else(outside, Type::Module)
@@ -72,6 +72,21 @@ impl Rules for ScriptRules {
                 if let Some(found) = assigned_member(evaluator, functions[0].symbol, name_ref) =>
             {
                 return Some(found);
+            }
+            // `super()` constructs the base, which need not declare a constructor.
+            Type::Labelled(Label::Super, own) if name_ref.name == name!("constructor") => {
+                let program = evaluator.program;
+                let has_none = |ty: &Type| {
+                    ty.symbol().is_some_and(|it| {
+                        !program.is_library(it)
+                            && program.children_named(it, name_ref.name).len() == 0
+                    })
+                };
+                if let [_, inherited @ ..] = &evaluator.ancestors(own)[..]
+                    && let Some(base) = inherited.first().filter(|_| inherited.iter().all(has_none))
+                {
+                    return Some(base.clone().meta());
+                }
             }
             Type::Meta(class) if name_ref.name == name!("prototype") => {
                 return Some((**class).clone());
@@ -236,7 +251,9 @@ impl Rules for ScriptRules {
     }
 
     fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
+        origin::correct_guesses(evaluator, source, |_| false, links);
         structural::link(evaluator, source, name!("constructor"), links);
+        initialisers::link(evaluator, source, links);
     }
 }
 

@@ -5,9 +5,10 @@ use super::expressions::{key_name, unwrapped};
 use super::functions::held_function;
 use super::imports::is_import;
 use super::vocabulary::Operation;
-use crate::facts::{DeclKind, Expr, ExprId, Flags, Mark, Name, Namespace};
+use crate::facts::{DeclKind, Expr, ExprId, Flags, Mark, Name, Namespace, SiteKind};
 use crate::lang::shared::narrowing::Guard;
 use crate::lang::shared::syntax::Node;
+use crate::name;
 
 /// What is done with each name of a pattern, and its value.
 type Binder<'b, 'a> = &'b mut dyn FnMut(&mut Extractor<'a>, Node<'_>, ExprId);
@@ -18,8 +19,11 @@ impl<'a> Extractor<'a> {
             "statement_block" | "switch_case" | "switch_default" | "for_statement" => {
                 self.block(node)
             }
-            "lexical_declaration" | "variable_declaration" => {
-                node.children().for_each(|declarator| self.declarator(declarator));
+            "lexical_declaration" | "variable_declaration" | "using_declaration" => {
+                for declarator in node.children() {
+                    self.declarator(declarator);
+                    node.parts().take(2).for_each(|word| self.dispose(word, declarator.first()));
+                }
             }
             "function_declaration" | "generator_function_declaration" | "function_signature" => {
                 self.function_declaration(node);
@@ -38,7 +42,7 @@ impl<'a> Extractor<'a> {
             "return_statement" => node.children().for_each(|value| self.returned(value)),
             "if_statement" | "while_statement" => self.branches(node),
             "for_in_statement" | "catch_clause" => self.binding_statement(node),
-            "method_definition" => self.member(node, &[]),
+            "method_definition" => _ = self.member(node, &[]),
             _ => {
                 self.expression(node);
             }
@@ -103,6 +107,24 @@ impl<'a> Extractor<'a> {
         });
     }
 
+    /// If `word` is `using`, records that the value of `name` is disposed of.
+    fn dispose(&mut self, word: Node<'_>, name: Option<Node<'_>>) {
+        let Some(name) = name.filter(|_| !word.is_named() && word.text() == "using") else {
+            return;
+        };
+        let resource = self.out.name(name.name(), Namespace::Value);
+        let mut method = |name| self.out.member(resource, name, Namespace::Callable);
+        let (sync, asynchronous) =
+            (method(name!("[Symbol.dispose]")), method(name!("[Symbol.asyncDispose]")));
+        let is_awaited = word.file_text()[..word.start()].trim_end().ends_with("await");
+        let disposer = match is_awaited {
+            true => self.out.operation(Operation::FirstKnown, &[asynchronous, sync]),
+            false => sync,
+        };
+        let call = self.out.result_of(disposer, &[]);
+        self.out.site(SiteKind::Implicit, call, name.start());
+    }
+
     /// Whether it is a local of which nothing is known yet.
     pub(super) fn is_unset(&self, local: ExprId) -> bool {
         matches!(self.out.facts().expr(local), Expr::Local { value: ExprId::UNKNOWN, .. })
@@ -154,6 +176,7 @@ impl<'a> Extractor<'a> {
             self.destructure(pattern, item, &mut |this, name, part| {
                 this.out.bind(name.name(), part)
             });
+            node.parts().for_each(|word| self.dispose(word, Some(pattern)));
         }
         node.fields("body").for_each(|body| self.statement(body));
         self.out.leave(outside);

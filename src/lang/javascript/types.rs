@@ -13,7 +13,7 @@ impl Extractor<'_> {
         let first = |this: &mut Self| node.first().map_or(ExprId::UNKNOWN, |it| this.ty(it));
         let all = |this: &mut Self| node.children().map(|it| this.ty(it)).collect::<Vec<_>>();
         match node.kind() {
-            "type_identifier" | "identifier" => self.out.name(node.name(), Namespace::Type),
+            "type_identifier" | "identifier" => self.identifier(node, Namespace::Type),
             "nested_type_identifier" | "nested_identifier" | "member_expression" => {
                 let base = first(self);
                 let name = node.children().last().map(Node::name).unwrap_or_default();

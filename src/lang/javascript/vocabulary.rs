@@ -30,5 +30,14 @@ vocabulary! {
         Bind,
         /// `new F(…)`: `F`, then the result of the call as it is written.
         New,
+        /// Its first operand, or if that is not known, its second.
+        FirstKnown,
+    }
+}
+
+vocabulary! {
+    pub enum Note {
+        /// A package that `require` loads, and that may have other code for that than for `import`.
+        Required,
     }
 }
