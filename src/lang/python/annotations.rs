@@ -1,5 +1,7 @@
 //! Python's written types. They are expressions, but in them a string is a type too.
 
+use std::ops::Range;
+
 use super::expressions::{last_name, string_text};
 use super::vocabulary::Operation;
 use super::{Extractor, GRAMMAR};
@@ -47,8 +49,14 @@ impl Extractor<'_> {
             return Some(self.out.name(Name::new(text), Namespace::Type));
         }
         let content = string.child("string_content")?;
-        let range = content.start()..content.end();
-        let syntax = GRAMMAR.parse_fragment(string.file_text(), range, text, 0).ok()?;
+        self.annotation_in(content.start()..content.end())
+    }
+
+    /// The type that a part of the file spells.
+    pub(super) fn annotation_in(&mut self, range: Range<usize>) -> Option<ExprId> {
+        let text = self.file.text.get(range.clone())?.trim_start();
+        let range = range.end - text.len()..range.end;
+        let syntax = GRAMMAR.parse_fragment(self.file.text, range, text, 0).ok()?;
         (!syntax.has_errors).then(|| self.annotation(syntax.root()))
     }
 

@@ -3,7 +3,7 @@
 use super::conventions::{Decoration, is_public, is_stub};
 use super::expressions::last_name;
 use super::vocabulary::{Attribute, Operation};
-use super::{Body, Extractor};
+use super::{Body, Extractor, stubs};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::shared::narrowing::any_of;
 use crate::lang::shared::structural;
@@ -42,6 +42,7 @@ impl Extractor<'_> {
             self.out.attribute(id, Attribute::Fixture, decoration.is_fixture);
             self.out.decl(id).label = structural::accessor_label(decoration.flags);
             self.out.flag(id, Flags::ABSTRACT, around.is(Flags::INTERFACE) || is_stub(definition));
+            self.out.flag(id, Flags::FORWARD, stubs::is_stub_file(self.file.path));
             self.follow_naming_conventions(id);
             self.body.receiver = outer_body.receiver;
             self.function(id, definition, &decoration);
@@ -53,13 +54,21 @@ impl Extractor<'_> {
     }
 
     pub(super) fn type_parameters<'t>(&mut self, parameters: impl Iterator<Item = Node<'t>>) {
-        for parameter in parameters.filter_map(Node::first) {
-            let name = parameter.first().unwrap_or(parameter);
+        for parameter in parameters {
+            let mut inside = parameter.descendants();
+            let Some(name) = inside.find(|it| it.kind() == "identifier") else { continue };
             let generic = self.out.declare_generic(name.name(), name.start());
-            if let Some(bound) = parameter.children().nth(1) {
-                let bound = self.annotation(bound);
+            // `T: Bound = Default`. The grammar knows no defaults, so each part is parsed alone.
+            let mark =
+                |text| parameter.descendants().find(|it| !it.is_named() && it.text() == text);
+            let (colon, equals) = (mark(":"), mark("="));
+            if let Some(colon) = colon {
+                let end = equals.map_or(parameter.end(), Node::start);
+                let bound = self.annotation_in(colon.end()..end).unwrap_or_default();
                 self.out.add_bases(generic, &[bound]);
             }
+            let default = equals.and_then(|it| self.annotation_in(it.end()..parameter.end()));
+            self.out.decl(generic).ty = default.unwrap_or_default();
         }
     }
 
@@ -90,7 +99,7 @@ impl Extractor<'_> {
 
         let written = node.field("return_type").map(|ty| self.annotation(ty));
         node.field("body").into_iter().for_each(|body| self.block(body));
-        let mut result = written.unwrap_or_else(|| self.inferred_result());
+        let mut result = written.unwrap_or_else(|| self.inferred_result(id));
         if decoration.is_context_manager {
             let generator = self.out.instance(result);
             let entered = self.out.operation(Operation::Iterate, &[generator]);
@@ -100,14 +109,16 @@ impl Extractor<'_> {
         self.out.decl(id).ty = self.out.signature(&parameters, result);
     }
 
-    fn inferred_result(&mut self) -> ExprId {
+    fn inferred_result(&mut self, function: DeclId) -> ExprId {
         let value = if self.body.yielded.is_empty() {
             any_of(self.out, &self.body.returned)
         } else {
             let yielded = any_of(self.out, &self.body.yielded);
             self.collection(name!("_Iterator"), &[yielded])
         };
-        self.out.type_of(value)
+        let function = self.out.add(Expr::Declared(function));
+        let result = self.out.operation(Operation::Returned, &[value, function]);
+        self.out.type_of(result)
     }
 
     /// The parameters of a function or of the lambda `closure`. None is bound yet, since a default

@@ -9,7 +9,8 @@ use crate::lang::shared::syntax::Node;
 use crate::semantics::{Dependency, Description, Evaluator, NameRef, SourceId, Type};
 
 impl Extractor<'_> {
-    /// Gives `function` a reference for each of its `parameters` that may name a fixture.
+    /// Gives `function` a reference for each of its `parameters` that may name a fixture, and
+    /// gives such a parameter the fixture's value.
     pub(super) fn request_fixtures(
         &mut self,
         function: DeclId,
@@ -23,13 +24,18 @@ impl Extractor<'_> {
             return;
         }
         for &parameter in parameters {
-            if let Expr::Parameter { name, passing: Passing::Required, .. } =
+            if let Expr::Parameter { name, ty, passing: Passing::Required } =
                 self.out.facts().expr(parameter)
             {
                 let asked =
                     self.out.add(Expr::Name { scope: function, name, namespace: Namespace::Value });
                 let fixture = self.out.operation(Operation::Fixture, &[asked]);
                 self.out.site(SiteKind::Reference, fixture, at.start());
+                if !ty.is_known() {
+                    let result = self.out.result_of(fixture, &[]);
+                    let supplied = self.out.operation(Operation::Supplied, &[result]);
+                    self.out.bind(name, supplied);
+                }
             }
         }
     }

@@ -9,14 +9,18 @@ mod flow;
 mod mixins;
 mod operations;
 mod packages;
+mod projects;
 mod rules;
 mod statements;
+mod stubs;
 mod vocabulary;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shared::error_recovery;
 use super::shared::narrowing::NarrowedPaths;
+use super::shared::respelling::{Patch, Respellings};
+use super::shared::rewritten::Rewritten;
 use super::shared::syntax::{Grammar, Node};
 use super::{Appearance, Family, File, Language, Manifests};
 use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
@@ -24,7 +28,7 @@ use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
 pub static FAMILY: Family = Family {
     languages: &[Language {
         name: "python",
-        extensions: &["py", "pyw"],
+        extensions: &["py", "pyw", "pyi"],
         grammar: Some(&GRAMMAR),
         extract,
         appearance: Appearance {
@@ -34,7 +38,14 @@ pub static FAMILY: Family = Family {
             has_docstrings: true,
         },
     }],
-    manifests: Manifests::named(&["__init__.py", "pyproject.toml"]),
+    manifests: Manifests::named(&[
+        "__init__.py",
+        "pyproject.toml",
+        "setup.cfg",
+        "setup.py",
+        "pytest.ini",
+        "tox.ini",
+    ]),
     library: &[("builtins.py", include_str!("../../../assets/library/python.txt"))],
     rules: rules::make,
 };
@@ -45,11 +56,26 @@ fn grammar() -> tree_sitter::Language {
     tree_sitter_python::LANGUAGE.into()
 }
 
+static RESPELLINGS: Respellings = Respellings::new(&[
+    // The default of a type parameter is read as a union: `class Box[T = int]`.
+    (
+        r"\b (?: def | class | type ) [\ \t]+ \w+
+            ( \[ (?: [^\[\]] | \[ (?: [^\[\]] | \[ (?: [^\[\]] | \[ [^\[\]]* \] )* \] )* \] )* \] )",
+        Patch::Swap(b'=', b'|'),
+    ),
+    // `type(item).count = 1` would be read as an alias.
+    (r"^ [\ \t]* (type) \(", Patch::Identifier),
+]);
+
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
-    error_recovery::extract(&GRAMMAR, file.text, is_recovery_point, |root, out| {
+    let record = |root: Node<'_>, out: &mut Recorder| {
         let (body, type_variables, route_prefixes) = Default::default();
         Extractor { file, out, body, type_variables, route_prefixes }.module(root);
-    })
+    };
+    let facts = RESPELLINGS.extract(file.text, |respelled| {
+        GRAMMAR.extract_rewritten(file.text, &Rewritten::in_place(respelled), record)
+    })?;
+    error_recovery::recover(facts, &GRAMMAR, file.text, is_recovery_point, record)
 }
 
 /// Whether a token starts a definition, and its line.

@@ -23,6 +23,10 @@ pub fn evaluate(
         Operation::Meet => met(evaluator, source, operands),
         Operation::Shadowed => shadowed(evaluator, source, operands[0]).unwrap_or_default(),
         Operation::Iterate => each(&first, |ty| iterated(evaluator, source, ty)),
+        Operation::Supplied => match library_name(evaluator, &first) {
+            "Iterator" => first.argument(0),
+            _ => first,
+        },
         Operation::Await => each(&first, |ty| match library_name(evaluator, ty) {
             "Awaitable" => ty.argument(0),
             "Coroutine" => ty.argument(2),

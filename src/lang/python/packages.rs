@@ -1,106 +1,164 @@
 //! Which module each Python file is, and which one an import means.
 //!
-//! Nothing says what is on `sys.path`, so an import is tried from each folder above the file that
-//! is no package, from the `src` in it, and then among all the tree's top-level packages.
+//! Nothing says what is on `sys.path`. So an import is tried from each folder above the file that is
+//! no package, with the source roots there, and then among all that the tree could install.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::facts::Name;
-use crate::semantics::{Layout, ModuleId, Modules, folder_of};
+use super::projects::Projects;
+use super::stubs::is_stub_file;
+use crate::facts::{Flags, Name};
+use crate::lang::flags_of_path;
+use crate::semantics::{Layout, ModuleId, Modules, SourceId, folder_of};
 
 pub struct Packages {
     /// The built-in names, with the modules that the library describes as its children.
     pub builtins: ModuleId,
+    pub projects: Projects,
+    /// A module's stub, and a stub's module.
+    pub twins: FxHashMap<ModuleId, ModuleId>,
     root: String,
     /// The folders that hold an `__init__.py`.
     marked: FxHashSet<String>,
+    /// The folders below a project's own at which its modules' names start.
+    source_roots: FxHashSet<String>,
     /// Folders, and files without their extension, by absolute path.
     by_path: FxHashMap<String, ModuleId>,
-    /// The path of the first top-level package of each name.
-    top_level: FxHashMap<String, String>,
-    /// The qualified names of the functions that `pyproject.toml` installs as commands or plugins.
-    pub scripts: BTreeSet<String>,
+    /// The modules that have code, unlike a folder with no `__init__.py`.
+    files: FxHashSet<ModuleId>,
+    /// What an import gives from anywhere in the tree, by its dotted name, and whether that is
+    /// a test's fixture, which only tests see.
+    installed: FxHashMap<String, (ModuleId, bool)>,
+    /// The dotted name of each folder that may be a portion of a namespace package.
+    portions: FxHashMap<ModuleId, String>,
 }
 
 impl Packages {
     pub fn new(layout: &mut Layout<'_, '_>) -> Packages {
+        let is_used = layout.sources().any(|(_, source)| !source.is_library);
+        let projects = if is_used { Projects::read(layout) } else { Projects::default() };
+        let source_roots = projects.roots.iter().flat_map(|(folder, declared)| {
+            let inner = declared.iter().filter(move |it| !folder.starts_with(*it));
+            inner.cloned().chain([format!("{folder}/src")])
+        });
         let marked = layout.manifests("__init__.py").map(|it| folder_of(&it.path).to_owned());
+        let marked: FxHashSet<String> = marked.collect();
+        let (twins, by_path, files, installed, portions) = Default::default();
         let mut packages = Packages {
             builtins: layout.modules.add(""),
             root: layout.root.to_owned(),
-            marked: marked.collect(),
-            by_path: FxHashMap::default(),
-            top_level: FxHashMap::default(),
-            scripts: BTreeSet::new(),
+            source_roots: source_roots.filter(|it| !marked.contains(it)).collect(),
+            marked,
+            projects,
+            twins,
+            by_path,
+            files,
+            installed,
+            portions,
         };
-        for (id, source) in layout.sources() {
-            let stem = source.path.rsplit_once('.').map_or(source.path, |(stem, _)| stem);
-            let path = stem.strip_suffix("/__init__").unwrap_or(stem);
-            let module = match source.is_library {
-                true => packages.builtins,
-                false => packages.add(layout.modules, path),
-            };
-            layout.place(id, module);
+        // Of the files that could be one module, the first is: a package's, and then any but a stub.
+        let mut sources = Vec::from_iter(layout.sources());
+        sources.sort_by_key(|(_, it)| (is_stub_file(it.path), !it.path.contains("/__init__.")));
+        for (id, source) in sources {
+            match source.is_library {
+                true => layout.place(id, packages.builtins),
+                false => packages.place(layout, id, source.path),
+            }
         }
-        if !packages.by_path.is_empty() {
-            packages.read_scripts(layout);
-        }
+        packages.install();
         packages
+    }
+
+    fn place(&mut self, layout: &mut Layout<'_, '_>, source: SourceId, file: &str) {
+        let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
+        let mut module = self.add(layout.modules, stem.strip_suffix("/__init__").unwrap_or(stem));
+        if !self.files.insert(module) {
+            let hidden = layout.modules.add(layout.modules.qualified(module).as_str());
+            if is_stub_file(file) {
+                self.twins.extend([(module, hidden), (hidden, module)]);
+            }
+            module = hidden;
+        }
+        layout.place(source, module);
     }
 
     fn add(&mut self, modules: &mut Modules, path: &str) -> ModuleId {
         if let Some(&module) = self.by_path.get(path) {
             return module;
         }
-        let top = self.top_package(path);
-        let start = top.map_or_else(|| self.source_root(path), folder_of);
-        let dotted = path.strip_prefix(start).unwrap_or_default().trim_start_matches('/');
-        let module = modules.add(&dotted.replace('/', "."));
+        let module = modules.add(&self.qualified(path));
         self.by_path.insert(path.to_owned(), module);
         if let Some((folder, name)) = path.rsplit_once('/') {
             let parent = self.add(modules, folder);
             modules.link(parent, Name::new(name), module);
-            if top == Some(path) {
-                self.top_level.entry(name.to_owned()).or_insert_with(|| path.to_owned());
-            }
         }
         module
     }
 
-    /// The outermost package that `path` is or lies in. A `src` folder starts afresh.
+    fn qualified(&self, path: &str) -> String {
+        self.declared_name(path).unwrap_or_else(|| {
+            let is_start = |it: &&str| it.ends_with("/src") || it.len() <= self.root.len();
+            let loose = || outwards(path).skip(1).find(is_start).unwrap_or_default();
+            dotted(path, self.top_package(path).map_or_else(loose, folder_of))
+        })
+    }
+
+    /// The name that a project's configuration gives the module at `path`.
+    fn declared_name(&self, path: &str) -> Option<String> {
+        outwards(path).find_map(|folder| match self.projects.renamed.get(folder) {
+            Some(package) => Some(format!("{package}{}", path[folder.len()..].replace('/', "."))),
+            None if folder != path && self.source_roots.contains(folder) => {
+                Some(dotted(path, folder))
+            }
+            None => None,
+        })
+    }
+
+    /// The outermost package that `path` is or lies in. A source root starts afresh.
     fn top_package<'a>(&self, path: &'a str) -> Option<&'a str> {
         let is_marked = |folder: &&str| self.marked.contains(*folder);
-        let inside = outwards(path).take_while(|it| is_marked(it) || !it.ends_with("/src"));
-        inside.filter(is_marked).last()
+        let is_root = |folder: &str| folder.ends_with("/src") || self.source_roots.contains(folder);
+        outwards(path).take_while(|it| is_marked(it) || !is_root(it)).filter(is_marked).last()
     }
 
-    /// Where the name of a module that is in no package starts.
-    fn source_root<'a>(&self, path: &'a str) -> &'a str {
-        let is_start = |folder: &&str| folder.ends_with("/src") || folder.len() <= self.root.len();
-        outwards(path).skip(1).find(is_start).unwrap_or_default()
-    }
-
-    fn read_scripts(&mut self, layout: &mut Layout<'_, '_>) {
-        for manifest in layout.manifests("pyproject.toml") {
-            match manifest.text.parse::<toml::Table>() {
-                Ok(table) => table.values().for_each(|value| self.find_scripts(value, false)),
-                Err(error) => layout.reject(manifest, error.message()),
+    /// Files each module under the names that it would have once installed.
+    fn install(&mut self) {
+        let mut offers = Vec::new();
+        for (path, &module) in &self.by_path {
+            let is_file = self.files.contains(&module);
+            let project = outwards(path).skip(1).find(|it| self.projects.roots.contains_key(*it));
+            // The scripts beside a project's manifest are not installed.
+            let in_project = project
+                .filter(|&it| it != folder_of(path) || !is_file || self.marked.contains(path))
+                .map(|it| dotted(path, it));
+            let declared = self.declared_name(path).or(in_project);
+            if let Some(name) = declared.clone().filter(|_| !is_file) {
+                self.portions.insert(module, name);
+            }
+            let by_project = declared.map(|name| (false, name, project.unwrap_or_default()));
+            let beside_top = self.top_package(path).map(folder_of);
+            let by_package = beside_top.map(|home| (true, dotted(path, home), home));
+            for (is_guess, name, home) in by_project.into_iter().chain(by_package) {
+                let rank = (!is_file, self.is_in_tests(home), is_guess, home.matches('/').count());
+                offers.push((rank, path, name, module));
             }
         }
+        offers.sort_unstable();
+        for ((_, is_for_tests, ..), _, name, module) in offers {
+            self.installed.entry(name).or_insert((module, is_for_tests));
+        }
     }
 
-    fn find_scripts(&mut self, value: &toml::Value, is_listed: bool) {
-        if let Some(script) = value.as_str().filter(|_| is_listed) {
-            self.scripts.insert(script.replace(':', "."));
-        }
-        for (key, inner) in value.as_table().into_iter().flatten() {
-            self.find_scripts(
-                inner,
-                is_listed || key.ends_with("scripts") || key == "entry-points",
-            );
-        }
+    fn is_in_tests(&self, folder: &str) -> bool {
+        let inside = folder.strip_prefix(&self.root).unwrap_or_default();
+        flags_of_path(&format!("{inside}/")).contains(Flags::TEST)
+    }
+
+    /// The module `name` of the namespace package that the folder `module` is one portion of.
+    pub fn in_other_portion(&self, module: ModuleId, name: Name) -> Option<ModuleId> {
+        Some(self.installed.get(&format!("{}.{name}", self.portions.get(&module)?))?.0)
     }
 
     /// The paths of all the modules called `name`, in order.
@@ -122,24 +180,40 @@ impl Packages {
     pub fn imported(&self, importer: &str, dotted: &str) -> Option<ModuleId> {
         let name = dotted.trim_start_matches('.');
         let relative = name.replace('.', "/");
-        let inside = |folder: &str| match name {
-            "" => self.by_path.get(folder).copied(),
-            _ => self.by_path.get(&format!("{folder}/{relative}")).copied(),
-        };
         if name.len() < dotted.len() {
-            return inside(outwards(importer).nth(dotted.len() - name.len())?);
+            let folder = outwards(importer).nth(dotted.len() - name.len())?;
+            let package = self.by_path.get(folder).copied();
+            let inner = self.by_path.get(&format!("{folder}/{relative}")).copied();
+            return match name {
+                "" => package,
+                _ => inner.or_else(|| self.in_other_portion(package?, Name::new(name))),
+            };
         }
-        let outermost = self.top_package(folder_of(importer)).unwrap_or(importer);
-        let mut folders = outwards(outermost).skip(1);
-        let nearby = folders.find_map(|folder| {
-            let found = inside(folder).or_else(|| inside(&format!("{folder}/src")))?;
+        let inside = |root: &str| {
+            let path = format!("{root}/{relative}");
             // The folders above the root are here only to hold it.
-            let is_holder = self.root.starts_with(&format!("{folder}/{relative}"))
-                && !self.marked.contains(&format!("{folder}/{relative}"));
-            (!is_holder).then_some(found)
+            let is_holder = self.root.starts_with(&path) && !self.marked.contains(&path);
+            self.by_path.get(&path).copied().filter(|_| !is_holder)
+        };
+        let outermost = self.top_package(folder_of(importer)).unwrap_or(importer);
+        let nearby = outwards(outermost).skip(1).flat_map(|folder| {
+            let declared = self.projects.roots.get(folder).into_iter().flatten();
+            let usual = [inside(folder), inside(&format!("{folder}/src"))];
+            declared.map(|root| inside(root)).chain(usual).flatten()
         });
-        nearby.or_else(|| inside(folder_of(self.top_level.get(name.split('.').next()?)?)))
+        let installed = self.installed.get(name);
+        let installed = installed
+            .filter(|(_, is_for_tests)| !is_for_tests || self.is_in_tests(folder_of(importer)));
+        // A folder that is no package yields to a module of its name anywhere on the path.
+        let mut found = nearby.chain(installed.map(|(module, _)| *module));
+        let first = found.next()?;
+        std::iter::once(first).chain(found).find(|it| self.files.contains(it)).or(Some(first))
     }
+}
+
+/// The name of the module at `path`, when names start inside `root`.
+fn dotted(path: &str, root: &str) -> String {
+    path.strip_prefix(root).unwrap_or_default().trim_start_matches('/').replace('/', ".")
 }
 
 /// `path`, then each folder around it.

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use super::packages::Packages;
 use super::vocabulary::{Note, Operation};
-use super::{fixtures, mixins, operations};
+use super::{fixtures, mixins, operations, stubs};
 use crate::facts::{Code, DeclId, DeclKind, ExprId, Flags, Name, Namespace};
 use crate::lang::conventions::{PYTHON, Place, Role};
-use crate::lang::shared::{dynamic, structural};
+use crate::lang::shared::{dynamic, origin, structural};
 use crate::name;
 use crate::semantics::{
     Call, CallSignature, Dependency, Description, Evaluator, LanguageOptions, Layout, Link, Member,
-    NameRef, Platform, Program, Rules, Selection, SourceId, Symbol, Type,
+    ModuleId, NameRef, Platform, Program, Rules, Selection, SourceId, Symbol, Type,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
@@ -37,11 +37,14 @@ impl Rules for PythonRules {
         &LanguageOptions::PLAIN
     }
 
-    fn describe(&self, _: &Program<'_>, out: &mut Description<'_>) {
+    fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
         for name in &self.looked_up {
             out.add(Dependency::Name(Name::new(name)), "looked up");
         }
-        out.add(Dependency::Project, (&self.looked_up_starts, &self.packages.scripts));
+        out.add(Dependency::Project, (&self.looked_up_starts, &self.packages.projects));
+        for (&module, &twin) in &self.packages.twins {
+            out.add(Dependency::Module(module), program.modules.identity(twin));
+        }
         fixtures::describe(&self.packages, out);
     }
 
@@ -92,7 +95,7 @@ impl Rules for PythonRules {
     ) -> Option<Type> {
         let receiver = &operations::as_instance(evaluator, name_ref.source, receiver);
         let declared = match receiver {
-            Type::Module(module) => evaluator.module_member(*module, name_ref),
+            Type::Module(module) => self.module_member(evaluator, *module, name_ref),
             _ => attribute(evaluator, receiver, name_ref),
         };
         declared.or_else(|| dynamic::undeclared_member(evaluator, receiver, name_ref)).or_else(
@@ -137,6 +140,10 @@ impl Rules for PythonRules {
             (Some(Operation::Fixture), _) => {
                 fixtures::requested(evaluator, &self.packages, source, operands[0])
                     .unwrap_or_default()
+            }
+            (Some(Operation::Returned), _) => {
+                stubs::described_result(evaluator, &self.packages, source, operands[1])
+                    .unwrap_or_else(|| evaluator.value(source, operands[0]))
             }
             (Some(own), _) => operations::evaluate(evaluator, source, own, operands),
             (_, Some(shared)) => dynamic::evaluate(evaluator, source, shared, operands),
@@ -197,7 +204,13 @@ impl Rules for PythonRules {
     }
 
     fn definitions(&self, evaluator: &mut Evaluator<'_>, stub: Symbol, _: SourceId) -> Vec<Symbol> {
-        dynamic::implementation_after(evaluator, stub)
+        let program = evaluator.program;
+        if !stubs::is_stub_file(&program.source(stub.source).path) {
+            return dynamic::implementation_after(evaluator, stub);
+        }
+        let mut found = stubs::counterparts(program, &self.packages, stub);
+        found.retain(|&it| !program.decl(it).is(Flags::FORWARD | Flags::UNWRITTEN));
+        found
     }
 
     fn overrides(&self, evaluator: &mut Evaluator<'_>, method: Symbol, base: &Member) -> bool {
@@ -210,7 +223,7 @@ impl Rules for PythonRules {
         function: Symbol,
         mut flags: Flags,
     ) -> Flags {
-        let (program, scripts) = (evaluator.program, &self.packages.scripts);
+        let (program, scripts) = (evaluator.program, &self.packages.projects.scripts);
         program.depend_on(Dependency::Name(program.decl(function).name));
         let name = program.decl(function).name.as_str();
         if self.looked_up.contains(name) && name != "__init__"
@@ -234,6 +247,8 @@ impl Rules for PythonRules {
     }
 
     fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
+        let is_container = |module: &str| PYTHON.has(Place::Import, Role::Container, module);
+        origin::correct_guesses(evaluator, source, is_container, links);
         structural::link(evaluator, source, name!("__init__"), links);
         mixins::link(evaluator, source, links);
     }
@@ -258,6 +273,26 @@ impl Rules for PythonRules {
 
     fn presumes(&self, atom: &str) -> bool {
         atom.rsplit('.').next() == Some("TYPE_CHECKING") || atom.starts_with("sys.version_info >")
+    }
+}
+
+impl PythonRules {
+    /// What a module declares, or else its stub, or another portion of a namespace package.
+    fn module_member(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        module: ModuleId,
+        name_ref: NameRef,
+    ) -> Option<Type> {
+        let program = evaluator.program;
+        let own = evaluator.module_member(module, name_ref);
+        own.or_else(|| {
+            evaluator.module_member(stubs::twin(program, &self.packages, module)?, name_ref)
+        })
+        .or_else(|| {
+            program.depend_on(Dependency::Name(name_ref.name));
+            self.packages.in_other_portion(module, name_ref.name).map(Type::Module)
+        })
     }
 }
 

@@ -32,6 +32,10 @@ vocabulary! {
         Dependency,
         /// The fixture that its operand, a name, asks for.
         Fixture,
+        /// What a function with no annotation returns, then the function. Its stub may know better.
+        Returned,
+        /// What a test is given for a fixture, from the result of its function.
+        Supplied,
         /// `|`, which also joins types.
         Or,
         Add,
