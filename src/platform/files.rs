@@ -27,11 +27,6 @@ impl Stamp {
         Stamp::read(&path.metadata().ok()?).filter(|stamp| stamp.changed + CLOCK_TICK < now)
     }
 
-    /// Since the epoch.
-    pub fn modified(self) -> Duration {
-        self.modified
-    }
-
     #[cfg(unix)]
     fn read(metadata: &std::fs::Metadata) -> Option<Stamp> {
         use std::os::unix::fs::MetadataExt;

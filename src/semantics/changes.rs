@@ -41,6 +41,11 @@ pub type NameHash = u32;
 pub struct Changes(Vec<NameHash>);
 
 impl Changes {
+    /// What differs whenever anything does.
+    pub fn least(database: &Database) -> Changes {
+        Changes(vec![Program::new(database).hash_of(Dependency::Everything)])
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -77,7 +82,7 @@ pub(super) fn between(old: &Database, new: &Database) -> Changes {
     let mut names: Vec<NameHash> =
         before.keys().chain(after.keys()).filter(differs).copied().collect();
     if !names.is_empty() {
-        names.push(Program::new(new).hash_of(Dependency::Everything));
+        names.extend(Changes::least(new).0);
     }
     names.sort_unstable();
     names.dedup();

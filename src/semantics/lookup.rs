@@ -146,7 +146,8 @@ impl Evaluator<'_> {
         let meanings =
             found.into_iter().map(|it| Some((it.symbol, self.meaning_of(it, name_ref.namespace)?)));
         let mut meanings: Vec<(Symbol, Type)> = meanings.flatten().collect();
-        self.keep_compiled(name_ref.source, Name::EMPTY, &mut meanings, |(symbol, _)| *symbol);
+        let condition = program.decl(name_ref.place()).condition;
+        self.keep_compiled(name_ref.source, condition, &mut meanings, |(symbol, _)| *symbol);
         self.any_assigned_object(&meanings)
             .or_else(|| merge(meanings.into_iter().map(|(_, meaning)| meaning)))
     }

@@ -1,7 +1,6 @@
 //! The one update path. A first index, an edit, a new file and a switch of branches all parse the
 //! files that differ, link those and the files that read a changed name, and assemble the graph.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -18,7 +17,6 @@ use super::{Observer, Options, Progress, Scope, State, Workspace, workers};
 use crate::graph::{BuildFile, Fragment, Graph, Report, Skipped};
 use crate::lang::FAMILIES;
 use crate::link::{Extent, link_file};
-use crate::platform::files::Stamp;
 use crate::semantics::{self, Database, Input, Source, SourceId};
 
 /// A partial graph is offered after this many files, and then each time that there are
@@ -27,9 +25,6 @@ const FIRST_PARTIAL_FILES: usize = 200;
 const PARTIAL_GROWTH: usize = 3;
 /// A quicker run is over before anyone has typed.
 const PARTIAL_DELAY: Duration = Duration::from_millis(150);
-
-/// How many files a restored workspace links ahead of its first edit.
-const PREPARED_FILES: usize = 8;
 
 impl Workspace {
     pub(super) fn refresh_tree(
@@ -97,15 +92,14 @@ impl State {
             return;
         }
         let Ok(Some(mut database)) = self.take_database(options) else { return };
-        // Linking a file loads the facts that its lookups lead to. The next edit is likely to be in
-        // a file that was edited lately, or to need much the same ones.
+        // Some files are linked again whenever any declaration changes. They read much, and loading
+        // that takes longer than the rest of an update.
+        let any_change = semantics::Changes::least(&database);
+        let is_affected =
+            |file: &File| file.linked.iter().any(|it| any_change.affect(it.names_read()));
         let files = self.files.iter().zip(self.first_sources(self.files.iter()));
-        let mut latest = Vec::from_iter(files.filter_map(|(file, source)| {
-            Some((Reverse(file.stamp.map_or(Duration::MAX, Stamp::modified)), source?))
-        }));
-        latest.sort_unstable();
-        latest.truncate(PREPARED_FILES);
-        latest.into_par_iter().for_each(|(_, it)| _ = link_file(&database, it, Extent::Calls));
+        let sources = Vec::from_iter(files.filter(|it| is_affected(it.0)).filter_map(|it| it.1));
+        sources.into_par_iter().for_each(|it| _ = link_file(&database, it, Extent::Calls));
         database.forget_answers();
         self.database = Some(database);
     }

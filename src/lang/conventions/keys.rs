@@ -94,6 +94,23 @@ pub enum Role {
     Projection,
     /// The macro wraps each static inside it in a `LocalKey`.
     ThreadLocal,
+    /// The macro gives what an `Option`, a `Result` or a `Poll` holds.
+    Unwraps,
+    /// It puts a value or a projected field in a `Pin`.
+    Pins,
+    /// The macro matches its first argument against the pattern that follows.
+    Matches,
+
+    /// The import brings in annotations with the roles below.
+    Generator,
+    /// It generates `getName` for a field, or for each of a class.
+    Getters,
+    Setters,
+    Withers,
+    /// It generates `builder()`, and a class with a method for each field.
+    Builder,
+    /// Its arguments `fluent` and `chain` say what getters and setters are called and give.
+    AccessorStyle,
 }
 
 impl Role {
@@ -117,9 +134,11 @@ impl Role {
             Wrapper | Dependency => &[Call],
             Constructs => &[Call, Method],
             Reflective => &[Import, Method],
-            Standard | Container => &[Import],
+            Standard | Container | Generator => &[Import],
+            Getters | Setters | Withers | Builder | AccessorStyle => &[Annotation],
             Constraint | Exception => &[Type],
-            Projection => &[Annotation, Macro],
+            Projection | Pins => &[Annotation, Macro],
+            Unwraps | Matches => &[Macro],
         }
     }
 }

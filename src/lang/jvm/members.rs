@@ -105,12 +105,13 @@ pub fn as_class(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type) -> T
 }
 
 /// Puts first those that share the most folders with `source`. A tree may hold a package twice, as
-/// for two platforms.
+/// for two platforms. Of those equally near, an `expect` stands for the rest.
 pub fn sort_by_nearness(program: &Program<'_>, source: SourceId, found: &mut [Member]) {
     let folders = |source| program.source(source).path.split('/');
     found.sort_by_cached_key(|member| {
         let pairs = folders(source).zip(folders(member.symbol.source));
-        std::cmp::Reverse(pairs.take_while(|(ours, theirs)| ours == theirs).count())
+        let shared = pairs.take_while(|(ours, theirs)| ours == theirs).count();
+        (std::cmp::Reverse(shared), !program.decl(member.symbol).has(Attribute::Expect))
     });
 }
 

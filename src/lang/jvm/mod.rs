@@ -2,6 +2,7 @@
 
 mod conventions;
 mod error_recovery;
+mod initialisers;
 mod java;
 mod kotlin;
 mod members;

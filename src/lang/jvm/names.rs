@@ -85,7 +85,8 @@ pub fn dotted(path: Node<'_>) -> std::borrow::Cow<'_, str> {
     if !path.text().contains(|it: char| it.is_whitespace() || matches!(it, '`' | '/')) {
         return path.text().into();
     }
-    let parts = path.descendants().filter(|part| part.kind() == "identifier");
+    let parts =
+        path.descendants().filter(|it| matches!(it.kind(), "identifier" | "simple_identifier"));
     parts.map(|part| part.text().trim_matches('`')).collect::<Vec<_>>().join(".").into()
 }
 

@@ -1,5 +1,7 @@
 //! Which overload a call runs: boxing, widening, `null`, lambdas, and methods that are inherited twice.
 
+use std::borrow::Cow;
+
 use super::is_kotlin;
 use super::kotlin::{self, levels};
 use super::members::{are_one_method, has_outside_ancestor};
@@ -15,6 +17,7 @@ const BOXING: Fit = Fit::Costs(8);
 
 pub fn select(evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
     let program = evaluator.program;
+    let found = &*without_replaced_stubs(program, found);
     let is_member = program.decl(program.parent(found[0].symbol)).kind == DeclKind::Type
         && levels::extended(evaluator, &found[0]).is_none();
     let may_be_outside = is_member && has_outside_ancestor(evaluator, &found[0].bindings.this);
@@ -48,6 +51,17 @@ pub fn select(evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Se
         None => found.iter().find(|member| is_in_library(member)).cloned(),
     };
     Selection { functions: Vec::from_iter(chosen), ..selection }
+}
+
+/// A tree that is itself a library declares all the overloads of a name in their package or class.
+fn without_replaced_stubs<'m>(program: &Program<'_>, found: &'m [Member]) -> Cow<'m, [Member]> {
+    let is_stub = |member: &&Member| program.is_library(member.symbol);
+    if found.iter().all(|it| is_stub(&it) == is_stub(&&found[0])) {
+        return found.into();
+    }
+    let owner = |member: &Member| program.qualified(program.parent(member.symbol));
+    let own_owners = Vec::from_iter(found.iter().filter(|it| !is_stub(it)).map(owner));
+    found.iter().filter(|it| !is_stub(it) || !own_owners.contains(&owner(it))).cloned().collect()
 }
 
 /// In doubt, an overload passes the work on to another rather than to itself.

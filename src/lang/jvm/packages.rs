@@ -1,31 +1,46 @@
 //! The packages of a tree, and the outside classes that its imports tell of.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::facts::{DeclId, DeclKind, Expr, Name};
+use super::vocabulary::Note;
+use crate::facts::{DeclId, DeclKind, Expr, Name, Namespace};
 use crate::semantics::{
     CycleRank, Dependency, Description, Evaluator, Layout, Memo, ModuleId, Modules, NameRef,
-    Program, Subject, Symbol,
+    Program, Subject, Symbol, Type,
 };
 
 pub struct Packages {
     by_name: FxHashMap<Name, ModuleId>,
+    /// The packages that each Java module exports.
+    exports: BTreeMap<&'static str, Vec<Name>>,
 }
+
+/// It holds all of the JDK that the library describes.
+pub const BASE_MODULE: &str = "java.base";
 
 impl Packages {
     /// Places each file in the package that it declares, wherever it lies.
     pub fn new(layout: &mut Layout<'_, '_>) -> Packages {
         let unnamed = layout.modules.add("");
         let by_name = FxHashMap::from_iter([(Name::EMPTY, unnamed)]);
-        let mut packages = Packages { by_name };
+        let mut packages = Packages { by_name, exports: BTreeMap::new() };
         for (id, source) in layout.sources() {
             let package = packages.add(layout.modules, source.outline.file.name);
             layout.place(id, package);
             for &(decl, opening) in source.outline.modules.iter().filter(|_| source.is_library) {
                 let package = packages.add(layout.modules, opening.name);
                 layout.modules.open(id.symbol(decl), package);
+                if opening.name.as_str().starts_with("java.") {
+                    packages.exports.entry(BASE_MODULE).or_default().push(opening.name);
+                }
+            }
+            for (module, package) in
+                source.outline.noted(Note::Export).filter_map(|it| it.as_str().split_once(' '))
+            {
+                packages.exports.entry(module).or_default().push(Name::new(package));
             }
         }
         packages
@@ -48,7 +63,23 @@ impl Packages {
         self.by_name.get(&name).copied()
     }
 
+    /// The class that an `import module` brings in.
+    pub fn in_imported_modules(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        name_ref: NameRef,
+    ) -> Option<Type> {
+        let program = evaluator.program;
+        let modules = program.source(name_ref.source).outline().noted(Note::ImportedModule);
+        let exported = modules.filter_map(|module| self.exports.get(module.as_str())).flatten();
+        let mut packages = exported
+            .filter(|_| name_ref.namespace != Namespace::Callable)
+            .filter_map(|&it| self.get(program, it));
+        packages.find_map(|package| evaluator.module_member(package, name_ref))
+    }
+
     pub fn describe(&self, out: &mut Description<'_>) {
+        out.add(Dependency::Project, &self.exports);
         self.by_name.keys().for_each(|&name| out.add(Dependency::Name(name), "a package"));
     }
 }

@@ -12,8 +12,8 @@ use super::{is_kotlin, kotlin, members, overloads, subtypes};
 use crate::facts::{Code, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::name;
 use crate::semantics::{
-    Argument, Call, CallSignature, Description, Evaluator, Fit, LanguageOptions, Layout, Member,
-    NameRef, Program, Rules, Selection, SourceId, Symbol, Type,
+    Argument, Call, CallSignature, Description, Evaluator, Fit, LanguageOptions, Layout, Link,
+    Member, NameRef, Program, Rules, Selection, SourceId, Symbol, Type,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
@@ -84,6 +84,7 @@ impl Rules for JvmRules {
             return self.kotlin_name(evaluator, None, name_ref).or_else(root);
         }
         let found = evaluator.in_scope(name_ref).or_else(|| self.builtin(evaluator, name_ref));
+        let found = found.or_else(|| self.packages.in_imported_modules(evaluator, name_ref));
         found.or_else(|| self.undeclared(evaluator, name_ref))
     }
 
@@ -259,6 +260,10 @@ impl Rules for JvmRules {
         !theirs.is(Flags::PRIVATE)
             && ours.is(Flags::GETTER) == theirs.is(Flags::GETTER)
             && evaluator.has_same_parameters(&method.into(), base)
+    }
+
+    fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
+        kotlin::multiplatform::link_actuals(evaluator, source, links);
     }
 
     fn linked_flags(

@@ -14,6 +14,9 @@ vocabulary! {
         /// The class through which Java reaches the top level of a Kotlin file.
         Facade,
         Operator,
+        /// It is declared with `expect`, and each platform has its own `actual` one.
+        Expect,
+        Actual,
     }
 }
 
@@ -50,5 +53,9 @@ vocabulary! {
         ReflectedName,
         /// How the names of such methods start.
         ReflectedPrefix,
+        /// `module package`, for each package that a `module-info.java` exports.
+        Export,
+        /// The name in `import module java.sql;`.
+        ImportedModule,
     }
 }

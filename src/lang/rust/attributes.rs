@@ -1,7 +1,7 @@
 //! Attributes, and `cfg` predicates as conditions.
 
 use super::Extractor;
-use crate::facts::{DeclId, Flags};
+use crate::facts::{DeclId, Flags, Name};
 use crate::lang::conventions::{Place, RUST, Role};
 use crate::lang::shared::syntax::Node;
 use crate::semantics::Platform;
@@ -51,8 +51,19 @@ impl<'t> Attributes<'t> {
         self.named("cfg").filter_map(|it| it.field("arguments")).map(|it| predicates(it).concat())
     }
 
-    pub fn path(&self) -> Option<&'t str> {
-        self.named("path").find_map(|it| it.field("value")).map(|it| it.text().trim_matches('"'))
+    /// The paths that a module may have, each with its condition. The usual path is empty.
+    pub fn paths(&self) -> Vec<(Name, &'t str)> {
+        let (mut paths, mut otherwise) = (Vec::new(), Name::EMPTY);
+        for bracket in self.named("cfg_attr").filter_map(|it| it.field("arguments")) {
+            let path = bracket.parts().skip_while(|it| it.text() != "path").nth(2);
+            if let Some((condition, path)) = predicates(bracket).first().zip(path) {
+                paths.push((otherwise.and(condition), path.text().trim_matches('"')));
+                otherwise = otherwise.and(&format!("!{condition}"));
+            }
+        }
+        let path = self.named("path").find_map(|it| it.field("value"));
+        paths.push((otherwise, path.map_or("", |it| it.text().trim_matches('"'))));
+        paths
     }
 
     pub fn derives(&self) -> impl Iterator<Item = Node<'t>> {

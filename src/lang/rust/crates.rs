@@ -1,189 +1,159 @@
-//! Packages to crates, and `mod` declarations to files.
+//! Targets to crates, and `mod` declarations to files.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Deserialize;
-
+use super::cargo::{self, Package, TargetKind};
+use super::vocabulary::Note;
 use crate::facts::{DeclId, Flags, Name};
+use crate::name;
 use crate::semantics::{
-    Dependency, Description, Layout, ModuleId, Modules, SourceId, folder_of, folders_around,
+    Dependency, Description, Layout, ModuleId, Program, SourceId, folder_of, folders_around,
     join_path,
 };
 
 pub struct Crates {
-    /// The deepest folder first.
     packages: Vec<Package>,
-    by_folder: FxHashMap<String, usize>,
-    /// Each library by the name that others import it under, with its package's folder.
-    libraries: FxHashMap<Name, Vec<(String, ModuleId)>>,
-    /// The roots of crates that nothing can import: programs, tests and examples.
-    pub programs: FxHashSet<ModuleId>,
+    /// By package, the root of its library.
+    libraries: Vec<ModuleId>,
+    /// The packages that are no fixtures, by the names of their libraries.
+    by_name: FxHashMap<Name, Vec<usize>>,
+    /// By their roots.
+    crates: FxHashMap<ModuleId, Crate>,
+    /// The built-in description of it.
     pub standard_library: ModuleId,
 }
 
-struct Package {
-    folder: String,
-    manifest: CargoToml,
+#[derive(Clone, Copy, Hash)]
+struct Crate {
+    package: Option<usize>,
+    kind: TargetKind,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "kebab-case")]
-struct CargoToml {
-    package: Target,
-    lib: Target,
-    bin: Vec<Target>,
-    test: Vec<Target>,
-    bench: Vec<Target>,
-    example: Vec<Target>,
-    dependencies: BTreeMap<String, toml::Value>,
-    dev_dependencies: BTreeMap<String, toml::Value>,
-}
-
-#[derive(Default, Deserialize)]
-struct Target {
-    name: Option<String>,
-    path: Option<String>,
-}
+const STANDARD_CRATES: [&str; 3] = ["std", "core", "alloc"];
 
 impl Crates {
     pub fn new(layout: &mut Layout<'_, '_>) -> Crates {
-        let mut packages = Vec::new();
-        for manifest in layout.manifests("Cargo.toml") {
-            let folder = folder_of(&manifest.path).to_owned();
-            match toml::from_str::<CargoToml>(&manifest.text) {
-                Ok(manifest) if manifest.package.name.is_none() => {}
-                Ok(manifest) => packages.push(Package { folder, manifest }),
-                Err(error) => {
-                    layout.reject(manifest, error.message());
-                    packages.push(Package { folder, manifest: CargoToml::default() });
-                }
-            }
-        }
-        packages.sort_by_key(|package| std::cmp::Reverse(package.folder.len()));
         let mut crates = Crates {
-            by_folder: packages.iter().map(|it| it.folder.clone()).zip(0..).collect(),
-            packages,
-            libraries: FxHashMap::default(),
-            programs: FxHashSet::default(),
+            packages: cargo::packages(layout),
+            libraries: Vec::new(),
+            by_name: FxHashMap::default(),
+            crates: FxHashMap::default(),
             standard_library: layout.modules.add("std"),
         };
-        crates.place_sources(layout);
+        let by_path = layout.sources().map(|(id, source)| (source.path, id)).collect();
+        let mut placer = Placer { layout, by_path };
+        crates.place_libraries(&mut placer);
+        crates.place_the_rest(&mut placer);
         crates
     }
 
-    fn place_sources(&mut self, layout: &mut Layout<'_, '_>) {
-        let by_path = layout.sources().map(|(id, source)| (source.path, id)).collect();
-        let mut placer = Placer { layout, by_path };
-        let mut library_roots = FxHashMap::default();
-        for package in &self.packages {
-            let root = placer.layout.modules.add(&package.library_name());
-            library_roots.insert(package.folder.as_str(), root);
-            let libraries = self.libraries.entry(Name::new(&package.library_name())).or_default();
-            libraries.push((package.folder.clone(), root));
-            if let Some(&source) = placer.by_path.get(&*package.library_path()) {
+    fn place_libraries(&mut self, placer: &mut Placer<'_, '_, '_>) {
+        for (place, package) in self.packages.iter().enumerate() {
+            let root = placer.layout.modules.add(package.library_name.as_str());
+            self.libraries.push(root);
+            self.crates.insert(root, Crate { package: Some(place), kind: TargetKind::Library });
+            let source = package.library_path.as_deref().and_then(|it| placer.by_path.get(it));
+            let Some(&source) = source else { continue };
+            if !package.is_fixture {
+                self.by_name.entry(package.library_name).or_default().push(place);
+            }
+            if placer.module_of(source).is_none() {
                 placer.place(source, root, true);
             }
         }
+    }
 
-        // Roots first, then whatever no `mod` leads to, from the top down.
-        let mut sources: Vec<_> = placer.layout.sources().collect();
-        let is_root = |path: &str| {
-            self.package_of(path).map_or(is_usual_root(path), |it| it.is_program(path))
-        };
-        sources.sort_by_cached_key(|(_, it)| {
-            (!is_root(it.path), module_path(it.path).matches('/').count())
+    /// The roots of the other targets first, then whatever no `mod` leads to, from the top down.
+    fn place_the_rest(&mut self, placer: &mut Placer<'_, '_, '_>) {
+        let by_folder: FxHashMap<&str, usize> =
+            self.packages.iter().map(|it| it.folder.as_str()).zip(0..).collect();
+        let mut sources = Vec::from_iter(placer.layout.sources().map(|(id, source)| {
+            let mut around =
+                folders_around(source.path).filter_map(|it| by_folder.get(it).copied());
+            let nearest = around.clone().next();
+            // A package may list a target that lies in the folder of another.
+            let target =
+                around.find_map(|it| Some((it, self.packages[it].target_at(source.path)?)));
+            let is_root = nearest.map_or(is_usual_root(source.path), |_| target.is_some());
+            (id, source, target.map(|it| it.0).or(nearest), target.map(|it| it.1), is_root)
+        }));
+        sources.sort_by_cached_key(|&(_, source, .., is_root)| {
+            (!is_root, module_path(source.path).matches('/').count())
         });
-        let mut programs = FxHashSet::default();
-        for (id, source) in sources {
+        for (id, source, place, kind, is_root) in sources {
             if placer.module_of(id).is_some() {
                 continue;
             }
-            let package = self.package_of(source.path);
-            let library_folder = package.map(|it| format!("{}/", folder_of(&it.library_path())));
-            let in_library =
-                library_folder.and_then(|it| module_path(source.path).strip_prefix(&it));
-            let (module, is_crate_root) = match package
-                .zip(in_library.filter(|_| !is_root(source.path)))
-            {
+            let package = place.map(|it| &self.packages[it]);
+            let in_library = package.filter(|_| !is_root).and_then(|package| {
+                let folder = folder_of(package.library_path.as_deref()?);
+                module_path(source.path).strip_prefix(folder)?.strip_prefix('/')
+            });
+            let modules = &mut *placer.layout.modules;
+            let (module, is_crate_root) = match place.zip(in_library) {
                 _ if source.is_library => (self.standard_library, true),
-                Some((package, path)) => {
-                    let child =
-                        |outer, name| placer.layout.modules.add_child(outer, Name::new(name), "::");
-                    (path.split('/').fold(library_roots[&*package.folder], child), false)
+                Some((place, path)) => {
+                    let child = |outer, name| modules.add_child(outer, Name::new(name), "::");
+                    (path.split('/').fold(self.libraries[place], child), false)
                 }
                 None => {
-                    let root = placer.layout.modules.add(&program_name(source.path, package));
-                    programs.extend((!source.path.ends_with("/lib.rs")).then_some(root));
+                    let root = modules.add(&program_name(source.path, package));
+                    let is_library = source.path.ends_with("/lib.rs");
+                    let usual = if is_library { TargetKind::Library } else { TargetKind::Program };
+                    self.crates.insert(root, Crate { package: place, kind: kind.unwrap_or(usual) });
                     (root, true)
                 }
             };
             placer.place(id, module, is_crate_root);
         }
-        self.programs = programs;
     }
 
-    pub fn describe(&self, modules: &Modules, out: &mut Description<'_>) {
-        for Package { folder, manifest } in &self.packages {
-            let dependencies = manifest.dependencies.iter().chain(&manifest.dev_dependencies);
-            let renames =
-                dependencies.filter_map(|(key, it)| Some((key, it.get("package")?.as_str()?)));
-            out.add(Dependency::Project, (folder, Vec::from_iter(renames)));
+    pub fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
+        for (package, &root) in self.packages.iter().zip(&self.libraries) {
+            let has_source = !program.scopes(root).is_empty();
+            out.add(Dependency::Project, (package, program.modules.identity(root), has_source));
         }
-        let mut libraries = Vec::from_iter(self.libraries.values().flatten());
-        libraries.sort_unstable();
-        for (folder, root) in libraries {
-            out.add(Dependency::Project, (folder, modules.identity(*root)));
-        }
-        self.programs.iter().for_each(|&root| out.add(Dependency::Module(root), "a program"));
+        self.crates.iter().for_each(|(&root, it)| out.add(Dependency::Module(root), it));
     }
 
-    fn package_of(&self, path: &str) -> Option<&Package> {
-        folders_around(path)
-            .find_map(|folder| self.by_folder.get(folder))
-            .map(|&it| &self.packages[it])
+    fn crate_at(&self, program: &Program<'_>, root: ModuleId) -> Option<Crate> {
+        program.depend_on(Dependency::Module(root));
+        self.crates.get(&root).copied()
     }
 
-    /// The library that the file at `path` knows as `name`, if it is in the tree.
-    pub fn library(&self, path: &str, name: Name) -> Option<ModuleId> {
-        let renamed =
-            self.package_of(path).and_then(|package| package.renamed_dependency(name.as_str()));
-        let namesakes = self.libraries.get(&renamed.unwrap_or(name))?;
-        let shared =
-            |folder: &str| folder.bytes().zip(path.bytes()).take_while(|(a, b)| a == b).count();
-        namesakes.iter().max_by_key(|(folder, _)| shared(folder)).map(|(_, root)| *root)
-    }
-}
-
-impl Package {
-    fn library_name(&self) -> String {
-        let name = self.manifest.lib.name.as_ref().or(self.manifest.package.name.as_ref());
-        name.map_or(crate::lang::file_name(&self.folder), String::as_str).replace('-', "_")
+    /// Whether no other crate can import the one at `root`.
+    pub fn is_program(&self, program: &Program<'_>, root: ModuleId) -> bool {
+        self.crate_at(program, root).is_some_and(|it| it.kind != TargetKind::Library)
     }
 
-    fn library_path(&self) -> String {
-        join_path(&self.folder, self.manifest.lib.path.as_deref().unwrap_or("src/lib.rs"))
+    pub fn is_edition_2015(&self, program: &Program<'_>, root: ModuleId) -> bool {
+        let package = self.crate_at(program, root).and_then(|it| it.package);
+        package.is_some_and(|it| self.packages[it].is_edition_2015)
     }
 
-    /// Whether the file at `path` is the root of a program, test, benchmark or example.
-    fn is_program(&self, path: &str) -> bool {
-        let inside = path[self.folder.len() + 1..].trim_end_matches(".rs");
-        let CargoToml { bin, test, bench, example, .. } = &self.manifest;
-        let mut stated =
-            [bin, test, bench, example].into_iter().flatten().filter_map(|it| it.path.as_ref());
-        matches!(inside, "src/main" | "build")
-            || matches!(
-                folder_of(inside.trim_end_matches("/main")),
-                "src/bin" | "tests" | "benches" | "examples"
-            )
-            || stated.any(|stated| join_path(&self.folder, stated) == path)
+    /// The library that the crate at `root` knows as `name`, if it is in the tree or built in.
+    pub fn library(&self, program: &Program<'_>, root: ModuleId, name: Name) -> Option<ModuleId> {
+        let own = self.crate_at(program, root);
+        let package = own.and_then(|it| it.package).map(|it| &self.packages[it]);
+        let listed = package.and_then(|package| match own?.kind {
+            TargetKind::BuildScript => package.build_dependencies.get(name.as_str()).copied(),
+            TargetKind::Program if package.library_name == name => Some(own?.package),
+            _ => package.dependencies.get(name.as_str()).copied(),
+        });
+        let is_standard = STANDARD_CRATES.contains(&name.as_str());
+        // A manifest may be broken or missing, or another build system may supply the crate.
+        let unlisted = || match self.by_name.get(&name)?[..] {
+            [only] if !is_standard || self.own_standard_library().is_some() => Some(only),
+            _ => None,
+        };
+        let found = listed.unwrap_or_else(unlisted).map(|it| self.libraries[it]);
+        found.or(is_standard.then_some(self.standard_library))
     }
 
-    fn renamed_dependency(&self, name: &str) -> Option<Name> {
-        let mut dependencies =
-            self.manifest.dependencies.iter().chain(&self.manifest.dev_dependencies);
-        let (_, dependency) = dependencies.find(|(key, _)| key.replace('-', "_") == name)?;
-        Some(Name::new(&dependency.get("package")?.as_str()?.replace('-', "_")))
+    /// The root of `std`, if the tree is the standard library.
+    pub fn own_standard_library(&self) -> Option<ModuleId> {
+        let std = self.by_name.get(&name!("std"))?;
+        self.by_name.contains_key(&name!("core")).then(|| self.libraries[std[0]])
     }
 }
 
@@ -200,7 +170,7 @@ fn program_name(path: &str, package: Option<&Package>) -> String {
     let mut parts =
         module_path(path).rsplit('/').filter(|it| !matches!(*it, "main" | "lib" | "src"));
     match package.filter(|package| path == format!("{}/src/main.rs", package.folder)) {
-        Some(package) => package.library_name(),
+        Some(package) => package.library_name.to_string(),
         None => parts.next().unwrap_or("main").replace('-', "_"),
     }
 }
@@ -246,6 +216,13 @@ impl Placer<'_, '_, '_> {
                 self.place(file, child, stated.is_some());
             }
             scopes.insert(id, (child, stated.unwrap_or(usual)));
+        }
+        for included in outline.noted(Note::Include) {
+            let file = self.by_path.get(&*join_path(folder_of(path), included.as_str())).copied();
+            if let Some(file) = file.filter(|&file| self.module_of(file).is_none()) {
+                self.layout.require(file, self.layout.condition(source));
+                self.place(file, module, true);
+            }
         }
     }
 }

@@ -115,7 +115,7 @@ impl Extractor<'_> {
                 let ends = self.operands(node);
                 let end = self.out.either(&ends);
                 let end = self.out.type_of(end);
-                let range = self.out.builtin(name!("Range"), &[end]);
+                let range = self.out.builtin(range_type(node), &[end]);
                 self.out.instance(range)
             }
             "binary_expression" => {
@@ -309,9 +309,22 @@ impl Extractor<'_> {
         let body = self.operand(node, "body");
         self.result = outer_result;
         let result = result.or(self.out.type_of(body));
+        let result = if node.has("async") { self.future_of(result) } else { result };
         self.out.close_closure(closure, &parameters, result);
         self.out.leave(outside);
         closure
+    }
+}
+
+fn range_type(range: Node<'_>) -> Name {
+    let is_operand = |part: Option<Node<'_>>| part.is_some_and(Node::is_named);
+    match (is_operand(range.parts().next()), is_operand(range.parts().last()), range.has("..")) {
+        (true, true, true) => name!("Range"),
+        (true, true, false) => name!("RangeInclusive"),
+        (true, false, _) => name!("RangeFrom"),
+        (false, true, true) => name!("RangeTo"),
+        (false, true, false) => name!("RangeToInclusive"),
+        (false, false, _) => name!("RangeFull"),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Rust's items.
 
 use super::attributes::Attributes;
+use super::vocabulary::{Attribute, Operation, Qualifier};
 use super::{Extractor, constructor_name};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::conventions::Role;
@@ -87,12 +88,20 @@ impl Extractor<'_> {
         id
     }
 
+    /// Declares it once for each path that it may have, under that path's condition.
     fn module(&mut self, node: Node<'_>, attributes: &Attributes<'_>) {
-        let module = self.declare(DeclKind::Module, node);
-        self.out.decl(module).label = Name::new(attributes.path().unwrap_or_default());
         let Some(body) = node.field("body") else {
-            return self.out.flag(module, Flags::FORWARD, true);
+            for (condition, path) in attributes.paths() {
+                let outer = self.out.require(condition.as_str());
+                let module = self.declare(DeclKind::Module, node);
+                self.out.decl(module).label = Name::new(path);
+                self.out.flag(module, Flags::FORWARD, true);
+                self.out.set_condition(outer);
+            }
+            return;
         };
+        let module = self.declare(DeclKind::Module, node);
+        self.out.decl(module).label = Name::new(attributes.paths()[0].1);
         let outside = self.out.enter(module);
         self.inner_attributes(body, module);
         self.sequence(body);
@@ -122,21 +131,25 @@ impl Extractor<'_> {
                     path.field("path").map_or(prefix, |outer| self.use_prefix(outer, prefix));
                 let alias = tree.field("alias").map(identifier);
                 if last == name!("self") && from.is_known() {
-                    self.import(
-                        alias.unwrap_or(self.out.facts().last_name(from)),
-                        from,
-                        Name::EMPTY,
-                        item,
-                    );
+                    self.import(alias.unwrap_or(self.last_name(from)), from, Name::EMPTY, item);
                 } else if from.is_known() {
                     self.import(alias.unwrap_or(last), from, last, item);
                 } else if let Some(alias) = alias {
                     let target = self.out.name(last, Namespace::Type);
+                    let target = self.path_start(target);
                     self.import(alias, target, Name::EMPTY, item);
+                    // It may also be a function of this module.
+                    let module = self.out.name(name!("self"), Namespace::Type);
+                    self.import(alias, module, last, item);
                 } else if self.file.is_library || !last.as_str().starts_with(char::is_uppercase) {
                     // `pub use other_crate;`, or `pub(crate) use a_macro;` for one that is here already.
                     let target = self.out.add(Expr::Import(last));
+                    let target = self.path_start(target);
                     self.import(last, target, Name::EMPTY, item);
+                } else {
+                    // In the first edition, `use Name;` takes a type from the crate's root.
+                    let root = self.out.name(name!("crate"), Namespace::Type);
+                    self.import(last, root, last, item);
                 }
             }
         }
@@ -148,7 +161,24 @@ impl Extractor<'_> {
         if outer.is_known() {
             self.out.member(outer, name, Namespace::Type)
         } else {
-            self.out.name(name, Namespace::Type)
+            let start = match path.kind() {
+                "scoped_identifier" => self.out.add(Expr::Import(name)),
+                _ => self.out.name(name, Namespace::Type),
+            };
+            self.path_start(start)
+        }
+    }
+
+    pub(super) fn path_start(&mut self, start: ExprId) -> ExprId {
+        self.out.operation(Operation::PathStart, &[start])
+    }
+
+    fn last_name(&self, path: ExprId) -> Name {
+        let facts = self.out.facts();
+        match facts.expr(path) {
+            Expr::Operation { operands, .. } => self.last_name(facts.list(operands)[0]),
+            Expr::Import(name) => name,
+            _ => facts.last_name(path),
         }
     }
 
@@ -218,12 +248,27 @@ impl Extractor<'_> {
             "enum_item" => this.each_attributed(body, |this, variant, _| this.variant(variant)),
             _ => {
                 let fields = this.fields(body, true);
-                this.synthesize_function(constructor_name(), &fields, Flags::CONSTRUCTOR, node);
+                this.synthesize_function(
+                    constructor_name(),
+                    &fields,
+                    own_type,
+                    Flags::CONSTRUCTOR,
+                    node,
+                );
                 if attributes.has_role(Role::Projection)
                     || this.is_inside_macro(id, Role::Projection)
                 {
                     let receiver = this.out.parameter(Name::EMPTY, own_type, Passing::Receiver);
-                    this.synthesize_function(name!("project"), &[receiver], Flags::empty(), node);
+                    let projected = this.out.labelled(Qualifier::Projected, own_type);
+                    for name in [name!("project"), name!("project_ref")] {
+                        this.synthesize_function(
+                            name,
+                            &[receiver],
+                            projected,
+                            Flags::empty(),
+                            node,
+                        );
+                    }
                 }
             }
         });
@@ -241,7 +286,13 @@ impl Extractor<'_> {
         let Some(name) = variant.field("name") else { return };
         if let Some(body) = variant.field("body") {
             let fields = self.fields(body, false);
-            self.synthesize_function(identifier(name), &fields, Flags::empty(), variant);
+            self.synthesize_function(
+                identifier(name),
+                &fields,
+                self.self_type,
+                Flags::empty(),
+                variant,
+            );
         } else {
             let constant =
                 self.out.declare(DeclKind::Variable, identifier(name), name.start()..name.end());
@@ -252,7 +303,7 @@ impl Extractor<'_> {
     /// The fields in `body`, as the parameters of a constructor.
     fn fields(&mut self, body: Node<'_>, declares: bool) -> Vec<ExprId> {
         let mut parameters = Vec::new();
-        self.each_attributed(body, |this, field, _| {
+        self.each_attributed(body, |this, field, attributes| {
             let (name, ty) = match (field.kind(), field.field("name")) {
                 ("visibility_modifier", _) => return,
                 ("field_declaration", Some(name)) => {
@@ -265,22 +316,24 @@ impl Extractor<'_> {
                     this.out.declare(DeclKind::Variable, name, field.start()..field.end());
                 this.out.decl(variable).ty = ty;
                 this.out.decl(variable).flags = visibility(field);
+                this.out.attribute(variable, Attribute::Pinned, attributes.has_role(Role::Pins));
             }
             parameters.push(this.out.add(Expr::Parameter { name, ty, passing: Passing::Optional }));
         });
         parameters
     }
 
-    /// Declares a function that is not in the source and returns `Self`.
+    /// Declares a function that is not in the source.
     fn synthesize_function(
         &mut self,
         name: Name,
         parameters: &[ExprId],
+        result: ExprId,
         flags: Flags,
         at: Node<'_>,
     ) {
         let function = self.out.declare(DeclKind::Function, name, at.start()..at.end());
-        self.out.decl(function).ty = self.out.signature(parameters, self.self_type);
+        self.out.decl(function).ty = self.out.signature(parameters, result);
         self.out.decl(function).flags = flags | Flags::UNWRITTEN;
     }
 

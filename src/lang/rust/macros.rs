@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::attributes::{Attributes, predicates};
 use super::expressions::name_of;
 use super::vocabulary::{Note, Operation};
-use super::{Extractor, GRAMMAR};
+use super::{Extractor, GRAMMAR, expansions};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::lang::conventions::{Place, RUST, Role};
 use crate::lang::shared::syntax::{Node, Syntax};
@@ -66,9 +66,23 @@ impl<'a> Extractor<'a> {
             let callee = self.path(path, Namespace::Macro);
             self.out.call(callee, &[], name.start());
         }
+        if !is_in_code {
+            self.out.declare(
+                DeclKind::Block,
+                expansions::marker(name.name()),
+                node.start()..node.end(),
+            );
+        }
+        if name.text() == "include" && self.out.scope() == DeclId::FILE {
+            let path = bracket.child("string_literal").map(|it| it.text().trim_matches('"'));
+            path.into_iter().for_each(|path| self.out.note(Note::Include, path));
+        }
         if RUST.has(Place::Macro, Role::Condition, name.text()) {
             self.cfg_if(bracket);
             return ExprId::UNKNOWN;
+        }
+        if RUST.has(Place::Macro, Role::Matches, name.text()) && self.match_arm(bracket).is_some() {
+            return self.out.literal(name!("bool"));
         }
         let outer = self.out.require(&if holds_items {
             format!("{}!", name.text())
@@ -86,11 +100,30 @@ impl<'a> Extractor<'a> {
                 let vector = self.out.builtin(name!("Vec"), &[element]);
                 self.out.instance(vector)
             }
-            "ready" | "try" => self.out.operation(Operation::Inner, &[first]),
-            "dbg" | "pin" => first,
+            "dbg" => first,
             "addr_of" | "addr_of_mut" => self.out.wrap(Expr::Pointer, first),
+            name if RUST.has(Place::Macro, Role::Unwraps, name) => {
+                self.out.operation(Operation::Inner, &[first])
+            }
+            name if RUST.has(Place::Macro, Role::Pins, name) => self.pinned(&values),
             _ => ExprId::UNKNOWN,
         }
+    }
+
+    /// The first of `values` in a `Pin`. Some macros pin locals in place, as in `pin!(a, b);`.
+    fn pinned(&mut self, values: &[ExprId]) -> ExprId {
+        let pinned = values.iter().map(|&value| {
+            let ty = self.out.type_of(value);
+            let ty = self.out.builtin(name!("Pin"), &[ty]);
+            let pinned = self.out.instance(ty);
+            if let Expr::Local { name, .. } | Expr::Parameter { name, .. } =
+                self.out.facts().expr(value)
+            {
+                self.out.bind(name, pinned);
+            }
+            pinned
+        });
+        Vec::from_iter(pinned).first().copied().unwrap_or_default()
     }
 
     /// Whether `item` is written between the brackets of a macro that has `role`.
@@ -116,6 +149,22 @@ impl<'a> Extractor<'a> {
             self.out.set_condition(outer);
             otherwise = otherwise.and(&format!("!{}", std::mem::take(&mut condition)));
         }
+    }
+
+    /// Reads `(value, Pattern(a) if guard)` as a `match`, unless it does not parse as one.
+    fn match_arm(&mut self, bracket: Node<'_>) -> Option<()> {
+        let mut commas = bracket.parts().filter(|it| it.kind() == ",").map(Node::start);
+        let (start, comma) = (bracket.start() + 1, commas.next()?);
+        let range = start..commas.next().unwrap_or(bracket.end() - 1);
+        let inside = [self.file.text.get(start..comma)?, self.file.text.get(comma + 1..range.end)?]
+            .join("{");
+        let syntax = self.reparse(&range, "fn f(){match ", &inside, "=>()}}")?;
+        (!syntax.has_errors && self.macro_depth < MAX_MACRO_DEPTH).then_some(())?;
+        let body = syntax.root().first()?.field("body")?;
+        self.macro_depth += 1;
+        self.sequence(body);
+        self.macro_depth -= 1;
+        Some(())
     }
 
     /// Reads what is inside `bracket`, and gives the values of the expressions listed there.
@@ -175,8 +224,10 @@ fn as_statements(bracket: Node<'_>, inside: &str) -> String {
     };
     let mut after_static = false;
     let mut open_angles = 0;
-    for token in bracket.parts() {
+    for (token, next) in bracket.parts().zip(bracket.parts().skip(1)) {
         match token.text() {
+            // A label on a block of items, as in `stable: { fn a() {} }`.
+            ":" if next.text().starts_with('{') => overwrite(token.start()..token.end(), b';'),
             "<" => open_angles += 1,
             ">" | ">>" | ";" => open_angles = 0,
             "," if open_angles > 0 => {}

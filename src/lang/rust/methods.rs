@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::outside;
+use super::vocabulary::{Attribute, Qualifier};
 use crate::facts::{DeclKind, Flags, Name, Namespace, Passing};
 use crate::name;
 use crate::semantics::{
@@ -22,7 +24,11 @@ pub fn member(evaluator: &mut Evaluator<'_>, receiver: &Type, name_ref: NameRef)
         }
         // An outside name may be a type as well as a value.
         Type::External(..) => item(evaluator, receiver, Some(&[]), name_ref)
-            .or_else(|| item(evaluator, receiver, None, name_ref)),
+            .or_else(|| item(evaluator, receiver, None, name_ref))
+            .or_else(|| outside::member(evaluator, receiver, name_ref)),
+        Type::Labelled(label, whole) if *label == Qualifier::Projected.into() => {
+            return projected_field(evaluator, whole, name_ref);
+        }
         _ if name_ref.namespace == Namespace::Value => {
             autoderef(evaluator, receiver, |it, ty| field(it, ty, name_ref))
         }
@@ -92,6 +98,15 @@ fn field(evaluator: &mut Evaluator<'_>, ty: &Type, name_ref: NameRef) -> Option<
             && program.decl(program.parent(it.symbol)).kind == DeclKind::Type
     };
     evaluator.meaning(members.filter(is_field), name_ref)
+}
+
+fn projected_field(evaluator: &mut Evaluator<'_>, whole: &Type, name_ref: NameRef) -> Option<Type> {
+    let found = field(evaluator, whole, name_ref)?;
+    let is_pinned = |it: &Symbol| evaluator.program.decl(*it).has(Attribute::Pinned);
+    let Some(variable) = found.variable().filter(is_pinned) else { return Some(found) };
+    let pin = evaluator.builtin(name_ref.source, name!("Pin")).meta();
+    let pinned = evaluator.with_type_arguments(pin, [found.into_value()].into_iter().collect());
+    Some(pinned.instance().found_in(Some(variable)))
 }
 
 /// `Self::Item` inside an `impl` that defines `Item`, whatever other traits call theirs.
@@ -191,7 +206,7 @@ fn own_impls<'p>(evaluator: &mut Evaluator<'p>, ty: &Type, name: Name) -> Cow<'p
 }
 
 /// What `extension`, or else the trait that it implements, gives `ty` under `name`.
-fn through_impl(
+pub(super) fn through_impl(
     evaluator: &mut Evaluator<'_>,
     extension: Symbol,
     ty: &Type,
@@ -299,7 +314,7 @@ fn last_resort(evaluator: &mut Evaluator<'_>, receiver: &Type, name_ref: NameRef
     })
 }
 
-fn takes_self(evaluator: &mut Evaluator<'_>, function: Symbol) -> bool {
+pub(super) fn takes_self(evaluator: &mut Evaluator<'_>, function: Symbol) -> bool {
     evaluator.program.decl(function).kind == DeclKind::Function
         && evaluator.parameters(function).first().is_some_and(|it| it.passing == Passing::Receiver)
 }
@@ -337,7 +352,11 @@ fn trait_of(evaluator: &mut Evaluator<'_>, member: Symbol) -> Option<Symbol> {
 }
 
 /// Outside traits get the benefit of the doubt.
-fn is_trait_in_scope(evaluator: &mut Evaluator<'_>, member: Symbol, name_ref: NameRef) -> bool {
+pub(super) fn is_trait_in_scope(
+    evaluator: &mut Evaluator<'_>,
+    member: Symbol,
+    name_ref: NameRef,
+) -> bool {
     let program = evaluator.program;
     let Some(wanted) = trait_of(evaluator, member) else { return true };
     if name_ref.namespace == Namespace::Type || program.is_library(wanted) {

@@ -3,11 +3,14 @@
 //! References are dropped from types, since a method call looks through them anyway.
 
 mod attributes;
+mod cargo;
 mod crates;
+mod expansions;
 mod expressions;
 mod items;
 mod macros;
 mod methods;
+mod outside;
 mod patterns;
 mod rules;
 mod types;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::crates::Crates;
 use super::vocabulary::{Note, Operation};
-use super::{attributes, constructor_name, methods};
+use super::{attributes, constructor_name, expansions, methods, outside};
 use crate::facts::{Code, DeclId, DeclKind, Expr, ExprId, Flags, Label, Name, Namespace};
 use crate::name;
 use crate::semantics::{
@@ -29,6 +29,10 @@ struct RustRules {
     wrappers: BTreeMap<&'static str, Name>,
 }
 
+fn crate_of(program: &Program<'_>, source: SourceId) -> ModuleId {
+    crate_root(program.modules, program.module_around(source.symbol(DeclId::FILE)))
+}
+
 fn crate_root(modules: &Modules, module: ModuleId) -> ModuleId {
     modules.outwards(module).last().unwrap_or(module)
 }
@@ -46,29 +50,27 @@ impl Rules for RustRules {
 
     fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
         out.add(Dependency::Project, &self.wrappers);
-        self.crates.describe(program.modules, out);
+        self.crates.describe(program, out);
     }
 
     fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, name: Name) -> Type {
         let program = evaluator.program;
+        let root = crate_of(program, source);
         let module = match name.as_str() {
-            "self" => Some(crate_root(
-                program.modules,
-                program.module_around(source.symbol(DeclId::FILE)),
-            )),
-            "std" | "core" | "alloc" => self
-                .crates
-                .library(&program.source(source).path, name)
-                .or(Some(self.crates.standard_library)),
-            _ => self.crates.library(&program.source(source).path, name),
+            "self" => Some(root),
+            _ => self.crates.library(program, root, name),
         };
         module.map_or(Type::external(name), Type::Module)
     }
 
     fn builtin(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
-        let prelude =
-            evaluator.program.child_module(self.crates.standard_library, name!("prelude"))?;
-        evaluator.module_member(prelude, name_ref)
+        let program = evaluator.program;
+        let prelude_of = |root| program.child_module(root, name!("prelude"));
+        let is_described = program.source(name_ref.source).is_library;
+        let own = self.crates.own_standard_library().filter(|_| !is_described).and_then(prelude_of);
+        let own = own.and_then(|prelude| program.child_module(prelude, name!("v1")));
+        let mut preludes = own.into_iter().chain(prelude_of(self.crates.standard_library));
+        preludes.find_map(|prelude| evaluator.module_member(prelude, name_ref))
     }
 
     fn lookup(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
@@ -80,15 +82,18 @@ impl Rules for RustRules {
             "crate" => return Some(Type::Module(crate_root(program.modules, module()))),
             _ => {}
         }
-        let found = evaluator.in_scope(name_ref);
+        let found = evaluator.in_scope(name_ref).map(|it| as_written(program, it, name_ref));
         match name_ref.namespace {
             Namespace::Macro => found
                 .or_else(|| crate_macro(evaluator, module(), name_ref))
                 .or_else(|| Some(Type::external(Name::new(&format!("{}!", name_ref.name))))),
             Namespace::Type => found
                 .or_else(|| self.builtin(evaluator, name_ref))
+                .or_else(|| expansions::lookup(evaluator, name_ref))
                 .or_else(|| Some(self.import(evaluator, name_ref.source, name_ref.name))),
-            _ => found.or_else(|| self.builtin(evaluator, name_ref)),
+            _ => found
+                .or_else(|| self.builtin(evaluator, name_ref))
+                .or_else(|| expansions::lookup(evaluator, name_ref)),
         }
     }
 
@@ -105,7 +110,10 @@ impl Rules for RustRules {
             Type::Module(module) => {
                 let exported = || (name_ref.namespace == Namespace::Macro).then_some(*module);
                 let found = evaluator.plain_member(receiver, name_ref);
-                found.or_else(|| crate_macro(evaluator, exported()?, name_ref))
+                let found = found.map(|it| as_written(evaluator.program, it, name_ref));
+                found
+                    .or_else(|| crate_macro(evaluator, exported()?, name_ref))
+                    .or_else(|| expansions::module_member(evaluator, *module, name_ref))
             }
             _ => methods::member(evaluator, receiver, name_ref),
         }
@@ -139,6 +147,10 @@ impl Rules for RustRules {
         is_wanted && !is_hidden()
     }
 
+    fn guess(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+        outside::guess(evaluator, name_ref)
+    }
+
     fn operation(
         &self,
         evaluator: &mut Evaluator<'_>,
@@ -149,8 +161,13 @@ impl Rules for RustRules {
         let operand = |evaluator: &mut Evaluator<'_>, index: usize| {
             operands.get(index).map_or(Type::Unknown, |&it| evaluator.value(source, it))
         };
-        let first = operand(evaluator, 0);
         let Some(operation) = code.decode() else { return Type::Unknown };
+        if operation == Operation::PathStart
+            && let Some(found) = self.at_root_in_2015(evaluator, source, operands[0])
+        {
+            return found;
+        }
+        let first = operand(evaluator, 0);
         match operation {
             Operation::Inner => first.argument(0),
             // `?` takes the error out of a `Poll<Result<T>>` and leaves a `Poll<T>`.
@@ -195,12 +212,12 @@ impl Rules for RustRules {
                 }
                 _ => Type::Unknown,
             },
-            Operation::Pointee | Operation::Subtract => first,
+            Operation::Pointee | Operation::Subtract | Operation::PathStart => first,
         }
     }
 
     fn is_slot(&self, evaluator: &mut Evaluator<'_>, variable: Symbol, ty: &Type) -> bool {
-        let is_boxed = ["Box", "Arc", "Arc"].iter().any(|pointer| is_named(evaluator, ty, pointer));
+        let is_boxed = ["Box", "Rc", "Arc"].iter().any(|pointer| is_named(evaluator, ty, pointer));
         let held = if is_boxed { ty.argument(0) } else { ty.clone() };
         !evaluator.program.is_library(variable)
             && matches!(held, Type::Function(_) | Type::Intersection(_))
@@ -273,8 +290,7 @@ impl Rules for RustRules {
             flags |= Flags::TEST;
         }
         let root = crate_root(program.modules, program.module_around(function));
-        program.depend_on(Dependency::Module(root));
-        if self.crates.programs.contains(&root) || flags.contains(Flags::TEST) {
+        if self.crates.is_program(program, root) || flags.contains(Flags::TEST) {
             flags.remove(Flags::EXPORTED);
         }
         flags
@@ -290,6 +306,39 @@ impl Rules for RustRules {
 
     fn expansion(&self, atom: &str) -> Option<Name> {
         atom.ends_with('!').then(|| self.wrappers.get(atom).copied().unwrap_or(name!("1")))
+    }
+}
+
+impl RustRules {
+    /// In the first edition, a `use` path starts at the crate's root and not in the current module.
+    fn at_root_in_2015(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        start: ExprId,
+    ) -> Option<Type> {
+        let (program, root) = (evaluator.program, crate_of(evaluator.program, source));
+        self.crates.is_edition_2015(program, root).then_some(())?;
+        let (Expr::Name { name, .. } | Expr::Import(name)) = program.facts(source).expr(start)
+        else {
+            return None;
+        };
+        (!matches!(name.as_str(), "self" | "super" | "crate")).then_some(())?;
+        let name_ref = NameRef::at(source.symbol(DeclId::FILE), name, Namespace::Type);
+        evaluator.module_member(root, name_ref)
+    }
+}
+
+/// Where a value is wanted, the name of a struct that has no fields is its one value.
+fn as_written(program: &Program<'_>, found: Type, name_ref: NameRef) -> Type {
+    let is_unit = |ty: Symbol| program.children_named(ty, constructor_name()).next().is_none();
+    match &found {
+        Type::Meta(ty)
+            if name_ref.namespace == Namespace::Value && ty.symbol().is_some_and(is_unit) =>
+        {
+            found.instance()
+        }
+        _ => found,
     }
 }
 

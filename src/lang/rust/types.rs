@@ -13,7 +13,10 @@ impl Extractor<'_> {
                 let name = node.field("name").map(identifier).unwrap_or_default();
                 match node.field("path").map(|outer| self.ty(outer)) {
                     Some(outer) => self.out.member(outer, name, namespace),
-                    None => self.out.add(Expr::Import(name)),
+                    None => {
+                        let start = self.out.add(Expr::Import(name));
+                        self.path_start(start)
+                    }
                 }
             }
             "metavariable" if node.text() == "$crate" => self.out.name(name!("crate"), namespace),
@@ -67,7 +70,12 @@ impl Extractor<'_> {
             "function_type" => {
                 let parameters =
                     node.field("parameters").map(|it| self.types(it)).unwrap_or_default();
-                let result = self.field_type(node, "return_type");
+                let mut result = self.field_type(node, "return_type");
+                let name =
+                    node.field("trait").map_or("", |it| it.field("name").unwrap_or(it).text());
+                if matches!(name, "AsyncFn" | "AsyncFnMut" | "AsyncFnOnce") {
+                    result = self.future_of(result);
+                }
                 self.out.signature(&parameters, result)
             }
             "type_binding" => {

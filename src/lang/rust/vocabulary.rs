@@ -23,6 +23,8 @@ vocabulary! {
         Unpack,
         /// One of those fields. Its operand is labelled with the field's name.
         Field,
+        /// The first name of a `use` path, or of a path that starts with `::`.
+        PathStart,
     }
 }
 
@@ -30,5 +32,21 @@ vocabulary! {
     pub enum Note {
         /// `macro_name! condition`, for a macro that puts a `cfg` on the items that it wraps.
         Wrapper,
+        /// The path of a file that `include!` brings into this one's top level.
+        Include,
+    }
+}
+
+vocabulary! {
+    pub enum Attribute {
+        /// A field that its struct's projection has inside a `Pin`.
+        Pinned,
+    }
+}
+
+vocabulary! {
+    pub enum Qualifier {
+        /// What `project` makes of a pinned struct.
+        Projected,
     }
 }

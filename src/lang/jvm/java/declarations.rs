@@ -7,14 +7,20 @@ use super::{Class, Extractor, Results};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, SiteKind};
 use crate::lang::conventions::{JVM, Place, Role};
 use crate::lang::jvm::conventions;
+use crate::lang::jvm::initialisers::Initialisers;
 use crate::lang::jvm::names::{self, Imported};
-use crate::lang::jvm::vocabulary::Attribute;
+use crate::lang::jvm::packages::BASE_MODULE;
+use crate::lang::jvm::vocabulary::{Attribute, Note};
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
 impl Extractor<'_> {
     pub(super) fn program(&mut self, root: Node<'_>) {
         self.out.flag(DeclId::FILE, Flags::TEST, JVM.has(Place::File, Role::Test, self.file.path));
+        // A file with no class around its methods sees the base module without an import.
+        if root.has("method_declaration") {
+            self.out.note(Note::ImportedModule, BASE_MODULE);
+        }
         root.children().for_each(|node| self.member(node));
     }
 
@@ -22,18 +28,33 @@ impl Extractor<'_> {
     pub(super) fn member(&mut self, node: Node<'_>) {
         match node.kind() {
             "package_declaration" => self.package(node),
-            "import_declaration" => {
-                let imported =
-                    if node.has("asterisk") { Imported::Everything } else { Imported::Last };
-                node.first().into_iter().for_each(|path| names::import(self.out, path, imported));
-            }
+            "import_declaration" => self.import(node),
             "field_declaration" | "constant_declaration" | "local_variable_declaration" => {
                 self.fields(node);
             }
             "enum_constant" => self.enum_constant(node),
             "enum_body_declarations" | "ERROR" => node.children().for_each(|it| self.member(it)),
-            "module_declaration" => {}
+            "module_declaration" => self.module(node),
+            "block" => self.initialiser(|this| this.statement(node)),
             _ => self.statement(node),
+        }
+    }
+
+    fn import(&mut self, node: Node<'_>) {
+        let Some(path) = node.first() else { return };
+        if node.has("module") {
+            return self.out.note(Note::ImportedModule, &names::dotted(path));
+        }
+        self.uses_generator |= JVM.has(Place::Import, Role::Generator, path.text());
+        let imported = if node.has("asterisk") { Imported::Everything } else { Imported::Last };
+        names::import(self.out, path, imported);
+    }
+
+    fn module(&mut self, node: Node<'_>) {
+        let Some(module) = node.field("name").map(names::dotted) else { return };
+        let exports = node.inside("body").filter(|it| it.kind() == "exports_module_directive");
+        for package in exports.filter_map(Node::first) {
+            self.out.note(Note::Export, &format!("{module} {}", names::dotted(package)));
         }
     }
 
@@ -57,12 +78,12 @@ impl Extractor<'_> {
     }
 
     /// The flags that the modifiers and annotations of `node` give it.
-    fn modifiers(&self, node: Node<'_>) -> Flags {
+    pub(super) fn modifiers(&self, node: Node<'_>) -> Flags {
         let class = self.class();
         let mut is_public = class.is_interface;
         let mut flags = Flags::empty();
-        for modifier in node.child("modifiers").into_iter().flat_map(Node::parts) {
-            match modifier.kind() {
+        for modifier in node.child("modifiers").into_iter().flat_map(Node::children) {
+            match modifier.text() {
                 "public" | "protected" => is_public = true,
                 "private" => flags |= Flags::PRIVATE,
                 "static" => flags |= Flags::STATIC,
@@ -109,13 +130,23 @@ impl Extractor<'_> {
         self.out.add_bases(decl, &bases);
 
         let is_exported = flags.contains(Flags::EXPORTED);
-        self.inside(Class { decl, superclass, is_exported, is_interface }, |this| {
-            if node.kind() == "record_declaration" {
-                this.record(node);
-            }
-            node.inside("body").for_each(|member| this.member(member));
-            this.synthesize_members(node, name);
-        });
+        self.inside(
+            Class { decl, superclass, is_exported, is_interface, initialisers: None },
+            |this| {
+                this.implicit_construction(node, name);
+                if node.kind() == "record_declaration" {
+                    this.record(node);
+                }
+                node.inside("body").for_each(|member| this.member(member));
+                if node.kind() == "enum_declaration" {
+                    let own = this.own_type();
+                    names::synthesize_enum_methods(this.out, own);
+                }
+                if this.uses_generator {
+                    this.generate_members(node);
+                }
+            },
+        );
         self.types.leave(outside);
     }
 
@@ -140,19 +171,27 @@ impl Extractor<'_> {
         self.out.instance(ty)
     }
 
-    /// The members that the compiler adds to a class or enum.
-    fn synthesize_members(&mut self, node: Node<'_>, name: Node<'_>) {
-        let is_constructor = |member: Node<'_>| member.kind() == "constructor_declaration";
-        match node.kind() {
-            "enum_declaration" => {
-                let own = self.out.add(Expr::Declared(self.class().decl));
-                names::synthesize_enum_methods(self.out, own);
-            }
-            "class_declaration" if !node.inside("body").any(is_constructor) => {
-                self.implicit_super(name);
-            }
-            _ => {}
+    /// Declares what constructing the class runs besides its written constructors, if that is any code.
+    fn implicit_construction(&mut self, class: Node<'_>, name: Node<'_>) {
+        if self.class().is_interface || self.file.is_library {
+            return;
         }
+        let has_constructors = members(class).any(|it| it.kind() == "constructor_declaration");
+        let runs_super = !has_constructors && self.class().superclass.is_known();
+        if runs_super || members(class).any(is_initialiser) {
+            let initialisers = Initialisers::declare(self.out, name, !has_constructors);
+            self.classes.last_mut().expect("it is being read").initialisers = Some(initialisers);
+        }
+        if runs_super {
+            self.initialiser(|this| this.implicit_super(name));
+        }
+    }
+
+    /// Records code that runs as part of the class's construction, if it is in a class that has one.
+    fn initialiser(&mut self, record: impl FnOnce(&mut Self)) {
+        let outside = self.class().initialisers.map(|it| it.enter(self.out));
+        record(self);
+        outside.into_iter().for_each(|mark| self.out.leave(mark));
     }
 
     /// A record's fields, accessors and canonical constructor. Written ones take their place.
@@ -201,8 +240,15 @@ impl Extractor<'_> {
             let ty = self.with_dimensions(element, declarator);
             let field = self.out.declare(DeclKind::Variable, name.name(), name.start()..name.end());
             (self.out.decl(field).ty, self.out.decl(field).flags) = (ty, flags);
-            let value = self.operand(declarator, "value");
-            self.out.expect(value, ty);
+            let initialise = |this: &mut Self| {
+                let value = this.operand(declarator, "value");
+                this.out.expect(value, ty);
+            };
+            if flags.contains(Flags::STATIC) {
+                initialise(self)
+            } else {
+                self.initialiser(initialise)
+            }
         }
     }
 
@@ -224,9 +270,15 @@ impl Extractor<'_> {
         self.out.decl(function).label = label;
         self.out.decl(function).ty = self.out.signature(&parameters, result);
 
-        let delegates = || node.inside("body").any(|it| it.kind().starts_with("explicit_"));
-        if flags.contains(Flags::CONSTRUCTOR) && !delegates() {
-            self.implicit_super(name);
+        if flags.contains(Flags::CONSTRUCTOR) {
+            let explicit =
+                node.inside("body").find(|it| it.kind() == "explicit_constructor_invocation");
+            if explicit.is_none() {
+                self.implicit_super(name);
+            }
+            let initialisers =
+                self.class().initialisers.filter(|_| !explicit.is_some_and(|it| it.has("this")));
+            initialisers.into_iter().for_each(|it| it.run(self.out, name.start()));
         }
         let around =
             mem::replace(&mut self.results, Results { expected: result, ..Results::default() });
@@ -238,7 +290,7 @@ impl Extractor<'_> {
 
     fn function_flags(&self, node: Node<'_>, name: &str) -> Flags {
         let mut flags = self.modifiers(node);
-        let has = |keyword| node.child("modifiers").is_some_and(|it| it.has(keyword));
+        let has = |keyword| has_modifier(node, keyword);
         let is_static = flags.contains(Flags::STATIC);
         if self.class().is_interface && node.field("body").is_none() {
             flags.set(Flags::ABSTRACT, !is_static && !has("default"));
@@ -275,7 +327,7 @@ impl Extractor<'_> {
             let (written, declarator, passing) = match parameter.kind() {
                 "formal_parameter" => (parameter.field("type"), Some(parameter), Passing::Required),
                 "spread_parameter" => (
-                    parameter.children().find(|it| it.kind() != "modifiers"),
+                    parameter.field("type"),
                     parameter.child("variable_declarator"),
                     Passing::Variadic,
                 ),
@@ -292,4 +344,22 @@ impl Extractor<'_> {
         }
         (parameters, Name::new(&label))
     }
+}
+
+pub(super) fn members(class: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let of_enum = class.field("body").and_then(|body| body.child("enum_body_declarations"));
+    class.inside("body").chain(of_enum.into_iter().flat_map(Node::children))
+}
+
+/// Whether `member` may call something when its class is constructed.
+fn is_initialiser(member: Node<'_>) -> bool {
+    let calls = |it: Node<'_>| matches!(it.kind(), "argument_list" | "method_reference");
+    match member.kind() {
+        "field_declaration" => !has_modifier(member, "static") && member.descendants().any(calls),
+        kind => kind == "block",
+    }
+}
+
+fn has_modifier(node: Node<'_>, keyword: &str) -> bool {
+    node.child("modifiers").is_some_and(|all| all.children().any(|it| it.text() == keyword))
 }

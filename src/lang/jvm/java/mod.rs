@@ -2,11 +2,13 @@
 
 mod declarations;
 mod expressions;
+mod generated;
 mod skipped_lines;
 mod statements;
 mod types;
 
 use super::error_recovery;
+use super::initialisers::Initialisers;
 use super::names::TypeScope;
 use crate::facts::{DeclId, ExprId, FileFacts, Recorder};
 use crate::lang::shared::rewritten::Rewritten;
@@ -19,7 +21,7 @@ pub const LANGUAGE: Language = Language {
     grammar: Some(&GRAMMAR),
     extract,
     appearance: Appearance {
-        highlighting: Some((grammar, &[tree_sitter_java::HIGHLIGHTS_QUERY])),
+        highlighting: Some((grammar, &[tree_sitter_java_orchard::HIGHLIGHTS_QUERY])),
         line_comments: &["//"],
         attribute_starts: &["@"],
         has_docstrings: false,
@@ -29,13 +31,13 @@ pub const LANGUAGE: Language = Language {
 static GRAMMAR: Grammar = Grammar::new(grammar);
 
 fn grammar() -> tree_sitter::Language {
-    tree_sitter_java::LANGUAGE.into()
+    tree_sitter_java_orchard::LANGUAGE.into()
 }
 
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
     let record = |root: Node<'_>, out: &mut Recorder| {
         let (types, classes, results) = Default::default();
-        Extractor { file, out, types, classes, results }.program(root);
+        Extractor { file, out, types, classes, results, uses_generator: false }.program(root);
     };
     let shortened = Rewritten::replacing(file.text, skipped_lines::lines(file.text), "");
     let facts = GRAMMAR.extract_rewritten(file.text, &shortened, record)?;
@@ -54,6 +56,8 @@ struct Extractor<'a> {
     /// From the outermost.
     classes: Vec<Class>,
     results: Results,
+    /// The file imports annotations that generate members. Other libraries use their names too.
+    uses_generator: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -63,6 +67,7 @@ struct Class {
     superclass: ExprId,
     is_exported: bool,
     is_interface: bool,
+    initialisers: Option<Initialisers>,
 }
 
 /// What the innermost method, lambda or switch expression gives.

@@ -78,7 +78,8 @@ impl Extractor<'_> {
     }
 
     fn pattern(&mut self, node: Node<'_>, matched: ExprId) {
-        let [ty, rest] = node.children().collect::<Vec<_>>()[..] else { return };
+        let parts = Vec::from_iter(node.children().filter(|it| it.kind() != "modifiers"));
+        let [ty, rest] = parts[..] else { return };
         let ty = self.ty(ty);
         if node.kind() != "record_pattern" {
             return self.bind(rest.name(), ty, matched);

@@ -1,7 +1,6 @@
 //! Kotlin's calls and lambdas.
 
 use super::control::variables;
-use super::types::receiver_type;
 use super::{Extractor, name_of};
 use crate::facts::{DeclKind, Expr, ExprId, Label, Name, Namespace, RECEIVER_INDEX, SiteKind};
 use crate::lang::jvm::vocabulary::Operation;
@@ -9,45 +8,27 @@ use crate::lang::jvm::{names, reflection};
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
-/// What follows a callee.
-#[derive(Clone, Copy, Default)]
-struct Suffix<'t> {
-    types: Option<Node<'t>>,
-    /// A type argument that the grammar took for a value.
-    only_type: Option<Node<'t>>,
-    arguments: Option<Node<'t>>,
-    lambda: Option<Node<'t>>,
-}
-
 impl Extractor<'_> {
     pub(super) fn call_expression(&mut self, node: Node<'_>) -> ExprId {
-        let lambda = node.child("annotated_lambda");
-        // The grammar reads `f(x) { }` as a call of the result of `f(x)`.
-        let is_split = |inner: &Node<'_>| {
-            inner.kind() == "call_expression"
-                && !inner.has("annotated_lambda")
-                && !node.has("value_arguments")
+        let (Some(written), Some(suffix)) = (node.first(), node.child("call_suffix")) else {
+            return self.block(node);
         };
-        let head = node.first().filter(is_split).unwrap_or(node);
-        let (types, arguments) = (head.child("type_arguments"), head.child("value_arguments"));
-        let suffix = Suffix { types, arguments, lambda, only_type: None };
-        head.first().map_or(ExprId::UNKNOWN, |callee| self.call(callee, suffix))
+        let trailing = suffix.child("annotated_lambda");
+        // The grammar may read `f(x) { }` as a call of the result of `f(x)`.
+        let is_split =
+            |inner: &Node<'_>| !inner.has("annotated_lambda") && !suffix.has("value_arguments");
+        match written.first().zip(written.child("call_suffix").filter(is_split)) {
+            Some((written, suffix)) => self.call(written, suffix, trailing),
+            None => self.call(written, suffix, trailing),
+        }
     }
 
-    fn call(&mut self, mut written: Node<'_>, suffix: Suffix<'_>) -> ExprId {
-        // The grammar reads `!f(x)` as a call of `!f`.
-        while matches!(
-            written.kind(),
-            "unary_expression" | "annotated_expression" | "labeled_expression"
-        ) && let Some(inner) = written.children().last()
-        {
-            written = inner;
-        }
-        let (base, name) = match (written.kind(), written.children().nth(1)) {
-            ("navigation_expression", Some(name)) => (Some(self.optional(written.first())), name),
-            _ => (None, written),
-        };
-        let called = if name.kind() == "identifier" { name_of(name) } else { Name::EMPTY };
+    fn call(&mut self, written: Node<'_>, suffix: Node<'_>, trailing: Option<Node<'_>>) -> ExprId {
+        let member =
+            written.child("navigation_suffix").and_then(|it| it.child("simple_identifier"));
+        let (base, name) =
+            (member.map(|_| self.optional(written.first())), member.unwrap_or(written));
+        let called = if name.kind() == "simple_identifier" { name_of(name) } else { Name::EMPTY };
         let local = self.out.local(called);
         let mut callee = match (local.filter(|&it| self.is_invocable(it, base.is_some())), base) {
             _ if called.is_empty() => self.expression(written),
@@ -55,20 +36,18 @@ impl Extractor<'_> {
             (None, Some(base)) => self.out.member(base, called, Namespace::Callable),
             (None, None) => self.bare_callee(name, local),
         };
-        callee = self.with_type_arguments(callee, suffix.types);
-        if let Some(ty) = suffix.only_type.map(|ty| self.ty(ty)) {
-            callee = self.out.apply(callee, &[ty]);
-        }
+        callee = self.with_type_arguments(callee, suffix.child("type_arguments"));
 
-        let first = suffix.arguments.and_then(Node::first).and_then(Node::first);
+        let list = suffix.child("value_arguments");
+        let first = list.and_then(Node::first).and_then(Node::first);
         if let Some(literal) = first.filter(|it| it.kind() == "string_literal") {
             reflection::note(self.out, name.text(), literal.text(), false);
         }
-        let mut arguments = match (base, called.as_str(), suffix.arguments) {
+        let mut arguments = match (base, called.as_str(), list) {
             (None, "require" | "check", Some(list)) => self.assertion(list),
-            _ => self.arguments(suffix.arguments),
+            _ => self.arguments(list),
         };
-        if let Some(trailing) = suffix.lambda {
+        if let Some(trailing) = trailing {
             let own_label = trailing.child("label").map(|it| it.text().trim_end_matches('@'));
             let literal = trailing.child("lambda_literal").unwrap_or(trailing);
             let value = self.lambda(literal, own_label.map_or(called, Name::new));
@@ -122,7 +101,7 @@ impl Extractor<'_> {
         };
         let is_spread = written.kind() == "spread_expression";
         let value = self.optional(if is_spread { written.first() } else { Some(written) });
-        let label = match node.first().filter(|_| node.has("=")) {
+        let label = match node.child("simple_identifier").filter(|_| node.has("=")) {
             _ if is_spread || node.has("*") => Label::Spread,
             Some(name) => Label::Name(name_of(name)),
             None => return value,
@@ -133,7 +112,7 @@ impl Extractor<'_> {
     /// The argument of `require` or `check`, which holds from here on.
     fn assertion(&mut self, list: Node<'_>) -> Vec<ExprId> {
         let condition = list.first().and_then(Node::first).filter(|condition| {
-            let is_test = condition.kind() == "is_expression" || condition.has("&&");
+            let is_test = condition.has("is") || condition.has("&&");
             is_test && list.children().count() == 1
         });
         let Some(condition) = condition else { return self.arguments(Some(list)) };
@@ -149,42 +128,6 @@ impl Extractor<'_> {
         let (base, argument) = (self.expression(left), self.expression(right));
         let callee = self.out.member(base, name_of(name), Namespace::Callable);
         self.out.call(callee, &[argument], name.start())
-    }
-
-    /// The grammar may read `f<T>(x).g()` and `f<T> { }` as `f < T > …`.
-    pub(super) fn call_read_as_comparison(
-        &mut self,
-        left: Node<'_>,
-        operator: Node<'_>,
-        right: Node<'_>,
-    ) -> Option<ExprId> {
-        left.child("<").filter(|_| operator.kind() == ">")?;
-        let mut suffix = Suffix { only_type: left.field("right"), ..Suffix::default() };
-        let mut head = right;
-        loop {
-            let first = head.first();
-            match head.kind() {
-                "lambda_literal" => suffix.lambda = Some(head),
-                "parenthesized_expression" => suffix.arguments = Some(head),
-                "call_expression" if first?.kind() == "parenthesized_expression" => {
-                    (suffix.arguments, suffix.lambda) = (first, head.child("annotated_lambda"));
-                }
-                _ => {
-                    head = first?;
-                    continue;
-                }
-            }
-            break;
-        }
-        // Operators that bind tighter than `<` have taken the callee as their last operand.
-        let mut callee = left.first()?;
-        while callee.kind() == "binary_expression" {
-            self.optional(callee.first());
-            callee = callee.children().last()?;
-        }
-        let call = self.call(callee, suffix);
-        self.recorded = Some((head.start()..head.end(), call));
-        Some(self.expression(right))
     }
 
     /// `label` is what follows `this@` for its receiver.
@@ -212,8 +155,7 @@ impl Extractor<'_> {
             }
             self.out.bind(name!("it"), it);
         }
-        let statements = node.children().filter(|child| child.kind() != "lambda_parameters");
-        let value = self.sequence(statements);
+        let value = self.sequence(node.children().filter(|it| it.kind() != "lambda_parameters"));
         let result = self.out.type_of(value);
         self.out.close_closure(closure, &parameters, result);
         self.out.leave(outside);
@@ -224,7 +166,7 @@ impl Extractor<'_> {
         let closure = self.out.open_closure();
         let scope = self.out.declare(DeclKind::Block, Name::EMPTY, node.start()..node.end());
         let outside = self.out.enter(scope);
-        let receiver = receiver_type(node, "function_value_parameters");
+        let receiver = node.children().filter(|it| it.kind() == "type_identifier").last();
         let parameters = self.parameters(scope, receiver, node.child("function_value_parameters"));
         let written = self.annotated_type(node);
         let result = self.body(node.child("function_body"), written);

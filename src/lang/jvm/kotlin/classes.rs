@@ -1,8 +1,9 @@
 //! Kotlin's classes and objects, with their constructors.
 
-use super::types::{after, simple_name};
+use super::types::{after, is_type, simple_name};
 use super::{Class, Extractor, name_of};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, SiteKind};
+use crate::lang::jvm::initialisers::Initialisers;
 use crate::lang::jvm::names;
 use crate::lang::jvm::vocabulary::{Attribute, Operation};
 use crate::lang::shared::syntax::Node;
@@ -16,11 +17,12 @@ impl Extractor<'_> {
     pub(super) fn class(&mut self, node: Node<'_>) -> ExprId {
         let is_companion = node.kind() == "companion_object";
         let unnamed = if is_companion { name!("Companion") } else { Name::EMPTY };
-        let name = node.field("name").map_or(unnamed, name_of);
-        let start = node.field("name").unwrap_or(node).start();
+        let name = node.child("type_identifier").map_or(unnamed, name_of);
+        let start = node.child("type_identifier").unwrap_or(node).start();
         let decl =
             names::declare_without_shadowing(self.out, DeclKind::Type, name, start..node.end());
-        let mut flags = self.modifiers(node) - Flags::ENTRY;
+        self.apply_modifiers(decl, node);
+        let mut flags = self.out.decl(decl).flags - Flags::ENTRY;
         flags.set(Flags::INTERFACE, node.has("interface"));
         flags.set(Flags::EXPORTED, flags.contains(Flags::EXPORTED) && !name.is_empty());
         self.out.decl(decl).flags = flags;
@@ -37,7 +39,7 @@ impl Extractor<'_> {
         self.type_parameters(decl, node);
         let own = self.out.add(Expr::Declared(decl));
         let mut bases: Vec<ExprId> = supertypes(node).map(|(ty, _)| self.ty(ty)).collect();
-        if has_modifier(node, "enum") {
+        if node.has("enum") {
             bases.push(self.out.builtin(name!("Enum"), &[own]));
         }
         self.out.add_bases(decl, &bases);
@@ -49,10 +51,10 @@ impl Extractor<'_> {
             if !is_object {
                 this.primary_constructor(node, &bases);
             }
-            if has_modifier(node, "enum") {
+            if node.has("enum") {
                 names::synthesize_enum_methods(this.out, own);
             }
-            members(node).for_each(|member| this.member(member));
+            this.members(members(node));
         });
         self.types.leave(outside);
         self.out.instance(own)
@@ -66,7 +68,7 @@ impl Extractor<'_> {
         let this = self.out.instance(own);
         self.bind_this(class.name, this, this);
         let (is_exported, is_interface) = (class.is(Flags::EXPORTED), class.is(Flags::INTERFACE));
-        self.classes.push(Class { decl, is_exported, is_interface, constructor: None });
+        self.classes.push(Class { decl, is_exported, is_interface, ..Class::default() });
         record_members(self);
         self.classes.pop();
         self.types.leave(types);
@@ -74,35 +76,27 @@ impl Extractor<'_> {
     }
 
     fn primary_constructor(&mut self, class: Node<'_>, bases: &[ExprId]) {
-        let Some(name) = class.field("name").filter(|_| !class.has("interface")) else { return };
+        let Some(name) = class.child("type_identifier").filter(|_| !class.has("interface")) else {
+            return;
+        };
         let Some(written) = class.child("primary_constructor") else {
-            if !members(class).any(|member| member.kind() == "secondary_constructor") {
-                names::synthesize(
-                    self.out,
-                    name_of(name),
-                    Flags::CONSTRUCTOR,
-                    &[],
-                    ExprId::UNKNOWN,
-                );
-            }
-            return self.initialise_supertypes(class, bases);
+            return self.implicit_construction(class, name, bases);
         };
         let extent = name.start()..written.end();
         let constructor =
             names::declare_without_shadowing(self.out, DeclKind::Function, name_of(name), extent);
-        self.out.decl(constructor).flags = self.modifiers(written) | Flags::CONSTRUCTOR;
+        self.apply_modifiers(constructor, written);
+        self.out.flag(constructor, Flags::CONSTRUCTOR, true);
         // An annotation is written, not called.
         self.out.flag(constructor, Flags::HOOK, has_modifier(class, "annotation"));
-        let list = written.child("class_parameters");
         let outside = self.out.enter(constructor);
-        let parameters = self.parameters(constructor, None, list);
+        let parameters = self.parameters(constructor, None, Some(written));
         self.out.decl(constructor).ty = self.out.signature(&parameters, ExprId::UNKNOWN);
         self.initialise_supertypes(class, bases);
         self.out.leave(outside);
 
-        let nodes = list.into_iter().flat_map(Node::children);
-        for (node, &parameter) in nodes.filter(|it| it.kind() == "class_parameter").zip(&parameters)
-        {
+        let nodes = written.children().filter(|it| it.kind() == "class_parameter");
+        for (node, &parameter) in nodes.zip(&parameters) {
             self.constructor_property(node, parameter);
         }
         if has_modifier(class, "data") {
@@ -114,12 +108,26 @@ impl Extractor<'_> {
         }
     }
 
+    /// For a class with no primary constructor. One that runs no code adds nothing to the graph.
+    fn implicit_construction(&mut self, class: Node<'_>, name: Node<'_>, bases: &[ExprId]) {
+        let has_constructors = members(class).any(|it| it.kind() == "secondary_constructor");
+        let runs_code =
+            supertypes(class).any(|(_, it)| !is_type(it)) || members(class).any(is_initialiser);
+        if runs_code {
+            let initialisers = Initialisers::declare(self.out, name, !has_constructors);
+            self.classes.last_mut().expect("it is being read").initialisers = Some(initialisers);
+            self.initialiser(|this| this.initialise_supertypes(class, bases));
+        } else if !has_constructors {
+            names::synthesize(self.out, name_of(name), Flags::CONSTRUCTOR, &[], ExprId::UNKNOWN);
+        }
+    }
+
     fn constructor_property(&mut self, node: Node<'_>, parameter: ExprId) {
         let Expr::Parameter { name, ty, passing } = self.out.facts().expr(parameter) else {
             return;
         };
-        if node.has("val") || node.has("var") {
-            let start = node.child("identifier").unwrap_or(node).start();
+        if node.has("binding_pattern_kind") {
+            let start = node.child("simple_identifier").unwrap_or(node).start();
             let property = self.out.declare(DeclKind::Variable, name, start..node.end());
             self.out.decl(property).flags = self.modifiers(node);
             self.out.decl(property).ty =
@@ -151,11 +159,15 @@ impl Extractor<'_> {
         }
     }
 
-    /// Records code that runs as part of the primary constructor, or else of the top level.
+    /// Records code that runs as part of the class's construction, if it is in a class that has one.
     pub(super) fn initialiser<T>(&mut self, record: impl FnOnce(&mut Self) -> T) -> T {
-        let constructor = self.classes.last().and_then(|class| class.constructor.clone());
-        let Some((constructor, parameters)) = constructor else { return record(self) };
-        let outside = self.out.enter(constructor);
+        let Class { constructor, initialisers, .. } =
+            self.classes.last().cloned().unwrap_or_default();
+        let (outside, parameters) = match (constructor, initialisers) {
+            (Some((constructor, parameters)), _) => (self.out.enter(constructor), parameters),
+            (_, Some(initialisers)) => (initialisers.enter(self.out), Vec::new()),
+            _ => return record(self),
+        };
         for parameter in parameters {
             self.out.bind_as_is(self.out.facts().last_name(parameter), parameter);
         }
@@ -168,16 +180,24 @@ impl Extractor<'_> {
         let (Some(class), Some(keyword)) = (self.classes.last(), node.child("constructor")) else {
             return;
         };
-        let (class, extent) = (class.decl, keyword.start()..node.end());
+        let (class, initialisers, extent) =
+            (class.decl, class.initialisers, keyword.start()..node.end());
         let name = self.out.decl(class).name;
         let constructor =
             names::declare_without_shadowing(self.out, DeclKind::Function, name, extent);
-        self.out.decl(constructor).flags = self.modifiers(node) | Flags::CONSTRUCTOR;
+        self.apply_modifiers(constructor, node);
+        self.out.flag(constructor, Flags::CONSTRUCTOR, true);
         let outside = self.out.enter(constructor);
         let parameters =
             self.parameters(constructor, None, node.child("function_value_parameters"));
         self.out.decl(constructor).ty = self.out.signature(&parameters, ExprId::UNKNOWN);
-        if let Some(delegation) = node.child("constructor_delegation_call") {
+        let delegation = node.child("constructor_delegation_call");
+        if let Some(initialisers) =
+            initialisers.filter(|_| !delegation.is_some_and(|it| it.has("this")))
+        {
+            initialisers.run(self.out, keyword.start());
+        }
+        if let Some(delegation) = delegation {
             let own = self.out.add(Expr::Declared(class));
             let callee = match delegation.has("this") {
                 true => own,
@@ -186,12 +206,12 @@ impl Extractor<'_> {
             let arguments = self.arguments(delegation.child("value_arguments"));
             self.out.call(callee, &arguments, delegation.start());
         }
-        self.optional(node.child("block"));
+        self.optional(node.child("statements"));
         self.out.leave(outside);
     }
 
     pub(super) fn enum_entry(&mut self, node: Node<'_>) {
-        let Some(name) = node.child("identifier") else { return };
+        let Some(name) = node.child("simple_identifier") else { return };
         let own = self.out.add(Expr::Declared(self.out.scope()));
         let entry = self.out.declare(DeclKind::Variable, name_of(name), name.start()..node.end());
         (self.out.decl(entry).ty, self.out.decl(entry).flags) = (own, Flags::STATIC);
@@ -201,7 +221,7 @@ impl Extractor<'_> {
         if node.has("class_body") {
             let class = self.out.declare(DeclKind::Type, Name::EMPTY, name.start()..node.end());
             self.out.add_bases(class, &[own]);
-            self.inside(class, |this| members(node).for_each(|member| this.member(member)));
+            self.inside(class, |this| this.members(members(node)));
         }
     }
 }
@@ -211,9 +231,21 @@ fn members(class: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     body.into_iter().flat_map(Node::children)
 }
 
+/// Whether `member` may call something when its class is constructed.
+fn is_initialiser(member: Node<'_>) -> bool {
+    let value = after(member, "=").or(member.child("property_delegate"));
+    let calls = |it: Node<'_>| {
+        matches!(it.kind(), "call_expression" | "callable_reference" | "infix_expression")
+    };
+    match member.kind() {
+        "property_declaration" => value.is_some_and(|it| calls(it) || it.descendants().any(calls)),
+        kind => kind == "anonymous_initializer",
+    }
+}
+
 /// Each supertype, with the node that holds its arguments or delegate.
 fn supertypes(class: Node<'_>) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
-    let specifiers = class.child("delegation_specifiers").into_iter().flat_map(Node::children);
+    let specifiers = class.children().filter(|it| it.kind() == "delegation_specifier");
     specifiers.filter_map(|specifier| specifier.children().last()).filter_map(|specifier| {
         match specifier.kind() {
             "constructor_invocation" | "explicit_delegation" => {

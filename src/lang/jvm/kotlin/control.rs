@@ -45,7 +45,7 @@ impl Extractor<'_> {
                 let component = self.out.either(&ways);
                 self.bind(part, component);
             }
-        } else if let Some(name) = variable.child("identifier") {
+        } else if let Some(name) = variable.child("simple_identifier") {
             let written = self.annotated_type(variable);
             let value = self.out.instance(written).or(value);
             self.out.bind(name_of(name), value);
@@ -65,23 +65,21 @@ impl Extractor<'_> {
     }
 
     pub(super) fn while_loop(&mut self, node: Node<'_>) {
-        let casts = node.field("condition").map(|it| self.condition(it)).unwrap_or_default();
+        let casts = node.first().map(|it| self.condition(it)).unwrap_or_default();
         self.under(&casts.if_true, |this| this.optional(after(node, ")")));
     }
 
     pub(super) fn catch(&mut self, node: Node<'_>) -> ExprId {
         let outside = self.out.mark();
         self.bind(node, ExprId::UNKNOWN);
-        let value = self.optional(node.child("block"));
+        let value = self.optional(node.child("statements"));
         self.out.leave(outside);
         value
     }
 
     pub(super) fn branch(&mut self, node: Node<'_>) -> ExprId {
         let casts = node.field("condition").map(|it| self.condition(it)).unwrap_or_default();
-        let before_else = node.parts().take_while(|part| part.kind() != "else");
-        let then = before_else.filter(|part| part.is_named()).nth(1);
-        let otherwise = after(node, "else");
+        let (then, otherwise) = (node.field("consequence"), node.field("alternative"));
         let arms = [
             self.under(&casts.if_true, |this| this.optional(then)),
             self.under(&casts.if_false, |this| this.optional(otherwise)),
@@ -101,16 +99,24 @@ impl Extractor<'_> {
         let value = self.optional(subject);
         if let Some(variable) = header.and_then(|header| variables(header).next()) {
             self.bind(variable, value);
-            subject = variable.child("identifier");
+            subject = variable.child("simple_identifier");
         }
         let mut arms = Vec::new();
-        for entry in node.children().filter(|child| child.role().is_empty() && child.has("->")) {
-            let tests = entry.fields("condition").map(|test| match (test.kind(), subject) {
+        for entry in node.children().filter(|child| child.kind() == "when_entry") {
+            let tests = entry.children().filter(|it| it.kind() == "when_condition");
+            let tests = tests.filter_map(Node::first).map(|test| match (test.kind(), subject) {
                 ("type_test", Some(subject)) => self.type_test(subject, value, test),
                 _ => self.condition(test),
             });
             let mut tests: Vec<Casts> = tests.collect();
-            let casts = tests.pop().filter(|_| tests.is_empty()).unwrap_or_default();
+            let mut casts = tests.pop().filter(|_| tests.is_empty()).unwrap_or_default();
+            if let Some(guard) = entry.child("guard_condition").and_then(Node::first) {
+                let guarded = self.under(&casts.if_true, |this| this.condition(guard));
+                casts = Casts {
+                    if_true: [casts.if_true, guarded.if_true].concat(),
+                    if_false: Vec::new(),
+                };
+            }
             arms.push(self.under(&casts.if_true, |this| this.optional(after(entry, "->"))));
             self.apply(&casts.if_false);
         }
@@ -130,15 +136,15 @@ impl Extractor<'_> {
 
     /// Records a condition.
     pub(super) fn condition(&mut self, node: Node<'_>) -> Casts {
-        let operator = node.field("operator").map_or("", Node::kind);
-        match (node.kind(), operator, node.first(), node.field("right")) {
-            ("is_expression", _, Some(subject), _) => {
+        let operator = node.parts().find(|it| !it.is_named()).map_or("", Node::kind);
+        match (node.kind(), operator, node.first(), node.children().nth(1)) {
+            ("check_expression", _, Some(subject), _) if node.has("is") => {
                 let value = self.expression(subject);
                 self.type_test(subject, value, node)
             }
             ("parenthesized_expression", _, Some(inner), _) => self.condition(inner),
-            ("unary_expression", "!", Some(inner), _) => self.condition(inner).negated(),
-            ("binary_expression", "&&" | "||", Some(left), Some(right)) => {
+            ("prefix_expression", "!", Some(inner), _) => self.condition(inner).negated(),
+            (_, "&&" | "||", Some(left), Some(right)) => {
                 // `a || b` proves what `!(!a && !b)` does.
                 let oriented =
                     |casts: Casts| if operator == "&&" { casts } else { casts.negated() };
@@ -159,14 +165,14 @@ impl Extractor<'_> {
         let ty = test.children().last().map_or(ExprId::UNKNOWN, |ty| self.ty(ty));
         let if_true = Vec::from_iter(self.cast(subject, value, ty));
         let casts = Casts { if_true, if_false: Vec::new() };
-        if test.has("!is") { casts.negated() } else { casts }
+        if test.has("!") { casts.negated() } else { casts }
     }
 
     pub(super) fn cast(&mut self, subject: Node<'_>, value: ExprId, ty: ExprId) -> Option<Cast> {
         let key = match subject.kind() {
-            "identifier" | "this_expression" => name_of(subject),
+            "simple_identifier" | "this_expression" => name_of(subject),
             _ => {
-                let path = Name::new(&stable_path(subject)?);
+                let path = Name::new(&stable_path(subject.text())?);
                 self.narrowed_paths.push(path);
                 path
             }
@@ -176,9 +182,9 @@ impl Extractor<'_> {
     }
 
     /// The value of a path such as `a.b`, if a smart cast holds for it.
-    pub(super) fn narrowed(&self, node: Node<'_>) -> Option<ExprId> {
+    pub(super) fn narrowed(&self, written: &str) -> Option<ExprId> {
         self.narrowed_paths.first()?;
-        let path = stable_path(node)?;
+        let path = stable_path(written)?;
         let mut recent = self.narrowed_paths.iter().rev().take(MAX_CASTS);
         self.out.local(*recent.find(|known| known.as_str() == path)?)
     }
@@ -214,10 +220,10 @@ pub(super) fn variables(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 }
 
 /// `a.b` for `a?.b` or `a!!.b`, if the expression is such a path.
-fn stable_path(node: Node<'_>) -> Option<String> {
+fn stable_path(written: &str) -> Option<String> {
     /// Longer ones are not worth comparing.
     const MAX_BYTES: usize = 200;
-    let text = Some(node.text()).filter(|text| text.len() <= MAX_BYTES)?;
+    let text = Some(written).filter(|text| text.len() <= MAX_BYTES)?;
     let path = text.replace(['?', '!'], "");
     path.chars().all(|it| it.is_alphanumeric() || matches!(it, '.' | '_' | '@')).then_some(path)
 }
@@ -225,10 +231,8 @@ fn stable_path(node: Node<'_>) -> Option<String> {
 /// Whether control never gets past `node`.
 pub(super) fn jumps(node: Node<'_>) -> bool {
     match node.kind() {
-        "return_expression" | "throw_expression" => true,
-        "block" => node.children().last().is_some_and(jumps),
+        "statements" | "control_structure_body" => node.children().last().is_some_and(jumps),
         "call_expression" => node.first().is_some_and(|it| matches!(it.text(), "error" | "TODO")),
-        "labeled_expression" => node.first().is_some_and(jumps),
-        _ => matches!(node.text(), "continue" | "break" | "continue@" | "break@"),
+        kind => kind == "jump_expression",
     }
 }

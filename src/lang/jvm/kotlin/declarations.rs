@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::classes::has_modifier;
-use super::types::{after, erased, receiver_type, simple_name};
+use super::types::{after, erased, simple_name};
 use super::{Extractor, name_of};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing};
 use crate::lang::conventions::{JVM, Place, Role};
@@ -17,15 +17,15 @@ impl Extractor<'_> {
     pub(super) fn source_file(&mut self, root: Node<'_>) {
         self.out.attribute(DeclId::FILE, Attribute::Kotlin, true);
         self.out.flag(DeclId::FILE, Flags::TEST, JVM.has(Place::File, Role::Test, self.file.path));
-        root.children().for_each(|node| self.member(node));
+        self.members(root.children());
         self.facade(root);
     }
 
     /// Declares the class through which Java reaches the file's top level.
     fn facade(&mut self, root: Node<'_>) {
-        let annotations = root.children().take_while(|it| it.kind() == "file_annotation");
+        let annotations = root.children().filter(|it| it.kind() == "file_annotation");
         let renaming = annotations.filter(|it| {
-            it.descendants().any(|it| it.kind() == "identifier" && it.text() == "JvmName")
+            it.descendants().any(|it| it.kind() == "type_identifier" && it.text() == "JvmName")
         });
         let given = renaming.flat_map(Node::descendants).find(|it| it.kind() == "string_content");
         let name = given.map(Node::name).unwrap_or_else(|| {
@@ -37,22 +37,39 @@ impl Extractor<'_> {
         self.out.attribute(facade, Attribute::Facade, true);
     }
 
-    /// Anything in a file or the body of a class.
-    pub(super) fn member(&mut self, node: Node<'_>) {
+    /// All that is in a file or the body of a class.
+    pub(super) fn members<'t>(&mut self, nodes: impl Iterator<Item = Node<'t>>) {
+        let is_accessor = |it: &Node<'_>| matches!(it.kind(), "getter" | "setter");
+        let mut nodes = nodes.peekable();
+        while let Some(node) = nodes.next() {
+            if node.kind() == "property_declaration" {
+                // An accessor on a line of its own is a sibling of its property.
+                let following = std::iter::from_fn(|| nodes.next_if(is_accessor));
+                self.property(
+                    node,
+                    &Vec::from_iter(node.children().filter(is_accessor).chain(following)),
+                );
+            } else {
+                self.member(node);
+            }
+        }
+    }
+
+    fn member(&mut self, node: Node<'_>) {
         match node.kind() {
             "package_header" => {
                 let name = node.first().map(|path| Name::new(&names::dotted(path)));
                 self.out.decl(DeclId::FILE).name = name.unwrap_or_default();
             }
-            "import" => {
-                let imported = match node.child("identifier") {
-                    _ if node.has("*") => Imported::Everything,
+            "import_list" => self.members(node.children()),
+            "import_header" => {
+                let imported = match node.child("import_alias").and_then(Node::first) {
+                    _ if node.has("wildcard_import") => Imported::Everything,
                     Some(alias) => Imported::LastAs(name_of(alias)),
                     None => Imported::Last,
                 };
                 node.first().into_iter().for_each(|path| names::import(self.out, path, imported));
             }
-            "property_declaration" => self.property(node),
             "secondary_constructor" => self.secondary_constructor(node),
             "anonymous_initializer" => _ = self.initialiser(|this| this.optional(node.first())),
             "enum_entry" => self.enum_entry(node),
@@ -70,9 +87,9 @@ impl Extractor<'_> {
         while let Some(&part) = parts.get(at) {
             at += 1;
             let header = parts.get(at).filter(|next| next.kind() == "function_value_parameters");
-            let Some(&list) = header.filter(|_| part.kind() == "identifier") else {
+            let Some(&list) = header.filter(|_| part.kind() == "simple_identifier") else {
                 if part.is_named() {
-                    self.member(part);
+                    self.members(std::iter::once(part));
                 }
                 continue;
             };
@@ -96,7 +113,7 @@ impl Extractor<'_> {
     /// The flags that the modifiers and annotations of `node` give it.
     pub(super) fn modifiers(&self, node: Node<'_>) -> Flags {
         let scope = self.out.facts().decl(self.out.scope()).kind;
-        let mut flags = self.annotations.flags_at(node.start());
+        let mut flags = Flags::empty();
         let mut is_exported = match scope {
             DeclKind::Type => self.classes.last().is_some_and(|class| class.is_exported),
             _ => scope == DeclKind::File,
@@ -110,7 +127,7 @@ impl Extractor<'_> {
                 "override" => flags |= Flags::OVERRIDE,
                 // Not every convention that runs an operator gives an edge.
                 "operator" => flags |= Flags::HOOK,
-                "actual" => flags |= Flags::HOOK,
+                _ if modifier.kind() != "annotation" => {}
                 _ => {
                     let ty = modifier.descendants().find(|it| it.kind() == "user_type");
                     let name = ty.map(|ty| simple_name(ty).text());
@@ -122,8 +139,19 @@ impl Extractor<'_> {
         flags
     }
 
+    /// Gives `id` what the modifiers and annotations of `node` say of it.
+    pub(super) fn apply_modifiers(&mut self, id: DeclId, node: Node<'_>) {
+        let is_in_expected = self.out.decl(self.out.scope()).has(Attribute::Expect);
+        let is_expected = is_in_expected || has_modifier(node, "expect");
+        let is_function = self.out.decl(id).kind == DeclKind::Function;
+        self.out.decl(id).flags = self.modifiers(node);
+        self.out.flag(id, Flags::ABSTRACT, is_expected && is_function);
+        self.out.attribute(id, Attribute::Expect, is_expected);
+        self.out.attribute(id, Attribute::Actual, has_modifier(node, "actual"));
+    }
+
     pub(super) fn type_alias(&mut self, node: Node<'_>) {
-        let Some(name) = node.field("type") else { return };
+        let Some(name) = node.child("type_identifier") else { return };
         let alias = self.out.declare(DeclKind::Alias, name_of(name), name.start()..node.end());
         self.out.decl(alias).flags = self.modifiers(node);
         let outside = self.types.mark();
@@ -133,8 +161,8 @@ impl Extractor<'_> {
     }
 
     pub(super) fn function(&mut self, node: Node<'_>) {
-        let Some(name) = node.field("name") else { return };
-        let (body, mut flags) = (node.child("function_body"), self.modifiers(node));
+        let Some(name) = node.child("simple_identifier") else { return };
+        let (body, mut flags) = (node.child("function_body"), Flags::empty());
         let is_in_interface = self.classes.last().is_some_and(|class| class.is_interface);
         if body.is_none() && is_in_interface {
             flags |= Flags::ABSTRACT;
@@ -152,13 +180,15 @@ impl Extractor<'_> {
         let extent = name.start()..node.end();
         let function =
             names::declare_without_shadowing(self.out, DeclKind::Function, name_of(name), extent);
-        self.out.decl(function).flags = flags;
+        self.apply_modifiers(function, node);
+        self.out.decl(function).flags |= flags;
         self.out.attribute(function, Attribute::Operator, has_modifier(node, "operator"));
 
         let (types, narrowed) = (self.types.mark(), self.narrowed_paths.len());
         self.type_parameters(function, node);
         let outside = self.out.enter(function);
-        let receiver = receiver_type(node, "identifier");
+        self.context_parameters(node);
+        let receiver = node.field("receiver");
         let parameters =
             self.parameters(function, receiver, node.child("function_value_parameters"));
         let written = self.annotated_type(node);
@@ -214,13 +244,27 @@ impl Extractor<'_> {
             };
             let (ty, value) = (self.annotated_type(node), self.optional(default));
             self.out.expect(value, ty);
-            let name = node.child("identifier").map(name_of).unwrap_or_default();
+            let name = node.child("simple_identifier").map(name_of).unwrap_or_default();
             parameters.push(self.out.parameter(name, ty, passing));
             let dots = if is_variadic { "..." } else { "" };
             labels.extend(after(node, ":").map(|ty| format!("{}{dots}", erased(ty))));
         }
         self.out.decl(function).label = Name::new(&labels.join(", "));
         parameters
+    }
+
+    /// Binds `log` in `context(log: Log)`. In the older form, `context(Log)`, it is a receiver.
+    fn context_parameters(&mut self, declaration: Node<'_>) {
+        let list = declaration.child("modifiers").and_then(|it| it.child("context_parameters"));
+        for written in
+            list.into_iter().flat_map(Node::children).filter_map(|it| it.children().last())
+        {
+            let ty = self.ty(written);
+            match written.child("simple_identifier") {
+                Some(name) => _ = self.out.parameter(name_of(name), ty, Passing::Required),
+                None => self.open_receiver(ty, written.start()),
+            }
+        }
     }
 
     /// Puts the members of `ty` in scope until the current block of locals ends.
@@ -237,20 +281,18 @@ impl Extractor<'_> {
     }
 
     /// A property of a file or class. One with a receiver or written accessors is a function.
-    fn property(&mut self, node: Node<'_>) {
+    fn property(&mut self, node: Node<'_>, accessors: &[Node<'_>]) {
         let Some(variable) = node.child("variable_declaration") else {
             return self.local(node);
         };
-        let Some(name) = variable.child("identifier") else { return };
-        let receiver = receiver_type(node, "variable_declaration");
-        let accessors = node.children().filter(|it| it.has("function_body"));
-        let accessors = accessors.filter(|it| matches!(it.kind(), "getter" | "setter"));
+        let Some(name) = variable.child("simple_identifier") else { return };
+        let (receiver, end) = (node.field("receiver"), accessors.last().unwrap_or(&node).end());
+        let accessors = accessors.iter().filter(|it| it.has("function_body"));
         let has_accessors = accessors.clone().next().is_some();
         let is_function = has_accessors || receiver.is_some();
         let kind = if is_function { DeclKind::Function } else { DeclKind::Variable };
-        let flags = self.modifiers(node);
-        let property = self.out.declare(kind, name_of(name), name.start()..node.end());
-        self.out.decl(property).flags = flags;
+        let property = self.out.declare(kind, name_of(name), name.start()..end);
+        self.apply_modifiers(property, node);
 
         let types = self.types.mark();
         self.type_parameters(property, node);
@@ -261,10 +303,15 @@ impl Extractor<'_> {
             self.out.flag(property, Flags::GETTER, true);
             self.out.flag(property, Flags::UNWRITTEN, !has_accessors);
             let outside = self.out.enter(property);
+            self.context_parameters(node);
             let parameters = self.parameters(property, receiver, None);
             for accessor in accessors {
                 self.out.parameter(name!("field"), ty, Passing::Required);
-                let new_value = accessor.child("identifier").map(name_of).unwrap_or_default();
+                let written = accessor.child("parameter_with_optional_type");
+                let new_value = written
+                    .and_then(|it| it.child("simple_identifier"))
+                    .map(name_of)
+                    .unwrap_or_default();
                 self.out.parameter(new_value, ty, Passing::Required);
                 ty = self.body(accessor.child("function_body"), ty);
             }
@@ -284,7 +331,7 @@ impl Extractor<'_> {
             let holder = self.optional(delegate.first());
             return self.convention(holder, name!("getValue"), &[ExprId::UNKNOWN; 2], delegate);
         }
-        let value = self.optional(after(node, "="));
+        let value = self.optional(after(node.child("backing_field").unwrap_or(node), "="));
         self.out.expect(value, written);
         value
     }

@@ -19,37 +19,41 @@ impl Extractor<'_> {
 
     /// An expression or statement.
     pub(super) fn expression(&mut self, node: Node<'_>) -> ExprId {
-        if let Some((_, value)) = self.recorded.take_if(|it| it.0 == (node.start()..node.end())) {
-            return value;
-        }
         match node.kind() {
-            "identifier" => self.identifier(node),
-            "navigation_expression" if !node.has("::") => self.navigation(node),
-            "navigation_expression" | "callable_reference" => self.reference(node),
+            "simple_identifier" | "interpolated_identifier" => self.identifier(node),
+            "navigation_expression" | "indexing_expression" | "directly_assignable_expression" => {
+                self.postfix(node, node.children().count())
+            }
+            "callable_reference" => {
+                let owner = node.child("type_identifier").map(|it| self.identifier(it));
+                self.reference(owner, node, node.start())
+            }
             "call_expression" => self.call_expression(node),
             "infix_expression" => self.infix(node),
-            "binary_expression" => self.binary(node),
+            "additive_expression"
+            | "multiplicative_expression"
+            | "comparison_expression"
+            | "equality_expression"
+            | "conjunction_expression"
+            | "disjunction_expression"
+            | "elvis_expression" => self.binary(node),
             "lambda_literal" => self.lambda(node, Name::EMPTY),
             "anonymous_function" => self.anonymous_function(node),
             "this_expression" => self.out.local(node.name()).unwrap_or_default(),
             "super_expression" => self.supertypes(node),
             "as_expression" => self.conversion(node, node.has("as")),
-            "index_expression" => self.index(node, None),
-            "in_expression" => {
-                let (element, all) =
-                    (self.optional(node.first()), self.optional(node.field("right")));
-                self.convention(all, name!("contains"), &[element], node);
+            "check_expression" => {
+                let element = self.optional(node.first());
+                if let Some(keyword) = node.child("in") {
+                    let all = self.optional(node.children().last());
+                    self.convention(all, name!("contains"), &[element], keyword);
+                }
                 self.out.literal(name!("Boolean"))
             }
-            "is_expression" => {
-                self.optional(node.first());
-                self.out.literal(name!("Boolean"))
+            "statements" | "control_structure_body" => self.block(node),
+            "parenthesized_expression" | "prefix_expression" | "postfix_expression" => {
+                self.optional(node.children().last())
             }
-            "block" => self.block(node),
-            "parenthesized_expression"
-            | "unary_expression"
-            | "annotated_expression"
-            | "labeled_expression" => self.optional(node.children().last()),
             "if_expression" => self.branch(node),
             "when_expression" => self.when(node),
             "try_expression" => {
@@ -72,20 +76,20 @@ impl Extractor<'_> {
 
     fn statement(&mut self, node: Node<'_>) {
         match node.kind() {
-            "property_declaration" => self.local(node),
+            "property_declaration" | "destructuring_declaration" => self.local(node),
             "function_declaration" => self.function(node),
             "class_declaration" | "object_declaration" | "companion_object" => _ = self.class(node),
             "type_alias" => self.type_alias(node),
             "assignment" => self.assignment(node),
             "for_statement" => self.for_loop(node),
             "while_statement" => self.while_loop(node),
-            "return_expression" => {
-                let value = self.optional(node.children().find(|it| it.role() != "label"));
+            "jump_expression" => {
+                let value = self.optional(node.children().find(|it| it.kind() != "label"));
                 if node.has("return") {
                     self.out.expect(value, self.expected);
                 }
             }
-            "modifiers" | "user_type" => {}
+            "modifiers" | "annotation" | "user_type" => {}
             _ => {
                 self.sequence(node.children());
             }
@@ -93,23 +97,28 @@ impl Extractor<'_> {
     }
 
     fn identifier(&mut self, node: Node<'_>) -> ExprId {
-        match node.text() {
-            "null" => self.out.literal(name!("null")),
-            "true" | "false" => self.out.literal(name!("Boolean")),
-            "break" | "continue" => ExprId::UNKNOWN,
-            _ => self.out.local(name_of(node)).unwrap_or_else(|| {
-                let property = self.out.name(name_of(node), Namespace::Value);
-                self.access(property, node)
-            }),
-        }
+        self.out.local(name_of(node)).unwrap_or_else(|| {
+            let property = self.out.name(name_of(node), Namespace::Value);
+            self.access(property, node)
+        })
     }
 
-    fn navigation(&mut self, node: Node<'_>) -> ExprId {
-        let Some(name) = node.children().nth(1) else { return self.optional(node.first()) };
-        let base = self.optional(node.first());
-        let property = self.out.member(base, name_of(name), Namespace::Value);
-        self.access(property, name);
-        self.narrowed(node).unwrap_or(property)
+    /// The first `length` children of `node`: a value, then any of `.name`, `::name` and `[index]`.
+    fn postfix(&mut self, node: Node<'_>, length: usize) -> ExprId {
+        let first = self.optional(node.first());
+        node.children().take(length).skip(1).fold(first, |base, suffix| {
+            match suffix.child("simple_identifier") {
+                _ if suffix.kind() == "indexing_suffix" => self.index(base, suffix, None),
+                _ if suffix.has("::") => self.reference(Some(base), suffix, node.start()),
+                Some(name) => {
+                    let property = self.out.member(base, name_of(name), Namespace::Value);
+                    self.access(property, name);
+                    let written = node.file_text().get(node.start()..suffix.end());
+                    written.and_then(|it| self.narrowed(it)).unwrap_or(property)
+                }
+                None => self.sequence(suffix.children()),
+            }
+        })
     }
 
     /// Notes that `property` is used, in case it has accessors.
@@ -119,19 +128,14 @@ impl Extractor<'_> {
         property
     }
 
-    /// `::name`, `value::name` or `Type::class`.
-    fn reference(&mut self, node: Node<'_>) -> ExprId {
-        let Some(name) = node.parts().last() else { return ExprId::UNKNOWN };
-        let owner = node.first().filter(|owner| owner.end() < name.start());
-        let base = owner.map(|owner| match super::types::is_type(owner) {
-            true => self.ty(owner),
-            false => self.expression(owner),
-        });
+    /// `::name`, `value::name` or `Type::class`, which starts at `start` and ends with `end`.
+    fn reference(&mut self, base: Option<ExprId>, end: Node<'_>, start: usize) -> ExprId {
+        let Some(name) = end.parts().last() else { return ExprId::UNKNOWN };
         if name.text() == "class" {
             // Whatever is handed a class may instantiate it.
             let class = base.unwrap_or_default();
             let constructors = self.out.operation(Operation::Constructors, &[class]);
-            self.out.site(SiteKind::Reference, constructors, node.start());
+            self.out.site(SiteKind::Reference, constructors, start);
             let ty = self.out.builtin(name!("KClass"), &[class]);
             return self.out.instance(ty);
         }
@@ -150,7 +154,7 @@ impl Extractor<'_> {
         let ty = match node.child("user_type") {
             Some(written) => self.ty(written),
             None => {
-                let label = node.child("identifier").map(name_of);
+                let label = node.child("type_identifier").map(name_of);
                 let mut classes = self.classes.iter().map(|it| self.out.facts().decl(it.decl));
                 let class = classes.rfind(|class| label.is_none_or(|label| label == class.name));
                 let bases = class.map(|class| class.bases).unwrap_or_default();
@@ -166,7 +170,7 @@ impl Extractor<'_> {
 
     /// `value as Type`. If failure leaves the block, the value has that type from here on.
     fn conversion(&mut self, node: Node<'_>, is_proof: bool) -> ExprId {
-        let (Some(subject), Some(ty)) = (node.first(), node.field("right")) else {
+        let (Some(subject), Some(ty)) = (node.first(), node.children().last()) else {
             return ExprId::UNKNOWN;
         };
         let (value, ty) = (self.expression(subject), self.ty(ty));
@@ -178,9 +182,7 @@ impl Extractor<'_> {
     }
 
     fn binary(&mut self, node: Node<'_>) -> ExprId {
-        let (Some(left), Some(operator), Some(right)) =
-            (node.field("left"), node.field("operator"), node.field("right"))
-        else {
+        let [left, operator, right] = node.parts().collect::<Vec<_>>()[..] else {
             return self.block(node);
         };
         match operator.kind() {
@@ -196,9 +198,6 @@ impl Extractor<'_> {
                 return self.choice(&[value, otherwise]);
             }
             symbol => {
-                if let Some(call) = self.call_read_as_comparison(left, operator, right) {
-                    return call;
-                }
                 let (left, right) = (self.expression(left), self.expression(right));
                 if let Some(method) = arithmetic_method(symbol) {
                     return self.convention(left, method, &[right], operator);
@@ -210,26 +209,28 @@ impl Extractor<'_> {
         self.out.literal(name!("Boolean"))
     }
 
-    /// `a[i]`, or with `stored`, `a[i] = stored`.
-    fn index(&mut self, node: Node<'_>, stored: Option<ExprId>) -> ExprId {
-        let base = self.optional(node.first());
-        let indices = node.children().skip(1).map(|index| self.expression(index));
+    /// `base[i]`, or with `stored`, `base[i] = stored`.
+    fn index(&mut self, base: ExprId, suffix: Node<'_>, stored: Option<ExprId>) -> ExprId {
+        let indices = suffix.children().map(|index| self.expression(index));
         let arguments: Vec<ExprId> = indices.chain(stored).collect();
         let method = if stored.is_some() { name!("set") } else { name!("get") };
-        self.convention(base, method, &arguments, node.child("[").unwrap_or(node))
+        self.convention(base, method, &arguments, suffix)
     }
 
     fn assignment(&mut self, node: Node<'_>) {
-        let (Some(left), Some(operator)) = (node.field("left"), node.field("operator")) else {
+        let [left, operator, right] = node.parts().collect::<Vec<_>>()[..] else {
+            self.block(node);
             return;
         };
-        let value = self.optional(node.field("right"));
-        if let Some(method) = arithmetic_method(&operator.kind()[..1]) {
+        let value = self.expression(right);
+        let subscript = left.children().last().filter(|it| it.kind() == "indexing_suffix");
+        if let Some(method) = operator.kind().strip_suffix('=').and_then(arithmetic_method) {
             let target = self.expression(left);
             self.convention(target, method, &[value], operator);
             self.convention(target, Name::new(&format!("{method}Assign")), &[value], operator);
-        } else if left.kind() == "index_expression" {
-            self.index(left, Some(value));
+        } else if let Some(subscript) = subscript {
+            let base = self.postfix(left, left.children().count() - 1);
+            self.index(base, subscript, Some(value));
         } else {
             let target = self.expression(left);
             let setter = self.out.operation(Operation::Setter, &[target]);
@@ -282,12 +283,14 @@ fn arithmetic_method(operator: &str) -> Option<Name> {
 
 fn literal_type(node: Node<'_>) -> Option<Name> {
     Some(match node.kind() {
-        "string_literal" | "multiline_string_literal" => name!("String"),
+        "null_literal" => name!("null"),
+        "boolean_literal" => name!("Boolean"),
+        "string_literal" => name!("String"),
         "character_literal" => name!("Character"),
-        "number_literal" if node.text().ends_with('L') => name!("Long"),
-        "number_literal" => name!("Integer"),
-        "float_literal" if node.text().ends_with(['f', 'F']) => name!("Float"),
-        "float_literal" => name!("Double"),
+        "long_literal" => name!("Long"),
+        "integer_literal" | "hex_literal" | "bin_literal" => name!("Integer"),
+        "real_literal" if node.text().ends_with(['f', 'F']) => name!("Float"),
+        "real_literal" => name!("Double"),
         _ => return None,
     })
 }

@@ -4,7 +4,7 @@
 //! that suits the receiver and the arguments does.
 
 use super::properties;
-use crate::facts::{DeclId, DeclKind, ExprId, Flags, Namespace, Passing};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Namespace, Passing};
 use crate::lang::jvm::members;
 use crate::lang::jvm::vocabulary::Attribute;
 use crate::semantics::{
@@ -88,7 +88,29 @@ impl Search {
             offer(evaluator, level)
                 || group.receiver.is_known()
                     && self.extensions(evaluator, &groups, &group.receiver, offer)
-        })
+        }) || self.may_have_unknown_receiver(evaluator)
+            && self.extensions(evaluator, &groups, &Type::Unknown, offer)
+    }
+
+    /// Whether it is inside a lambda of an unknown type, such as one that an outside builder takes,
+    /// and no import says that the name is from outside.
+    fn may_have_unknown_receiver(&self, evaluator: &mut Evaluator<'_>) -> bool {
+        let (program, source) = (evaluator.program, self.name_ref.source);
+        let facts = program.facts(source);
+        let mut scopes = program.outwards(self.name_ref.place());
+        let is_in_unknown_lambda = scopes.any(|scope| {
+            let Expr::ClosureParameter { closure, .. } = facts.expr(program.decl(scope).ty) else {
+                return false;
+            };
+            let Expr::Closure { expected, .. } = facts.expr(closure) else { return false };
+            let is_argument = matches!(facts.expr(expected), Expr::Argument { .. });
+            is_argument
+                && matches!(
+                    evaluator.written_type(source, expected),
+                    Type::Unknown | Type::External(..)
+                )
+        });
+        is_in_unknown_lambda && super::rules::outside_import(evaluator, self.name_ref).is_none()
     }
 
     fn extensions(

@@ -157,7 +157,7 @@ fn instead_of_function(
     })
 }
 
-fn outside_import(evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+pub(super) fn outside_import(evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
     let program = evaluator.program;
     let imports = program.children_named(name_ref.source.symbol(DeclId::FILE), name_ref.name);
     let mut imports = imports.filter(|&it| program.decl(it).kind == DeclKind::Import);

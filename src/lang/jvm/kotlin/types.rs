@@ -15,11 +15,12 @@ impl Extractor<'_> {
         match node.kind() {
             // A function that never returns must not give its type to the `if` around it.
             "user_type" if node.text() == "Nothing" => ExprId::UNKNOWN,
-            "user_type" | "navigation_expression" => self.path(node),
-            "identifier" => self.types.name(self.out, name_of(node)),
+            "user_type" => self.path(node),
+            "type_identifier" => self.types.name(self.out, name_of(node)),
             "function_type" => self.function_type(node),
             "type_projection" if node.has("*") => self.out.builtin(name!("Object"), &[]),
-            "nullable_type" | "non_nullable_type" | "parenthesized_type" | "type_projection" => {
+            "nullable_type" | "not_nullable_type" | "parenthesized_type" | "receiver_type"
+            | "type_projection" => {
                 node.children().find(|it| is_type(*it)).map_or(ExprId::UNKNOWN, |it| self.ty(it))
             }
             "parameter" => self.annotated_type(node),
@@ -32,7 +33,7 @@ impl Extractor<'_> {
         for part in node.children() {
             ty = match part.kind() {
                 "type_arguments" => self.with_type_arguments(ty, Some(part)),
-                "identifier" if ty.is_known() => {
+                "type_identifier" if ty.is_known() => {
                     self.types.member(self.out, ty, name_of(part), Namespace::Type)
                 }
                 _ => self.ty(part),
@@ -56,7 +57,7 @@ impl Extractor<'_> {
     }
 
     fn function_type(&mut self, node: Node<'_>) -> ExprId {
-        let receiver = receiver_type(node, "function_type_parameters").map(|receiver| {
+        let receiver = node.field("receiver").map(|receiver| {
             let value = self.ty(receiver);
             self.out.labelled(Label::Receiver, value)
         });
@@ -71,12 +72,15 @@ impl Extractor<'_> {
         let inside = |kind| node.child(kind).into_iter().flat_map(Node::children);
         // A bound may name a later parameter.
         let declared = inside("type_parameters").filter_map(|parameter| {
-            let name = parameter.child("identifier")?;
+            let name = parameter.child("type_identifier")?;
             Some((self.types.declare(self.out, owner, name), parameter))
         });
         let inline: Vec<(DeclId, Node<'_>)> = declared.collect();
         let in_where_clause = inside("type_constraints").filter_map(|constraint| {
-            Some((self.out.generic(owner, constraint.first()?.name())?, constraint))
+            Some((
+                self.out.generic(owner, constraint.child("type_identifier")?.name())?,
+                constraint,
+            ))
         });
         for (generic, node) in inline.into_iter().chain(in_where_clause).collect::<Vec<_>>() {
             if let Some(bound) = after(node, ":").filter(|it| erased(*it) != "Any") {
@@ -93,19 +97,17 @@ pub(super) fn is_type(node: Node<'_>) -> bool {
 
 /// The named child that follows the token `token`.
 pub(super) fn after<'t>(node: Node<'t>, token: &str) -> Option<Node<'t>> {
-    node.parts().skip_while(|part| part.kind() != token).skip(1).find(|part| part.is_named())
-}
-
-/// The type that is written before the child of the kind `subject`.
-pub(super) fn receiver_type<'t>(node: Node<'t>, subject: &str) -> Option<Node<'t>> {
-    node.children().take_while(|child| child.kind() != subject).find(|child| is_type(*child))
+    let mut rest = node.parts().skip_while(|part| part.kind() != token).skip(1);
+    rest.find(|part| part.is_named() && part.kind() != "type_modifiers")
 }
 
 /// `Entry` in `Map.Entry<K, V>?`.
 pub(super) fn simple_name(ty: Node<'_>) -> Node<'_> {
     let inner = match ty.kind() {
-        "user_type" => ty.children().filter(|part| part.kind() == "identifier").last(),
-        "nullable_type" | "parenthesized_type" => ty.children().find(|it| is_type(*it)),
+        "user_type" => ty.children().filter(|part| part.kind() == "type_identifier").last(),
+        "nullable_type" | "parenthesized_type" | "receiver_type" => {
+            ty.children().find(|it| is_type(*it))
+        }
         _ => None,
     };
     inner.map_or(ty, simple_name)
@@ -113,5 +115,5 @@ pub(super) fn simple_name(ty: Node<'_>) -> Node<'_> {
 
 /// A type as it tells overloads apart.
 pub(super) fn erased(ty: Node<'_>) -> &str {
-    Some(simple_name(ty)).filter(|it| it.kind() == "identifier").map_or("Function", Node::text)
+    Some(simple_name(ty)).filter(|it| it.kind() == "type_identifier").map_or("Function", Node::text)
 }
