@@ -1,5 +1,7 @@
 //! Functions, closures and their parameters, and the variables and fields that hold them.
 
+use std::ops::Range;
+
 use super::expressions::{last_name, unwrapped};
 use super::vocabulary::Operation;
 use super::{Body, Extractor};
@@ -22,7 +24,7 @@ impl Extractor<'_> {
         flags: Flags,
         expected: ExprId,
     ) -> DeclId {
-        let id = self.out.declare(DeclKind::Function, name, at.start()..node.end());
+        let id = self.declare(DeclKind::Function, name, at.start()..node.end());
         self.out.decl(id).flags = flags;
         if node.field("body").is_none() {
             self.out.decl(id).flags |= Flags::FORWARD;
@@ -37,6 +39,15 @@ impl Extractor<'_> {
         let (parameters, result) = self.signature_and_body(node, context);
         self.out.decl(id).ty = self.out.signature(&parameters, result);
         self.out.leave(outside);
+        id
+    }
+
+    /// No bare name means a member, so unlike other declarations, one hides no local:
+    /// `{ user: user, id: user.id() }`.
+    fn declare(&mut self, kind: DeclKind, name: Name, extent: Range<usize>) -> DeclId {
+        let is_member = self.out.facts().decl(self.out.scope()).kind == DeclKind::Type;
+        let id = self.out.declare(kind, if is_member { Name::EMPTY } else { name }, extent);
+        self.out.decl(id).name = name;
         id
     }
 
@@ -172,7 +183,7 @@ impl Extractor<'_> {
             return self.class(name, at, class, flags);
         }
         let held = value.map_or(ExprId::UNKNOWN, |value| self.held(name, value, flags));
-        let id = self.out.declare(DeclKind::Variable, name, at.start()..at.end());
+        let id = self.declare(DeclKind::Variable, name, at.start()..at.end());
         self.out.decl(id).flags = flags;
         self.out.decl(id).ty = written.unwrap_or(self.out.type_of(held));
         if let Some(written) = written {

@@ -73,6 +73,10 @@ impl Rules for ScriptRules {
             {
                 return Some(found);
             }
+            // In `Extra & typeof Base`, only some parts offer static members.
+            Type::Intersection(parts) if parts.iter().any(|it| matches!(it, Type::Meta(_))) => {
+                return parts.iter().find_map(|part| evaluator.member(part, name_ref));
+            }
             // `super()` constructs the base, which need not declare a constructor.
             Type::Labelled(Label::Super, own) if name_ref.name == name!("constructor") => {
                 let program = evaluator.program;

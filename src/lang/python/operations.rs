@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::vocabulary::Operation;
+use super::vocabulary::{Attribute, Operation};
 use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace};
 use crate::lang::shared::dynamic;
 use crate::lang::shared::dynamic::SharedLabel;
@@ -139,6 +139,31 @@ pub fn subscript(
         _ if matches!(&**generic, Type::Named(_, given) if !given.is_empty()) => base,
         _ => evaluator.with_type_arguments(base, types),
     }
+}
+
+/// What an instance's attribute gives. If the class holds a descriptor there, that is what its
+/// `__get__` returns for an instance.
+pub fn through_descriptor(evaluator: &mut Evaluator<'_>, source: SourceId, found: Type) -> Type {
+    let program = evaluator.program;
+    let Type::Variable(variable, held) = &found else { return found };
+    let class = held.symbol().filter(|&it| !program.is_library(it));
+    if class.is_none() || !program.decl(*variable).has(Attribute::InClassBody) {
+        return found;
+    }
+    let Some(Type::Functions(getters)) = dynamic::method(evaluator, source, held, name!("__get__"))
+    else {
+        return found;
+    };
+    let results = Type::union(getters.iter().map(|getter| {
+        let result = evaluator.declared_result(getter.symbol);
+        evaluator.substitute(&result, &getter.bindings)
+    }));
+    // It returns itself only when it is read from the class.
+    let lineage = evaluator.ancestors(held);
+    let is_itself =
+        |ty: &Type| ty.symbol().is_some() && lineage.iter().any(|it| it.symbol() == ty.symbol());
+    let values = results.alternatives().iter().filter(|it| !is_itself(it));
+    Type::union(values.cloned()).found_in(Some(*variable))
 }
 
 /// A tuple as the built-in class that has its methods. Any other type as it is.

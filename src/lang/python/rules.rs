@@ -96,7 +96,9 @@ impl Rules for PythonRules {
         let receiver = &operations::as_instance(evaluator, name_ref.source, receiver);
         let declared = match receiver {
             Type::Module(module) => self.module_member(evaluator, *module, name_ref),
-            _ => attribute(evaluator, receiver, name_ref),
+            Type::Meta(_) => attribute(evaluator, receiver, name_ref),
+            _ => attribute(evaluator, receiver, name_ref)
+                .map(|found| operations::through_descriptor(evaluator, name_ref.source, found)),
         };
         declared.or_else(|| dynamic::undeclared_member(evaluator, receiver, name_ref)).or_else(
             || {

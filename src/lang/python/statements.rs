@@ -3,7 +3,7 @@
 use super::Extractor;
 use super::conventions::spelling;
 use super::expressions::{keyword, last_name};
-use super::vocabulary::Operation;
+use super::vocabulary::{Attribute, Operation};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, SiteKind};
 use crate::lang::shared::dynamic::SharedOperation;
 use crate::lang::shared::syntax::Node;
@@ -169,10 +169,13 @@ impl Extractor<'_> {
     }
 
     fn variable(&mut self, scope: DeclId, name: Node<'_>, value: ExprId, written: Option<ExprId>) {
+        let is_in_class_body =
+            self.out.scope() == scope && self.out.decl(scope).kind == DeclKind::Type;
         let outside = self.out.enter(scope);
         let variable = self.out.declare(DeclKind::Variable, name.name(), name.start()..name.end());
         self.out.decl(variable).ty = written.unwrap_or(self.out.type_of(value));
         self.out.flag(variable, Flags::ASSIGNED, written.is_none());
+        self.out.attribute(variable, Attribute::InClassBody, is_in_class_body);
         self.out.leave(outside);
     }
 

@@ -6,6 +6,8 @@ vocabulary! {
     pub enum Attribute {
         /// A pytest fixture.
         Fixture,
+        /// A variable of a class itself, rather than one that a method gives to `self`.
+        InClassBody,
     }
 }
 
