@@ -90,6 +90,8 @@ pub enum Role {
     ContextManager,
     /// It gives a class a constructor.
     DataClass,
+    /// The argument makes the value of a field, once for each object.
+    Factory,
     /// It gives a struct a `project` method, whose result has the same fields.
     Projection,
     /// The macro wraps each static inside it in a `LocalKey`.
@@ -130,7 +132,7 @@ impl Role {
             Inert | Exported | Override | Getter | RouteWithMethods | ContextManager
             | DataClass => &[Annotation],
             WithoutFixture | SystemCall | Assigns | Condition | Presumed | ThreadLocal => &[Macro],
-            RoutePath | RouteMethods | RoutePrefix => &[Argument],
+            RoutePath | RouteMethods | RoutePrefix | Factory => &[Argument],
             Wrapper | Dependency => &[Call],
             Constructs => &[Call, Method],
             Reflective => &[Import, Method],

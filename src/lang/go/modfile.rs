@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Default)]
 pub struct ModFile<'t> {
     pub module: Option<&'t str>,
     /// The version of each module that is required.

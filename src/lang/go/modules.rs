@@ -165,10 +165,12 @@ impl Build {
 fn read<'p>(layout: &mut Layout<'_, 'p>, name: &'p str) -> Vec<(&'p str, ModFile<'p>)> {
     let files = layout.manifests(name).map(|manifest| {
         let (file, fault) = ModFile::parse(&manifest.text);
+        let mut lines = manifest.text.lines().map(str::trim);
+        let has_directives = lines.any(|line| !line.is_empty() && !line.starts_with("//"));
         // An empty `go.mod` is the usual way to leave a folder out of a module.
         if let Some(cause) = fault {
             layout.reject(manifest, cause);
-        } else if name == "go.mod" && file.module.is_none() && file != ModFile::default() {
+        } else if name == "go.mod" && file.module.is_none() && has_directives {
             layout.reject(manifest, "no `module` directive");
         }
         (folder_of(&manifest.path), file)

@@ -5,15 +5,9 @@
 
 use super::Extractor;
 use super::functions::held_function;
-use crate::facts::{DeclId, DeclKind, Expr, Flags, Name, SiteKind};
-use crate::graph::{EdgeKind, Reason};
+use crate::facts::DeclId;
+use crate::lang::shared::construction;
 use crate::lang::shared::syntax::Node;
-use crate::name;
-use crate::semantics::{Call, Evaluator, Link, SourceId, Target, Type};
-
-fn initialiser_name() -> Name {
-    name!("<fields>")
-}
 
 impl Extractor<'_> {
     /// The members of `class`, which is the current scope.
@@ -48,10 +42,7 @@ impl Extractor<'_> {
         let mut with_calls = values.filter(|&it| is_call(it) || it.descendants().any(is_call));
         let first = with_calls.next()?;
         let extent = first.start()..with_calls.last().unwrap_or(first).end();
-        let function = self.out.declare(DeclKind::Function, initialiser_name(), extent);
-        // It cannot be removed by itself, so it is never reported as unused.
-        self.out.decl(function).flags = Flags::HOOK | Flags::PRIVATE | Flags::CONSTRUCTOR;
-        Some(function)
+        Some(construction::declare_initialiser(self.out, extent))
     }
 }
 
@@ -64,31 +55,4 @@ fn is_constructor(member: Node<'_>) -> bool {
 fn initial_value(member: Node<'_>) -> Option<Node<'_>> {
     let is_field = member.kind().ends_with("field_definition") && !member.has("static");
     member.field("value").filter(|&value| is_field && held_function(value).is_none())
-}
-
-/// Links each `new` and `super()` to the initialisers of the classes that have no constructor.
-pub fn link(evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
-    let (program, facts) = (evaluator.program, evaluator.program.facts(source));
-    for site in facts.sites().iter().filter(|site| site.kind == SiteKind::Call) {
-        let call = Call { source, expr: site.expr };
-        let (class, skipped) = match facts.expr(evaluator.call_parts(call).0) {
-            Expr::Member { base, name, .. } if name == name!("constructor") => {
-                (evaluator.value(source, base), 1)
-            }
-            _ => match evaluator.resolve(call).callees.first().map(|it| &it.written) {
-                Some(Type::Meta(class)) => ((**class).clone(), 0),
-                _ => continue,
-            },
-        };
-        let ancestors = evaluator.ancestors(&class);
-        let classes = ancestors.iter().skip(skipped).filter_map(Type::symbol);
-        let passed =
-            classes.take_while(|&it| program.children_named(it, name!("constructor")).len() == 0);
-        links.extend(passed.flat_map(|it| program.children_named(it, initialiser_name())).map(
-            |it| {
-                let (callee, kind) = (Target::Declared(it), EdgeKind::Reference);
-                Link { callee, kind, reason: Reason::Implicit, ..Link::at(source, site) }
-            },
-        ));
-    }
 }

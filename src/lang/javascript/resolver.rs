@@ -63,18 +63,24 @@ impl Resolver {
                 continue;
             };
             for diagnostic in configuration.diagnostics() {
-                let cause = match &diagnostic.error {
-                    ResolveError::TsconfigCircularExtend(_) => "it extends itself".to_owned(),
+                let (path, cause) = match &diagnostic.error {
+                    ResolveError::TsconfigCircularExtend(_) => {
+                        (&diagnostic.path, "it extends itself".to_owned())
+                    }
+                    ResolveError::TsconfigLoadFailed { path, source } => match &**source {
+                        ResolveError::Json(error) => (path, error.message.clone()),
+                        other => (path, other.to_string()),
+                    },
                     // A package that is not installed is no fault of the file.
                     ResolveError::TsconfigNotFound(path)
                         if path.has_root() && !by_path.contains_key(&**path) =>
                     {
-                        let path = path.strip_prefix(layout.root).unwrap_or(path);
-                        format!("read in part: it names {}, which was not found", path.display())
+                        let path = path.strip_prefix(layout.root).unwrap_or(path).display();
+                        (&diagnostic.path, format!("read in part: {path} was not found"))
                     }
                     _ => continue,
                 };
-                if let Some(broken) = by_path.get(&*diagnostic.path)
+                if let Some(broken) = by_path.get(&**path)
                     && reported.insert(&broken.path)
                 {
                     layout.reject(broken, cause);

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::imports::whole_export;
 use super::modules::Modules;
+use super::operations;
 use super::vocabulary::Attribute;
-use super::{initialisers, operations};
 use crate::facts::{Code, Decl, DeclId, DeclKind, ExprId, Flags, Label, Name, Namespace};
-use crate::lang::shared::{dynamic, origin, structural};
+use crate::lang::shared::{construction, dynamic, origin, structural};
 use crate::name;
 use crate::semantics::{
     Argument, Call, CallSignature, CycleRank, Dependency, Description, Evaluator, Fit,
@@ -42,6 +42,12 @@ impl Rules for ScriptRules {
         let outside =
             || Type::external(Name::new(path.as_str().trim_start_matches("node:"))).meta();
         module.map_or_else(outside, Type::Module)
+    }
+
+    fn lookup(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+        (evaluator.in_scope(name_ref))
+            .or_else(|| defined_by_script(evaluator, name_ref))
+            .or_else(|| self.builtin(evaluator, name_ref))
     }
 
     /// What no file declares must be the host's. A bare call stays open, as it may be a script's.
@@ -257,7 +263,7 @@ impl Rules for ScriptRules {
     fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
         origin::correct_guesses(evaluator, source, |_| false, links);
         structural::link(evaluator, source, name!("constructor"), links);
-        initialisers::link(evaluator, source, links);
+        construction::link(evaluator, source, name!("constructor"), None, links);
     }
 }
 
@@ -283,6 +289,21 @@ impl ScriptRules {
             evaluator.member(&whole, name_ref)
         })
     }
+}
+
+/// A global class or function that one script implements, which beats the library's description.
+fn defined_by_script(evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+    let program = evaluator.program;
+    let &[script] = &scripts_declaring(evaluator, name_ref)[..] else { return None };
+    let is_implemented = |&it: &Symbol| {
+        let (decl, file) = (program.decl(it), program.source(it.source));
+        matches!(decl.kind, DeclKind::Type | DeclKind::Function)
+            && !decl.is(Flags::INTERFACE | Flags::FORWARD)
+            && !decl.has(Attribute::ObjectLiteral)
+            && !(file.flags | file.outline().file.flags).intersects(Flags::TEST | Flags::VENDORED)
+    };
+    program.module_members(script, name_ref.name).iter().any(is_implemented).then_some(())?;
+    evaluator.module_member(script, name_ref)
 }
 
 /// The first two scripts that declare a global name. Unlike modules, scripts share their top level.

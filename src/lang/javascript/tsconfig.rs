@@ -45,7 +45,9 @@ fn offered_by_package(folder: &str, text: &str) -> Vec<String> {
     let is_for_that = package["name"].as_str().is_some_and(|name| name.contains("config"));
     let fields = if is_for_that { &["tsconfig", "exports", "files"][..] } else { &["tsconfig"] };
     let listed = fields.iter().flat_map(|field| strings(&package[field]));
-    listed.filter(|it| it.ends_with(".json")).map(|it| join_path(folder, it)).collect()
+    // The usual name, in a package that has no code.
+    let usual = package["main"].is_null().then_some("base.json");
+    listed.chain(usual).filter(|it| it.ends_with(".json")).map(|it| join_path(folder, it)).collect()
 }
 
 /// Where `@scope/name/file` may be: installed, or in a workspace's folder that is called `name`.
@@ -80,7 +82,10 @@ impl Configurations {
         let mut variants: BTreeMap<&str, Vec<(&str, bool)>> = BTreeMap::new();
         for manifest in layout.all_manifests().iter().filter(|it| may_be_configuration(it)) {
             let (path, name) = (Path::new(&manifest.path), file_name(&manifest.path));
-            if let Err(error) = TsConfig::parse(true, path, path, manifest.text.clone()) {
+            // A file of another name is at fault only if it turns out to be extended.
+            if is_configuration(manifest)
+                && let Err(error) = check(path, &manifest.text)
+            {
                 layout.reject(manifest, error);
                 continue;
             }
@@ -108,11 +113,25 @@ impl Configurations {
     }
 }
 
+fn is_configuration(manifest: &Manifest) -> bool {
+    ["tsconfig", "jsconfig"].iter().any(|start| file_name(&manifest.path).starts_with(start))
+}
+
 /// An extended file may have any name, so this only rules out the manifests of other kinds.
 fn may_be_configuration(manifest: &Manifest) -> bool {
-    manifest.path.ends_with(".json")
-        && file_name(&manifest.path) != "package.json"
-        && !manifest.text.trim_start().starts_with('[')
+    let is_other = file_name(&manifest.path) == "package.json" || is_list(&manifest.text);
+    manifest.path.ends_with(".json") && (is_configuration(manifest) || !is_other)
+}
+
+fn check(path: &Path, text: &str) -> Result<(), String> {
+    if is_list(text) {
+        return Err("expected an object, found a list".to_owned());
+    }
+    TsConfig::parse(true, path, path, text.to_owned()).map(drop).map_err(|it| it.to_string())
+}
+
+fn is_list(text: &str) -> bool {
+    text.trim_start().starts_with('[')
 }
 
 /// A file such as `tsconfig.server.json` is given to `tsc -p`, and nothing need refer to it. The

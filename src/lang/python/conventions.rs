@@ -3,8 +3,9 @@
 use super::Extractor;
 use super::expressions::{keyword, last_name, string_text};
 use super::vocabulary::Note;
-use crate::facts::{DeclId, DeclKind, Expr, Flags};
+use crate::facts::{DeclId, DeclKind, Expr, Flags, Mark, Name};
 use crate::lang::conventions::{PYTHON, Place, Role};
+use crate::lang::shared::construction;
 use crate::lang::shared::syntax::Node;
 
 /// What the decorators of a definition say about it.
@@ -94,6 +95,26 @@ impl Extractor<'_> {
         };
         let prefix = self.route_prefixes.get(&router.name()).map_or("", String::as_str);
         methods.iter().map(|method| format!("{} {prefix}{path}", method.to_uppercase())).collect()
+    }
+
+    /// In a class body, `field(default_factory=make)` runs `make` for each new object. So the sites
+    /// in that argument belong to the class's initialiser, until the mark is left.
+    pub(super) fn enter_if_factory(&mut self, keyword: Name, argument: Node<'_>) -> Option<Mark> {
+        let class = self.out.scope();
+        if self.out.decl(class).kind != DeclKind::Type
+            || !PYTHON.has(Place::Argument, Role::Factory, keyword.as_str())
+            // A class of the language's own, such as `list`, leads nowhere.
+            || argument.field("value").is_some_and(|it| matches!(it.text(), "list" | "dict" | "set"))
+        {
+            return None;
+        }
+        let extent = argument.start()..argument.end();
+        let declare = || construction::declare_initialiser(self.out, extent);
+        let initialiser = *self.body.initialiser.get_or_insert_with(declare);
+        self.out.extend_to(initialiser, argument.end());
+        let outside = self.out.enter(initialiser);
+        let _ = self.out.enter(class);
+        Some(outside)
     }
 
     /// Notes the prefix in `router = APIRouter(prefix="/items")`.

@@ -57,7 +57,9 @@ impl Extractor<'_> {
             }
             "keyword_argument" => {
                 let name = node.field("name").map(Node::name).unwrap_or_default();
+                let outside = self.enter_if_factory(name, node);
                 let value = node.field("value").map_or(ExprId::UNKNOWN, |it| self.value(it));
+                outside.into_iter().for_each(|mark| self.out.leave(mark));
                 self.out.labelled(Label::Name(name), value)
             }
             "list_splat" | "dictionary_splat" => {

@@ -100,6 +100,8 @@ struct Extractor<'a> {
 struct Body {
     /// A method's class and its first parameter.
     receiver: Option<(DeclId, ExprId)>,
+    /// In a class, the function that runs its fields' factories.
+    initialiser: Option<DeclId>,
     /// A value of the written type of each local that has one.
     declared: FxHashMap<Name, ExprId>,
     /// The locals assigned so far, in order.

@@ -8,7 +8,7 @@ use super::vocabulary::{Note, Operation};
 use super::{fixtures, mixins, operations, stubs};
 use crate::facts::{Code, DeclId, DeclKind, ExprId, Flags, Name, Namespace};
 use crate::lang::conventions::{PYTHON, Place, Role};
-use crate::lang::shared::{dynamic, origin, structural};
+use crate::lang::shared::{construction, dynamic, origin, structural};
 use crate::name;
 use crate::semantics::{
     Call, CallSignature, Dependency, Description, Evaluator, LanguageOptions, Layout, Link, Member,
@@ -252,6 +252,13 @@ impl Rules for PythonRules {
         let is_container = |module: &str| PYTHON.has(Place::Import, Role::Container, module);
         origin::correct_guesses(evaluator, source, is_container, links);
         structural::link(evaluator, source, name!("__init__"), links);
+        construction::link(
+            evaluator,
+            source,
+            name!("__init__"),
+            Some(name!("__post_init__")),
+            links,
+        );
         mixins::link(evaluator, source, links);
     }
 

@@ -73,13 +73,14 @@ impl Tracer<'_, '_> {
         let facts = self.evaluator.program.facts(source);
         let value = self.evaluator.value(source, expr);
         match facts.expr(expr) {
-            _ if value.is_known() => self.of_type(&value),
+            _ if !self.has_unknown_part(&value) => self.of_type(&value),
             Expr::Local { value: inner, .. }
             | Expr::Labelled { value: inner, .. }
             | Expr::Parameter { ty: inner, .. }
             | Expr::Apply { base: inner, .. }
             | Expr::Part { base: inner, .. }
             | Expr::Element(inner)
+            | Expr::Array(inner)
             | Expr::Pointer(inner)
             | Expr::Instance(inner)
             | Expr::TypeOf(inner) => self.trace(source, inner),
@@ -160,7 +161,10 @@ impl Tracer<'_, '_> {
         if let Some(function) = self.evaluator.selected(call).first()
             && !self.evaluator.resolve(call).is_guess
         {
-            return self.of_returned(function.symbol);
+            return match program.is_library(function.symbol) {
+                true => self.of_passed_on(call),
+                false => self.of_returned(function.symbol),
+            };
         }
         let (callee, arguments, _) = self.evaluator.call_parts(call);
         let mut origin = self.trace(source, callee);
@@ -181,6 +185,16 @@ impl Tracer<'_, '_> {
         if is_given_own { Origin::Either } else { origin }
     }
 
+    /// A built-in function such as `sorted` or `list.pop` returns what it is given.
+    fn of_passed_on(&mut self, call: Call) -> Origin {
+        let (callee, arguments, _) = self.evaluator.call_parts(call);
+        let receiver = match self.evaluator.program.facts(call.source).expr(callee) {
+            Expr::Member { base, .. } => Some(base),
+            _ => None,
+        };
+        self.of_any(receiver.iter().chain(arguments).map(|&it| (call.source, it)))
+    }
+
     fn of_returned(&mut self, function: Symbol) -> Origin {
         let program = self.evaluator.program;
         match program.facts(function.source).expr(program.decl(function).ty) {
@@ -193,6 +207,17 @@ impl Tracer<'_, '_> {
         let values = values.filter(|(_, value)| value.is_known());
         let origins = values.take(MAX_STEPS as usize).map(|(source, it)| self.trace(source, it));
         origins.max().unwrap_or(Origin::Unknown)
+    }
+
+    /// Whether `ty` is unknown, or is a built-in collection of such values.
+    fn has_unknown_part(&self, ty: &Type) -> bool {
+        let any = |types: &[Type]| types.iter().any(|it| self.has_unknown_part(it));
+        match ty {
+            Type::Named(symbol, parts) => self.evaluator.program.is_library(*symbol) && any(parts),
+            Type::Tuple(parts) => any(parts),
+            Type::Array(inner) | Type::Meta(inner) => self.has_unknown_part(inner),
+            _ => !ty.is_known(),
+        }
     }
 
     /// Whether a value of type `ty` may be, hold or make an object of the tree.
