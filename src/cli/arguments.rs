@@ -117,7 +117,7 @@ pub enum Command {
     Unused(Unused),
     /// List what changed since a git revision, what calls it, and the tests to run
     #[command(after_help = "Examples:\n  callscope impact --since HEAD\n  \
-        callscope impact --since \"$(git merge-base main HEAD)\" --depth 2")]
+        callscope impact --since main...HEAD --depth 2")]
     Impact(Impact),
     /// Print the size of the graph, how much of it is bound, and what was skipped
     Stats(Stats),
@@ -202,7 +202,8 @@ pub struct Unused {
 
 #[derive(Debug, Args)]
 pub struct Impact {
-    /// A commit, branch or tag; uncommitted edits and untracked files count too
+    /// A commit, branch or tag; uncommitted edits and untracked files count too. Or a range of
+    /// commits, A..B or A...B, where B is checked out
     #[arg(long, value_name = "REV")]
     pub since: String,
     /// List all within N steps of a change [default: the nearest 30 callers and tests]

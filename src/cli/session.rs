@@ -12,6 +12,7 @@ use super::tell;
 use crate::cancel::CancelToken;
 use crate::config::{self, Config};
 use crate::formats::profile::Profile;
+use crate::formats::symbol;
 use crate::graph::{FunctionId, Graph};
 use crate::platform::files::absolute;
 use crate::query::{self, Analysis, Filter, Input, Lookup, NoAnswer, json};
@@ -45,6 +46,7 @@ impl Session {
         let filter = Filter::new(hiding.kinds(), hiding.mute.iter().chain(&config.muted).cloned());
         let mut indexer = Indexer::default();
         let analysis = Analysis::new(input.load(|options| indexer.index(options))?, filter);
+        input.warning(analysis.graph()).inspect(|warning| tell(warning));
         Ok(Session {
             analysis,
             style: OutputStyle::PLAIN,
@@ -67,7 +69,8 @@ impl Session {
 
     /// The one function that `query` names. The error lists the candidates, or the nearest names.
     pub fn function(&self, query: &str) -> Result<FunctionId> {
-        match query::lookup(self.graph(), &anchor_file(query, self.graph().root())) {
+        let anchored = anchor_file(query, self.graph().root());
+        match query::lookup(self.graph(), &anchored) {
             Lookup::Found(function) => Ok(function),
             Lookup::Ambiguous(candidates) => {
                 let list = self.offer("ambiguous", &candidates)?;
@@ -79,9 +82,12 @@ impl Session {
             }
             Lookup::Missing { nearest } => {
                 let list = self.offer("no-match", &nearest)?;
-                let advice = match list.as_str() {
-                    "" => "; try `callscope find`".to_owned(),
-                    _ => format!(". The nearest:\n{list}"),
+                let why = query::why_missing(self.graph(), &anchored);
+                let advice = match (why, list.as_str()) {
+                    (None, "") => "; try `callscope find`".to_owned(),
+                    (Some(why), "") => format!("; {why}"),
+                    (None, _) => format!(". The nearest:\n{list}"),
+                    (Some(why), _) => format!("; {why}. The nearest:\n{list}"),
                 };
                 Err(NoAnswer(format!("no function matches `{query}`{advice}")).into())
             }
@@ -130,7 +136,7 @@ fn cache_folder() -> Option<PathBuf> {
 /// This restates such a FILE from `root`, unless it already names a file there.
 pub fn anchor_file(query: &str, root: &Path) -> String {
     let anchored = || {
-        let (file, line) = query::split_file_and_line(query)?;
+        let (file, line) = symbol::split_file_and_line(query)?;
         let root = absolute(root).ok()?;
         let file = absolute(&root.join(file)).or_else(|_| absolute(Path::new(file))).ok()?;
         let folder = if root.is_dir() { &root } else { root.parent()? };

@@ -85,7 +85,7 @@ impl Format {
                 tensorflow::parse_text(&input::lines_of_text(bytes)?, is_saved_model)
             }
             Format::TensorFlowBinary => tensorflow::parse_binary(bytes, is_saved_model),
-            Format::Dot => dot::parse(&input::lines_of_text(bytes)?).map(Some),
+            Format::Dot => dot::parse(bytes).map(Some),
             Format::Json => Ok(None),
         }
     }

@@ -155,6 +155,15 @@ fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// As the languages list it. Its case does not count, but where compilers give it a meaning.
 fn extension(path: &str) -> &str {
-    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    match file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension) {
+        "C" => "cpp",
+        "H" => "hpp",
+        written if written == "S" || !written.contains(char::is_uppercase) => written,
+        written => {
+            let mut listed = languages().flat_map(|language| language.extensions);
+            listed.find(|it| it.eq_ignore_ascii_case(written)).map_or(written, |it| it)
+        }
+    }
 }

@@ -29,7 +29,11 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub fn take_over(wants_mouse: bool) -> io::Result<Terminal> {
+    /// `before_ending` is called from another thread when a signal or a hang-up ends the process.
+    pub fn take_over(
+        wants_mouse: bool,
+        before_ending: impl Fn() + Clone + Send + 'static,
+    ) -> io::Result<Terminal> {
         let terminal = Terminal { device: system::open_device()?, wants_mouse };
         let report_panic = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
@@ -38,7 +42,7 @@ impl Terminal {
             // The other threads would wait for ever on the one that is gone.
             std::process::exit(101);
         }));
-        system::watch_for_the_end(&terminal.device)?;
+        system::watch_for_the_end(&terminal.device, before_ending)?;
         terminal.enter()?;
         Ok(terminal)
     }
@@ -157,7 +161,16 @@ mod system {
         Ok(kill_current_process_group(Signal::TSTP)?)
     }
 
-    pub(super) fn watch_for_the_end(device: &File) -> io::Result<()> {
+    pub(super) fn watch_for_the_end(
+        device: &File,
+        before_ending: impl Fn() + Clone + Send + 'static,
+    ) -> io::Result<()> {
+        let end_by = move |signal| {
+            before_ending();
+            restore();
+            let _ = emulate_default_handler(signal);
+        };
+        let hang_up = end_by.clone();
         let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
         std::thread::spawn(move || {
             for signal in &mut signals {
@@ -175,15 +188,10 @@ mod system {
             let mut watched = [PollFd::new(&device, PollFlags::empty())];
             let polled = rustix::io::retry_on_intr(|| poll(&mut watched, None));
             if polled.is_ok() && watched[0].revents().contains(PollFlags::HUP) {
-                end_by(SIGHUP);
+                hang_up(SIGHUP);
             }
         });
         Ok(())
-    }
-
-    fn end_by(signal: i32) {
-        restore();
-        let _ = emulate_default_handler(signal);
     }
 }
 
@@ -215,7 +223,7 @@ mod system {
     }
 
     /// A console that closes ends its programs.
-    pub(super) fn watch_for_the_end(_device: &File) -> io::Result<()> {
+    pub(super) fn watch_for_the_end(_device: &File, _before_ending: impl Fn()) -> io::Result<()> {
         Ok(())
     }
 }

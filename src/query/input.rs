@@ -41,6 +41,15 @@ impl Input {
         }
     }
 
+    /// If the path is one file and some or all of it was skipped, says so and why.
+    pub fn warning(&self, graph: &Graph) -> Option<String> {
+        let Input::Tree { options, .. } = self else { return None };
+        let path = crate::platform::files::absolute(&options.path).ok()?;
+        let skipped =
+            graph.report().skipped.iter().find(|it| graph.root().join(&it.path) == path)?;
+        Some(format!("{}: {}", options.path.display(), skipped.cause))
+    }
+
     /// The snapshot of a graph that was indexed from this input, with the profile's costs on it.
     pub fn snapshot(&self, graph: Arc<Graph>) -> Snapshot {
         match self.profile() {

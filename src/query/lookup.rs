@@ -6,10 +6,15 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use crate::cancel::CancelToken;
-use crate::formats::symbol;
+use crate::formats::symbol::{
+    Commands, FilesByName, Fit, Positioned, PrintedName, keep_least, last_part, parameter_distance,
+    split_file_and_line, split_position,
+};
 use crate::graph::names::{SEPARATORS, all_named, ends_with_name, is_named, strip_name};
 use crate::graph::{Direction, FileId, Function, FunctionId, Graph, Reason, Tags};
 use crate::search::{self, Query};
+use crate::text::counted;
+use crate::workspace::why_not_read;
 
 /// As many as can be taken in at a glance.
 const MAX_SUGGESTIONS: usize = 5;
@@ -26,18 +31,33 @@ pub enum Lookup {
 }
 
 /// Finds `query`, which is a name, a tail of a qualified name, either with parameter types, or
-/// `FILE:LINE` for the innermost function around that line.
+/// `FILE:LINE` for the innermost function around that line. A name may be as a stack trace or a
+/// profile prints it.
 ///
 /// A whole name beats a tail, a function of the tree beats an external one, and any beats a
 /// placeholder. A name yields the preferred variant, and a line the variant written there.
 pub fn lookup(graph: &Graph, query: &str) -> Lookup {
     let query = query.trim();
-    let files = split_file_and_line(query).map(|(path, line)| (files_named(graph, path), line));
-    let files = files.filter(|(files, _)| !files.is_empty());
-    let mut found = match &files {
-        Some((files, line)) => files.iter().flat_map(|&file| around(graph, file, *line)).collect(),
-        None => best_named(graph, query),
+    let frame = split_position(query);
+    let position = match &frame {
+        Some(frame) => frame.line.map(|line| (frame.file, line)),
+        None => split_file_and_line(query.trim_start_matches("at ")),
     };
+    let files = position.map(|(path, line)| (files_named(graph, path), line));
+    let files = files.filter(|(files, _)| !files.is_empty());
+    let mut found = match (&frame, &files) {
+        (Some(frame), _) => in_frame(graph, frame),
+        (None, Some(_)) => Vec::new(),
+        (None, None) => best_named(graph, query, |_| true),
+    };
+    if let Some((files, line)) = files.as_ref().filter(|_| found.is_empty()) {
+        found.extend(files.iter().flat_map(|&file| around(graph, file, *line)));
+        // Another function may have moved to the line of a frame that has a name.
+        let printed = frame.map(|frame| PrintedName::new(frame.name)).filter(|it| !it.is_anonymous);
+        let is_named =
+            |id| printed.iter().all(|it| last_part(&it.plain) == graph.function(id).name());
+        found.retain(|&id| is_named(id));
+    }
     found.sort_by_key(|&id| (graph.function(id).is(Tags::TEST), graph.preferred_variant(id)));
     found.dedup_by_key(|&mut id| graph.preferred_variant(id));
     match (&found[..], files) {
@@ -46,6 +66,17 @@ pub fn lookup(graph: &Graph, query: &str) -> Lookup {
         ([], None) => Lookup::Missing { nearest: near_name(graph, query) },
         _ => Lookup::Ambiguous(found),
     }
+}
+
+/// What was not read, and so may hold the function that [`lookup`] did not find.
+pub fn why_missing(graph: &Graph, query: &str) -> Option<String> {
+    let file = split_file_and_line(query).map(|(path, _)| path);
+    let named = file.and_then(|path| Some(format!("{path}: {}", why_not_read(graph, path)?)));
+    named.or_else(|| match &graph.report().skipped[..] {
+        [] => None,
+        [only] => Some(format!("skipped {}: {}", only.path, only.cause)),
+        all => Some(format!("`callscope stats` lists {}", counted(all.len(), "skipped file"))),
+    })
 }
 
 /// Every function that `pattern` selects. If it has terms other than plain words, as in
@@ -75,49 +106,58 @@ pub fn select(
     all_that(&|function| regex.is_match(function.qualified()))
 }
 
-/// Splits `FILE:LINE`, or `FILE:LINE:COLUMN` as compilers print it.
-pub fn split_file_and_line(query: &str) -> Option<(&str, u32)> {
-    fn split(text: &str) -> Option<(&str, u32)> {
-        let (path, number) = text.rsplit_once(':')?;
-        Some((path, number.parse().ok()?)).filter(|_| !path.is_empty())
-    }
-    let (path, line) = split(query)?;
-    split(path).or(Some((path, line)))
+/// By its name first, since the source may have changed. Its file and line choose among namesakes.
+fn in_frame(graph: &Graph, frame: &Positioned<'_>) -> Vec<FunctionId> {
+    let files = files_named(graph, frame.file);
+    let is_in_file = |function: Function<'_>| match function.location() {
+        Some(location) => files.contains(&location.file),
+        None => files.is_empty(),
+    };
+    keep_least(best_named(graph, frame.name, is_in_file), |&id| {
+        !graph.variants(id).any(|it| frame.line.is_some_and(|line| spans(graph.function(it), line)))
+    })
 }
 
-fn best_named(graph: &Graph, query: &str) -> Vec<FunctionId> {
-    // A bracket may be part of the name, as in `operator()`, so the whole query is tried first.
-    let splits = query.rmatch_indices('(').map(|(start, _)| query.split_at(start));
-    let (written, parameters) = symbol::split_parameters(query);
-    let spelling = source_spelling(written);
-    let respelled = (spelling != written).then_some((&*spelling, parameters));
-    for (name, parameters) in std::iter::once((query, "")).chain(splits).chain(respelled) {
-        let name = name.trim_end();
-        let found = functions_where(graph, |function| {
-            is_named(function, name) && takes_parameters(function, parameters)
+fn best_named(
+    graph: &Graph,
+    query: &str,
+    is_allowed: impl Fn(Function<'_>) -> bool + Sync,
+) -> Vec<FunctionId> {
+    let best = |parameters: &str, fit: &(dyn Fn(Function<'_>) -> Option<Fit> + Sync)| {
+        let distance = |function: Function<'_>| distance_of_parameters(function, parameters);
+        let found = functions_where(graph, |it| {
+            fit(it).is_some() && is_allowed(it) && distance(it).is_some()
         });
         let best = keep_least(found, |&id| {
             let function = graph.function(id);
             (
                 function.is(Tags::UNRESOLVED),
-                !parameters.is_empty() && function.parameters().is_empty(),
-                strip_name(function.qualified(), name) != Some(""),
+                distance(function),
+                // A profile's unmatched frame may be a bare name, which would beat the tree's.
+                function.tag_names().any(|tag| tag == "observed"),
+                fit(function),
                 function.is(Tags::EXTERNAL),
             )
         });
-        if !best.is_empty() {
-            let best = without_linked_bodies(graph, best);
-            return best.into_iter().map(|id| graph.preferred_variant(id)).collect();
-        }
-    }
-    Vec::new()
-}
-
-/// `http.Server.Serve` for `http.(*Server).Serve`, as stack traces and profiles write it. The name
-/// of a closure is left alone, since it does not name the function around it.
-fn source_spelling(name: &str) -> String {
-    let source = symbol::source_name(name);
-    if source.is_closure { name.to_owned() } else { source.qualified }
+        Some(best).filter(|best| !best.is_empty())
+    };
+    // A bracket may be part of the name, as in `operator()`, so the whole query is tried first.
+    let splits = query.rmatch_indices('(').map(|(start, _)| query.split_at(start));
+    let splits = splits.filter(|(name, _)| !name.ends_with(SEPARATORS));
+    let as_written = std::iter::once((query, "")).chain(splits).find_map(|(name, parameters)| {
+        let name = name.trim_end();
+        best(parameters, &|function| {
+            let is_whole = || strip_name(function.qualified(), name) == Some("");
+            is_named(function, name).then(|| if is_whole() { Fit::Whole } else { Fit::Tail })
+        })
+    });
+    let found = as_written.or_else(|| {
+        let (printed, commands) = (PrintedName::new(query), Commands::new(graph));
+        let mut spellings = printed.spellings.iter();
+        spellings.find_map(|it| best(&printed.parameters, &|function| it.fit(function, &commands)))
+    });
+    let found = without_linked_bodies(graph, found.unwrap_or_default());
+    found.into_iter().map(|id| graph.preferred_variant(id)).collect()
 }
 
 /// Where a declaration gets its body from another language, as a Go function does from assembly,
@@ -133,36 +173,45 @@ fn without_linked_bodies(graph: &Graph, mut found: Vec<FunctionId>) -> Vec<Funct
     found
 }
 
-/// The graph knows parameters for overloads only, so any others pass.
-fn takes_parameters(function: Function<'_>, parameters: &str) -> bool {
-    fn squeezed(text: &str) -> impl Iterator<Item = char> {
-        text.chars().filter(|character| !character.is_whitespace())
+/// The graph knows parameters for overloads only, so any other function passes, as the last choice.
+fn distance_of_parameters(function: Function<'_>, parameters: &str) -> Option<u8> {
+    match function.parameters() {
+        _ if parameters.is_empty() => Some(0),
+        _ if !parameters.contains(')') => None,
+        "" => Some(u8::MAX),
+        written => parameter_distance(parameters, written),
     }
-    parameters.is_empty()
-        || (function.parameters().is_empty() && parameters.contains(')'))
-        || squeezed(function.parameters()).eq(squeezed(parameters))
 }
 
-/// The file with that path from the root, or else those whose path ends with it.
+/// The file with that path from the root, or else those that the path ends with or is the end of.
 fn files_named(graph: &Graph, path: &str) -> Vec<FileId> {
-    let path = Path::new(path.trim_start_matches("./"));
-    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-    let files = graph.files().filter(|&file| graph.path(file).ends_with(name));
-    let files = files.filter(|&file| graph.absolute_path(file).ends_with(path));
-    keep_least(files.collect(), |&file| Path::new(graph.path(file)) != path)
+    let absolute = graph.root().join(path);
+    // A file of the tree that was not read must not be taken for a namesake.
+    let is_own = Path::new(path).starts_with(graph.root()) && graph.root().has_root()
+        || absolute.starts_with(graph.root()) && absolute.is_file();
+    let mut files = FilesByName::new(graph).find(path);
+    files.retain(|&file| !is_own || graph.absolute_path(file) == absolute);
+    files
 }
 
 fn around(graph: &Graph, file: FileId, line: u32) -> Vec<FunctionId> {
-    let first_line = |function: Function<'_>| function.location().map_or(0, |at| at.line);
-    let last_line = |function: Function<'_>| function.end_line().max(first_line(function));
     let enclosing = functions_where(graph, |function| {
-        function.location().is_some_and(|at| at.file == file)
-            && (first_line(function)..=last_line(function)).contains(&line)
+        function.location().is_some_and(|at| at.file == file) && spans(function, line)
     });
     keep_least(enclosing, |&id| {
-        let function = graph.function(id);
-        (function.is(Tags::TOP_LEVEL), last_line(function) - first_line(function))
+        let (first, last) = lines(graph.function(id));
+        (graph.function(id).is(Tags::TOP_LEVEL), last - first)
     })
+}
+
+fn spans(function: Function<'_>, line: u32) -> bool {
+    let (first, last) = lines(function);
+    (first..=last).contains(&line)
+}
+
+fn lines(function: Function<'_>) -> (u32, u32) {
+    let first = function.location().map_or(0, |at| at.line);
+    (first, function.end_line().max(first))
 }
 
 fn near_line(graph: &Graph, files: &[FileId], line: u32) -> Vec<FunctionId> {
@@ -173,7 +222,8 @@ fn near_line(graph: &Graph, files: &[FileId], line: u32) -> Vec<FunctionId> {
 }
 
 fn near_name(graph: &Graph, query: &str) -> Vec<FunctionId> {
-    let query = source_spelling(query).to_lowercase();
+    let printed = PrintedName::new(split_position(query).map_or(query, |frame| frame.name));
+    let query = printed.plain.to_lowercase();
     let query = query.split('(').next().unwrap_or_default();
     let wanted = query.rsplit(SEPARATORS).next().unwrap_or(query);
     // One typo in three letters, and never so many that any name would do.
@@ -229,10 +279,4 @@ fn functions_where(
 
 fn all_functions(graph: &Graph) -> impl ParallelIterator<Item = Function<'_>> {
     (0..graph.function_count()).into_par_iter().map(|index| graph.function_at(index))
-}
-
-fn keep_least<T, Key: Ord>(mut items: Vec<T>, key: impl Fn(&T) -> Key) -> Vec<T> {
-    let least = items.iter().map(&key).min();
-    items.retain(|item| Some(key(item)) == least);
-    items
 }

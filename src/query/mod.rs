@@ -35,7 +35,7 @@ pub use filter::{Filter, Noise};
 pub use find::find;
 pub use impact::{Affected, Impact, changed_since, impact};
 pub use input::Input;
-pub use lookup::{Lookup, lookup, select, split_file_and_line};
+pub use lookup::{Lookup, lookup, select, why_missing};
 pub use outline::{Depth, Fold, Outline, Row};
 pub use overview::{Hidden, LanguageSize, Overview, hidden, overview};
 pub use part::{part_around, part_shown};

@@ -1,10 +1,15 @@
 //! Text on its way out: safe to show, and with counts in words. `read` has the way in.
 
+mod json;
 mod read;
 
 use std::borrow::Cow;
 
-pub use read::{MAX_SOURCE_BYTES, decode, has_lone_returns, open_regular, read_bytes, read_source};
+pub use json::write_json;
+pub use read::{
+    MAX_SOURCE_BYTES, decode, decode_source, has_lone_returns, open_regular, read_bytes,
+    read_source,
+};
 
 /// One line of text with nothing that a terminal would act on: a tab becomes a space, and control
 /// and direction-changing characters become visible.
@@ -22,6 +27,7 @@ pub fn visible(character: char) -> char {
         '\t' => ' ',
         '\0'..='\x1f' => char::from_u32(CONTROL_PICTURES + character as u32).unwrap_or('\u{fffd}'),
         '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
+        '\u{61c}' | '\u{200e}' | '\u{200f}' => '\u{fffd}',
         _ => character,
     }
 }

@@ -11,14 +11,26 @@ pub const MAX_SOURCE_BYTES: u64 = 32 << 20;
 
 pub fn read_source(path: &Path) -> io::Result<String> {
     let bytes = read_bytes(path, MAX_SOURCE_BYTES)?;
-    let text = decode(&bytes);
-    if text.contains('\0') {
-        return Err(io::Error::other("binary, or UTF-16 without a byte-order mark"));
-    }
+    let text = decode_source(&bytes)?;
     if has_lone_returns(&text) {
         return Err(io::Error::other("its lines end in CR alone; save it with LF or CRLF"));
     }
     Ok(text.into_owned())
+}
+
+/// Compilers allow a NUL in a comment or a string, so a few are read as spaces.
+pub fn decode_source(bytes: &[u8]) -> io::Result<Cow<'_, str>> {
+    /// Packed data has about half of its characters unreadable, and UTF-16 half of them NUL.
+    const MAX_UNREADABLE_PERCENT: usize = 10;
+    let text = decode(bytes);
+    if !text.contains('\0') {
+        return Ok(text);
+    }
+    let unreadable = text.chars().filter(|&it| it < '\t' || it == '\u{fffd}').count();
+    if unreadable * 100 > bytes.len() * MAX_UNREADABLE_PERCENT {
+        return Err(io::Error::other("binary, or UTF-16 without a byte-order mark"));
+    }
+    Ok(text.replace('\0', " ").into())
 }
 
 pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {

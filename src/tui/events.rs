@@ -16,6 +16,8 @@ pub enum Event {
     Index(Update),
     /// Some [`Job`](super::jobs::Job) has an answer.
     JobFinished,
+    /// A signal or a hang-up ends the process as soon as this is dropped.
+    Ending(Sender<()>),
 }
 
 pub struct Inbox {

@@ -17,6 +17,10 @@ use crate::platform::terminal::{self, FrameWriter, Terminal};
 const NO_TERMINAL: &str =
     "the explorer needs a terminal; to print, try `callscope find`, `callees` or `callers`";
 
+/// crossterm's `use-dev-tty` reader does not look at all if it is given no time. Its default reader
+/// is not used, since it leaves input past 1,024 bytes unread until more comes.
+const NO_WAIT: Duration = Duration::from_micros(50);
+
 /// Takes over the terminal until the user leaves.
 pub fn run(options: Options) -> Result<Outcome> {
     let path = &options.index.path;
@@ -26,10 +30,12 @@ pub fn run(options: Options) -> Result<Outcome> {
     let wants_mouse = options.config.mouse;
     let inbox = Inbox::default();
     let mut app = App::new(options, config::data_folder().as_deref(), inbox.sender())?;
-    let terminal = Terminal::take_over(wants_mouse).context(NO_TERMINAL)?;
+    let terminal =
+        Terminal::take_over(wants_mouse, wait_for_saving(inbox.sender())).context(NO_TERMINAL)?;
     let screen = ratatui::Terminal::new(CrosstermBackend::new(FrameWriter::default()))?;
     app.start_indexing();
-    let outcome = Session { terminal, screen, inbox, has_input: false }.run(&mut app);
+    let mut session = Session { terminal, screen, inbox, has_input: false };
+    let outcome = session.run(&mut app);
     app.save_position();
     // Freeing a large graph takes longer than ending the process does.
     std::mem::forget(app);
@@ -58,7 +64,7 @@ impl Session {
                     if let Some(outcome) = self.perform_effects(app)? {
                         return Ok(outcome);
                     }
-                    if !(self.has_input && event::poll(Duration::ZERO)?) {
+                    if !(self.has_input && event::poll(NO_WAIT)?) {
                         break;
                     }
                     app.handle(Event::Terminal(event::read()?));
@@ -91,10 +97,12 @@ impl Session {
                 Effect::Copy(text) => self.terminal.copy(&text).context("cannot copy"),
                 Effect::Repaint => self.repaint(app),
                 Effect::Suspend => {
+                    app.save_position();
                     let suspended = self.terminal.suspend().context("cannot suspend");
                     self.repaint(app).and(suspended)
                 }
                 Effect::Edit { file, line } => {
+                    app.save_position();
                     self.stop_watching_input(app);
                     let command =
                         editor::command(app.context.config.editor.as_deref(), &file, line);
@@ -123,6 +131,18 @@ impl Session {
         let size = self.screen.size()?;
         app.handle(Event::Terminal(event::Event::Resize(size.width, size.height)));
         Ok(self.screen.resize(size.into())?)
+    }
+}
+
+/// Lets the loop save the position before a signal ends the process.
+fn wait_for_saving(events: Sender<Event>) -> impl Fn() + Clone + Send {
+    /// The loop may be stuck on a terminal that takes no more output.
+    const PATIENCE: Duration = Duration::from_secs(1);
+    move || {
+        let (until_saved, saved) = mpsc::channel();
+        if events.send(Event::Ending(until_saved)).is_ok() {
+            let _ = saved.recv_timeout(PATIENCE);
+        }
     }
 }
 

@@ -6,9 +6,11 @@
 mod cache;
 pub mod changes;
 mod file;
+mod ignore_rules;
 mod live;
 mod manifests;
 mod persistence;
+mod repository;
 mod scan;
 mod settings;
 mod update;
@@ -22,6 +24,7 @@ use anyhow::{Result, bail};
 
 pub use live::{Live, Update};
 pub use scan::Scope;
+pub use walk::why_not_read;
 
 use crate::graph::{Graph, mark_entry_points};
 use crate::semantics::{Database, Remarks};

@@ -1,17 +1,17 @@
 //! Which files a path holds.
 
 use std::collections::BTreeMap;
-use std::fs::FileType;
+use std::fs::{DirEntry, FileType};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use ignore::{WalkBuilder, WalkState};
 use rayon::prelude::*;
 
+use super::ignore_rules::{self, IgnoreRules};
 use super::{Options, Progress, manifests};
-use crate::graph::Skipped;
+use crate::graph::{Graph, Skipped};
 use crate::platform::files::{self, Stamp};
 use crate::semantics::Manifest;
 use crate::{formats, lang};
@@ -71,31 +71,10 @@ pub fn walk(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> Resul
         bail!("no language is called `{unknown}`; try one of {}", language_names());
     }
     let root = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
-    let found = Mutex::new(Findings::default());
-    let excludes = excludes(root, &options.excludes)?;
-    let mut walker = walker(&path, options.no_ignore);
-    walker.filter_entry(move |entry| {
-        let is_folder = entry.file_type().is_some_and(|it| it.is_dir());
-        entry.depth() == 0 || !excludes.matched(entry.path(), is_folder).is_ignore()
-    });
-    walker.build_parallel().run(|| {
-        Box::new(|entry| {
-            let finding = match entry {
-                Ok(entry) => classify(root, entry.path(), entry.file_type(), options),
-                Err(error) => Finding::Skipped(unreadable(root, &error)),
-            };
-            let mut tree = found.lock().expect("no walker panics");
-            if tree.add(finding) && tree.files.len().is_multiple_of(PROGRESS_STEP) {
-                on_progress(Progress::Walking { files_found: tree.files.len() });
-            }
-            WalkState::Continue
-        })
-    });
-
-    let mut found = found.into_inner().expect("no walker panics");
+    let mut found = Walker::run(&path, root, options, on_progress)?;
     found.surroundings.skipped.sort();
     if found.files.is_empty() {
-        bail!("{}", why_empty(&path, &found.surroundings, options));
+        bail!("{}", why_empty(&path, root, &found.surroundings, options));
     }
     found.files.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
     found.drop_links_to_its_files(root);
@@ -106,11 +85,96 @@ pub fn walk(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> Resul
     Ok(Tree { files, surroundings })
 }
 
-fn walker(path: &Path, no_ignore: bool) -> WalkBuilder {
-    let in_git = path.ancestors().any(|folder| folder.join(".git").exists());
-    let mut walker = WalkBuilder::new(path);
-    walker.standard_filters(!no_ignore).ignore(in_git && !no_ignore).hidden(true);
-    walker
+struct Walker<'a> {
+    root: &'a Path,
+    options: &'a Options,
+    excludes: Gitignore,
+    on_progress: &'a (dyn Fn(Progress) + Sync),
+    found: Mutex<Findings>,
+}
+
+impl<'a> Walker<'a> {
+    /// `path` is `root` or a file in it, and is read whatever the rules say of it.
+    fn run(
+        path: &Path,
+        root: &'a Path,
+        options: &'a Options,
+        on_progress: &'a (dyn Fn(Progress) + Sync),
+    ) -> Result<Findings> {
+        let excludes = excludes(root, &options.excludes)?;
+        let walker = Walker { root, options, excludes, on_progress, found: Mutex::default() };
+        if path == root {
+            let on_fault = |path: &Path, cause| walker.skip(path, cause);
+            let rules = (!options.no_ignore).then(|| IgnoreRules::above(root, &on_fault));
+            rayon::scope(|scope| walker.visit(root, rules, scope));
+        } else {
+            walker.add([classify(root, path, None, options)]);
+        }
+        Ok(walker.found.into_inner().expect("no walker panics"))
+    }
+
+    fn visit<'s>(
+        &'s self,
+        folder: &Path,
+        mut rules: Option<IgnoreRules>,
+        scope: &rayon::Scope<'s>,
+    ) {
+        let listing = folder.read_dir().inspect_err(|error| self.skip(folder, error.to_string()));
+        let entries = listing.into_iter().flatten().map_while(|entry| {
+            entry.inspect_err(|error| self.skip(folder, error.to_string())).ok()
+        });
+        let entries =
+            Vec::from_iter(entries.map(|it: DirEntry| (it.file_name(), it.file_type().ok())));
+        if let Some(rules) = &mut rules {
+            let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+            rules.enter(folder, has, &|path, cause| self.skip(path, cause));
+        }
+        let mut findings = vec![Finding::Folder(folder.to_owned())];
+        for (name, kind) in entries {
+            let (text, is_folder) = (name.to_string_lossy(), kind.is_some_and(|it| it.is_dir()));
+            if name == ".git" || !is_folder && !is_of_interest(&text) {
+                continue;
+            }
+            let path = folder.join(&name);
+            let matched = rules.as_ref().map(|rules| rules.matched(&path, is_folder));
+            let is_hidden = match matched.filter(|matched| !matched.is_none()) {
+                Some(matched) => matched.is_ignore(),
+                None => text.starts_with('.'),
+            };
+            if is_hidden || self.excludes.matched(&path, is_folder).is_ignore() {
+                continue;
+            }
+            if is_folder {
+                let rules = rules.as_ref().map(|rules| rules.passed_to(&path));
+                scope.spawn(move |scope| self.visit(&path, rules, scope));
+            } else {
+                findings.push(classify(self.root, &path, kind, self.options));
+            }
+        }
+        self.add(findings);
+    }
+
+    fn skip(&self, path: &Path, cause: String) {
+        let path = with_slashes(path.strip_prefix(self.root).unwrap_or(path));
+        self.add([Finding::Skipped(Skipped { path, cause })]);
+    }
+
+    fn add(&self, findings: impl IntoIterator<Item = Finding>) {
+        let mut found = self.found.lock().expect("no walker panics");
+        for finding in findings {
+            if found.add(finding) && found.files.len().is_multiple_of(PROGRESS_STEP) {
+                (self.on_progress)(Progress::Walking { files_found: found.files.len() });
+            }
+        }
+    }
+}
+
+/// Whether a file of this name is read or counted.
+fn is_of_interest(name: &str) -> bool {
+    lang::language_of(name).is_some()
+        || formats::is_embedded(name)
+        || lang::is_manifest(name)
+        || lang::unsupported_language(name).is_some()
 }
 
 fn excludes(root: &Path, globs: &[String]) -> Result<Gitignore> {
@@ -161,9 +225,6 @@ impl Findings {
 }
 
 fn classify(root: &Path, absolute: &Path, kind: Option<FileType>, options: &Options) -> Finding {
-    if kind.is_some_and(|kind| kind.is_dir()) {
-        return Finding::Folder(absolute.to_owned());
-    }
     let path = from_root(root, absolute);
     let skip = |path, cause: &str| Finding::Skipped(Skipped { path, cause: cause.to_owned() });
     let is_wanted = match lang::language_of(&path) {
@@ -194,20 +255,9 @@ pub fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
-fn unreadable(root: &Path, error: &ignore::Error) -> Skipped {
-    match error {
-        ignore::Error::WithDepth { err, .. } => unreadable(root, err),
-        ignore::Error::WithPath { path, err } => Skipped {
-            path: with_slashes(path.strip_prefix(root).unwrap_or(path)),
-            cause: err.to_string(),
-        },
-        _ => Skipped { path: ".".to_owned(), cause: error.to_string() },
-    }
-}
-
-fn why_empty(path: &Path, tree: &Surroundings, options: &Options) -> String {
+fn why_empty(path: &Path, root: &Path, tree: &Surroundings, options: &Options) -> String {
     let given = options.path.display();
-    if let Some(rule) = hiding_rule(path).filter(|_| !options.no_ignore) {
+    if let Some(rule) = rule_that_hides_all(path, root, options) {
         return format!("every source file in {given} is ignored, by {rule}; try --no-ignore");
     }
     if let Some(Skipped { path, cause }) = tree.skipped.first() {
@@ -232,26 +282,32 @@ fn language_names() -> String {
 }
 
 /// The ignore rule that hides the first source file in `path`.
-fn hiding_rule(path: &Path) -> Option<String> {
-    let sources = |no_ignore| {
-        let paths = walker(path, no_ignore)
-            .sort_by_file_path(Path::cmp)
-            .build()
-            .flatten()
-            .map(|it| it.into_path());
-        paths.filter(|path| lang::language_of(&with_slashes(path)).is_some())
-    };
-    let hidden = sources(true).next().filter(|_| sources(false).next().is_none())?;
-    let files = hidden.ancestors().skip(1).flat_map(|folder| {
-        [".ignore", ".gitignore", ".git/info/exclude"].map(|name| (folder, folder.join(name)))
-    });
-    let mut rules = files.filter_map(|(folder, file)| {
-        let mut builder = GitignoreBuilder::new(folder);
-        builder.add(&file);
-        let ignore = builder.build().ok()?;
-        let matched = ignore.matched_path_or_any_parents(&hidden, false);
-        let glob = matched.inner().filter(|glob| !glob.is_whitelist())?;
-        Some(format!("`{}` in {}", glob.original(), file.display()))
-    });
-    Some(rules.next().unwrap_or_else(|| "git's global ignore file".to_owned()))
+fn rule_that_hides_all(path: &Path, root: &Path, options: &Options) -> Option<String> {
+    let unruled = Options { no_ignore: true, ..options.clone() };
+    let found = (!options.no_ignore).then(|| Walker::run(path, root, &unruled, &|_| {}).ok())??;
+    ignore_rules::hiding_rule(root, &root.join(found.files.iter().map(|it| &it.path).min()?))
+}
+
+/// Why the file at `path` from the graph's root gave no functions, or not all of them. `None` if it
+/// was read whole, or there is no such file.
+pub fn why_not_read(graph: &Graph, path: &str) -> Option<String> {
+    if let Some(skipped) = graph.report().skipped.iter().find(|skipped| skipped.path == path) {
+        return Some(skipped.cause.clone());
+    }
+    let absolute = graph.root().join(path);
+    if !absolute.is_file() || graph.files().any(|file| graph.path(file) == path) {
+        return None;
+    }
+    Some(if lang::language_of(path).is_none() {
+        format!(
+            "callscope does not read {}",
+            lang::unsupported_language(path).unwrap_or("such files")
+        )
+    } else if let Some(rule) = ignore_rules::hiding_rule(graph.root(), &absolute) {
+        format!("it is ignored, by {rule}; try --no-ignore")
+    } else if path.split('/').any(|part| part.starts_with('.')) {
+        "it is hidden; give it or its folder as PATH".to_owned()
+    } else {
+        "it is left out by PATH, --lang or the excludes".to_owned()
+    })
 }

@@ -107,7 +107,7 @@ fn committed_staged_and_untracked_changes_all_count() {
 fn a_revision_is_never_an_option() {
     let checkout = Checkout::committed(&[("src/a.x", OUTLINE)]);
     changed(&checkout, "HEAD");
-    for revision in ["nowhere", "--output=written", "--all", "HEAD..HEAD", "^HEAD", ""] {
+    for revision in ["nowhere", "--output=written", "--all", "^HEAD", ""] {
         let words = format!("impact ../graph.json --since={revision}");
         checkout.assert_fails(&words, 2, &format!("unknown git revision `{revision}`"));
     }
@@ -164,4 +164,69 @@ fn a_missing_object_is_not_fetched() {
     std::fs::remove_file(checkout.path(&format!(".git/objects/{folder}/{name}"))).unwrap();
     checkout.assert_fails("impact ../graph.json --since HEAD", 2, "git lacks the object");
     assert!(!marker.exists());
+}
+
+#[test]
+fn a_range_has_its_commits_and_no_later_edit() {
+    let checkout = Checkout::committed(&[("src/a.x", OUTLINE)]);
+    checkout.git(&["branch", "topic"]);
+    checkout.git(&["checkout", "--quiet", "-b", "trunk"]);
+    checkout.write("src/a.x", &OUTLINE.replace("two", "2"));
+    checkout.commit();
+    checkout.git(&["checkout", "--quiet", "topic"]);
+    let text = OUTLINE.replace("four", "4");
+    checkout.write("src/a.x", &text);
+    checkout.commit();
+    for uncommitted in ["one", "one\n  more\n  and\n  more"] {
+        checkout.write("src/a.x", &text.replace("one", uncommitted));
+        assert_eq!(changed(&checkout, "trunk..topic"), ["inner", "b"]);
+        assert_eq!(changed(&checkout, "trunk..."), ["b"]);
+        assert_eq!(changed(&checkout, "HEAD..HEAD"), [""; 0]);
+    }
+    checkout.assert_fails(
+        "impact ../graph.json --since topic...trunk",
+        2,
+        "`trunk` is not checked out",
+    );
+    checkout.assert_fails("impact ../graph.json --since no..HEAD", 2, "unknown git revision `no`");
+}
+
+#[test]
+fn a_repository_with_no_commit_says_so() {
+    let checkout = Checkout::new(&[("a.c", "void a(void) {}")]);
+    checkout.git(&["init", "--quiet"]);
+    checkout.assert_fails("impact --since HEAD", 2, "no commit yet");
+}
+
+#[test]
+fn the_variables_of_a_hook_hold_for_its_repository_alone() {
+    let checkout = Checkout::committed(&[("src/a.c", "void a(void) {}\nvoid b(void) {}\n")]);
+    checkout.git(&["worktree", "add", "--quiet", "../linked"]);
+    let other = Checkout::committed(&[("a.c", "void a(void) {}\n")]);
+    for tree in ["src", "../linked/src"] {
+        checkout.write(&format!("{tree}/a.c"), "void a(void) {}\nvoid b(void) { a(); }\n");
+    }
+    let changed = |folder: &str, path: &str, variables: &[(&str, &str)]| {
+        let mut command = checkout.callscope();
+        command.current_dir(checkout.path(folder)).envs(variables.iter().copied());
+        let output =
+            command.args(["impact", path, "--since=HEAD", "--format=json"]).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        names(&serde_json::from_slice::<Value>(&output.stdout).unwrap()["changed"]).join(" ")
+    };
+    let relative = [("GIT_DIR", ".git"), ("GIT_INDEX_FILE", ".git/index")];
+    assert_eq!(changed("", "src", &relative), "b");
+    assert_eq!(changed("", other.path("").to_str().unwrap(), &relative), "");
+    let linked = checkout.path(".git/worktrees/linked");
+    assert_eq!(changed("../linked/src", ".", &[("GIT_DIR", linked.to_str().unwrap())]), "b");
+    std::fs::rename(checkout.path(".git"), checkout.path("../apart")).unwrap();
+    assert_eq!(changed("..", "tree/src", &[("GIT_DIR", "apart"), ("GIT_WORK_TREE", "tree")]), "b");
+}
+
+#[test]
+fn a_function_that_was_never_written_is_not_deleted() {
+    let text = "from dataclasses import dataclass\n@dataclass\nclass P:\n  x: int\ndef f(p): p.__init__()\n";
+    let checkout = Checkout::committed(&[("m.py", text)]);
+    checkout.write("m.py", &format!("{text}def g(): ...\n"));
+    assert_eq!(impact_of(&checkout, "changed"), "m.g");
 }

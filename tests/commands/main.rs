@@ -3,6 +3,8 @@
 mod arguments;
 mod changes;
 mod checkout;
+mod frames;
+mod ignoring;
 mod lookup;
 mod printing;
 mod properties;

@@ -216,3 +216,33 @@ fn a_closed_pipe_ends_quietly() {
         assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]), "{words}");
     }
 }
+
+#[test]
+fn json_escapes_what_a_terminal_would_act_on() {
+    let name = "a\u{7f}\u{9b}\u{202e}\u{2066}\u{200f}é";
+    let graph = serde_json::json!({"functions": [{"id": 0, "name": name}]});
+    let checkout = Checkout::new(&[("graph.json", &graph.to_string())]);
+    for words in ["export graph.json", "find a graph.json"] {
+        let text = checkout.answer(&format!("{words} --format json"));
+        assert!(
+            text.contains(r"a\u007f\u009b\u202e\u2066\u200fé") && !text.contains(name),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_chart_that_mermaid_would_refuse_comes_with_a_warning() {
+    let warning = |edge_count, name: &str| {
+        let edges = (0..edge_count).map(|number| format!("a -> {name}{number};"));
+        let checkout =
+            Checkout::new(&[("g.dot", &format!("digraph {{ {} }}", String::from_iter(edges)))]);
+        let outcome = checkout.run(&["export", "g.dot", "--format", "mermaid"]);
+        assert!(outcome.status == 0 && outcome.stdout.starts_with("flowchart"));
+        outcome.stderr
+    };
+    assert_eq!(warning(500, "f"), "");
+    assert!(warning(501, "f").contains("500 edges (maxEdges);"));
+    assert_eq!(warning(1, &"é".repeat(49_000)), "");
+    assert!(warning(1, &"é".repeat(50_000)).contains("of 50,000 characters (maxTextSize)"));
+}

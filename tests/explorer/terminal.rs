@@ -115,6 +115,23 @@ fn a_signal_gives_the_terminal_back() {
     shell.wait_for("restored after 143").is_given_back();
 }
 
+#[test]
+fn a_hang_up_saves_the_position() {
+    let mut shell = Shell::run(&format!("{CHECKED}; read again; {CHECKED}"));
+    let explorer =
+        shell.wait_for("Functions").press("inner\rc").wait_for("Callers of").explorer_id();
+    rustix::process::kill_process(explorer, rustix::process::Signal::HUP).unwrap();
+    shell.wait_for("restored after 129").press("\r").wait_for("as you left it");
+}
+
+#[test]
+fn a_long_burst_of_input_is_read_to_its_end() {
+    let mut shell = Shell::run(CHECKED);
+    let wheel = "\x1b[<65;10;5M".repeat(300);
+    shell.wait_for("Functions").press("inner\r").wait_for("Callees of inner");
+    shell.press(&format!("{wheel}q")).wait_for("restored after 0");
+}
+
 /// The shell ignores the hang-up and passes nothing on: <https://github.com/crossterm-rs/crossterm/issues/793>.
 #[test]
 fn it_ends_when_its_terminal_closes() {

@@ -49,3 +49,74 @@ fn faults_name_their_line() {
     let many: String = (0..4000).map(|number| format!("n{number} ")).collect();
     assert!(error(Dot, format!("digraph {{ {{{many}}} -> {{{many}}} }}")).contains("limit of"));
 }
+
+fn calls_in(statements: &str) -> String {
+    calls(&parse(Dot, format!("digraph {{ {statements} }}"))).join(", ")
+}
+
+#[test]
+fn the_arrowhead_points_at_the_callee() {
+    assert_eq!(calls_in("a -> b [dir=back]; c -> d [dir=none]"), "b -> a, c -> d");
+    assert_eq!(calls_in("a -> b [dir=both]; c -> d [style=invis]"), "a -> b, b -> a");
+    assert_eq!(calls_in("edge [dir=back]; a -> b; c -> d [dir=forward]"), "b -> a, c -> d");
+    assert_eq!(calls(&parse(Dot, "strict digraph { a -> b; a -> b [dir=back] }")), ["b -> a"]);
+}
+
+#[test]
+fn a_default_holds_for_what_is_made_after_it_in_its_subgraph() {
+    assert_eq!(calls_in(r#"a; node [label="\N!"]; a -> b"#), "a -> b!");
+    assert_eq!(
+        calls_in("{ node [label=x] edge [dir=back] a -> b [dir=forward] b [label=y] } c -> a"),
+        "c -> x, x -> y"
+    );
+    assert_eq!(
+        calls_in("subgraph s { edge [dir=back] } a -> b subgraph s { { c -> d } }"),
+        "a -> b, d -> c"
+    );
+}
+
+#[test]
+fn either_end_may_be_a_list_or_a_subgraph_named_before() {
+    assert_eq!(calls_in("a:p, b -> c, d; c, d [label=e]"), "a -> e, a -> e, b -> e, b -> e");
+    let subgraphs = "subgraph s { a { b } } subgraph t { subgraph s { c } }";
+    assert_eq!(calls_in(&format!("{subgraphs} z -> subgraph s {{ a }}")), "z -> a, z -> b");
+}
+
+#[test]
+fn labels_read_as_graphviz_shows_them() {
+    let graph = parse(
+        Dot,
+        r#"digraph { a [label="na&iuml;ve&#x28;&#41;x &amp;lt;"]
+           b [label=<<table><tr><td>\N\n</td><td>cell</td></tr></table>>]
+           node [shape=Mrecord] c [label="{<in> x\|y|z}"] }"#,
+    );
+    assert_eq!(names(&graph), ["naïve()x &lt;", r"b\n", "x|y"]);
+    assert_eq!(names(&parse(Dot, b"digraph { charset=latin1; \xe9t\xe9 }")), ["été"]);
+}
+
+#[test]
+fn doxygen_wraps_names_and_numbers_each_graph_afresh() {
+    let graph = parse(
+        Dot,
+        r#"digraph "a" { node [shape=record]; Node1 [label="geo::Long\lName::operator\<"];
+             Node1 -> Node2 [dir="back"]; Node2 [label="sort"]; }
+           digraph "b" { Node1 [label="sort"]; Node1 -> Node2; Node2 [label="geo::V::operator()"]; }"#,
+    );
+    assert_eq!(calls(&graph), ["sort -> geo::LongName::operator<", "sort -> geo::V::operator()"]);
+    assert_eq!(graph.function_count(), 3);
+}
+
+#[test]
+fn pprof_has_names_in_tooltips_and_nodes_that_are_no_functions() {
+    let graph = parse(
+        Dot,
+        r#"digraph "srv" { subgraph cluster_L { "File: srv" [label="File: srv\l" tooltip="srv"] }
+          N1 [label="db\n(*Tx)\nSave\n1MB (50%)" id="node1" tooltip="x.org/db.(*Tx).Save (2MB)"]
+          NN1_0 [label = "4kB" id="NN1_0" tooltip="1MB"] N1 -> NN1_0
+          N2 [label="os\nRead\n1MB (50%)" id="node2" tooltip="os.Read os/file.go:9 (1MB)"]
+          N1 -> N2 [label=" 1MB" tooltip="x.org/db.(*Tx).Save ... os.Read (1MB)" style="dotted"] }"#,
+    );
+    assert_eq!(names(&graph), ["x.org/db.(*Tx).Save", "os.Read"]);
+    assert_eq!(function(&graph, "os.Read").details(), "1MB (50%)");
+    assert_eq!(Vec::from_iter(graph.all_edges().map(|it| it.confidence().name())), ["likely"]);
+}

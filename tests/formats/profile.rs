@@ -156,3 +156,104 @@ fn a_profile_alone_is_a_graph() {
     assert_eq!(calls(&graph), ["a -> b", "a -> c", "b -> b"]);
     assert_eq!((costs.total(), costs.matched_share()), (3.0, 1.0));
 }
+
+/// The functions of `graph` that have a flat cost, each with its line if that has the cost too.
+fn landed(profile: &[u8], graph: &Graph) -> String {
+    let (graph, costs) = Profile::parse(profile, None).unwrap().lay_over(graph);
+    let costly = graph.functions().filter(|it| costs.function(it.id).flat > 0.0);
+    let labels = costly.filter_map(|function| {
+        let start = function.location()?;
+        let mut lines = start.line..=function.end_line();
+        let line = lines.find(|&line| costs.line(Location { line, ..start }).flat > 0.0);
+        let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+        Some(format!("{}{}{line}", function.qualified(), function.parameters()))
+    });
+    Vec::from_iter(labels).join(" ")
+}
+
+#[test]
+fn an_old_frame_goes_by_its_name_and_never_to_what_has_taken_its_line() {
+    let at = |name, line| landed(&pprof(&[(&[(name, "/build/app/app.go", line)], 1)]), &source());
+    assert_eq!(at("app.Run.func2", 41), "app.Run");
+    assert_eq!(at("app.(*Square).Area", 21), "app.Square.Area");
+    assert_eq!(at("app.removed", 41), "");
+    assert_eq!(at("renamed.hidden", 41), "app.hidden:41");
+}
+
+#[test]
+fn py_spy_frames_have_a_file_and_no_module() {
+    let graph = parse(
+        Json,
+        r#"{"functions": [
+          {"id": 0, "qualified": "web.Job.run", "file": "web.py", "line": 2, "end_line": 5},
+          {"id": 1, "qualified": "web.run", "file": "web.py", "line": 7, "end_line": 9},
+          {"id": 2, "qualified": "cli.run", "file": "cli.py", "line": 1, "end_line": 9},
+          {"id": 3, "qualified": "<top level>", "file": "cli.py", "line": 1, "end_line": 20,
+           "tags": ["top-level"]}]}"#,
+    );
+    for (frame, expected) in [
+        ("run (web.py:3)", "web.Job.run:3"),
+        ("run (/srv (old)/web.py:8)", "web.run:8"),
+        ("Job.run.<locals>.<genexpr> (web.py:8)", "web.Job.run"),
+        ("<listcomp> (web.py:8)", "web.run:8"),
+        ("run (cli.py)", "cli.run"),
+        ("<module> (cli.py:12)", "<top level>:12"),
+        ("run (<frozen runpy>:3)", ""),
+    ] {
+        assert_eq!(landed(format!("thread (7);{frame} 1").as_bytes(), &graph), expected, "{frame}");
+    }
+    let stacks = "go (a.py:1);run (a.py:2) 1\ngo (a.py:2);run (b.py:2) 2\n 4\n";
+    assert_eq!(top(stacks, None), ["2 2 run (b.py)", "1 1 run (a.py)", "0 3 go"]);
+    assert_eq!(Profile::parse(stacks.as_bytes(), None).unwrap().warning(), None);
+}
+
+#[test]
+fn jvm_frames_find_nested_classes_lambdas_and_overloads() {
+    let graph = parse(
+        Json,
+        r#"{"functions": [
+          {"id": 0, "qualified": "a.b.Map.Node.Node", "file": "Map.java", "line": 2},
+          {"id": 1, "qualified": "a.b.Map.put", "parameters": "(int)", "file": "Map.java", "line": 3},
+          {"id": 2, "qualified": "a.b.Map.put", "parameters": "(String, long[])", "file": "Map.java", "line": 4},
+          {"id": 3, "qualified": "a.b.Map.fill", "file": "Map.java", "line": 5}],
+        "calls": [{"caller": 3, "callee": 2}]}"#,
+    );
+    for (stack, expected) in [
+        ("a/b/Map$Node.<init>_[0]", "a.b.Map.Node.Node"),
+        ("a.b.Map.lambda$fill$0_[1]", "a.b.Map.fill"),
+        ("Map.fill:5_[j]", "a.b.Map.fill"),
+        ("a/b/Map.put(Ljava/lang/String;[J)V", "a.b.Map.put(String, long[])"),
+        ("a/b/Map.put(Ljava/lang/String|[J)V_[i]", "a.b.Map.put(String, long[])"),
+        ("a/b/Map.fill;a/b/Map.put", "a.b.Map.put(String, long[])"),
+        ("a/b/Map$$Lambda$7/0x0008.fill", ""),
+    ] {
+        assert_eq!(
+            landed(format!("[main tid=1];{stack} 1").as_bytes(), &graph),
+            expected,
+            "{stack}"
+        );
+    }
+}
+
+#[test]
+fn go_writes_profiles_as_text_too() {
+    let stack = "@ 0x2 0x1\n# labels: {\"a\":\"b @\"}\n#\t0x2\tdb.(*T[...]).Get+0x1f\t\t/my src/db.go:9\n#\t0x1\n";
+    let rows = |heading: &str, figures: &str, sample_type| {
+        top(
+            format!("{heading}\n{figures} {stack}\n# Alloc = 1\n").replace('\n', "\r\n"),
+            sample_type,
+        )
+    };
+    assert_eq!(rows("goroutine profile: total 4", "4", None), ["4 4 db.(*T[...]).Get", "0 4 0x1"]);
+    let mutex = "--- mutex:\ncycles/second=2000000000\nsampling period=1";
+    assert_eq!(rows(mutex, "64 3", None)[1], "0 32 0x1");
+    assert_eq!(rows(mutex, "64 3", Some("contentions"))[1], "0 3 0x1");
+    let heap = "heap profile: 1: 100 [2: 200] @ heap/200";
+    assert_eq!(rows(heap, "1: 100 [2: 200]", None)[1], "0 158 0x1");
+    assert_eq!(rows(heap, "1: 100 [2: 200]", Some("alloc_objects"))[1], "0 3 0x1");
+    assert!(error(format!("{heap}\nmany {stack}"), None).starts_with("line 2: expected"));
+
+    let dump = "goroutine 7 [select]:\ndb.wait({0x1, 0x2})\n\t/db.go:3 +0x1d\ndb.Run(...)\n\t/db.go:8\n\
+                created by db.Open in goroutine 1\n\t/db.go:20 +0x2\n";
+    assert_eq!(top(dump, None), ["1 1 db.wait", "0 1 db.Run"]);
+}

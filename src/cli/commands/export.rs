@@ -4,6 +4,7 @@ use std::io;
 
 use crate::cli::arguments::{DEFAULT_DEPTH, Export, ExportFormat, Shared};
 use crate::cli::session::Session;
+use crate::cli::tell;
 use crate::config::{self, Config};
 use crate::formats::export::{self, Format};
 use crate::graph::Direction;
@@ -28,5 +29,6 @@ pub fn run(arguments: &Export, shared: &Shared) -> anyhow::Result<()> {
         ExportFormat::Mermaid => Format::Mermaid,
         ExportFormat::Csv => Format::Csv,
     };
+    export::warning(&part, format).inspect(|warning| tell(warning));
     Ok(export::write(&part, format, &mut io::stdout().lock())?)
 }

@@ -114,7 +114,7 @@ pub fn stdout() -> Stdout {
 
 pub fn print_json(document: &impl Serialize) -> anyhow::Result<()> {
     let mut output = stdout();
-    serde_json::to_writer(&mut output, document).map_err(io::Error::from)?;
+    text::write_json(&mut output, document)?;
     writeln!(output)?;
     Ok(output.flush()?)
 }

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 
 use super::{Part, label};
 use crate::graph::{Confidence, EdgeKind, Tags};
+use crate::text::grouped;
 
 pub(super) fn write_dot(part: &Part<'_>, output: &mut impl Write) -> io::Result<()> {
     writeln!(output, "digraph calls {{\n  rankdir=LR;\n  node [shape=box];")?;
@@ -67,6 +68,25 @@ pub(super) fn write_mermaid(part: &Part<'_>, output: &mut impl Write) -> io::Res
         writeln!(output, " f{}", edge.callee.index())?;
     }
     Ok(())
+}
+
+/// A chart cannot raise these limits itself: only the page that shows it can.
+pub(super) fn mermaid_warning(part: &Part<'_>) -> Option<String> {
+    const MAX_EDGES: usize = 500;
+    const MAX_TEXT_SIZE: usize = 50_000;
+    // Mermaid counts UTF-16 units, and none of them takes over three bytes.
+    let mut start = io::Cursor::new(vec![0; 3 * MAX_TEXT_SIZE + 1].into_boxed_slice());
+    let is_whole = write_mermaid(part, &mut start).is_ok();
+    let text = String::from_utf8_lossy(&start.get_ref()[..start.position() as usize]);
+    let is_too_long = !is_whole || text.encode_utf16().count() > MAX_TEXT_SIZE;
+    let limits = [
+        part.edges().nth(MAX_EDGES).map(|_| format!("{MAX_EDGES} edges (maxEdges)")),
+        is_too_long.then(|| format!("{} characters (maxTextSize)", grouped(MAX_TEXT_SIZE))),
+    ];
+    let passed = Vec::from_iter(limits.into_iter().flatten()).join(" and ");
+    (!passed.is_empty()).then(|| {
+        format!("the chart is over Mermaid's default of {passed}; export less with --root and --depth, or use --format dot")
+    })
 }
 
 /// A label may hold HTML, Markdown, maths, icons and directives, so all punctuation that could

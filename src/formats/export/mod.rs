@@ -29,6 +29,11 @@ pub fn write(part: &Part<'_>, format: Format, output: &mut dyn Write) -> io::Res
     output.flush()
 }
 
+/// Why the program that reads `format` may refuse `part`.
+pub fn warning(part: &Part<'_>, format: Format) -> Option<String> {
+    (format == Format::Mermaid).then(|| drawing::mermaid_warning(part))?
+}
+
 /// What to write of a graph. A part may have millions of edges, so it picks them as they are written.
 pub struct Part<'g> {
     pub(super) graph: &'g Graph,

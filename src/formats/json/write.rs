@@ -7,14 +7,15 @@ use serde::Serialize;
 use super::{CallRow, FileRow, FunctionRow, Text, VERSION, is_default};
 use crate::formats::export::Part;
 use crate::graph::{CallSite, Edge, FileId, Function, Graph};
+use crate::text::write_json;
 
 pub(in crate::formats) fn write(part: &Part<'_>, output: &mut impl Write) -> io::Result<()> {
     let graph = part.graph;
     write!(output, "{{\"version\":{VERSION},\"root\":")?;
-    serde_json::to_writer(&mut *output, &graph.root().to_string_lossy())?;
+    write_json(output, &graph.root().to_string_lossy())?;
     if part.is_whole() && !is_default(graph.report()) {
         output.write_all(b",\n\"report\":")?;
-        serde_json::to_writer(&mut *output, graph.report())?;
+        write_json(output, graph.report())?;
     }
     write_rows("files", files(part).map(|file| file_row(graph, file)), output)?;
     write_rows("functions", part.functions().map(|function| function_row(part, function)), output)?;
@@ -32,7 +33,7 @@ fn write_rows(
     write!(output, ",\n\"{key}\":[")?;
     for (position, row) in rows.enumerate() {
         output.write_all(if position == 0 { b"\n" } else { b",\n" })?;
-        serde_json::to_writer(&mut *output, &row)?;
+        write_json(output, &row)?;
     }
     output.write_all(b"]")
 }

@@ -1,8 +1,10 @@
 //! Folded stacks, the input of flame graphs: `main;parse;next 12`, outermost caller first.
 
 use anyhow::{Result, bail};
+use rustc_hash::FxHashMap;
 
-use super::{Line, Profile, Recorder};
+use super::{Frame, Line, Profile, Recorder};
+use crate::formats::symbol::{Positioned, split_position};
 
 pub(super) fn is_folded(head: &str) -> bool {
     let lines: Vec<&str> = written_lines(head).map(|(_, line)| line).take(8).collect();
@@ -20,7 +22,7 @@ pub(super) fn parse(text: &str) -> Result<Profile> {
             continue;
         };
         for name in frame_names(stack) {
-            let frame = recorder.named_frame(name, Line::Unknown);
+            let frame = record_frame(&mut recorder, name);
             recorder.push(&[frame])?;
         }
         recorder.end_sample(count);
@@ -31,12 +33,42 @@ pub(super) fn parse(text: &str) -> Result<Profile> {
         let line = skipped.first().unwrap_or(&1);
         bail!("line {line}: expected a profile: pprof, PGO, or folded stacks like `main;parse 12`");
     }
+    tell_namesakes_apart(&mut recorder);
     Ok(recorder.profile)
 }
 
+fn record_frame(recorder: &mut Recorder, frame: &str) -> u32 {
+    let Some(Positioned { name, file, line }) = split_position(frame) else {
+        // A JVM frame may have a line and no file: `App.run:12`.
+        let name =
+            frame.rsplit_once(':').filter(|it| it.0.contains('.') && it.1.parse::<u32>().is_ok());
+        return recorder.named_frame(name.map_or(frame, |it| it.0), Line::Unknown);
+    };
+    let (name, file) = (recorder.text(name), recorder.text(file));
+    let line = line.filter(|&line| line > 0).map_or(Line::Unknown, Line::InFile);
+    recorder.frame(Frame { name, file, line, start_line: 0 })
+}
+
+/// A name that is met in several files is several functions: `main (app.py)` and `main (site.py)`.
+fn tell_namesakes_apart(recorder: &mut Recorder) {
+    let mut only_files = FxHashMap::default();
+    for frame in &recorder.profile.frames {
+        only_files.entry(frame.name).or_insert(Some(frame.file)).take_if(|it| *it != frame.file);
+    }
+    for index in 0..recorder.profile.frames.len() {
+        let (profile, Frame { name, file, .. }) =
+            (&recorder.profile, recorder.profile.frames[index]);
+        if file != 0 && only_files[&name].is_none() {
+            let name = format!("{} ({})", profile.text(name), profile.text(file));
+            recorder.profile.frames[index].name = recorder.text(&name);
+        }
+    }
+}
+
 fn written_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let lines = (1..).zip(text.lines().map(str::trim));
-    lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+    // A line of a space and a count is a sample with an empty stack.
+    let lines = (1..).zip(text.lines().map(str::trim_end));
+    lines.filter(|(_, line)| !line.is_empty() && !line.trim_start().starts_with('#'))
 }
 
 fn stack_and_count(line: &str) -> Option<(&str, f64)> {
@@ -45,16 +77,19 @@ fn stack_and_count(line: &str) -> Option<(&str, f64)> {
     Some((stack, count))
 }
 
-/// Nothing is escaped, so a `;` inside balanced brackets, as in `[u8; 4]`, is part of a name.
+/// Nothing is escaped, so a `;` inside balanced brackets, as in `[u8; 4]` or
+/// `(Ljava/io/File;)V`, is part of a name.
 fn frame_names(stack: &str) -> impl Iterator<Item = &str> {
     let mut separators = Vec::new();
     // For each open bracket, how many separators came before it.
-    let mut open = Vec::new();
+    let (mut square, mut round) = (Vec::new(), Vec::new());
     for (offset, byte) in stack.bytes().enumerate() {
         match byte {
             b';' => separators.push(offset),
-            b'[' => open.push(separators.len()),
-            b']' => separators.truncate(open.pop().unwrap_or(usize::MAX)),
+            b'[' => square.push(separators.len()),
+            b'(' => round.push(separators.len()),
+            b']' => separators.truncate(square.pop().unwrap_or(usize::MAX)),
+            b')' => separators.truncate(round.pop().unwrap_or(usize::MAX)),
             _ => {}
         }
     }
@@ -62,8 +97,8 @@ fn frame_names(stack: &str) -> impl Iterator<Item = &str> {
     let names = separators.into_iter().chain([stack.len()]).map(move |end| {
         let name = stack[start..end].trim();
         start = end + 1;
-        // These mark kernel, inlined, just-in-time and waker frames, for colouring.
-        ["_[k]", "_[i]", "_[j]", "_[w]"]
+        // These mark kernel, inlined, waker, compiled and interpreted frames, for colouring.
+        ["_[k]", "_[i]", "_[w]", "_[j]", "_[1]", "_[0]"]
             .iter()
             .find_map(|mark| name.strip_suffix(mark))
             .unwrap_or(name)

@@ -1,9 +1,10 @@
-//! Profiles: pprof, Go's preprocessed PGO profile, and folded stacks.
+//! Profiles: pprof, Go's text and preprocessed PGO profiles, and folded stacks.
 //!
 //! Takes a file and yields a [`Profile`], which gives the [`Top`] table, a graph of its own, or
 //! costs on the graph of a source tree.
 
 mod folded;
+mod go_text;
 mod matching;
 mod overlay;
 mod pgo;
@@ -13,7 +14,7 @@ mod top;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use rustc_hash::FxHashMap;
 
 use super::{input, symbol};
@@ -86,10 +87,11 @@ impl Profile {
             return pprof::parse(bytes, sample_type);
         }
         let text = input::lines_of_text(bytes)?;
+        if go_text::is_go_text(&text) {
+            return go_text::parse(&text, sample_type);
+        }
         let profile = if pgo::is_pgo(&text) { pgo::parse(&text) } else { folded::parse(&text) }?;
-        let only = &profile.sample_type;
-        let wanted = sample_type.unwrap_or(only);
-        ensure!(wanted == only, "no sample type `{wanted}`; this profile has only `{only}`");
+        column(&[&profile.sample_type], sample_type, "")?;
         Ok(profile)
     }
 
@@ -114,8 +116,25 @@ impl Profile {
         &self.texts[index as usize]
     }
 
+    /// Without the file that tells it from its namesakes.
+    fn name(&self, frame: &Frame) -> &str {
+        let text = self.text(frame.name);
+        symbol::split_position(text).map_or(text, |it| it.name)
+    }
+
     fn samples(&self) -> impl Iterator<Item = (&[u32], f64)> {
         self.samples.iter().map(|(stack, amount)| (&self.stacks[stack.clone()], *amount))
+    }
+}
+
+/// Which of the sample types to read: the one that is `wanted`, or the `default`, or else the last.
+fn column(names: &[&str], wanted: Option<&str>, default: &str) -> Result<usize> {
+    let name = wanted.unwrap_or(default);
+    let only = if names.len() == 1 { "only " } else { "" };
+    match names.iter().position(|known| *known == name) {
+        Some(column) => Ok(column),
+        None if wanted.is_none() => Ok(names.len() - 1),
+        None => bail!("no sample type `{name}`; this profile has {only}{}", names.join(", ")),
     }
 }
 
@@ -135,7 +154,7 @@ fn is_profile(path: &Path) -> Result<bool> {
         return Ok(pprof::is_pprof(&head));
     }
     let head = text::decode(&head);
-    Ok(pgo::is_pgo(&head) || folded::is_folded(&head))
+    Ok(pgo::is_pgo(&head) || go_text::is_go_text(&head) || folded::is_folded(&head))
 }
 
 /// Protobuf cannot do without the bytes 0 to 8, which text never has.

@@ -21,17 +21,17 @@ impl Profile {
         let mut overlay = Overlay::new(self, graph, Builder::from(graph));
         let mut unmatched = FxHashMap::default();
         let frames = self.frames.iter().zip(matches).zip(self.used_frames());
-        let frames = frames.map(|((frame, found), is_used)| {
-            found.or_else(|| {
-                let name = is_used.then_some(frame.name)?;
-                let function = *unmatched.entry(name).or_insert_with(|| {
+        let frames = frames.map(|((frame, mut found), is_used)| {
+            if is_used && found.is_empty() {
+                let function = *unmatched.entry(frame.name).or_insert_with(|| {
                     let new = NewFunction { tags: Tags::EXTERNAL, ..self.new_function(frame) };
                     overlay.builder.add_function(NewFunction { named_tags: &["observed"], ..new })
                 });
-                Some(Match { function, location: None, is_closure: false })
-            })
+                found.push(Match { function, location: None, is_closure: false });
+            }
+            found
         });
-        let frames: Vec<Option<Match>> = frames.collect();
+        let frames: Vec<Vec<Match>> = frames.collect();
         overlay.finish(&frames)
     }
 
@@ -56,7 +56,7 @@ impl Profile {
             };
             Some(Match { function, location, is_closure: false })
         });
-        let frames: Vec<Option<Match>> = frames.collect();
+        let frames: Vec<Vec<Match>> = frames.map(Vec::from_iter).collect();
         Overlay::new(self, &Graph::default(), builder).finish(&frames)
     }
 
@@ -68,7 +68,9 @@ impl Profile {
     }
 
     fn new_function(&self, frame: &Frame) -> NewFunction<'_> {
-        let (qualified, parameters) = symbol::split_parameters(self.text(frame.name));
+        let (text, name) = (self.text(frame.name), self.name(frame));
+        let (qualified, parameters) = symbol::split_parameters(name);
+        let parameters = if name == text { parameters } else { &text[name.len()..] };
         let (package, name) = symbol::split(qualified);
         let language = "profile";
         NewFunction { name, qualified, package, parameters, language, ..NewFunction::default() }
@@ -98,13 +100,15 @@ impl<'a> Overlay<'a> {
     }
 
     /// `frames` has a match for every frame that is used.
-    fn finish(mut self, frames: &[Option<Match>]) -> (Graph, Costs) {
+    fn finish(mut self, frames: &[Vec<Match>]) -> (Graph, Costs) {
         let mut costs = Costs::new(self.profile.unit.clone());
         let mut steps = Vec::new();
         for (stack, amount) in self.profile.samples() {
             steps.clear();
-            for frame in stack.iter().filter_map(|&frame| frames[frame as usize]) {
-                self.step_to(frame, &mut steps);
+            let mut previous = None;
+            for &frame in stack {
+                let frame = self.called_overload(previous, &frames[frame as usize]);
+                self.step_to(frame, previous.replace(frame), &mut steps);
             }
             let leaf = steps.last().map(|step| self.builder.tags(step.function));
             costs.add_sample(&steps, amount, leaf.is_some_and(|it| !it.contains(Tags::EXTERNAL)));
@@ -113,23 +117,36 @@ impl<'a> Overlay<'a> {
         (self.builder.finish(), costs)
     }
 
+    /// The first of `overloads` that the graph has `caller` call, or else the first.
+    fn called_overload(&mut self, caller: Option<Match>, overloads: &[Match]) -> Match {
+        let called = caller.filter(|_| overloads.len() > 1).and_then(|caller| {
+            overloads.iter().find(|it| self.route(caller.function, it.function).is_some())
+        });
+        *called.unwrap_or(&overloads[0])
+    }
+
     /// Extends a stack to `frame`, through the abstract functions that the graph has on the way.
-    fn step_to(&mut self, frame: Match, steps: &mut Vec<Step>) {
+    fn step_to(&mut self, frame: Match, previous: Option<Match>, steps: &mut Vec<Step>) {
         let Match { function, location, is_closure } = frame;
-        let caller = steps.last().copied().filter(|it| !is_closure || it.function != function);
+        let caller = previous.filter(|it| !is_closure || it.function != function);
         if let Some(caller) = caller {
-            let known = self.known;
-            let pair = (caller.function, function);
-            match self.routes.entry(pair).or_insert_with(|| route(known, pair.0, pair.1)) {
+            match self.route(caller.function, function) {
                 Some(between) => steps.extend(between.iter().map(|&function| Step {
                     function,
                     location: None,
                     is_called: true,
                 })),
+                // A wrapper that the compiler made calls its function, which is no recursion.
+                None if caller.is_closure && caller.function == function => {}
                 None => _ = self.observed.insert((caller.function, function, caller.location)),
             }
         }
         steps.push(Step { function, location, is_called: caller.is_some() });
+    }
+
+    fn route(&mut self, caller: FunctionId, callee: FunctionId) -> Option<&[FunctionId]> {
+        let find = || route(self.known, caller, callee);
+        self.routes.entry((caller, callee)).or_insert_with(find).as_deref()
     }
 
     fn add_observed_calls(&mut self) {

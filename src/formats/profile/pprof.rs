@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 
 use super::{Frame, Line, Profile, Recorder};
@@ -83,14 +83,7 @@ impl<'a> Tables<'a> {
     fn column(&self, wanted: Option<&str>) -> Result<usize> {
         let names = self.sample_types.iter().map(|&[name, _]| self.string(name));
         let names = names.collect::<Result<Vec<&str>>>()?;
-        let name = wanted.unwrap_or(self.string(self.default_sample_type)?);
-        match (names.iter().position(|known| *known == name), wanted) {
-            (Some(column), _) => Ok(column),
-            (None, None) => Ok(names.len() - 1),
-            (None, Some(_)) => {
-                bail!("no sample type `{name}`; this profile has {}", names.join(", "))
-            }
-        }
+        super::column(&names, wanted, self.string(self.default_sample_type)?)
     }
 
     /// A location's id and its frames, with the inlined ones last.

@@ -72,6 +72,9 @@ impl App {
             let summary = format!("{total} of {}, {matched:.1}% matched", profile.sample_type());
             self.say(profile.warning().unwrap_or(summary));
         }
+        if let Some(warning) = self.context.index.input.warning(&snapshot.graph) {
+            self.say(warning);
+        }
         let requests = match self.start_at.take() {
             Some(name) => self.begin_at(snapshot, &name),
             None if self.list.has_query() || !self.tree.is_untouched() => return,
@@ -90,7 +93,10 @@ impl App {
                 return vec![Request::GoTo(Question::about(snapshot, function))];
             }
             Lookup::Ambiguous(all) => (all, format!("several functions match `{name}`")),
-            Lookup::Missing { nearest } => (nearest, format!("no function matches `{name}`")),
+            Lookup::Missing { nearest } => {
+                let why = query::why_missing(&snapshot.graph, name).map(|why| format!("; {why}"));
+                (nearest, format!("no function matches `{name}`{}", why.unwrap_or_default()))
+            }
         };
         self.say(message);
         if candidates.is_empty() {

@@ -94,6 +94,7 @@ impl App {
                 self.replay_type_ahead();
             }
             Event::InputWaits => {}
+            Event::Ending(_until_saved) => self.save_position(),
         }
     }
 

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::facts::DeclKind;
+use crate::facts::{DeclKind, Flags};
 use crate::graph::{Function, FunctionId, Graph, Tags};
 use crate::lang::{self, File};
 use crate::workspace::workers;
@@ -54,6 +54,8 @@ fn function_names<'a>(file: &Earlier<'a>) -> Option<Vec<Key<'a>>> {
     let language = lang::language_of(file.path)?;
     let facts =
         language.facts(File { path: file.path, text: &file.text, is_library: false }).ok()?;
-    let functions = facts.decls().filter(|(_, decl)| decl.kind == DeclKind::Function);
+    let functions = facts
+        .decls()
+        .filter(|(_, decl)| decl.kind == DeclKind::Function && !decl.is(Flags::UNWRITTEN));
     Some(functions.map(|(_, decl)| (lang::family_of(language.name), decl.name.as_str())).collect())
 }

@@ -1,7 +1,4 @@
 //! What git has stored.
-//!
-//! A checkout may come from anyone, and its git settings can name commands. So git only lists files
-//! and hands over stored bytes, with all such settings switched off.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
@@ -11,6 +8,23 @@ use anyhow::{Context, bail, ensure};
 use rustc_hash::FxHashMap;
 
 use crate::text;
+use crate::workspace::repository;
+
+/// The ids of what is compared. Later commands see these and never the user's words.
+pub struct Comparison {
+    old_tree: String,
+    /// `None` stands for the work tree.
+    new_tree: Option<String>,
+}
+
+/// The blobs of a file that may differ.
+#[derive(Default)]
+pub struct Versions {
+    /// `None` if the file is new.
+    pub old: Option<String>,
+    /// `None` if the file is deleted, or its new version is that of the work tree.
+    pub new: Option<String>,
+}
 
 /// Runs git in one folder, which may lie anywhere in a work tree.
 pub struct Git<'a> {
@@ -35,31 +49,91 @@ impl<'a> Git<'a> {
         Ok(git)
     }
 
-    /// The id of the revision's tree. Later commands see this and never the user's words.
-    pub fn tree_of(&self, revision: &str) -> anyhow::Result<String> {
-        let resolve = |name: &str| {
+    /// `revision` against the work tree, or as `git diff` reads `A..B` and `A...B`.
+    pub fn comparison(&self, revision: &str) -> anyhow::Result<Comparison> {
+        // A search such as `:/wait...` is no range.
+        let range = revision.split_once("..").filter(|_| self.id(revision, "tree").is_none());
+        let Some((start, end)) = range else {
+            return Ok(Comparison { old_tree: self.resolve(revision, "tree")?, new_tree: None });
+        };
+        let (end, is_from_fork) = end.strip_prefix('.').map_or((end, false), |end| (end, true));
+        let [start, end] = [start, end].map(|name| if name.is_empty() { "HEAD" } else { name });
+        let old_tree = if is_from_fork { self.fork(start, end)? } else { start.to_owned() };
+        let (old_tree, new_tree) = (self.resolve(&old_tree, "tree")?, self.resolve(end, "tree")?);
+        ensure!(
+            new_tree == self.resolve("HEAD", "tree")?,
+            "`{end}` is not checked out, and callers are found in the files on disk; \
+             check it out, or run in a `git worktree` of it"
+        );
+        Ok(Comparison { old_tree, new_tree: Some(new_tree) })
+    }
+
+    /// The commit at which two branches parted.
+    fn fork(&self, one: &str, other: &str) -> anyhow::Result<String> {
+        let commits = [self.resolve(one, "commit")?, self.resolve(other, "commit")?];
+        let base =
+            self.output(&["merge-base", &commits[0], &commits[1]]).ok().with_context(|| {
+                format!(
+                    "`{one}` and `{other}` share no commit; in a shallow clone, fetch more history"
+                )
+            })?;
+        Ok(String::from_utf8(base)?.trim().to_owned())
+    }
+
+    fn resolve(&self, revision: &str, kind: &str) -> anyhow::Result<String> {
+        self.id(revision, kind).with_context(|| {
+            let is_from_head = revision.starts_with("HEAD") || revision.starts_with('@');
+            match self.id("HEAD", "commit") {
+                None if is_from_head => {
+                    format!("`{revision}` has no commit yet to compare with; make the first commit")
+                }
+                None => {
+                    format!("unknown git revision `{revision}`, and this branch has no commit yet")
+                }
+                Some(_) if is_from_head && self.id("HEAD~1", "commit").is_none() => {
+                    format!(
+                        "unknown git revision `{revision}`; there is no commit before HEAD here"
+                    )
+                }
+                Some(_) => {
+                    format!("unknown git revision `{revision}`; try a branch, a commit or HEAD~1")
+                }
+            }
+        })
+    }
+
+    /// The id of the revision's commit or tree, as `kind` says.
+    fn id(&self, revision: &str, kind: &str) -> Option<String> {
+        let verify = |name: &str| {
             let id = self.output(&["rev-parse", "--verify", "--quiet", "--end-of-options", name]);
             let id = String::from_utf8(id.ok()?).ok()?.trim().to_owned();
             id.bytes().all(|byte| byte.is_ascii_hexdigit()).then_some(id)
         };
         // In two steps, since a suffix would become part of a search such as `:/fix`.
-        resolve(revision).and_then(|id| resolve(&format!("{id}^{{tree}}"))).with_context(|| {
-            format!("unknown git revision `{revision}`; try a branch, a commit or HEAD~1")
-        })
+        verify(&format!("{}^{{{kind}}}", verify(revision)?))
     }
 
-    /// By path from the folder, the blob that the file had in `tree`, or `None` if it is new.
+    /// By path from the folder. Unless git `can_read_ignore_files`, ignored files count as new.
     pub fn files_that_may_differ(
         &self,
-        tree: &str,
-    ) -> anyhow::Result<FxHashMap<String, Option<String>>> {
-        let untracked = self.output(&["ls-files", "--others", "--exclude-standard", "-z"])?;
-        let untracked = String::from_utf8_lossy(&untracked);
-        let mut files: FxHashMap<_, _> =
-            untracked.split_terminator('\0').map(|path| (path.to_owned(), None)).collect();
-
-        let listing = self.output(&[
-            "diff-index",
+        Comparison { old_tree, new_tree }: &Comparison,
+        can_read_ignore_files: bool,
+    ) -> anyhow::Result<FxHashMap<String, Versions>> {
+        let mut files = FxHashMap::default();
+        if new_tree.is_none() {
+            let mut arguments = vec!["ls-files", "--others", "-z"];
+            arguments.extend(can_read_ignore_files.then_some("--exclude-standard"));
+            let untracked = self.output(&arguments)?;
+            let untracked = String::from_utf8_lossy(&untracked);
+            files.extend(
+                untracked.split_terminator('\0').map(|it| (it.to_owned(), Versions::default())),
+            );
+        }
+        let command: &[&str] = match new_tree {
+            Some(new_tree) => &["diff-tree", "-r", old_tree, new_tree],
+            None => &["diff-index", old_tree],
+        };
+        let options = [
             "--raw",
             "-z",
             "--relative",
@@ -67,15 +141,18 @@ impl<'a> Git<'a> {
             "--no-ext-diff",
             "--no-textconv",
             "--ignore-submodules",
-            tree,
-            "--",
-        ])?;
+        ];
+        let listing = self.output(&[&command[..1], &options, &command[1..], &["--"]].concat())?;
         let listing = String::from_utf8_lossy(&listing);
         let mut fields = listing.split_terminator('\0');
         // Each record is `:OLD_MODE NEW_MODE OLD_BLOB NEW_BLOB STATUS`, then the path.
         while let (Some(record), Some(path)) = (fields.next(), fields.next()) {
-            let blob = record.split(' ').nth(2).filter(|_| !record.starts_with(":000000"));
-            files.insert(path.to_owned(), blob.map(str::to_owned));
+            let blob = |place| {
+                let id = record.split(' ').nth(place)?;
+                id.bytes().any(|digit| digit != b'0').then(|| id.to_owned())
+            };
+            let new = blob(3).filter(|_| new_tree.is_some());
+            files.insert(path.to_owned(), Versions { old: blob(2), new });
         }
         Ok(files)
     }
@@ -123,17 +200,11 @@ impl<'a> Git<'a> {
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new("git");
-        // An empty value is "off" to every version; older ones would run `false` as a command.
-        command.arg("-C").arg(self.folder).args(["--no-pager", "-c", "core.fsmonitor="]);
-        command.args(["-c", "core.hooksPath=/dev/null"]);
+        let mut command = repository::git(self.folder);
         // Unlike `-c`, this takes a key that holds `=`.
         command
             .args(self.filter_keys.iter().map(|key| format!("--config-env={key}=CALLSCOPE_OFF")));
-        command.env("CALLSCOPE_OFF", "").env("GIT_OPTIONAL_LOCKS", "0");
-        // A partial clone would fetch missing objects, by a command that its settings choose.
-        command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
-        command.args(arguments);
+        command.env("CALLSCOPE_OFF", "").args(arguments);
         command
     }
 }

@@ -11,17 +11,22 @@ use crate::source::Source;
 const DIFF_TIME_LIMIT: Duration = Duration::from_secs(2);
 
 /// Those of one file's `functions` that an edit from `old` to `new` falls in. Line endings and
-/// blank lines do not count.
+/// blank lines do not count. `source` is the file as the graph has it, and the default for `new`.
 pub fn touched(
     graph: &Graph,
     functions: &[Function<'_>],
     old: &str,
+    new: Option<&str>,
     source: &Source,
 ) -> Vec<FunctionId> {
     let old: Vec<&str> = old.lines().collect();
-    let new: Vec<&str> = (1..=source.line_count()).map(|number| source.line(number)).collect();
-    let owners = owners_of_lines(graph, functions, source);
+    let current: Vec<&str> = (1..=source.line_count()).map(|number| source.line(number)).collect();
+    let new = new.map_or_else(|| current.clone(), |new| new.lines().collect());
     let deadline = Some(Instant::now() + DIFF_TIME_LIMIT);
+    let places = places(&new, &current, deadline);
+    let owners = owners_of_lines(graph, functions, source);
+    let place = |index: usize| *places.get(index)?;
+    let owners = |index| place(index).into_iter().flat_map(|place| &owners[place]);
     let is_written = |line: &str| !line.trim().is_empty();
     let mut touched = Vec::new();
     for edit in similar::capture_diff_slices_deadline(Algorithm::Patience, &old, &new, deadline) {
@@ -30,25 +35,37 @@ pub fn touched(
             continue;
         }
         let written = added.clone().filter(|&index| is_written(new[index]));
-        touched.extend(written.flat_map(|index| &owners[index]).map(|function| function.id));
+        touched.extend(written.flat_map(owners).map(|function| function.id));
 
         let removed = &old[removed];
         if !removed.is_empty() && removed.iter().all(|line| source.is_attribute(line)) {
-            touched.extend(owners.get(added.end).into_iter().flatten().map(|function| function.id));
+            touched.extend(owners(added.end).map(|function| function.id));
             continue;
         }
         // Other removed lines belonged to the function above them if it goes on below, or if they
         // were indented under it, as in a language where nothing closes a body.
         let Some(removed) = removed.iter().find(|line| is_written(line)) else { continue };
         let Some(above) = (0..added.start).rfind(|&index| is_written(new[index])) else { continue };
-        let lost_lines = owners[above].iter().filter(|function| {
+        let lost_lines = owners(above).filter(|function| {
             let (first, last) = line_indexes(**function);
             !function.is(Tags::TOP_LEVEL)
-                && (last >= added.start || indentation(removed) > indentation(new[first]))
+                && (place(added.start).is_some_and(|below| last >= below)
+                    || indentation(removed) > indentation(current[first]))
         });
         touched.extend(lost_lines.map(|function| function.id));
     }
     touched
+}
+
+/// For each of `lines`, the index of the line that stands for it in `current`, unless it is gone.
+fn places(lines: &[&str], current: &[&str], deadline: Option<Instant>) -> Vec<Option<usize>> {
+    let edits =
+        similar::capture_diff_slices_deadline(Algorithm::Patience, lines, current, deadline);
+    let places = edits.iter().flat_map(|edit| {
+        let (_, before, after) = edit.as_tag_tuple();
+        (0..before.len()).map(move |offset| after.clone().nth(offset).or(after.clone().next_back()))
+    });
+    places.collect()
 }
 
 /// For each line, the innermost functions around it: several if they share their lines. The top

@@ -1,6 +1,20 @@
-//! Function names as compilers and profilers spell them, and as the source does.
+//! Function names and file paths as compilers, profilers and stack traces print them, and what they
+//! mean in a graph. A profile's frames and a command's FUNCTION are both read here.
+
+mod parameters;
+mod paths;
+mod printed;
+mod spelling;
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+pub(crate) use parameters::parameter_distance;
+pub(crate) use paths::FilesByName;
+pub(crate) use printed::PrintedName;
+pub(crate) use spelling::{Commands, Fit, Spelling, last_part};
 
 /// The readable form of a mangled symbol, with its parameter types, or `symbol` itself.
 pub(super) fn demangle(symbol: &str) -> Cow<'_, str> {
@@ -42,10 +56,55 @@ pub(crate) fn split_parameters(name: &str) -> (&str, &str) {
     for (offset, byte) in name[..=close].bytes().enumerate().rev() {
         depth += i32::from(byte == b')') - i32::from(byte == b'(');
         if depth == 0 {
-            return if offset == 0 { (name, "") } else { name.split_at(offset) };
+            let is_part_of_name = offset == 0 || name[..offset].ends_with("::operator");
+            return if is_part_of_name { (name, "") } else { name.split_at(offset) };
         }
     }
     (name, "")
+}
+
+/// A frame that says where it is.
+pub(crate) struct Positioned<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) file: &'a str,
+    pub(crate) line: Option<u32>,
+}
+
+/// Parts py-spy's `run (app.py:4)` and `run (app.py)`, Java's `App.run(App.java:4)` and Node's
+/// `run (/srv/app.js:4:11)`.
+pub(crate) fn split_position(frame: &str) -> Option<Positioned<'_>> {
+    let (name, position) = frame.strip_suffix(')')?.split_once('(')?;
+    if let Some((file, line)) = split_file_and_line(position) {
+        return Some(Positioned { name: name.trim_end(), file, line: Some(line) });
+    }
+    // With no line, it must not be taken for a list of parameters.
+    static FILE: LazyLock<Regex> = LazyLock::new(|| regex(r"^<.*>$|\.[a-z]{1,4}$"));
+    let name = name.strip_suffix(' ').filter(|_| FILE.is_match(position))?;
+    Some(Positioned { name, file: position, line: None })
+}
+
+/// Splits `FILE:LINE`, or `FILE:LINE:COLUMN` as compilers print it. Go's stack traces add an
+/// offset: `FILE:LINE +0x1d`.
+pub(crate) fn split_file_and_line(text: &str) -> Option<(&str, u32)> {
+    fn split(text: &str) -> Option<(&str, u32)> {
+        let (path, number) = text.rsplit_once(':')?;
+        Some((path, number.parse().ok()?)).filter(|_| !path.is_empty())
+    }
+    let (path, line) = split(text.split_once(" +0x").map_or(text, |(position, _)| position))?;
+    split(path).or(Some((path, line)))
+}
+
+/// The best of several candidates, which may be more than one.
+pub(crate) fn keep_least<T, Key: Ord>(mut items: Vec<T>, key: impl Fn(&T) -> Key) -> Vec<T> {
+    if items.len() > 1 {
+        let least = items.iter().map(&key).min();
+        items.retain(|item| Some(key(item)) == least);
+    }
+    items
+}
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is valid")
 }
 
 /// The package and the bare name: `net/http` and `Serve` of `net/http.(*Server).Serve`, `geo` and
@@ -69,86 +128,9 @@ pub(super) fn split(name: &str) -> (&str, &str) {
     (&name[..package_end.unwrap_or(0)], &name[bare_start..])
 }
 
-/// The function of the source that a compiled function comes from.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct SourceName {
-    pub(crate) qualified: String,
-    /// The compiled function is a closure or a wrapper inside it.
-    pub(crate) is_closure: bool,
-}
-
-/// Drops what a compiler adds to a name: type arguments, parameters, the receiver's `(*…)`, and the
-/// suffixes of closures and wrappers.
-pub(crate) fn source_name(compiled: &str) -> SourceName {
-    let mut qualified = String::new();
-    let mut depth = 0u32;
-    let name = split_parameters(compiled).0;
-    // `<Parser as Iterator>::next` is a method of `Parser`.
-    let name = match name.strip_prefix('<').and_then(|inner| inner.rsplit_once(">::")) {
-        Some((owner, method)) => {
-            format!("{}::{method}", owner.split_once(" as ").map_or(owner, |(owner, _)| owner))
-        }
-        None => name.replace("%2e", "."),
-    };
-    for character in name.chars() {
-        match character {
-            '[' | '<' if !qualified.ends_with("operator") => depth += 1,
-            ']' | '>' if depth > 0 => depth -= 1,
-            '(' | ')' | '*' => {}
-            _ if depth == 0 => qualified.push(character),
-            _ => {}
-        }
-    }
-    let whole = qualified.trim_end_matches(".abi0").trim_end_matches("::");
-    let mut outer = whole;
-    while let Some(shorter) = without_closure(outer) {
-        outer = shorter;
-    }
-    SourceName { qualified: outer.to_owned(), is_closure: outer.len() < whole.len() }
-}
-
-fn without_closure(name: &str) -> Option<&str> {
-    let stem = name.trim_end_matches(|character: char| character.is_ascii_digit());
-    if stem.len() == name.len() {
-        return name.strip_suffix("-fm").or_else(|| {
-            let (outer, last) = name.rsplit_once("::")?;
-            last.trim_start_matches('{')
-                .starts_with("closure")
-                .then_some(outer)
-                .filter(|_| last.ends_with('}'))
-        });
-    }
-    let outer = [".func", ".gowrap", ".deferwrap", "-range", "."]
-        .iter()
-        .find_map(|suffix| stem.strip_suffix(suffix))?;
-    // In `pkg.func1` there is no function around it: that is its written name.
-    outer.rsplit('/').next()?.contains('.').then_some(outer)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn compiled_names_lead_to_source_names() {
-        for (compiled, qualified, is_closure) in [
-            ("net/http.(*Server).Serve", "net/http.Server.Serve", false),
-            ("a.(*Map[go.shape.struct { b/c.x []int; y bool }]).Get", "a.Map.Get", false),
-            ("a.F.func1.2", "a.F", true),
-            ("a.F[go.shape.int]-range1.deferwrap2", "a.F", true),
-            ("a.T.M-fm", "a.T.M", true),
-            ("a.func1", "a.func1", false),
-            ("gopkg.in/yaml%2ev3.Marshal.abi0", "gopkg.in/yaml.v3.Marshal", false),
-            ("geo::Box<int>::area(int) const", "geo::Box::area", false),
-            ("app::run::{{closure}}", "app::run", true),
-            ("<app::Lexer<T> as core::Iterator>::next", "app::Lexer::next", false),
-        ] {
-            assert_eq!(
-                source_name(compiled),
-                SourceName { qualified: qualified.into(), is_closure }
-            );
-        }
-    }
 
     #[test]
     fn symbols_are_demangled() {
