@@ -65,7 +65,9 @@ fn every_language_records_fields_of_every_type() {
         ("a.js", "class S { count = 0; name = ''; constructor() { this.next = new S(); } }"),
     ];
     for (path, text) in files {
-        assert_eq!(fields(&facts_of(path, text)), ["count", "name", "next"], "{path}: {text}");
+        let mut fields = fields(&facts_of(path, text));
+        fields.sort();
+        assert_eq!(fields, ["count", "name", "next"], "{path}: {text}");
     }
 }
 

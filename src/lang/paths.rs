@@ -25,7 +25,7 @@ pub(super) fn says_it_is_generated(text: &str) -> bool {
 /// The language of a source file that callscope does not read.
 pub fn unsupported_language(path: &str) -> Option<&'static str> {
     Some(match super::extension(path) {
-        "S" | "asm" => "other assembly",
+        "asm" => "other assembly",
         "cs" => "c#",
         "clj" => "clojure",
         "dart" => "dart",

@@ -1,15 +1,16 @@
 //! Writes a file's functions and links as a fragment of the graph.
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Linker;
-use super::functions::{namesake_key, top_level_tags};
+use super::functions::{generated_tags, namesake_key, top_level_tags};
 use crate::facts::{DeclId, Name};
 use crate::graph::{
     CallSite, Confidence, FileId, Fragment, FragmentBuilder, FunctionId, Identity, Location,
     NewFunction, Reason, Skipped, Standing, Tags,
 };
-use crate::semantics::{Link, Program, SourceId, Symbol, Target};
+use crate::semantics::{Generated, Link, Program, SourceId, Symbol, Target};
 
 pub(super) struct FragmentWriter<'p> {
     program: &'p Program<'p>,
@@ -40,11 +41,22 @@ impl<'p> FragmentWriter<'p> {
 
     pub fn add_functions(&mut self, linker: &mut Linker<'_>) {
         let Some(file) = self.file else { return };
-        for (id, _) in linker.facts().decls() {
-            let symbol = linker.source.symbol(id);
+        let (program, source) = (self.program, linker.source);
+        let family = program.source(source).family;
+        let generated = program.rules(source).generated(program, source);
+        let renamed = generated.iter().filter(|it| it.is_declared).map(|it| (it.at, it.name));
+        let renamed: FxHashMap<Symbol, Name> = renamed.collect();
+        for (id, decl) in linker.facts().decls() {
+            let symbol = source.symbol(id);
             if let Some(tags) = linker.function_tags(symbol) {
-                let standing = linker.evaluator.standing([Name::EMPTY; 2], symbol);
-                self.add_function(symbol, file, tags, standing);
+                let name = renamed.get(&symbol).copied().unwrap_or(decl.name);
+                self.add_function(linker, Target::Declared(symbol), (symbol, name), file, tags);
+            }
+        }
+        for Generated { at, name, .. } in generated.into_iter().filter(|it| !it.is_declared) {
+            let target = Target::Generated(source, name);
+            if !self.ids.contains_key(&(family, target)) {
+                self.add_function(linker, target, (at, name), file, generated_tags(program, at));
             }
         }
         let top_level = linker.source.symbol(DeclId::FILE);
@@ -57,13 +69,27 @@ impl<'p> FragmentWriter<'p> {
         }
     }
 
-    fn add_function(&mut self, symbol: Symbol, file: FileId, tags: Tags, standing: Standing) {
+    /// Adds `target`, which is called `name` and stands at `symbol`.
+    fn add_function(
+        &mut self,
+        linker: &mut Linker<'_>,
+        target: Target,
+        (symbol, name): (Symbol, Name),
+        file: FileId,
+        tags: Tags,
+    ) {
         let program = self.program;
         let (source, decl) = (program.source(symbol.source), program.decl(symbol));
-        let (qualified, package) = program.qualified_and_package(symbol);
+        let (mut qualified, package) = program.qualified_and_package(symbol);
+        if name != decl.name {
+            let separator = program.rules(symbol.source).options().separator;
+            qualified =
+                [package.as_str(), if package.is_empty() { "" } else { separator }, name.as_str()]
+                    .concat();
+        }
         let [outer, own] = program.guard(symbol);
         let function = NewFunction {
-            name: decl.name.as_str(),
+            name: name.as_str(),
             qualified: &qualified,
             package: package.as_str(),
             parameters: &format!("({})", decl.label),
@@ -77,9 +103,13 @@ impl<'p> FragmentWriter<'p> {
             ..NewFunction::default()
         };
         let namesakes = namesake_key(program, symbol, &qualified);
-        let identity = Identity { key: program.identity(symbol), namesakes, standing };
-        let id = self.builder.add_function(function, identity);
-        self.ids.insert((source.family, Target::Declared(symbol)), id);
+        let standing = linker.evaluator.standing([Name::EMPTY; 2], symbol);
+        let key = match target {
+            Target::Generated(..) => generated_key(&source.path, name),
+            _ => program.identity(symbol),
+        };
+        let id = self.builder.add_function(function, Identity { key, namesakes, standing });
+        self.ids.insert((source.family, target), id);
     }
 
     fn add_top_level(&mut self, symbol: Symbol, file: FileId) {
@@ -151,8 +181,13 @@ impl<'p> FragmentWriter<'p> {
         let new = NewFunction { language: user.language, ..NewFunction::default() };
         let seed = 2 * family as u64;
         let id = match target {
-            Target::Declared(symbol) if program.source(symbol.source).path == user.path => {
+            Target::Declared(Symbol { source, .. }) | Target::Generated(source, _)
+                if program.source(source).path == user.path =>
+            {
                 return None;
+            }
+            Target::Generated(source, name) => {
+                self.builder.import(generated_key(&program.source(source).path, name))
             }
             Target::Declared(symbol) => self.builder.import(program.identity(symbol)),
             Target::External(name) => {
@@ -173,6 +208,11 @@ impl<'p> FragmentWriter<'p> {
     pub fn finish(self) -> Fragment {
         self.builder.finish()
     }
+}
+
+/// Like [`Program::identity`], for a generated function of the file at `path`.
+fn generated_key(path: &str, name: Name) -> u64 {
+    name.stable_hash(!xxh3_64(path.as_bytes()))
 }
 
 fn external<'a>(qualified: &'a str, separator: &str, new: NewFunction<'a>) -> NewFunction<'a> {

@@ -67,6 +67,12 @@ pub(super) fn top_level_tags(program: &Program<'_>, file: Symbol) -> Tags {
     Tags::TOP_LEVEL | tags(inherited_flags(program, file))
 }
 
+/// The tags of a function that is generated at `place`. A macro defines some that nothing needs, so
+/// none counts as unused.
+pub(super) fn generated_tags(program: &Program<'_>, place: Symbol) -> Tags {
+    Tags::HOOK | tags(inherited_flags(program, place))
+}
+
 fn inherited_flags(program: &Program<'_>, symbol: Symbol) -> Flags {
     let around = program.outwards(symbol).map(|scope| program.decl(scope).flags);
     around.fold(program.source(symbol.source).flags, Flags::union) & INHERITED_FLAGS

@@ -127,8 +127,9 @@ impl Linker<'_> {
             return;
         }
         let Type::Slot(slot, _) = self.evaluator.value_or_slot(source, target) else { return };
-        let (caller, kind) = (self.program.target(slot), EdgeKind::Dispatch);
-        let link = Link { caller, kind, reason: Reason::Stored, ..link };
+        let slots = self.program.rules(source).targets(&mut self.evaluator, source, site, slot);
+        let Some(&caller) = slots.first() else { return };
+        let link = Link { caller, kind: EdgeKind::Dispatch, reason: Reason::Stored, ..link };
         match value {
             Type::Functions(members) => {
                 self.link_functions(members.iter().map(|it| it.symbol), site, link);
@@ -161,13 +162,17 @@ impl Linker<'_> {
         self.evaluator
             .keep_compiled(self.source, site.condition, &mut definitions, |&symbol| symbol);
         definitions.retain(|&symbol| !self.program.decl(symbol).is(Flags::UNWRITTEN));
-        if definitions.len() > MAX_VARIANTS {
-            let callee = Target::Unresolved(self.program.decl(definitions[0]).name);
-            let (confidence, reason, note) = (Confidence::Unresolved, Reason::Variant, Name::EMPTY);
+        let Some(&first) = definitions.first() else { return };
+        let (rules, source) = (self.program.rules(self.source), self.source);
+        let targets = |&it: &Symbol| rules.targets(&mut self.evaluator, source, site, it);
+        let mut callees: SmallVec<[Target; 2]> = definitions.iter().flat_map(targets).collect();
+        let is_ruled_out = callees.is_empty() && link.kind == EdgeKind::Call;
+        if is_ruled_out || callees.len() > MAX_VARIANTS {
+            let callee = Target::Unresolved(self.program.decl(first).name);
+            let reason = if is_ruled_out { Reason::UnknownName } else { Reason::Variant };
+            let (confidence, note) = (Confidence::Unresolved, Name::EMPTY);
             return self.links.push(Link { callee, confidence, reason, note, ..link });
         }
-        let mut callees: SmallVec<[Target; 2]> =
-            definitions.iter().map(|&it| self.program.target(it)).collect();
         callees.dedup();
         if callees.len() > 1 && link.confidence == Confidence::Exact {
             link.confidence = Confidence::Likely;

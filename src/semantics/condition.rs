@@ -16,6 +16,8 @@ use crate::graph::Standing;
 pub struct Settings {
     pub os: String,
     pub arch: String,
+    /// Otherwise the platform is this machine's.
+    pub is_target_given: bool,
     /// `NAME` or `NAME=VALUE`.
     pub defined: Vec<String>,
     pub undefined: Vec<String>,
@@ -107,7 +109,7 @@ pub(super) type Conditions = FxHashMap<usize, KnownConditions>;
 pub(super) struct KnownConditions {
     formulas: FxHashMap<Name, Rc<Formula>>,
     contexts: FxHashMap<Guard, Rc<Context>>,
-    standings: FxHashMap<(Guard, Guard), Standing>,
+    standings: FxHashMap<(Guard, Guard, usize), Standing>,
 }
 
 /// What is known wherever some guarded code is compiled.
@@ -132,10 +134,10 @@ impl Evaluator<'_> {
         if variants.len() < 2 {
             return;
         }
-        let asking = [self.program.condition(source), condition];
-        variants.sort_by_cached_key(|variant| self.standing(asking, symbol(variant)));
-        if self.standing(asking, symbol(&variants[0])) != Standing::Excluded {
-            variants.retain(|variant| self.standing(asking, symbol(variant)) != Standing::Excluded);
+        let mut standing = |variant: &T| self.standing_for(source, condition, symbol(variant));
+        variants.sort_by_cached_key(&mut standing);
+        if standing(&variants[0]) != Standing::Excluded {
+            variants.retain(|variant| standing(variant) != Standing::Excluded);
         }
     }
 
@@ -149,18 +151,34 @@ impl Evaluator<'_> {
 
     /// How `variant` stands where the conditions `asking` hold.
     pub fn standing(&mut self, asking: Guard, variant: Symbol) -> Standing {
+        self.standing_in_build_of(variant.source, asking, variant)
+    }
+
+    /// How `variant` stands for code in `source` under `condition`.
+    pub fn standing_for(&mut self, source: SourceId, condition: Name, variant: Symbol) -> Standing {
+        self.standing_in_build_of(source, [self.program.condition(source), condition], variant)
+    }
+
+    /// A file that has no build of its own, such as a header, is compiled as part of `source`.
+    fn standing_in_build_of(
+        &mut self,
+        source: SourceId,
+        asking: Guard,
+        variant: Symbol,
+    ) -> Standing {
         let guard = self.program.guard(variant);
         if guard == [Name::EMPTY; 2] || guard == asking {
             return Standing::Compiled;
         }
         let known = self.conditions.entry(self.program.source(variant.source).family).or_default();
-        if let Some(&standing) = known.standings.get(&(asking, guard)) {
+        let (rules, settings) = (self.program.rules(variant.source), self.program.settings);
+        let build = rules.build_of(variant.source).or_else(|| rules.build_of(source)).unwrap_or(0);
+        if let Some(&standing) = known.standings.get(&(asking, guard, build)) {
             return standing;
         }
-        let (rules, settings) = (self.program.rules(variant.source), self.program.settings);
         let context = known.context(asking, rules, settings);
         let formula = known.joined(guard, rules);
-        let decided = |atom: &str| context.decides(atom, rules, settings);
+        let decided = |atom: &str| context.decides(atom, build, rules, settings);
         let presumed = |atom: &str| Some(decided(atom).unwrap_or_else(|| rules.presumes(atom)));
         let standing = match formula.truth(&context.assumed, &decided) {
             Some(true) => Standing::Compiled,
@@ -168,7 +186,7 @@ impl Evaluator<'_> {
             None if formula.truth(&context.assumed, &presumed) == Some(true) => Standing::Presumed,
             None => Standing::Possible,
         };
-        known.standings.insert((asking, guard), standing);
+        known.standings.insert((asking, guard, build), standing);
         standing
     }
 }
@@ -211,7 +229,7 @@ impl KnownConditions {
             .flat_map(|os| choices(Platform::ARCHITECTURES).map(move |arch| (os, arch)));
         let mut contexts =
             moves.map(|moved_to| Context { moved_to, assumed: Vec::new(), is_possible: true });
-        let suits = |it: &Context| formula.truth(&[], &|atom| it.decides(atom, rules, settings));
+        let suits = |it: &Context| formula.truth(&[], &|atom| it.decides(atom, 0, rules, settings));
         let mut context = contexts
             .find(|context| suits(context) != Some(false))
             .unwrap_or(Context { moved_to: (None, None), assumed: Vec::new(), is_possible: false });
@@ -225,11 +243,20 @@ impl KnownConditions {
 }
 
 impl Context {
-    fn decides(&self, atom: &str, rules: &dyn Rules, settings: &Settings) -> Option<bool> {
+    fn decides(
+        &self,
+        atom: &str,
+        build: usize,
+        rules: &dyn Rules,
+        settings: &Settings,
+    ) -> Option<bool> {
         let (os, arch) = self.moved_to;
-        let platform =
-            Platform { os: os.unwrap_or(&settings.os), arch: arch.unwrap_or(&settings.arch) };
-        settings.decides(atom).or_else(|| rules.holds(atom, platform))
+        let platform = Platform {
+            os: os.unwrap_or(&settings.os),
+            arch: arch.or(rules.architecture()).unwrap_or(&settings.arch),
+        };
+        let in_build = || rules.holds_in_build(build, atom, platform);
+        settings.decides(atom).or_else(in_build).or_else(|| rules.holds(atom, platform))
     }
 }
 

@@ -11,10 +11,21 @@ use crate::graph::{Confidence, EdgeKind, Reason};
 pub enum Target {
     /// A function, a variable that holds functions, or a file for its top level.
     Declared(Symbol),
+    /// A [`Generated`] function, by the source that has it and its name.
+    Generated(SourceId, Name),
     /// By its whole name.
     External(Name),
     /// By its bare name.
     Unresolved(Name),
+}
+
+/// A function whose name only linking can tell, such as one that a macro of another file defines.
+pub struct Generated {
+    /// What gives it its place and its condition.
+    pub at: Symbol,
+    pub name: Name,
+    /// `at` is the function itself, under another name.
+    pub is_declared: bool,
 }
 
 /// One call site of the graph to be.

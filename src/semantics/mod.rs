@@ -33,7 +33,7 @@ pub use changes::{Changes, Dependency, Description, NameHash};
 pub use condition::{Platform, Settings};
 pub use database::{Database, Input};
 pub use declarations::Parameter;
-pub use edges::{Link, Target};
+pub use edges::{Generated, Link, Target};
 pub use evaluator::Evaluator;
 pub use globs::GlobOwner;
 pub use layout::{Layout, Manifest, Remarks, SourceOutline, folder_of, folders_around, join_path};

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::{
-    Argument, Call, CallSignature, Description, Evaluator, Fit, Layout, Link, Member, NameRef,
-    Platform, Program, Selection, SourceId, Symbol, Type,
+    Argument, Call, CallSignature, Description, Evaluator, Fit, Generated, Layout, Link, Member,
+    NameRef, Platform, Program, Selection, SourceId, Symbol, Target, Type,
 };
-use crate::facts::{Code, DeclKind, ExprId, Flags, Name, Namespace};
+use crate::facts::{Code, DeclKind, ExprId, Flags, Name, Namespace, Site};
 
 /// Lays a language's sources out as modules, and returns its rules for that tree.
 pub type MakeRules = fn(&mut Layout<'_, '_>) -> Box<dyn Rules>;
@@ -205,6 +207,22 @@ pub trait Rules: Send + Sync {
         Vec::new()
     }
 
+    /// Where an edge from `site` to the definition `function` ends. Nowhere, if no build has both.
+    fn targets(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        site: &Site,
+        function: Symbol,
+    ) -> SmallVec<[Target; 2]> {
+        smallvec![evaluator.program.target(function)]
+    }
+
+    /// The functions of `source` whose names its facts do not hold.
+    fn generated(&self, program: &Program<'_>, source: SourceId) -> Vec<Generated> {
+        Vec::new()
+    }
+
     /// Whether `method` overrides its namesake `base` in one of its type's ancestors.
     fn overrides(&self, evaluator: &mut Evaluator<'_>, method: Symbol, base: &Member) -> bool {
         !self.options().has_overloads || evaluator.has_same_parameters(&method.into(), base)
@@ -222,6 +240,21 @@ pub trait Rules: Send + Sync {
 
     /// Whether one name in a condition holds on `platform`, if the platform decides it.
     fn holds(&self, atom: &str, platform: Platform<'_>) -> Option<bool> {
+        None
+    }
+
+    /// A number for the way in which the project's build compiles `source`. 0 is for all others.
+    fn build_of(&self, source: SourceId) -> Option<usize> {
+        None
+    }
+
+    /// Whether one name in a condition holds in a build, if that says. It comes before the platform.
+    fn holds_in_build(&self, build: usize, atom: &str, platform: Platform<'_>) -> Option<bool> {
+        None
+    }
+
+    /// The architecture that the project's build puts in the place of the target's.
+    fn architecture(&self) -> Option<&'static str> {
         None
     }
 

@@ -21,6 +21,7 @@ pub fn settings(options: &Options, root: &str) -> Result<Settings> {
     Ok(Settings {
         os: os.to_owned(),
         arch: arch.to_owned(),
+        is_target_given: options.target.is_some(),
         defined: options.defined.clone(),
         undefined: options.undefined.clone(),
         include_folders: options.include_folders.iter().map(|it| join_path(root, it)).collect(),

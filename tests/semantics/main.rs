@@ -33,6 +33,7 @@ fn database(files: &[(&str, &str)]) -> Database {
         families: FAMILIES.iter().map(|family| family.rules).collect(),
         manifests: Arc::new([]),
         settings: Settings {
+            is_target_given: true,
             os: "linux".into(),
             arch: "amd64".into(),
             defined,

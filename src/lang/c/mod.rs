@@ -1,23 +1,28 @@
-//! C and C++.
+//! C, C++ and their assembly.
 //!
 //! Code whose macros are not expanded follows no grammar: three in four files of a large tree fail
 //! tree-sitter's. So [`read`] makes tokens and tells their shapes, [`extract`] records facts straight
 //! from them, and whatever is not understood costs no more than the brackets around it.
 
+mod assembly;
+mod builds;
+mod expansion;
 mod extract;
+mod platforms;
 mod read;
 mod rules;
 mod vocabulary;
 
 use super::shared::syntax::Grammar;
-use super::{Appearance, Family, File, Language, Manifests};
+use super::{Appearance, Family, File, Language};
 use crate::facts::FileFacts;
+pub(super) use assembly::{extract as extract_assembly, is_gnu_assembly};
 
 pub static FAMILY: Family = Family {
     languages: &[
         Language {
             name: "c",
-            extensions: &["c", "h"],
+            extensions: &["c", "h", "inc"],
             grammar: Some(&C_GRAMMAR),
             extract: extract_c,
             appearance: Appearance {
@@ -31,7 +36,7 @@ pub static FAMILY: Family = Family {
             name: "cpp",
             extensions: &[
                 "cc", "cpp", "cxx", "c++", "cu", "h", "hh", "hpp", "hxx", "h++", "cuh", "inl",
-                "ipp", "tcc", "tpp",
+                "ipp", "tcc", "tpp", "inc", "cppm", "ccm", "cxxm", "c++m", "ixx", "mpp", "mxx",
             ],
             grammar: Some(&CPP_GRAMMAR),
             extract: |file| Ok(extract::extract(file, Some(Dialect::Cpp))),
@@ -45,8 +50,20 @@ pub static FAMILY: Family = Family {
                 has_docstrings: false,
             },
         },
+        Language {
+            name: assembly::LANGUAGE,
+            extensions: &["S", "s", "sx"],
+            grammar: None,
+            extract: extract_assembly,
+            appearance: Appearance {
+                highlighting: None,
+                line_comments: &["//", "#"],
+                attribute_starts: &["."],
+                has_docstrings: false,
+            },
+        },
     ],
-    manifests: Manifests::named(&[]),
+    manifests: builds::MANIFESTS,
     library: &[("library.hpp", include_str!("../../../assets/library/cpp.txt"))],
     rules: rules::make,
 };
@@ -62,9 +79,21 @@ fn cpp_grammar() -> tree_sitter::Language {
     tree_sitter_cpp::LANGUAGE.into()
 }
 
-/// Reads a file as C, unless it is a `.h` file that is written in C++.
+/// Reads a file as C, unless it is a `.h` or `.inc` file that is written in C++.
 pub(super) fn extract_c(file: File<'_>) -> Result<FileFacts, String> {
-    Ok(extract::extract(file, (!file.path.ends_with(".h")).then_some(Dialect::C)))
+    let is_part = super::extension(file.path).eq_ignore_ascii_case("inc");
+    if is_part && !looks_like_c(file.text) {
+        return Err("it does not look like C or C++".to_owned());
+    }
+    Ok(extract::extract(file, (!is_header(file.path)).then_some(Dialect::C)))
+}
+
+/// PHP, Pascal, make and assemblers have `.inc` files too.
+fn looks_like_c(text: &str) -> bool {
+    const STARTS: [&str; 7] = ["//", "/*", "#include", "#define", "#ifdef", "#ifndef", "static "];
+    let mut lines = text.lines().map(str::trim);
+    !text.contains("<?")
+        && lines.any(|it| it.ends_with(");") || STARTS.iter().any(|start| it.starts_with(start)))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,6 +104,8 @@ enum Dialect {
 
 /// Whether the file at `path` is written to be included by others.
 fn is_header(path: &str) -> bool {
+    const HEADERS: [&str; 11] =
+        ["h", "hh", "hpp", "hxx", "h++", "cuh", "inc", "inl", "ipp", "tcc", "tpp"];
     let extension = super::extension(path);
-    extension.starts_with(['h', 'i', 't']) || extension == "cuh"
+    HEADERS.iter().any(|it| it.eq_ignore_ascii_case(extension))
 }

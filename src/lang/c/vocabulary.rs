@@ -2,6 +2,9 @@
 
 use crate::vocabulary;
 
+/// The name of the function that holds the initialisers written at a class's fields.
+pub const INITIALIZERS: &str = "<initializers>";
+
 vocabulary! {
     pub enum Attribute {
         /// A method that leaves its object as it is.
@@ -19,6 +22,16 @@ vocabulary! {
         Constrained,
         /// `operator T()`.
         Conversion,
+        /// A definition that gives way to another of its name.
+        Weak,
+        /// Another name for the function that its `bases` name.
+        Alias,
+        /// It lies in a named module, and only that module's units can see it.
+        Unexported,
+        /// A function whose head or name is the use of a macro. Its `label` spells that use.
+        Headed,
+        /// A function in a macro's body, which each use of the macro gives a name.
+        Template,
     }
 }
 
@@ -51,5 +64,16 @@ vocabulary! {
     pub enum Note {
         /// A path that the file includes, with its opening `"` or `<`.
         Include,
+        /// The named module that the file is a unit of: `shapes`, or `shapes:round` for a partition.
+        Module,
+        /// The same, if others can import the unit.
+        Interface,
+        Import,
+        /// `export import`.
+        Reexport,
+        /// A [`super::expansion::Template`] in one of the file's macros.
+        Template,
+        /// A [`super::expansion::MacroUse`].
+        MacroUse,
     }
 }

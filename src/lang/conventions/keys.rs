@@ -55,6 +55,17 @@ pub enum Role {
     /// The function is read like a field.
     Getter,
     SystemCall,
+    /// The definition gives way to another of its name.
+    Weak,
+    /// It gives a function another name. A macro takes the new name first.
+    Alias,
+    /// The macro takes a function, and then another name for it.
+    AliasLast,
+    /// The macro starts an assembly routine.
+    Routine,
+    RoutineEnd,
+    /// Only its own file sees the routine or alias.
+    Local,
 
     /// The function handles the HTTP method that the name's first word spells.
     Route,
@@ -76,6 +87,8 @@ pub enum Role {
     Assigns,
     /// The macro tests a build condition.
     Condition,
+    /// The macro tests a kernel's option, which may be built in or be a module.
+    ConditionOrModule,
     /// The macro is taken as defined where nothing else decides.
     Presumed,
     /// The platform supplies the import, whatever file of the tree has its name.
@@ -139,8 +152,10 @@ impl Role {
             Standard | Container | Generator => &[Import],
             Getters | Setters | Withers | Builder | AccessorStyle => &[Annotation],
             Constraint | Exception => &[Type],
-            Projection | Pins => &[Annotation, Macro],
-            Unwraps | Matches => &[Macro],
+            Projection | Pins | Weak | Alias => &[Annotation, Macro],
+            Unwraps | Matches | AliasLast | Routine | RoutineEnd | Local | ConditionOrModule => {
+                &[Macro]
+            }
         }
     }
 }

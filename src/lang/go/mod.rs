@@ -42,7 +42,7 @@ pub static FAMILY: Family = Family {
             name: "assembly",
             extensions: &["s"],
             grammar: None,
-            extract: assembly::extract,
+            extract: extract_assembly,
             appearance: Appearance {
                 highlighting: None,
                 line_comments: &["//"],
@@ -63,6 +63,14 @@ pub static FAMILY: Family = Family {
     ],
     rules: rules::make,
 };
+
+/// Go's assembler and the GNU assembler both read `.s` files.
+fn extract_assembly(file: File<'_>) -> Result<FileFacts, String> {
+    match super::c::is_gnu_assembly(file.text) {
+        true => super::c::extract_assembly(file),
+        false => assembly::extract(file),
+    }
+}
 
 static GRAMMAR: Grammar = Grammar::new(grammar);
 

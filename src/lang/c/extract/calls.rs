@@ -84,6 +84,7 @@ impl Extractor<'_> {
             () if name.contains('#')
                 || !self.context.macro_name.is_empty() && self.is_macro_parameter(path) =>
             {
+                self.call_by_pattern(name);
                 ExprId::UNKNOWN
             }
             () if name.starts_with("__builtin_") => ExprId::UNKNOWN,

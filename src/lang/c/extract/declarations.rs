@@ -30,11 +30,16 @@ impl Extractor<'_> {
                 this.context.is_in_function = true;
                 this.block(at);
             }),
-            (Kind::Word, _) if self.lone_macro() => {}
+            (Kind::Export, _) => self.export(),
+            (Kind::Word, _) if self.is_cpp && self.module_line(false) || self.lone_macro() => {}
             _ => {
                 let templates = self.template_heads();
                 match self.kind() {
                     Kind::Using => self.using(&templates),
+                    // A concept runs nothing.
+                    Kind::Flow if tokens.text(self.at) == "concept" => {
+                        self.at = tokens.find(self.at, &[Kind::Semicolon]).unwrap_or(self.at);
+                    }
                     _ => self.declarators(
                         tokens.head(self.at, Naming::Named(self.context.class)),
                         &templates,
@@ -51,12 +56,9 @@ impl Extractor<'_> {
             if let Some(end) = self.tokens.after_angles(self.at, Angles::InType) {
                 templates.push(std::mem::replace(&mut self.at, end));
             }
-        }
-        let mut goes_on = !templates.is_empty() && self.tokens.text(self.at) == "requires";
-        while goes_on {
-            let test = self.tokens.path(self.at + 1, Angles::InType);
-            self.at = test.map_or(self.tokens.after(self.at + 1), |test| test.end);
-            goes_on = matches!(self.kind(), Kind::And | Kind::Or);
+            if self.kind() == Kind::Requires {
+                self.at = self.tokens.after_constraint(self.at);
+            }
         }
         templates
     }
@@ -90,6 +92,7 @@ impl Extractor<'_> {
             return namespace;
         }
         let namespace = self.declare(DeclKind::Module, key.1, at, at);
+        self.out.decl(namespace).attributes = Default::default();
         self.namespaces.insert(key, namespace);
         if is_inline {
             let glob = self.declare(DeclKind::Glob, Name::EMPTY, at, at);
@@ -178,6 +181,13 @@ impl Extractor<'_> {
                     self.function(&head, name, templates);
                 }
                 Some(_) if head.words.contains(Words::FRIEND) => {}
+                // `extern typeof(crc) checksum __attribute__((alias("crc")));`
+                Some(name)
+                    if matches!(head.base, Base::Of(_))
+                        && self.alias_target(head.start..head.end).is_some() =>
+                {
+                    self.alias(&head, name, head.end);
+                }
                 Some(name) => {
                     let base = *base.get_or_insert_with(|| self.base_type(head.base));
                     match () {
@@ -257,7 +267,10 @@ impl Extractor<'_> {
         self.keep_in_file(variable, is_static);
         if matches!(self.kind(), Kind::Assign | Kind::Brace) || head.is_function() {
             let target = self.out.add(Expr::Declared(variable));
-            let value = self.initializer(head, ty, target);
+            let value = match self.context.is_in_record && !is_static {
+                true => self.field_initializer(head, ty, target),
+                false => self.initializer(head, ty, target),
+            };
             if let Base::Auto = head.base {
                 ty = self.out.type_of(value);
             }

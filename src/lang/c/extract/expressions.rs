@@ -196,6 +196,10 @@ impl Extractor<'_> {
             }
             Kind::Primitive if self.is_cpp => self.converted(at, at + 1),
             Kind::New => self.allocation(),
+            Kind::Requires => {
+                self.at = tokens.after_requirements(at);
+                self.literal(name!("bool"))
+            }
             // `typename T::Part(x)`, or the type that a macro is given.
             kind if kind.starts_type() || kind == Kind::Flow => {
                 self.at += 1;

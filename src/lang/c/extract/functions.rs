@@ -9,17 +9,33 @@ use crate::lang::conventions::{C, Place, Role};
 impl Extractor<'_> {
     pub(super) fn function(&mut self, head: &Head, path: Path, mut templates: &[usize]) {
         let (tokens, open) = (self.tokens, head.parameters.unwrap_or(head.end));
-        let tail = tokens.tail(open, head.end);
+        let mut tail = tokens.tail(open, head.end);
         let is_declared_only = tail.body == Body::Elsewhere
             && (self.context.is_in_function && !self.context.is_in_record
                 || head.words.contains(Words::FRIEND)
                 || path.is_qualified());
         match tail.body {
             Body::At(body) if !self.context.macro_name.is_empty() => self.scoped(|this| {
+                if let Some((maker, depth)) = this.context.macro_level
+                    && depth == this.depth
+                    && path.is_one_word()
+                {
+                    this.enter_template(maker, head, path, tail.end);
+                }
                 this.parameters(open);
                 this.block(body);
             }),
-            _ if self.is_made_by_macro(head, path) => self.made_by_macro(path.last, tail.body),
+            _ if self.context.macro_level.is_some()
+                && self.alias_target(head.start..tail.end).is_some() =>
+            {
+                self.alias(head, path, tail.end);
+            }
+            Body::At(body) if self.is_made_by_macro(head, path) => {
+                self.made_by_macro(path.last, body)
+            }
+            _ if self.is_made_by_macro(head, path) => {
+                tail.end = self.macro_use(path.last).max(tail.end)
+            }
             _ if is_declared_only => {}
             _ => self.scoped(|this| {
                 this.enter_qualifier(path, &mut templates);
@@ -29,6 +45,14 @@ impl Extractor<'_> {
                     this.declare(DeclKind::Function, tokens.whole_name(path.last), path.last, end);
                 this.add_specifiers(id, head, path, &tail, templates);
                 this.keep_in_file(id, head.words.contains(Words::STATIC));
+                this.add_linkage(id, head.start..path.start);
+                this.add_linkage(id, head.end..tail.attributes_end());
+                if let Some(maker) = tokens.macro_around(path)
+                    && !this.is_cpp
+                    && tail.body != Body::Elsewhere
+                {
+                    this.note_macro_use(maker, Some(id));
+                }
                 this.enter_function(id);
                 if let Some(&open) = templates.last() {
                     this.template_parameters(open);
@@ -49,19 +73,21 @@ impl Extractor<'_> {
     ) {
         let (tokens, context) = (self.tokens, &self.context);
         let name = tokens.text(path.last);
+        // In `MY_CONSTEXPR Any::Any()`, what looks like a type is none.
+        let is_untyped = !head.has_type()
+            || matches!(head.base, Base::Named(it) if it.is_one_word() && tokens.is_macro_like(it.start));
         let is_constructor = self.is_cpp
             && tokens.kind(path.last) == Kind::Word
             && (name == context.class
-                || (path.start..path.last).any(|at| tokens.text(at) == name && !head.has_type()));
+                || (path.start..path.last).any(|at| tokens.text(at) == name && is_untyped));
         let is_called_implicitly = matches!(tokens.kind(path.last), Kind::Operator | Kind::Tilde);
         let before_name = || templates.first().copied().unwrap_or(head.start)..path.start;
         let is_marked = |role: Role| {
-            let is_mark = |&at: &usize| {
-                tokens.kind(at) == Kind::Word && tokens.kind(at.saturating_sub(1)) != Kind::Record
-            };
-            before_name().filter(is_mark).any(|at| C.has(Place::Annotation, role, tokens.text(at)))
+            let is_tag = |at: usize| tokens.kind(at.saturating_sub(1)) == Kind::Record;
+            before_name().any(|at| !is_tag(at) && tokens.is_annotation(at, role))
         };
-        let is_public = self.is_in_public_header() || is_marked(Role::Exported);
+        let is_public =
+            self.is_in_public_header() || context.is_exported || is_marked(Role::Exported);
         let flags = [
             (Flags::STATIC, head.words.contains(Words::STATIC)),
             (Flags::VIRTUAL, head.words.contains(Words::VIRTUAL) || tail.is_override),
@@ -81,10 +107,13 @@ impl Extractor<'_> {
             (Flags::HOOK, is_constructor && !head.words.contains(Words::EXPLICIT)),
         ];
         flags.into_iter().for_each(|(flag, holds)| self.out.flag(id, flag, holds));
-        let is_constrained =
-            tail.is_constrained || !templates.is_empty() && self.has_constraint(before_name());
+        let is_constrained = tail.is_constrained
+            || !templates.is_empty()
+                && (self.has_constraint(before_name())
+                    || (path.end..head.end)
+                        .any(|at| C.has(Place::Type, Role::Constraint, tokens.text(at))));
         let attributes = [
-            (Attribute::Const, tail.is_const),
+            (Attribute::Const, tail.is_const || self.takes_const_object(head)),
             (Attribute::Explicit, head.words.contains(Words::EXPLICIT)),
             (Attribute::Friend, head.words.contains(Words::FRIEND)),
             (Attribute::Conversion, name == "operator" && !head.has_type()),
@@ -97,6 +126,14 @@ impl Extractor<'_> {
         attributes
             .into_iter()
             .for_each(|(attribute, holds)| self.out.attribute(id, attribute, holds));
+    }
+
+    /// Whether the function starts with `this const T& self`.
+    fn takes_const_object(&self, head: &Head) -> bool {
+        let this =
+            head.parameters.map(|open| open + 1).filter(|&it| self.tokens.kind(it) == Kind::This);
+        this.map(|it| self.tokens.head(it + 1, Naming::Named("")))
+            .is_some_and(|object| object.words.contains(Words::CONST))
     }
 
     /// Whether a template's head tests its arguments, by `requires` or by a type that may not exist.
@@ -120,7 +157,13 @@ impl Extractor<'_> {
             let pointer = self.out.add(Expr::Pointer(class));
             this = self.out.instance(pointer);
         }
-        self.context = Context { is_local: true, is_in_function: true, this, ..Default::default() };
+        self.context = Context {
+            is_local: true,
+            is_in_function: true,
+            this,
+            is_unevaluated: self.context.is_unevaluated,
+            ..Default::default()
+        };
         self.enter(function);
         if !self.is_cpp {
             // C has one scope of names, so all the uses of one in a file are one expression.
@@ -148,6 +191,11 @@ impl Extractor<'_> {
             while self.at < body {
                 self.statement_or_skip();
             }
+            for item in tokens.parameters(open) {
+                if self.is_parameter_list(&item) {
+                    self.enter_parameter_list(item.start);
+                }
+            }
             tail.initializers.into_iter().for_each(|colon| self.member_initializers(colon, body));
             self.block(body);
         }
@@ -167,16 +215,15 @@ impl Extractor<'_> {
     pub(super) fn parameters(&mut self, open: usize) -> Vec<ExprId> {
         let (tokens, mut parameters) = (self.tokens, Vec::new());
         for item in tokens.parameters(open) {
-            let head = tokens.head(item.start, Naming::Named(""));
-            let mut ty = self.type_of_head(&head);
+            let is_object = tokens.kind(item.start) == Kind::This;
+            let head = tokens.head(item.start + usize::from(is_object), Naming::Named(""));
+            let mut ty = if is_object { self.object_type(&head) } else { self.type_of_head(&head) };
             if head.is_function() {
                 ty = self.function_type(ty);
             }
-            // One macro may stand for several parameters.
-            let is_macro = item.len() == 1
-                && tokens.is_capitals(item.start)
-                && tokens.text(item.start).contains('_');
+            let is_macro = self.is_parameter_list(&item);
             let passing = match tokens.kind(head.end) {
+                _ if is_object => Passing::Receiver,
                 _ if head.words.contains(Words::PACK) || is_macro => Passing::Variadic,
                 Kind::Assign => {
                     self.visit(head.end + 1, |this| this.deeper(Self::expression));
@@ -193,12 +240,30 @@ impl Extractor<'_> {
         parameters
     }
 
+    /// One macro may stand for several parameters.
+    fn is_parameter_list(&self, parameter: &std::ops::Range<usize>) -> bool {
+        parameter.len() == 1
+            && self.tokens.is_capitals(parameter.start)
+            && self.tokens.text(parameter.start).contains('_')
+    }
+
+    /// The type of the `self` in `this T&& self`. One that is deduced is at least of the class.
+    fn object_type(&mut self, head: &Head) -> ExprId {
+        let mut base = self.base_type(head.base);
+        if matches!(self.out.facts().expr(base), Expr::Unknown | Expr::Declared(_)) {
+            let object = self.out.wrap(Expr::Element, self.context.this);
+            base = self.out.type_of(object);
+        }
+        self.derived_type(head, base)
+    }
+
     /// What tells a function from its overloads: `const Key&, int`, then its own qualifiers.
     fn label(&self, head: &Head, path: Path, tail: &Tail) -> Name {
         let tokens = self.tokens;
         let items = tokens.parameters(head.parameters.unwrap_or(head.end));
         let types = items.map(|item| {
-            let head = tokens.head(item.start, Naming::Named(""));
+            let start = item.start + usize::from(tokens.kind(item.start) == Kind::This);
+            let head = tokens.head(start, Naming::Named(""));
             let name = head.name.map(|name| name.last);
             let is_plain = head.dimensions == 0 && head.parameters.is_none();
             let end = name.filter(|_| is_plain).unwrap_or(head.end).min(item.end);
@@ -243,6 +308,8 @@ impl Extractor<'_> {
         let (tokens, captures) = (self.tokens, self.at);
         let open = tokens.after(captures);
         let open = tokens.after_angles(open, Angles::InType).unwrap_or(open);
+        let open =
+            if tokens.kind(open) == Kind::Requires { tokens.after_constraint(open) } else { open };
         let tail = tokens.tail(open, tokens.after_arguments(open));
         let Body::At(body) = tail.body else { return None };
         Some(self.scoped(|this| {

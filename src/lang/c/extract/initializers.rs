@@ -71,6 +71,9 @@ impl Extractor<'_> {
     }
 
     pub(super) fn store(&mut self, target: ExprId, value: ExprId, at: usize) {
+        if self.context.is_unevaluated {
+            return;
+        }
         let values = match self.out.facts().expr(value) {
             Expr::Either(arms) => self.out.facts().list(arms).to_vec(),
             _ => vec![value],

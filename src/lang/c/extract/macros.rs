@@ -3,7 +3,7 @@
 use super::{Context, Extractor};
 use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::c::is_header;
-use crate::lang::c::read::{Body, Head, Kind, Macro, Naming, Path};
+use crate::lang::c::read::{Head, Kind, Macro, Naming, Path};
 use crate::lang::c::vocabulary::Attribute;
 use crate::lang::conventions::{C, Place, Role};
 
@@ -19,8 +19,11 @@ impl Extractor<'_> {
         }
     }
 
-    fn define_macro(&mut self, Macro { name: at, alias_of }: Macro<'_>) {
+    fn define_macro(&mut self, Macro { name: at, alias_of, is_parameter_list }: Macro<'_>) {
         let (tokens, scope) = (self.tokens, self.out.scope());
+        if is_parameter_list {
+            return self.define_parameter_list(at);
+        }
         let is_renaming = tokens.kind(at + 1) == Kind::Word
             && !(tokens.is_capitals(at) && tokens.is_capitals(at + 1));
         if tokens.kind(at) != Kind::Word || !is_renaming && tokens.kind(at + 1) != Kind::Paren {
@@ -44,11 +47,13 @@ impl Extractor<'_> {
         self.out.flag(id, Flags::EXPORTED, self.is_in_public_header());
         self.enter_function(id);
         self.enter(if self.is_cpp && scope != DeclId::FILE { scope } else { self.bodies });
-        self.context.macro_name = tokens.text(at);
+        (self.context.macro_name, self.context.macro_at) = (tokens.text(at), at);
+        self.context.macro_level = Some((id, self.depth));
         for parameter in tokens.level(at + 2).filter(|&it| tokens.kind(it) == Kind::Word) {
             self.out.parameter(tokens.name(parameter), ExprId::UNKNOWN, Passing::Required);
         }
         self.at = tokens.after(at + 1);
+        self.open_head(self.at, end);
         let is_value = tokens.level(self.at).nth(2).is_none();
         let value = if is_value && self.kind() != Kind::Brace {
             self.kept(Self::expression)
@@ -58,6 +63,32 @@ impl Extractor<'_> {
         self.until_closed(Self::statement);
         let result = self.out.type_of(value);
         self.out.decl(id).ty = self.function_type(result);
+    }
+
+    /// `#define ARGS Parser *parser, int depth` is recorded as a struct with those fields.
+    fn define_parameter_list(&mut self, at: usize) {
+        let tokens = self.tokens;
+        self.context = Context::default();
+        self.enter(DeclId::FILE);
+        let end = tokens.level(at).last().map_or(at, |last| last + 1);
+        let list = self.declare(DeclKind::Type, parameter_list_name(tokens.text(at)), at, end);
+        self.keep_in_file(list, true);
+        self.enter(list);
+        for parameter in tokens.split(at + 1..end) {
+            let head = tokens.head(parameter.start, Naming::Named(""));
+            if let Some(name) = head.name {
+                let id = self.declare(DeclKind::Variable, tokens.name(name.last), name.last, end);
+                self.out.decl(id).ty = self.type_of_head(&head);
+            }
+        }
+    }
+
+    /// Brings into scope the parameters that the macro at `at` stands for.
+    pub(super) fn enter_parameter_list(&mut self, at: usize) {
+        let list = self.out.name(parameter_list_name(self.tokens.text(at)), Namespace::Type);
+        let block = self.declare(DeclKind::Block, Name::EMPTY, at, at);
+        self.out.decl(block).ty = list;
+        self.enter(block);
     }
 
     pub(super) fn is_in_public_header(&self) -> bool {
@@ -89,37 +120,45 @@ impl Extractor<'_> {
             _ => tokens.is_macro_like(at) || tokens.tail(at + 1, after).old_parameters.is_none(),
         };
         if is_lone {
-            self.macro_use(at);
-            self.at = after;
+            self.at = self.macro_use(at).max(after);
         }
         is_lone
     }
 
-    /// Outside a class, what a macro is given may be functions to register.
-    fn macro_use(&mut self, at: usize) {
-        if !self.context.is_in_record && self.tokens.kind(at + 1) == Kind::Paren {
-            self.visit(at, |this| this.scoped(Self::operand));
+    /// Outside a class, what a macro is given may be functions to register. Returns where the chain
+    /// of calls that it starts ends.
+    pub(super) fn macro_use(&mut self, at: usize) -> usize {
+        if self.tokens.kind(at + 1) != Kind::Paren || self.alias_macro(at) {
+            return at;
         }
+        self.note_macro_use(at, None);
+        if self.context.is_in_record {
+            return at;
+        }
+        self.visit(at, |this| {
+            this.scoped(Self::operand);
+            this.at
+        })
     }
 
     /// Whether what looks like a function's name is a macro's: `static DEFINE_LOCK(lock);`.
     pub(super) fn is_made_by_macro(&self, head: &Head, name: Path) -> bool {
         let tokens = self.tokens;
-        let has_parameters = tokens.is_surely_parameters(name.end);
+        let has_parameters = head.parameters.is_some_and(|it| tokens.is_surely_parameters(it));
         name.is_one_word()
             && tokens.text(name.last) != self.context.class
             && match head.has_type() {
                 true => tokens.is_capitals(name.last) && !has_parameters && !self.is_cpp,
                 false => {
                     tokens.is_capitals(name.last)
-                        || !has_parameters && tokens.kind(head.end) == Kind::Semicolon
+                        || !has_parameters
+                            && matches!(tokens.kind(head.end), Kind::Semicolon | Kind::Brace)
                 }
             }
     }
 
     /// `TEST_F(Suite, Name) {` and `SYSCALL_DEFINE1(close, int, fd) {`, named for their arguments.
-    pub(super) fn made_by_macro(&mut self, maker: usize, body: Body) {
-        let Body::At(body) = body else { return self.macro_use(maker) };
+    pub(super) fn made_by_macro(&mut self, maker: usize, body: usize) {
         let (tokens, open) = (self.tokens, maker + 1);
         let maker_name = tokens.text(maker);
         let is_test = C.has(Place::Macro, Role::TestCase, maker_name);
@@ -149,6 +188,8 @@ impl Extractor<'_> {
             this.out.attribute(id, Attribute::Unnameable, system_call.is_none());
             if system_call.is_some() {
                 this.out.alias(id, given);
+            } else if !is_test {
+                this.note_macro_use(maker, Some(id));
             }
             this.enter_function(id);
             this.macro_parameters(open, system_call.is_some());
@@ -180,6 +221,11 @@ impl Extractor<'_> {
             self.out.parameter(tokens.name(pair[1].start), ty, Passing::Required);
         }
     }
+}
+
+/// One that no type has.
+fn parameter_list_name(maker: &str) -> Name {
+    Name::new(&format!("({maker})"))
 }
 
 /// `compat_sys_read` for `COMPAT_SYSCALL_DEFINE3(read, …)`: `sys_` replaces the macro's last two words.

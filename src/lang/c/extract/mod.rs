@@ -4,23 +4,28 @@
 //! over the rest. C has no overloads, so it records only the values that are called, stored or
 //! passed as arguments.
 
+mod aliases;
 mod calls;
 mod declarations;
 mod expressions;
 mod functions;
 mod initializers;
 mod macros;
+mod modules;
 mod records;
 mod statements;
+mod templates;
 mod types;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::read::{Kind, Tokens};
+pub use self::aliases::make_alias;
+use super::expansion::Template;
+use super::read::{Kind, Tokens, with_plain_blanks};
 use super::{Dialect, is_header};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Name, Recorder, SiteKind};
 use crate::lang::File;
-use crate::lang::c::vocabulary::Note;
+use crate::lang::c::vocabulary::{Attribute, Note};
 use crate::lang::conventions::{C, Place, Role};
 
 /// Code nested deeper than this is left out. It is the depth at which clang gives up.
@@ -28,6 +33,8 @@ const MAX_DEPTH: u32 = 256;
 
 /// With no `dialect`, the text decides it.
 pub fn extract(file: File<'_>, dialect: Option<Dialect>) -> FileFacts {
+    let text = with_plain_blanks(file.text);
+    let file = File { text: &text, ..file };
     let tokens = Tokens::new(file.text, dialect);
     let mut extractor = Extractor {
         file,
@@ -42,6 +49,9 @@ pub fn extract(file: File<'_>, dialect: Option<Dialect>) -> FileFacts {
         macros_defined: 0,
         bodies: DeclId::FILE,
         namespaces: FxHashMap::default(),
+        module: String::new(),
+        weak_names: FxHashSet::default(),
+        templates: Vec::new(),
         context: Context::default(),
     };
     extractor.whole_file();
@@ -73,6 +83,12 @@ struct Extractor<'t> {
     /// A namespace that is opened again is the same declaration, so that its file-local names stay
     /// in scope.
     namespaces: FxHashMap<(DeclId, Name), DeclId>,
+    /// The named module that the file is a unit of, without its partition.
+    module: String,
+    /// The functions that a prototype or a pragma makes weak.
+    weak_names: FxHashSet<Name>,
+    /// The functions that the file's macros define.
+    templates: Vec<Template<'t>>,
     context: Context<'t>,
 }
 
@@ -88,6 +104,18 @@ struct Context<'t> {
     is_in_function: bool,
     /// The name of the macro whose body this is, or "".
     macro_name: &'t str,
+    /// The position of that name.
+    macro_at: usize,
+    /// That macro, and the depth of its outermost statements.
+    macro_level: Option<(DeclId, u32)>,
+    /// In the body of the last of the templates.
+    is_in_template: bool,
+    /// In `typeof` or the like, where nothing runs.
+    is_unevaluated: bool,
+    /// After `export`.
+    is_exported: bool,
+    /// The function that holds the initialisers of the class's fields, once there is one.
+    initializers: Option<DeclId>,
     this: ExprId,
     /// The first value that the function or lambda returns.
     returned: ExprId,
@@ -103,6 +131,8 @@ impl Extractor<'_> {
         self.bodies = self.out.declare(DeclKind::Block, Name::EMPTY, 0..0);
         self.until_closed(Self::declaration);
         self.define_macros_before(usize::MAX);
+        self.note_templates();
+        self.apply_weak_names();
     }
 
     fn kind(&self) -> Kind {
@@ -173,6 +203,9 @@ impl Extractor<'_> {
         let last = self.tokens.byte_offset(end.saturating_sub(1).max(at));
         let id = self.out.declare(kind, name, self.tokens.byte_offset(at)..last + 1);
         self.keep_in_file(id, self.context.is_local);
+        if !self.module.is_empty() && !self.context.is_in_record {
+            self.out.attribute(id, Attribute::Unexported, !self.context.is_exported);
+        }
         id
     }
 
@@ -183,6 +216,9 @@ impl Extractor<'_> {
     }
 
     fn site(&mut self, kind: SiteKind, expr: ExprId, at: usize) {
+        if self.context.is_unevaluated {
+            return;
+        }
         self.out.set_condition(self.tokens.condition(at));
         self.out.site(kind, expr, self.tokens.byte_offset(at));
     }

@@ -2,8 +2,8 @@
 
 use super::{Context, Extractor};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
-use crate::lang::c::read::{Angles, Kind, Path, Record};
-use crate::lang::c::vocabulary::Attribute;
+use crate::lang::c::read::{Angles, Base, Head, Kind, Path, Record};
+use crate::lang::c::vocabulary::{Attribute, INITIALIZERS};
 use crate::name;
 
 impl Extractor<'_> {
@@ -87,9 +87,37 @@ impl Extractor<'_> {
             class: record.name.map_or("<nameless>", |name| self.tokens.text(name.last)),
             is_in_record: true,
             is_private: self.tokens.text(record.keyword) == "class",
+            initializers: None,
             ..self.context
         };
         self.inside(record.body, Self::declaration);
+    }
+
+    /// What a field's initialiser runs is part of every construction, so a function of the class
+    /// holds it, and the constructors lead there.
+    pub(super) fn field_initializer(&mut self, head: &Head, ty: ExprId, field: ExprId) -> ExprId {
+        let (tokens, at) = (self.tokens, self.at);
+        let end = tokens.find(at, &[Kind::Semicolon]).unwrap_or(at);
+        let constructs = self.kind() == Kind::Brace && matches!(head.base, Base::Named(_));
+        let calls = (at + 1..end).any(|it| {
+            matches!(tokens.kind(it), Kind::Paren | Kind::Brace)
+                && tokens.kind(it - 1) != Kind::Assign
+                || tokens.kind(it) == Kind::New
+        });
+        if !self.is_cpp || !constructs && !calls {
+            return self.initializer(head, ty, field);
+        }
+        let function = self.context.initializers.unwrap_or_else(|| {
+            let id = self.declare(DeclKind::Function, Name::new(INITIALIZERS), at, end);
+            self.out.flag(id, Flags::CONSTRUCTOR | Flags::HOOK, true);
+            id
+        });
+        self.context.initializers = Some(function);
+        self.out.extend_to(function, tokens.byte_offset(end));
+        self.scoped(|this| {
+            this.enter_function(function);
+            this.initializer(head, ty, field)
+        })
     }
 
     /// The values of an `enum class` need no declarations, since any `Color::x` has the type `Color`.

@@ -2,7 +2,7 @@
 
 use super::Extractor;
 use crate::facts::{Expr, ExprId};
-use crate::lang::c::read::{Base, Head, Kind, Naming, Path, Reference, Words};
+use crate::lang::c::read::{Base, Body, Head, Kind, Naming, Path, Reference, Words};
 use crate::lang::c::vocabulary::Operation;
 
 impl Extractor<'_> {
@@ -51,7 +51,8 @@ impl Extractor<'_> {
     fn control(&mut self) {
         let mark = self.out.mark();
         loop {
-            while self.eat(Kind::Control) || self.eat(Kind::Specifier) {}
+            // `if !consteval`.
+            while self.eat(Kind::Control) || self.eat(Kind::Not) || self.eat(Kind::Specifier) {}
             if self.kind() == Kind::Paren {
                 let is_test = matches!(self.tokens.text(self.at - 1), "if" | "while");
                 self.inside(self.at, |this| this.clause(is_test));
@@ -125,8 +126,16 @@ impl Extractor<'_> {
         let ends_well = matches!(
             tokens.kind(head.end),
             Semicolon | Assign | Comma | Brace | Colon | ParenEnd | End
-        );
+        ) || self.is_function_of_macro(&head);
         (!is_doubtful && ends_well && !name.is_qualified()).then_some(head)
+    }
+
+    /// Whether `head` starts a function in a macro, with words such as `const` before its body.
+    fn is_function_of_macro(&self, head: &Head) -> bool {
+        let tail = |open| self.tokens.tail(open, head.end);
+        self.is_cpp
+            && self.context.macro_level.is_some_and(|(_, depth)| depth == self.depth)
+            && head.parameters.map(tail).is_some_and(|it| matches!(it.body, Body::At(_)))
     }
 
     pub(super) fn local(&mut self, head: &Head, name: Path, base: ExprId) {

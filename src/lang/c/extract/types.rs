@@ -20,14 +20,30 @@ impl Extractor<'_> {
             Base::Primitive(name) => this.out.add(Expr::Builtin(Name::new(name))),
             Base::Named(path) => this.path(path, Namespace::Type),
             Base::Wrapped(open) => this.type_at(open + 1),
-            // Only `typeof(local)` is read. Reading `typeof(f())` would record a call that never runs.
-            Base::Of(open) if this.tokens.close(open) == open + 2 && this.is_local(open + 1) => {
-                let value = this.out.name(this.tokens.name(open + 1), Namespace::Value);
-                this.out.type_of(value)
-            }
-            Base::Of(_) => ExprId::UNKNOWN,
+            Base::Of(open) => this.type_of_operand(open),
             Base::Defined(record) => this.record(record, None, None),
         })
+    }
+
+    /// The type in `typeof(…)`, whose operand opens at `open` and is a value or a type.
+    fn type_of_operand(&mut self, open: usize) -> ExprId {
+        let tokens = self.tokens;
+        if tokens.kind(open) != Kind::Paren {
+            return ExprId::UNKNOWN;
+        }
+        if tokens.kind(open + 1).starts_type() {
+            return self.type_at(open + 1);
+        }
+        let value = self.scoped(|this| {
+            this.context.is_unevaluated = true;
+            this.visit(open + 1, |this| this.kept(Self::expression))
+        });
+        let of_value = self.out.type_of(value);
+        if self.is_cpp || self.is_local(open + 1) || !tokens.is_type(open) {
+            return of_value;
+        }
+        let named = self.type_at(open + 1);
+        self.out.either(&[of_value, named])
     }
 
     /// `base` with the qualifiers, pointers and dimensions of `head`.

@@ -14,6 +14,8 @@ pub struct Macro<'t> {
     pub name: usize,
     /// What it stands for, if it has no parameters.
     pub alias_of: Option<&'t str>,
+    /// It stands for several parameters of a function.
+    pub is_parameter_list: bool,
 }
 
 pub fn read(text: &str) -> Tokens<'_> {
@@ -45,6 +47,8 @@ struct Reader<'t> {
     macro_tokens: Vec<Token>,
     macros: Vec<Macro<'t>>,
     includes: Vec<&'t str>,
+    weak_pragmas: Vec<(Token, Option<Token>)>,
+    weak_macros: Vec<&'t str>,
     conditionals: Vec<Conditional>,
     /// `None` in code that no build compiles.
     condition: Live,
@@ -119,6 +123,13 @@ impl<'t> Reader<'t> {
                 let written = Token { end: last.end, ..*first }.text(text);
                 self.includes.extend(written.strip_suffix(['"', '>']));
             }
+            "pragma" => {
+                if let ([pragma, name, more @ ..], Some(condition)) = (rest, self.condition.0)
+                    && pragma.text(text) == "weak"
+                {
+                    self.weak_pragmas.push((Token { condition, ..*name }, more.get(1).copied()));
+                }
+            }
             _ => {}
         }
     }
@@ -164,17 +175,31 @@ impl<'t> Reader<'t> {
     }
 
     fn define(&mut self, definition: &[Token]) {
-        let Some(condition) = self.condition.0 else { return };
         let alias_of = match definition {
             [name, open, ..] if open.kind == Kind::Paren && open.start == name.end => None,
             [name, target] if target.kind == Kind::Word => match target.text(self.text) {
                 same if same == name.text(self.text) => return,
                 other => Some(other),
             },
+            [_, body @ ..] if is_parameter_list(body) => {
+                return self.add_macro(definition, None, true);
+            }
+            [name, attribute, _, _, inside @ ..] if attribute.kind == Kind::Word => {
+                let is_weak = |it: &Token| it.text(self.text).trim_matches('_') == "weak";
+                if attribute.text(self.text) == "__attribute__" && inside.iter().any(is_weak) {
+                    self.weak_macros.push(name.text(self.text));
+                }
+                return;
+            }
             _ => return,
         };
+        self.add_macro(definition, alias_of, false);
+    }
+
+    fn add_macro(&mut self, definition: &[Token], alias_of: Option<&'t str>, is_list: bool) {
+        let Some(condition) = self.condition.0 else { return };
         let start = self.macro_tokens.len();
-        self.macros.push(Macro { name: start, alias_of });
+        self.macros.push(Macro { name: start, alias_of, is_parameter_list: is_list });
         let mut tokens = definition.iter().map(|&token| Token { condition, ..token });
         while let Some(mut token) = tokens.next() {
             match (token.kind, self.macro_tokens[start..].last_mut()) {
@@ -200,8 +225,20 @@ impl<'t> Reader<'t> {
         tokens.push(end_at(tokens.last().map_or(0, |last| last.start)));
         macros.iter_mut().for_each(|it| it.name += tokens.len());
         tokens.extend(macro_tokens);
-        Tokens { text, tokens, macros, includes, is_cpp: false, is_balanced: true }
+        let Reader { weak_pragmas, weak_macros, .. } = self;
+        let (is_cpp, is_balanced) = (false, true);
+        Tokens { text, tokens, macros, includes, weak_pragmas, weak_macros, is_cpp, is_balanced }
     }
+}
+
+/// Whether a macro's `body` ends as `Parser *parser, int depth` does.
+fn is_parameter_list(body: &[Token]) -> bool {
+    use Kind::*;
+    matches!(body, [.., ty, name] if name.kind == Word && matches!(ty.kind, Word | Star | Ampersand))
+        && body.iter().any(|it| it.kind == Comma)
+        && body
+            .iter()
+            .all(|it| matches!(it.kind, Word | Star | Ampersand | Comma | Scope | Less | Greater))
 }
 
 fn end_at(start: u32) -> Token {

@@ -151,6 +151,9 @@ impl Tokens<'_> {
     fn take_keyword(&self, head: &mut Head) {
         let at = head.end;
         head.end += 1;
+        if self.kind(head.end) == Kind::Paren && matches!(self.text(at), "_BitInt" | "explicit") {
+            head.end = self.after(head.end);
+        }
         head.base = match self.kind(at) {
             Kind::Primitive => Base::Primitive(primitive(head.base, self.text(at))),
             Kind::Auto => Base::Auto,
@@ -199,13 +202,18 @@ impl Tokens<'_> {
             }
             (Naming::Named(class), Kind::Paren) => {
                 let (open, after) = (path.end, self.after(path.end));
-                if is_macro && self.kind(after) == Kind::Paren && after == open + 3 {
-                    // `int CALLBACK(commit)(void)`.
+                if is_macro
+                    && self.kind(after) == Kind::Paren
+                    && (after == open + 3 || self.lists_words(open))
+                {
+                    // `int CALLBACK(commit)(void)` and `int CONCAT(on_, commit)(void)`.
                     (head.name, head.end) = (Some(Path::word(open + 1)), after);
                     head.is_indirect = !class.is_empty() && !self.is_cpp;
                     return false;
                 }
-                if is_macro && self.text(path.start) != class && self.goes_on(head, after) {
+                if is_macro && self.text(path.start) != class && self.goes_on(head, after)
+                    || path.is_one_word() && self.is_attribute_before_name(head, open)
+                {
                     if !head.has_type() && self.is_type(open) {
                         head.base = Base::Wrapped(open);
                     }
@@ -235,6 +243,18 @@ impl Tokens<'_> {
         !is_declared
     }
 
+    /// Whether the brackets at `open` hold several single words, with commas between.
+    fn lists_words(&self, open: usize) -> bool {
+        let is_in_turn = |(at, place)| self.kind(at) == [Kind::Word, Kind::Comma][place % 2];
+        self.kind(open + 2) == Kind::Comma && self.level(open + 1).zip(0_usize..).all(is_in_turn)
+    }
+
+    /// The macro that makes up `name` from its arguments, as in `int CONCAT(on_, commit)(void)`.
+    pub fn macro_around(&self, name: Path) -> Option<usize> {
+        let maker = name.start.checked_sub(2)?;
+        (self.kind(maker + 1) == Kind::Paren && self.is_macro_like(maker)).then_some(maker)
+    }
+
     /// Whether the type so far is unlikely to be an attribute macro.
     fn has_plain_type(&self, head: &Head) -> bool {
         head.words.contains(Words::CERTAIN)
@@ -256,6 +276,25 @@ impl Tokens<'_> {
                 })
             }
             kind => kind == Kind::Word || kind.starts_type(),
+        }
+    }
+
+    /// Whether the brackets at `open` are an attribute's, however its macro is spelled: in
+    /// `char *printf_like(1, 2) describe(const char *format, ...)`, only the second hold parameters.
+    fn is_attribute_before_name(&self, head: &Head, open: usize) -> bool {
+        let next = self.after(open);
+        match (self.kind(open + 1), self.kind(next)) {
+            (Kind::Number | Kind::Text, kind) if !self.is_cpp || !head.has_type() => {
+                kind == Kind::Word || kind.starts_type() || kind == Kind::Star && head.has_type()
+            }
+            (Kind::Number | Kind::Text | Kind::Word, Kind::Word) => {
+                head.has_type()
+                    && self.kind(next + 1) == Kind::Paren
+                    && !self.is_macro_like(next)
+                    && !self.is_surely_parameters(open)
+                    && self.is_surely_parameters(next + 1)
+            }
+            _ => false,
         }
     }
 
@@ -331,6 +370,10 @@ impl Tokens<'_> {
     }
 
     fn take_suffixes(&self, head: &mut Head) {
+        // `int fail [[gnu::cold]] (int code)`.
+        while [self.kind(head.end), self.kind(head.end + 1)] == [Kind::Bracket; 2] {
+            head.end = self.after(head.end);
+        }
         if self.kind(head.end) == Kind::Paren {
             (head.parameters, head.end) = (Some(head.end), self.after(head.end));
             return;

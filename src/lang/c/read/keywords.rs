@@ -5,7 +5,7 @@ use super::Kind;
 pub fn kind_of(word: &str, is_cpp: bool) -> Kind {
     match word {
         "void" | "char" | "short" | "int" | "long" | "float" | "double" | "signed" | "unsigned"
-        | "bool" | "_Bool" | "_Complex" | "__int128" | "__signed__" => Kind::Primitive,
+        | "bool" | "_Bool" | "_Complex" | "__int128" | "__signed__" | "_BitInt" => Kind::Primitive,
         "auto" | "__auto_type" => Kind::Auto,
         "const" | "__const" => Kind::Const,
         "static" | "extern" | "typedef" | "inline" | "register" | "volatile" | "constexpr"
@@ -18,7 +18,9 @@ pub fn kind_of(word: &str, is_cpp: bool) -> Kind {
         }
         "struct" | "union" => Kind::Record,
         "enum" => Kind::Enum,
-        "typeof" | "__typeof" | "__typeof__" | "typeof_unqual" => Kind::TypeOf,
+        "typeof" | "__typeof" | "__typeof__" | "typeof_unqual" | "__typeof_unqual__" => {
+            Kind::TypeOf
+        }
         "sizeof" | "alignof" | "_Alignof" | "__alignof__" | "offsetof" => Kind::SizeOf,
         "if" | "for" | "while" | "switch" => Kind::Control,
         "else" => Kind::Else,
@@ -43,7 +45,9 @@ fn cpp_kind_of(word: &str) -> Kind {
         "decltype" => Kind::TypeOf,
         "typeid" => Kind::SizeOf,
         "catch" => Kind::Control,
-        "try" | "throw" | "co_yield" | "requires" | "concept" => Kind::Flow,
+        "try" | "throw" | "co_yield" | "concept" => Kind::Flow,
+        "requires" => Kind::Requires,
+        "export" => Kind::Export,
         "co_return" => Kind::Return,
         "namespace" => Kind::Namespace,
         "using" => Kind::Using,

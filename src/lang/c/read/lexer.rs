@@ -1,5 +1,6 @@
 //! Text to tokens, with comments and spliced line ends left out.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use memchr::memchr;
@@ -99,6 +100,8 @@ pub enum Kind {
     This,
     Cast,
     Access,
+    Export,
+    Requires,
 }
 
 impl Kind {
@@ -160,7 +163,7 @@ impl<'t> Lexer<'t> {
         loop {
             self.at += self.rest().iter().take_while(|it| matches!(it, b' ' | b'\t')).count();
             match self.byte(0) {
-                b'\r' | b'\x0c' => self.at += 1,
+                b'\r' | b'\x0b' | b'\x0c' => self.at += 1,
                 b'\n' => (has_line_end, self.at) = (true, self.at + 1),
                 b'\\' => {
                     self.at += 1;
@@ -286,6 +289,25 @@ impl<'t> Lexer<'t> {
         self.at += length;
         kind
     }
+}
+
+/// `text` with spaces for the blanks beyond ASCII, which would otherwise join the words around them.
+/// Every position stays as it is.
+pub fn with_plain_blanks(text: &str) -> Cow<'_, str> {
+    let is_blank = |it: char| {
+        !it.is_ascii() && (it.is_whitespace() || matches!(it, '\u{180e}' | '\u{200b}' | '\u{feff}'))
+    };
+    if text.is_ascii() || !text.contains(is_blank) {
+        return text.into();
+    }
+    let mut plain = String::with_capacity(text.len());
+    for character in text.chars() {
+        match is_blank(character) {
+            true => plain.extend(std::iter::repeat_n(' ', character.len_utf8())),
+            false => plain.push(character),
+        }
+    }
+    plain.into()
 }
 
 fn is_in_word(byte: u8) -> bool {

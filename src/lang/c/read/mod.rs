@@ -16,7 +16,7 @@ use std::ops::Range;
 
 pub use directives::Macro;
 pub use head::{Base, Head, Naming, Record, Reference, Words};
-pub use lexer::{Kind, Token};
+pub use lexer::{Kind, Token, with_plain_blanks};
 pub use names::{Angles, Path};
 pub use tail::{Body, Tail};
 
@@ -34,6 +34,10 @@ pub struct Tokens<'t> {
     pub macros: Vec<Macro<'t>>,
     /// Each with its opening `"` or `<`.
     pub includes: Vec<&'t str>,
+    /// The name in each `#pragma weak`, with the function that it is another name for.
+    pub weak_pragmas: Vec<(Token, Option<Token>)>,
+    /// The file's own macros for `__attribute__((weak))`.
+    pub weak_macros: Vec<&'t str>,
     pub is_cpp: bool,
     pub is_balanced: bool,
 }
@@ -54,19 +58,41 @@ impl<'t> Tokens<'t> {
 
     /// Asked before keywords are told from other words.
     fn looks_like_cpp(&self) -> bool {
+        use Kind::*;
+        let starts_statement = |at: usize| {
+            self.starts_line(at) || matches!(self.kind(at - 1), Semicolon | Brace | BraceEnd)
+        };
         let is_sign = |at: usize| match (self.kind(at), self.kind(at + 1)) {
-            (Kind::Word, Kind::Scope) => self.kind(at + 2) == Kind::Word,
-            (Kind::Word, Kind::Less) => self.text(at) == "template" && self.starts_line(at),
-            (Kind::Word, Kind::Colon) => self.text(at) == "public" && self.starts_line(at),
-            (Kind::Word, Kind::Word | Kind::Brace) if self.starts_line(at) => {
-                matches!(self.text(at), "namespace" | "class" | "using" | "virtual" | "explicit")
-            }
+            (Word, Scope) => self.kind(at + 2) == Word && !self.is_in_attribute(at),
+            (Word, Less) => self.text(at) == "template" && starts_statement(at),
+            (Word, Colon) => self.text(at) == "public" && starts_statement(at),
+            (Word, Word | Brace | Tilde) if starts_statement(at) => match self.text(at) {
+                "namespace" | "class" | "using" | "virtual" | "explicit" => true,
+                word => word == "struct" && self.kind(at + 2) == Colon,
+            },
             _ => false,
         };
         // A C header may hold a little C++ for those who include it from there.
         let is_for_all = |&at: &usize| !self.condition(at).as_str().contains("__cplusplus");
         let code = (0..).take_while(|&at| self.kind(at) != Kind::End);
-        code.filter(|&at| is_sign(at)).any(|at| is_for_all(&at))
+        // In a macro, `::` is as likely to be part of an `asm`, so only this sign counts there.
+        let is_method = |&at: &usize| {
+            self.kind(at) == ParenEnd
+                && matches!(self.text(at + 1), "const" | "noexcept")
+                && (matches!(self.kind(at + 2), Brace | Semicolon | Assign)
+                    || matches!(self.text(at + 2), "noexcept" | "override"))
+        };
+        let methods = (0..self.tokens.len()).filter(is_method);
+        code.filter(|&at| is_sign(at)).chain(methods).any(|at| is_for_all(&at))
+    }
+
+    /// C has `[[gnu::cold]]` too.
+    fn is_in_attribute(&self, at: usize) -> bool {
+        /// An attribute seldom has more tokens.
+        const MAX_TOKENS: usize = 16;
+        let mut before = (1..at).rev().take(MAX_TOKENS);
+        let bracket = before.find(|&it| matches!(self.kind(it), Kind::Bracket | Kind::BracketEnd));
+        bracket.is_some_and(|it| [self.kind(it - 1), self.kind(it)] == [Kind::Bracket; 2])
     }
 
     pub fn kind(&self, at: usize) -> Kind {

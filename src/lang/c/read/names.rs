@@ -154,6 +154,37 @@ impl Tokens<'_> {
         self.is_capitals(at) || self.kind(at) == Kind::Word && is_annotation(self.text(at))
     }
 
+    /// Whether the word at `at` has `role`, as an attribute or a macro for one.
+    pub fn is_annotation(&self, at: usize, role: Role) -> bool {
+        // Most words beside a function's name are types, which are not worth the lookup.
+        let is_in_list = || matches!(self.kind(at - 1), Kind::Paren | Kind::Comma | Kind::Scope);
+        self.kind(at) == Kind::Word
+            && (self.text(at).starts_with('_') || self.is_capitals(at) || at > 0 && is_in_list())
+            && C.has(Place::Annotation, role, self.text(at))
+    }
+
+    /// The position after the constraint that follows the `requires` at `at`.
+    pub fn after_constraint(&self, mut at: usize) -> usize {
+        loop {
+            at += 1 + usize::from(self.kind(at + 1) == Kind::Not);
+            at = match self.path(at, Angles::InType) {
+                Some(test) => test.end,
+                None if self.kind(at) == Kind::Requires => self.after_requirements(at),
+                None if self.kind(at) == Kind::Paren => self.after(at),
+                None => at,
+            };
+            if !matches!(self.kind(at), Kind::And | Kind::Or) {
+                return at;
+            }
+        }
+    }
+
+    /// The position after the `requires (T x) { … }` at `at`, which runs nothing.
+    pub fn after_requirements(&self, at: usize) -> usize {
+        let body = self.after_arguments(at + 1);
+        if self.kind(body) == Kind::Brace { self.after(body) } else { body }
+    }
+
     /// The position after the attribute at `at`, if the language's own syntax shows one there.
     pub fn after_attribute(&self, at: usize) -> Option<usize> {
         match (self.kind(at), self.kind(at + 1)) {

@@ -35,6 +35,14 @@ pub enum Body {
     Unwritten,
 }
 
+impl Tail {
+    /// Where its attributes end.
+    pub fn attributes_end(&self) -> usize {
+        let body = if let Body::At(body) = self.body { body } else { self.end };
+        self.initializers.or(self.old_parameters).unwrap_or(body)
+    }
+}
+
 impl Tokens<'_> {
     /// The tail at `start` of the function whose parameters open at `parameters`.
     pub fn tail(&self, parameters: usize, start: usize) -> Tail {
@@ -76,13 +84,17 @@ impl Tokens<'_> {
                     at + 1
                 }
                 Kind::Specifier
-                    if matches!(self.text(at), "volatile" | "mutable" | "constexpr") =>
+                    if matches!(
+                        self.text(at),
+                        "volatile" | "mutable" | "constexpr" | "consteval"
+                    ) || self.is_cpp
+                        && matches!(self.kind(at + 1), Kind::Brace | Kind::Arrow) =>
                 {
                     at + 1
                 }
-                Kind::Flow if self.text(at) == "requires" => {
+                Kind::Requires => {
                     tail.is_constrained = true;
-                    self.find(at, &[Kind::Brace, Kind::Semicolon, Kind::Colon]).unwrap_or(at + 1)
+                    self.after_constraint(at)
                 }
                 Kind::Flow if self.is_cpp => self.after_arguments(at + 1),
                 Kind::Arrow => {
@@ -101,7 +113,11 @@ impl Tokens<'_> {
                     return Tail { body: Body::Pure, end: at + 2, ..tail };
                 }
                 Kind::Assign if matches!(self.text(at + 1), "default" | "delete") => {
-                    return Tail { body: Body::Unwritten, end: at + 2, ..tail };
+                    return Tail {
+                        body: Body::Unwritten,
+                        end: self.after_arguments(at + 2),
+                        ..tail
+                    };
                 }
                 Kind::Semicolon | Kind::Comma | Kind::Assign => return Tail { end: at, ..tail },
                 Kind::Stray => at + 1,

@@ -2,9 +2,11 @@
 
 use super::lookup::keep_nearest;
 use super::{CRules, is_cpp, is_in_class, namesakes, prefer, types};
-use crate::facts::{DeclId, DeclKind, Flags};
+use crate::facts::{DeclId, DeclKind, Flags, Name, Namespace};
+use crate::graph::Standing;
+use crate::lang::c::assembly;
 use crate::lang::c::vocabulary::Attribute;
-use crate::semantics::{Evaluator, Head, Member, Purpose, SourceId, Symbol, Type};
+use crate::semantics::{Evaluator, Head, Member, NameRef, Purpose, SourceId, Symbol, Type};
 
 impl CRules {
     pub(super) fn definitions_of(
@@ -18,21 +20,88 @@ impl CRules {
         if is_cpp(program, forward.source) && program.decl(forward).kind == DeclKind::Function {
             keep_same_signature(evaluator, forward, &mut found);
         }
-        if found.len() > 1 {
-            let architecture = |source| self.includes.architecture(source);
-            let is_alone =
-                |it: &Symbol| it.source == from && program.decl(*it).condition.is_empty();
-            prefer(&mut found, is_alone);
-            prefer(&mut found, |it| {
-                !architecture(from).is_empty() && architecture(it.source) == architecture(from)
-            });
-            // One that does not include the prototype belongs to another program.
-            if !prefer(&mut found, |it| self.includes.reaches(program, it.source, forward.source)) {
-                evaluator.keep_compiled(from, Default::default(), &mut found, |it| *it);
-                keep_nearest(program, from, &mut found, |it| *it);
-            }
+        if !is_in_class(program, forward) {
+            let module = program.module_around(program.parent(forward));
+            let name_ref = NameRef::at(
+                from.symbol(DeclId::FILE),
+                program.decl(forward).name,
+                Namespace::Callable,
+            );
+            found.extend(self.expanded(evaluator, module, name_ref, found.is_empty()));
+        }
+        let is_weak = |it: &mut Symbol| program.decl(*it).has(Attribute::Weak);
+        let mut weak = Vec::from_iter(found.extract_if(.., is_weak));
+        if !weak.is_empty() {
+            // A test's stand-in replaces nothing in the program itself.
+            let is_test = |source| {
+                (program.source(source).flags | program.source(source).outline().file.flags)
+                    .contains(Flags::TEST)
+            };
+            found.retain(|it| is_test(from) || !is_test(it.source));
+        }
+        self.keep_linked(evaluator, forward, from, &mut found);
+        let is_sure =
+            |&it: &Symbol| evaluator.standing_for(from, Name::EMPTY, it) == Standing::Compiled;
+        if !weak.is_empty() && !found.iter().any(is_sure) {
+            self.keep_linked(evaluator, forward, from, &mut weak);
+            found.append(&mut weak);
         }
         found
+    }
+
+    /// Of several definitions of `forward`, keeps those that are in one program with `from`.
+    fn keep_linked(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        forward: Symbol,
+        from: SourceId,
+        found: &mut Vec<Symbol>,
+    ) {
+        if found.len() < 2 {
+            return;
+        }
+        let (program, own) = (evaluator.program, self.includes.architecture(from));
+        let architecture = |it: &Symbol| self.includes.architecture(it.source);
+        prefer(found, |it| it.source == from && program.decl(*it).condition.is_empty());
+        let is_listed = |it: &Symbol| self.builds.place_of(it.source).is_some();
+        if found.iter().any(is_listed) {
+            found.retain(|it| is_listed(it) || self.includes.is_header(it.source));
+        }
+        if !own.is_any() && !prefer(found, |it| architecture(it).name == own.name) {
+            prefer(found, |it| !own.excludes(architecture(it)));
+        }
+        // One that does not include the prototype belongs to another program, if it could include it.
+        let is_declared = |it: &Symbol| {
+            program.source(it.source).language == assembly::LANGUAGE
+                || self.includes.reaches(program, it.source, forward.source)
+        };
+        if found.iter().any(|it| is_declared(it) && !(own.is_any() && architecture(it).is_replaced))
+        {
+            found.retain(is_declared);
+        } else {
+            evaluator.keep_compiled(from, Name::EMPTY, found, |it| *it);
+            keep_nearest(program, from, found, |it| *it);
+        }
+    }
+
+    /// Puts the definitions that the linker would take in the place of the weak ones among `found`.
+    pub(super) fn replace_weak(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        from: SourceId,
+        found: &mut Vec<Member>,
+    ) {
+        let program = evaluator.program;
+        let is_weak = |it: &mut Member| {
+            let decl = program.decl(it.symbol);
+            decl.has(Attribute::Weak) && decl.kind == DeclKind::Function && !decl.is(Flags::FORWARD)
+        };
+        for weak in Vec::from_iter(found.extract_if(.., is_weak)) {
+            let mut definitions = self.definitions_of(evaluator, weak.symbol, from);
+            definitions.extend(definitions.is_empty().then_some(weak.symbol));
+            definitions.retain(|&it| !found.contains(&it.into()));
+            found.extend(definitions.into_iter().map(Member::from));
+        }
     }
 
     fn namesakes_with_bodies(
@@ -48,6 +117,7 @@ impl CRules {
             other.kind == decl.kind
                 && !other.is(Flags::FORWARD | Flags::MACRO)
                 && !other.has(Attribute::Unnameable)
+                && (!other.has(Attribute::Headed) || self.keeps_name(program, *it))
         };
         if is_in_class(program, forward) {
             let apart =

@@ -1,25 +1,22 @@
-//! Which files each file includes, found with no build: beside it, in the user's include folders,
-//! or else at the nearest path that ends as the include is written.
+//! Which files each file can see, by including or importing them.
 
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::architectures::{self, Architecture};
+use super::include_search::{find_includes, relative};
 use super::namesakes::in_folders_around;
-use super::platforms;
 use crate::facts::Name;
+use crate::lang::c::builds::Builds;
 use crate::lang::c::is_header;
 use crate::lang::c::vocabulary::Note;
-use crate::lang::conventions::{C, Place, Role};
-use crate::lang::file_name;
 use crate::semantics::{
-    Dependency, Description, Layout, MAX_UNINDEXED, Program, Settings, SourceId, SourceOutline,
-    Symbol, folder_of, join_path,
+    Dependency, Description, Layout, Program, SourceId, SourceOutline, Symbol, folder_of,
 };
 
 pub struct Includes {
@@ -30,10 +27,14 @@ pub struct Includes {
 #[derive(Default)]
 struct File {
     is_header: bool,
-    /// That of the folder that it lies in, if any.
-    architecture: Name,
+    architecture: Architecture,
+    /// The named module that it is a unit of, without its partition.
+    module: Name,
+    /// With the module interfaces that it passes on.
     includes: Vec<SourceId>,
-    /// Those of them that no other leads to. Most files have many includes, but few such.
+    /// The module interfaces that it imports for itself alone.
+    imports: Vec<SourceId>,
+    /// Those of both that no other leads to. Most files have many includes, but few such.
     roots: OnceLock<Box<[SourceId]>>,
     /// The files that it includes which are no headers. Their statics are its own.
     parts: Vec<SourceId>,
@@ -47,40 +48,31 @@ struct File {
 const MAX_HOSTS: usize = 4;
 
 impl Includes {
-    pub fn new(layout: &Layout<'_, '_>) -> Includes {
+    pub fn new(layout: &Layout<'_, '_>, builds: &Builds) -> Includes {
         let sources: Vec<_> = layout.sources().collect();
-        let mut finder =
-            Finder { by_name: FxHashMap::default(), root: layout.root, settings: layout.settings };
-        for (id, source) in sources.iter().filter(|(_, source)| !source.is_library) {
-            finder.by_name.entry(file_name(source.path)).or_default().push((*id, source.path));
-        }
-        let find_all = |(_, source): &(SourceId, SourceOutline<'_>)| {
-            let architecture = platforms::architecture_of(finder.relative(source.path));
-            source
-                .outline
-                .noted(Note::Include)
-                .filter_map(|it| finder.find(source.path, architecture, it.as_str()))
-                .collect()
-        };
-        let found: Vec<Vec<SourceId>> = sources.par_iter().map(find_all).collect();
-
         let mut files = Vec::new();
         files.resize_with(sources.last().map_or(0, |(id, _)| id.index() + 1), File::default);
-        for ((id, source), includes) in sources.iter().zip(found) {
+        let paths = Vec::from_iter(sources.iter().map(|(_, it)| relative(layout.root, it.path)));
+        let target = builds.architecture.unwrap_or(&layout.settings.arch);
+        for ((id, source), it) in sources.iter().zip(architectures::of_paths(&paths, target)) {
+            let file = &mut files[id.index()];
+            (file.architecture, file.is_header) = (it, is_header(source.path));
+        }
+        let architectures = Vec::from_iter(files.iter().map(|it| it.architecture));
+        for (id, includes) in find_includes(layout, builds, &architectures) {
+            let is_host = !files[id.index()].is_header;
             for &included in &includes {
-                if !is_header(layout.source(included).path) {
+                if !files[included.index()].is_header {
                     files[id.index()].parts.push(included);
                 }
                 let hosts = &mut files[included.index()].hosts;
-                if !is_header(source.path) && hosts.len() < MAX_HOSTS {
-                    hosts.push(*id);
+                if is_host && hosts.len() < MAX_HOSTS {
+                    hosts.push(id);
                 }
             }
-            let file = &mut files[id.index()];
-            let architecture = platforms::architecture_of(finder.relative(source.path));
-            (file.includes, file.is_header) = (includes, is_header(source.path));
-            file.architecture = Name::new(architecture.unwrap_or_default());
+            files[id.index()].includes = includes;
         }
+        add_imports(&sources, &mut files);
         Includes { files }
     }
 
@@ -104,15 +96,33 @@ impl Includes {
                 cycle.iter().map(|it| paths[it.index()]).chain(below).fold(0, u64::wrapping_add);
             cycle.iter().for_each(|it| visible[it.index()] = xxh3_64(&all.to_le_bytes()));
         }
-        for ((id, file), visible) in ids().zip(&self.files).zip(visible) {
-            out.add(Dependency::File(id), (visible, hashes(&file.parts), hashes(&file.hosts)));
+        for (id, file) in ids().zip(&self.files) {
+            let seen =
+                Vec::from_iter([id].iter().chain(&file.imports).map(|it| visible[it.index()]));
+            let (parts, hosts) = (hashes(&file.parts), hashes(&file.hosts));
+            out.add(Dependency::File(id), (seen, parts, hosts, file.module));
         }
+        // A new folder changes what those beside it are for, which is too rare to track by file.
+        let mut architectures = Vec::from_iter(
+            ids()
+                .zip(&self.files)
+                .filter(|it| !it.1.architecture.is_any())
+                .map(|(id, file)| (folder_of(&program.source(id).path), file.architecture)),
+        );
+        architectures.dedup();
+        out.add(Dependency::Project, architectures);
     }
 
     /// Whether `from` is `to`, or includes it through any chain.
     pub fn reaches(&self, program: &Program<'_>, from: SourceId, to: SourceId) -> bool {
         program.depend_on(Dependency::File(from));
         from == to || self.roots(from).iter().any(|&header| self.leads(header, to))
+    }
+
+    /// Whether `from` reaches `to`, or is a part of a file that does.
+    pub fn reaches_with_hosts(&self, program: &Program<'_>, from: SourceId, to: SourceId) -> bool {
+        self.reaches(program, from, to)
+            || self.hosts(program, from).iter().any(|&host| self.reaches(program, host, to))
     }
 
     /// Those of `symbols`, which are in order, that lie in the files that `from` reaches.
@@ -149,7 +159,8 @@ impl Includes {
     fn roots(&self, source: SourceId) -> &[SourceId] {
         let Some(file) = self.files.get(source.index()) else { return &[] };
         file.roots.get_or_init(|| {
-            let (mut widest_first, mut roots) = (file.includes.clone(), Vec::new());
+            let (mut widest_first, mut roots) =
+                ([&*file.includes, &file.imports].concat(), Vec::new());
             widest_first.sort_by_key(|&header| Reverse(self.reached(header).len()));
             for header in widest_first {
                 if !roots.iter().any(|&root| self.leads(root, header)) {
@@ -164,8 +175,17 @@ impl Includes {
         self.files.get(source.index()).is_some_and(|file| file.is_header)
     }
 
-    pub fn architecture(&self, source: SourceId) -> Name {
-        self.files.get(source.index()).map_or(Name::EMPTY, |file| file.architecture)
+    pub fn architecture(&self, source: SourceId) -> Architecture {
+        self.files.get(source.index()).map(|file| file.architecture).unwrap_or_default()
+    }
+
+    /// Whether both are units of one named module.
+    pub fn share_module(&self, program: &Program<'_>, sources: [SourceId; 2]) -> bool {
+        let [a, b] = sources.map(|source| {
+            program.depend_on(Dependency::File(source));
+            self.files.get(source.index()).map(|file| file.module)
+        });
+        a == b
     }
 
     fn reached(&self, header: SourceId) -> &[SourceId] {
@@ -192,62 +212,33 @@ impl Includes {
     }
 }
 
-struct Finder<'p> {
-    by_name: FxHashMap<&'p str, Vec<(SourceId, &'p str)>>,
-    root: &'p str,
-    settings: &'p Settings,
-}
-
-impl Finder<'_> {
-    /// `include` starts with its `"` or `<`, and `wanted` is the includer's architecture.
-    fn find(&self, includer: &str, wanted: Option<&str>, include: &str) -> Option<SourceId> {
-        let (is_quoted, written) = (include.starts_with('"'), include.get(1..)?);
-        let namesakes = self.by_name.get(file_name(written))?;
-        let beside = is_quoted.then(|| folder_of(includer));
-        let folders =
-            beside.into_iter().chain(self.settings.include_folders.iter().map(String::as_str));
-        let exact = folders
-            .map(|folder| join_path(folder, written))
-            .find_map(|path| namesakes.binary_search_by(|it| it.1.cmp(&path)).ok());
-        if let Some(place) = exact {
-            return Some(namesakes[place].0);
+/// Makes each `import` lead to the nearest interface of that name.
+fn add_imports(sources: &[(SourceId, SourceOutline<'_>)], files: &mut [File]) {
+    let mut interfaces: FxHashMap<Name, Vec<&(SourceId, SourceOutline<'_>)>> = FxHashMap::default();
+    for source in sources {
+        for name in source.1.outline.noted(Note::Interface) {
+            interfaces.entry(name).or_default().push(source);
         }
-        if let [(id, path)] = namesakes[..]
-            && written.contains('/')
-            && path.ends_with(written)
-        {
-            return Some(id);
-        }
-        let tail = written.trim_start_matches(['.', '/']);
-        let is_standard = !is_quoted && C.has(Place::Import, Role::Standard, tail);
-        let rank = |&(id, path): &(SourceId, &str)| {
-            (path != includer).then_some(())?;
-            let folder = self.relative(path.strip_suffix(tail)?.strip_suffix('/')?);
-            // `<time.h>` is in the tree only if a C library is.
-            let is_system = is_standard && folder != "/include";
-            let architecture = platforms::architecture_of(folder);
-            let is_foreign = architecture.is_some_and(|it| match wanted {
-                Some(wanted) => it != wanted,
-                None => !platforms::is_architecture(it, &self.settings.arch),
-            });
-            let depth =
-                folder.matches('/').count().saturating_sub(2 * usize::from(architecture.is_some()));
-            (!is_system).then(|| ((is_foreign, Reverse(shared_folders(path, includer)), depth), id))
+    }
+    let find = |from: &SourceOutline<'_>, name: Name| {
+        in_folders_around(from.path, interfaces.get(&name)?, |it| it.1.path)
+            .flatten()
+            .next()
+            .copied()
+    };
+    for (id, source) in sources.iter().take_while(|_| !interfaces.is_empty()) {
+        let found = |from: &SourceOutline<'_>, note| {
+            Vec::from_iter(from.outline.noted(note).filter_map(|it| Some(find(from, it)?.0)))
         };
-        let best = |files: &[(SourceId, &str)]| files.iter().filter_map(rank).min();
-        // Each of a thousand boards may have its own `config.h`, so the nearest are tried first.
-        let folders = in_folders_around(includer, namesakes, |it| it.1);
-        let mut nearby = folders.take_while(|_| namesakes.len() > MAX_UNINDEXED).filter_map(best);
-        let own = nearby.find(|((is_foreign, ..), _)| !is_foreign);
-        own.or_else(|| best(namesakes)).map(|(_, id)| id)
+        let file = &mut files[id.index()];
+        file.includes.extend(found(source, Note::Reexport));
+        file.imports = found(source, Note::Import);
+        let Some(name) = source.outline.noted(Note::Module).next() else { continue };
+        file.module = Name::new(name.as_str().split(':').next().unwrap_or_default());
+        // An implementation unit sees all that its interface does.
+        if let Some((interface, outline)) = find(source, name).filter(|it| it.0 != *id) {
+            file.imports.push(*interface);
+            file.imports.extend(found(outline, Note::Import));
+        }
     }
-
-    fn relative<'a>(&self, path: &'a str) -> &'a str {
-        path.strip_prefix(self.root).unwrap_or(path)
-    }
-}
-
-/// How many folders two paths start with alike.
-pub fn shared_folders(a: &str, b: &str) -> usize {
-    a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).filter(|(a, _)| *a == b'/').count()
 }

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::includes::shared_folders;
+use super::include_search::shared_folders;
 use super::{CRules, is_cpp, is_in_class, prefer, types};
 use crate::facts::{DeclId, DeclKind, Expr, Flags, Name, Namespace};
+use crate::lang::c::assembly;
 use crate::lang::c::vocabulary::Attribute;
 use crate::name;
 use crate::semantics::{
@@ -19,16 +20,21 @@ impl CRules {
         name_ref: NameRef,
     ) -> Option<Type> {
         let program = evaluator.program;
-        let mut is_const = false;
+        let (mut is_const, mut class) = (false, None);
         for scope in program.outwards(name_ref.place()) {
             let decl = program.decl(scope);
             let found = match decl.kind {
                 DeclKind::File | DeclKind::Module => {
-                    self.in_namespace(evaluator, program.module_around(scope), name_ref)
+                    let found =
+                        self.in_namespace(evaluator, program.module_around(scope), name_ref);
+                    found.map(|it| {
+                        self.inherited_from_outside(evaluator, class, &it, name_ref).unwrap_or(it)
+                    })
                 }
                 DeclKind::Type | DeclKind::Extension => {
-                    let class = evaluator.own_type(scope);
-                    let object = types::const_if(std::mem::take(&mut is_const), class);
+                    class.get_or_insert(scope);
+                    let own_type = evaluator.own_type(scope);
+                    let object = types::const_if(std::mem::take(&mut is_const), own_type);
                     self.in_class_scope(
                         evaluator,
                         &object,
@@ -49,6 +55,25 @@ impl CRules {
         let files = hosts.map(|host| host.symbol(DeclId::FILE));
         let statics = files.flat_map(|file| program.children_named(file, name_ref.name));
         self.meaning(evaluator, statics.map(Member::from).collect(), name_ref)
+    }
+
+    /// In a class with an outside base, a function that no include leads to is no better than the
+    /// base's member of that name.
+    fn inherited_from_outside(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        class: Option<Symbol>,
+        found: &Type,
+        name_ref: NameRef,
+    ) -> Option<Type> {
+        let (program, Type::Functions(functions)) = (evaluator.program, found) else { return None };
+        let class = evaluator.own_type(class?);
+        let is_seen = |it: &Member| {
+            program.is_library(it.symbol)
+                || self.includes.reaches_with_hosts(program, name_ref.source, it.symbol.source)
+        };
+        let is_member = class.symbol().is_some() && !functions.iter().any(is_seen);
+        is_member.then(|| evaluator.external_member(&class, name_ref))?
     }
 
     /// A member that is defined apart also sees the scopes around its class.
@@ -143,6 +168,10 @@ impl CRules {
         };
         if is_cpp(program, source) || !found.iter().any(hides) {
             found.extend(self.namesakes(evaluator, module, name_ref).into_iter().map(Member::from));
+            let is_unknown = found.is_empty() && namespace == Namespace::Callable;
+            for function in self.expanded(evaluator, module, name_ref, is_unknown) {
+                found.extend(Some(function.into()).filter(|it| !found.contains(it)));
+            }
         }
         self.meaning(evaluator, found, name_ref).or_else(|| {
             let mut globs = Vec::new();
@@ -221,8 +250,17 @@ impl CRules {
                 }
                 _ => !name_ref.name.as_str().starts_with("operator"),
             };
-            let outside =
-                may_be_outside.then(|| evaluator.external_member(receiver, name_ref))??;
+            let outside = may_be_outside.then(|| evaluator.external_member(receiver, name_ref))?;
+            // The tree may add to a namespace of a library.
+            let outside = outside.or_else(|| match owner {
+                Type::Module(module)
+                    if name_ref.namespace == Namespace::Type && *module != self.global =>
+                {
+                    let namespace = program.modules.qualified(*module);
+                    Some(Type::external(Name::new(&format!("{namespace}::{}", name_ref.name))))
+                }
+                _ => None,
+            })?;
             Some(if name_ref.namespace == Namespace::Type { outside.meta() } else { outside })
         })
     }
@@ -238,7 +276,12 @@ impl CRules {
         let mut overloads: Vec<Member> = Vec::new();
         let found =
             evaluator.find_member(receiver, name_ref.name, |evaluator, ancestor, mut members| {
-                let (class, declared) = (ancestor.symbol()?, members.len());
+                let class = ancestor.symbol()?;
+                if members.is_empty() && name_ref.namespace == Namespace::Callable {
+                    let methods = self.expanded_methods(program, class, name_ref.name);
+                    members.extend(methods.into_iter().map(Member::from));
+                }
+                let declared = members.len();
                 members.retain(|it| program.decl(it.symbol).kind != DeclKind::Import);
                 let hides = members.len() == declared;
                 match evaluator.meaning(members.into_iter(), name_ref) {
@@ -301,7 +344,7 @@ impl CRules {
         found
     }
 
-    fn sees(&self, program: &Program<'_>, source: SourceId, symbol: Symbol) -> bool {
+    pub(super) fn sees(&self, program: &Program<'_>, source: SourceId, symbol: Symbol) -> bool {
         program.is_library(symbol) || self.includes.reaches(program, source, symbol.source)
     }
 
@@ -318,14 +361,27 @@ impl CRules {
         }
         let (decl, asking, declaring) =
             (program.decl(symbol), program.source(name_ref.source), program.source(symbol.source));
-        let is_function = decl.kind == DeclKind::Function;
+        let architecture = |source| self.includes.architecture(source);
+        if architecture(name_ref.source).excludes(architecture(symbol.source)) {
+            return false;
+        }
+        if decl.has(Attribute::Unexported) {
+            let sources = [name_ref.source, symbol.source];
+            return self.includes.share_module(program, sources)
+                && self.sees(program, name_ref.source, symbol);
+        }
+        let is_function_or_type = matches!(decl.kind, DeclKind::Function | DeclKind::Type);
         let needs_include = match decl.kind {
+            // Assembly sees only what the linker does.
+            _ if asking.language == assembly::LANGUAGE => {
+                return decl.kind == DeclKind::Function && !decl.is(Flags::MACRO | Flags::STATIC);
+            }
             // A macro may take a field's name, which must not be mistaken for a function's.
             DeclKind::Function | DeclKind::Import if name_ref.namespace == Namespace::Value => {
                 !self.includes.is_header(name_ref.source)
             }
             _ if asking.language == "cpp"
-                && is_function
+                && is_function_or_type
                 && !self.includes.is_header(symbol.source) =>
             {
                 true
@@ -338,13 +394,7 @@ impl CRules {
                 decl.is(Flags::MACRO | Flags::STATIC) && is_foreign
             }
         };
-        !needs_include
-            || self.includes.reaches(program, name_ref.source, symbol.source)
-            || self
-                .includes
-                .hosts(program, name_ref.source)
-                .iter()
-                .any(|&host| self.includes.reaches(program, host, symbol.source))
+        !needs_include || self.includes.reaches_with_hosts(program, name_ref.source, symbol.source)
     }
 
     /// Of namesakes, keeps those that `source` can see, or else the nearest.

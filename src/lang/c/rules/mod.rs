@@ -1,52 +1,64 @@
 //! How C and C++ look names up. All their files share one global namespace, and what a file
 //! includes decides among namesakes.
 
+mod architectures;
 mod conversions;
 mod definitions;
+mod expansions;
+mod include_search;
 mod includes;
+mod links;
 mod lookup;
 mod namesakes;
 mod operators;
 mod overloads;
-mod platforms;
 mod types;
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use smallvec::SmallVec;
+
+use self::expansions::Expansions;
 use self::includes::Includes;
-use crate::facts::{Code, DeclKind, ExprId, Flags, Name, Namespace};
-use crate::lang::c::vocabulary::Attribute;
+use super::builds::{self, Builds};
+use super::platforms;
+use crate::facts::{Code, DeclKind, ExprId, Flags, Name, Namespace, Site};
+use crate::lang::c::vocabulary::{Attribute, INITIALIZERS};
 use crate::lang::conventions::{C, Place, Role};
 use crate::semantics::{
-    Argument, Call, CallSignature, Description, Evaluator, Fit, LanguageOptions, Layout, Member,
-    ModuleId, NameRef, Platform, Program, Rules, Selection, SourceId, Symbol, Type,
+    Argument, Call, CallSignature, Dependency, Description, Evaluator, Fit, Generated,
+    LanguageOptions, Layout, Link, Member, ModuleId, NameRef, Platform, Program, Rules, Selection,
+    SourceId, Symbol, Target, Type,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
     let global = layout.modules.add_root("c");
+    let builds = Builds::new(layout);
+    let includes = Includes::new(layout, &builds);
     let mut openings = FxHashMap::default();
     for (id, source) in layout.sources() {
         layout.place(id, global);
         if let Some(path) = source.path.strip_prefix(layout.root) {
-            layout.require(id, platforms::condition_of_path(path));
+            layout.require(id, platforms::condition_of_path(path, includes.architecture(id).name));
         }
         for &(module, decl) in &source.outline.modules {
             openings.entry((id, decl.name)).or_insert_with(Vec::new).push(id.symbol(module));
         }
     }
-    let values = platforms::values(&layout.settings.defined);
-    Box::new(CRules { global, includes: Includes::new(layout), openings, values })
+    let (expansions, is_target_given) = (Expansions::new(layout), layout.settings.is_target_given);
+    Box::new(CRules { global, includes, builds, expansions, openings, is_target_given })
 }
 
 struct CRules {
     global: ModuleId,
     includes: Includes,
+    builds: Builds,
+    expansions: Expansions,
     /// Where each file opens namespaces of each name.
     openings: FxHashMap<(SourceId, Name), Vec<Symbol>>,
-    /// The numbers that the user gives macros.
-    values: FxHashMap<String, i64>,
+    is_target_given: bool,
 }
 
 impl Rules for CRules {
@@ -61,6 +73,8 @@ impl Rules for CRules {
 
     fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
         self.includes.describe(program, out);
+        self.expansions.describe(program, self.global, out);
+        out.add(Dependency::Project, self.builds.describe(program));
     }
 
     fn import(&self, _: &mut Evaluator<'_>, _: SourceId, _: Name) -> Type {
@@ -92,6 +106,14 @@ impl Rules for CRules {
 
     fn accepts(&self, program: &Program<'_>, name_ref: NameRef, symbol: Symbol) -> bool {
         let decl = program.decl(symbol);
+        if decl.has(Attribute::Template) {
+            return true;
+        }
+        if decl.has(Attribute::Headed) && !self.keeps_name(program, symbol) {
+            return decl.name != name_ref.name
+                || name_ref.namespace != Namespace::Type
+                    && self.is_headed_as(program, name_ref, symbol);
+        }
         let is_of_kind = match (decl.kind, name_ref.namespace) {
             (DeclKind::Import | DeclKind::Glob, _) => true,
             (DeclKind::Function, _)
@@ -113,6 +135,7 @@ impl Rules for CRules {
 
     fn narrow(&self, evaluator: &mut Evaluator<'_>, source: SourceId, found: &mut Vec<Member>) {
         self.keep_meant(evaluator.program, source, found);
+        self.replace_weak(evaluator, source, found);
     }
 
     fn operation(
@@ -169,8 +192,11 @@ impl Rules for CRules {
     fn select(&self, evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
         let program = evaluator.program;
         // A macro is expanded before any overload is looked for.
-        let has_macro = found.iter().any(|it| program.decl(it.symbol).is(Flags::MACRO));
-        if has_macro || !is_cpp(program, call.source) {
+        let has_macro = found.iter().map(|it| program.decl(it.symbol)).any(|decl| {
+            decl.is(Flags::MACRO) || decl.has(Attribute::Template) || decl.has(Attribute::Headed)
+        });
+        let are_initializers = program.decl(found[0].symbol).name.as_str() == INITIALIZERS;
+        if has_macro || are_initializers || !is_cpp(program, call.source) {
             return Selection { functions: found.to_vec(), ..Selection::default() };
         }
         let mut found = found.to_vec();
@@ -203,8 +229,55 @@ impl Rules for CRules {
         flags | definitions::flags_of_prototypes(evaluator, function)
     }
 
+    fn targets(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        site: &Site,
+        function: Symbol,
+    ) -> SmallVec<[Target; 2]> {
+        let facts = evaluator.program.facts(source);
+        self.targets_of(evaluator, (source, site.condition), function, || {
+            links::written_name(facts, site.expr)
+        })
+    }
+
+    fn generated(&self, program: &Program<'_>, source: SourceId) -> Vec<Generated> {
+        self.generated_in(program, source)
+    }
+
+    fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
+        if !evaluator.program.source(source).is_library {
+            self.link_declarations(evaluator, source, links);
+            self.link_generated(evaluator, source, links);
+        }
+    }
+
+    fn build_of(&self, source: SourceId) -> Option<usize> {
+        self.builds.place_of(source)
+    }
+
+    fn architecture(&self) -> Option<&'static str> {
+        self.builds.architecture
+    }
+
+    fn holds_in_build(&self, build: usize, atom: &str, platform: Platform<'_>) -> Option<bool> {
+        let is_overruled = self.is_target_given && platforms::holds(atom, platform).is_some();
+        self.builds.holds(build, atom).filter(|_| !is_overruled)
+    }
+
+    fn expansion(&self, atom: &str) -> Option<Name> {
+        let (test, option) = atom.strip_suffix(')')?.split_once('(')?;
+        C.has(Place::Macro, Role::ConditionOrModule, test).then(|| {
+            match self.builds.has_kernel_config() {
+                true => Name::new(&builds::built_in_or_module(option)),
+                false => Name::new(option),
+            }
+        })
+    }
+
     fn holds(&self, atom: &str, platform: Platform<'_>) -> Option<bool> {
-        platforms::holds(atom, platform).or_else(|| platforms::compare(atom, &self.values))
+        platforms::holds(atom, platform)
     }
 
     fn presumes(&self, atom: &str) -> bool {

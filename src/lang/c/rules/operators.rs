@@ -1,7 +1,7 @@
 //! What operators and loops give, where a class may define them.
 
 use super::types;
-use crate::facts::{DeclId, Expr, ExprId, Name, Namespace};
+use crate::facts::{DeclId, Expr, ExprId, Name, Namespace, Passing};
 use crate::lang::c::vocabulary::{Attribute, Operation};
 use crate::name;
 use crate::semantics::{Call, Evaluator, NameRef, SourceId, Type};
@@ -46,6 +46,11 @@ fn arithmetic(left: &Type, right: &Type) -> Type {
 
 /// What `*` and `->` lead to from a smart pointer or an iterator.
 pub fn pointee(evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Type> {
+    if let Type::External(_, arguments) = ty.bare() {
+        // An outside template of one class is a smart pointer or a container, if it has these at all.
+        return matches!(&arguments[..], [class] if class.symbol().is_some())
+            .then(|| ty.argument(0));
+    }
     ty.symbol()?;
     let by_star = result_of(evaluator, ty, name!("operator*")).filter(|it| it.bare().is_known());
     by_star.or_else(|| {
@@ -60,7 +65,9 @@ fn result_of(evaluator: &mut Evaluator<'_>, object: &Type, name: Name) -> Option
     let name_ref =
         NameRef::at(object.symbol()?.source.symbol(DeclId::FILE), name, Namespace::Callable);
     let Type::Functions(methods) = evaluator.member(object, name_ref)? else { return None };
-    let nullary = methods.iter().filter(|it| evaluator.parameters(it.symbol).is_empty());
+    let nullary = methods.iter().filter(|it| {
+        evaluator.parameters(it.symbol).iter().all(|it| it.passing == Passing::Receiver)
+    });
     let method = nullary.min_by_key(|it| {
         program.decl(it.symbol).has(Attribute::Const) != types::is_const(object)
     })?;

@@ -1,8 +1,8 @@
 //! Choosing among overloads, specializations and constructors.
 
 use super::conversions::is_temporary;
-use super::prefer;
 use super::types::{self, is_const, is_reference};
+use super::{links, prefer};
 use crate::facts::{DeclKind, Expr, Flags};
 use crate::lang::c::vocabulary::Attribute;
 use crate::semantics::{Argument, Call, Evaluator, Fit, Member, Selection, Type};
@@ -31,6 +31,12 @@ pub fn select(evaluator: &mut Evaluator<'_>, call: Call, mut found: Vec<Member>)
         let is_rival = |it: &&Member| decl(it).is(Flags::FORWARD) == decl(&best).is(Flags::FORWARD);
         let rivals: Vec<Member> = found.iter().filter(is_rival).cloned().collect();
         selection.is_doubtful |= evaluator.best_overload(&arguments, &rivals).is_some();
+        // A constraint is there to leave some arguments to the plain overloads.
+        let plain =
+            Vec::from_iter(rivals.into_iter().filter(|it| !decl(it).has(Attribute::Constrained)));
+        if let Some(other) = evaluator.best_overload(&arguments, &plain) {
+            selection.functions = other.functions;
+        }
     }
     if let Some(special) =
         specializations.into_iter().find(|it| is_chosen(evaluator, it, &best, &arguments))
@@ -100,9 +106,13 @@ fn is_chosen(
     let is_deduced = given.is_empty()
         && !arguments.is_empty()
         && arguments.iter().zip(&*parameters).all(|(it, to)| evaluator.fit(it, &to.ty) == Fit::YES);
+    // In `template <> Duration Make()`, only the result shows the argument.
+    let result = evaluator.declared_result(template.symbol);
+    let is_for_result = matches!(result, Type::Parameter(generic)
+        if template.bindings.get(generic).is_some_and(|it| *it == evaluator.declared_result(special.symbol) && it.is_known()));
     evaluator.program.generics(template.symbol).next().is_some()
         && parameters.len() == evaluator.parameters(template.symbol).len()
-        && (is_deduced || types::is_for(evaluator, special.symbol, &given))
+        && (is_deduced || is_for_result || types::is_for(evaluator, special.symbol, &given))
 }
 
 /// Whether a call with no template arguments could tell a function's first template parameter.
@@ -137,6 +147,19 @@ pub fn constructors(evaluator: &mut Evaluator<'_>, class: &Type, call: Call) -> 
         }
         () => !found.is_empty(),
     };
+    // One that the compiler writes still runs the initialisers of the fields.
+    let is_defaulted = |evaluator: &mut Evaluator<'_>, it: &Member| {
+        program.decl(it.symbol).is(Flags::UNWRITTEN) && evaluator.parameters(it.symbol).is_empty()
+    };
+    let takes_nothing = evaluator.call_parts(call).1.is_empty();
+    if !is_copy
+        && (!is_written || takes_nothing && found.iter().any(|it| is_defaulted(evaluator, it)))
+    {
+        let all = links::initializers(evaluator, class.bare());
+        // The class's own leads to the others.
+        let count = if program.parent(*all.first()?) == symbol { 1 } else { all.len() };
+        return Some(Type::Functions(all[..count].iter().map(|&it| it.into()).collect()));
+    }
     is_written.then(|| Type::Functions(found.into()))
 }
 

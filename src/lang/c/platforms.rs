@@ -1,15 +1,13 @@
 //! What macros and the names of folders say of a platform.
 
-use rustc_hash::FxHashMap;
-
 use crate::facts::Name;
 use crate::semantics::Platform;
 
 /// Starts the condition of the files in an architecture's folder.
 const ARCHITECTURE: &str = "arch/";
 
-/// When the file at `path`, which is from the root, is compiled.
-pub fn condition_of_path(path: &str) -> Name {
+/// When the file at `path`, which is from the root, is compiled. It may be for an `architecture`.
+pub fn condition_of_path(path: &str, architecture: Name) -> Name {
     let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
     let stem = file.split('.').next().unwrap_or(file).trim_end_matches("_test");
     let ending = stem.rsplit_once(['_', '-']).map(|(_, ending)| ending);
@@ -26,16 +24,8 @@ pub fn condition_of_path(path: &str) -> Name {
             _ => return None,
         })
     });
-    let architecture = architecture_of(folders).map(|name| format!("{ARCHITECTURE}{name}"));
+    let architecture = (!architecture.is_empty()).then(|| format!("{ARCHITECTURE}{architecture}"));
     Name::new(&architecture.unwrap_or_default()).and(system.unwrap_or_default())
-}
-
-/// The folder in `path` that is named for an architecture.
-pub fn architecture_of(path: &str) -> Option<&str> {
-    let is_known = |name: &&str| Platform::ARCHITECTURES.contains(&Platform::usual_name(name));
-    // A kernel has architectures that we know by no name.
-    let of_kernel = path.strip_prefix("/arch/").and_then(|rest| rest.split('/').next());
-    of_kernel.filter(|name| !name.contains('.')).or_else(|| path.split('/').find(is_known))
 }
 
 /// Whether a folder's or a macro's `name` for an architecture covers `arch`.
@@ -50,7 +40,7 @@ pub fn is_architecture(name: &str, arch: &str) -> bool {
 
 pub fn holds(atom: &str, platform: Platform<'_>) -> Option<bool> {
     let Platform { os, arch } = platform;
-    if let Some(name) = atom.strip_prefix(ARCHITECTURE) {
+    if let Some(name) = atom.strip_prefix(ARCHITECTURE).or(architecture_of_option(atom)) {
         return Some(is_architecture(name, arch));
     }
     let bare = atom.trim_matches('_');
@@ -86,17 +76,40 @@ pub fn holds(atom: &str, platform: Platform<'_>) -> Option<bool> {
     })
 }
 
-/// The numbers among `NAME=VALUE` definitions.
-pub fn values(defined: &[String]) -> FxHashMap<String, i64> {
-    let pairs = defined.iter().filter_map(|it| it.split_once('='));
-    pairs.filter_map(|(name, value)| Some((name.to_owned(), value.parse().ok()?))).collect()
+/// The architecture that a project's own macro stands for: `CONFIG_ARM64`, `ARCH_X86`.
+pub fn architecture_of_option(name: &str) -> Option<&'static str> {
+    Some(match name.strip_prefix("CONFIG_").or(name.strip_prefix("ARCH_"))? {
+        "X86" => "x86",
+        "X86_64" => "amd64",
+        "X86_32" => "386",
+        "ARM" => "arm",
+        "ARM64" | "AARCH64" => "arm64",
+        "LOONGARCH" => "loong64",
+        "MIPS" => "mips",
+        "PPC" => "ppc",
+        "RISCV" => "riscv64",
+        "S390" => "s390",
+        "SPARC" => "sparc",
+        _ => return None,
+    })
 }
 
-/// Decides `VERSION >= 3`, if the user gave the macro a number.
-pub fn compare(atom: &str, values: &FxHashMap<String, i64>) -> Option<bool> {
+/// Our name for the first architecture that `name` covers.
+pub fn architecture_named(name: &str) -> Option<&'static str> {
+    let all = || Platform::ARCHITECTURES.iter().copied();
+    all().find(|it| *it == name).or_else(|| all().find(|it| is_architecture(name, it)))
+}
+
+pub fn parse_number(text: &str) -> Option<i64> {
+    let digits = text.trim_end_matches(['u', 'U', 'l', 'L']);
+    digits.strip_prefix("0x").map_or(digits.parse(), |it| i64::from_str_radix(it, 16)).ok()
+}
+
+/// Decides `VERSION >= 3`, if the macro has a `value`.
+pub fn compare(atom: &str, value: impl Fn(&str) -> Option<i64>) -> Option<bool> {
     let mut words = atom.split(' ');
     let (left, operator, right) = (words.next()?, words.next()?, words.next()?);
-    let number = |word: &str| values.get(word).copied().or_else(|| word.parse().ok());
+    let number = |word: &str| parse_number(word).or_else(|| value(word));
     let order = number(left)?.cmp(&number(right).filter(|_| words.next().is_none())?);
     Some(match operator {
         "==" => order.is_eq(),
