@@ -13,6 +13,14 @@ pub fn flags_of_path(path: &str) -> Flags {
     flags.collect()
 }
 
+/// Whether the absolute path `folder` lies among the tests of the tree at `root`, or their inputs.
+/// A project there is no dependency of the code outside.
+pub(super) fn is_fixture(root: &str, folder: &str) -> bool {
+    let holds_tests =
+        |name| [Role::Test, Role::Fixture].iter().any(|&it| COMMON.has(Place::Folder, it, name));
+    folder.strip_prefix(root).is_some_and(|inside| inside.split('/').any(holds_tests))
+}
+
 /// Whether a comment near the top says that a program wrote the file.
 pub(super) fn says_it_is_generated(text: &str) -> bool {
     /// Room for a licence before the notice.

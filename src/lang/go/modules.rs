@@ -3,8 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::modfile::ModFile;
-use crate::facts::Flags;
-use crate::lang::flags_of_path;
+use crate::lang::paths::is_fixture;
 use crate::semantics::{Layout, folder_of, folders_around, join_path};
 
 pub struct Modules {
@@ -58,7 +57,7 @@ impl Modules {
         let module = Module { path: path.to_owned(), build: self.builds.len() };
         self.builds.push(build);
         self.by_folder.insert(folder.to_owned(), module);
-        if !self.is_fixture(folder) {
+        if !self.is_left_out(folder) {
             self.by_path.entry(path.to_owned()).or_insert_with(|| folder.to_owned());
         }
     }
@@ -88,9 +87,9 @@ impl Modules {
     }
 
     /// Whether `folder` is test data, or is otherwise left out of `./...`.
-    fn is_fixture(&self, folder: &str) -> bool {
-        let inside = format!("{}/", folder.strip_prefix(&self.root).unwrap_or_default());
-        inside.contains("/_") || flags_of_path(&inside).contains(Flags::TEST)
+    fn is_left_out(&self, folder: &str) -> bool {
+        let inside = folder.strip_prefix(&self.root).unwrap_or_default();
+        inside.contains("/_") || is_fixture(&self.root, folder)
     }
 
     /// What `package_in` gives for the folder that a file in `folder` means by importing `path`.

@@ -8,9 +8,8 @@ use serde_json::{Map, Value};
 use super::modules::{EXTENSIONS, split_extension};
 use super::tsconfig::{Configurations, strings};
 use super::virtual_files::VirtualFiles;
-use crate::facts::Flags;
 use crate::lang::conventions::{JAVASCRIPT, Place, Role};
-use crate::lang::flags_of_path;
+use crate::lang::paths::is_fixture;
 use crate::semantics::{Layout, folder_of, folders_around, join_path};
 
 pub struct Packages<'p> {
@@ -43,7 +42,7 @@ impl<'p> Packages<'p> {
                 Err(error) => layout.reject(file, error),
             }
         }
-        all.sort_by_cached_key(|it| (is_fixture(root, it.folder), it.folder.matches('/').count()));
+        all.sort_by_cached_key(|it| (is_foreign(root, it.folder), it.folder.matches('/').count()));
         for Package { folder, manifest } in &all {
             let listed = &manifest["workspaces"];
             let patterns = strings(listed.get("packages").unwrap_or(listed));
@@ -98,7 +97,7 @@ impl<'p> Packages<'p> {
     fn installed_in(&self, folder: &'p str) -> Option<&'p str> {
         let around = folders_around(folder).filter_map(|it| Some((it, self.workspaces.get(it)?)));
         let owner = around.clone().find(|(home, it)| it.has(&folder[home.len() + 1..]));
-        let is_left_out = around.count() > 0 || is_fixture(self.root, folder);
+        let is_left_out = around.count() > 0 || is_foreign(self.root, folder);
         // With no workspace, some other tool may link the tree's packages to each other.
         let everywhere = folders_around(self.root).last().unwrap_or_default();
         owner.map(|(home, _)| home).or((!is_left_out).then_some(everywhere))
@@ -233,12 +232,10 @@ fn is_name(name: &str) -> bool {
     !name.is_empty() && !name.starts_with('.') && split_specifier(name).1.is_empty()
 }
 
-fn is_fixture(root: &str, folder: &str) -> bool {
+/// Whether the package in `folder` is a fixture, or is installed.
+fn is_foreign(root: &str, folder: &str) -> bool {
     let inside = folder.strip_prefix(root).unwrap_or_default();
-    flags_of_path(&format!("{inside}/")).contains(Flags::TEST)
-        || inside
-            .split('/')
-            .any(|it| it == "node_modules" || JAVASCRIPT.has(Place::Folder, Role::Fixture, it))
+    is_fixture(root, folder) || inside.split('/').any(|it| it == "node_modules")
 }
 
 #[cfg(test)]

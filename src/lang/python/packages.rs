@@ -9,8 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::projects::Projects;
 use super::stubs::is_stub_file;
-use crate::facts::{Flags, Name};
-use crate::lang::flags_of_path;
+use crate::facts::Name;
+use crate::lang::paths::is_fixture;
 use crate::semantics::{Layout, ModuleId, Modules, SourceId, folder_of};
 
 pub struct Packages {
@@ -141,7 +141,8 @@ impl Packages {
             let beside_top = self.top_package(path).map(folder_of);
             let by_package = beside_top.map(|home| (true, dotted(path, home), home));
             for (is_guess, name, home) in by_project.into_iter().chain(by_package) {
-                let rank = (!is_file, self.is_in_tests(home), is_guess, home.matches('/').count());
+                let rank =
+                    (!is_file, is_fixture(&self.root, home), is_guess, home.matches('/').count());
                 offers.push((rank, path, name, module));
             }
         }
@@ -149,11 +150,6 @@ impl Packages {
         for ((_, is_for_tests, ..), _, name, module) in offers {
             self.installed.entry(name).or_insert((module, is_for_tests));
         }
-    }
-
-    fn is_in_tests(&self, folder: &str) -> bool {
-        let inside = folder.strip_prefix(&self.root).unwrap_or_default();
-        flags_of_path(&format!("{inside}/")).contains(Flags::TEST)
     }
 
     /// The module `name` of the namespace package that the folder `module` is one portion of.
@@ -202,8 +198,9 @@ impl Packages {
             declared.map(|root| inside(root)).chain(usual).flatten()
         });
         let installed = self.installed.get(name);
-        let installed = installed
-            .filter(|(_, is_for_tests)| !is_for_tests || self.is_in_tests(folder_of(importer)));
+        let installed = installed.filter(|(_, is_for_tests)| {
+            !is_for_tests || is_fixture(&self.root, folder_of(importer))
+        });
         // A folder that is no package yields to a module of its name anywhere on the path.
         let mut found = nearby.chain(installed.map(|(module, _)| *module));
         let first = found.next()?;

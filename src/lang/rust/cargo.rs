@@ -9,6 +9,7 @@ use toml::Value;
 
 use crate::facts::{Flags, Name};
 use crate::lang::conventions::{COMMON, Place, Role};
+use crate::lang::paths::is_fixture;
 use crate::lang::{file_name, flags_of_path};
 use crate::semantics::{Layout, Manifest, folder_of, folders_around, join_path};
 
@@ -147,7 +148,7 @@ impl<'p> File<'p> {
         let flags = flags_of_path(manifest.path.strip_prefix(root).unwrap_or_default());
         let first_line = manifest.text.lines().next().unwrap_or_default();
         let is_published = COMMON.has(Place::Comment, Role::Generated, first_line);
-        let is_fixture = flags.contains(Flags::TEST);
+        let is_fixture = is_fixture(root, folder_of(&manifest.path));
         let is_release = !is_fixture && (is_published || flags.contains(Flags::VENDORED));
         File { folder: folder_of(&manifest.path), content, is_fixture, is_release }
     }

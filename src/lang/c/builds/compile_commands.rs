@@ -9,6 +9,7 @@ use super::{Build, split_definition};
 use crate::facts::Flags;
 use crate::lang::c::platforms::architecture_named;
 use crate::lang::flags_of_path;
+use crate::lang::paths::is_fixture;
 use crate::semantics::{Layout, SourceId, folder_of, folders_around, join_path};
 
 /// The sources lie at most this many folders above their database, as for `out/build/debug/`.
@@ -27,12 +28,12 @@ struct Entry {
 
 /// The build of each source that a database lists, in order. The one nearest the root comes first.
 pub fn read(layout: &mut Layout<'_, '_>) -> Vec<(SourceId, Build)> {
-    let is_fixture = |path: &str| {
-        path.strip_prefix(layout.root)
-            .is_some_and(|it| flags_of_path(it).intersects(Flags::TEST | Flags::VENDORED))
+    let is_foreign = |path: &str| {
+        let inside = path.strip_prefix(layout.root).unwrap_or_default();
+        is_fixture(layout.root, folder_of(path)) || flags_of_path(inside).contains(Flags::VENDORED)
     };
     let mut databases = Vec::from_iter(
-        layout.manifests("compile_commands.json").filter(|it| !is_fixture(&it.path)),
+        layout.manifests("compile_commands.json").filter(|it| !is_foreign(&it.path)),
     );
     if databases.is_empty() {
         return Vec::new();
