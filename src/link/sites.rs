@@ -40,13 +40,32 @@ impl Linker<'_> {
         let (reason, note) = self.reason(written);
         let link = match resolved.is_guess {
             true => Link { confidence: Confidence::Likely, reason: Reason::OnlyMethod, ..link },
-            false if resolved.callees.len() > 1 => {
-                Link { confidence: Confidence::Likely, reason, note, ..link }
-            }
             false => Link { reason, note, ..link },
         };
-        for callee in &resolved.callees {
+        match &resolved.callees[..] {
+            [callee] => self.link_callee(callee, written, site, link),
+            alternatives => self.link_alternatives(alternatives, written, site, link),
+        }
+    }
+
+    /// A call on a union. Several of its types may inherit one method, which is linked once. The
+    /// call is only `likely` unless they all do.
+    fn link_alternatives(&mut self, callees: &[Callee], written: ExprId, site: &Site, link: Link) {
+        let (start, mut are_all_linked) = (self.links.len(), true);
+        for callee in callees {
+            let before = self.links.len();
             self.link_callee(callee, written, site, link);
+            are_all_linked &= self.links.len() > before;
+        }
+        for link in self.links.split_off(start) {
+            if self.links[start..].iter().all(|it| it.callee != link.callee) {
+                self.links.push(link);
+            }
+        }
+        if !are_all_linked || self.links.len() > start + 1 {
+            let exact = self.links[start..].iter_mut();
+            let exact = exact.filter(|it| it.confidence == Confidence::Exact);
+            exact.for_each(|it| it.confidence = Confidence::Likely);
         }
     }
 

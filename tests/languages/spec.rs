@@ -92,6 +92,7 @@ fn differences(expected: &Claims, graph: &Graph) -> Vec<String> {
     let mut found = Claims::new();
     let place = |location: Location| (graph.path(location.file).to_owned(), location.line);
     for edge in graph.all_edges() {
+        let mut seen = BTreeSet::new();
         for site in edge.sites() {
             let doubt = match site.confidence {
                 Confidence::Exact => "",
@@ -101,6 +102,10 @@ fn differences(expected: &Claims, graph: &Graph) -> Vec<String> {
             let mut callee = title(graph, edge.callee);
             if site.kind == EdgeKind::Call && is_misowned(graph, edge.caller, site.location) {
                 callee += " (from the top level)";
+            }
+            if site.kind == EdgeKind::Call && !seen.insert((place(site.location), site.byte_column))
+            {
+                callee += " (again)";
             }
             found.entry(place(site.location)).or_default().insert(match site.kind {
                 EdgeKind::Call => format!("{doubt}{callee}"),
