@@ -136,6 +136,28 @@ fn a_subfolder_or_one_file_takes_its_names_from_above() {
 }
 
 #[test]
+fn a_broken_manifest_is_named_with_its_cause_and_the_code_is_indexed() {
+    for (manifest, text, cause) in [
+        ("go.mod", "module m\nrequire (", "line 2: `require (` is not closed"),
+        ("go.mod", "go 1.26", "no `module` directive"),
+        ("go.work", "use", "line 1: `use` has the wrong number of arguments"),
+        ("package.json", "{", "EOF while parsing"),
+        ("package.json", "[]", "expected a map"),
+        ("tsconfig.json", "{ \"include\": ", "EOF while parsing"),
+        ("tsconfig.json", "{ \"extends\": \"./tsconfig.json\" }", "it extends itself"),
+        ("tsconfig.json", "{ \"extends\": \"./gone.json\" }", "gone.json was not found"),
+        ("pyproject.toml", "[project", "unclosed table"),
+        ("setup.cfg", "[options]\nstray", "line 2: neither a section nor a setting"),
+    ] {
+        let sources = [GOOD, ("a.ts", "function typed() {}"), ("b.py", "def plain(): ...")];
+        let graph = Sandbox::with(&[&sources[..], &[(manifest, text)]].concat()).graph();
+        let [report] = &skipped(&graph)[..] else { panic!("{text}: {:?}", skipped(&graph)) };
+        assert!(report.starts_with(manifest) && report.contains(cause), "{report}");
+        assert_eq!(names(&graph).len(), sources.len(), "{text}");
+    }
+}
+
+#[test]
 fn excludes_and_languages_narrow_the_tree() {
     let sandbox =
         Sandbox::with(&[GOOD, ("gen/x.go", "package x\nfunc X() {}\n"), ("r/lib.rs", "fn r() {}")]);

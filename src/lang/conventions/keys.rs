@@ -99,6 +99,8 @@ pub enum Role {
     Exception,
     /// The type exists only for some template arguments.
     Constraint,
+    /// As the type of a class's attribute, it gives each instance a value of its first argument.
+    Descriptor,
     /// It turns a generator into something for `with`.
     ContextManager,
     /// It gives a class a constructor.
@@ -151,7 +153,7 @@ impl Role {
             Reflective => &[Import, Method],
             Standard | Container | Generator => &[Import],
             Getters | Setters | Withers | Builder | AccessorStyle => &[Annotation],
-            Constraint | Exception => &[Type],
+            Constraint | Descriptor | Exception => &[Type],
             Projection | Pins | Weak | Alias => &[Annotation, Macro],
             Unwraps | Matches | AliasLast | Routine | RoutineEnd | Local | ConditionOrModule => {
                 &[Macro]

@@ -139,6 +139,7 @@ impl Extractor<'_> {
             ("identifier", _) => self.out.name(node.name(), Namespace::Callable),
             ("member_expression", _) => self.property(node, Namespace::Callable),
             ("non_null_expression" | "parenthesized_expression", Some(inner)) => self.callee(inner),
+            ("as_expression", Some(inner)) if is_cast_to_anything(node) => self.callee(inner),
             // The grammar reads `await load<T>()` as `(await load)<T>()`, and `!` likewise.
             ("await_expression" | "unary_expression", Some(inner)) => self.callee(inner),
             // Compilers write `(0, module.f)()` to call without a receiver.
@@ -269,8 +270,14 @@ pub fn last_name(node: Node<'_>) -> Node<'_> {
         "non_null_expression" | "parenthesized_expression" | "await_expression" => {
             node.first().map_or(node, last_name)
         }
+        "as_expression" if is_cast_to_anything(node) => node.first().map_or(node, last_name),
         _ => node,
     }
+}
+
+/// Whether a cast only silences the compiler: `(render as any)(1, 2)`.
+fn is_cast_to_anything(cast: Node<'_>) -> bool {
+    cast.children().nth(1).is_some_and(|ty| matches!(ty.text(), "any" | "Function"))
 }
 
 /// An expression without the brackets and assertions around it.

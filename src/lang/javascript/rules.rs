@@ -79,6 +79,17 @@ impl Rules for ScriptRules {
             {
                 return Some(found);
             }
+            // `(A | B) & C` is `A & C | B & C`.
+            Type::Intersection(parts)
+                if let Some(at) = parts.iter().position(|it| matches!(it, Type::Union(_))) =>
+            {
+                let with = |chosen: &Type| {
+                    let all = parts[..at].iter().chain([chosen]).chain(&parts[at + 1..]);
+                    Type::Intersection(all.cloned().collect())
+                };
+                let union = Type::union(parts[at].alternatives().iter().map(with));
+                return evaluator.member(&union, name_ref);
+            }
             // In `Extra & typeof Base`, only some parts offer static members.
             Type::Intersection(parts) if parts.iter().any(|it| matches!(it, Type::Meta(_))) => {
                 return parts.iter().find_map(|part| evaluator.member(part, name_ref));

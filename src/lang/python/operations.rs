@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::vocabulary::{Attribute, Operation};
 use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace};
+use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::dynamic;
 use crate::lang::shared::dynamic::SharedLabel;
 use crate::name;
@@ -146,8 +147,15 @@ pub fn subscript(
 pub fn through_descriptor(evaluator: &mut Evaluator<'_>, source: SourceId, found: Type) -> Type {
     let program = evaluator.program;
     let Type::Variable(variable, held) = &found else { return found };
-    let class = held.symbol().filter(|&it| !program.is_library(it));
-    if class.is_none() || !program.decl(*variable).has(Attribute::InClassBody) {
+    if !program.decl(*variable).has(Attribute::InClassBody) {
+        return found;
+    }
+    if let Type::External(name, _) = &**held
+        && PYTHON.has(Place::Type, Role::Descriptor, last_part(*name))
+    {
+        return held.argument(0).found_in(Some(*variable));
+    }
+    if held.symbol().is_none_or(|it| program.is_library(it)) {
         return found;
     }
     let Some(Type::Functions(getters)) = dynamic::method(evaluator, source, held, name!("__get__"))
@@ -175,6 +183,11 @@ pub fn as_instance(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type) -
     };
     let tuple = evaluator.builtin(source, name!("tuple")).meta();
     evaluator.with_type_arguments(tuple, std::iter::once(element).collect()).instance()
+}
+
+/// `Path`, for `pathlib.Path`.
+pub fn last_part(dotted: Name) -> &'static str {
+    dotted.as_str().rsplit('.').next().unwrap_or_default()
 }
 
 fn each(ty: &Type, map: impl FnMut(&Type) -> Type) -> Type {

@@ -106,7 +106,7 @@ impl Rules for PythonRules {
                 let (Type::Module(module), modules) = (receiver, &evaluator.program.modules) else {
                     return None;
                 };
-                let name = modules.qualified(*module).as_str().rsplit('.').next()?;
+                let name = operations::last_part(modules.qualified(*module));
                 let installed = Type::external(Name::new(name)).meta();
                 evaluator.program.scopes(*module).is_empty().then_some(())?;
                 dynamic::undeclared_member(evaluator, &installed, name_ref)
@@ -201,8 +201,8 @@ impl Rules for PythonRules {
 
     /// By custom, only a class has a capital.
     fn external_result(&self, _: &mut Evaluator<'_>, name: Name, _: Call) -> Type {
-        let last = name.as_str().rsplit('.').next().unwrap_or_default();
-        if last.starts_with(char::is_uppercase) { Type::external(name) } else { Type::Unknown }
+        let is_class = operations::last_part(name).starts_with(char::is_uppercase);
+        if is_class { Type::external(name) } else { Type::Unknown }
     }
 
     fn definitions(&self, evaluator: &mut Evaluator<'_>, stub: Symbol, _: SourceId) -> Vec<Symbol> {

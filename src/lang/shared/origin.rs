@@ -15,6 +15,9 @@ const MAX_STEPS: u32 = 100;
 /// From the surest to the least sure. A value with several origins has the last of them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Origin {
+    /// It is made from the variable that is being traced, so that variable's other values decide:
+    /// `self.query = self.query.limit(1)`.
+    Itself,
     /// Outside code made it, and was given nothing of the tree.
     Outside,
     /// Outside code handed it over, but may have had it from the tree: `session.get(User, 1)`.
@@ -47,9 +50,10 @@ pub fn correct_guesses(
         else {
             continue;
         };
-        let mut tracer = Tracer { evaluator, is_container, steps_left: MAX_STEPS };
+        let mut tracer =
+            Tracer { evaluator, is_container, variables: Vec::new(), steps_left: MAX_STEPS };
         (link.callee, link.confidence, link.reason) = match tracer.trace(source, base) {
-            Origin::Unknown => continue,
+            Origin::Itself | Origin::Unknown => continue,
             Origin::Outside => (Target::External(name), Confidence::Likely, Reason::Outside),
             Origin::Either => {
                 (Target::Unresolved(name), Confidence::Unresolved, Reason::UnknownReceiver)
@@ -61,6 +65,8 @@ pub fn correct_guesses(
 struct Tracer<'e, 'p> {
     evaluator: &'e mut Evaluator<'p>,
     is_container: fn(&str) -> bool,
+    /// Those whose values are being traced.
+    variables: Vec<Symbol>,
     steps_left: u32,
 }
 
@@ -132,13 +138,19 @@ impl Tracer<'_, '_> {
     fn of_name(&mut self, source: SourceId, expr: ExprId) -> Origin {
         let program = self.evaluator.program;
         if let Some(variable) = self.evaluator.variable(source, expr) {
+            if self.variables.contains(&variable) {
+                return Origin::Itself;
+            }
             // It may be set to nothing at first, and to a value later.
             let namesakes =
                 program.children_named(program.parent(variable), program.decl(variable).name);
             let all = std::iter::once(variable).chain(namesakes.filter(|&it| it != variable));
             let variables = all.filter(|&it| program.decl(it).kind == DeclKind::Variable);
             let assigned = variables.map(|it| (it.source, program.decl(it).ty));
-            return self.of_any(assigned);
+            self.variables.push(variable);
+            let origin = self.of_any(assigned);
+            self.variables.pop();
+            return origin;
         }
         let Expr::Member { base, .. } = program.facts(source).expr(expr) else {
             return Origin::Unknown;
@@ -175,10 +187,10 @@ impl Tracer<'_, '_> {
         {
             origin = origin.max(Origin::Either);
         }
-        let is_given_own = origin == Origin::Outside
+        let is_given_own = origin <= Origin::Outside
             && arguments.iter().filter(|it| it.is_known()).any(|&argument| {
                 match self.evaluator.value(source, argument) {
-                    Type::Unknown => self.trace(source, argument) != Origin::Outside,
+                    Type::Unknown => self.trace(source, argument) > Origin::Outside,
                     ty => self.may_be_own(&ty),
                 }
             });
