@@ -28,6 +28,8 @@ pub struct Selection {
     pub is_overloaded: bool,
     /// The choice rests on a type that is not known.
     pub is_doubtful: bool,
+    /// What runs in place of the functions that were found, such as an outside namesake.
+    pub instead: Option<Type>,
 }
 
 /// What a call turned out to call.
@@ -135,8 +137,9 @@ impl<'p> Evaluator<'p> {
                 Type::Functions(found) => rules.select(self, call, found),
                 _ => Selection::default(),
             };
-            let selection = if self.step.is_past_limit { Selection::default() } else { selection };
-            Callee { written, runs, selection }
+            let mut selection =
+                if self.step.is_past_limit { Selection::default() } else { selection };
+            Callee { written, runs: selection.instead.take().unwrap_or(runs), selection }
         });
         Resolved { callees: callees.collect(), is_guess, is_shortlisted: self.step.used_purpose }
     }

@@ -66,6 +66,15 @@ impl<'t> Attributes<'t> {
         paths
     }
 
+    /// The names in `#[project = Name]` and `#[pin_project(project = Name)]`.
+    pub fn projection_names(&self) -> impl Iterator<Item = Node<'t>> {
+        let tokens =
+            self.0.iter().flat_map(|it| it.descendants()).filter(|it| it.kind() == "identifier");
+        let tokens = Vec::from_iter(tokens);
+        let pairs = tokens.clone().into_iter().zip(tokens.into_iter().skip(1));
+        pairs.filter(|(key, _)| matches!(key.text(), "project" | "project_ref")).map(|it| it.1)
+    }
+
     pub fn derives(&self) -> impl Iterator<Item = Node<'t>> {
         self.named("derive").flat_map(|it| it.inside("arguments"))
     }

@@ -244,34 +244,28 @@ impl Extractor<'_> {
     fn data_type(&mut self, node: Node<'_>, attributes: &Attributes<'_>) {
         let id = self.declare(DeclKind::Type, node);
         let own_type = self.out.add(Expr::Declared(id));
-        self.within(id, own_type, node, |this, body| match node.kind() {
-            "enum_item" => this.each_attributed(body, |this, variant, _| this.variant(variant)),
-            _ => {
-                let fields = this.fields(body, true);
-                this.synthesize_function(
-                    constructor_name(),
-                    &fields,
-                    own_type,
-                    Flags::CONSTRUCTOR,
-                    node,
-                );
-                if attributes.has_role(Role::Projection)
-                    || this.is_inside_macro(id, Role::Projection)
-                {
-                    let receiver = this.out.parameter(Name::EMPTY, own_type, Passing::Receiver);
-                    let projected = this.out.labelled(Qualifier::Projected, own_type);
-                    for name in [name!("project"), name!("project_ref")] {
-                        this.synthesize_function(
-                            name,
-                            &[receiver],
-                            projected,
-                            Flags::empty(),
-                            node,
-                        );
-                    }
+        let is_projected =
+            attributes.has_role(Role::Projection) || self.is_inside_macro(id, Role::Projection);
+        self.within(id, own_type, node, |this, body| {
+            if node.kind() == "enum_item" {
+                this.each_attributed(body, |this, variant, _| this.variant(variant, is_projected));
+            } else {
+                let (name, fields) = (constructor_name(), this.fields(body, true));
+                this.synthesize_function(name, &fields, own_type, Flags::CONSTRUCTOR, node);
+            }
+            if is_projected {
+                let receiver = this.out.parameter(Name::EMPTY, own_type, Passing::Receiver);
+                let projected = this.out.labelled(Qualifier::Projected, own_type);
+                for name in [name!("project"), name!("project_ref")] {
+                    this.synthesize_function(name, &[receiver], projected, Flags::empty(), node);
                 }
             }
         });
+        // `#[project = Name]` names the projection, whose variants are the enum's.
+        for name in attributes.projection_names().filter(|_| is_projected) {
+            let alias = self.out.declare(DeclKind::Alias, name.name(), name.start()..name.end());
+            (self.out.decl(alias).ty, self.out.decl(alias).flags) = (own_type, visibility(node));
+        }
         let derived = attributes.derives().filter(|it| matches!(it.text(), "Clone" | "Default"));
         let derived: Vec<ExprId> = derived.map(|it| self.out.builtin(it.name(), &[])).collect();
         if !derived.is_empty() {
@@ -282,17 +276,18 @@ impl Extractor<'_> {
         }
     }
 
-    fn variant(&mut self, variant: Node<'_>) {
+    fn variant(&mut self, variant: Node<'_>, is_projected: bool) {
         let Some(name) = variant.field("name") else { return };
         if let Some(body) = variant.field("body") {
-            let fields = self.fields(body, false);
-            self.synthesize_function(
-                identifier(name),
-                &fields,
-                self.self_type,
-                Flags::empty(),
-                variant,
-            );
+            let (name, fields) = (identifier(name), self.fields(body, false));
+            let id =
+                self.synthesize_function(name, &fields, self.self_type, Flags::empty(), variant);
+            if is_projected {
+                // A pattern on the projection asks which of them are pinned.
+                let outside = self.out.enter(id);
+                self.fields(body, true);
+                self.out.leave(outside);
+            }
         } else {
             let constant =
                 self.out.declare(DeclKind::Variable, identifier(name), name.start()..name.end());
@@ -331,10 +326,11 @@ impl Extractor<'_> {
         result: ExprId,
         flags: Flags,
         at: Node<'_>,
-    ) {
+    ) -> DeclId {
         let function = self.out.declare(DeclKind::Function, name, at.start()..at.end());
         self.out.decl(function).ty = self.out.signature(parameters, result);
         self.out.decl(function).flags = flags | Flags::UNWRITTEN;
+        function
     }
 
     fn trait_item(&mut self, node: Node<'_>) {
@@ -352,7 +348,9 @@ impl Extractor<'_> {
         let own_type = self.out.add(Expr::Declared(id));
         self.within(id, own_type, node, |this, body| {
             let Some(written) = node.field("type") else { return };
-            let mut ty = this.ty(written);
+            // `impl dyn Trait + Send` is for the trait's objects.
+            let principal = written.first().filter(|_| written.kind() == "bounded_type");
+            let mut ty = this.ty(principal.unwrap_or(written));
             let name = this.out.facts().last_name(ty);
             // `impl<T> Trait for &T` is for references alone, not for every type.
             if written.kind() == "reference_type" && this.own_generic(name).is_some() {

@@ -4,10 +4,13 @@
 //! definition puts a `cfg` on each item, the rules take the one for the other.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::attributes::{Attributes, predicates};
 use super::expressions::name_of;
-use super::vocabulary::{Note, Operation};
+use super::vocabulary::{Attribute, Note, Operation};
 use super::{Extractor, GRAMMAR, expansions};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::lang::conventions::{Place, RUST, Role};
@@ -17,11 +20,22 @@ use crate::name;
 /// Each level parses its text again, so the cost of nesting grows with its square.
 const MAX_MACRO_DEPTH: u32 = 12;
 
+/// The body of a macro like `try!`: `match $e { Ok(value) => value, … }`, `$e?` or `$e.unwrap()`.
+static UNWRAPPING: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?xs) ^ [\s({\[]* (
+        match \s+ \$\w+ \s* \{ (.*[\s,}])? (\$?\w+::)* (Ok|Some) \(\w+\) \s* => \s* [a-z_]\w* \s* [,}]
+        | \$\w+ ( \? | \.unwrap\(\) ) [\s)}\]]* $ )";
+    Regex::new(pattern).expect("it is valid")
+});
+
 impl<'a> Extractor<'a> {
     pub(super) fn macro_definition(&mut self, node: Node<'_>, attributes: &Attributes<'_>) {
         let id = self.declare(DeclKind::Function, node);
         self.out.decl(id).flags = Flags::MACRO;
         self.out.flag(id, Flags::EXPORTED, attributes.has("macro_export"));
+        let first_body = node.children().find_map(|rule| rule.field("right"));
+        let unwraps = first_body.is_some_and(|body| UNWRAPPING.is_match(body.text()));
+        self.out.attribute(id, Attribute::Unwraps, unwraps);
         let outside = self.out.enter(id);
         for rule in node.children() {
             let (Some(pattern), Some(body)) = (rule.field("left"), rule.field("right")) else {
@@ -62,8 +76,8 @@ impl<'a> Extractor<'a> {
             )
         });
         // A macro that only wraps items is no step in any chain of calls.
+        let callee = self.path(path, Namespace::Macro);
         if is_in_code && !holds_items || !is_in_code && !bracket.text().starts_with('{') {
-            let callee = self.path(path, Namespace::Macro);
             self.out.call(callee, &[], name.start());
         }
         if !is_in_code {
@@ -106,7 +120,7 @@ impl<'a> Extractor<'a> {
                 self.out.operation(Operation::Inner, &[first])
             }
             name if RUST.has(Place::Macro, Role::Pins, name) => self.pinned(&values),
-            _ => ExprId::UNKNOWN,
+            _ => self.out.operation(Operation::Expanded, &[callee, first]),
         }
     }
 

@@ -10,7 +10,8 @@ use super::vocabulary::{Attribute, Qualifier};
 use crate::facts::{DeclKind, Flags, Name, Namespace, Passing};
 use crate::name;
 use crate::semantics::{
-    Call, CycleRank, Evaluator, Head, MAX_UNINDEXED, Member, Memo, NameRef, Subject, Symbol, Type,
+    Call, CycleRank, Evaluator, Head, MAX_UNINDEXED, Member, Memo, NameRef, SourceId, Subject,
+    Symbol, Type,
 };
 
 /// Steps of `Deref` to follow. `Pin<Box<Arc<Guard<T>>>>` takes four.
@@ -18,6 +19,9 @@ const MAX_DEREFS: usize = 8;
 
 /// The field, method or associated item of a value or a type.
 pub fn member(evaluator: &mut Evaluator<'_>, receiver: &Type, name_ref: NameRef) -> Option<Type> {
+    if let Some(whole) = projected(receiver) {
+        return projected_field(evaluator, whole, name_ref);
+    }
     let found = match receiver {
         Type::Meta(ty) => {
             in_own_impl(evaluator, ty, name_ref).or_else(|| item(evaluator, ty, None, name_ref))
@@ -26,9 +30,6 @@ pub fn member(evaluator: &mut Evaluator<'_>, receiver: &Type, name_ref: NameRef)
         Type::External(..) => item(evaluator, receiver, Some(&[]), name_ref)
             .or_else(|| item(evaluator, receiver, None, name_ref))
             .or_else(|| outside::member(evaluator, receiver, name_ref)),
-        Type::Labelled(label, whole) if *label == Qualifier::Projected.into() => {
-            return projected_field(evaluator, whole, name_ref);
-        }
         _ if name_ref.namespace == Namespace::Value => {
             autoderef(evaluator, receiver, |it, ty| field(it, ty, name_ref))
         }
@@ -100,13 +101,30 @@ fn field(evaluator: &mut Evaluator<'_>, ty: &Type, name_ref: NameRef) -> Option<
     evaluator.meaning(members.filter(is_field), name_ref)
 }
 
+/// The type that `ty` is a projection of, if it is one.
+pub fn projected(ty: &Type) -> Option<&Type> {
+    match ty {
+        Type::Labelled(label, whole) if *label == Qualifier::Projected.into() => Some(whole),
+        _ => None,
+    }
+}
+
 fn projected_field(evaluator: &mut Evaluator<'_>, whole: &Type, name_ref: NameRef) -> Option<Type> {
     let found = field(evaluator, whole, name_ref)?;
-    let is_pinned = |it: &Symbol| evaluator.program.decl(*it).has(Attribute::Pinned);
-    let Some(variable) = found.variable().filter(is_pinned) else { return Some(found) };
-    let pin = evaluator.builtin(name_ref.source, name!("Pin")).meta();
-    let pinned = evaluator.with_type_arguments(pin, [found.into_value()].into_iter().collect());
-    Some(pinned.instance().found_in(Some(variable)))
+    let Some(variable) = found.variable().filter(|&it| is_pinned(evaluator, it)) else {
+        return Some(found);
+    };
+    Some(pinned(evaluator, name_ref.source, found.into_value()).found_in(Some(variable)))
+}
+
+pub fn is_pinned(evaluator: &Evaluator<'_>, field: Symbol) -> bool {
+    evaluator.program.decl(field).has(Attribute::Pinned)
+}
+
+/// `Pin<ty>`.
+pub fn pinned(evaluator: &mut Evaluator<'_>, source: SourceId, ty: Type) -> Type {
+    let pin = evaluator.builtin(source, name!("Pin")).meta();
+    evaluator.with_type_arguments(pin, [ty].into_iter().collect()).instance()
 }
 
 /// `Self::Item` inside an `impl` that defines `Item`, whatever other traits call theirs.
@@ -286,7 +304,11 @@ fn may_implement(
 }
 
 /// What every type has, or else a member of the outside type that the receiver comes down to.
-fn last_resort(evaluator: &mut Evaluator<'_>, receiver: &Type, name_ref: NameRef) -> Option<Type> {
+pub(super) fn last_resort(
+    evaluator: &mut Evaluator<'_>,
+    receiver: &Type,
+    name_ref: NameRef,
+) -> Option<Type> {
     let is_bound = !matches!(receiver, Type::Meta(_));
     let ty = if is_bound { receiver.clone() } else { receiver.clone().instance() };
     let mut innermost = ty.clone();
@@ -389,7 +411,13 @@ pub fn implementations_for_call(
     }
     let (_, arguments, expected) = evaluator.call_parts(call);
     let meant = match takes_self(evaluator, method.symbol) {
-        true => evaluator.value(call.source, *arguments.first()?),
+        true => {
+            let receiver = evaluator.value(call.source, *arguments.first()?);
+            // With `self: Pin<&mut Self>`, the `Pin` is no part of `Self`.
+            let wrapper = evaluator.parameters(method.symbol)[0].ty.symbol();
+            let is_wrapped = wrapper.is_some() && wrapper == receiver.symbol();
+            if is_wrapped { receiver.argument(0) } else { receiver }
+        }
         false => evaluator.written_type(call.source, expected),
     };
     let name = evaluator.program.decl(method.symbol).name;

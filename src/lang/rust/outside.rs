@@ -8,7 +8,9 @@ use std::sync::Arc;
 use super::methods::{self, is_trait_in_scope, takes_self, through_impl};
 use crate::facts::{DeclId, DeclKind, Flags, Name};
 use crate::name;
-use crate::semantics::{CycleRank, Evaluator, Head, Member, Memo, NameRef, Subject, Symbol, Type};
+use crate::semantics::{
+    Call, CycleRank, Evaluator, Head, Member, Memo, NameRef, Subject, Symbol, Type,
+};
 
 /// The member of the outside type `ty`, where more is known than that it is outside.
 pub fn member(evaluator: &mut Evaluator<'_>, ty: &Type, name_ref: NameRef) -> Option<Type> {
@@ -27,6 +29,28 @@ pub fn member(evaluator: &mut Evaluator<'_>, ty: &Type, name_ref: NameRef) -> Op
     // Every type is taken to have these, which would name the trait and lose the type.
     let is_constructor = matches!(name_ref.name.as_str(), "default" | "from");
     added.or_else(|| is_constructor.then(|| evaluator.external_member(ty, name_ref))?)
+}
+
+/// What `call` runs if it is none of `found`, the tree's `impl From<Own> for Outside` and the like.
+/// An outside type has `impl`s of its own, so one of the tree runs only for its very argument.
+pub fn own_impl(evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Option<Type> {
+    let (program, ty) = (evaluator.program, &found[0].bindings.this);
+    let is_library = |ty: &Type| ty.symbol().is_some_and(|it| program.is_library(it));
+    (matches!(ty, Type::External(..)) || is_library(ty)).then_some(())?;
+    let is_ruled_out = |member: &Member| {
+        let traits = evaluator.bases(program.parent(member.symbol));
+        let is_generic =
+            matches!(traits.first(), Some(Type::Named(_, arguments)) if !arguments.is_empty());
+        let parameters = evaluator.parameters(member.symbol);
+        let arguments = evaluator.arguments(call);
+        let ([parameter], [argument]) = (&parameters[..], &arguments[..]) else { return false };
+        let asked = parameter.ty.symbol().filter(|&it| !program.is_library(it));
+        is_generic && is_library(&traits[0]) && asked.is_some() && asked != argument.ty.symbol()
+    };
+    found.iter().all(is_ruled_out).then_some(())?;
+    let name_ref = evaluator.callee_name(call)?;
+    member(evaluator, ty, name_ref)
+        .or_else(|| methods::last_resort(evaluator, &ty.clone().meta(), name_ref))
 }
 
 /// What an outside function gives has no known type. If an extension trait in scope has the method

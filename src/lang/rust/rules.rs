@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::crates::Crates;
-use super::vocabulary::{Note, Operation};
+use super::vocabulary::{Attribute, Note, Operation};
 use super::{attributes, constructor_name, expansions, methods, outside};
 use crate::facts::{Code, DeclId, DeclKind, Expr, ExprId, Flags, Label, Name, Namespace};
 use crate::name;
@@ -178,6 +178,14 @@ impl Rules for RustRules {
                     .instance()
             }
             Operation::Try => first.argument(0),
+            Operation::Expanded => match &first {
+                Type::Functions(macros)
+                    if evaluator.program.decl(macros[0].symbol).has(Attribute::Unwraps) =>
+                {
+                    operand(evaluator, 1).argument(0)
+                }
+                _ => Type::Unknown,
+            },
             Operation::Await => methods::associated_type(evaluator, &first, name!("Output")),
             Operation::Item => methods::associated_type(evaluator, &first, name!("Item")),
             Operation::Collected => {
@@ -246,6 +254,13 @@ impl Rules for RustRules {
     fn select(&self, evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
         let implementations = methods::implementations_for_call(evaluator, call, &found[0]);
         let found = implementations.as_deref().unwrap_or(found);
+        match outside::own_impl(evaluator, call, found) {
+            Some(Type::Functions(declared)) => {
+                return Selection { functions: declared.to_vec(), ..Selection::default() };
+            }
+            instead @ Some(_) => return Selection { instead, ..Selection::default() },
+            None => {}
+        }
         let label = |member: &Member| evaluator.program.decl(member.symbol).label;
         if found.iter().all(|member| label(member) == label(&found[0])) {
             return Selection { functions: found.to_vec(), ..Selection::default() };
@@ -371,10 +386,15 @@ fn unpack(evaluator: &mut Evaluator<'_>, value: &Type, constructor: &Type) -> Ty
     };
     let Some(Member { symbol, mut bindings, .. }) = constructor else { return Type::Unknown };
     let made = evaluator.declared_result(symbol);
-    evaluator.unify(&made, value, &mut bindings);
+    let projected = methods::projected(value);
+    evaluator.unify(&made, projected.unwrap_or(value), &mut bindings);
     let fields = evaluator.parameters(symbol);
     let fields = fields.iter().map(|field| {
-        let ty = evaluator.substitute(&field.ty, &bindings);
+        let mut ty = evaluator.substitute(&field.ty, &bindings);
+        let mut declared = evaluator.program.children_named(symbol, field.name);
+        if projected.is_some() && declared.any(|it| methods::is_pinned(evaluator, it)) {
+            ty = methods::pinned(evaluator, symbol.source, ty);
+        }
         let is_positional = field.name.as_str().starts_with(|first: char| first.is_ascii_digit());
         if is_positional { ty } else { Type::Labelled(Label::Name(field.name), ty.into()) }
     });

@@ -6,6 +6,8 @@ vocabulary! {
     pub enum Operation {
         /// The first type argument, as `ready!` gives it.
         Inner,
+        /// What a macro gives: the macro, then its first argument.
+        Expanded,
         /// `value?`
         Try,
         Await,
@@ -39,14 +41,16 @@ vocabulary! {
 
 vocabulary! {
     pub enum Attribute {
-        /// A field that its struct's projection has inside a `Pin`.
+        /// A field that its type's projection has inside a `Pin`.
         Pinned,
+        /// A macro that gives what its argument holds, as `try!` did.
+        Unwraps,
     }
 }
 
 vocabulary! {
     pub enum Qualifier {
-        /// What `project` makes of a pinned struct.
+        /// What `project` makes of a pinned struct or enum.
         Projected,
     }
 }

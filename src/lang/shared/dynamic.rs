@@ -141,6 +141,7 @@ pub fn select_signature(evaluator: &mut Evaluator<'_>, call: Call, found: &[Memb
         functions: found[found.len() - 1..].to_vec(),
         is_overloaded: true,
         is_doubtful: true,
+        ..Selection::default()
     });
     match signatures.len() == found.len() {
         true => best,

@@ -12,7 +12,7 @@ pub fn select(evaluator: &mut Evaluator<'_>, call: Call, mut found: Vec<Member>)
     let decl = |member: &Member| program.decl(member.symbol);
     let is_unsettled = is_dependent_construction(evaluator, call, &found[0]);
     if found.len() == 1 {
-        return Selection { functions: found, is_doubtful: is_unsettled, is_overloaded: false };
+        return Selection { functions: found, is_doubtful: is_unsettled, ..Selection::default() };
     }
     let specializations: Vec<Member> =
         found.iter().filter(|it| decl(it).has(Attribute::Specialization)).cloned().collect();
