@@ -14,6 +14,8 @@ use std::fmt::{self, Display};
 #[derive(Clone, PartialEq, Hash)]
 pub struct Template<'t> {
     pub maker: &'t str,
+    /// How often its file has undefined that macro before this definition of it.
+    pub generation: usize,
     /// The macro that holds the function's body, and the function's name as it is written there.
     /// With none, the macro is only a head, and a body follows each use.
     pub body: Option<(&'t str, &'t str)>,
@@ -34,6 +36,8 @@ pub struct MacroUse<'t> {
     pub headed: &'t str,
     /// `GETTER(size,)`. An argument that is more than one word is left empty.
     pub spelling: &'t str,
+    /// How often its file has undefined the macro before it.
+    pub generation: usize,
 }
 
 impl<'t> Template<'t> {
@@ -42,6 +46,7 @@ impl<'t> Template<'t> {
         let (maker, holder, written) = (words.next()?, words.next()?, words.next()?);
         Some(Template {
             maker,
+            generation: words.next()?.parse().ok()?,
             body: (!holder.is_empty()).then_some((holder, written)),
             is_static: words.next()? == "static",
             name: words.next()?.to_owned(),
@@ -60,7 +65,11 @@ impl Display for Template<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (holder, written) = self.body.unwrap_or_default();
         let linkage = if self.is_static { "static" } else { "extern" };
-        write!(out, "{} {holder} {written} {linkage} {}", self.maker, self.name)?;
+        write!(
+            out,
+            "{} {holder} {written} {} {linkage} {}",
+            self.maker, self.generation, self.name
+        )?;
         self.calls.iter().try_for_each(|call| write!(out, " {call}"))
     }
 }
@@ -68,8 +77,10 @@ impl Display for Template<'_> {
 impl<'t> MacroUse<'t> {
     pub fn parse(note: &'t str) -> Option<MacroUse<'t>> {
         let (spelling, rest) = note.split_once(' ')?;
+        let (generation, rest) = rest.split_once(' ')?;
+        let generation = generation.parse().ok()?;
         let (scope, headed) = rest.split_once([' ', '.'])?;
-        Some(MacroUse { scope, is_in_class: rest.contains('.'), headed, spelling })
+        Some(MacroUse { scope, is_in_class: rest.contains('.'), headed, spelling, generation })
     }
 
     pub fn maker(self) -> &'t str {
@@ -84,7 +95,11 @@ impl<'t> MacroUse<'t> {
 impl Display for MacroUse<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let separator = if self.is_in_class { '.' } else { ' ' };
-        write!(out, "{} {}{separator}{}", self.spelling, self.scope, self.headed)
+        write!(
+            out,
+            "{} {} {}{separator}{}",
+            self.spelling, self.generation, self.scope, self.headed
+        )
     }
 }
 

@@ -13,13 +13,19 @@ pub fn condition_of_path(path: &str, architecture: Name) -> Name {
     let ending = stem.rsplit_once(['_', '-']).map(|(_, ending)| ending);
     // `include/linux` and the like are named for their project.
     let is_plain = |folder: &&str| !folders.contains("include") || folder.starts_with("win");
-    let system = ending.into_iter().chain(folders.rsplit('/').filter(is_plain)).find_map(|word| {
+    // `freebsd.c` and `linux-core.c` count too, but `win_main.c` may be about a window.
+    let is_clear = |word: &&str| !matches!(*word, "win" | "windows" | "apple" | "unix" | "posix");
+    let start = stem.split(['_', '-']).next().filter(is_clear);
+    let mut words = ending.into_iter().chain(start).chain(folders.rsplit('/').filter(is_plain));
+    let system = words.find_map(|word| {
         Some(match word {
             "win32" | "windows" | "win" | "w32" => "_WIN32",
             "unix" | "posix" => "!_WIN32",
             "linux" => "__linux__",
             "darwin" | "macos" | "osx" | "apple" => "__APPLE__",
             "freebsd" => "__FreeBSD__",
+            "netbsd" => "__NetBSD__",
+            "openbsd" => "__OpenBSD__",
             "android" => "__ANDROID__",
             _ => return None,
         })
@@ -98,25 +104,4 @@ pub fn architecture_of_option(name: &str) -> Option<&'static str> {
 pub fn architecture_named(name: &str) -> Option<&'static str> {
     let all = || Platform::ARCHITECTURES.iter().copied();
     all().find(|it| *it == name).or_else(|| all().find(|it| is_architecture(name, it)))
-}
-
-pub fn parse_number(text: &str) -> Option<i64> {
-    let digits = text.trim_end_matches(['u', 'U', 'l', 'L']);
-    digits.strip_prefix("0x").map_or(digits.parse(), |it| i64::from_str_radix(it, 16)).ok()
-}
-
-/// Decides `VERSION >= 3`, if the macro has a `value`.
-pub fn compare(atom: &str, value: impl Fn(&str) -> Option<i64>) -> Option<bool> {
-    let mut words = atom.split(' ');
-    let (left, operator, right) = (words.next()?, words.next()?, words.next()?);
-    let number = |word: &str| parse_number(word).or_else(|| value(word));
-    let order = number(left)?.cmp(&number(right).filter(|_| words.next().is_none())?);
-    Some(match operator {
-        "==" => order.is_eq(),
-        "!=" => order.is_ne(),
-        "<" => order.is_lt(),
-        "<=" => order.is_le(),
-        ">" => order.is_gt(),
-        _ => order.is_ge(),
-    })
 }

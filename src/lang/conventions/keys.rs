@@ -64,6 +64,8 @@ pub enum Role {
     /// The macro starts an assembly routine.
     Routine,
     RoutineEnd,
+    /// The macro puts a label inside an assembly routine.
+    Label,
     /// Only its own file sees the routine or alias.
     Local,
 
@@ -153,11 +155,11 @@ impl Role {
             Reflective => &[Import, Method],
             Standard | Container | Generator => &[Import],
             Getters | Setters | Withers | Builder | AccessorStyle => &[Annotation],
-            Constraint | Descriptor | Exception => &[Type],
+            Descriptor | Exception => &[Type],
+            Constraint => &[Annotation, Type],
             Projection | Pins | Weak | Alias => &[Annotation, Macro],
-            Unwraps | Matches | AliasLast | Routine | RoutineEnd | Local | ConditionOrModule => {
-                &[Macro]
-            }
+            Unwraps | Matches | AliasLast | Routine | RoutineEnd | Label | Local
+            | ConditionOrModule => &[Macro],
         }
     }
 }

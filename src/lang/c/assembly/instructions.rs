@@ -40,7 +40,9 @@ pub fn branch(mnemonic: &str) -> Option<Branch> {
 
 /// The symbol that a branch with `operands` goes to: `f`, `f@PLT`, `*f@GOTPCREL(%rip)`, `%plt(f)`.
 pub fn destination<'t>(operands: &[Word<'t>]) -> Option<Word<'t>> {
-    let last = operands.rsplit(|it| it.text == ",").next()?;
+    // In `ALTERNATIVE(nop; jmp *%rax, FEATURE(x))`, the rest of the line is not the branch's.
+    let count = |sign| operands.iter().filter(|it| it.text == sign).count();
+    let last = operands.rsplit(|it| it.text == ",").next().filter(|_| count("(") == count(")"))?;
     let symbol = match *last {
         [symbol] => symbol,
         [symbol, at, _] if at.text == "@" => symbol,
@@ -62,6 +64,13 @@ pub fn is_data(directive: &str) -> bool {
             directive,
             ".byte"
                 | ".short"
+                | ".hword"
+                | ".2byte"
+                | ".int"
+                | ".octa"
+                | ".float"
+                | ".double"
+                | ".incbin"
                 | ".ascii"
                 | ".asciz"
                 | ".string"
@@ -69,6 +78,15 @@ pub fn is_data(directive: &str) -> bool {
                 | ".skip"
                 | ".zero"
                 | ".fill"
+        )
+}
+
+/// Whether the directive only says something about a symbol, and so takes no room.
+pub fn describes_symbol(directive: &str) -> bool {
+    directive.starts_with(".cfi_")
+        || matches!(
+            directive,
+            ".globl" | ".global" | ".weak" | ".type" | ".hidden" | ".protected" | ".thumb_func"
         )
 }
 

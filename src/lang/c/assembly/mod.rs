@@ -5,16 +5,18 @@
 
 mod instructions;
 mod statements;
+mod symbols;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::instructions::{Branch, is_symbol};
 use self::statements::{Statement, Statements, Word};
+use self::symbols::Symbols;
 use super::Dialect;
 use super::extract::make_alias;
 use super::read::Tokens;
 use super::vocabulary::{Attribute, Note};
-use crate::facts::{DeclId, DeclKind, FileFacts, Flags, Name, Namespace, Recorder};
+use crate::facts::{DeclId, DeclKind, Expr, FileFacts, Flags, Name, Namespace, Recorder};
 use crate::lang::File;
 use crate::lang::conventions::{C, Place, Role};
 
@@ -47,6 +49,7 @@ pub fn extract(file: File<'_>) -> Result<FileFacts, String> {
         has_underscores: text.contains(".subsections_via_symbols") || text.contains("__TEXT"),
         sections: vec![(true, true)],
         routine: None,
+        is_at_start: false,
         assembler_macro: None,
         macros: FxHashSet::default(),
         owners: FxHashMap::default(),
@@ -65,49 +68,6 @@ pub fn extract(file: File<'_>) -> Result<FileFacts, String> {
     Ok(facts)
 }
 
-/// What a file says of its labels, before them or after.
-#[derive(Default)]
-struct Symbols<'t> {
-    global: FxHashSet<&'t str>,
-    weak: FxHashSet<&'t str>,
-    functions: FxHashSet<&'t str>,
-    objects: FxHashSet<&'t str>,
-}
-
-impl<'t> Symbols<'t> {
-    fn of(statements: &Statements<'t>) -> Symbols<'t> {
-        let (mut symbols, mut labels) = (Symbols::default(), Vec::new());
-        for statement in statements.iter() {
-            let (name, operands) = match statement {
-                Statement::Operation(name, operands) => (name, operands),
-                Statement::Label(label) => {
-                    labels.push(label.text);
-                    continue;
-                }
-            };
-            symbols.objects.extend(labels.drain(..).filter(|_| instructions::is_data(name.text)));
-            let named = || operands.iter().map(|it| it.text);
-            let says =
-                |kind| named().next_back().is_some_and(|it| it.to_lowercase().contains(kind));
-            match name.text {
-                ".globl" | ".global" => symbols.global.extend(named()),
-                ".weak" | ".weak_definition" => symbols.weak.extend(named()),
-                ".type" if says("func") => symbols.functions.extend(named().next()),
-                ".type" if says("object") => symbols.objects.extend(named().next()),
-                _ if instructions::branch(name.text) == Some(Branch::Call) => {
-                    symbols.functions.extend(instructions::destination(operands).map(|it| it.text));
-                }
-                _ => {}
-            }
-        }
-        symbols
-    }
-
-    fn is_global(&self, name: &str) -> bool {
-        self.global.contains(name) || self.weak.contains(name)
-    }
-}
-
 struct Reader<'t> {
     out: Recorder,
     symbols: Symbols<'t>,
@@ -115,8 +75,10 @@ struct Reader<'t> {
     has_underscores: bool,
     /// For each pushed section, whether it holds code, and whether the one before it did.
     sections: Vec<(bool, bool)>,
-    /// The routine that is open, and whether it has had an instruction.
-    routine: Option<(DeclId, bool)>,
+    /// The routine that is open.
+    routine: Option<DeclId>,
+    /// Nothing stands between the start of that routine and this statement.
+    is_at_start: bool,
     /// The `.macro` that is open.
     assembler_macro: Option<DeclId>,
     macros: FxHashSet<&'t str>,
@@ -166,9 +128,11 @@ impl<'t> Reader<'t> {
             (_, Some(Word { text: "=", .. })) if operands.len() == 2 => {
                 self.assignment(name, operands[1])
             }
-            _ if self.change_section(name.text, operands) || self.entry_macro(name, operands) => {}
+            _ if self.change_section(name.text, operands) => {}
+            _ if self.entry_macro(name, operands) => return,
             _ => self.instruction(name, operands),
         }
+        self.is_at_start &= instructions::describes_symbol(name.text);
     }
 
     /// Follows a directive such as `.data`, if this is one.
@@ -211,10 +175,14 @@ impl<'t> Reader<'t> {
                 self.end_routine(maker);
                 return true;
             }
+            _ if is(Role::Label) => {
+                self.inner_label(first);
+                return true;
+            }
             Some(target) if is(Role::Alias) => self.alias(first, target, is_global),
             Some(name) if is(Role::AliasLast) => self.alias(name, first, is_global),
             _ if is(Role::Routine) => {
-                // The macro, or one before it, has said so.
+                // A routine is code, though the switch to its section may be hidden in a macro.
                 self.change_section(".text", &[]);
                 self.start_routine(first, is_global)
             }
@@ -224,11 +192,23 @@ impl<'t> Reader<'t> {
         true
     }
 
+    /// Other files may branch to the label too, so it is declared as a name for its routine.
+    fn inner_label(&mut self, label: Word<'t>) {
+        if let Some(routine) = self.routine.filter(|_| self.is_in_code()) {
+            self.owners.insert(label.text, routine);
+            self.out.set_condition(label.condition);
+            let id = self.out.declare(DeclKind::Import, self.c_name(label), label.at..label.at);
+            let (global, target) =
+                (self.out.add(Expr::Import(Name::EMPTY)), self.out.decl(routine).name);
+            let decl = self.out.decl(id);
+            (decl.ty, decl.label) = (global, target);
+        }
+    }
+
     fn instruction(&mut self, mnemonic: Word<'t>, operands: &[Word<'t>]) {
         let owner = self.owner();
         if owner != DeclId::FILE && !mnemonic.text.starts_with('.') {
             self.out.extend_to(owner, mnemonic.at);
-            self.routine.iter_mut().filter(|it| it.0 == owner).for_each(|it| it.1 = true);
         }
         let addresses: Vec<_> = if self.macros.contains(mnemonic.text) {
             self.branches.push((owner, Branch::Call, mnemonic));
@@ -268,7 +248,8 @@ impl<'t> Reader<'t> {
     fn start_routine(&mut self, label: Word<'t>, is_global: bool) -> DeclId {
         let id = self.declare(label, is_global);
         // Two labels in a row are two names for the same code.
-        if let Some((earlier, false)) = self.routine.replace((id, false)) {
+        let is_in_row = std::mem::replace(&mut self.is_at_start, true);
+        if let Some(earlier) = self.routine.replace(id).filter(|_| is_in_row) {
             let name = self.c_name(label);
             make_alias(&mut self.out, earlier, name.as_str());
         }
@@ -277,12 +258,12 @@ impl<'t> Reader<'t> {
     }
 
     fn end_routine(&mut self, end: Word<'t>) {
-        if let Some((routine, _)) = self.routine.take() {
+        if let Some(routine) = self.routine.take() {
             self.out.extend_to(routine, end.at);
         }
     }
 
-    /// `.set` gives numbers their names too.
+    /// Reads `.set name, value`, which is an alias only if `value` is a routine and not a number.
     fn assignment(&mut self, name: Word<'t>, value: Word<'t>) {
         let is_function =
             self.owners.contains_key(value.text) || self.symbols.functions.contains(value.text);
@@ -319,7 +300,7 @@ impl<'t> Reader<'t> {
 
     /// Data belongs to the file, whichever routine it is written in.
     fn owner(&self) -> DeclId {
-        let routine = self.routine.filter(|_| self.is_in_code()).map(|it| it.0);
+        let routine = self.routine.filter(|_| self.is_in_code());
         self.assembler_macro.or(routine).unwrap_or(DeclId::FILE)
     }
 }

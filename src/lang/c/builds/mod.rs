@@ -2,13 +2,13 @@
 
 mod compile_commands;
 mod kernel_config;
+mod numbers;
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::platforms;
 use crate::lang::Manifests;
 use crate::semantics::{Layout, Program, SourceId};
 
@@ -57,7 +57,7 @@ impl Builds {
         let mut builds = Builds { all: vec![Build::default()], ..Builds::default() };
         let settings = layout.settings;
         for (name, value) in settings.defined.iter().map(|it| split_definition(it)) {
-            builds.given.insert(name.to_owned(), platforms::parse_number(value));
+            builds.given.insert(name.to_owned(), numbers::parse(value));
         }
         builds.given.extend(settings.undefined.iter().map(|name| (name.clone(), Some(0))));
         if layout.sources().all(|(_, source)| source.is_library) {
@@ -108,11 +108,11 @@ impl Builds {
         if atom.contains(' ') {
             let number = |name: &str| match self.given.get(name) {
                 Some(given) => *given,
-                None => self.value(place, name)?.map_or(Some(0), platforms::parse_number),
+                None => self.value(place, name)?.map_or(Some(0), numbers::parse),
             };
-            return platforms::compare(atom, number);
+            return numbers::compare(atom, number);
         }
-        // A condition does not tell `#if A` from `#ifdef A`, and who defines A as 0 writes the first.
+        // Conditions do not tell `#if A` from `#ifdef A`. Code built with `-DA=0` usually has the first.
         Some(self.value(place, atom)?.is_some_and(|value| value != "0"))
     }
 

@@ -108,6 +108,9 @@ impl Extractor<'_> {
         ];
         flags.into_iter().for_each(|(flag, holds)| self.out.flag(id, flag, holds));
         let is_constrained = tail.is_constrained
+            || self.is_cpp
+                && (head.end..tail.attributes_end())
+                    .any(|at| tokens.is_annotation(at, Role::Constraint))
             || !templates.is_empty()
                 && (self.has_constraint(before_name())
                     || (path.end..head.end)

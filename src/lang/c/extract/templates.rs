@@ -27,7 +27,15 @@ impl<'t> Extractor<'t> {
         let maker = self.context.macro_name;
         let (name, body) =
             (self.pattern(name, self.context.macro_at), written.map(|it| (maker, it.as_str())));
-        self.templates.push(Template { maker, body, is_static, name, calls: Vec::new() });
+        let generation = self.tokens.generation(self.context.macro_at);
+        self.templates.push(Template {
+            maker,
+            generation,
+            body,
+            is_static,
+            name,
+            calls: Vec::new(),
+        });
     }
 
     /// A declared name as it is written, but with `CONCAT(on_, event)` as `on_##event`.
@@ -97,6 +105,17 @@ impl<'t> Extractor<'t> {
     /// Notes the templates, with those that one of the file's macros has by using another.
     pub(super) fn note_templates(&mut self) {
         let tokens = self.tokens;
+        let definitions = tokens.macros.iter().take_while(|_| !self.templates.is_empty());
+        let lifetimes: FxHashMap<_, _> = definitions
+            .map(|it| {
+                ((tokens.text(it.name), tokens.generation(it.name)), tokens.lifetime(it.name))
+            })
+            .collect();
+        let coexist = |inner: &Template<'t>, outer: usize| {
+            let (inner, outer) =
+                (&lifetimes[&(inner.maker, inner.generation)], tokens.lifetime(outer));
+            inner.start < outer.end && outer.start < inner.end
+        };
         let (mut newest, limit) = (0, self.templates.len() + MAX_FORWARDED_TEMPLATES);
         for _ in 0..MAX_FORWARDS {
             let mut by_maker: FxHashMap<&str, Vec<Template<'t>>> = FxHashMap::default();
@@ -111,8 +130,11 @@ impl<'t> Extractor<'t> {
                     let words = tokens.items(at + 1).map(|it| self.lone_word(it));
                     let patterns = Vec::from_iter(words.map(|it| self.pattern(it, outer)));
                     let arguments = Vec::from_iter(patterns.iter().map(String::as_str));
-                    let applied = inner.iter().filter_map(|it| it.applied(&arguments));
-                    let applied = applied.map(|it| Template { maker: tokens.text(outer), ..it });
+                    let (maker, generation) = (tokens.text(outer), tokens.generation(outer));
+                    let defined =
+                        inner.iter().take(MAX_FORWARDED_TEMPLATES).filter(|it| coexist(it, outer));
+                    let applied = defined.filter_map(|it| it.applied(&arguments));
+                    let applied = applied.map(|it| Template { maker, generation, ..it });
                     self.templates.extend(applied.take(limit - self.templates.len()));
                 }
             }
@@ -143,8 +165,13 @@ impl<'t> Extractor<'t> {
             return;
         }
         let spelling = format!("{}({})", tokens.text(at), arguments.join(","));
-        let mut macro_use =
-            MacroUse { scope: scope.name.as_str(), is_in_class, headed: "", spelling: &spelling };
+        let mut macro_use = MacroUse {
+            scope: scope.name.as_str(),
+            is_in_class,
+            headed: "",
+            spelling: &spelling,
+            generation: tokens.generation(at),
+        };
         if !is_in_class {
             let id = headed.unwrap_or_else(|| self.declare(DeclKind::Block, Name::EMPTY, at, at));
             self.out.attribute(id, Attribute::Headed, headed.is_some());

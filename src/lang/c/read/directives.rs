@@ -1,9 +1,12 @@
 //! Takes the preprocessor's lines out of the code, keeping what they say: includes, macros, and
 //! the condition of each token. A macro that is only a constant leaves nothing.
 
+use rustc_hash::FxHashMap;
+
 use super::lexer::Lexer;
 use super::{Kind, Token, Tokens, brackets, conditions};
 use crate::facts::Name;
+use crate::lang::conventions::{C, Place, Role};
 
 /// A condition stops growing at this many bytes, which a chain of hundreds of `#elif`s would pass.
 const MAX_CONDITION_BYTES: usize = 600;
@@ -49,6 +52,7 @@ struct Reader<'t> {
     includes: Vec<&'t str>,
     weak_pragmas: Vec<(Token, Option<Token>)>,
     weak_macros: Vec<&'t str>,
+    undefs: FxHashMap<&'t str, Vec<usize>>,
     conditionals: Vec<Conditional>,
     /// `None` in code that no build compiles.
     condition: Live,
@@ -108,6 +112,10 @@ impl<'t> Reader<'t> {
                     self.condition = conditional.outside;
                 }
                 self.define(rest);
+            }
+            "undef" if self.condition.0.is_some() => {
+                let Some(name) = rest.first() else { return };
+                self.undefs.entry(name.text(text)).or_default().push(name.start as usize);
             }
             "if" | "ifdef" => self.open(test(), rest),
             "ifndef" => self.open(format!("!{}", test()), rest),
@@ -185,7 +193,7 @@ impl<'t> Reader<'t> {
                 return self.add_macro(definition, None, true);
             }
             [name, attribute, _, _, inside @ ..] if attribute.kind == Kind::Word => {
-                let is_weak = |it: &Token| it.text(self.text).trim_matches('_') == "weak";
+                let is_weak = |it: &Token| C.has(Place::Annotation, Role::Weak, it.text(self.text));
                 if attribute.text(self.text) == "__attribute__" && inside.iter().any(is_weak) {
                     self.weak_macros.push(name.text(self.text));
                 }
@@ -225,9 +233,19 @@ impl<'t> Reader<'t> {
         tokens.push(end_at(tokens.last().map_or(0, |last| last.start)));
         macros.iter_mut().for_each(|it| it.name += tokens.len());
         tokens.extend(macro_tokens);
-        let Reader { weak_pragmas, weak_macros, .. } = self;
+        let Reader { weak_pragmas, weak_macros, undefs, .. } = self;
         let (is_cpp, is_balanced) = (false, true);
-        Tokens { text, tokens, macros, includes, weak_pragmas, weak_macros, is_cpp, is_balanced }
+        Tokens {
+            text,
+            tokens,
+            macros,
+            includes,
+            weak_pragmas,
+            weak_macros,
+            undefs,
+            is_cpp,
+            is_balanced,
+        }
     }
 }
 

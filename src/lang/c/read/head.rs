@@ -417,8 +417,10 @@ impl Tokens<'_> {
             let is_macro = path.is_one_word() && self.is_macro_like(at);
             at = path.end;
             if self.kind(at) == Kind::Paren {
-                (is_macro && name.is_none()).then_some(())?;
+                // `class EXPORT ALIGNED(8) Arena {` is a class, and `struct BOX MAKE(int n) {` is not.
                 at = self.after(at);
+                let is_before_name = name.is_none() || !is_settled && self.kind(at) == Kind::Word;
+                (is_macro && is_before_name).then_some(())?;
             } else if self.text(path.start) == "final" && name.is_some() {
                 is_settled = true;
             } else if !is_settled {

@@ -14,6 +14,8 @@ mod tail;
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 pub use directives::Macro;
 pub use head::{Base, Head, Naming, Record, Reference, Words};
 pub use lexer::{Kind, Token, with_plain_blanks};
@@ -38,6 +40,8 @@ pub struct Tokens<'t> {
     pub weak_pragmas: Vec<(Token, Option<Token>)>,
     /// The file's own macros for `__attribute__((weak))`.
     pub weak_macros: Vec<&'t str>,
+    /// The byte offsets at which each macro is undefined.
+    undefs: FxHashMap<&'t str, Vec<usize>>,
     pub is_cpp: bool,
     pub is_balanced: bool,
 }
@@ -93,6 +97,18 @@ impl<'t> Tokens<'t> {
         let mut before = (1..at).rev().take(MAX_TOKENS);
         let bracket = before.find(|&it| matches!(self.kind(it), Kind::Bracket | Kind::BracketEnd));
         bracket.is_some_and(|it| [self.kind(it - 1), self.kind(it)] == [Kind::Bracket; 2])
+    }
+
+    /// How often the macro that is named at `at` has been undefined before that place.
+    pub fn generation(&self, at: usize) -> usize {
+        let undefs = self.undefs.get(self.text(at));
+        undefs.map_or(0, |all| all.partition_point(|&it| it < self.byte_offset(at)))
+    }
+
+    /// The bytes from the definition of the macro that is named at `at` to its `#undef`.
+    pub fn lifetime(&self, at: usize) -> Range<usize> {
+        let end = self.undefs.get(self.text(at)).and_then(|all| all.get(self.generation(at)));
+        self.byte_offset(at)..end.copied().unwrap_or(usize::MAX)
     }
 
     pub fn kind(&self, at: usize) -> Kind {

@@ -52,7 +52,7 @@ impl Tokens<'_> {
             let goes_on = self.kind(at) == Kind::Scope
                 && matches!(self.kind(at + 1), Kind::Word | Kind::Tilde | Kind::Operator | Kind::Template)
                 // In `EXPORT ::size_t`, a new name starts.
-                && (self.is_attached(at) || !self.is_attached(at + 1));
+                && (self.is_attached(at) || !self.is_attached(at + 1) || !self.is_macro_like(last));
             if !goes_on {
                 return Some(Path { start, last, end: at });
             }

@@ -1,6 +1,6 @@
 //! Which files are for one architecture, as `arch/arm64/irq.c` and `switch_x86.S` are.
 //!
-//! A name counts only beside that of another architecture, since a robot has an `arm` too.
+//! A name counts only beside that of another architecture, since a lone `arm/` may be a robot's.
 
 use rustc_hash::FxHashMap;
 

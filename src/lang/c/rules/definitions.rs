@@ -1,6 +1,6 @@
 //! Matches a prototype with its definitions, and a method with those that it overrides.
 
-use super::lookup::keep_nearest;
+use super::visibility::keep_nearest;
 use super::{CRules, is_cpp, is_in_class, namesakes, prefer, types};
 use crate::facts::{DeclId, DeclKind, Flags, Name, Namespace};
 use crate::graph::Standing;
@@ -70,13 +70,22 @@ impl CRules {
         if !own.is_any() && !prefer(found, |it| architecture(it).name == own.name) {
             prefer(found, |it| !own.excludes(architecture(it)));
         }
-        // One that does not include the prototype belongs to another program, if it could include it.
+        // A definition whose file does not include the prototype belongs to another program.
+        // Assembly cannot include it.
         let is_declared = |it: &Symbol| {
             program.source(it.source).language == assembly::LANGUAGE
                 || self.includes.reaches(program, it.source, forward.source)
         };
-        if found.iter().any(|it| is_declared(it) && !(own.is_any() && architecture(it).is_replaced))
-        {
+        // Including the prototype does not make another platform's file win over the target's own.
+        let mut is_foreign = |it: &Symbol| {
+            evaluator.standing_for(from, Name::EMPTY, it.source.symbol(DeclId::FILE))
+                == Standing::Excluded
+        };
+        let has_own =
+            found.iter().any(|it| !program.condition(it.source).is_empty() && !is_foreign(it));
+        let mut is_replaced =
+            |it: &Symbol| own.is_any() && architecture(it).is_replaced || has_own && is_foreign(it);
+        if found.iter().any(|it| is_declared(it) && !is_replaced(it)) {
             found.retain(is_declared);
         } else {
             evaluator.keep_compiled(from, Name::EMPTY, found, |it| *it);

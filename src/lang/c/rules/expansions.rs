@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{CRules, links};
+use super::CRules;
 use crate::facts::{DeclId, DeclKind, Name, Namespace};
 use crate::graph::{Confidence, EdgeKind, Reason};
 use crate::lang::c::expansion::{MacroUse, Template};
@@ -44,7 +44,7 @@ pub struct Expansions {
 
 impl Expansions {
     pub fn new(layout: &Layout<'_, '_>) -> Expansions {
-        // A macro in a header is filed under no source as well.
+        // Each is listed under its own file, and under `None` too if other files can include it.
         let mut templates: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (id, source) in layout.sources() {
             let noted = source.outline.noted(Note::Template);
@@ -66,7 +66,10 @@ impl Expansions {
                     continue;
                 };
                 let arguments = macro_use.arguments();
-                all.extend(found.iter().take(MAX_TEMPLATES).filter_map(
+                let is_current = |(defined_in, template): &&(SourceId, Template<'_>)| {
+                    *defined_in != used_in || template.generation == macro_use.generation
+                };
+                all.extend(found.iter().take(MAX_TEMPLATES).filter(is_current).filter_map(
                     |&(defined_in, ref template)| {
                         let template = template.applied(&arguments)?;
                         let name = Name::new(&template.name);
@@ -101,7 +104,7 @@ impl Expansions {
 }
 
 impl CRules {
-    /// Whether the use sees the macro, and not only has its name.
+    /// Whether the file with the use includes the macro, and not just some macro of that name.
     fn happens(&self, program: &Program<'_>, expansion: &Expansion) -> bool {
         self.includes.reaches_with_hosts(program, expansion.used_in, expansion.defined_in)
     }
@@ -301,8 +304,7 @@ impl CRules {
             out.extend(to_bodies.filter(|it| linked.insert((caller, it.callee))));
             for name in expansion.template.calls.iter().map(|it| Name::new(it)) {
                 let name_ref = NameRef::at(program.parent(at), name, Namespace::Callable);
-                let callees =
-                    links::functions_named(self, evaluator, name_ref, program.decl(at).condition);
+                let callees = self.targets_named(evaluator, name_ref, program.decl(at).condition);
                 let confidence =
                     if callees.len() > 1 { Confidence::Likely } else { Confidence::Exact };
                 let (kind, reason, line) = (EdgeKind::Call, Reason::InScope, program.decl(at).line);

@@ -1,47 +1,15 @@
-//! Where an edge ends, and the edges that no site gives: from an alias to its function, and from a
-//! constructor to the initialisers of its class's fields.
+//! The edges that no site gives: from an alias to its function, and from a constructor to the
+//! initialisers of its class's fields.
 
 use std::sync::Arc;
 
-use smallvec::{SmallVec, smallvec};
-
 use super::{CRules, types};
-use crate::facts::{DeclKind, Expr, ExprId, FileFacts, Flags, Name, Namespace};
-use crate::graph::{Confidence, EdgeKind, Reason, Standing};
+use crate::facts::{DeclKind, Flags, Name, Namespace};
+use crate::graph::{Confidence, EdgeKind, Reason};
 use crate::lang::c::vocabulary::{Attribute, INITIALIZERS};
-use crate::semantics::{
-    CycleRank, Evaluator, Link, Memo, NameRef, Rules, SourceId, Symbol, Target, Type,
-};
+use crate::semantics::{CycleRank, Evaluator, Link, Memo, NameRef, SourceId, Symbol, Target, Type};
 
 impl CRules {
-    /// What `function` is in the graph, for a use in `source` under `condition` that spells `name`.
-    pub(super) fn targets_of(
-        &self,
-        evaluator: &mut Evaluator<'_>,
-        (source, condition): (SourceId, Name),
-        function: Symbol,
-        name: impl FnOnce() -> Name,
-    ) -> SmallVec<[Target; 2]> {
-        let program = evaluator.program;
-        let [own, other] = [source, function.source].map(|it| self.includes.architecture(it));
-        let is_foreign = match own.is_any() {
-            true => {
-                other.is_replaced
-                    && evaluator.standing_for(source, condition, function) == Standing::Excluded
-            }
-            false => own.excludes(other),
-        };
-        match () {
-            () if is_foreign => SmallVec::new(),
-            () if program.decl(function).has(Attribute::Template) => {
-                let mut targets = self.instances(program, (source, name()), function);
-                targets.retain(|it| !matches!(it, Target::Generated(at, _) if own.excludes(self.includes.architecture(*at))));
-                targets
-            }
-            () => smallvec![program.target(function)],
-        }
-    }
-
     pub(super) fn link_declarations(
         &self,
         evaluator: &mut Evaluator<'_>,
@@ -55,8 +23,7 @@ impl CRules {
             if decl.has(Attribute::Alias) {
                 let name = facts.last_name(facts.list(decl.bases)[0]);
                 let name_ref = NameRef::at(program.parent(function), name, Namespace::Callable);
-                let callees =
-                    functions_named(self, evaluator, name_ref, decl.condition).into_iter();
+                let callees = self.targets_named(evaluator, name_ref, decl.condition).into_iter();
                 let others = callees.filter(|&it| it != Target::Declared(function));
                 out.extend(others.map(|callee| Link { callee, ..link() }));
             } else if decl.is(Flags::CONSTRUCTOR) && !decl.is(Flags::FORWARD | Flags::UNWRITTEN) {
@@ -76,24 +43,6 @@ impl CRules {
             }
         }
     }
-}
-
-/// What a call of a bare name would lead to under `condition`, whatever its arguments.
-pub fn functions_named(
-    rules: &CRules,
-    evaluator: &mut Evaluator<'_>,
-    name_ref: NameRef,
-    condition: Name,
-) -> Vec<Target> {
-    let NameRef { source, name, .. } = name_ref;
-    let Some(Type::Functions(found)) = rules.lookup(evaluator, name_ref) else { return Vec::new() };
-    let mut functions =
-        Vec::from_iter(found.iter().flat_map(|it| evaluator.definitions(it.symbol, source)));
-    functions.sort_unstable();
-    functions.dedup();
-    evaluator.keep_compiled(source, condition, &mut functions, |it| *it);
-    let targets = |function| rules.targets_of(evaluator, (source, condition), function, || name);
-    functions.into_iter().flat_map(targets).collect()
 }
 
 /// The functions that hold the initialisers of the fields of `class`, of its bases, and of the
@@ -130,14 +79,4 @@ pub fn initializers(evaluator: &mut Evaluator<'_>, class: &Type) -> Arc<[Symbol]
             .collect()
     };
     evaluator.memoized(&OF_CLASS, class, find).unwrap_or_default()
-}
-
-/// The name by which a site's `expr` calls, names or stores a function.
-pub fn written_name(facts: &FileFacts, expr: ExprId) -> Name {
-    match facts.expr(expr) {
-        Expr::Call { callee: named, .. } | Expr::Store { value: named, .. } => {
-            facts.last_name(named)
-        }
-        _ => facts.last_name(expr),
-    }
 }

@@ -1,16 +1,13 @@
-//! From a name to its declarations: scopes, namespaces, classes, and what a file can see.
+//! From a name to its declarations: through scopes, namespaces and classes.
 
 use rustc_hash::FxHashSet;
 
-use super::include_search::shared_folders;
-use super::{CRules, is_cpp, is_in_class, prefer, types};
+use super::{CRules, is_cpp, types};
 use crate::facts::{DeclId, DeclKind, Expr, Flags, Name, Namespace};
-use crate::lang::c::assembly;
 use crate::lang::c::vocabulary::Attribute;
-use crate::name;
 use crate::semantics::{
-    Call, Dependency, Evaluator, GlobOwner, Head, Member, ModuleId, NameRef, Program, Rules,
-    Shortlist, SourceId, Symbol, Type,
+    Call, Dependency, Evaluator, GlobOwner, Member, ModuleId, NameRef, Program, Rules, Shortlist,
+    SourceId, Symbol, Type,
 };
 
 impl CRules {
@@ -343,108 +340,4 @@ impl CRules {
         }
         found
     }
-
-    pub(super) fn sees(&self, program: &Program<'_>, source: SourceId, symbol: Symbol) -> bool {
-        program.is_library(symbol) || self.includes.reaches(program, source, symbol.source)
-    }
-
-    /// Whether a declaration can be meant although no include is known to lead to it. Generated
-    /// headers are missing and the compiler's flags add others, so most can.
-    pub(super) fn is_within_reach(
-        &self,
-        program: &Program<'_>,
-        name_ref: NameRef,
-        symbol: Symbol,
-    ) -> bool {
-        if symbol.source == name_ref.source || is_in_class(program, symbol) {
-            return true;
-        }
-        let (decl, asking, declaring) =
-            (program.decl(symbol), program.source(name_ref.source), program.source(symbol.source));
-        let architecture = |source| self.includes.architecture(source);
-        if architecture(name_ref.source).excludes(architecture(symbol.source)) {
-            return false;
-        }
-        if decl.has(Attribute::Unexported) {
-            let sources = [name_ref.source, symbol.source];
-            return self.includes.share_module(program, sources)
-                && self.sees(program, name_ref.source, symbol);
-        }
-        let is_function_or_type = matches!(decl.kind, DeclKind::Function | DeclKind::Type);
-        let needs_include = match decl.kind {
-            // Assembly sees only what the linker does.
-            _ if asking.language == assembly::LANGUAGE => {
-                return decl.kind == DeclKind::Function && !decl.is(Flags::MACRO | Flags::STATIC);
-            }
-            // A macro may take a field's name, which must not be mistaken for a function's.
-            DeclKind::Function | DeclKind::Import if name_ref.namespace == Namespace::Value => {
-                !self.includes.is_header(name_ref.source)
-            }
-            _ if asking.language == "cpp"
-                && is_function_or_type
-                && !self.includes.is_header(symbol.source) =>
-            {
-                true
-            }
-            _ if asking.language == "c" && declaring.language == "cpp" => declaring.is_library,
-            _ => {
-                let is_foreign = declaring.flags.contains(Flags::VENDORED)
-                    != asking.flags.contains(Flags::VENDORED)
-                    || program.condition(symbol.source) == name!("_WIN32");
-                decl.is(Flags::MACRO | Flags::STATIC) && is_foreign
-            }
-        };
-        !needs_include || self.includes.reaches_with_hosts(program, name_ref.source, symbol.source)
-    }
-
-    /// Of namesakes, keeps those that `source` can see, or else the nearest.
-    pub(super) fn keep_meant(
-        &self,
-        program: &Program<'_>,
-        source: SourceId,
-        found: &mut Vec<Member>,
-    ) {
-        let decl = |member: &Member| program.decl(member.symbol);
-        let is_apart = |it: &Member| {
-            program
-                .extended(program.parent(it.symbol))
-                .is_some_and(|head| matches!(head, Head::Declared(_)))
-        };
-        prefer(found, |it| {
-            decl(it).kind != DeclKind::Type || !decl(it).has(Attribute::Specialization)
-        });
-        prefer(found, |it| !program.is_library(it.symbol));
-        prefer(found, |it| {
-            !is_apart(it)
-                || decl(it).has(Attribute::Specialization) && decl(it).kind == DeclKind::Function
-        });
-        if found.iter().all(|it| it.symbol.source == found[0].symbol.source) {
-            return;
-        }
-        if found.iter().all(|it| decl(it).kind != DeclKind::Function) {
-            prefer(found, |it| it.symbol.source == source);
-        }
-        let hosts = self.includes.hosts(program, source);
-        let is_seen = prefer(found, |it| self.includes.reaches(program, source, it.symbol.source))
-            || prefer(found, |it| {
-                hosts.iter().any(|&host| self.includes.reaches(program, host, it.symbol.source))
-            });
-        if !is_seen {
-            keep_nearest(program, source, found, |it| it.symbol);
-        }
-    }
-}
-
-/// Keeps those of `items` whose files share the most folders with `source`.
-pub(super) fn keep_nearest<T>(
-    program: &Program<'_>,
-    source: SourceId,
-    items: &mut Vec<T>,
-    symbol: impl Fn(&T) -> Symbol,
-) {
-    let nearness = |it: &T| {
-        shared_folders(&program.source(source).path, &program.source(symbol(it).source).path)
-    };
-    let nearest = items.iter().map(nearness).max();
-    items.retain(|it| Some(nearness(it)) == nearest);
 }

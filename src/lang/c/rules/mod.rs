@@ -12,7 +12,9 @@ mod lookup;
 mod namesakes;
 mod operators;
 mod overloads;
+mod targets;
 mod types;
+mod visibility;
 
 use std::sync::Arc;
 
@@ -86,13 +88,20 @@ impl Rules for CRules {
     }
 
     fn lookup(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
-        self.in_scope(evaluator, name_ref).or_else(|| {
-            match (name_ref.namespace, is_cpp(evaluator.program, name_ref.source)) {
-                (Namespace::Type, true) => Some(Type::external(name_ref.name).meta()),
-                (Namespace::Callable, false) => Some(Type::external(name_ref.name)),
-                _ => None,
+        let (program, outside) = (evaluator.program, || Type::external(name_ref.name));
+        match self.in_scope(evaluator, name_ref) {
+            Some(Type::Module(nearest)) => {
+                Some(Type::Module(self.seen_namespace(program, name_ref.source, nearest)))
             }
-        })
+            None => match (name_ref.namespace, is_cpp(program, name_ref.source)) {
+                (Namespace::Type, true) => {
+                    self.completed_later(evaluator, name_ref).or_else(|| Some(outside().meta()))
+                }
+                (Namespace::Callable, false) => Some(outside()),
+                _ => None,
+            },
+            found => found,
+        }
     }
 
     fn member(
@@ -238,7 +247,7 @@ impl Rules for CRules {
     ) -> SmallVec<[Target; 2]> {
         let facts = evaluator.program.facts(source);
         self.targets_of(evaluator, (source, site.condition), function, || {
-            links::written_name(facts, site.expr)
+            targets::written_name(facts, site.expr)
         })
     }
 

@@ -28,7 +28,11 @@ pub fn select(evaluator: &mut Evaluator<'_>, call: Call, mut found: Vec<Member>)
     found.retain(|it| !selection.functions.contains(it));
     selection.is_doubtful |= is_unsettled;
     if decl(&best).has(Attribute::Constrained) {
-        let is_rival = |it: &&Member| decl(it).is(Flags::FORWARD) == decl(&best).is(Flags::FORWARD);
+        // A prototype and its own definition are no rivals.
+        let is_rival = |it: &&Member| {
+            decl(it).is(Flags::FORWARD) == decl(&best).is(Flags::FORWARD)
+                || !evaluator.has_same_parameters(it, &best)
+        };
         let rivals: Vec<Member> = found.iter().filter(is_rival).cloned().collect();
         selection.is_doubtful |= evaluator.best_overload(&arguments, &rivals).is_some();
         // A constraint is there to leave some arguments to the plain overloads.
@@ -43,15 +47,33 @@ pub fn select(evaluator: &mut Evaluator<'_>, call: Call, mut found: Vec<Member>)
     {
         selection.functions = vec![special];
     }
-    // The other branch of an `#if` may declare the function with other parameters.
-    let is_guarded = |it: &Member| !decl(it).condition.is_empty();
-    found.retain(|it| {
-        is_guarded(it) && is_guarded(&best) && !evaluator.may_coexist(it.symbol, best.symbol)
-    });
+    selection.functions.extend(in_other_branches(evaluator, &arguments, best, found));
     selection
-        .functions
-        .extend(evaluator.best_overload(&arguments, &found).unwrap_or_default().functions);
-    selection
+}
+
+/// The other branches of the `#if` around `best` may declare the function with other parameters.
+fn in_other_branches(
+    evaluator: &mut Evaluator<'_>,
+    arguments: &[Argument],
+    mut best: Member,
+    mut rest: Vec<Member>,
+) -> Vec<Member> {
+    /// Few `#if`s have more branches, and each costs a pass over the overloads.
+    const MAX_BRANCHES: usize = 4;
+    let (program, mut found) = (evaluator.program, Vec::new());
+    let is_guarded = |it: &Member| !program.decl(it.symbol).condition.is_empty();
+    for _ in 0..MAX_BRANCHES {
+        rest.retain(|it| {
+            is_guarded(it)
+                && is_guarded(&best)
+                && !found.contains(it)
+                && !evaluator.may_coexist(it.symbol, best.symbol)
+        });
+        let Some(next) = evaluator.best_overload(arguments, &rest) else { break };
+        best = next.functions[0].clone();
+        found.extend(next.functions);
+    }
+    found
 }
 
 /// In a template, `Alias(x)` may construct a specialization that only an instantiation tells.
