@@ -2,6 +2,7 @@
 
 use super::conventions::{COMMON, Place, Role};
 use crate::facts::Flags;
+use crate::semantics::folders_around;
 
 /// The flags that the folders of `path`, which is from the root, give its functions.
 pub fn flags_of_path(path: &str) -> Flags {
@@ -19,6 +20,11 @@ pub(super) fn is_fixture(root: &str, folder: &str) -> bool {
     let holds_tests =
         |name| [Role::Test, Role::Fixture].iter().any(|&it| COMMON.has(Place::Folder, it, name));
     folder.strip_prefix(root).is_some_and(|inside| inside.split('/').any(holds_tests))
+}
+
+/// `path`, then each folder around it.
+pub(super) fn at_and_around(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::once(path).chain(folders_around(path))
 }
 
 /// Whether a comment near the top says that a program wrote the file.

@@ -97,6 +97,8 @@ pub enum Role {
     Standard,
     /// What the module returns may be an object that the program gave it at another time.
     Container,
+    /// The module's `Protocol`, `Generic` and `ABC` are the standard ones.
+    Typing,
     /// The type is an exception, though no declaration says so.
     Exception,
     /// The type exists only for some template arguments.
@@ -153,7 +155,7 @@ impl Role {
             Wrapper | Dependency => &[Call],
             Constructs => &[Call, Method],
             Reflective => &[Import, Method],
-            Standard | Container | Generator => &[Import],
+            Standard | Container | Typing | Generator => &[Import],
             Getters | Setters | Withers | Builder | AccessorStyle => &[Annotation],
             Descriptor | Exception => &[Type],
             Constraint => &[Annotation, Type],

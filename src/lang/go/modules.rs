@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::modfile::ModFile;
-use crate::lang::paths::is_fixture;
-use crate::semantics::{Layout, folder_of, folders_around, join_path};
+use crate::lang::paths::{at_and_around, is_fixture};
+use crate::semantics::{Layout, folder_of, join_path};
 
 pub struct Modules {
     root: String,
@@ -175,8 +175,4 @@ fn read<'p>(layout: &mut Layout<'_, 'p>, name: &'p str) -> Vec<(&'p str, ModFile
         (folder_of(&manifest.path), file)
     });
     files.collect()
-}
-
-fn at_and_around(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::once(path).chain(folders_around(path))
 }

@@ -30,9 +30,14 @@ pub fn evaluate(
             })
         })),
         (Operation::Context, _) => {
-            let is_declared =
-                |ty: &&Type| ty.symbol().is_some_and(|it| !evaluator.program.is_library(it));
-            let declared: Vec<&Type> = alternatives.filter(is_declared).collect();
+            let is_own =
+                |ty: &Type| ty.symbol().is_some_and(|it| !evaluator.program.is_library(it));
+            let has_own =
+                |ty: &&Type| matches!(ty, Type::Intersection(it) if it.iter().any(is_own));
+            let mut declared = Vec::from_iter(alternatives.clone().filter(|it| is_own(it)));
+            if declared.is_empty() {
+                declared.extend(alternatives.filter(has_own));
+            }
             if let [only] = declared[..] { only.clone().meta() } else { Type::Unknown }
         }
         (Operation::Require, Type::Module(module)) => {

@@ -134,8 +134,9 @@ fn is_list(text: &str) -> bool {
     text.trim_start().starts_with('[')
 }
 
-/// A file such as `tsconfig.server.json` is given to `tsc -p`, and nothing need refer to it. The
-/// resolver tries `jsconfig.json` after `tsconfig.json`, so one is made up that refers to them.
+/// Makes the resolver see files such as `tsconfig.server.json`, which are given to `tsc -p` and which
+/// no other file need mention. It tries `jsconfig.json` after `tsconfig.json`, so this adds a virtual
+/// `jsconfig.json` that refers to them. `variants` says of each whether it lists its own files.
 fn offer_variants(folder: &str, variants: &[(&str, bool)], files: &mut VirtualFiles) {
     let listing = variants.iter().filter(|(_, lists_files)| *lists_files);
     let references = Vec::from_iter(listing.map(|(name, _)| json!({ "path": name })));

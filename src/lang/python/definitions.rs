@@ -2,9 +2,11 @@
 
 use super::conventions::{Decoration, is_public, is_stub};
 use super::expressions::last_name;
+use super::operations::last_part;
 use super::vocabulary::{Attribute, Operation};
 use super::{Body, Extractor, stubs};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
+use crate::facts::{Decl, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
+use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::narrowing::any_of;
 use crate::lang::shared::structural;
 use crate::lang::shared::syntax::Node;
@@ -173,17 +175,16 @@ impl Extractor<'_> {
     }
 
     fn class(&mut self, id: DeclId, node: Node<'_>, decoration: &Decoration) {
-        let mut bases: Vec<Node<'_>> = node.inside("superclasses").collect();
-        let is_marker =
-            |base: &Node<'_>| matches!(last_name(*base).text(), "Generic" | "Protocol" | "ABC");
+        let written = node.inside("superclasses").filter(|base| base.text() != "object");
+        let (markers, bases): (Vec<_>, Vec<_>) = written.partition(|&it| self.is_marker(it));
+        let is_protocol = markers.iter().any(|&it| last_name(it).text() == "Protocol");
+        self.out.flag(id, Flags::INTERFACE, is_protocol);
         // `Generic[K, V]` sets the order of the type parameters, wherever it stands.
-        for base in bases.iter().filter(|it| is_marker(it)).chain(&bases) {
-            self.out.flag(id, Flags::INTERFACE, last_name(*base).text() == "Protocol");
-            for argument in base.fields("subscript") {
-                self.class_type_variables(id, argument, is_marker(base));
+        for (group, are_markers) in [(&markers, true), (&bases, false)] {
+            for argument in group.iter().flat_map(|base| base.fields("subscript")) {
+                self.class_type_variables(id, argument, are_markers);
             }
         }
-        bases.retain(|base| !is_marker(base) && base.text() != "object");
         for base in bases {
             if base.kind() == "keyword_argument" {
                 self.value(base);
@@ -196,10 +197,30 @@ impl Extractor<'_> {
         node.field("body").into_iter().for_each(|body| self.block(body));
 
         let is_constructor =
-            |(_, decl): (_, &crate::facts::Decl)| decl.parent == id && decl.is(Flags::CONSTRUCTOR);
+            |(_, decl): (_, &Decl)| decl.parent == id && decl.is(Flags::CONSTRUCTOR);
         if decoration.is_dataclass && !self.out.declared_since(id.index()).any(is_constructor) {
             let made = self.out.declare(DeclKind::Function, name!("__init__"), 0..0);
             self.out.decl(made).flags |= Flags::CONSTRUCTOR | Flags::UNWRITTEN;
+        }
+    }
+
+    /// Whether `base` only says what kind of class this is. `asyncio.Protocol` is an ordinary base.
+    fn is_marker(&self, base: Node<'_>) -> bool {
+        if !matches!(last_name(base).text(), "Generic" | "Protocol" | "ABC") {
+            return false;
+        }
+        let is_typing = |name| PYTHON.has(Place::Import, Role::Typing, last_part(name));
+        let is_standard = |(_, decl): (_, &Decl)| match self.out.facts().expr(decl.ty) {
+            Expr::Import(module) => is_typing(module) || is_typing(decl.label),
+            _ => false,
+        };
+        let name = base.field("object").unwrap_or(base).name();
+        let mut sources = self.out.declared_since(0).filter(|(_, it)| it.name == name).peekable();
+        match sources.peek() {
+            _ if base.kind() == "subscript" => true,
+            Some(_) => sources.any(is_standard),
+            // It comes through `import *`, or by a longer path.
+            None => base.kind() == "identifier" || is_typing(name),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::Extractor;
 use super::vocabulary::Operation;
-use crate::facts::{Expr, ExprId, Label, Name, Namespace, SiteKind};
+use crate::facts::{DeclKind, Expr, ExprId, Flags, Label, Name, Namespace, SiteKind};
 use crate::lang::shared::dynamic::SharedOperation;
 use crate::lang::shared::narrowing::any_element;
 use crate::lang::shared::syntax::Node;
@@ -109,12 +109,24 @@ impl Extractor<'_> {
 
     fn attribute(&mut self, node: Node<'_>, namespace: Namespace) -> ExprId {
         let base = self.operand(node, "object");
+        self.note_override(base, last_name(node).name());
         self.body.narrowed_paths.value(self.out, node.text()).unwrap_or_else(|| {
             match last_name(node).text() {
                 "__class__" => self.out.type_of(base),
                 name => self.out.member(base, Name::new(name), namespace),
             }
         })
+    }
+
+    /// A method that uses `super().name` under its own name overrides something.
+    fn note_override(&mut self, base: ExprId, name: Name) {
+        if let Expr::Operation { code, .. } = self.out.facts().expr(base)
+            && code.is(SharedOperation::Super)
+            && let Some(method) = self.out.enclosing(&[DeclKind::Function])
+            && self.out.decl(method).name == name
+        {
+            self.out.flag(method, Flags::OVERRIDE, true);
+        }
     }
 
     pub(super) fn callee(&mut self, node: Node<'_>) -> ExprId {

@@ -10,8 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::projects::Projects;
 use super::stubs::is_stub_file;
 use crate::facts::Name;
-use crate::lang::paths::is_fixture;
-use crate::semantics::{Layout, ModuleId, Modules, SourceId, folder_of};
+use crate::lang::paths::{at_and_around, is_fixture};
+use crate::semantics::{Layout, ModuleId, Modules, SourceId, folder_of, folders_around};
 
 pub struct Packages {
     /// The built-in names, with the modules that the library describes as its children.
@@ -100,14 +100,14 @@ impl Packages {
     fn qualified(&self, path: &str) -> String {
         self.declared_name(path).unwrap_or_else(|| {
             let is_start = |it: &&str| it.ends_with("/src") || it.len() <= self.root.len();
-            let loose = || outwards(path).skip(1).find(is_start).unwrap_or_default();
+            let loose = || folders_around(path).find(is_start).unwrap_or_default();
             dotted(path, self.top_package(path).map_or_else(loose, folder_of))
         })
     }
 
     /// The name that a project's configuration gives the module at `path`.
     fn declared_name(&self, path: &str) -> Option<String> {
-        outwards(path).find_map(|folder| match self.projects.renamed.get(folder) {
+        at_and_around(path).find_map(|folder| match self.projects.renamed.get(folder) {
             Some(package) => Some(format!("{package}{}", path[folder.len()..].replace('/', "."))),
             None if folder != path && self.source_roots.contains(folder) => {
                 Some(dotted(path, folder))
@@ -120,7 +120,7 @@ impl Packages {
     fn top_package<'a>(&self, path: &'a str) -> Option<&'a str> {
         let is_marked = |folder: &&str| self.marked.contains(*folder);
         let is_root = |folder: &str| folder.ends_with("/src") || self.source_roots.contains(folder);
-        outwards(path).take_while(|it| is_marked(it) || !is_root(it)).filter(is_marked).last()
+        at_and_around(path).take_while(|it| is_marked(it) || !is_root(it)).filter(is_marked).last()
     }
 
     /// Files each module under the names that it would have once installed.
@@ -128,7 +128,7 @@ impl Packages {
         let mut offers = Vec::new();
         for (path, &module) in &self.by_path {
             let is_file = self.files.contains(&module);
-            let project = outwards(path).skip(1).find(|it| self.projects.roots.contains_key(*it));
+            let project = folders_around(path).find(|it| self.projects.roots.contains_key(*it));
             // The scripts beside a project's manifest are not installed.
             let in_project = project
                 .filter(|&it| it != folder_of(path) || !is_file || self.marked.contains(path))
@@ -169,7 +169,7 @@ impl Packages {
     /// The modules called `name` in the folders around the file at `path`, nearest first.
     pub fn named_above(&self, path: &str, name: &str) -> impl Iterator<Item = ModuleId> {
         let inside = move |folder| self.by_path.get(&format!("{folder}/{name}")).copied();
-        outwards(path).skip(1).filter_map(inside)
+        folders_around(path).filter_map(inside)
     }
 
     /// The module of the tree that the file at `importer` imports as `dotted`.
@@ -177,7 +177,7 @@ impl Packages {
         let name = dotted.trim_start_matches('.');
         let relative = name.replace('.', "/");
         if name.len() < dotted.len() {
-            let folder = outwards(importer).nth(dotted.len() - name.len())?;
+            let folder = at_and_around(importer).nth(dotted.len() - name.len())?;
             let package = self.by_path.get(folder).copied();
             let inner = self.by_path.get(&format!("{folder}/{relative}")).copied();
             return match name {
@@ -192,7 +192,7 @@ impl Packages {
             self.by_path.get(&path).copied().filter(|_| !is_holder)
         };
         let outermost = self.top_package(folder_of(importer)).unwrap_or(importer);
-        let nearby = outwards(outermost).skip(1).flat_map(|folder| {
+        let nearby = folders_around(outermost).flat_map(|folder| {
             let declared = self.projects.roots.get(folder).into_iter().flatten();
             let usual = [inside(folder), inside(&format!("{folder}/src"))];
             declared.map(|root| inside(root)).chain(usual).flatten()
@@ -211,9 +211,4 @@ impl Packages {
 /// The name of the module at `path`, when names start inside `root`.
 fn dotted(path: &str, root: &str) -> String {
     path.strip_prefix(root).unwrap_or_default().trim_start_matches('/').replace('/', ".")
-}
-
-/// `path`, then each folder around it.
-fn outwards(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(folder, _)| folder))
 }

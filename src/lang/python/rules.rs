@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::packages::Packages;
 use super::vocabulary::{Note, Operation};
 use super::{fixtures, mixins, operations, stubs};
-use crate::facts::{Code, DeclId, DeclKind, ExprId, Flags, Name, Namespace};
+use crate::facts::{Code, DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Name, Namespace};
 use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::{construction, dynamic, origin, structural};
 use crate::name;
@@ -173,6 +173,11 @@ impl Rules for PythonRules {
     }
 
     fn callable(&self, evaluator: &mut Evaluator<'_>, callee: &Type, call: Call) -> Option<Type> {
+        if let Type::External(class, _) = callee
+            && is_result(evaluator.program.facts(call.source), evaluator.call_parts(call).0)
+        {
+            return Some(Type::external(Name::new(&format!("{class}.__call__"))));
+        }
         let Type::Meta(class) = callee else {
             return dynamic::method(evaluator, call.source, callee, name!("__call__"));
         };
@@ -324,6 +329,14 @@ fn attribute(evaluator: &mut Evaluator<'_>, receiver: &Type, name_ref: NameRef) 
         }
         (None, _) => assigned(evaluator),
     }
+}
+
+/// Whether `value` is what a call returned. An outside type is then an instance's, and no function.
+fn is_result(facts: &FileFacts, mut value: ExprId) -> bool {
+    while let Expr::Local { value: held, .. } = facts.expr(value) {
+        value = held;
+    }
+    matches!(facts.expr(value), Expr::Call { .. })
 }
 
 fn is_enumeration(evaluator: &mut Evaluator<'_>, class: &Type) -> bool {

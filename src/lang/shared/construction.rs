@@ -23,7 +23,8 @@ pub fn declare_initialiser(out: &mut Recorder, extent: Range<usize>) -> DeclId {
 }
 
 /// Links each construction in `source`, and each call of a base's `constructor`, to the initialisers
-/// that run on the way to a written one. With none written, the method `finisher` runs too.
+/// of the class and its bases, as far as the first that has a written constructor. If none has, the
+/// method `finisher` runs too, as a data class's `__post_init__` does.
 pub fn link(
     evaluator: &mut Evaluator<'_>,
     source: SourceId,
@@ -60,7 +61,7 @@ pub fn link(
     }
 }
 
-/// The classes whose parts of an object `call` makes, if it makes any.
+/// The class that `call` constructs, then its bases. For `super()`, only the bases.
 fn constructed(evaluator: &mut Evaluator<'_>, call: Call, constructor: Name) -> Option<Vec<Type>> {
     let callee = evaluator.call_parts(call).0;
     if let Expr::Member { base, name, .. } = evaluator.program.facts(call.source).expr(callee)

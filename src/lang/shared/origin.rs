@@ -5,9 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::facts::{DeclKind, Expr, ExprId, Name, SiteKind};
+use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace, SiteKind};
 use crate::graph::{Confidence, EdgeKind, Reason};
-use crate::semantics::{Call, Evaluator, Link, SourceId, Symbol, Target, Type};
+use crate::semantics::{Call, Evaluator, Link, NameRef, SourceId, Symbol, Target, Type};
 
 /// One value is traced through this many expressions. A long chain of calls takes a few dozen.
 const MAX_STEPS: u32 = 100;
@@ -26,7 +26,8 @@ enum Origin {
 }
 
 /// Corrects the `links` of `source` that rest on a method's name alone, where the receiver comes
-/// from outside. `is_container` picks the outside names that may return what was stored earlier.
+/// from outside. `is_container` picks the outside packages that may hand back an object which the
+/// tree stored earlier, such as `pickle` and `queue`.
 pub fn correct_guesses(
     evaluator: &mut Evaluator<'_>,
     source: SourceId,
@@ -94,7 +95,7 @@ impl Tracer<'_, '_> {
                 self.of_any(facts.list(values).iter().map(|&it| (source, it)))
             }
             Expr::Operation { operands, .. } => {
-                // The first is what it works on. Of the rest, only unknown ones explain anything.
+                // The result comes from the first operand, or from another whose type is unknown.
                 let Some((&first, others)) = facts.list(operands).split_first() else {
                     return Origin::Unknown;
                 };
@@ -152,8 +153,15 @@ impl Tracer<'_, '_> {
             self.variables.pop();
             return origin;
         }
-        let Expr::Member { base, .. } = program.facts(source).expr(expr) else {
-            return Origin::Unknown;
+        let base = match program.facts(source).expr(expr) {
+            Expr::Member { base, .. } => base,
+            // A function or class that no file declares is the host's: `new URL(text)`.
+            Expr::Name { scope, name, namespace: namespace @ Namespace::Callable } => {
+                let name_ref = NameRef { source, scope, name, namespace };
+                let is_declared = program.rules(source).lookup(self.evaluator, name_ref).is_some();
+                return if is_declared { Origin::Unknown } else { Origin::Outside };
+            }
+            _ => return Origin::Unknown,
         };
         let owner = match self.evaluator.value(source, base) {
             Type::Meta(class) => (*class).clone(),
@@ -247,7 +255,8 @@ impl Tracer<'_, '_> {
     }
 }
 
-/// Whether it is a built-in collection such as Go's `map`, whose element is what is not known.
+/// Whether an outside type is a built-in collection such as Go's `map`. That says nothing of where
+/// its elements come from.
 fn is_builtin(name: Name, arguments: &[Type]) -> bool {
     !arguments.is_empty() && !name.as_str().contains('.')
 }

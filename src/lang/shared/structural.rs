@@ -65,7 +65,7 @@ fn members_named(
     evaluator.memoized(&MEMBERS, Subject::Name { family, name }, gather).unwrap_or_default()
 }
 
-/// The method, if one class in the tree has it and no built-in type does.
+/// The method, if one class in the tree has it and no built-in or outside type is known to.
 pub fn guess(evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
     let members = members_named(evaluator, name_ref.source, name_ref.name);
     let &[only] = &members.methods[..] else { return None };
@@ -76,7 +76,9 @@ pub fn guess(evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
     };
     // A test's class only stands in for the one that the program uses.
     let is_mock = is_test(only.source) && !is_test(name_ref.source);
-    let is_telling = !members.is_built_in && !members.has_property && !is_mock;
+    // What the only method of its name overrides is outside the tree, where any class may have it.
+    let is_outside_too = members.is_built_in || program.decl(only).is(Flags::OVERRIDE);
+    let is_telling = !is_outside_too && !members.has_property && !is_mock;
     is_telling.then(|| Type::Functions(Arc::new([only.into()])))
 }
 
