@@ -65,7 +65,8 @@ fn every_language_records_fields_of_every_type() {
         ("a.js", "class S { count = 0; name = ''; constructor() { this.next = new S(); } }"),
     ];
     for (path, text) in files {
-        let mut fields = fields(&facts_of(path, text));
+        let facts = facts_of(path, text);
+        let mut fields = fields(&facts);
         fields.sort();
         assert_eq!(fields, ["count", "name", "next"], "{path}: {text}");
     }
