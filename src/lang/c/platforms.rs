@@ -5,6 +5,8 @@ use crate::semantics::Platform;
 
 /// Starts the condition of the files in an architecture's folder.
 const ARCHITECTURE: &str = "arch/";
+/// The condition of x86's 16-bit boot code, which is no target's.
+pub const CODE_16: &str = ".code16";
 
 /// When the file at `path`, which is from the root, is compiled. It may be for an `architecture`.
 pub fn condition_of_path(path: &str, architecture: Name) -> Name {
@@ -51,6 +53,7 @@ pub fn holds(atom: &str, platform: Platform<'_>) -> Option<bool> {
     }
     let bare = atom.trim_matches('_');
     Some(match bare {
+        CODE_16 => false,
         "WIN32" | "WIN64" | "WINDOWS" => os == "windows",
         "MSC_VER" | "MINGW32" | "MINGW64" | "CYGWIN" if os != "windows" => false,
         "linux" | "gnu_linux" => matches!(os, "linux" | "android"),

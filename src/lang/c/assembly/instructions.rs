@@ -97,19 +97,26 @@ fn holds_addresses(directive: &str) -> bool {
     )
 }
 
-/// The symbols whose addresses an instruction or a directive takes.
-pub fn addresses<'t>(mnemonic: &str, operands: &[Word<'t>]) -> impl Iterator<Item = Word<'t>> {
-    let takes_any = holds_addresses(mnemonic)
+/// Whether any symbol among the operands of `mnemonic` stands for its address.
+pub fn takes_addresses(mnemonic: &str) -> bool {
+    holds_addresses(mnemonic)
         || matches!(
             mnemonic,
             "adr" | "adrp" | "adrl" | "la" | "lla" | "dla" | "larl" | "lea" | "leal" | "leaq"
-        );
+        )
+}
+
+/// The symbols whose addresses an instruction or a directive takes.
+pub fn addresses<'t>(mnemonic: &str, operands: &[Word<'t>]) -> impl Iterator<Item = Word<'t>> {
+    let takes_any = takes_addresses(mnemonic);
     operands.iter().enumerate().filter_map(move |(place, &word)| {
         let before = place.checked_sub(1).map_or("", |it| operands[it].text);
         let is_relative = operands.get(place + 1).is_some_and(|it| it.text == "@");
         let immediate = word.text.strip_prefix('$');
         let text = immediate.unwrap_or(word.text);
-        let is_address = takes_any || is_relative || immediate.is_some() || before == "=";
+        // Arm has `ldr x0, =f`, but Hexagon has `r0 = add(r1, r2)`.
+        let is_literal = before == "=" && mnemonic.to_ascii_lowercase().starts_with("ldr");
+        let is_address = takes_any || is_relative || immediate.is_some() || is_literal;
         (is_address && !matches!(before, "%" | "@") && is_symbol(text))
             .then_some(Word { text, ..word })
     })
@@ -122,7 +129,7 @@ pub fn is_symbol(word: &str) -> bool {
         "edi", "ebp", "lr", "ip", "fp", "sp", "pc", "ra",
     ];
     let is_numbered = word
-        .strip_prefix(['R', 'r', 'x', 'w', 'a', 't', 's'])
+        .strip_prefix(['R', 'r', 'x', 'w', 'a', 't', 's', 'f', 'v', 'k'])
         .is_some_and(|it| it.parse::<u8>().is_ok());
     word.starts_with(|it: char| it.is_alphabetic() || it == '_')
         && !word.contains('\\')

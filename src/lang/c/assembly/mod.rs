@@ -14,6 +14,7 @@ use self::statements::{Statement, Statements, Word};
 use self::symbols::Symbols;
 use super::Dialect;
 use super::extract::make_alias;
+use super::platforms::CODE_16;
 use super::read::Tokens;
 use super::vocabulary::{Attribute, Note};
 use crate::facts::{DeclId, DeclKind, Expr, FileFacts, Flags, Name, Namespace, Recorder};
@@ -50,13 +51,17 @@ pub fn extract(file: File<'_>) -> Result<FileFacts, String> {
         sections: vec![(true, true)],
         routine: None,
         is_at_start: false,
+        is_16_bit: false,
         assembler_macro: None,
         macros: FxHashSet::default(),
+        takers: FxHashSet::default(),
         owners: FxHashMap::default(),
         branches: Vec::new(),
     };
     tokens.includes.iter().for_each(|include| reader.out.note(Note::Include, include));
-    for statement in statements.iter() {
+    // A linker script that needs the preprocessor is a `.S` file too, and has `ENTRY(f)`.
+    let is_script = file.path.ends_with(".lds.S") || file.path.ends_with(".ld.S");
+    for statement in statements.iter().take_while(|_| !is_script) {
         match statement {
             Statement::Label(label) => reader.label(label),
             Statement::Operation(name, operands) => reader.operation(name, operands),
@@ -79,9 +84,12 @@ struct Reader<'t> {
     routine: Option<DeclId>,
     /// Nothing stands between the start of that routine and this statement.
     is_at_start: bool,
+    is_16_bit: bool,
     /// The `.macro` that is open.
     assembler_macro: Option<DeclId>,
     macros: FxHashSet<&'t str>,
+    /// The macros that branch to a parameter or take its address.
+    takers: FxHashSet<Name>,
     /// The routine that each label starts or lies in.
     owners: FxHashMap<&'t str, DeclId>,
     /// Each with the routine that it is in. They wait until all labels are known.
@@ -116,6 +124,8 @@ impl<'t> Reader<'t> {
                 self.macros.insert(name.text);
                 self.assembler_macro = Some(id);
             }
+            (".code16" | ".code16gcc", _) => self.is_16_bit = true,
+            (".code32" | ".code64", _) => self.is_16_bit = false,
             (".endm", _) => self.assembler_macro = None,
             (".size", Some(sized)) if self.owners.get(sized.text) == Some(&self.owner()) => {
                 self.end_routine(name)
@@ -210,9 +220,22 @@ impl<'t> Reader<'t> {
         if owner != DeclId::FILE && !mnemonic.text.starts_with('.') {
             self.out.extend_to(owner, mnemonic.at);
         }
+        let is_taker =
+            self.macros.contains(mnemonic.text) && self.takers.contains(&self.c_name(mnemonic));
+        if let Some(id) = self.assembler_macro
+            && operands.last().is_some_and(|it| it.text.starts_with('\\'))
+            && (is_taker
+                || instructions::branch(mnemonic.text).is_some()
+                || instructions::takes_addresses(mnemonic.text))
+        {
+            self.takers.insert(self.out.decl(id).name);
+        }
         let addresses: Vec<_> = if self.macros.contains(mnemonic.text) {
             self.branches.push((owner, Branch::Call, mnemonic));
-            operands.iter().copied().filter(|it| is_symbol(it.text)).collect()
+            // In `save trace=0`, `trace` is a parameter's name.
+            let is_key = |place: usize| operands.get(place + 1).is_some_and(|it| it.text == "=");
+            let values = operands.iter().enumerate().filter(|it| is_taker && !is_key(it.0));
+            values.map(|it| *it.1).filter(|it| is_symbol(it.text)).collect()
         } else if let Some(branch) = instructions::branch(mnemonic.text) {
             return self
                 .branches
@@ -279,7 +302,7 @@ impl<'t> Reader<'t> {
     }
 
     fn declare(&mut self, word: Word<'t>, is_global: bool) -> DeclId {
-        self.out.set_condition(word.condition);
+        self.out.set_condition(word.condition.and(if self.is_16_bit { CODE_16 } else { "" }));
         let id = self.out.declare(DeclKind::Function, self.c_name(word), word.at..word.at);
         self.out.flag(id, Flags::FILE_LOCAL | Flags::STATIC, !is_global);
         let starts_program = matches!(word.text, "_start" | "main" | "_main");

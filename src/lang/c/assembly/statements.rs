@@ -38,6 +38,8 @@ impl<'t> Statements<'t> {
             }
             // `#4` is a number and `@function` a type.
             is_in_comment |= matches!(word, "#" | "##" | "@" | "!") && !tokens.is_attached(at + 1);
+            // On m68k it starts a comment, and elsewhere no function's name follows it.
+            is_in_comment |= word == "|";
             if is_in_comment || word == ";" {
                 continue;
             }

@@ -1,12 +1,16 @@
 //! Matches a prototype with its definitions, and a method with those that it overrides.
 
+use rustc_hash::FxHashMap;
+
+use super::include_search::shared_folders;
 use super::visibility::keep_nearest;
-use super::{CRules, is_cpp, is_in_class, namesakes, prefer, types};
+use super::{CRules, is_assembly, is_cpp, is_in_class, is_test, namesakes, prefer, types};
 use crate::facts::{DeclId, DeclKind, Flags, Name, Namespace};
 use crate::graph::Standing;
-use crate::lang::c::assembly;
 use crate::lang::c::vocabulary::Attribute;
-use crate::semantics::{Evaluator, Head, Member, NameRef, Purpose, SourceId, Symbol, Type};
+use crate::semantics::{
+    Evaluator, Head, Member, NameRef, Program, Purpose, SourceId, Symbol, Type,
+};
 
 impl CRules {
     pub(super) fn definitions_of(
@@ -33,11 +37,7 @@ impl CRules {
         let mut weak = Vec::from_iter(found.extract_if(.., is_weak));
         if !weak.is_empty() {
             // A test's stand-in replaces nothing in the program itself.
-            let is_test = |source| {
-                (program.source(source).flags | program.source(source).outline().file.flags)
-                    .contains(Flags::TEST)
-            };
-            found.retain(|it| is_test(from) || !is_test(it.source));
+            found.retain(|it| is_test(program, from) || !is_test(program, it.source));
         }
         self.keep_linked(evaluator, forward, from, &mut found);
         let is_sure =
@@ -70,10 +70,11 @@ impl CRules {
         if !own.is_any() && !prefer(found, |it| architecture(it).name == own.name) {
             prefer(found, |it| !own.excludes(architecture(it)));
         }
+        self.drop_distant_routines(program, forward, found);
         // A definition whose file does not include the prototype belongs to another program.
         // Assembly cannot include it.
         let is_declared = |it: &Symbol| {
-            program.source(it.source).language == assembly::LANGUAGE
+            is_assembly(program, it.source)
                 || self.includes.reaches(program, it.source, forward.source)
         };
         // Including the prototype does not make another platform's file win over the target's own.
@@ -91,6 +92,33 @@ impl CRules {
             evaluator.keep_compiled(from, Name::EMPTY, found, |it| *it);
             keep_nearest(program, from, found, |it| *it);
         }
+    }
+
+    /// No include ties a routine in assembly to its prototype. So it gives way to a definition for
+    /// the same architecture that lies nearer to the prototype.
+    fn drop_distant_routines(
+        &self,
+        program: &Program<'_>,
+        forward: Symbol,
+        found: &mut Vec<Symbol>,
+    ) {
+        if !found.iter().any(|it| is_assembly(program, it.source)) {
+            return;
+        }
+        let architecture = |it: &Symbol| self.includes.architecture(it.source).name;
+        let nearness = |it: &Symbol| {
+            shared_folders(&program.source(forward.source).path, &program.source(it.source).path)
+        };
+        let mut nearest = FxHashMap::default();
+        for it in found.iter().filter(|it| !self.includes.is_header(it.source)) {
+            let best = nearest.entry(architecture(it)).or_default();
+            *best = nearness(it).max(*best);
+        }
+        found.retain(|it| {
+            !is_assembly(program, it.source)
+                || architecture(it).is_empty()
+                || nearest.get(&architecture(it)) == Some(&nearness(it))
+        });
     }
 
     /// Puts the definitions that the linker would take in the place of the weak ones among `found`.

@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::CRules;
+use super::{CRules, in_source};
 use crate::facts::{DeclId, DeclKind, Name, Namespace};
 use crate::graph::{Confidence, EdgeKind, Reason};
 use crate::lang::c::expansion::{MacroUse, Template};
@@ -175,9 +175,8 @@ impl CRules {
             };
             if it.is_of_head() {
                 let given = Name::new(it.macro_use.headed);
-                let own = self.file_locals(evaluator, it.used_in, module, given);
-                let shared = in_source(program.module_members(module, given), it.used_in);
-                found.extend(own.into_iter().chain(shared).filter(is_headed));
+                let declared = self.declared_in(evaluator, it.used_in, module, given);
+                found.extend(declared.into_iter().filter(is_headed));
             }
             found.extend(self.bodies(program, it));
         }
@@ -322,10 +321,4 @@ impl CRules {
             }
         }
     }
-}
-
-/// Those of `symbols`, which are in order, that lie in `source`.
-fn in_source(symbols: &[Symbol], source: SourceId) -> impl Iterator<Item = Symbol> {
-    let rest = &symbols[symbols.partition_point(|it| it.source < source)..];
-    rest.iter().copied().take_while(move |it| it.source == source)
 }

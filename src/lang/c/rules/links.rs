@@ -21,9 +21,7 @@ impl CRules {
             let function = source.symbol(id);
             let link = || program.dispatch(function, function, Reason::Linked);
             if decl.has(Attribute::Alias) {
-                let name = facts.last_name(facts.list(decl.bases)[0]);
-                let name_ref = NameRef::at(program.parent(function), name, Namespace::Callable);
-                let callees = self.targets_named(evaluator, name_ref, decl.condition).into_iter();
+                let callees = self.aliased(evaluator, function).into_iter();
                 let others = callees.filter(|&it| it != Target::Declared(function));
                 out.extend(others.map(|callee| Link { callee, ..link() }));
             } else if decl.is(Flags::CONSTRUCTOR) && !decl.is(Flags::FORWARD | Flags::UNWRITTEN) {
@@ -42,6 +40,32 @@ impl CRules {
                 }));
             }
         }
+    }
+
+    /// An alias is the symbol that its own file defines, whatever macro or stronger definition has
+    /// that name. Only a `weakref` may lead to another file.
+    fn aliased(&self, evaluator: &mut Evaluator<'_>, alias: Symbol) -> Vec<Target> {
+        let (program, facts) = (evaluator.program, evaluator.program.facts(alias.source));
+        let (decl, parent) = (program.decl(alias), program.parent(alias));
+        let name = facts.last_name(facts.list(decl.bases)[0]);
+        let mut own =
+            self.declared_in(evaluator, alias.source, program.module_around(parent), name);
+        own.retain(|&it| {
+            let other = program.decl(it);
+            other.kind == DeclKind::Function
+                && !other.is(Flags::FORWARD | Flags::MACRO)
+                && !other.has(Attribute::Headed)
+        });
+        if own.is_empty() {
+            let name_ref = NameRef::at(parent, name, Namespace::Callable);
+            let mut found = self.targets_named(evaluator, name_ref, decl.condition);
+            found.retain(
+                |it| !matches!(*it, Target::Declared(it) if program.decl(it).is(Flags::MACRO)),
+            );
+            return found;
+        }
+        evaluator.keep_compiled(alias.source, decl.condition, &mut own, |it| *it);
+        own.into_iter().map(|it| program.target(it)).collect()
     }
 }
 

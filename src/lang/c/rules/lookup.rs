@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{CRules, is_cpp, types};
+use super::{CRules, in_source, is_cpp, types};
 use crate::facts::{DeclId, DeclKind, Expr, Flags, Name, Namespace};
 use crate::lang::c::vocabulary::Attribute;
 use crate::semantics::{
@@ -137,6 +137,18 @@ impl CRules {
         let program = evaluator.program;
         let scopes = self.openings(program, source, module);
         scopes.flat_map(|scope| evaluator.shortlist(program.children_named(scope, name))).collect()
+    }
+
+    /// All that `source` declares in `module` under `name`, for itself or for others.
+    pub(super) fn declared_in(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        module: ModuleId,
+        name: Name,
+    ) -> Vec<Symbol> {
+        let shared = in_source(evaluator.program.module_members(module, name), source);
+        self.file_locals(evaluator, source, module, name).into_iter().chain(shared).collect()
     }
 
     fn in_namespace(

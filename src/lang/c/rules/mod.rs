@@ -25,7 +25,7 @@ use smallvec::SmallVec;
 use self::expansions::Expansions;
 use self::includes::Includes;
 use super::builds::{self, Builds};
-use super::platforms;
+use super::{assembly, platforms};
 use crate::facts::{Code, DeclKind, ExprId, Flags, Name, Namespace, Site};
 use crate::lang::c::vocabulary::{Attribute, INITIALIZERS};
 use crate::lang::conventions::{C, Place, Role};
@@ -298,9 +298,24 @@ fn is_cpp(program: &Program<'_>, source: SourceId) -> bool {
     program.source(source).language == "cpp"
 }
 
+fn is_assembly(program: &Program<'_>, source: SourceId) -> bool {
+    program.source(source).language == assembly::LANGUAGE
+}
+
+fn is_test(program: &Program<'_>, source: SourceId) -> bool {
+    let source = program.source(source);
+    (source.flags | source.outline().file.flags).contains(Flags::TEST)
+}
+
 /// Whether it is declared inside a class, or defined for one from outside.
 fn is_in_class(program: &Program<'_>, symbol: Symbol) -> bool {
     matches!(program.decl(program.parent(symbol)).kind, DeclKind::Type | DeclKind::Extension)
+}
+
+/// Those of `symbols`, which are in order, that lie in `source`.
+fn in_source(symbols: &[Symbol], source: SourceId) -> impl Iterator<Item = Symbol> {
+    let rest = &symbols[symbols.partition_point(|it| it.source < source)..];
+    rest.iter().copied().take_while(move |it| it.source == source)
 }
 
 /// Keeps those of `items` that are preferred, unless none is.

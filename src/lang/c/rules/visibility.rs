@@ -1,9 +1,8 @@
 //! Which declarations a file may mean, by what it includes and what includes it.
 
 use super::include_search::shared_folders;
-use super::{CRules, is_in_class, prefer};
+use super::{CRules, is_assembly, is_in_class, is_test, prefer};
 use crate::facts::{DeclKind, Flags, Namespace};
-use crate::lang::c::assembly;
 use crate::lang::c::vocabulary::Attribute;
 use crate::name;
 use crate::semantics::{
@@ -40,12 +39,14 @@ impl CRules {
         let is_function_or_type = matches!(decl.kind, DeclKind::Function | DeclKind::Type);
         let needs_include = match decl.kind {
             // A label inside a routine is no function for C to call.
-            DeclKind::Import if declaring.language == assembly::LANGUAGE => {
-                return asking.language == assembly::LANGUAGE;
+            DeclKind::Import if is_assembly(program, symbol.source) => {
+                return is_assembly(program, name_ref.source);
             }
-            // Assembly sees only what the linker does.
-            _ if asking.language == assembly::LANGUAGE => {
-                return decl.kind == DeclKind::Function && !decl.is(Flags::MACRO | Flags::STATIC);
+            // Assembly sees only what the linker does, and tests are not linked into the program.
+            _ if is_assembly(program, name_ref.source) => {
+                return decl.kind == DeclKind::Function
+                    && !decl.is(Flags::MACRO | Flags::STATIC)
+                    && (is_test(program, name_ref.source) || !is_test(program, symbol.source));
             }
             // A macro may take a field's name, which must not be mistaken for a function's.
             DeclKind::Function | DeclKind::Import if name_ref.namespace == Namespace::Value => {
