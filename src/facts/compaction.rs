@@ -39,6 +39,9 @@ impl FileFacts {
             (decl.bases, decl.generics) = (copier.list(decl.bases), copier.list(decl.generics));
         }
         copier.copy_parts();
+        // One that nothing leads to can flow nowhere.
+        self.closures.iter_mut().for_each(|it| it.expr = copier.new_ids[it.expr.index()]);
+        self.closures.retain(|it| it.expr.is_known());
         let Expressions { exprs, lists } = copier.copy;
         // Copies, since a vector that is shrunk may keep its memory.
         self.expressions = Expressions { exprs: exprs.to_vec(), lists: lists.to_vec() };

@@ -114,6 +114,12 @@ bitflags::bitflags! {
         const SETTER = 1 << 21;
         /// A member of an interface that an implementation may lack.
         const OPTIONAL = 1 << 22;
+        /// A function whose `bases` are the calls by which decorators are applied to it.
+        const DECORATED = 1 << 23;
+        /// A macro that calls a member of an argument, so each use may call something else.
+        const CALLS_ARGUMENTS = 1 << 24;
+        /// A variable whose type is spelled so that it can hold no function, which saves looking it up.
+        const PLAIN_DATA = 1 << 25;
     }
 }
 

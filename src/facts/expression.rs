@@ -44,6 +44,11 @@ pub enum Expr {
         name: Name,
         namespace: Namespace,
     },
+    /// In a macro, the member of `base` whose name is passed for the parameter `name`.
+    Pasted {
+        base: ExprId,
+        name: ExprId,
+    },
     /// What a declaration of this file declares. For an extension, the type that it extends.
     Declared(DeclId),
     /// The type of whatever the enclosing type's method was called on: `Self`.
@@ -55,6 +60,11 @@ pub enum Expr {
 
     /// A value of a written type: a literal, a cast, a narrowed variable.
     Instance(ExprId),
+    /// Like [`Expr::Instance`], for a `value` that may be or hold functions.
+    Cast {
+        ty: ExprId,
+        value: ExprId,
+    },
     /// The type of a value, where a written type could stand.
     TypeOf(ExprId),
     /// A call, conversion or construction. `expected` is the type that its context asks for.
@@ -164,6 +174,8 @@ impl Expr {
             | ClosureParameter { closure: only, .. }
             | Argument { call: only, .. } => ([Some(only), None], None),
             Closure { signature: first, expected: second }
+            | Cast { ty: first, value: second }
+            | Pasted { base: first, name: second }
             | Store { target: first, value: second } => ([Some(first), Some(second)], None),
             Tuple(list)
             | Union(list)

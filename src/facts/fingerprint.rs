@@ -2,12 +2,13 @@
 //!
 //! They hold no lines and no ids, so a declaration that only moves keeps its hashes.
 
+use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Decl, DeclId, DeclKind, Expr, ExprId, FileFacts, List, Name};
+use super::{Decl, DeclId, DeclKind, Expr, ExprId, FileFacts, List, Name, SiteKind};
 
 /// Both are by declaration. They can be compared within one process only.
 #[derive(PartialEq)]
@@ -40,6 +41,31 @@ impl Fingerprints {
     pub fn item(&self, item: DeclId) -> u64 {
         self.items[item.index()]
     }
+}
+
+/// For each function that lies in no other, its name and a hash of all that other files may read of
+/// its body: its closures, what it returns, and what it does with parameters.
+pub fn body_fingerprints(facts: &FileFacts) -> Vec<(Name, u64)> {
+    let headers = headers(facts);
+    let mut hashers: BTreeMap<DeclId, ItemHasher<'_>> = BTreeMap::new();
+    let mut add = |owner: DeclId, expr: ExprId, kind: Option<SiteKind>| {
+        let hasher = hashers.entry(facts.outermost_function(owner));
+        let hasher = hasher.or_insert_with(|| ItemHasher::new(facts, &headers));
+        (headers[owner.index()], kind).hash(&mut hasher.hasher);
+        hasher.mention(expr);
+    };
+    for closure in facts.closures() {
+        add(closure.owner, closure.expr, None);
+    }
+    for site in facts.sites().iter().filter(|it| facts.is_read_by_callers(it)) {
+        let around = facts.closures_around(site.owner, site.position());
+        let innermost =
+            around.map(|it| facts.closures()[it as usize].expr).next().unwrap_or_default();
+        add(site.owner, site.expr, Some(site.kind));
+        add(site.owner, innermost, None);
+    }
+    hashers.remove(&DeclId::FILE);
+    hashers.into_iter().map(|(id, hasher)| (facts.decl(id).name, hasher.finish())).collect()
 }
 
 fn headers(facts: &FileFacts) -> Vec<u64> {

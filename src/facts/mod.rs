@@ -3,6 +3,7 @@
 //! Facts are flat, owned and cacheable, and say nothing of what a name means. A [`Recorder`]
 //! writes them. Locals do not appear by scope: each use of one points at its value.
 
+mod bodies;
 mod compaction;
 mod declaration;
 mod expression;
@@ -14,10 +15,11 @@ mod vocabulary;
 
 use serde::{Deserialize, Serialize};
 
+pub use bodies::{Closure, Position};
 use compaction::Expressions;
 pub use declaration::{Decl, DeclId, DeclKind, Flags};
 pub use expression::{Expr, ExprId, Label, List, Namespace, Passing, RECEIVER_INDEX};
-pub use fingerprint::Fingerprints;
+pub use fingerprint::{Fingerprints, body_fingerprints};
 pub use name::Name;
 pub use recorder::{Mark, Recorder};
 pub use summary::{DeclaredName, Outline, Summary};
@@ -29,6 +31,7 @@ pub struct FileFacts {
     decls: Vec<Decl>,
     expressions: Expressions,
     sites: Vec<Site>,
+    closures: Vec<Closure>,
     /// Keys and values that only the file's language understands, such as its includes.
     pub notes: Vec<(Code, Name)>,
     /// The language, where the text decides it and not the file's name.
@@ -80,6 +83,16 @@ impl FileFacts {
         id
     }
 
+    /// The name by which `site` calls, names or stores a function.
+    pub fn name_at(&self, site: &Site) -> Name {
+        match self.expr(site.expr) {
+            Expr::Call { callee: named, .. } | Expr::Store { value: named, .. } => {
+                self.last_name(named)
+            }
+            _ => self.last_name(site.expr),
+        }
+    }
+
     /// The name that an expression ends in: `save` for `store.save::<T>`.
     pub fn last_name(&self, mut id: ExprId) -> Name {
         loop {
@@ -90,7 +103,10 @@ impl FileFacts {
                 | Expr::Parameter { name, .. }
                 | Expr::Builtin(name) => return name,
                 Expr::Declared(decl) => return self.decl(decl).name,
-                Expr::Apply { base, .. } | Expr::Element(base) | Expr::Pointer(base) => id = base,
+                Expr::Apply { base, .. }
+                | Expr::Element(base)
+                | Expr::Pointer(base)
+                | Expr::Cast { value: base, .. } => id = base,
                 _ => return Name::EMPTY,
             }
         }
@@ -110,7 +126,7 @@ pub struct Site {
     pub condition: Name,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum SiteKind {
     /// A written [`Expr::Call`].
     Call,
@@ -120,4 +136,8 @@ pub enum SiteKind {
     Reference,
     /// An [`Expr::Store`]. It gives dispatch if it puts a function in a field or global.
     Store,
+    /// A value that the function or closure around it returns.
+    Return,
+    /// An [`Expr::Call`] that gives no edge, but may store its arguments: a decorator's.
+    Handover,
 }

@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 
 use super::declaration::ALIAS_MARK;
 use super::{
-    Decl, DeclId, DeclKind, Expr, ExprId, Expressions, FileFacts, Flags, Label, List, Name,
-    Namespace, Passing, Site, SiteKind, Vocabulary,
+    Closure, Decl, DeclId, DeclKind, Expr, ExprId, Expressions, FileFacts, Flags, Label, List,
+    Name, Namespace, Passing, Position, Site, SiteKind, Vocabulary,
 };
 
 pub struct Recorder {
@@ -85,6 +85,8 @@ impl Recorder {
             self.facts.decl_mut(id).tags = Name::new(&tags.join("\n"));
         }
         self.facts.compact();
+        self.facts.nest_closures();
+        self.facts.flag_macros();
         self.facts
     }
 
@@ -356,6 +358,23 @@ impl Recorder {
         self.wrap(Expr::Instance, ty)
     }
 
+    /// `value` seen as the written type `ty`: a cast, or a local that is declared with a type.
+    pub fn cast(&mut self, ty: ExprId, value: ExprId) -> ExprId {
+        match ty.is_known() && !self.facts.is_builtin(ty) && self.facts.may_give_function(value) {
+            true => self.add(Expr::Cast { ty, value }),
+            false => self.instance(ty),
+        }
+    }
+
+    /// A collection of the type `ty` that is written with `items`.
+    pub fn collection(&mut self, ty: ExprId, items: &[ExprId]) -> ExprId {
+        let mut items = items.to_vec();
+        items.retain(|&it| self.facts.may_give_function(it));
+        let items =
+            if items.is_empty() { ExprId::UNKNOWN } else { self.gather(Expr::Tuple, &items) };
+        self.cast(ty, items)
+    }
+
     pub fn type_of(&mut self, value: ExprId) -> ExprId {
         self.wrap(Expr::TypeOf, value)
     }
@@ -402,6 +421,14 @@ impl Recorder {
         call
     }
 
+    /// Supplies the arguments of a call that had to be recorded before them.
+    pub fn give_arguments(&mut self, call: ExprId, given: &[ExprId]) {
+        let list = self.list(given);
+        if let Expr::Call { arguments, .. } = &mut self.recorded().exprs[call.index()] {
+            *arguments = list;
+        }
+    }
+
     /// A call that gives no edge, for the sake of its type.
     pub fn result_of(&mut self, callee: ExprId, arguments: &[ExprId]) -> ExprId {
         let list = self.list(arguments);
@@ -439,6 +466,23 @@ impl Recorder {
         self.result_of(callee, arguments)
     }
 
+    /// Like [`Self::method_result`], with a reference to the method where the types tell which it is.
+    pub fn implicit_call(
+        &mut self,
+        base: ExprId,
+        method: Name,
+        arguments: &[ExprId],
+        at: usize,
+    ) -> ExprId {
+        let call = self.method_result(base, method, arguments);
+        let is_literal =
+            matches!(self.facts.expr(base), Expr::Instance(ty) if self.facts.is_builtin(ty));
+        if call.is_known() && !is_literal {
+            self.site(SiteKind::Implicit, call, at);
+        }
+        call
+    }
+
     /// Tells a closure or a call which type its context asks for.
     pub fn expect(&mut self, value: ExprId, ty: ExprId) {
         match &mut self.recorded().exprs[value.index()] {
@@ -457,6 +501,22 @@ impl Recorder {
     /// Starts a closure, so that its parameters can refer to it.
     pub fn open_closure(&mut self) -> ExprId {
         self.push(Expr::Closure { signature: ExprId::UNKNOWN, expected: ExprId::UNKNOWN })
+    }
+
+    /// Says where a closure is written, and which function it is if it has a name.
+    pub fn place_closure(&mut self, expr: ExprId, extent: Range<usize>, declared: Option<DeclId>) {
+        if let Some((start, end)) = self.position(extent.start).zip(self.position(extent.end)) {
+            let owner = declared.map_or(self.owner, |it| self.facts.decl(it).parent);
+            self.facts.closures.push(Closure {
+                expr,
+                owner,
+                declared,
+                start,
+                end,
+                ordinal: 0,
+                outer: None,
+            });
+        }
     }
 
     /// The type of a closure's parameter that has none written.
@@ -481,21 +541,48 @@ impl Recorder {
 
     /// Notes that `value` is put in `target`, in case that is a function in a field or global.
     pub fn store(&mut self, target: ExprId, value: ExprId, at: usize) {
-        let may_be_function = matches!(
-            self.facts.expr(value),
-            Expr::Name { .. }
-                | Expr::Member { .. }
-                | Expr::Declared(_)
-                | Expr::Pointer(_)
-                | Expr::Apply { .. }
-                | Expr::Closure { .. }
-        );
-        let is_local =
-            matches!(self.facts.expr(target), Expr::Local { .. } | Expr::Parameter { .. });
-        if may_be_function && target.is_known() && !is_local {
-            let store = self.push(Expr::Store { target, value });
+        let is_local = match self.facts.expr(target) {
+            Expr::Local { name, value: first } => return self.reassign(name, first, value),
+            Expr::Instance(_) => true,
+            Expr::Parameter { .. } => !self.facts.decl(self.owner).is(Flags::MACRO),
+            _ => false,
+        };
+        if target.is_known() && !is_local && self.facts.may_give_function(value) {
+            let store = self.add(Expr::Store { target, value });
             self.site(SiteKind::Store, store, at);
         }
+    }
+
+    /// From here on, the local `name` may hold the function `value` as well as what it has `held`.
+    fn reassign(&mut self, name: Name, held: ExprId, value: ExprId) {
+        let facts = &self.facts;
+        let (Expr::Instance(ty) | Expr::Cast { ty, .. }) = facts.expr(held) else { return };
+        let is_function =
+            facts.is_function_type(ty) || facts.names_function(value) && !facts.is_builtin(ty);
+        if is_function && facts.may_give_function(value) {
+            let before = if let Expr::Cast { value, .. } = facts.expr(held) {
+                value
+            } else {
+                ExprId::UNKNOWN
+            };
+            let value = self.collection(ty, &[value, before]);
+            let local = self.add(Expr::Local { name, value });
+            self.locals.entry(name).and_modify(|it| it.value = local);
+        }
+    }
+
+    /// Notes that `value` is returned, in case it is a function.
+    pub fn returns(&mut self, value: ExprId, at: usize) {
+        if self.facts.may_give_function(value) {
+            // Just before the value, so that it does not lie inside a closure that it returns.
+            self.site(SiteKind::Return, value, at.saturating_sub(1));
+        }
+    }
+
+    /// `None` far into a very long line.
+    fn position(&self, at: usize) -> Option<Position> {
+        let line = self.line(at);
+        Some((line, u16::try_from(at - self.line_starts[line as usize - 1] as usize).ok()?))
     }
 
     pub fn site(&mut self, kind: SiteKind, expr: ExprId, at: usize) {
@@ -506,14 +593,13 @@ impl Recorder {
             self.facts.problem.get_or_insert_with(cause);
             return;
         }
-        let line = self.line(at);
-        let column = at - self.line_starts[line as usize - 1] as usize;
+        let (line, byte_column) = self.position(at).unwrap_or_else(|| (self.line(at), 0));
         self.facts.sites.push(Site {
             kind,
             expr,
             owner: self.owner,
             line,
-            byte_column: u16::try_from(column).unwrap_or(0),
+            byte_column,
             condition: self.condition,
         });
     }

@@ -11,11 +11,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::fragment::{Dispatch, PackedEdge, prefix_sum};
 use super::model::{Counts, Dispatches, Node, Part};
-use super::{CallSite, FileId, Fragment, FunctionId, Graph, Reason, Report, Tags, namesakes};
+use super::{
+    CallSite, FileId, Fragment, FunctionId, Graph, Reason, Report, Tags, latent, namesakes,
+};
 
 impl Graph {
     /// Files and functions come in the order of `fragments`. The shared functions follow, in the
-    /// order of their first use. `report` says what the fragments do not.
+    /// order of their first use, and then the latent slots that are needed. `report` says what the fragments do not.
     pub fn assemble(root: PathBuf, report: Report, fragments: Vec<Fragment>) -> Graph {
         let mut graph = Graph { root, report, ..Graph::default() };
         let totals = graph.add_parts(fragments);
@@ -33,6 +35,7 @@ impl Graph {
             let found = fragment.imports().iter().map(|key| by_key.get(key).copied());
             other_ids.extend(found.map(|id| id.unwrap_or(FunctionId::NONE)));
         });
+        latent::admit(&mut graph.parts, &mut nodes);
         graph.nodes = nodes;
         for part in &graph.parts {
             for hook in part.fragment.hooks().iter().filter_map(|&it| part.id(it)) {
@@ -148,8 +151,9 @@ fn add_shared(parts: &mut [Part], nodes: &mut Vec<Node>) {
     let mut by_key: FxHashMap<u64, FunctionId> = FxHashMap::default();
     for (number, part) in parts.iter_mut().enumerate() {
         let Part { fragment, .. } = &*part;
-        let mut ids = Vec::with_capacity(fragment.shared_keys().len() + fragment.imports().len());
-        for (&key, index) in fragment.shared_keys().iter().zip(fragment.own_count()..) {
+        let mut ids = Vec::with_capacity(fragment.in_degrees().len() - fragment.own_count());
+        ids.resize(fragment.latent_keys().len(), FunctionId::NONE);
+        for (&key, index) in fragment.shared_keys().iter().zip(fragment.own_count() + ids.len()..) {
             ids.push(*by_key.entry(key).or_insert_with(|| {
                 let id = FunctionId(nodes.len() as u32);
                 nodes.push(Node::new(id, (number, part), index));

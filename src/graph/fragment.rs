@@ -46,17 +46,19 @@ macro_rules! arrays {
     };
 }
 
-// Within a fragment, function ids count through its own functions, the shared ones and the imports.
+// Within a fragment, function ids count through its own functions, the latent ones, the shared ones and
+// the imports.
 arrays! {
     /// For each of its own functions. A graph file has none, since nothing leads into it.
     keys: u64,
     namesake_keys: u64,
+    latent_keys: u64,
     shared_keys: u64,
     imports: u64,
     /// By function, as are `functions` and `tags`.
     name_hashes: NameHashes,
     files: FileRecord,
-    /// Its own, then the shared ones.
+    /// Its own, the latent ones, then the shared ones.
     functions: FunctionRecord,
     /// The edges out of its own function `n` lie between `edge_bounds[n]` and `edge_bounds[n + 1]`.
     edge_bounds: u32,

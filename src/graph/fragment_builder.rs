@@ -15,13 +15,14 @@ pub struct Identity {
     pub standing: Standing,
 }
 
-/// Takes a file's own functions first, and then the rest in any order.
+/// Takes a file's own functions first, then the latent ones, and then the rest in any order.
 #[derive(Default)]
 pub struct FragmentBuilder {
     /// Takes its files, texts, report and sites. A call or reference is from one of its own
     /// functions, while either end of a dispatch may be in any file.
     pub graph: Builder,
     identities: Vec<Identity>,
+    latent_keys: Vec<u64>,
     shared_keys: Vec<u64>,
     imports: Vec<u64>,
     implied: Vec<Call>,
@@ -34,9 +35,17 @@ const IMPORTED: u32 = 1 << 31;
 impl FragmentBuilder {
     /// Its parameters are shown only if it turns out to be overloaded.
     pub fn add_function(&mut self, function: NewFunction<'_>, identity: Identity) -> FunctionId {
-        debug_assert!(self.shared_keys.is_empty());
+        debug_assert!(self.latent_keys.is_empty() && self.shared_keys.is_empty());
         self.identities.push(identity);
         self.graph.add_function(function)
+    }
+
+    /// A slot that the graph has only if it is called, or functions flow through it. Even its own
+    /// fragment reaches it by [`Self::import`].
+    pub fn add_latent(&mut self, function: NewFunction<'_>, key: u64) {
+        debug_assert!(self.shared_keys.is_empty());
+        self.latent_keys.push(key);
+        self.graph.add_function(function);
     }
 
     /// A function that no file declares. The graph has one for all the fragments that add `key`.
@@ -84,7 +93,8 @@ impl FragmentBuilder {
 
         let ends = |&(caller, callee, site): &Call| (caller, callee, site.kind);
         calls.sort_by_key(|call| (ends(call), call.2.location, call.2.byte_column));
-        let mut edge_bounds = vec![0; functions.len() - self.shared_keys.len() + 1];
+        let mut edge_bounds =
+            vec![0; functions.len() - self.latent_keys.len() - self.shared_keys.len() + 1];
         let mut in_degrees = vec![0; functions.len() + self.imports.len()];
         let (mut edges, mut end) = (Vec::with_capacity(calls.len()), 0);
         for edge in calls.chunk_by(|a, b| ends(a) == ends(b)) {
@@ -102,6 +112,7 @@ impl FragmentBuilder {
         Fragment::new(&Arrays {
             keys: &Vec::from_iter(self.identities.iter().map(|it| it.key)),
             namesake_keys: &Vec::from_iter(self.identities.iter().map(|it| it.namesakes)),
+            latent_keys: &self.latent_keys,
             shared_keys: &self.shared_keys,
             imports: &self.imports,
             name_hashes: &name_hashes,

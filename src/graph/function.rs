@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::fragment::FunctionRecord;
 use super::model::{Node, Part};
-use super::{Graph, Location, NameHashes, TextId};
+use super::{Direction, Graph, Location, NameHashes, Reason, TextId};
 
 /// A function's place in one graph. Ids are dense, and mean nothing in another graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
@@ -94,6 +94,13 @@ impl<'g> Function<'g> {
         self.part().file(record.file).map(|file| Location { file, line: record.line })
     }
 
+    /// For a closure, the function around it.
+    pub fn parent(self) -> Option<FunctionId> {
+        self.is(Tags::CLOSURE).then_some(())?;
+        let mut edges = self.graph.edges(self.id, Direction::Callers);
+        edges.find(|edge| edge.sites().any(|it| it.reason == Reason::Encloses)).map(|it| it.caller)
+    }
+
     pub fn name_hashes(self) -> NameHashes {
         self.part().fragment.name_hashes()[self.node.index as usize]
     }
@@ -154,11 +161,13 @@ bitflags::bitflags! {
         /// May be called by code that the graph cannot see: a framework, a runtime, an outside
         /// interface.
         const HOOK = 1 << 10;
+        /// An anonymous function that is stored or returned, so that other code can run it later.
+        const CLOSURE = 1 << 11;
     }
 }
 
 impl Tags {
-    const NAMES: [(Tags, &'static str); 11] = [
+    const NAMES: [(Tags, &'static str); 12] = [
         (Tags::EXTERNAL, "external"),
         (Tags::UNRESOLVED, "unresolved"),
         (Tags::ABSTRACT, "abstract"),
@@ -170,6 +179,7 @@ impl Tags {
         (Tags::MACRO, "macro"),
         (Tags::TOP_LEVEL, "top-level"),
         (Tags::HOOK, "hook"),
+        (Tags::CLOSURE, "closure"),
     ];
 
     pub fn named(name: &str) -> Option<Tags> {

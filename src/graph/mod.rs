@@ -12,6 +12,7 @@ mod entry_points;
 mod fragment;
 mod fragment_builder;
 mod function;
+mod latent;
 mod model;
 mod namesakes;
 mod site;

@@ -125,7 +125,7 @@ pub(super) struct Part {
     pub before: Counts,
     /// How many functions are its own.
     pub own_count: u32,
-    /// The ids of its shared functions and its imports.
+    /// The ids of its other functions and its imports.
     pub other_ids: Vec<FunctionId>,
 }
 

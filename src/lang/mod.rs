@@ -12,6 +12,7 @@ mod python;
 mod rust;
 pub mod shared;
 
+pub use conventions::{Conventions, Place, Role};
 pub use paths::{flags_of_path, unsupported_language};
 use shared::syntax::Grammar;
 
@@ -25,6 +26,7 @@ pub static FAMILIES: &[&Family] =
 pub struct Family {
     pub languages: &'static [Language],
     pub manifests: Manifests,
+    pub conventions: &'static Conventions,
     /// What well-known outside types yield, as a file name and declarations in that file's language.
     pub library: &'static [(&'static str, &'static str)],
     pub rules: MakeRules,

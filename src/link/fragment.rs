@@ -1,10 +1,11 @@
 //! Writes a file's functions and links as a fragment of the graph.
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Linker;
-use super::functions::{generated_tags, namesake_key, top_level_tags};
+use super::flows::is_latent_slot;
+use super::functions::{inherited_tags, namesake_key};
+use super::{Linker, closures};
 use crate::facts::{DeclId, Name};
 use crate::graph::{
     CallSite, Confidence, FileId, Fragment, FragmentBuilder, FunctionId, Identity, Location,
@@ -21,6 +22,7 @@ pub(super) struct FragmentWriter<'p> {
     builder: FragmentBuilder,
     /// By family, since an external name means another function in each.
     ids: FxHashMap<(usize, Target), FunctionId>,
+    latent: FxHashSet<Symbol>,
 }
 
 impl<'p> FragmentWriter<'p> {
@@ -36,7 +38,7 @@ impl<'p> FragmentWriter<'p> {
             builder.graph.add_file(path, source.language, facts.line_count)
         });
         let ids = FxHashMap::with_capacity_and_hasher(facts.sites().len() / 2, FxBuildHasher);
-        FragmentWriter { program, path, file, builder, ids }
+        FragmentWriter { program, path, file, builder, ids, latent: FxHashSet::default() }
     }
 
     pub fn add_functions(&mut self, linker: &mut Linker<'_>) {
@@ -56,9 +58,12 @@ impl<'p> FragmentWriter<'p> {
         for Generated { at, name, .. } in generated.into_iter().filter(|it| !it.is_declared) {
             let target = Target::Generated(source, name);
             if !self.ids.contains_key(&(family, target)) {
-                self.add_function(linker, target, (at, name), file, generated_tags(program, at));
+                // A macro defines some that nothing needs, so none counts as unused.
+                let tags = Tags::HOOK | inherited_tags(program, at);
+                self.add_function(linker, target, (at, name), file, tags);
             }
         }
+        linker.escaped.iter().for_each(|&place| self.add_closure(source, place, file));
         let top_level = linker.source.symbol(DeclId::FILE);
         if linker
             .links
@@ -121,7 +126,7 @@ impl<'p> FragmentWriter<'p> {
             language: source.language,
             location: Some(Location { file, line: 1 }),
             end_line: source.facts().line_count,
-            tags: top_level_tags(self.program, symbol),
+            tags: Tags::TOP_LEVEL | inherited_tags(self.program, symbol),
             ..NewFunction::default()
         };
         // A file's declaration bears the name of its package, which a function may share.
@@ -131,7 +136,58 @@ impl<'p> FragmentWriter<'p> {
         self.ids.insert((source.family, Target::Declared(symbol)), id);
     }
 
+    fn add_closure(&mut self, source: SourceId, place: u32, file: FileId) {
+        let (program, name) = (self.program, closures::NAME);
+        let closure = &program.facts(source).closures()[place as usize];
+        let owner = source.symbol(closure.owner);
+        let (around, package) = program.qualified_and_package(owner);
+        let separator =
+            if around.is_empty() { "" } else { program.rules(source).options().separator };
+        let [outer, own] = program.guard(owner);
+        let function = NewFunction {
+            name,
+            qualified: &[&around, separator, name].concat(),
+            package: package.as_str(),
+            condition: outer.and(own.as_str()).as_str(),
+            language: program.source(source).language,
+            location: Some(Location { file, line: closure.start.0 }),
+            end_line: closure.end.0,
+            tags: Tags::CLOSURE | inherited_tags(program, owner),
+            ..NewFunction::default()
+        };
+        let key = closures::key(program, source, place);
+        let identity = Identity { key, namesakes: key, standing: Standing::Compiled };
+        let id = self.builder.add_function(function, identity);
+        self.ids.insert((program.source(source).family, Target::Closure(source, place)), id);
+    }
+
     /// Comes after the functions of every source of the file.
+    pub fn add_latent_slots(&mut self, linker: &mut Linker<'_>) {
+        let Some(file) = self.file else { return };
+        let (program, source) = (self.program, self.program.source(linker.source));
+        for (id, decl) in linker.facts().decls() {
+            let symbol = linker.source.symbol(id);
+            if is_latent_slot(&mut linker.evaluator, symbol)
+                && !self.ids.contains_key(&(source.family, Target::Declared(symbol)))
+            {
+                let (qualified, package) = program.qualified_and_package(symbol);
+                let function = NewFunction {
+                    name: decl.name.as_str(),
+                    qualified: &qualified,
+                    package: package.as_str(),
+                    language: source.language,
+                    location: Some(Location { file, line: decl.line }),
+                    end_line: decl.end_line,
+                    tags: Tags::ABSTRACT | inherited_tags(program, symbol),
+                    ..NewFunction::default()
+                };
+                self.builder.add_latent(function, program.identity(symbol));
+                self.latent.insert(symbol);
+            }
+        }
+    }
+
+    /// Comes after the functions and latent slots of every source of the file.
     pub fn add_links(&mut self, linker: &mut Linker<'_>) {
         for hook in std::mem::take(&mut linker.hooks) {
             if let Some(function) = self.id_of(Target::Declared(hook), linker.source) {
@@ -172,7 +228,9 @@ impl<'p> FragmentWriter<'p> {
     fn id_of(&mut self, target: Target, used_in: SourceId) -> Option<FunctionId> {
         let (program, user) = (self.program, self.program.source(used_in));
         let family = match target {
-            Target::Declared(symbol) => program.source(symbol.source).family,
+            Target::Declared(Symbol { source, .. }) | Target::Closure(source, _) => {
+                program.source(source).family
+            }
             _ => user.family,
         };
         if let Some(&id) = self.ids.get(&(family, target)) {
@@ -181,13 +239,21 @@ impl<'p> FragmentWriter<'p> {
         let new = NewFunction { language: user.language, ..NewFunction::default() };
         let seed = 2 * family as u64;
         let id = match target {
-            Target::Declared(Symbol { source, .. }) | Target::Generated(source, _)
+            Target::Declared(symbol) if self.latent.contains(&symbol) => {
+                self.builder.import(program.identity(symbol))
+            }
+            Target::Declared(Symbol { source, .. })
+            | Target::Generated(source, _)
+            | Target::Closure(source, _)
                 if program.source(source).path == user.path =>
             {
                 return None;
             }
             Target::Generated(source, name) => {
                 self.builder.import(generated_key(&program.source(source).path, name))
+            }
+            Target::Closure(source, place) => {
+                self.builder.import(closures::key(program, source, place))
             }
             Target::Declared(symbol) => self.builder.import(program.identity(symbol)),
             Target::External(name) => {

@@ -53,7 +53,7 @@ impl Linker<'_> {
 fn is_function(evaluator: &mut Evaluator<'_>, symbol: Symbol) -> bool {
     let decl = evaluator.program.decl(symbol);
     match decl.kind {
-        _ if decl.is(Flags::UNWRITTEN) => false,
+        _ if decl.is(Flags::UNWRITTEN | Flags::PLAIN_DATA) => false,
         DeclKind::Variable => {
             let ty = evaluator.declared_type(symbol);
             evaluator.program.rules(symbol.source).is_slot(evaluator, symbol, &ty)
@@ -62,15 +62,9 @@ fn is_function(evaluator: &mut Evaluator<'_>, symbol: Symbol) -> bool {
     }
 }
 
-/// The tags of a file's top level.
-pub(super) fn top_level_tags(program: &Program<'_>, file: Symbol) -> Tags {
-    Tags::TOP_LEVEL | tags(inherited_flags(program, file))
-}
-
-/// The tags of a function that is generated at `place`. A macro defines some that nothing needs, so
-/// none counts as unused.
-pub(super) fn generated_tags(program: &Program<'_>, place: Symbol) -> Tags {
-    Tags::HOOK | tags(inherited_flags(program, place))
+/// The tags that anything written at `place` has.
+pub(super) fn inherited_tags(program: &Program<'_>, place: Symbol) -> Tags {
+    tags(inherited_flags(program, place))
 }
 
 fn inherited_flags(program: &Program<'_>, symbol: Symbol) -> Flags {

@@ -4,10 +4,15 @@
 //! having read. So any file can be linked alone, on any thread, and need not be linked again until
 //! one of those names changes.
 
+mod closures;
+mod flows;
 mod fragment;
 mod functions;
+mod handover;
 mod overrides;
 mod sites;
+
+use std::collections::BTreeSet;
 
 use crate::facts::FileFacts;
 use crate::graph::Fragment;
@@ -40,6 +45,7 @@ pub fn link_file(database: &Database, file: SourceId, extent: Extent) -> LinkedF
     }
     let mut writer = FragmentWriter::new(&program, file);
     linkers.iter_mut().for_each(|linker| writer.add_functions(linker));
+    linkers.iter_mut().for_each(|linker| writer.add_latent_slots(linker));
     linkers.iter_mut().for_each(|linker| writer.add_links(linker));
     LinkedFile { fragment: writer.finish(), names_read: program.names_read() }
 }
@@ -52,13 +58,17 @@ struct Linker<'p> {
     links: Vec<Link>,
     /// Functions that something outside the tree may call.
     hooks: Vec<Symbol>,
+    /// The closures that are stored or returned, by their places in the source.
+    escaped: BTreeSet<u32>,
+    known_ends: sites::KnownEnds,
 }
 
 impl<'p> Linker<'p> {
     fn new(program: &'p Program<'p>, source: SourceId) -> Linker<'p> {
         program.depend_on(Dependency::File(source));
         let evaluator = Evaluator::new(program, source);
-        Linker { program, source, evaluator, links: Vec::new(), hooks: Vec::new() }
+        let (links, hooks, escaped, known_ends) = Default::default();
+        Linker { program, source, evaluator, links, hooks, escaped, known_ends }
     }
 
     fn link(&mut self) {
@@ -68,6 +78,7 @@ impl<'p> Linker<'p> {
         }
         let rules = self.program.rules(self.source);
         rules.more_links(&mut self.evaluator, self.source, &mut self.links);
+        self.separate_closures();
     }
 
     fn facts(&self) -> &'p FileFacts {

@@ -1,5 +1,6 @@
 //! Turns a source's sites into links: its calls, references and stores.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Linker;
@@ -11,26 +12,68 @@ use crate::semantics::{Call, Callee, Link, NameRef, Symbol, Target, Type};
 /// say nothing. Linux defines a function for some two dozen architectures.
 const MAX_VARIANTS: usize = 100;
 
+type Ends = Option<(Symbol, SmallVec<[Target; 2]>)>;
+
+/// By the functions, the site's condition and the name that it uses.
+pub(super) type KnownEnds = FxHashMap<(SmallVec<[Symbol; 2]>, Name, Name), Ends>;
+
 impl Linker<'_> {
     pub(super) fn link_site(&mut self, site: &Site) {
         let (source, link) = (self.source, Link::at(self.source, site));
         match site.kind {
             SiteKind::Call => self.link_call(site, Link { kind: EdgeKind::Call, ..link }),
             SiteKind::Implicit => {
-                for function in self.evaluator.selected(Call { source, expr: site.expr }) {
-                    if !self.program.is_library(function.symbol) {
-                        let link = Link { reason: Reason::Implicit, ..link };
-                        self.link_functions([function.symbol], site, link);
-                    }
-                }
+                self.link_implicit(site, Link { reason: Reason::Implicit, ..link })
             }
             SiteKind::Reference => {
                 if let Type::Functions(members) = self.evaluator.value_or_slot(source, site.expr) {
                     self.link_functions(members.iter().map(|it| it.symbol), site, link);
                 }
             }
-            SiteKind::Store => self.link_store(site, link),
+            SiteKind::Store => self.link_store(site),
+            SiteKind::Return => self.link_return(site),
+            SiteKind::Handover => {}
         }
+        if matches!(site.kind, SiteKind::Call | SiteKind::Implicit | SiteKind::Handover) {
+            self.link_arguments(site);
+        }
+    }
+
+    /// What types alone cannot tell is left out: a guess would make every subscript a call.
+    fn link_implicit(&mut self, site: &Site, link: Link) {
+        let call = Call { source: self.source, expr: site.expr };
+        let functions = match self.facts().expr(site.expr) {
+            Expr::Call { .. } if self.evaluator.resolve(call).is_guess => return,
+            Expr::Call { .. } => self.evaluator.selected(call),
+            _ => match self.evaluator.value(call.source, site.expr) {
+                Type::Functions(functions) => functions.to_vec(),
+                _ => return,
+            },
+        };
+        for function in functions {
+            if !self.program.is_library(function.symbol)
+                || self.may_be_implemented(call, function.symbol)
+            {
+                self.link_functions([function.symbol], site, link);
+            }
+        }
+    }
+
+    /// Whether `call` is of an interface's `method`, on what a function of the tree has returned.
+    fn may_be_implemented(&mut self, call: Call, method: Symbol) -> bool {
+        let (program, source) = (self.program, call.source);
+        let receiver = self.facts().receiver(self.evaluator.call_parts(call).0);
+        program.decl(method).is(Flags::ABSTRACT)
+            && !program.rules(source).options().is_dynamic
+            && receiver.is_some_and(|expr| {
+                matches!(program.facts(source).expr(expr), Expr::Call { .. })
+                    && self.evaluator.value(source, expr).symbol() == Some(program.parent(method))
+                    && self
+                        .evaluator
+                        .selected(Call { source, expr })
+                        .iter()
+                        .any(|it| !program.is_library(it.symbol))
+            })
     }
 
     fn link_call(&mut self, site: &Site, link: Link) {
@@ -38,6 +81,9 @@ impl Linker<'_> {
         let resolved = self.evaluator.resolve_site(self.source, site);
         let written = self.evaluator.call_parts(call).0;
         let (reason, note) = self.reason(written);
+        if self.link_by_callers(written, site, Link { note, ..link }) {
+            return;
+        }
         let link = match resolved.is_guess {
             true => Link { confidence: Confidence::Likely, reason: Reason::OnlyMethod, ..link },
             false => Link { reason, note, ..link },
@@ -45,6 +91,22 @@ impl Linker<'_> {
         match &resolved.callees[..] {
             [callee] => self.link_callee(callee, written, site, link),
             alternatives => self.link_alternatives(alternatives, written, site, link),
+        }
+        self.link_invoked(site);
+        if let [callee] = &resolved.callees[..] {
+            let library = callee.selection.functions.first();
+            let is_outside = match &callee.runs {
+                Type::External(..) => true,
+                // A method of an outside object.
+                Type::Unknown => {
+                    link.reason != Reason::HeldInLocal
+                        && !self.has_candidate(self.facts().last_name(written))
+                }
+                _ => library.is_some_and(|it| self.program.is_library(it.symbol)),
+            };
+            if is_outside {
+                self.link_handed_over(site, library);
+            }
         }
     }
 
@@ -85,10 +147,27 @@ impl Linker<'_> {
                 } else if selection.is_overloaded && link.reason == Reason::InScope {
                     link.reason = Reason::Overload;
                 }
+                let first = selection.functions[0].symbol;
+                if self.program.decl(first).is(Flags::ABSTRACT)
+                    && self.is_value(written, &callee.written)
+                {
+                    self.link_called_value(written, site, link);
+                }
+                self.link_decorators(first, site);
+                if selection
+                    .functions
+                    .iter()
+                    .any(|it| self.program.decl(it.symbol).is(Flags::CALLS_ARGUMENTS))
+                {
+                    self.link_expansion(site);
+                }
                 let functions = selection.functions.iter().map(|member| member.symbol);
                 return self.link_functions(functions, site, link);
             }
             Type::Slot(slot, _) => return self.link_functions([*slot], site, link),
+            runs if self.is_value(written, runs) && self.link_called_value(written, site, link) => {
+                return;
+            }
             Type::External(name, _) if !matches!(facts.expr(written), Expr::Parameter { .. }) => {
                 let callee = Target::External(*name);
                 return self.links.push(Link {
@@ -136,55 +215,16 @@ impl Linker<'_> {
         }
     }
 
-    fn link_store(&mut self, site: &Site, link: Link) {
-        let source = self.source;
-        let Expr::Store { target, value } = self.program.facts(source).expr(site.expr) else {
-            return;
-        };
-        let value = self.evaluator.value_or_slot(source, value);
-        if !matches!(value, Type::Functions(_) | Type::Slot(..) | Type::Closure(..)) {
-            return;
-        }
-        let Type::Slot(slot, _) = self.evaluator.value_or_slot(source, target) else { return };
-        let slots = self.program.rules(source).targets(&mut self.evaluator, source, site, slot);
-        let Some(&caller) = slots.first() else { return };
-        let link = Link { caller, kind: EdgeKind::Dispatch, reason: Reason::Stored, ..link };
-        match value {
-            Type::Functions(members) => {
-                self.link_functions(members.iter().map(|it| it.symbol), site, link);
-            }
-            Type::Slot(other, _) if other != slot => self.link_functions([other], site, link),
-            Type::Closure(..) => {
-                self.links.push(Link {
-                    confidence: Confidence::Likely,
-                    reason: Reason::HoldsClosure,
-                    ..link
-                });
-            }
-            _ => {}
-        }
-    }
-
     /// Links to the definitions of `functions` that may be compiled along with the site.
-    fn link_functions(
+    pub(super) fn link_functions(
         &mut self,
         functions: impl IntoIterator<Item = Symbol>,
         site: &Site,
         mut link: Link,
     ) {
-        let mut definitions = Vec::new();
-        for function in functions {
-            definitions.extend(self.evaluator.definitions(function, self.source));
-        }
-        definitions.sort_unstable();
-        definitions.dedup();
-        self.evaluator
-            .keep_compiled(self.source, site.condition, &mut definitions, |&symbol| symbol);
-        definitions.retain(|&symbol| !self.program.decl(symbol).is(Flags::UNWRITTEN));
-        let Some(&first) = definitions.first() else { return };
-        let (rules, source) = (self.program.rules(self.source), self.source);
-        let targets = |&it: &Symbol| rules.targets(&mut self.evaluator, source, site, it);
-        let mut callees: SmallVec<[Target; 2]> = definitions.iter().flat_map(targets).collect();
+        let Some((first, mut callees)) = self.ends(functions.into_iter().collect(), site) else {
+            return;
+        };
         let is_ruled_out = callees.is_empty() && link.kind == EdgeKind::Call;
         if is_ruled_out || callees.len() > MAX_VARIANTS {
             let callee = Target::Unresolved(self.program.decl(first).name);
@@ -202,12 +242,42 @@ impl Linker<'_> {
         self.links.extend(callees.into_iter().map(|callee| Link { callee, ..link }));
     }
 
+    /// The first definition of `functions`, and where the edges to them all end. A C file calls
+    /// `kfree` again and again, and finding its definition is much work.
+    pub(super) fn ends(&mut self, functions: SmallVec<[Symbol; 2]>, site: &Site) -> Ends {
+        if functions.len() < 2
+            && !functions.iter().any(|&it| self.program.decl(it).is(Flags::FORWARD))
+        {
+            return self.find_ends(&functions, site);
+        }
+        let key = (functions, site.condition, self.facts().name_at(site));
+        if let Some(known) = self.known_ends.get(&key) {
+            return known.clone();
+        }
+        let ends = self.find_ends(&key.0, site);
+        self.known_ends.entry(key).or_insert(ends).clone()
+    }
+
+    fn find_ends(&mut self, functions: &[Symbol], site: &Site) -> Ends {
+        let (rules, source) = (self.program.rules(self.source), self.source);
+        let definitions = functions.iter().flat_map(|&it| self.evaluator.definitions(it, source));
+        let mut definitions = Vec::from_iter(definitions);
+        definitions.sort_unstable();
+        definitions.dedup();
+        self.evaluator.keep_compiled(source, site.condition, &mut definitions, |&symbol| symbol);
+        definitions.retain(|&symbol| !self.program.decl(symbol).is(Flags::UNWRITTEN));
+        let targets = |&it: &Symbol| rules.targets(&mut self.evaluator, source, site, it);
+        Some((*definitions.first()?, definitions.iter().flat_map(targets).collect()))
+    }
+
     /// Where the binding of a callee comes from, judged by how it is written.
     fn reason(&mut self, callee: ExprId) -> (Reason, Name) {
         let source = self.source;
         let facts = self.program.facts(source);
         let receiver = match facts.expr(callee) {
-            Expr::Apply { base, .. } | Expr::Element(base) => return self.reason(base),
+            Expr::Apply { base, .. } | Expr::Element(base) | Expr::Cast { value: base, .. } => {
+                return self.reason(base);
+            }
             Expr::Local { name, .. } | Expr::Parameter { name, .. } => {
                 return (Reason::HeldInLocal, name);
             }

@@ -60,6 +60,7 @@ pub fn unused(
     let mut unused: Vec<_> = graph
         .functions()
         .filter(|&function| !is_used[function.id.index()] && filter.lists(graph, function))
+        .filter(|function| !function.is(Tags::CLOSURE))
         .map(|function| Unused { function: function.id, has_callers: has_callers(function) })
         .collect();
     unused.sort_by_key(|unused| graph.function(unused.function).location());

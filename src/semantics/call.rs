@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::{Bindings, Evaluator, Member, NameRef, Parameter, Purpose, SourceId, Type};
 use crate::facts::{Expr, ExprId, Flags, Label, Name, Passing, RECEIVER_INDEX, Site};
 
@@ -72,6 +74,32 @@ impl<'p> Evaluator<'p> {
             Argument { source, expr, label, ty: self.value(source, expr) }
         });
         arguments.collect()
+    }
+
+    /// Each argument of `call` with the parameter of `function` that takes it, as they are written.
+    pub fn parameters_by_argument(
+        &self,
+        call: Call,
+        function: &Member,
+    ) -> SmallVec<[(ExprId, ExprId); 6]> {
+        let (facts, source) = (self.program.facts(function.symbol.source), call.source);
+        let written = facts.parameters(function.symbol.decl);
+        let parameters = SmallVec::<[_; 6]>::from_iter(
+            written.iter().map(|&it| Parameter::of(facts, it, Type::Unknown)),
+        );
+        let arguments =
+            SmallVec::<[_; 6]>::from_iter(self.call_parts(call).1.iter().map(|&expr| {
+                let label = match self.program.facts(source).expr(expr) {
+                    Expr::Labelled { label, .. } => Some(label),
+                    _ => None,
+                };
+                Argument { source, expr, label, ty: Type::Unknown }
+            }));
+        let place = |taker: &Parameter| parameters.iter().position(|it| std::ptr::eq(it, taker));
+        let pairs = arguments.iter().zip(pair_up(&parameters, function.is_bound, &arguments));
+        pairs
+            .filter_map(|(argument, taker)| Some((argument.expr, written[place(taker?)?])))
+            .collect()
     }
 
     /// The callee's name and where it is written, if it is a name or a member.
@@ -330,7 +358,7 @@ pub(super) fn pair_up<'a>(
         Some(Label::Name(name)) => {
             let named = parameters.iter().position(|parameter| parameter.name == name);
             position += usize::from(named == Some(position));
-            let rest = || parameters.last().filter(|it| it.passing == Passing::Variadic);
+            let rest = || parameters.iter().rfind(|it| it.passing == Passing::Variadic);
             named.map(|index| &parameters[index]).or_else(rest)
         }
         _ => {

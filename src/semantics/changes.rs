@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Database, Evaluator, Head, ModuleId, Program, SourceId, Symbol, Type};
-use crate::facts::{DeclId, DeclKind, Fingerprints, Name};
+use crate::facts::{DeclId, DeclKind, Fingerprints, Name, body_fingerprints};
 
 /// Something that was looked up, whether or not it was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,6 +24,8 @@ pub enum Dependency {
     Extensions(Head),
     /// What a file declares for itself alone, and where its imports lead.
     File(SourceId),
+    /// What the functions of this name in a file return, and do with their parameters.
+    Body(SourceId, Name),
     /// What the layout says of a module, such as which files it has.
     Module(ModuleId),
     /// What the layout says of the whole project. Every file reads it.
@@ -76,14 +78,30 @@ impl Description<'_> {
 }
 
 pub(super) fn between(old: &Database, new: &Database) -> Changes {
-    let describe = |database, other| totals(&describe(database, other));
     let (before, after) = rayon::join(|| describe(old, new), || describe(new, old));
-    let differs = |name: &&NameHash| before.get(name) != after.get(name);
-    let mut names: Vec<NameHash> =
-        before.keys().chain(after.keys()).filter(differs).copied().collect();
-    if !names.is_empty() {
-        names.extend(Changes::least(new).0);
+    let mut changes = differing(&before, &after);
+    if !changes.is_empty() {
+        changes.0.extend(Changes::least(new).0);
+        changes.0.sort_unstable();
     }
+    changes
+}
+
+/// Like [`between`], where only the bodies of functions in `edited` can differ. No remembered answer
+/// reads a body, so this leaves [`Dependency::Everything`] as it is.
+pub(super) fn between_bodies(old: &Database, new: &Database, edited: &[SourceId]) -> Changes {
+    let describe = |database| {
+        let mut out = Description { program: &Program::new(database), entries: Vec::new() };
+        edited.iter().for_each(|&source| describe_bodies(source, &mut out));
+        out.entries
+    };
+    differing(&describe(old), &describe(new))
+}
+
+fn differing(before: &[(NameHash, u64)], after: &[(NameHash, u64)]) -> Changes {
+    let (before, after) = rayon::join(|| totals(before), || totals(after));
+    let differs = |name: &&NameHash| before.get(name) != after.get(name);
+    let mut names = Vec::from_iter(before.keys().chain(after.keys()).filter(differs).copied());
     names.sort_unstable();
     names.dedup();
     Changes(names)
@@ -113,6 +131,7 @@ fn describe(database: &Database, other: &Database) -> Vec<(NameHash, u64)> {
         });
         if !is_same {
             describe_declarations(source, &mut out);
+            describe_bodies(source, &mut out);
         }
         if !has_same_layout {
             describe_imports(source, &mut out);
@@ -173,6 +192,12 @@ fn describe_declarations(source: SourceId, out: &mut Description<'_>) {
         if decl.is_named() {
             out.add(Dependency::Name(decl.name), (place(), fingerprints.header(id)));
         }
+    }
+}
+
+fn describe_bodies(source: SourceId, out: &mut Description<'_>) {
+    for (name, body) in body_fingerprints(out.program.facts(source)) {
+        out.add(Dependency::Body(source, name), body);
     }
 }
 

@@ -78,7 +78,8 @@ impl Database {
         let names = self.names.updated(new, &edited);
         let next = Database::without_extensions(input, arrangement, names);
         if has_same_declarations {
-            return (Database { extensions: self.extensions.clone(), ..next }, Changes::default());
+            let changes = changes::between_bodies(self, &next, &edited);
+            return (Database { extensions: self.extensions.clone(), ..next }, changes);
         }
         let next = next.with_extensions();
         let changes = changes::between(self, &next);

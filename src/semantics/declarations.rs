@@ -4,13 +4,23 @@
 use std::sync::Arc;
 
 use super::{CycleRank, Evaluator, Memo, NameRef, Subject, Symbol, Type, Types};
-use crate::facts::{DeclKind, Expr, Flags, Name, Namespace, Passing};
+use crate::facts::{DeclKind, Expr, ExprId, FileFacts, Flags, Name, Namespace, Passing};
 
 #[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: Name,
     pub ty: Type,
     pub passing: Passing,
+}
+
+impl Parameter {
+    /// `written` is a parameter, or only its type.
+    pub(super) fn of(facts: &FileFacts, written: ExprId, ty: Type) -> Parameter {
+        match facts.expr(written) {
+            Expr::Parameter { name, passing, .. } => Parameter { name, passing, ty },
+            _ => Parameter { name: Name::EMPTY, passing: Passing::Required, ty },
+        }
+    }
 }
 
 impl Evaluator<'_> {
@@ -46,14 +56,8 @@ impl Evaluator<'_> {
     pub fn parameters(&mut self, function: Symbol) -> Arc<[Parameter]> {
         static PARAMETERS: Memo<Arc<[Parameter]>> = Memo::new(CycleRank::Aggregate);
         let facts = self.program.facts(function.source);
-        let written = match facts.expr(self.program.decl(function).ty) {
-            Expr::Signature { parameters, .. } => facts.list(parameters),
-            _ => &[],
-        };
-        let typed = |parameter, ty| match facts.expr(parameter) {
-            Expr::Parameter { name, passing, .. } => Parameter { name, passing, ty },
-            _ => Parameter { name: Name::EMPTY, passing: Passing::Required, ty },
-        };
+        let written = facts.parameters(function.decl);
+        let typed = |parameter, ty| Parameter::of(facts, parameter, ty);
         self.memoized(&PARAMETERS, function, |this| {
             written.iter().map(|&it| typed(it, this.written_type(function.source, it))).collect()
         })

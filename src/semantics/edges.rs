@@ -13,6 +13,8 @@ pub enum Target {
     Declared(Symbol),
     /// A [`Generated`] function, by the source that has it and its name.
     Generated(SourceId, Name),
+    /// A closure that is a function of its own, by its place among those of its source.
+    Closure(SourceId, u32),
     /// By its whole name.
     External(Name),
     /// By its bare name.

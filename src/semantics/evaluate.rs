@@ -27,7 +27,8 @@ impl Evaluator<'_> {
         self.looked_up(source, expr).variable()
     }
 
-    fn looked_up(&mut self, source: SourceId, expr: ExprId) -> Type {
+    /// Like [`Self::value_or_slot`], but the value of any field or global says which one that is.
+    pub fn looked_up(&mut self, source: SourceId, expr: ExprId) -> Type {
         if !expr.is_known() {
             return Type::Unknown;
         }
@@ -37,7 +38,7 @@ impl Evaluator<'_> {
     pub(super) fn evaluate(&mut self, source: SourceId, id: ExprId) -> Type {
         let (facts, rules) = (self.program.facts(source), self.program.rules(source));
         match facts.expr(id) {
-            Expr::Unknown | Expr::Store { .. } => Type::Unknown,
+            Expr::Unknown | Expr::Pasted { .. } | Expr::Store { .. } => Type::Unknown,
             Expr::Name { scope, name, namespace } => {
                 rules.lookup(self, NameRef { source, scope, name, namespace }).unwrap_or_default()
             }
@@ -52,7 +53,7 @@ impl Evaluator<'_> {
                 rules.import(self, source, path)
             }
             Expr::Builtin(name) => self.builtin(source, name).meta(),
-            Expr::Instance(ty) => self.written_type(source, ty),
+            Expr::Instance(ty) | Expr::Cast { ty, .. } => self.written_type(source, ty),
             Expr::Call { .. } => self.result(Call { source, expr: id }),
             Expr::Apply { base, arguments } => {
                 let base = self.value_or_slot(source, base);
@@ -153,7 +154,7 @@ impl Evaluator<'_> {
         self.program.depend_on(self.program.dependency_on(symbol));
         match self.program.decl(symbol).kind {
             DeclKind::Type | DeclKind::Extension => self.own_type(symbol).meta(),
-            _ => self.meaning_of(symbol.into(), Namespace::Value).unwrap_or_default().into_value(),
+            _ => self.meaning_of(symbol.into(), Namespace::Value).unwrap_or_default(),
         }
     }
 
@@ -199,7 +200,6 @@ impl Evaluator<'_> {
                 let bindings = self.bind_generics(*symbol, arguments);
                 self.meaning_of(Member { bindings, ..field.into() }, Namespace::Value)
                     .unwrap_or_default()
-                    .into_value()
             }
             _ => Type::Unknown,
         }

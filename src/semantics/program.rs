@@ -77,6 +77,7 @@ impl<'p> Program<'p> {
             Dependency::Module(module) => (3, self.modules.identity(module), Name::EMPTY),
             Dependency::Project => (4, 0, Name::EMPTY),
             Dependency::Everything => (5, 0, Name::EMPTY),
+            Dependency::Body(source, name) => (13, path(source), name),
             Dependency::Extensions(head) => match head {
                 Head::Declared(ty) => (6, path(ty.source), self.decl(ty).name),
                 Head::External(name) => (7, 0, name),

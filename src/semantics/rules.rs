@@ -32,6 +32,10 @@ pub struct LanguageOptions {
     pub ancestor_order: Order,
     /// The built-in type that all others descend from, or "".
     pub root_type: &'static str,
+    /// The built-in type that can hold a function as well as data, such as C's `void`, or "".
+    pub any_type: &'static str,
+    /// Types are often not written, so a value of unknown type may well be a function.
+    pub is_dynamic: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,6 +57,8 @@ impl LanguageOptions {
         erases_to_bounds: false,
         ancestor_order: Order::DepthFirst,
         root_type: "",
+        any_type: "",
+        is_dynamic: false,
     };
 }
 
@@ -124,6 +130,11 @@ pub trait Rules: Send + Sync {
         operands: &[ExprId],
     ) -> Type {
         Type::Unknown
+    }
+
+    /// The operands that the value of an operation is taken from, if it is a function.
+    fn carried<'o>(&self, code: Code, operands: &'o [ExprId]) -> &'o [ExprId] {
+        &operands[..operands.len().min(1)]
     }
 
     /// Evaluates an [`crate::facts::Expr::Apply`], whose base is `base`.
@@ -216,6 +227,11 @@ pub trait Rules: Send + Sync {
         function: Symbol,
     ) -> SmallVec<[Target; 2]> {
         smallvec![evaluator.program.target(function)]
+    }
+
+    /// Whether no other file can call `function`.
+    fn is_file_local(&self, program: &Program<'_>, function: Symbol) -> bool {
+        program.decl(function).is(Flags::FILE_LOCAL)
     }
 
     /// The functions of `source` whose names its facts do not hold.

@@ -122,7 +122,7 @@ fn python_and_javascript() {
         &[
             ("outer.<locals>.inner", 2),
             ("outer.<locals>.<lambda>", 1),
-            ("<lambda> (/srv/jobs.py:3)", 1),
+            ("<lambda> (/srv/jobs.py:3)", 3),
             ("at new Cart (/srv/cart.js:2:5)", 2),
             ("at async Cart.$add (file:///srv/cart.js:3:5)", 3),
             ("at /srv/cart.js:3:5", 3),

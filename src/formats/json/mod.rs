@@ -62,6 +62,9 @@ struct FunctionRow<'a> {
     /// On the preferred variant only: the ids of the others.
     #[serde(default, skip_serializing_if = "is_default")]
     variants: Vec<u64>,
+    /// Of a closure. It follows from the edges, so it is not read.
+    #[serde(default, skip_serializing_if = "is_default")]
+    parent: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -77,6 +77,7 @@ fn function_row<'g>(part: &Part<'g>, function: Function<'g>) -> FunctionRow<'g> 
         condition: function.condition().into(),
         details: function.details().into(),
         variants: variants.filter(|&id| part.contains(id)).map(|id| id.index() as u64).collect(),
+        parent: function.parent().filter(|&id| part.contains(id)).map(|id| id.index() as u64),
     }
 }
 

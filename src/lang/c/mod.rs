@@ -64,6 +64,7 @@ pub static FAMILY: Family = Family {
         },
     ],
     manifests: builds::MANIFESTS,
+    conventions: &super::conventions::C,
     library: &[("library.hpp", include_str!("../../../assets/library/cpp.txt"))],
     rules: rules::make,
 };

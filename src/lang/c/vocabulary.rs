@@ -30,6 +30,8 @@ vocabulary! {
         Unexported,
         /// A function whose head or name is the use of a macro. Its `label` spells that use.
         Headed,
+        /// A function template that makes an object of its first type argument.
+        Constructs,
         /// A function in a macro's body, which each use of the macro gives a name.
         Template,
     }
@@ -43,6 +45,8 @@ vocabulary! {
         Each,
         /// A binary operator: its two operands, then the result of its overload.
         Arithmetic,
+        /// The destructors of an object.
+        Destroy,
     }
 }
 

@@ -79,6 +79,16 @@ pub enum Role {
 
     /// It returns a function that calls its first argument.
     Wrapper,
+    /// It returns the default export of the module that its argument imports.
+    Loads,
+    /// It returns a collection that holds its arguments.
+    Collects,
+    /// It puts its arguments in the collection that it is called on.
+    Stores,
+    /// It runs the function that it is called on.
+    Invokes,
+    /// It looks at a function without running it.
+    Inspects,
     /// A framework calls its first argument, and passes the result as a parameter.
     Dependency,
     /// It passes its arguments on to a constructor.
@@ -152,7 +162,8 @@ impl Role {
             | DataClass => &[Annotation],
             WithoutFixture | SystemCall | Assigns | Condition | Presumed | ThreadLocal => &[Macro],
             RoutePath | RouteMethods | RoutePrefix | Factory => &[Argument],
-            Wrapper | Dependency => &[Call],
+            Wrapper | Loads | Collects | Inspects | Dependency => &[Call],
+            Stores | Invokes => &[Method],
             Constructs => &[Call, Method],
             Reflective => &[Import, Method],
             Standard | Container | Typing | Generator => &[Import],

@@ -68,9 +68,8 @@ impl Extractor<'_> {
                 }
             }
             "type_assertion_expression" => {
-                self.operand(node, "operand");
-                let ty = self.field_type(node, "type");
-                self.out.instance(ty)
+                let (value, ty) = (self.operand(node, "operand"), self.field_type(node, "type"));
+                self.out.cast(ty, value)
             }
             "composite_literal" => self.composite(node, ExprId::UNKNOWN),
             "func_literal" => self.closure(node),
@@ -163,7 +162,11 @@ impl Extractor<'_> {
                     let place = place(self);
                     self.elements(place, holder, node.children());
                 }
-                "identifier" | "selector_expression" | "func_literal" | "index_expression" => {
+                "identifier"
+                | "selector_expression"
+                | "func_literal"
+                | "index_expression"
+                | "call_expression" => {
                     let (place, value) = (place(self), self.value(node));
                     self.out.store(place, value, node.start());
                     self.out.store(holder, value, node.start());
@@ -177,6 +180,7 @@ impl Extractor<'_> {
 
     fn closure(&mut self, node: Node<'_>) -> ExprId {
         let (closure, outside) = (self.out.open_closure(), self.out.mark());
+        self.out.place_closure(closure, node.start()..node.end(), None);
         let (parameters, result) = self.bind_signature(node);
         self.out.close_closure(closure, &parameters, result);
         node.inside("body").for_each(|statement| self.statement(statement));

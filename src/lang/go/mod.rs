@@ -52,6 +52,7 @@ pub static FAMILY: Family = Family {
         },
     ],
     manifests: Manifests::named(&["go.mod", "go.work"]),
+    conventions: &super::conventions::GO,
     library: &[
         ("builtin.go", include_str!("../../../assets/library/go/builtin.txt")),
         ("cmp.go", include_str!("../../../assets/library/go/cmp.txt")),

@@ -27,6 +27,7 @@ impl Rules for GoRules {
     fn options(&self) -> &LanguageOptions {
         &LanguageOptions {
             overrides_by_name: false,
+            any_type: "any",
             ancestor_order: Order::BreadthFirst,
             ..LanguageOptions::PLAIN
         }
@@ -181,6 +182,13 @@ impl Rules for GoRules {
             }
             Type::Pointer(array) => self.element(evaluator, array).unwrap_or_default(),
             _ => self.element(evaluator, &base).unwrap_or_default(),
+        }
+    }
+
+    fn carried<'o>(&self, code: Code, operands: &'o [ExprId]) -> &'o [ExprId] {
+        match code.decode() {
+            Some(Operation::Keyed) => &operands[1..],
+            _ => operands,
         }
     }
 

@@ -39,8 +39,9 @@ impl Extractor<'_> {
             "range_clause" => self.range(node),
             "type_switch_statement" => self.type_switch(node),
             "return_statement" => {
-                for value in node.children().flat_map(Node::children) {
-                    self.value(value);
+                for written in node.children().flat_map(Node::children) {
+                    let value = self.value(written);
+                    self.out.returns(value, written.start());
                 }
             }
             "send_statement" => {
@@ -82,18 +83,7 @@ impl Extractor<'_> {
             } else {
                 let target = self.expression(target);
                 self.out.store(target, value, sources.get(index).unwrap_or(&node).start());
-                self.remember_closure(target, value);
             }
-        }
-    }
-
-    /// After `var visit func(); visit = func() {…}`, a call of `visit` is a call of that closure.
-    fn remember_closure(&mut self, target: ExprId, value: ExprId) {
-        let facts = self.out.facts();
-        if let (Expr::Local { name, .. }, Expr::Closure { .. }) =
-            (facts.expr(target), facts.expr(value))
-        {
-            self.out.bind(name, value);
         }
     }
 
@@ -101,9 +91,10 @@ impl Extractor<'_> {
         let nodes: Vec<Node<'_>> = spec.inside("value").collect();
         let values = self.values(&nodes, spec.fields("name").count());
         let written = self.field_type(spec, "type");
-        let written = self.out.instance(written);
         for (index, name) in spec.fields("name").enumerate() {
-            self.out.bind(name.name(), written.or(values.get(index).copied().unwrap_or_default()));
+            let value = values.get(index).copied().unwrap_or_default();
+            let value = self.out.cast(written, value).or(value);
+            self.out.bind(name.name(), value);
         }
     }
 
@@ -128,7 +119,7 @@ impl Extractor<'_> {
             let value = match case.fields("type").collect::<Vec<_>>()[..] {
                 [only] if only.text() != "nil" => {
                     let ty = self.ty(only);
-                    self.out.instance(ty)
+                    self.out.cast(ty, subject)
                 }
                 _ => subject,
             };

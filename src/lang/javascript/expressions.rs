@@ -5,6 +5,7 @@ use super::vocabulary::{Attribute, Operation};
 use crate::facts::{Expr, ExprId, Flags, Label, Name, Namespace, SiteKind};
 use crate::lang::shared::dynamic::SharedOperation;
 use crate::lang::shared::narrowing::{any_element, any_of};
+use crate::lang::shared::prefixes;
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -36,6 +37,7 @@ impl Extractor<'_> {
             "this" => self.body.this,
             "super" => self.out.operation(SharedOperation::Super, &[self.body.this]),
             "member_expression" => self.accessed(node, SharedOperation::Read),
+            "call_expression" if self.defined_property(node) => ExprId::UNKNOWN,
             "call_expression" => self.required(node).unwrap_or_else(|| self.call(node)),
             "new_expression" => self.construction(node),
             "subscript_expression" => {
@@ -47,6 +49,9 @@ impl Extractor<'_> {
                     _ => {
                         if let Some(class) = self.body.class.filter(|_| base == self.body.this) {
                             self.out.attribute(class, Attribute::Subscripted, true);
+                            if let Some(prefix) = prefix_of(index) {
+                                return prefixes::member(self.out, (class, base), prefix, index);
+                            }
                         }
                         self.out.wrap(Expr::Element, base)
                     }
@@ -126,7 +131,12 @@ impl Extractor<'_> {
     }
 
     fn property(&mut self, node: Node<'_>, namespace: Namespace) -> ExprId {
-        let base = self.operand(node, "object");
+        let is_own_export =
+            node.first().is_some_and(|it| matches!(it.text(), "exports" | "module.exports"));
+        let base = match is_own_export && self.out.local(name!("exports")).is_none() {
+            true => self.out.add(Expr::Import(Name::EMPTY)),
+            false => self.operand(node, "object"),
+        };
         if base == self.body.this && last_name(node).text() == "constructor" {
             return self.out.type_of(base);
         }
@@ -162,6 +172,9 @@ impl Extractor<'_> {
             Expr::Member { base, name, .. } if name == name!("bind") => {
                 self.out.reference(base, written.first().map_or(written, last_name).start());
                 self.out.operation(Operation::Bind, &[base, result])
+            }
+            _ if let Some(module) = self.lazily_loaded(written, node) => {
+                self.out.member(module, name!("default"), Namespace::Value)
             }
             _ if written.kind() == "await_expression" => {
                 self.out.operation(Operation::Await, &[result])
@@ -212,7 +225,7 @@ impl Extractor<'_> {
         let element = any_element(self.out, &elements);
         let element = self.out.type_of(element);
         let array = self.out.add(Expr::Array(element));
-        self.out.instance(array)
+        self.out.collection(array, &elements)
     }
 
     fn cast(&mut self, node: Node<'_>) -> ExprId {
@@ -223,7 +236,7 @@ impl Extractor<'_> {
         let value = value.map_or(ExprId::UNKNOWN, |value| self.value(value));
         let Some(ty) = written.map(|ty| self.ty(ty)) else { return value };
         self.expect(value, ty);
-        if node.has("satisfies") { value } else { self.out.instance(ty) }
+        if node.has("satisfies") { value } else { self.out.cast(ty, value) }
     }
 
     fn assignment(&mut self, node: Node<'_>) -> ExprId {
@@ -294,6 +307,17 @@ pub fn unwrapped(node: Node<'_>) -> Node<'_> {
 /// What a string says; for anything else, nothing.
 pub fn string_text(node: Node<'_>) -> &str {
     node.child("string_fragment").map_or("", Node::text)
+}
+
+/// How a name that is put together starts: `visit` for `"visit" + kind` and for `` `visit${kind}` ``.
+fn prefix_of(name: Node<'_>) -> Option<&str> {
+    match name.kind() {
+        "binary_expression" if name.has("+") => prefix_of(name.field("left")?),
+        "string" | "template_string" => {
+            name.first().filter(|it| it.kind() == "string_fragment").map(Node::text)
+        }
+        _ => None,
+    }
 }
 
 /// The name of a member, which may be quoted.

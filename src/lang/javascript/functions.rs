@@ -66,6 +66,7 @@ impl Extractor<'_> {
             None if node.field("type_parameters").is_some() => (self.enter_block(node), None),
             None => (self.out.mark(), None),
         };
+        self.out.place_closure(closure, node.start()..node.end(), named);
         let outer = (self.body.this, self.body.class);
         if node.kind() != "arrow_function" {
             let receiver = self.out.closure_parameter(closure, RECEIVER_INDEX as usize);
@@ -120,6 +121,7 @@ impl Extractor<'_> {
     pub(super) fn returned(&mut self, node: Node<'_>) {
         let value = self.value(node);
         self.expect(value, self.body.result);
+        self.out.returns(value, node.start());
         self.body.returned.push(value);
     }
 
@@ -157,12 +159,16 @@ impl Extractor<'_> {
             });
             return whole;
         }
+        let parameter = self.out.parameter(pattern.name(), ty, passing);
         if let Some(class) = self.body.class
             && (node.has("accessibility_modifier") || node.has("readonly"))
         {
-            self.field(class, pattern, ty);
+            let field = Expr::Declared(self.field(class, pattern, ty));
+            let field = self.out.add(field);
+            self.out.bind_as_is(pattern.name(), parameter);
+            self.out.store(field, parameter, pattern.start());
         }
-        self.out.parameter(pattern.name(), ty, passing)
+        parameter
     }
 
     /// Declares a variable or field: as a function, class or object, if it is set to one.
@@ -188,9 +194,9 @@ impl Extractor<'_> {
         self.out.decl(id).ty = written.unwrap_or(self.out.type_of(held));
         if let Some(written) = written {
             self.expect(held, written);
-            let variable = self.out.add(Expr::Declared(id));
-            self.out.store(variable, held, at.start());
         }
+        let variable = self.out.add(Expr::Declared(id));
+        self.out.store(variable, held, at.start());
         id
     }
 

@@ -4,10 +4,11 @@
 //! from the file itself, which is spelled as the empty path.
 
 use super::Extractor;
-use super::expressions::{key_name, string_text, unwrapped};
+use super::expressions::{key_name, last_name, string_text, unwrapped};
 use super::functions::held_function;
 use super::vocabulary::{Note, Operation};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
+use crate::lang::conventions::{JAVASCRIPT, Place, Role};
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -202,6 +203,15 @@ impl Extractor<'_> {
             "require" => self.whole_of(module),
             _ => self.promise_of(module),
         })
+    }
+
+    /// The module of `lazy(() => import("path"))`.
+    pub(super) fn lazily_loaded(&mut self, callee: Node<'_>, call: Node<'_>) -> Option<ExprId> {
+        JAVASCRIPT.has(Place::Call, Role::Loads, last_name(callee).text()).then_some(())?;
+        let import = call.inside("arguments").next()?.field("body")?;
+        import.field("function").filter(|it| it.text() == "import")?;
+        let path = import.inside("arguments").next().filter(|it| it.kind() == "string")?;
+        Some(self.module_named(path))
     }
 
     /// Reads `const pattern = value` if it takes names from a `require` or an awaited `import`.

@@ -59,6 +59,7 @@ pub static FAMILY: Family = Family {
         unlisted: &[],
         follow: tsconfig::follow,
     },
+    conventions: &super::conventions::JAVASCRIPT,
     library: &[("globals.d.ts", include_str!("../../../assets/library/typescript.txt"))],
     rules: rules::make,
 };

@@ -4,10 +4,12 @@
 
 use rustc_hash::FxHashMap;
 
+use super::expressions::key_name;
 use super::functions::held_function;
 use super::vocabulary::Attribute;
 use super::{Body, Extractor};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Recorder};
+use crate::lang::shared::structural;
 use crate::lang::shared::syntax::Node;
 
 /// The file's declarations by scope and name. Most files never ask, so it catches up on demand.
@@ -44,6 +46,40 @@ impl Extractor<'_> {
         else {
             return false;
         };
+        self.add_member(holder, name, function, Flags::empty())
+    }
+
+    /// Reads `call` if it is `Object.defineProperty(holder, "name", { get() {…}, set(value) {…} })`.
+    pub(super) fn defined_property(&mut self, call: Node<'_>) -> bool {
+        if call.field("function").is_none_or(|it| it.text() != "Object.defineProperty") {
+            return false;
+        }
+        let [holder, name, descriptor] = Vec::from_iter(call.inside("arguments"))[..] else {
+            return false;
+        };
+        let accessors = descriptor.children().filter_map(|member| {
+            let half = match member.field("name").or(member.field("key"))?.text() {
+                "get" => Flags::GETTER,
+                "set" => Flags::GETTER | Flags::SETTER,
+                _ => return None,
+            };
+            Some((member.field("value").map_or(Some(member), held_function)?, half))
+        });
+        let accessors = Vec::from_iter(accessors.filter(|_| name.kind() == "string"));
+        !accessors.is_empty()
+            && accessors
+                .into_iter()
+                .all(|(function, half)| self.add_member(holder, name, function, half))
+    }
+
+    /// Gives `function` to `holder` under `name`, unless it is not known what `holder` is.
+    fn add_member(
+        &mut self,
+        holder: Node<'_>,
+        name: Node<'_>,
+        function: Node<'_>,
+        half: Flags,
+    ) -> bool {
         let place = match prototype_of(holder) {
             Some(class) => Some((self.prototype(class), Flags::empty())),
             None => self.place_for_members_of(holder),
@@ -57,10 +93,11 @@ impl Extractor<'_> {
             false => Body { this: self.out.instance(this), class: Some(owner), ..Body::default() },
         };
         let outer = std::mem::replace(&mut self.body, inner);
-        let method = self.function(name.name(), name, function, flags, ExprId::UNKNOWN);
+        let method = self.function(key_name(name), name, function, flags | half, ExprId::UNKNOWN);
+        self.out.decl(method).label = structural::accessor_label(half);
         self.body = outer;
         self.out.leave(outside);
-        if prototype_of(holder).is_none() && flags.is_empty() {
+        if prototype_of(holder).is_none() && (flags | half).is_empty() {
             // Whoever gets the object may run it, as the browser does `request.onload`.
             self.refer_to(method, name);
         }

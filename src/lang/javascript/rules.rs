@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::imports::whole_export;
 use super::modules::Modules;
 use super::operations;
-use super::vocabulary::Attribute;
+use super::vocabulary::{Attribute, Operation};
 use crate::facts::{Code, Decl, DeclId, DeclKind, ExprId, Flags, Label, Name, Namespace};
-use crate::lang::shared::{construction, dynamic, origin, structural};
+use crate::lang::shared::{construction, dynamic, origin, prefixes, structural};
 use crate::name;
 use crate::semantics::{
     Argument, Call, CallSignature, CycleRank, Dependency, Description, Evaluator, Fit,
@@ -25,7 +25,7 @@ struct ScriptRules {
 
 impl Rules for ScriptRules {
     fn options(&self) -> &LanguageOptions {
-        &LanguageOptions { erases_to_bounds: true, ..LanguageOptions::PLAIN }
+        &LanguageOptions { erases_to_bounds: true, is_dynamic: true, ..LanguageOptions::PLAIN }
     }
 
     fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
@@ -186,6 +186,13 @@ impl Rules for ScriptRules {
         Some(operations::element(evaluator, ty.bare()))
     }
 
+    fn carried<'o>(&self, code: Code, operands: &'o [ExprId]) -> &'o [ExprId] {
+        match code.decode() {
+            Some(Operation::New) => &[],
+            _ => &operands[..operands.len().min(1)],
+        }
+    }
+
     fn is_slot(&self, evaluator: &mut Evaluator<'_>, variable: Symbol, ty: &Type) -> bool {
         let decl = evaluator.program.decl(variable);
         evaluator.has_written_type(variable)
@@ -275,6 +282,7 @@ impl Rules for ScriptRules {
         origin::correct_guesses(evaluator, source, |_| false, links);
         structural::link(evaluator, source, name!("constructor"), links);
         construction::link(evaluator, source, name!("constructor"), None, links);
+        prefixes::link(evaluator, source, links);
     }
 }
 

@@ -92,7 +92,7 @@ impl<'a> Extractor<'a> {
         let name = if pattern.kind() == "identifier" { pattern.name() } else { Name::EMPTY };
         let held = value.map_or(ExprId::UNKNOWN, |it| self.held(name, it, Flags::FILE_LOCAL));
         self.expect(held, written.unwrap_or_default());
-        let value = written.map_or(held, |ty| self.out.instance(ty));
+        let value = written.map_or(held, |ty| self.out.cast(ty, held));
         if self.out.local(name).is_some_and(|it| self.is_unset(it)) {
             return self.out.refine(name, value);
         }

@@ -22,6 +22,7 @@ use crate::facts::{DeclId, FileFacts};
 pub static FAMILY: Family = Family {
     languages: &[java::LANGUAGE, kotlin::LANGUAGE],
     manifests: Manifests::named(&[]),
+    conventions: &super::conventions::JVM,
     library: &[
         ("library.java", include_str!("../../../assets/library/java.txt")),
         ("library.kt", include_str!("../../../assets/library/kotlin.txt")),

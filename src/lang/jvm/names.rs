@@ -1,6 +1,8 @@
 //! What both extractors record alike: imports, the names of types, synthesized members and calls.
 
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Name, Namespace, Recorder};
+use crate::facts::{
+    DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Name, Namespace, Recorder, SiteKind,
+};
 use crate::lang::conventions::{JVM, Place, Role};
 use crate::lang::shared::syntax::Node;
 
@@ -151,4 +153,14 @@ fn is_factory_with_lambda(facts: &FileFacts, value: ExprId) -> bool {
             other => matches!(other, Expr::Closure { .. }),
         });
     starts_with_lambda && matches!(head, Expr::Name { .. })
+}
+
+/// The function that makes an anonymous class reaches its methods, as it does a lambda's body.
+pub fn refer_to_methods(out: &mut Recorder, class: DeclId, at: usize) {
+    let members = out.declared_since(class.index()).filter(|(_, it)| it.parent == class);
+    let methods = members.filter(|(_, it)| it.kind == DeclKind::Function && !it.is(Flags::PRIVATE));
+    for method in Vec::from_iter(methods.map(|it| it.0)) {
+        let method = out.add(Expr::Declared(method));
+        out.site(SiteKind::Implicit, method, at);
+    }
 }

@@ -3,7 +3,7 @@
 use super::Extractor;
 use super::expressions::{keyword, last_name, string_text};
 use super::vocabulary::Note;
-use crate::facts::{DeclId, DeclKind, Expr, Flags, Mark, Name};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Mark, Name, SiteKind};
 use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::construction;
 use crate::lang::shared::syntax::Node;
@@ -67,12 +67,19 @@ impl Extractor<'_> {
             let outside = if routes.is_empty() { self.out.mark() } else { self.out.enter(id) };
             self.out.flag(id, Flags::ENTRY, !routes.is_empty());
             routes.iter().for_each(|route| self.out.alias(id, route));
+            let (decorated, at) = (self.out.add(Expr::Declared(id)), last_name(decorator).start());
+            let mut application = ExprId::UNKNOWN;
             if decorator.kind() == "call" {
-                self.expression(decorator);
+                let made = self.expression(decorator);
+                application = self.out.result_of(made, &[decorated]);
+                self.out.site(SiteKind::Handover, application, at);
             } else if !is_syntax(last_name(decorator).text()) && !self.file.is_library {
-                let (callee, decorated) =
-                    (self.callee(decorator), self.out.add(Expr::Declared(id)));
-                self.out.call(callee, &[decorated], last_name(decorator).start());
+                let callee = self.callee(decorator);
+                application = self.out.call(callee, &[decorated], at);
+            }
+            if application.is_known() && self.out.decl(id).kind == DeclKind::Function {
+                self.out.flag(id, Flags::DECORATED, true);
+                self.out.add_bases(id, &[application]);
             }
             self.out.leave(outside);
         }
@@ -125,12 +132,13 @@ impl Extractor<'_> {
     }
 
     /// Notes what `getattr` is asked for: a name, or the start of one such as `"visit_" + kind`.
-    pub(super) fn note_lookup(&mut self, asked: Node<'_>) {
+    pub(super) fn note_lookup(&mut self, asked: Node<'_>) -> String {
         let local = self.out.local(asked.name()).and(self.spelled_local(asked));
         let asked = local.unwrap_or_else(|| spelling(asked));
         if asked.len() > 1 {
             self.out.note(Note::LookedUp, &asked);
         }
+        asked
     }
 
     fn spelled_local(&self, name: Node<'_>) -> Option<String> {

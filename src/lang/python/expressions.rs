@@ -1,10 +1,11 @@
 //! Python's expressions.
 
-use super::Extractor;
 use super::vocabulary::Operation;
+use super::{Extractor, special};
 use crate::facts::{DeclKind, Expr, ExprId, Flags, Label, Name, Namespace, SiteKind};
 use crate::lang::shared::dynamic::SharedOperation;
 use crate::lang::shared::narrowing::any_element;
+use crate::lang::shared::prefixes;
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -29,7 +30,18 @@ impl Extractor<'_> {
             "identifier" => self.out.name(node.name(), Namespace::Value),
             "attribute" => self.accessed(node, SharedOperation::Read),
             "call" => self.call(node),
-            "subscript" => self.subscript(node),
+            "subscript" => self.subscript(node, "getitem"),
+            "comparison_operator" => {
+                self.comparison(node);
+                ExprId::UNKNOWN
+            }
+            "interpolation" => {
+                let value = self.operand(node, "expression");
+                let is_repr = node.field("type_conversion").is_some_and(|it| it.text() == "!r");
+                self.special(value, if is_repr { "repr" } else { "str" }, node);
+                node.fields("format_specifier").for_each(|it| self.statement(it));
+                ExprId::UNKNOWN
+            }
             "string" | "concatenated_string" => {
                 node.children().filter(|it| it.first().is_some()).for_each(|it| self.statement(it));
                 self.out.literal(name!("str"))
@@ -40,15 +52,16 @@ impl Extractor<'_> {
             "parenthesized_expression" => node.first().map_or(ExprId::UNKNOWN, |it| self.value(it)),
             "await" => {
                 let awaited = node.first().map_or(ExprId::UNKNOWN, |it| self.expression(it));
+                self.special(awaited, "await", node);
                 self.out.operation(Operation::Await, &[awaited])
             }
             "boolean_operator" => self.test(node).value,
             "conditional_expression" => self.conditional(node),
             "binary_operator" => {
                 let operands = [self.operand(node, "left"), self.operand(node, "right")];
-                let operator =
-                    Operation::of_operator(node.field("operator").map_or("", Node::text));
-                self.out.operation(operator, &operands)
+                let operator = node.field("operator").unwrap_or(node);
+                self.special(operands[0], special::of_operator(operator.text()), operator);
+                self.out.operation(Operation::of_operator(operator.text()), &operands)
             }
             "named_expression" => {
                 let value = node.field("value").map_or(ExprId::UNKNOWN, |it| self.value(it));
@@ -73,7 +86,12 @@ impl Extractor<'_> {
             "list" | "set" | "dictionary" => {
                 let elements = self.elements(node);
                 let element = any_element(self.out, &elements);
-                self.collection_of(node, element)
+                let collection = self.collection_of(node, element);
+                let ty = self.out.type_of(collection);
+                match elements.iter().any(|&it| self.out.facts().may_give_function(it)) {
+                    true => self.out.collection(ty, &elements),
+                    false => collection,
+                }
             }
             "list_comprehension"
             | "set_comprehension"
@@ -157,14 +175,22 @@ impl Extractor<'_> {
         });
         let arguments: Vec<ExprId> = arguments.collect();
         let result = self.out.call(callee, &arguments, name.start());
+        if let Some(&first) = arguments.first().filter(|_| written.kind() == "identifier") {
+            self.built_in(written, first);
+        }
         match (written.text(), &arguments[..]) {
             ("type", &[value]) => self.out.type_of(value),
             ("getattr", &[base, _, ..]) => {
-                self.note_lookup(nodes[1]);
+                let asked = self.note_lookup(nodes[1]);
+                if let Some((class, _)) = self.body.receiver.filter(|it| it.1 == base)
+                    && let Some(prefix) = asked.strip_suffix('*').filter(|it| !it.is_empty())
+                {
+                    return prefixes::member(self.out, (class, base), prefix, nodes[1]);
+                }
                 let name = string_text(nodes[1]).map(Name::new);
                 name.map_or(ExprId::UNKNOWN, |name| self.out.member(base, name, Namespace::Value))
             }
-            ("cast" | "typing.cast" | "t.cast", &[ty, _]) => self.out.instance(ty),
+            ("cast" | "typing.cast" | "t.cast", &[ty, value]) => self.out.cast(ty, value),
             _ => result,
         }
     }
@@ -178,7 +204,8 @@ impl Extractor<'_> {
         self.out.gather(Expr::Tuple, &classes)
     }
 
-    fn subscript(&mut self, node: Node<'_>) -> ExprId {
+    /// `method` is the special method that it runs.
+    pub(super) fn subscript(&mut self, node: Node<'_>, method: &str) -> ExprId {
         let name = last_name(node).text().trim_start_matches('_');
         if name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
             || matches!(name, "list" | "dict" | "set" | "tuple" | "type")
@@ -188,6 +215,7 @@ impl Extractor<'_> {
         let base = self.operand(node, "value");
         let indices: Vec<ExprId> = node.fields("subscript").map(|it| self.value(it)).collect();
         let Some(index) = node.field("subscript") else { return base };
+        self.special(base, method, index);
         if index.kind() == "slice" {
             return base;
         }
@@ -232,6 +260,7 @@ impl Extractor<'_> {
 
     fn lambda(&mut self, node: Node<'_>) -> ExprId {
         let (closure, outside) = (self.out.open_closure(), self.out.mark());
+        self.out.place_closure(closure, node.start()..node.end(), None);
         let parameters = self.parameters(node.inside("parameters"), closure);
         self.bind_parameters(&parameters);
         let result = node.field("body").map_or(ExprId::UNKNOWN, |body| self.value(body));

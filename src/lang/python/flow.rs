@@ -43,6 +43,7 @@ impl Extractor<'_> {
             }
             _ => {
                 let value = self.value(node);
+                self.special(value, "bool", node);
                 self.type_test(node, value).unwrap_or_default().with_value(value)
             }
         }

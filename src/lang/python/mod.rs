@@ -11,6 +11,7 @@ mod operations;
 mod packages;
 mod projects;
 mod rules;
+mod special;
 mod statements;
 mod stubs;
 mod vocabulary;
@@ -46,6 +47,7 @@ pub static FAMILY: Family = Family {
         "pytest.ini",
         "tox.ini",
     ]),
+    conventions: &super::conventions::PYTHON,
     library: &[("builtins.py", include_str!("../../../assets/library/python.txt"))],
     rules: rules::make,
 };

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::packages::Packages;
 use super::vocabulary::{Note, Operation};
-use super::{fixtures, mixins, operations, stubs};
+use super::{fixtures, mixins, operations, special, stubs};
 use crate::facts::{Code, DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Name, Namespace};
 use crate::lang::conventions::{PYTHON, Place, Role};
-use crate::lang::shared::{construction, dynamic, origin, structural};
+use crate::lang::shared::{construction, dynamic, origin, prefixes, structural};
 use crate::name;
 use crate::semantics::{
     Call, CallSignature, Dependency, Description, Evaluator, LanguageOptions, Layout, Link, Member,
@@ -34,7 +34,7 @@ struct PythonRules {
 
 impl Rules for PythonRules {
     fn options(&self) -> &LanguageOptions {
-        &LanguageOptions::PLAIN
+        &LanguageOptions { is_dynamic: true, ..LanguageOptions::PLAIN }
     }
 
     fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
@@ -163,6 +163,13 @@ impl Rules for PythonRules {
         operations::subscript(evaluator, source, base, arguments)
     }
 
+    fn carried<'o>(&self, code: Code, operands: &'o [ExprId]) -> &'o [ExprId] {
+        match code.decode() {
+            Some(Operation::Meet | Operation::Or | Operation::Add) => operands,
+            _ => &operands[..operands.len().min(1)],
+        }
+    }
+
     fn is_slot(&self, evaluator: &mut Evaluator<'_>, variable: Symbol, ty: &Type) -> bool {
         matches!(ty, Type::Function(_)) && evaluator.has_written_type(variable)
     }
@@ -265,6 +272,8 @@ impl Rules for PythonRules {
             links,
         );
         mixins::link(evaluator, source, links);
+        special::link_fallbacks(evaluator, source, links);
+        prefixes::link(evaluator, source, links);
     }
 
     fn holds(&self, atom: &str, platform: Platform<'_>) -> Option<bool> {

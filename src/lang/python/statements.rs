@@ -1,10 +1,10 @@
 //! Python's statements, and the names that they assign.
 
-use super::Extractor;
 use super::conventions::spelling;
 use super::expressions::{keyword, last_name};
 use super::vocabulary::{Attribute, Operation};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, SiteKind};
+use super::{Extractor, special};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Namespace};
 use crate::lang::shared::dynamic::SharedOperation;
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -24,12 +24,23 @@ impl Extractor<'_> {
                 self.assignment(node);
             }
             "augmented_assignment" => {
-                self.operand(node, "left");
+                let left = self.operand(node, "left");
                 node.field("right").map(|right| self.value(right));
+                let operator = node.field("operator").map_or("", Node::text).trim_end_matches('=');
+                self.special(left, &format!("i{}", special::of_operator(operator)), node);
             }
             "return_statement" => {
                 let value = node.first().map(|value| self.value(value));
+                self.out.returns(value.unwrap_or_default(), node.start());
                 self.body.returned.extend(value);
+            }
+            "delete_statement" => {
+                for target in node.children() {
+                    match target.kind() {
+                        "subscript" => self.subscript(target, "delitem"),
+                        _ => self.expression(target),
+                    };
+                }
             }
             "raise_statement" => node.children().for_each(|raised| _ = self.value(raised)),
             "if_statement" => self.if_statement(node),
@@ -138,6 +149,10 @@ impl Extractor<'_> {
                 let rest = self.out.literal(name!("list"));
                 target.children().for_each(|inner| self.assign(inner, rest));
             }
+            "subscript" => {
+                let element = self.subscript(target, "setitem");
+                self.out.store(element, value, target.start());
+            }
             _ => {
                 self.expression(target);
             }
@@ -147,15 +162,15 @@ impl Extractor<'_> {
     fn assign_name(&mut self, target: Node<'_>, value: ExprId, written: Option<ExprId>) {
         let (name, scope) = (target.name(), self.out.scope());
         if self.body.globals.contains(&name) {
-            return self.variable(DeclId::FILE, target, value, written);
+            self.variable(DeclId::FILE, target, value, written);
+            let global =
+                self.out.add(Expr::Name { scope: DeclId::FILE, name, namespace: Namespace::Value });
+            return self.out.store(global, value, target.start());
         }
         if self.out.decl(scope).kind != DeclKind::Function && !self.body.is_in_comprehension {
             self.variable(scope, target, value, written);
-            if written.is_some() {
-                let declared = self.out.name(name, Namespace::Value);
-                self.out.store(declared, value, target.start());
-            }
-            return;
+            let declared = self.out.name(name, Namespace::Value);
+            return self.out.store(declared, value, target.start());
         }
         if let Some(written) = written {
             let declared = self.out.instance(written);
@@ -182,6 +197,7 @@ impl Extractor<'_> {
     /// Assigns the variables of a `for` statement or clause.
     pub(super) fn loop_variables(&mut self, node: Node<'_>) {
         let iterated = self.operand(node, "right");
+        self.iteration(iterated, node.has("async"), node.field("right").unwrap_or(node));
         let element = self.out.operation(Operation::Iterate, &[iterated]);
         node.field("left").into_iter().for_each(|target| self.assign(target, element));
     }
@@ -195,17 +211,10 @@ impl Extractor<'_> {
         for item in items.filter_map(Node::first) {
             let target = item.field("alias");
             let manager = self.expression(target.and(item.first()).unwrap_or(item));
-            let [entered, _] = methods.map(|method| self.implicit_call(manager, method, item));
+            let [entered, _] =
+                methods.map(|method| self.out.implicit_call(manager, method, &[], item.start()));
             target.into_iter().for_each(|target| self.assign(target, entered));
         }
         node.fields("body").for_each(|body| self.block(body));
-    }
-
-    fn implicit_call(&mut self, receiver: ExprId, method: Name, at: Node<'_>) -> ExprId {
-        let call = self.out.method_result(receiver, method, &[]);
-        if call.is_known() {
-            self.out.site(SiteKind::Implicit, call, at.start());
-        }
-        call
     }
 }

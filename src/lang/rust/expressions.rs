@@ -10,6 +10,15 @@ use crate::name;
 impl Extractor<'_> {
     /// An expression whose value is kept, so that a function named there is referred to.
     pub(super) fn value(&mut self, node: Node<'_>) -> ExprId {
+        let value = self.borrowed(node);
+        if node.kind() == "identifier" {
+            self.owners.remove(&value.index());
+        }
+        value
+    }
+
+    /// Like [`Self::value`], for one that is not moved.
+    fn borrowed(&mut self, node: Node<'_>) -> ExprId {
         let value = self.expression(node);
         if matches!(node.kind(), "identifier" | "scoped_identifier" | "generic_function") {
             self.out.reference(value, name_of(node).start());
@@ -35,6 +44,7 @@ impl Extractor<'_> {
         match node.kind() {
             "identifier" | "self" | "scoped_identifier" | "field_expression"
             | "generic_function" => self.named(node, Namespace::Value),
+            "metavariable" => self.out.local(node.name()).unwrap_or_default(),
             "call_expression" => self.call(node),
             "macro_invocation" => self.macro_invocation(node),
             "struct_expression" => self.struct_literal(node),
@@ -67,14 +77,20 @@ impl Extractor<'_> {
             "match_expression" => self.match_expression(node),
             "for_expression" => {
                 let (iterable, outside) = (self.operand(node, "value"), self.out.mark());
-                let iterator = self.out.method_result(iterable, name!("into_iter"), &[]);
+                let at = node.field("value").unwrap_or(node).start();
+                let iterator = self.out.implicit_call(iterable, name!("into_iter"), &[], at);
+                self.out.implicit_call(iterator, name!("next"), &[], at);
                 let item = self.out.operation(Operation::Item, &[iterator]);
                 node.field("pattern").into_iter().for_each(|pattern| self.bind(pattern, item));
                 self.operand(node, "body");
                 self.out.leave(outside);
                 ExprId::UNKNOWN
             }
-            "try_expression" => self.operation(Operation::Try, node),
+            "try_expression" => {
+                let value = self.first_operand(node);
+                self.implicit(Operation::ConvertError, &[value, self.result], node.end() - 1);
+                self.out.operation(Operation::Try, &[value])
+            }
             "await_expression" => self.operation(Operation::Await, node),
             "unary_expression" if node.has("*") => {
                 // A local is likely a reference, which types leave out. The rest goes through `Deref`.
@@ -91,7 +107,9 @@ impl Extractor<'_> {
                     _ => self.out.operation(Operation::Index, &operands),
                 }
             }
-            "reference_expression" => self.operand(node, "value"),
+            "reference_expression" => {
+                node.field("value").map_or(ExprId::UNKNOWN, |it| self.borrowed(it))
+            }
             "parenthesized_expression"
             | "unary_expression"
             | "unsafe_block"
@@ -99,17 +117,17 @@ impl Extractor<'_> {
             | "else_clause" => self.first_operand(node),
             "type_cast_expression" => {
                 let (value, ty) = (self.operand(node, "value"), self.field_type(node, "type"));
-                self.out.instance(ty).or(value)
+                self.out.cast(ty, value).or(value)
             }
             "tuple_expression" => {
                 let parts = self.operands(node);
                 self.out.gather(Expr::Tuple, &parts)
             }
             "array_expression" => {
-                let element = self.operands(node).first().copied().unwrap_or_default();
-                let element = self.out.type_of(element);
+                let items = self.operands(node);
+                let element = self.out.type_of(items.first().copied().unwrap_or_default());
                 let array = self.out.add(Expr::Array(element));
-                self.out.instance(array)
+                self.out.collection(array, &items)
             }
             "range_expression" => {
                 let ends = self.operands(node);
@@ -132,6 +150,7 @@ impl Extractor<'_> {
             "return_expression" => {
                 let value = self.first_operand(node);
                 self.out.expect(value, self.result);
+                self.out.returns(value, node.start());
                 ExprId::UNKNOWN
             }
             "string_literal" | "raw_string_literal" if node.text().starts_with('b') => {
@@ -210,7 +229,7 @@ impl Extractor<'_> {
         }
     }
 
-    /// `Default::default()` has no type but the one that it is asked for.
+    /// `Default::default()` and `into()` have no type but the one that they are asked for.
     fn pass_on_expectations(&mut self, call: ExprId, arguments: &[ExprId]) {
         for (index, &argument) in arguments.iter().enumerate() {
             let facts = self.out.facts();
@@ -219,7 +238,7 @@ impl Extractor<'_> {
             } else {
                 argument
             };
-            if matches!(facts.expr(value), Expr::Call { callee, .. } if facts.last_name(callee) == name!("default"))
+            if matches!(facts.expr(value), Expr::Call { callee, .. } if matches!(facts.last_name(callee).as_str(), "default" | "into"))
             {
                 let asked = self.out.add(Expr::Argument { call, index: index as u32 });
                 self.out.expect(value, asked);
@@ -292,6 +311,7 @@ impl Extractor<'_> {
 
     fn closure(&mut self, node: Node<'_>) -> ExprId {
         let (closure, outside) = (self.out.open_closure(), self.out.mark());
+        self.out.place_closure(closure, node.start()..node.end(), None);
         let written = node.field("parameters").into_iter().flat_map(Node::parts);
         let written = written.filter(|part| part.is_named() || part.kind() == "_");
         let parameters = written.enumerate().map(|(index, parameter)| {

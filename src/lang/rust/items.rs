@@ -218,8 +218,12 @@ impl Extractor<'_> {
         self.out.decl(function).ty = self.out.signature(&parameters, returned);
         if let Some(body) = node.field("body") {
             let outer_result = std::mem::replace(&mut self.result, result);
+            let outer_owners = std::mem::take(&mut self.owners);
             let value = self.sequence(body);
+            self.drop_owners();
+            self.owners = outer_owners;
             self.out.expect(value, result);
+            self.out.returns(value, body.start());
             self.result = outer_result;
         }
         self.out.leave(outside);

@@ -12,7 +12,7 @@ use super::attributes::{Attributes, predicates};
 use super::expressions::name_of;
 use super::vocabulary::{Attribute, Note, Operation};
 use super::{Extractor, GRAMMAR, expansions};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::conventions::{Place, RUST, Role};
 use crate::lang::shared::syntax::{Node, Syntax};
 use crate::name;
@@ -36,7 +36,7 @@ impl<'a> Extractor<'a> {
         let first_body = node.children().find_map(|rule| rule.field("right"));
         let unwraps = first_body.is_some_and(|body| UNWRAPPING.is_match(body.text()));
         self.out.attribute(id, Attribute::Unwraps, unwraps);
-        let outside = self.out.enter(id);
+        let (outside, mut parameters) = (self.out.enter(id), Vec::new());
         for rule in node.children() {
             let (Some(pattern), Some(body)) = (rule.field("left"), rule.field("right")) else {
                 continue;
@@ -49,10 +49,36 @@ impl<'a> Extractor<'a> {
                     self.out
                         .note(Note::Wrapper, &format!("{name}! {}", predicates(bracket).concat()));
                 }
-                None => _ = self.macro_body(body),
+                None => {
+                    let mark = self.out.mark();
+                    self.bind_metavariables(pattern, &mut parameters);
+                    self.macro_body(body);
+                    self.out.leave(mark);
+                }
             }
         }
+        self.out.decl(id).ty = self.out.signature(&parameters, ExprId::UNKNOWN);
         self.out.leave(outside);
+    }
+
+    /// Binds those at the start of `pattern` that stand alone between commas. The rules of a macro
+    /// share its `parameters`, by position.
+    fn bind_metavariables(&mut self, pattern: Node<'_>, parameters: &mut Vec<ExprId>) {
+        let parts = Vec::from_iter(pattern.parts().skip(1));
+        for (position, pair) in parts.chunks_exact(2).enumerate() {
+            let Some(name) = pair[0].field("name").filter(|_| !pair[1].is_named()) else { break };
+            if position == parameters.len() {
+                parameters.push(self.out.parameter(
+                    name.name(),
+                    ExprId::UNKNOWN,
+                    Passing::Optional,
+                ));
+            }
+            self.out.bind_as_is(name.name(), parameters[position]);
+            if pair[1].kind() != "," {
+                break;
+            }
+        }
     }
 
     pub(super) fn macro_invocation(&mut self, node: Node<'_>) -> ExprId {
@@ -77,15 +103,21 @@ impl<'a> Extractor<'a> {
         });
         // A macro that only wraps items is no step in any chain of calls.
         let callee = self.path(path, Namespace::Macro);
-        if is_in_code && !holds_items || !is_in_code && !bracket.text().starts_with('{') {
-            self.out.call(callee, &[], name.start());
-        }
+        let is_call = is_in_code && !holds_items || !is_in_code && !bracket.text().starts_with('{');
+        let call = is_call.then(|| self.out.call(callee, &[], name.start()));
         if !is_in_code {
             self.out.declare(
                 DeclKind::Block,
                 expansions::marker(name.name()),
                 node.start()..node.end(),
             );
+        }
+        if self.out.decl(self.out.scope()).kind == DeclKind::Extension {
+            // The methods that it makes may call those that it is given the names of.
+            for word in bracket.children().filter(|it| it.kind() == "identifier") {
+                let method = self.out.member(self.self_type, word.name(), Namespace::Value);
+                self.out.reference(method, word.start());
+            }
         }
         if name.text() == "include" && self.out.scope() == DeclId::FILE {
             let path = bracket.child("string_literal").map(|it| it.text().trim_matches('"'));
@@ -105,6 +137,8 @@ impl<'a> Extractor<'a> {
         });
         let values = self.macro_body(bracket);
         self.out.set_condition(outer);
+        call.into_iter().for_each(|call| self.out.give_arguments(call, &values));
+        self.formatted(bracket, &values);
 
         let first = values.first().copied().unwrap_or_default();
         match name.text() {
@@ -112,7 +146,7 @@ impl<'a> Extractor<'a> {
             "vec" => {
                 let element = self.out.type_of(first);
                 let vector = self.out.builtin(name!("Vec"), &[element]);
-                self.out.instance(vector)
+                self.out.collection(vector, &values)
             }
             "dbg" => first,
             "addr_of" | "addr_of_mut" => self.out.wrap(Expr::Pointer, first),

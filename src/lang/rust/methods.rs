@@ -30,19 +30,29 @@ pub fn member(evaluator: &mut Evaluator<'_>, receiver: &Type, name_ref: NameRef)
         Type::External(..) => item(evaluator, receiver, Some(&[]), name_ref)
             .or_else(|| item(evaluator, receiver, None, name_ref))
             .or_else(|| outside::member(evaluator, receiver, name_ref)),
-        _ if name_ref.namespace == Namespace::Value => {
-            autoderef(evaluator, receiver, |it, ty| field(it, ty, name_ref))
-        }
         _ => {
             let mut wrappers = Vec::new();
             autoderef(evaluator, receiver, |evaluator, ty| {
-                let found = item(evaluator, ty, Some(&wrappers), name_ref);
+                let found = member_of_exactly(evaluator, ty, &wrappers, name_ref);
                 wrappers.extend(ty.symbol());
                 found
             })
         }
     };
     found.or_else(|| last_resort(evaluator, receiver, name_ref))
+}
+
+/// The field or method of a value of `ty` that was reached through `wrappers`, with no more `Deref`.
+pub fn member_of_exactly(
+    evaluator: &mut Evaluator<'_>,
+    ty: &Type,
+    wrappers: &[Symbol],
+    name_ref: NameRef,
+) -> Option<Type> {
+    match name_ref.namespace {
+        Namespace::Value => field(evaluator, ty, name_ref),
+        _ => item(evaluator, ty, Some(wrappers), name_ref),
+    }
 }
 
 /// The first thing that `look` finds in `ty` or in what it dereferences to.

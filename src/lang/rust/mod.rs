@@ -7,6 +7,7 @@ mod cargo;
 mod crates;
 mod expansions;
 mod expressions;
+mod implicit;
 mod items;
 mod macros;
 mod methods;
@@ -15,6 +16,8 @@ mod patterns;
 mod rules;
 mod types;
 mod vocabulary;
+
+use std::collections::BTreeMap;
 
 use super::shared::error_recovery;
 use super::shared::syntax::Grammar;
@@ -36,6 +39,7 @@ pub static FAMILY: Family = Family {
         },
     }],
     manifests: Manifests::named(&["Cargo.toml"]),
+    conventions: &super::conventions::RUST,
     library: &[("std.rs", include_str!("../../../assets/library/rust.txt"))],
     rules: rules::make,
 };
@@ -54,8 +58,8 @@ fn extract(file: File<'_>) -> Result<FileFacts, String> {
         file.text,
         |token| error_recovery::starts_line_with(token, ITEM_STARTS),
         |root, out| {
-            let (self_type, result) = Default::default();
-            let mut extractor = Extractor { file, out, self_type, result, macro_depth: 0 };
+            let (self_type, result, owners) = Default::default();
+            let mut extractor = Extractor { file, out, self_type, result, owners, macro_depth: 0 };
             extractor.inner_attributes(root, DeclId::FILE);
             extractor.sequence(root);
         },
@@ -69,6 +73,8 @@ struct Extractor<'a> {
     self_type: ExprId,
     /// The result type of the function that is being read.
     result: ExprId,
+    /// The function's locals that own a value and have not been moved, each with its position.
+    owners: BTreeMap<usize, (ExprId, usize)>,
     macro_depth: u32,
 }
 

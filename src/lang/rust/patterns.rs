@@ -12,7 +12,7 @@ impl Extractor<'_> {
         node.fields("alternative").for_each(|block| _ = self.expression(block));
         let written = self.field_type(node, "type");
         self.out.expect(value, written);
-        let declared = self.out.instance(written);
+        let declared = self.out.cast(written, value);
         let has_holes =
             node.field("type").is_some_and(|ty| ty.descendants().any(|it| it.text() == "_"));
         let value = if has_holes {
@@ -21,7 +21,9 @@ impl Extractor<'_> {
         } else {
             declared.or(value)
         };
-        node.field("pattern").into_iter().for_each(|pattern| self.bind(pattern, value));
+        let Some(pattern) = node.field("pattern") else { return };
+        self.bind(pattern, value);
+        node.field("value").into_iter().for_each(|value| self.note_owner(pattern, value));
     }
 
     /// Binds a function's or closure's parameter, and returns it for the signature.

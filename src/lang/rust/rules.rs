@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use super::crates::Crates;
 use super::vocabulary::{Attribute, Note, Operation};
-use super::{attributes, constructor_name, expansions, methods, outside};
+use super::{attributes, constructor_name, expansions, implicit, methods, outside};
 use crate::facts::{Code, DeclId, DeclKind, Expr, ExprId, Flags, Label, Name, Namespace};
 use crate::name;
 use crate::semantics::{
     Argument, Call, CallSignature, Dependency, Description, Evaluator, Fit, LanguageOptions,
-    Layout, Member, ModuleId, Modules, NameRef, Platform, Program, Rules, Selection, SourceId,
-    Symbol, Type,
+    Layout, Link, Member, ModuleId, Modules, NameRef, Platform, Program, Rules, Selection,
+    SourceId, Symbol, Type,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
@@ -220,6 +220,13 @@ impl Rules for RustRules {
                 }
                 _ => Type::Unknown,
             },
+            Operation::Drop | Operation::Display | Operation::Debug => {
+                implicit::functions(evaluator, operation, &first)
+            }
+            Operation::ConvertError => {
+                let returned = evaluator.written_type(source, operands[1]);
+                implicit::conversion(evaluator, &first.argument(1), &returned.argument(1))
+            }
             Operation::Pointee | Operation::Subtract | Operation::PathStart => first,
         }
     }
@@ -309,6 +316,12 @@ impl Rules for RustRules {
             flags.remove(Flags::EXPORTED);
         }
         flags
+    }
+
+    fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
+        if !evaluator.program.source(source).is_library {
+            implicit::link(evaluator, source, links);
+        }
     }
 
     fn holds(&self, atom: &str, platform: Platform<'_>) -> Option<bool> {

@@ -27,6 +27,12 @@ vocabulary! {
         Field,
         /// The first name of a `use` path, or of a path that starts with `::`.
         PathStart,
+        /// The functions that drop a value, or format it for `{}` or `{:?}`.
+        Drop,
+        Display,
+        Debug,
+        /// The function by which `?` converts an error: the value, then the type that is returned.
+        ConvertError,
     }
 }
 

@@ -90,6 +90,7 @@ impl Tracer<'_, '_> {
             | Expr::Array(inner)
             | Expr::Pointer(inner)
             | Expr::Instance(inner)
+            | Expr::Cast { ty: inner, .. }
             | Expr::TypeOf(inner) => self.trace(source, inner),
             Expr::Union(values) | Expr::Either(values) => {
                 self.of_any(facts.list(values).iter().map(|&it| (source, it)))

@@ -1,6 +1,7 @@
 //! Chains of members, subscripts and calls, and the arguments of functions and macros.
 
 use super::Extractor;
+use super::initializers::place_names;
 use crate::facts::{Expr, ExprId, Label, Namespace, SiteKind};
 use crate::lang::c::read::{Angles, Base, Kind, Path};
 use crate::lang::c::vocabulary::Operation;
@@ -158,10 +159,11 @@ impl Extractor<'_> {
         let namespace = if is_called { Namespace::Callable } else { Namespace::Value };
         let member = if path.is_qualified() {
             self.path(path, namespace)
-        } else if tokens.text(path.last).contains('#')
-            || !self.context.macro_name.is_empty() && self.is_macro_parameter(path)
-        {
+        } else if tokens.text(path.last).contains('#') {
             ExprId::UNKNOWN
+        } else if !self.context.macro_name.is_empty() && self.is_macro_parameter(path) {
+            let name = self.out.name(tokens.name(path.last), Namespace::Value);
+            self.out.add(Expr::Pasted { base: object, name })
         } else {
             // Only C++ can tell a pointer's members from those of what it points at.
             let object =
@@ -189,7 +191,11 @@ impl Extractor<'_> {
 
     /// Reads the arguments that open here as a call of `callee`, which is named at `name`.
     fn call(&mut self, callee: ExprId, name: usize) -> ExprId {
-        let arguments = self.arguments(self.at);
+        let places = self.initialised.take().filter(|it| it.0 == name);
+        let mut arguments = self.arguments(self.at);
+        for (name, place) in place_names().into_iter().zip(places.into_iter().flat_map(|it| it.1)) {
+            arguments.push(self.out.labelled(Label::Name(name), place));
+        }
         self.record_call(callee, &arguments, name)
     }
 
@@ -264,6 +270,12 @@ impl Extractor<'_> {
 
     /// In C, `(handler_t)on_read` is still that function. In C++, the cast picks an overload.
     fn argument(&mut self) -> ExprId {
+        let (tokens, at) = (self.tokens, self.at);
+        if self.kind() == Kind::Dot && tokens.kind(at + 2) == Kind::Assign {
+            self.at += 3;
+            let value = self.deeper(Self::argument);
+            return self.out.labelled(Label::Name(tokens.name(at + 1)), value);
+        }
         if !self.is_cpp && self.kind() == Kind::Paren && self.is_plain_name(self.at) {
             self.at = self.after_cast(self.at);
         }
@@ -298,7 +310,7 @@ impl Extractor<'_> {
     }
 
     /// Whether the braces at `open` hold statements rather than values.
-    fn is_block(&self, open: usize) -> bool {
+    pub(super) fn is_block(&self, open: usize) -> bool {
         let tokens = self.tokens;
         tokens.level(open + 1).any(|at| matches!(tokens.kind(at), Kind::Semicolon | Kind::Control))
     }

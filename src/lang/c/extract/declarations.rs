@@ -25,6 +25,9 @@ impl Extractor<'_> {
                 self.at += if next == Kind::Word { 3 } else { 2 };
             }
             (Kind::Word, Kind::Colon) if self.context.is_in_record => self.at += 2,
+            (Kind::Word, Kind::Semicolon) if self.context.is_in_record && !self.is_cpp => {
+                self.field_list()
+            }
             // The body of something that was not understood, or that a macro starts.
             (Kind::Brace, _) if !self.context.is_in_record => self.scoped(|this| {
                 this.context.is_in_function = true;
@@ -262,6 +265,13 @@ impl Extractor<'_> {
         let name = self.tokens.name(path.last);
         let variable = self.declare(DeclKind::Variable, name, path.last, head.end);
         let is_static = head.words.contains(Words::STATIC);
+        let is_data = self.tokens.level(head.start).take_while(|&at| at < path.start).any(|at| {
+            match self.tokens.kind(at) {
+                Kind::Record | Kind::Enum => true,
+                kind => kind == Kind::Primitive && self.tokens.text(at) != "void",
+            }
+        });
+        self.out.flag(variable, Flags::PLAIN_DATA, is_data && !head.is_indirect && !self.is_cpp);
         self.out.flag(variable, Flags::STATIC, is_static);
         self.out.flag(variable, Flags::FORWARD, head.words.contains(Words::EXTERN));
         self.keep_in_file(variable, is_static);

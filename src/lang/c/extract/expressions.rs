@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Extractor;
 use crate::facts::{Expr, ExprId, Name, Namespace, SiteKind};
 use crate::lang::c::read::{Angles, Base, Head, Kind, Naming, Path, Words};
-use crate::lang::c::vocabulary::{Operation, Qualifier};
+use crate::lang::c::vocabulary::{Attribute, Operation, Qualifier};
 use crate::name;
 
 impl Extractor<'_> {
@@ -131,13 +131,26 @@ impl Extractor<'_> {
                 Star => this.out.wrap(Expr::Element, value),
                 Ampersand => this.out.wrap(Expr::Pointer, value),
                 Not => this.literal(name!("bool")),
+                Delete => {
+                    let object = this.out.wrap(Expr::Element, value);
+                    this.destroy(object, at);
+                    ExprId::UNKNOWN
+                }
                 Paren => {
                     let ty = this.type_at(at + 1);
-                    this.out.instance(ty)
+                    this.out.cast(ty, value)
                 }
                 _ => value,
             })
         })
+    }
+
+    /// Notes that the destructor of `object` runs.
+    pub(super) fn destroy(&mut self, object: ExprId, at: usize) {
+        if self.is_cpp && object.is_known() {
+            let destructors = self.out.operation(Operation::Destroy, &[object]);
+            self.site(SiteKind::Implicit, destructors, at);
+        }
     }
 
     fn is_cast(&self) -> bool {
@@ -281,6 +294,12 @@ impl Extractor<'_> {
         } else if callee.is_known() {
             let call = self.out.result_of(callee, &[]);
             self.site(SiteKind::Call, call, name);
+        }
+        if let Expr::Declared(generic) = self.out.facts().expr(callee) {
+            let function = self.out.decl(generic).parent;
+            let facts = self.out.facts();
+            let is_first = facts.list(facts.decl(function).generics).first() == Some(&callee);
+            self.out.attribute(function, Attribute::Constructs, is_first);
         }
         let pointer = self.out.add(Expr::Pointer(ty));
         self.out.instance(pointer)

@@ -188,6 +188,8 @@ impl Extractor<'_> {
             let arguments = self.template_arguments(path.last + 2..path.end - 1);
             self.specialize(id, &arguments);
         }
+        self.context.may_return_function = head.is_indirect
+            || matches!(head.base, Base::Named(_) | Base::Auto) && head.pointers == 0;
         let parameters = if self.is_cpp || has_body { self.parameters(open) } else { Vec::new() };
         if let Body::At(body) = tail.body {
             self.at = tail.old_parameters.unwrap_or(body);
@@ -199,13 +201,15 @@ impl Extractor<'_> {
                     self.enter_parameter_list(item.start);
                 }
             }
-            tail.initializers.into_iter().for_each(|colon| self.member_initializers(colon, body));
+            tail.initializers
+                .into_iter()
+                .for_each(|colon| self.member_initializers(id, colon, body));
             self.block(body);
         }
         if matches!(head.base, Base::Auto) && tail.result.is_none() {
             result = self.out.type_of(self.context.returned);
         }
-        self.out.decl(id).ty = match self.is_cpp {
+        self.out.decl(id).ty = match self.is_cpp || !parameters.is_empty() {
             true => self.out.signature(&parameters, result),
             false => self.function_type(result),
         };
@@ -281,8 +285,8 @@ impl Extractor<'_> {
         Name::new(&types.chain(own.into_iter().flatten()).collect::<Vec<_>>().join(", "))
     }
 
-    /// `: Base(x), field_(y)`.
-    fn member_initializers(&mut self, colon: usize, body: usize) {
+    /// `: Base(x), field_(y)`. The names become the `bases` of `constructor`.
+    fn member_initializers(&mut self, constructor: DeclId, colon: usize, body: usize) {
         let tokens = self.tokens;
         for item in tokens.split(colon + 1..body) {
             let start =
@@ -293,6 +297,8 @@ impl Extractor<'_> {
                 continue;
             };
             let (mut callee, mut field) = (self.path(path, Namespace::Type), ExprId::UNKNOWN);
+            let named = self.out.add(Expr::Builtin(tokens.name(path.last)));
+            self.out.add_bases(constructor, &[named]);
             if path.is_one_word() {
                 let object = self.out.wrap(Expr::Element, self.context.this);
                 field = self.out.member(object, tokens.name(start), Namespace::Value);
@@ -331,6 +337,8 @@ impl Extractor<'_> {
                 ..this.context
             };
             let closure = this.out.open_closure();
+            let extent = tokens.byte_offset(captures)..tokens.byte_offset(tokens.close(body)) + 1;
+            this.out.place_closure(closure, extent, None);
             let parameters =
                 if tokens.kind(open) == Kind::Paren { this.parameters(open) } else { Vec::new() };
             this.block(body);

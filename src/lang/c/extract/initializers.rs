@@ -1,12 +1,22 @@
 //! Initialisers and assignments, which put functions in the pointers that calls go through.
 
 use super::Extractor;
-use crate::facts::{Expr, ExprId, Namespace, SiteKind};
+use crate::facts::{Expr, ExprId, Name, Namespace, SiteKind};
 use crate::lang::c::read::{Base, Head, Kind, Reference};
 use crate::lang::c::vocabulary::Operation;
+use crate::name;
 
 /// The value of an assignment is searched this far for a `?`.
 const MAX_TEST_TOKENS: usize = 24;
+
+/// The parameter that takes the rest of a macro's arguments.
+pub(super) const REST: &str = "__VA_ARGS__";
+
+/// A macro that is used as an initialiser has two more parameters: what it is the value of, and the
+/// struct around that. `{ name, run }` fills the first, and `.suspend = f, .resume = g` the second.
+pub(super) fn place_names() -> [Name; 2] {
+    [name!("<place>"), name!("<around>")]
+}
 
 impl Extractor<'_> {
     /// Reads what follows the head of `target`, a variable of the type `ty`, and returns its value.
@@ -60,6 +70,9 @@ impl Extractor<'_> {
         if self.kind() == Kind::Brace {
             return self.braces(target);
         }
+        if self.is_row_macro(self.at) && self.initialised.is_none_or(|it| it.0 != self.at) {
+            self.initialised = Some((self.at, [target, ExprId::UNKNOWN]));
+        }
         if !self.may_give_function(self.at) {
             return self.deeper(Self::expression);
         }
@@ -92,33 +105,56 @@ impl Extractor<'_> {
             return ExprId::UNKNOWN;
         }
         let mut position = 0;
-        self.inside(open, |this| {
-            if this.eat(Kind::Comma) {
-                position += 1;
-                return;
-            }
-            let start = this.at;
-            let is_key = |&at: &usize| {
-                matches!(tokens.kind(at), Kind::Dot | Kind::Bracket)
-                    || tokens.kind(at - 1) == Kind::Dot
-            };
-            let assign = tokens
-                .level(start)
-                .find(|at| !is_key(at))
-                .filter(|&at| at > start && tokens.kind(at) == Kind::Assign);
-            this.at = assign.map_or(start, |assign| assign + 1);
-            let matters = match this.kind() {
-                Kind::Brace => this.names_anything(this.at),
-                _ => this.may_give_function(this.at),
-            };
-            let place = match assign {
-                _ if !matters || !whole.is_known() => ExprId::UNKNOWN,
-                Some(assign) => this.designated(whole, start, assign),
-                None => this.out.part(whole, position),
-            };
-            this.assigned(place);
-        });
+        self.inside(open, |this| this.row(whole, &mut position));
         ExprId::UNKNOWN
+    }
+
+    /// Reads the next value, or comma, of those that make up `whole`.
+    pub(super) fn row(&mut self, whole: ExprId, position: &mut usize) {
+        let tokens = self.tokens;
+        if self.eat(Kind::Comma) {
+            *position += 1;
+            return;
+        }
+        let start = self.at;
+        if tokens.text(start) == REST {
+            // Each of them is a row such as `.start = f`.
+            let rows = self.out.name(tokens.name(start), Namespace::Value);
+            let field = self.out.add(Expr::Pasted { base: whole, name: rows });
+            self.at += 1;
+            return self.store(field, rows, start);
+        }
+        let is_key = |&at: &usize| {
+            matches!(tokens.kind(at), Kind::Dot | Kind::Bracket) || tokens.kind(at - 1) == Kind::Dot
+        };
+        let assign = tokens
+            .level(start)
+            .find(|at| !is_key(at))
+            .filter(|&at| at > start && tokens.kind(at) == Kind::Assign);
+        self.at = assign.map_or(start, |assign| assign + 1);
+        let matters = match self.kind() {
+            Kind::Brace => self.names_anything(self.at),
+            _ => self.may_give_function(self.at) || self.is_row_macro(self.at),
+        };
+        let place = match assign {
+            _ if !matters || !whole.is_known() => ExprId::UNKNOWN,
+            Some(assign) => self.designated(whole, start, assign),
+            None => self.out.part(whole, *position),
+        };
+        if self.is_row_macro(self.at) {
+            self.initialised = Some((self.at, [place, whole]));
+        }
+        self.assigned(place);
+    }
+
+    /// Whether a macro is used at `at` with what may be a function.
+    pub(super) fn is_row_macro(&self, at: usize) -> bool {
+        let tokens = self.tokens;
+        !self.is_cpp
+            && tokens.is_capitals(at)
+            && tokens.kind(at + 1) == Kind::Paren
+            && (!self.context.is_in_function || !self.context.macro_name.is_empty())
+            && self.names_anything(at + 1)
     }
 
     fn designated(&mut self, whole: ExprId, start: usize, end: usize) -> ExprId {
@@ -139,6 +175,7 @@ impl Extractor<'_> {
             tokens.kind(at) == Kind::Word
                 && tokens.kind(at - 1) != Kind::Dot
                 && (!tokens.is_capitals(at)
+                    || tokens.text(at) == REST
                     || self.context.is_in_function && tokens.kind(at + 1) == Kind::Paren)
         })
     }
@@ -149,8 +186,17 @@ impl Extractor<'_> {
         let ends =
             |&it: &usize| matches!(tokens.kind(it), Kind::Question | Kind::Comma | Kind::Semicolon);
         let end = || tokens.level(at).take(MAX_TEST_TOKENS).find(ends);
-        self.is_cpp && tokens.kind(at) == Kind::Bracket
+        let is_call = || {
+            tokens.kind(at) == Kind::Word
+                && tokens.kind(at + 1) == Kind::Paren
+                && !tokens.is_capitals(at)
+                && ends(&tokens.after(at + 1))
+        };
+        self.is_cpp
             || self.is_plain_name(at)
+            || is_call()
+            // A macro puts its parameters in brackets.
+            || !self.context.macro_name.is_empty() && tokens.kind(at) == Kind::Paren && self.is_plain_name(at + 1)
             || end()
                 .is_some_and(|it| tokens.kind(it) == Kind::Question && self.is_plain_name(it + 1))
     }
@@ -173,7 +219,11 @@ impl Extractor<'_> {
             )
             && !tokens.is_capitals(last)
             && !matches!(tokens.text(last), "true" | "false" | "nullptr")
-            && (last > first || !self.is_local(first))
+            && (last > first
+                || self
+                    .out
+                    .local(tokens.name(first))
+                    .is_none_or(|it| self.out.facts().may_give_function(it)))
     }
 
     pub(super) fn after_cast(&self, at: usize) -> usize {

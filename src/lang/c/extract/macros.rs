@@ -1,5 +1,6 @@
 //! Macros: their definitions, their uses outside functions, and the functions that they declare.
 
+use super::initializers::{REST, place_names};
 use super::{Context, Extractor};
 use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::c::is_header;
@@ -19,10 +20,10 @@ impl Extractor<'_> {
         }
     }
 
-    fn define_macro(&mut self, Macro { name: at, alias_of, is_parameter_list }: Macro<'_>) {
+    fn define_macro(&mut self, Macro { name: at, alias_of, is_declaration_list }: Macro<'_>) {
         let (tokens, scope) = (self.tokens, self.out.scope());
-        if is_parameter_list {
-            return self.define_parameter_list(at);
+        if is_declaration_list {
+            return self.define_declaration_list(at);
         }
         let is_renaming = tokens.kind(at + 1) == Kind::Word
             && !(tokens.is_capitals(at) && tokens.is_capitals(at + 1));
@@ -49,33 +50,68 @@ impl Extractor<'_> {
         self.enter(if self.is_cpp && scope != DeclId::FILE { scope } else { self.bodies });
         (self.context.macro_name, self.context.macro_at) = (tokens.text(at), at);
         self.context.macro_level = Some((id, self.depth));
-        for parameter in tokens.level(at + 2).filter(|&it| tokens.kind(it) == Kind::Word) {
-            self.out.parameter(tokens.name(parameter), ExprId::UNKNOWN, Passing::Required);
+        let names = tokens.level(at + 2).filter(|&it| tokens.kind(it) == Kind::Word);
+        let mut parameters = Vec::from_iter(
+            names.map(|it| self.out.parameter(tokens.name(it), ExprId::UNKNOWN, Passing::Required)),
+        );
+        if !is_renaming && tokens.kind(tokens.close(at + 1) - 1) == Kind::Ellipsis {
+            parameters.push(self.out.parameter(
+                Name::new(REST),
+                ExprId::UNKNOWN,
+                Passing::Variadic,
+            ));
         }
         self.at = tokens.after(at + 1);
         self.open_head(self.at, end);
+        if !self.is_cpp {
+            parameters.extend(self.initializer_macro());
+        }
         let is_value = tokens.level(self.at).nth(2).is_none();
         let value = if is_value && self.kind() != Kind::Brace {
             self.kept(Self::expression)
         } else {
             ExprId::UNKNOWN
         };
+        self.out.returns(value, tokens.byte_offset(at));
         self.until_closed(Self::statement);
         let result = self.out.type_of(value);
-        self.out.decl(id).ty = self.function_type(result);
+        self.out.decl(id).ty = self.out.signature(&parameters, result);
+    }
+
+    /// Reads a macro's body if it is made like an initialiser, and returns the parameters that this adds.
+    fn initializer_macro(&mut self) -> Vec<ExprId> {
+        let is_rows = self.kind() == Kind::Dot;
+        let is_braced = self.kind() == Kind::Brace && !self.is_block(self.at);
+        if !is_rows && !is_braced && !self.is_row_macro(self.at) {
+            return Vec::new();
+        }
+        let places =
+            place_names().map(|it| self.out.parameter(it, ExprId::UNKNOWN, Passing::Optional));
+        if is_rows {
+            let mut position = 0;
+            self.until_closed(|this| this.row(places[1], &mut position));
+        } else if is_braced {
+            self.braces(places[0]);
+        } else {
+            self.initialised = Some((self.at, places));
+        }
+        places.to_vec()
     }
 
     /// `#define ARGS Parser *parser, int depth` is recorded as a struct with those fields.
-    fn define_parameter_list(&mut self, at: usize) {
+    fn define_declaration_list(&mut self, at: usize) {
         let tokens = self.tokens;
         self.context = Context::default();
         self.enter(DeclId::FILE);
         let end = tokens.level(at).last().map_or(at, |last| last + 1);
-        let list = self.declare(DeclKind::Type, parameter_list_name(tokens.text(at)), at, end);
+        let list = self.declare(DeclKind::Type, declaration_list_name(tokens.text(at)), at, end);
         self.keep_in_file(list, true);
         self.enter(list);
-        for parameter in tokens.split(at + 1..end) {
-            let head = tokens.head(parameter.start, Naming::Named(""));
+        let follows_separator = |&it: &usize| {
+            it == at + 1 || matches!(tokens.kind(it - 1), Kind::Comma | Kind::Semicolon)
+        };
+        for start in tokens.level(at + 1).filter(follows_separator) {
+            let head = tokens.head(start, Naming::Named(""));
             if let Some(name) = head.name {
                 let id = self.declare(DeclKind::Variable, tokens.name(name.last), name.last, end);
                 self.out.decl(id).ty = self.type_of_head(&head);
@@ -85,10 +121,17 @@ impl Extractor<'_> {
 
     /// Brings into scope the parameters that the macro at `at` stands for.
     pub(super) fn enter_parameter_list(&mut self, at: usize) {
-        let list = self.out.name(parameter_list_name(self.tokens.text(at)), Namespace::Type);
+        let list = self.out.name(declaration_list_name(self.tokens.text(at)), Namespace::Type);
         let block = self.declare(DeclKind::Block, Name::EMPTY, at, at);
         self.out.decl(block).ty = list;
         self.enter(block);
+    }
+
+    /// Reads `HEADER;` in a struct. The fields that the macro stands for are those of a base.
+    pub(super) fn field_list(&mut self) {
+        let list = self.out.name(declaration_list_name(self.tokens.text(self.at)), Namespace::Type);
+        self.out.add_bases(self.out.scope(), &[list]);
+        self.at += 2;
     }
 
     pub(super) fn is_in_public_header(&self) -> bool {
@@ -224,7 +267,7 @@ impl Extractor<'_> {
 }
 
 /// One that no type has.
-fn parameter_list_name(maker: &str) -> Name {
+fn declaration_list_name(maker: &str) -> Name {
     Name::new(&format!("({maker})"))
 }
 

@@ -46,6 +46,7 @@ pub fn extract(file: File<'_>, dialect: Option<Dialect>) -> FileFacts {
         depth: 0,
         is_cut: false,
         keeps_values: tokens.is_cpp,
+        initialised: None,
         macros_defined: 0,
         bodies: DeclId::FILE,
         namespaces: FxHashMap::default(),
@@ -77,6 +78,8 @@ struct Extractor<'t> {
     is_cut: bool,
     /// Whether the value of the expression being read is of any use.
     keeps_values: bool,
+    /// The position of a macro that is used as an initialiser, and the places that it may fill.
+    initialised: Option<(usize, [ExprId; 2])>,
     macros_defined: usize,
     /// A nameless scope in the file that the bodies of its macros and C functions share.
     bodies: DeclId,
@@ -116,6 +119,8 @@ struct Context<'t> {
     is_exported: bool,
     /// The function that holds the initialisers of the class's fields, once there is one.
     initializers: Option<DeclId>,
+    /// Its result is not spelled as a number or a pointer to data is.
+    may_return_function: bool,
     this: ExprId,
     /// The first value that the function or lambda returns.
     returned: ExprId,

@@ -1,7 +1,7 @@
 //! Statements and locals. No semicolon is ever required, since a macro may hold it.
 
 use super::Extractor;
-use crate::facts::{Expr, ExprId};
+use crate::facts::{Expr, ExprId, SiteKind};
 use crate::lang::c::read::{Base, Body, Head, Kind, Naming, Path, Reference, Words};
 use crate::lang::c::vocabulary::Operation;
 
@@ -25,7 +25,14 @@ impl Extractor<'_> {
             }
             (Kind::Return, _) => {
                 self.at += 1;
-                let value = self.expression();
+                let keeps = self.context.may_return_function && self.may_give_function(self.at);
+                let value = self.keeping(keeps, Self::expression);
+                match self.context.may_return_function && value.is_known() {
+                    // Any value may be converted to a class.
+                    true if self.is_cpp => self.site(SiteKind::Return, value, at),
+                    true => self.out.returns(value, tokens.byte_offset(at)),
+                    false => {}
+                }
                 self.context.returned = self.context.returned.or(value);
             }
             (Kind::Using, _) => self.using(&[]),
@@ -145,10 +152,15 @@ impl Extractor<'_> {
             (Base::Auto, false) => self.kept(|this| this.initializer(head, ty, declared)),
             _ => self.initializer(head, ty, declared),
         };
+        let is_object = head.pointers == 0 && matches!(head.base, Base::Named(_));
+        if is_object && !head.words.contains(Words::STATIC) {
+            self.destroy(declared, name.last);
+        }
         let value = match head.base {
             Base::Auto => self.deduced(head, value),
             // A function pointer most likely still holds its initial value.
             _ if head.is_indirect => self.out.either(&[value, declared]),
+            Base::Named(_) if head.pointers == 0 => self.out.cast(ty, value),
             _ => declared,
         };
         self.bind(name.last, value);

@@ -17,8 +17,8 @@ pub struct Macro<'t> {
     pub name: usize,
     /// What it stands for, if it has no parameters.
     pub alias_of: Option<&'t str>,
-    /// It stands for several parameters of a function.
-    pub is_parameter_list: bool,
+    /// It stands for several parameters of a function, or for fields of a struct.
+    pub is_declaration_list: bool,
 }
 
 pub fn read(text: &str) -> Tokens<'_> {
@@ -189,7 +189,7 @@ impl<'t> Reader<'t> {
                 same if same == name.text(self.text) => return,
                 other => Some(other),
             },
-            [_, body @ ..] if is_parameter_list(body) => {
+            [_, body @ ..] if is_declaration_list(body) => {
                 return self.add_macro(definition, None, true);
             }
             [name, attribute, _, _, inside @ ..] if attribute.kind == Kind::Word => {
@@ -207,7 +207,7 @@ impl<'t> Reader<'t> {
     fn add_macro(&mut self, definition: &[Token], alias_of: Option<&'t str>, is_list: bool) {
         let Some(condition) = self.condition.0 else { return };
         let start = self.macro_tokens.len();
-        self.macros.push(Macro { name: start, alias_of, is_parameter_list: is_list });
+        self.macros.push(Macro { name: start, alias_of, is_declaration_list: is_list });
         let mut tokens = definition.iter().map(|&token| Token { condition, ..token });
         while let Some(mut token) = tokens.next() {
             match (token.kind, self.macro_tokens[start..].last_mut()) {
@@ -249,14 +249,14 @@ impl<'t> Reader<'t> {
     }
 }
 
-/// Whether a macro's `body` ends as `Parser *parser, int depth` does.
-fn is_parameter_list(body: &[Token]) -> bool {
+/// Whether a macro's `body` is made like `Parser *parser, int depth` or `Object *next; int mark;`.
+fn is_declaration_list(body: &[Token]) -> bool {
     use Kind::*;
-    matches!(body, [.., ty, name] if name.kind == Word && matches!(ty.kind, Word | Star | Ampersand))
-        && body.iter().any(|it| it.kind == Comma)
-        && body
-            .iter()
-            .all(|it| matches!(it.kind, Word | Star | Ampersand | Comma | Scope | Less | Greater))
+    let is_plain = |it: &Token| !matches!(it.kind, Paren | Brace | Assign);
+    let are_fields = body.iter().any(|it| it.kind == Semicolon) && body.iter().all(is_plain);
+    let last = body.len() - usize::from(body.last().is_some_and(|it| it.kind == Semicolon));
+    matches!(&body[..last], [.., ty, name] if name.kind == Word && matches!(ty.kind, Word | Primitive | Star | Ampersand))
+        && (are_fields || body.iter().any(|it| it.kind == Comma))
 }
 
 fn end_at(start: u32) -> Token {

@@ -54,6 +54,7 @@ pub fn is_temporary(evaluator: &Evaluator<'_>, argument: &Argument) -> bool {
         Expr::Unknown => has_qualifier(&argument.ty, Qualifier::RvalueReference),
         Expr::Call { .. }
         | Expr::Instance(_)
+        | Expr::Cast { .. }
         | Expr::Pointer(_)
         | Expr::Operation { .. }
         | Expr::Closure { .. } => {

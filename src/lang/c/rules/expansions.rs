@@ -140,13 +140,16 @@ impl CRules {
         let is_seen =
             |it: &Expansion| self.includes.reaches_with_hosts(program, source, it.used_in);
         let is_prototype = |it: &&Expansion| it.is_of_head() && it.macro_use.headed.is_empty();
-        let possible =
-            found.filter(|it| (!it.template.is_static || is_seen(it)) && self.happens(program, it));
-        let (mut seen, mut unseen): (Vec<_>, Vec<_>) = possible.partition(|it| is_seen(it));
+        let (mut seen, mut unseen): (Vec<_>, Vec<_>) = found.partition(|it| is_seen(it));
+        seen.retain(|it| self.happens(program, it));
         let is_declared = !seen.is_empty();
         seen.retain(|it| !is_prototype(it));
-        unseen.retain(|it| !is_prototype(it) && (may_be_unseen || is_declared));
-        if seen.is_empty() { unseen } else { seen }
+        if !seen.is_empty() || !may_be_unseen && !is_declared {
+            return seen;
+        }
+        unseen
+            .retain(|it| !is_prototype(it) && !it.template.is_static && self.happens(program, it));
+        unseen
     }
 
     /// The functions that macros define in `module` under the name of `name_ref`.

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
+use fixedbitset::FixedBitSet;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -40,8 +41,31 @@ struct File {
     parts: Vec<SourceId>,
     /// The first few files, other than headers, that include it.
     hosts: Vec<SourceId>,
-    /// All that it leads to, in order. Worked out only for files that are included.
-    reached: OnceLock<Box<[SourceId]>>,
+    /// Worked out only for files that are included.
+    reached: OnceLock<Reached>,
+}
+
+/// All the files that one leads to.
+struct Reached {
+    /// In order.
+    files: Box<[SourceId]>,
+    /// Has the low bits of their ids. Most files that are asked for are not there, and this says so
+    /// without a search.
+    filter: FixedBitSet,
+}
+
+impl Reached {
+    fn new(mut files: Vec<SourceId>) -> Reached {
+        files.sort_unstable();
+        let mut filter = FixedBitSet::with_capacity((8 * files.len()).next_power_of_two());
+        files.iter().for_each(|it| filter.insert(it.index() & (filter.len() - 1)));
+        Reached { files: files.into(), filter }
+    }
+
+    fn contains(&self, file: SourceId) -> bool {
+        self.filter.contains(file.index() & (self.filter.len() - 1))
+            && self.files.binary_search(&file).is_ok()
+    }
 }
 
 /// A file that uses its includer's statics has few includers. More would slow each failed lookup.
@@ -133,7 +157,7 @@ impl Includes {
         symbols: &[Symbol],
     ) -> impl Iterator<Item = Symbol> {
         program.depend_on(Dependency::File(from));
-        let reached = || self.roots(from).iter().map(|&root| self.reached(root));
+        let reached = || self.roots(from).iter().map(|&root| &*self.reached(root).files);
         // Whichever are fewer are looked for among the others.
         let mut files: Vec<SourceId> =
             match reached().map(<[_]>::len).sum::<usize>() < symbols.len() {
@@ -153,7 +177,7 @@ impl Includes {
     }
 
     fn leads(&self, header: SourceId, to: SourceId) -> bool {
-        self.reached(header).binary_search(&to).is_ok()
+        self.reached(header).contains(to)
     }
 
     fn roots(&self, source: SourceId) -> &[SourceId] {
@@ -161,7 +185,7 @@ impl Includes {
         file.roots.get_or_init(|| {
             let (mut widest_first, mut roots) =
                 ([&*file.includes, &file.imports].concat(), Vec::new());
-            widest_first.sort_by_key(|&header| Reverse(self.reached(header).len()));
+            widest_first.sort_by_key(|&header| Reverse(self.reached(header).files.len()));
             for header in widest_first {
                 if !roots.iter().any(|&root| self.leads(root, header)) {
                     roots.push(header);
@@ -188,7 +212,7 @@ impl Includes {
         a == b
     }
 
-    fn reached(&self, header: SourceId) -> &[SourceId] {
+    fn reached(&self, header: SourceId) -> &Reached {
         self.files[header.index()].reached.get_or_init(|| {
             let (mut reached, mut seen) = (vec![header], FxHashSet::from_iter([header]));
             let mut next = 0;
@@ -196,8 +220,7 @@ impl Includes {
                 reached.extend(file.includes.iter().filter(|&&it| seen.insert(it)));
                 next += 1;
             }
-            reached.sort_unstable();
-            reached.into()
+            Reached::new(reached)
         })
     }
 

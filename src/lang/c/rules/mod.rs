@@ -5,6 +5,7 @@ mod architectures;
 mod conversions;
 mod definitions;
 mod expansions;
+mod implicit;
 mod include_search;
 mod includes;
 mod links;
@@ -67,6 +68,7 @@ impl Rules for CRules {
     fn options(&self) -> &LanguageOptions {
         &LanguageOptions {
             separator: "::",
+            any_type: "void",
             members_in_scope: true,
             has_overloads: true,
             ..LanguageOptions::PLAIN
@@ -246,9 +248,14 @@ impl Rules for CRules {
         function: Symbol,
     ) -> SmallVec<[Target; 2]> {
         let facts = evaluator.program.facts(source);
-        self.targets_of(evaluator, (source, site.condition), function, || {
-            targets::written_name(facts, site.expr)
-        })
+        self.targets_of(evaluator, (source, site.condition), function, || facts.name_at(site))
+    }
+
+    /// A macro may stand for `static`. Without a prototype, the function is as good as that.
+    fn is_file_local(&self, program: &Program<'_>, function: Symbol) -> bool {
+        let namesakes = || program.module_members(self.global, program.decl(function).name);
+        !self.includes.is_header(function.source)
+            && (program.decl(function).is(Flags::FILE_LOCAL) || namesakes() == [function])
     }
 
     fn generated(&self, program: &Program<'_>, source: SourceId) -> Vec<Generated> {
@@ -259,6 +266,9 @@ impl Rules for CRules {
         if !evaluator.program.source(source).is_library {
             self.link_declarations(evaluator, source, links);
             self.link_generated(evaluator, source, links);
+            if is_cpp(evaluator.program, source) {
+                implicit::link(evaluator, source, links);
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! What operators and loops give, where a class may define them.
 
-use super::types;
+use super::{implicit, types};
 use crate::facts::{DeclId, Expr, ExprId, Name, Namespace, Passing};
 use crate::lang::c::vocabulary::{Attribute, Operation};
 use crate::name;
@@ -17,6 +17,10 @@ pub fn evaluate(
         (Operation::Copy, _) if matches!(first, Type::Slot(..)) => first,
         (Operation::Copy, bare) if types::is_builtin(bare, name!("0")) => types::number(types::INT),
         (Operation::Copy, bare) => bare.clone(),
+        (Operation::Destroy, _) => match &implicit::destructors(evaluator, &first)[..] {
+            [] => Type::Unknown,
+            found => Type::Functions(found.iter().map(|&it| it.into()).collect()),
+        },
         (Operation::Each, Type::Array(_)) => evaluator.element(&first),
         (Operation::Each, _) => {
             let iterator = result_of(evaluator, &first, name!("begin")).unwrap_or_default();

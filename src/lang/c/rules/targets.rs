@@ -4,7 +4,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::CRules;
-use crate::facts::{Expr, ExprId, FileFacts, Name};
+use crate::facts::Name;
 use crate::graph::Standing;
 use crate::lang::c::vocabulary::Attribute;
 use crate::semantics::{Evaluator, NameRef, Rules, SourceId, Symbol, Target, Type};
@@ -57,15 +57,5 @@ impl CRules {
         evaluator.keep_compiled(source, condition, &mut functions, |it| *it);
         let targets = |function| self.targets_of(evaluator, (source, condition), function, || name);
         functions.into_iter().flat_map(targets).collect()
-    }
-}
-
-/// The name by which a site's `expr` calls, names or stores a function.
-pub fn written_name(facts: &FileFacts, expr: ExprId) -> Name {
-    match facts.expr(expr) {
-        Expr::Call { callee: named, .. } | Expr::Store { value: named, .. } => {
-            facts.last_name(named)
-        }
-        _ => facts.last_name(expr),
     }
 }

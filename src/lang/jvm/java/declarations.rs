@@ -167,6 +167,7 @@ impl Extractor<'_> {
         self.inside(Class { decl, superclass: base, ..Class::default() }, |this| {
             body.children().for_each(|member| this.member(member));
         });
+        names::refer_to_methods(self.out, decl, body.start());
         let ty = self.out.add(Expr::Declared(decl));
         self.out.instance(ty)
     }
@@ -243,6 +244,8 @@ impl Extractor<'_> {
             let initialise = |this: &mut Self| {
                 let value = this.operand(declarator, "value");
                 this.out.expect(value, ty);
+                let target = this.out.add(Expr::Declared(field));
+                this.out.store(target, value, name.start());
             };
             if flags.contains(Flags::STATIC) {
                 initialise(self)

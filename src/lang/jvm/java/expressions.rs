@@ -42,12 +42,13 @@ impl Extractor<'_> {
                 if let Expr::Closure { .. } = self.out.facts().expr(value) {
                     self.out.expect(value, ty);
                 }
-                self.out.instance(ty)
+                self.out.cast(ty, value)
             }
             "assignment_expression" => {
                 let (target, value) = (self.operand(node, "left"), self.operand(node, "right"));
                 let ty = self.out.type_of(target);
                 self.out.expect(value, ty);
+                self.out.store(target, value, node.start());
                 target
             }
             "binary_expression" => self.binary(node),
@@ -177,7 +178,10 @@ impl Extractor<'_> {
             Expr::Local { value, .. } => facts.expr(value),
             other => other,
         };
-        let (Expr::Instance(ty) | Expr::Parameter { ty, .. }) = typed else { return false };
+        let (Expr::Instance(ty) | Expr::Cast { ty, .. } | Expr::Parameter { ty, .. }) = typed
+        else {
+            return false;
+        };
         name == name!("getName") && facts.last_name(ty) == name!("Method")
     }
 
@@ -237,6 +241,7 @@ impl Extractor<'_> {
 
     fn lambda(&mut self, node: Node<'_>) -> ExprId {
         let (closure, outside) = (self.out.open_closure(), self.out.mark());
+        self.out.place_closure(closure, node.start()..node.end(), None);
         let written: Vec<Node<'_>> = match node.field("parameters") {
             Some(only) if only.kind() == "identifier" => vec![only],
             _ => node.inside("parameters").collect(),

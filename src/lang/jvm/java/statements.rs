@@ -29,6 +29,7 @@ impl Extractor<'_> {
             "return_statement" => {
                 if let Some(value) = node.first().map(|value| self.expression(value)) {
                     self.out.expect(value, self.results.expected);
+                    self.out.returns(value, node.start());
                     self.results.returned.push(value);
                 }
             }
@@ -64,7 +65,7 @@ impl Extractor<'_> {
     }
 
     pub(super) fn bind(&mut self, name: Name, ty: ExprId, value: ExprId) {
-        let value = self.out.instance(ty).or(value);
+        let value = self.out.cast(ty, value).or(value);
         self.out.bind(name, value);
     }
 
@@ -95,9 +96,10 @@ impl Extractor<'_> {
         let outside = self.out.mark();
         let (ty, iterated) = (self.field_type(node, "type"), self.operand(node, "value"));
         let ty = self.with_dimensions(ty, node);
-        let iterator = self.out.method_result(iterated, name!("iterator"), &[]);
-        if let Some(value) = node.field("value").filter(|_| iterator.is_known()) {
-            self.out.site(SiteKind::Implicit, iterator, value.start());
+        let at = node.field("value").unwrap_or(node).start();
+        let iterator = self.out.implicit_call(iterated, name!("iterator"), &[], at);
+        for method in [name!("hasNext"), name!("next")] {
+            self.out.implicit_call(iterator, method, &[], at);
         }
         let element = self.out.wrap(Expr::Element, iterated);
         self.bind(node.field("name").map(Node::name).unwrap_or_default(), ty, element);

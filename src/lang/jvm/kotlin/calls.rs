@@ -79,6 +79,7 @@ impl Extractor<'_> {
         match facts.expr(local) {
             Expr::Local { value: inner, .. }
             | Expr::Instance(inner)
+            | Expr::Cast { ty: inner, .. }
             | Expr::Parameter { ty: inner, .. } => self.is_invocable(inner, has_receiver),
             Expr::Signature { parameters, .. } => {
                 let first = facts.list(parameters).first().map(|&it| facts.expr(it));
@@ -133,6 +134,7 @@ impl Extractor<'_> {
     /// `label` is what follows `this@` for its receiver.
     pub(super) fn lambda(&mut self, node: Node<'_>, label: Name) -> ExprId {
         let (closure, outside) = (self.out.open_closure(), self.out.mark());
+        self.out.place_closure(closure, node.start()..node.end(), None);
         let receiver = self.out.closure_parameter(closure, RECEIVER_INDEX as usize);
         self.open_receiver(receiver, node.start());
         let this = self.out.instance(receiver);
@@ -164,6 +166,7 @@ impl Extractor<'_> {
 
     pub(super) fn anonymous_function(&mut self, node: Node<'_>) -> ExprId {
         let closure = self.out.open_closure();
+        self.out.place_closure(closure, node.start()..node.end(), None);
         let scope = self.out.declare(DeclKind::Block, Name::EMPTY, node.start()..node.end());
         let outside = self.out.enter(scope);
         let receiver = node.children().filter(|it| it.kind() == "type_identifier").last();

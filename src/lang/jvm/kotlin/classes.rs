@@ -97,7 +97,7 @@ impl Extractor<'_> {
 
         let nodes = written.children().filter(|it| it.kind() == "class_parameter");
         for (node, &parameter) in nodes.zip(&parameters) {
-            self.constructor_property(node, parameter);
+            self.constructor_property(node, constructor, parameter);
         }
         if has_modifier(class, "data") {
             self.synthesize_copy(&parameters);
@@ -122,7 +122,7 @@ impl Extractor<'_> {
         }
     }
 
-    fn constructor_property(&mut self, node: Node<'_>, parameter: ExprId) {
+    fn constructor_property(&mut self, node: Node<'_>, constructor: DeclId, parameter: ExprId) {
         let Expr::Parameter { name, ty, passing } = self.out.facts().expr(parameter) else {
             return;
         };
@@ -132,6 +132,10 @@ impl Extractor<'_> {
             self.out.decl(property).flags = self.modifiers(node);
             self.out.decl(property).ty =
                 if passing == Passing::Variadic { self.out.add(Expr::Array(ty)) } else { ty };
+            let (target, outside) =
+                (self.out.add(Expr::Declared(property)), self.out.enter(constructor));
+            self.out.store(target, parameter, start);
+            self.out.leave(outside);
         }
     }
 

@@ -47,7 +47,7 @@ impl Extractor<'_> {
             }
         } else if let Some(name) = variable.child("simple_identifier") {
             let written = self.annotated_type(variable);
-            let value = self.out.instance(written).or(value);
+            let value = self.out.cast(written, value).or(value);
             self.out.bind(name_of(name), value);
         }
     }

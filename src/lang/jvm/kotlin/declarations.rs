@@ -208,6 +208,7 @@ impl Extractor<'_> {
             return written;
         }
         self.out.expect(value, written);
+        self.out.returns(value, body.map_or(0, Node::start));
         written.or(self.out.type_of(value))
     }
 
@@ -320,7 +321,7 @@ impl Extractor<'_> {
         } else {
             self.out.decl(property).ty = ty;
             let target = self.out.add(Expr::Declared(property));
-            self.store(target, value, name.start());
+            self.out.store(target, value, name.start());
         }
         self.types.leave(types);
     }

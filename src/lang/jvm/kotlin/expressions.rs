@@ -3,6 +3,7 @@
 use super::control::jumps;
 use super::{Extractor, name_of};
 use crate::facts::{Expr, ExprId, Name, Namespace, SiteKind};
+use crate::lang::jvm::names;
 use crate::lang::jvm::vocabulary::Operation;
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -61,7 +62,15 @@ impl Extractor<'_> {
                 self.choice(&arms)
             }
             "catch_block" => self.catch(node),
-            "object_literal" => self.class(node),
+            "object_literal" => {
+                let object = self.class(node);
+                if let Expr::Instance(ty) = self.out.facts().expr(object)
+                    && let Expr::Declared(class) = self.out.facts().expr(ty)
+                {
+                    names::refer_to_methods(self.out, class, node.start());
+                }
+                object
+            }
             "range_expression" => {
                 let ends: Vec<ExprId> = node.children().map(|it| self.expression(it)).collect();
                 let (first, rest) = ends.split_first().unwrap_or((&ExprId::UNKNOWN, &[]));
@@ -87,6 +96,7 @@ impl Extractor<'_> {
                 let value = self.optional(node.children().find(|it| it.kind() != "label"));
                 if node.has("return") {
                     self.out.expect(value, self.expected);
+                    self.out.returns(value, node.start());
                 }
             }
             "modifiers" | "annotation" | "user_type" => {}
@@ -239,18 +249,7 @@ impl Extractor<'_> {
                 let ty = self.out.type_of(target);
                 self.out.expect(value, ty);
             }
-            self.store(target, value, operator.start());
-        }
-    }
-
-    /// Notes that `value` is put in `target`, in case that is a property of function type.
-    pub(super) fn store(&mut self, target: ExprId, value: ExprId, at: usize) {
-        match self.out.facts().expr(value) {
-            Expr::Operation { code, .. } if code.is(Operation::Functions) => {
-                let store = self.out.add(Expr::Store { target, value });
-                self.out.site(SiteKind::Store, store, at);
-            }
-            _ => self.out.store(target, value, at),
+            self.out.store(target, value, operator.start());
         }
     }
 
