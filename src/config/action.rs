@@ -98,6 +98,7 @@ actions! {
         HideGenerated "hide-generated" "Hide or show generated code",
         HideReferences "hide-references" "Hide or show references",
         HideDoubtful "hide-doubtful" "Hide or show doubtful calls",
+        HideImplicit "hide-implicit" "Hide or show calls that nobody wrote",
         MuteFunction "mute-function" "Mute the function everywhere",
         MutePackage "mute-package" "Mute its package everywhere",
         ShowEverything "show-everything" "Show all that is hidden or muted",

@@ -70,3 +70,10 @@ fn the_project_lies_over_the_user_but_sets_no_command() {
     let error = Config::from_files(None, &project).unwrap_err().to_string();
     assert!(error.contains(".callscope.toml:2: a project's file cannot set `editor`"), "{error}");
 }
+
+#[test]
+fn a_binding_wins_over_a_default_that_a_later_release_added() {
+    let config = Config::from_text("hide = ['implicit']\n[keys]\nedit = 'i'").unwrap();
+    assert_eq!(action(&config, "i"), Some(Action::Edit));
+    assert_eq!(config.hidden, [crate::query::Noise::Implicit]);
+}

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::graph::names::ends_with_name;
-use crate::graph::{CallSite, Confidence, Edge, EdgeKind, Function, Graph, Tags};
+use crate::graph::{CallSite, Confidence, Edge, EdgeKind, Function, Graph, Reason, Tags};
 
 /// The default hides nothing. A hidden function is neither listed nor walked through, though a
 /// question may start or end at one.
@@ -28,6 +28,8 @@ pub enum Noise {
     References,
     /// Likely and unresolved calls, which leaves the exact ones.
     Doubtful,
+    /// Calls that nobody wrote, such as a destructor's.
+    Implicit,
 }
 
 impl Filter {
@@ -74,6 +76,7 @@ impl Filter {
 
     pub fn shows_site(&self, site: &CallSite) -> bool {
         self.shows_link(site.kind, site.confidence)
+            && !(site.reason == Reason::Implicit && self.hides(Noise::Implicit))
     }
 
     fn shows_link(&self, kind: EdgeKind, confidence: Confidence) -> bool {
@@ -86,7 +89,9 @@ impl Filter {
 
     /// Whether any site of `edge` is shown. Its two ends are not looked at.
     pub fn follows(&self, edge: Edge<'_>) -> bool {
+        // An edge knows its kind and confidence, but only its sites have reasons.
         self.shows_link(edge.kind(), edge.confidence())
+            && (!self.hides(Noise::Implicit) || edge.sites().any(|site| self.shows_site(&site)))
     }
 
     /// The first of the surest sites of `edge` that are shown.
@@ -106,17 +111,19 @@ impl Filter {
 }
 
 impl Noise {
-    pub const ALL: [Noise; 6] = [
+    pub const ALL: [Noise; 7] = [
         Self::Tests,
         Self::Externals,
         Self::Generated,
         Self::Vendored,
         Self::References,
         Self::Doubtful,
+        Self::Implicit,
     ];
 
     pub fn name(self) -> &'static str {
-        ["tests", "externals", "generated", "vendored", "references", "doubtful"][self as usize]
+        ["tests", "externals", "generated", "vendored", "references", "doubtful", "implicit"]
+            [self as usize]
     }
 
     fn tags(self) -> Tags {
@@ -125,7 +132,7 @@ impl Noise {
             Noise::Externals => Tags::EXTERNAL,
             Noise::Generated => Tags::GENERATED,
             Noise::Vendored => Tags::VENDORED,
-            Noise::References => Tags::empty(),
+            Noise::References | Noise::Implicit => Tags::empty(),
             Noise::Doubtful => Tags::UNRESOLVED,
         }
     }

@@ -246,3 +246,19 @@ fn a_chart_that_mermaid_would_refuse_comes_with_a_warning() {
     assert_eq!(warning(1, &"é".repeat(49_000)), "");
     assert!(warning(1, &"é".repeat(50_000)).contains("of 50,000 characters (maxTextSize)"));
 }
+
+#[test]
+fn hiding_implicit_calls_keeps_the_written_sites_of_the_same_function() {
+    let source = "class File implements AutoCloseable {
+        public void close() {}
+        void unwritten() { try (File file = new File()) {} }
+        void both() { try (File file = new File()) { Runnable later = this::close; } }
+    }";
+    let checkout = Checkout::new(&[("File.java", source)]);
+    let all = checkout.answer("callers close");
+    assert!(all.contains("unwritten") && all.contains("both x2"), "{all}");
+    let written = checkout.answer("callers close --hide implicit");
+    assert!(!written.contains("unwritten") && !written.contains("x2"), "{written}");
+    assert!(written.contains("both") && written.ends_with("1 row hidden\n"), "{written}");
+    checkout.assert_fails("path unwritten close --hide implicit", 1, "through what is hidden");
+}

@@ -19,6 +19,7 @@ impl Index {
             Action::HideGenerated => filter.toggle(Noise::Generated),
             Action::HideReferences => filter.toggle(Noise::References),
             Action::HideDoubtful => filter.toggle(Noise::Doubtful),
+            Action::HideImplicit => filter.toggle(Noise::Implicit),
             Action::ShowEverything => *filter = Filter::default(),
             Action::MuteFunction => {
                 message = Some(toggle_muted(&mut filter.muted_functions, selected?.qualified()));
