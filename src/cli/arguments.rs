@@ -107,7 +107,8 @@ pub enum Command {
         vim -q <(callscope callers Serve --depth 1 --format vimgrep)")]
     Callers(Tree),
     /// Print the shortest chains of calls from one function to another
-    #[command(after_help = "Example:\n  callscope path main fsync --exact --limit 1")]
+    #[command(after_help = "Examples:\n  callscope path main fsync --exact --limit 1\n  \
+        callscope path main fsync --via Store.save --avoid file:vendor/")]
     Path(Path),
     /// Print how the entry points reach a function
     Why(Why),
@@ -175,6 +176,12 @@ pub struct Path {
 pub struct Why {
     /// The function to get to
     pub to: String,
+    /// Pass through this function; several are passed in the order given
+    #[arg(long, value_name = "FUNCTION")]
+    pub via: Vec<String>,
+    /// Pass through nothing that matches this name, regular expression or file: lang: tag: query
+    #[arg(long, value_name = "PATTERN")]
+    pub avoid: Vec<String>,
     /// Print at most N chains
     #[arg(long, value_name = "N", default_value = "3")]
     pub limit: NonZeroUsize,

@@ -83,6 +83,7 @@ actions! {
     Questions "Questions" {
         Mark "mark" "Mark the function as one end of a path",
         Paths "paths" "Paths from the mark, or from entry points",
+        AvoidStep "avoid-step" "Find the paths again, not through this step",
         Reach "reach" "Keep the branches that reach a pattern",
         Impact "impact" "Changes since a git revision, and their impact",
         Cycles "cycles" "List recursion",

@@ -39,7 +39,7 @@ pub use lookup::{Lookup, lookup, select, why_missing};
 pub use outline::{Depth, Fold, Outline, Row};
 pub use overview::{Hidden, LanguageSize, Overview, hidden, overview};
 pub use part::{part_around, part_shown};
-pub use paths::{Chain, NoPath, Paths, Step, paths, why_no_path};
+pub use paths::{Chain, NoPath, Paths, Route, Step, paths, paths_along, why_no_path};
 pub use reach::{Distances, leading_to};
 pub use snapshot::{Analysis, Snapshot};
 pub use stable_name::StableName;

@@ -94,6 +94,15 @@ impl Checkout {
         serde_json::from_str(&self.answer(&format!("{words} --format json"))).unwrap()
     }
 
+    /// The chains of a `path` or `why`, each as the qualified names along it.
+    pub fn chains(&self, words: &str) -> Vec<String> {
+        let names_along = |chain: &Value| {
+            let callees = chain["steps"].as_array().unwrap().iter().map(|step| &step["callee"]);
+            names(&[&chain["start"]].into_iter().chain(callees).cloned().collect()).join(" ")
+        };
+        self.json(words)["paths"].as_array().unwrap().iter().map(names_along).collect()
+    }
+
     /// Checks the status and a part of the message of a command that prints no answer.
     #[track_caller]
     pub fn assert_fails(&self, words: &str, status: i32, message: &str) {

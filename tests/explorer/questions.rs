@@ -22,6 +22,15 @@ fn paths_run_from_the_mark_or_from_entry_points() {
 }
 
 #[test]
+fn a_step_of_a_path_can_be_avoided() {
+    let tree = Tree::new();
+    let mut explorer = tree.explore();
+    explorer.press("WriteFile<enter>!").shows("only a step of a path");
+    explorer.press("pg!").shows("no step leads to this row");
+    explorer.press("G").shows("avoid step").press("!").shows("no path is left");
+}
+
+#[test]
 fn reach_keeps_and_opens_the_branches_that_lead_to_a_pattern() {
     let tree = Tree::new();
     let mut explorer = tree.explore();

@@ -85,7 +85,7 @@ impl App {
             Accept | ReRoot | Flip | Paths | Mark | Bookmark => {
                 return self.selection().map(|it| self.act_on(&it, action)).unwrap_or_default();
             }
-            Back | Forward | CopyTree | CopyPath => self.forward(Target::TREE, action),
+            Back | Forward | CopyTree | CopyPath | AvoidStep => self.forward(Target::TREE, action),
             CopyRow => self.forward(Target::SOURCE, action),
             SortByCost => self.sort_by_cost(!self.context.index.sorts_by_cost()),
             HottestPath => {
@@ -151,7 +151,7 @@ impl App {
             }
             Action::Paths => {
                 let from = cx.marks.path_start.clone().filter(|it| !snapshot.is_named(id, it));
-                Some(Question::Paths { from, to: selection.name() })
+                Some(Question::Paths { from, to: selection.name(), avoided: Vec::new() })
             }
             Action::Flip => self.tree.flipped(selection),
             _ => self.tree.re_rooted(selection, cx),

@@ -95,7 +95,7 @@ fn title(tree: &Tree, has_focus: bool, theme: &Theme) -> Spans {
     let (kind, subject) = match &tree.question {
         Question::Calls { .. } => (kind, format!("of {}", root.qualified())),
         Question::Reaching { pattern, .. } => (kind, format!("leading to {pattern}")),
-        Question::Paths { from: None, to } => {
+        Question::Paths { from: None, to, .. } => {
             ("Paths", format!("from entry points to {}", to.qualified))
         }
         Question::Paths { .. } => ("Paths", format!("from {}", root.qualified())),
@@ -103,6 +103,12 @@ fn title(tree: &Tree, has_focus: bool, theme: &Theme) -> Spans {
             ("Loop", format!("through {}", root.qualified()))
         }
         Question::Chain { .. } => ("Path", format!("from {}", root.qualified())),
+    };
+    let kind = match &tree.question {
+        Question::Paths { avoided, .. } if !avoided.is_empty() => {
+            &format!("{kind} avoiding {}", crate::text::counted(avoided.len(), "step"))
+        }
+        _ => kind,
     };
     labels::title(kind, &subject, has_focus, theme)
 }

@@ -63,6 +63,7 @@ impl View for TreeView {
             (Action::Back, _) => return self.go_back(cx),
             (Action::Forward, _) => return self.go_forward(cx),
             (Action::HottestPath, _) => return self.open_hottest_path(cx),
+            (Action::AvoidStep, _) => return self.avoid_step(cx),
             (_, None) => {}
             (Action::Open, Some(tree))
                 if tree.selected().fold() == Fold::Leaf && !tree.analysis.snapshot.is_complete =>
@@ -191,6 +192,8 @@ impl TreeView {
         let for_the_row = self.tree.iter().flat_map(|tree| {
             let (row, graph) = (tree.selected(), tree.analysis.graph());
             [
+                (matches!(tree.question, Question::Paths { .. }) && row.depth() > 0)
+                    .then_some((AvoidStep, "avoid step")),
                 (row.sites().len() > 1).then_some((NextSite, "next site")),
                 graph.variants(row.function().id).nth(1).map(|_| (NextVariant, "variant")),
                 self.is_finding_rows().then_some((FindNext, "next found")),

@@ -91,6 +91,29 @@ impl TreeView {
         })
     }
 
+    /// Asks for the paths again, without the step that leads to the selected row.
+    pub(super) fn avoid_step(&mut self, cx: &Context) -> Vec<Request> {
+        let Some((tree, Question::Paths { from, to, avoided })) =
+            self.tree.as_ref().zip(self.question().cloned())
+        else {
+            return Request::say("only a step of a path can be avoided");
+        };
+        let (snapshot, row) = (&tree.analysis.snapshot, tree.selected());
+        let Some(parent) = row.parent() else {
+            return Request::say("no step leads to this row; select one below it");
+        };
+        let step = (snapshot.name(parent.function().id), snapshot.name(row.function().id));
+        let avoided = [avoided, vec![step]].concat();
+        // The paths keep the direction in which they were found.
+        let question = match from {
+            Some(from) if snapshot.is_named(tree.row(0).function().id, &to) => {
+                Question::Paths { from: Some(to), to: from, avoided }
+            }
+            _ => Question::Paths { from, to, avoided },
+        };
+        self.go_to(question.into(), cx)
+    }
+
     pub(super) fn go_back(&mut self, cx: &Context) -> Vec<Request> {
         match self.history.previous() {
             Some(saved) => self.travel(saved.clone(), Move::Back, cx),

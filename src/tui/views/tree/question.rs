@@ -9,7 +9,7 @@ use super::Tree;
 use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::{Direction, FunctionId, Tags};
 use crate::query::{
-    self, Analysis, Child, Depth, Link, Node, Order, Outline, Paths, Snapshot, StableName,
+    self, Analysis, Child, Depth, Link, Node, Order, Outline, Paths, Route, Snapshot, StableName,
 };
 
 /// As many chains as can be compared on a screen or two.
@@ -34,6 +34,9 @@ pub enum Question {
     Paths {
         from: Option<StableName>,
         to: StableName,
+        /// The steps not to take, each a caller and its callee.
+        #[serde(default)]
+        avoided: Vec<(StableName, StableName)>,
     },
     /// One chain of calls: a loop, or how a change reaches a test.
     Chain {
@@ -92,9 +95,12 @@ impl Question {
                 let root = find(root)?;
                 narrowed(tree_of(root), root, pattern, cancel)
             }
-            Question::Paths { from, to } => {
+            Question::Paths { from, to, avoided } => {
                 let from = from.as_ref().map(find).transpose()?;
-                let Paths { chains, is_truncated, .. } = paths(&analysis, from, find(to)?, cancel)?;
+                let mut route = Route::new(from, find(to)?);
+                let steps = avoided.iter().map(|step| find(&step.0).ok().zip(find(&step.1).ok()));
+                route.avoided_steps.extend(steps.flatten());
+                let Paths { chains, is_truncated, .. } = paths(&analysis, &route, cancel)?;
                 let mut tree = tree_of(chains[0].start);
                 tree.warning = is_truncated.then_some(Paths::TRUNCATED);
                 for chain in chains {
@@ -122,18 +128,15 @@ impl Question {
     }
 }
 
-/// From `from` to `to` or, if there are none, the other way. There is at least one chain.
-fn paths(
-    analysis: &Analysis,
-    from: Option<FunctionId>,
-    to: FunctionId,
-    cancel: &CancelToken,
-) -> Result<Paths> {
+/// Along `route` or, if there are none, the other way. There is at least one chain.
+fn paths(analysis: &Analysis, route: &Route, cancel: &CancelToken) -> Result<Paths> {
     let name = |function| analysis.function(function).short();
-    let paths = query::paths(analysis, from, to, MAX_CHAINS, cancel)?;
+    let paths = query::paths_along(analysis, route, MAX_CHAINS, cancel)?;
     if !paths.chains.is_empty() {
         return Ok(paths);
     }
+    ensure!(route.avoided_steps.is_empty(), "no path is left without that step");
+    let &Route { from, to, .. } = route;
     let from = from.with_context(|| format!("no entry point reaches {}", name(to)))?;
     let paths = query::paths(analysis, Some(to), from, MAX_CHAINS, cancel)?;
     ensure!(!paths.chains.is_empty(), "no path between {} and {}", name(from), name(to));

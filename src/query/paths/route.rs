@@ -1,0 +1,69 @@
+//! Where a chain must go, and where it may not.
+
+use rustc_hash::FxHashSet;
+
+use crate::cancel::CancelToken;
+use crate::graph::{Edge, FunctionId};
+use crate::query::Analysis;
+
+/// A function stands for all its variants here.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Route {
+    /// `None` stands for the entry points.
+    pub from: Option<FunctionId>,
+    pub to: FunctionId,
+    /// To be passed in this order. They cut a chain into legs, which are counted from 0.
+    pub via: Vec<FunctionId>,
+    /// Preferred variants. What the route itself names is passed all the same.
+    pub avoided: FxHashSet<FunctionId>,
+    /// Each is a caller and its callee.
+    pub avoided_steps: Vec<(FunctionId, FunctionId)>,
+}
+
+impl Route {
+    pub fn new(from: Option<FunctionId>, to: FunctionId) -> Route {
+        let (via, avoided, avoided_steps) = Default::default();
+        Route { from, to, via, avoided, avoided_steps }
+    }
+}
+
+/// A route through one analysis: what both halves of the search go by.
+#[derive(Clone, Copy)]
+pub(super) struct Search<'a> {
+    pub analysis: &'a Analysis,
+    pub route: &'a Route,
+    pub cancel: &'a CancelToken,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(analysis: &'a Analysis, route: &'a Route, cancel: &'a CancelToken) -> Search<'a> {
+        Search { analysis, route, cancel }
+    }
+
+    pub fn is_same(self, a: FunctionId, b: FunctionId) -> bool {
+        let graph = self.analysis.graph();
+        graph.preferred_variant(a) == graph.preferred_variant(b)
+    }
+
+    pub fn may_pass(self, function: FunctionId) -> bool {
+        let preferred = self.analysis.graph().preferred_variant(function);
+        let mut named = self.route.from.iter().chain(&self.route.via);
+        self.analysis.shows(function) && !self.route.avoided.contains(&preferred)
+            || named.any(|&it| self.is_same(it, function))
+    }
+
+    pub fn may_take(self, edge: Edge<'_>) -> bool {
+        !self.route.avoided_steps.iter().any(|&(caller, callee)| {
+            self.is_same(caller, edge.caller) && self.is_same(callee, edge.callee)
+        })
+    }
+
+    pub fn last_leg(self) -> usize {
+        self.route.via.len()
+    }
+
+    /// The leg that a chain is on once `leg` has brought it to `function`.
+    pub fn leg_at(self, leg: usize, function: FunctionId) -> usize {
+        leg + self.route.via[leg..].iter().take_while(|&&it| self.is_same(it, function)).count()
+    }
+}
