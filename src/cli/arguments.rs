@@ -106,7 +106,7 @@ pub enum Command {
     #[command(after_help = "Examples:\n  callscope callers src/server.go:120 --hide tests\n  \
         vim -q <(callscope callers Serve --depth 1 --format vimgrep)")]
     Callers(Tree),
-    /// Print the shortest chains of calls from one function to another
+    /// Print the most believable chains of calls from one function to another
     #[command(after_help = "Examples:\n  callscope path main fsync --exact --limit 1\n  \
         callscope path main fsync --via Store.save --avoid file:vendor/")]
     Path(Path),

@@ -89,6 +89,11 @@ impl Graph {
         self.in_degrees[function.index()]
     }
 
+    /// How many dispatch edges lead out of `function`.
+    pub fn dispatch_count(&self, function: FunctionId) -> usize {
+        between(&self.dispatches.bounds, function.index()).len()
+    }
+
     fn edge(&self, near_end: FunctionId, record: EdgeRecord, direction: Direction) -> Edge<'_> {
         let (caller, callee) = match direction {
             Direction::Callees => (near_end, record.packed.far_end),

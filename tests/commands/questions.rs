@@ -20,9 +20,9 @@ fn paths(graph: &str, filter: &Filter, limit: usize) -> Vec<String> {
 }
 
 #[test]
-fn paths_come_shortest_and_surest_first() {
+fn paths_come_most_believable_first() {
     let graph = "a ~ guess; a > long sure; guess > z; long > sure; sure > z a";
-    assert_eq!(paths(graph, &Filter::default(), 9), ["a sure z", "a guess z", "a long sure z"]);
+    assert_eq!(paths(graph, &Filter::default(), 9), ["a sure z", "a long sure z", "a guess z"]);
     assert_eq!(paths(graph, &Filter::default(), 1), ["a sure z"]);
     assert_eq!(paths(graph, &hiding(Noise::Doubtful), 9), ["a sure z", "a long sure z"]);
 }

@@ -29,3 +29,33 @@ fn a_chain_avoids_what_matches_but_not_what_is_named() {
     let outcome = checkout.run(&["path", "a", "z", "graph.json", "--avoid", "typo"]);
     assert!(outcome.status == 0 && outcome.stderr.contains("nothing to avoid"), "{outcome:?}");
 }
+
+fn numbered(count: usize, pattern: &str) -> String {
+    (0..count).map(|number| pattern.replace('#', &number.to_string())).collect()
+}
+
+#[test]
+fn a_dispatch_to_one_of_hundreds_loses_to_a_longer_chain_of_calls() {
+    let graph = "a > i b; b > c; c > d; d > z; i : z";
+    assert_eq!(chains(graph, "path a z"), ["a i z", "a b c d z"]);
+    let wide = format!("{graph}{}", numbered(300, " other#"));
+    assert_eq!(chains(&wide, "path a z"), ["a b c d z", "a i z"]);
+}
+
+#[test]
+fn a_detour_through_what_everything_calls_loses_too() {
+    let graph = "a > log b; b > c; c > z; log > z";
+    assert_eq!(chains(graph, "path a z"), ["a log z", "a b c z"]);
+    let busy = format!("{graph}{}", numbered(20, "; user# > log"));
+    assert_eq!(chains(&busy, "path a z"), ["a b c z", "a log z"]);
+}
+
+#[test]
+fn why_goes_through_a_table_to_the_code_that_runs_it() {
+    let table = "top is top-level; top & z; table is abstract; table : z";
+    assert_eq!(chains(table, "why z"), ["top z"]);
+    let run = format!("{table}; run > table");
+    assert_eq!(chains(&run, "why z"), ["run table z"]);
+    assert_eq!(chains(&format!("{run}; main is entry; main > run"), "why z"), ["main run table z"]);
+    assert_eq!(chains(&run, "path top z"), ["top z"]);
+}

@@ -70,7 +70,7 @@ fn every_format_says_when_the_search_for_paths_was_cut_short() {
     let calls = clique_calls(200).map(|(caller, callee)| format!("f{caller};f{callee} 1\n"));
     let checkout = Checkout::new(&[("clique.folded", &calls.collect::<String>())]);
     let words = "path f0 f200 clique.folded";
-    assert!(checkout.answer(words).ends_with("there may be more paths, but none shorter\n"));
+    assert!(checkout.answer(words).ends_with("there may be more paths, but none better\n"));
     assert_eq!(checkout.json(words)["truncated"], true);
     let quickfix = checkout.run(&["path", "f0", "f200", "clique.folded", "--format", "vimgrep"]);
     assert!(quickfix.stderr.contains("search limit reached"), "{quickfix:?}");

@@ -1,4 +1,4 @@
-//! `path` and `why`: the shortest chains to a function, from another or from the entry points.
+//! `path` and `why`: the best chains to a function, from another or from the entry points.
 
 use anyhow::{Result, bail};
 

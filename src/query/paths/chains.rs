@@ -32,7 +32,7 @@ struct Prefix {
 
 /// Adds up to `limit` chains to `paths`.
 pub(super) fn find(remaining: &Remaining<'_>, limit: usize, paths: &mut Paths) -> Cancellable<()> {
-    let (search, ceiling) = (remaining.search, remaining.ceiling);
+    let (search, best) = (remaining.search, remaining.best);
     let mut prefixes: Vec<Prefix> = Vec::new();
     // Among equals the longest prefix goes first, so that one chain is finished before the next.
     let mut queue = BinaryHeap::new();
@@ -61,11 +61,11 @@ pub(super) fn find(remaining: &Remaining<'_>, limit: usize, paths: &mut Paths) -
         let may_lead_on = |callee: FunctionId| {
             edges_tried += 1;
             let rest = remaining.at(callee, search.leg_at(prefix.leg, callee));
-            rest != Cost::UNREACHED && prefix.cost.plus(Cost::STEP).plus(rest) <= ceiling
+            rest != Cost::UNREACHED && prefix.cost.plus(Cost::STEP).plus(rest).is_near(best)
         };
         for step in steps_from(search, prefix.end, may_lead_on) {
             let (end, leg) = (step.callee, search.leg_at(prefix.leg, step.callee));
-            let mut cost = prefix.cost.plus(Cost::of(search.analysis.graph(), end, step.site));
+            let mut cost = prefix.cost.plus(Cost::of(search.analysis.graph(), step));
             if step.caller != prefix.end {
                 cost = cost.plus(Cost::VARIANT_CHANGE);
             }
@@ -73,7 +73,7 @@ pub(super) fn find(remaining: &Remaining<'_>, limit: usize, paths: &mut Paths) -
             let is_new = history(&prefixes, index)
                 .take_while(|earlier| earlier.closest <= rest && earlier.leg == leg)
                 .all(|earlier| earlier.end != end);
-            if is_new && cost.plus(rest) <= ceiling {
+            if is_new && cost.plus(rest).is_near(best) {
                 let (previous, length) = (Some((index, step)), prefix.length + 1);
                 queue.push((Reverse(cost.plus(rest)), length, Reverse(prefixes.len())));
                 let closest = prefix.closest.min(rest);
@@ -97,7 +97,7 @@ fn steps_from(
         .filter(|&edge| is_wanted(edge.callee) && search.may_take(edge))
         .filter_map(|edge| Step::along(edge, &search.analysis.filter))
         .collect();
-    steps.sort_by_key(|step| (step.caller, step.callee, Cost::of(graph, step.callee, step.site)));
+    steps.sort_by_key(|step| (step.caller, step.callee, Cost::of(graph, *step)));
     steps.dedup_by_key(|step| (step.caller, step.callee));
     steps.sort_by_key(|step| (step.site.location, step.site.byte_column));
     steps

@@ -1,41 +1,78 @@
-//! What a step costs, by which chains are ranked.
+//! How hard a chain is to believe, by which chains are ranked.
+//!
+//! The weights go by the shape of the graph alone, so they hold for any language or graph file.
 
-use crate::graph::{CallSite, Confidence, EdgeKind, FunctionId, Graph};
+use super::Step;
+use crate::graph::{Confidence, EdgeKind, Graph};
 
-/// Chains this much longer than the shortest are still of interest; longer ones are noise.
+/// Chains this much longer than the best are still of interest; longer ones are noise.
 const MAX_EXTRA_STEPS: u32 = 3;
+
+/// The weight of any step. The other weights are added to it.
+const CALL: u32 = 4;
+/// Enough to break a tie: for a step that is no call, or leads to another platform's variant.
+const INDIRECT: u32 = 1;
+/// A guess loses to a way that takes one more call, and beats one that takes two.
+const GUESS: u32 = 6;
+/// For each doubling of the functions that a dispatch may lead to. One of 256 weighs four calls.
+const DOUBLING: u32 = 2;
+
+/// A function with this many callers is taken for a utility, such as logging, panicking or
+/// allocation. What it calls in turn seldom runs for any one of them.
+const MIN_CALLERS_OF_UTILITY: u32 = 16;
+/// Some real chains do pass a utility, such as a scheduler, so its weight has a bound.
+const MAX_DETOUR: u32 = 4 * CALL;
 
 /// Compared field by field.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Cost {
     variant_changes: u32,
+    weight: u32,
     steps: u32,
-    doubts: u32,
 }
 
 impl Cost {
-    pub const STEP: Cost = Cost { variant_changes: 0, steps: 1, doubts: 0 };
-    pub const VARIANT_CHANGE: Cost = Cost { variant_changes: 1, steps: 0, doubts: 0 };
-    pub const UNREACHED: Cost = Cost { variant_changes: u32::MAX, steps: 0, doubts: 0 };
+    /// The least that a step costs.
+    pub const STEP: Cost = Cost { variant_changes: 0, weight: CALL, steps: 1 };
+    pub const VARIANT_CHANGE: Cost = Cost { variant_changes: 1, weight: 0, steps: 0 };
+    pub const UNREACHED: Cost =
+        Cost { variant_changes: u32::MAX, weight: u32::MAX, steps: u32::MAX };
 
-    /// A variant for another platform counts against a step too.
-    pub fn of(graph: &Graph, callee: FunctionId, site: CallSite) -> Cost {
-        let doubts = u32::from(site.kind != EdgeKind::Call)
-            + u32::from(graph.preferred_variant(callee) != callee)
-            + 2 * u32::from(site.confidence != Confidence::Exact);
-        Cost { doubts, ..Cost::STEP }
+    pub fn of(graph: &Graph, Step { caller, callee, site }: Step) -> Cost {
+        let weight = CALL
+            + INDIRECT * u32::from(site.kind != EdgeKind::Call)
+            + INDIRECT * u32::from(graph.preferred_variant(callee) != callee)
+            + GUESS * u32::from(site.confidence != Confidence::Exact);
+        let step = Cost { weight, ..Cost::STEP };
+        match site.kind {
+            EdgeKind::Dispatch => step.plus(Cost::of_choice(graph.dispatch_count(caller))),
+            _ => step.plus(Cost::of_detour(graph.in_degree(caller))),
+        }
+    }
+
+    /// Of a dispatch to one of `count` functions.
+    pub fn of_choice(count: usize) -> Cost {
+        Cost { weight: DOUBLING * count.max(1).ilog2(), ..Cost::default() }
+    }
+
+    /// Of going through the body of a function that has so many `callers`.
+    fn of_detour(callers: u32) -> Cost {
+        let doublings = (callers / MIN_CALLERS_OF_UTILITY).checked_ilog2();
+        let weight = doublings.map_or(0, |it| (CALL + INDIRECT + DOUBLING * it).min(MAX_DETOUR));
+        Cost { weight, ..Cost::default() }
     }
 
     pub fn plus(self, other: Cost) -> Cost {
         Cost {
             variant_changes: self.variant_changes + other.variant_changes,
+            weight: self.weight + other.weight,
             steps: self.steps + other.steps,
-            doubts: self.doubts + other.doubts,
         }
     }
 
-    /// The most that a chain may cost, if this is the least that one does.
-    pub fn ceiling(self) -> Cost {
-        Cost { steps: self.steps + MAX_EXTRA_STEPS, doubts: u32::MAX, ..self }
+    /// Whether a chain of this cost is worth giving beside the `best` one.
+    pub fn is_near(self, best: Cost) -> bool {
+        self.variant_changes <= best.variant_changes
+            && self.steps <= best.steps.saturating_add(MAX_EXTRA_STEPS)
     }
 }

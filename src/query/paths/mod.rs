@@ -1,4 +1,4 @@
-//! The shortest chains of calls that lead to a function.
+//! The most believable chains of calls that lead to a function.
 //!
 //! A walk back from the target finds what the rest of the way costs from each function. With that
 //! known, an A* search forward yields whole chains in order, and wastes almost no step.
@@ -21,9 +21,8 @@ pub struct Paths {
     /// `None` stands for the entry points.
     pub from: Option<FunctionId>,
     pub to: FunctionId,
-    /// The shortest first, and of those the ones with the fewest doubtful, dispatch and reference
-    /// steps. None passes a function twice. A chain that enters one variant of a function and leaves
-    /// by another is given only if there is no other.
+    /// The most believable first. None passes a function twice on one leg. A chain that enters one
+    /// variant of a function and leaves by another is given only if there is no other.
     pub chains: Vec<Chain>,
     /// The search stopped at its limit before it had as many chains as were asked for. Those given
     /// are still the best, but there may be more.
@@ -60,7 +59,7 @@ pub struct Step {
 
 impl Paths {
     /// What to tell the user if [`Paths::is_truncated`].
-    pub const TRUNCATED: &str = "search limit reached; there may be more paths, but none shorter";
+    pub const TRUNCATED: &str = "search limit reached; there may be more paths, but none better";
 }
 
 impl Step {
@@ -90,24 +89,42 @@ pub fn paths_along(
     cancel: &CancelToken,
 ) -> Cancellable<Paths> {
     let (search, &Route { from, to, .. }) = (Search::new(analysis, route, cancel), route);
-    let is_entry = |function: Function<'_>| function.is(Tags::ENTRY | Tags::TOP_LEVEL);
-    let kinds_of_start: &[&dyn Fn(Function<'_>) -> bool] = match from {
-        Some(from) => &[&move |it| search.is_same(it.id, from)],
-        None => &[
-            &|it| is_entry(it) && !it.is(Tags::TEST),
-            &|it| is_entry(it) && it.is(Tags::TEST),
-            &|it| it.is(Tags::EXPORTED) && !search.is_same(it.id, to),
-        ],
+    let remaining = match from {
+        Some(from) => Remaining::new(search, &|it| search.is_same(it.id, from))?,
+        None => from_entry_points(search)?,
     };
     let mut paths = Paths { from, to, chains: Vec::new(), is_truncated: false };
+    chains::find(&remaining, limit, &mut paths)?;
+    Ok(paths)
+}
+
+/// From the first kind of start that leads to the target.
+fn from_entry_points(search: Search<'_>) -> Cancellable<Remaining<'_>> {
+    type IsStart<'a> = &'a dyn Fn(Function<'_>) -> bool;
+    let is_entry = |function: Function<'_>| function.is(Tags::ENTRY | Tags::TOP_LEVEL);
+    let is_other = |function: Function<'_>| !search.is_same(function.id, search.route.to);
+    let kinds_of_start: [IsStart<'_>; 3] = [
+        &|it| is_entry(it) && !it.is(Tags::TEST),
+        &|it| is_entry(it) && it.is(Tags::TEST),
+        &|it| it.is(Tags::EXPORTED) && is_other(it),
+    ];
+    // Filling a table does not run what is in it, so the code that does is looked for first.
+    let running = Search { fills_tables: false, ..search };
     for is_start in kinds_of_start {
-        let remaining = Remaining::new(search, is_start)?;
+        let remaining = Remaining::new(running, is_start)?;
         if !remaining.starts.is_empty() {
-            chains::find(&remaining, limit, &mut paths)?;
-            break;
+            return Ok(remaining);
         }
     }
-    Ok(paths)
+    let filling = Remaining::new(search, &is_entry)?;
+    if filling.starts.is_empty() {
+        return Ok(filling);
+    }
+    let graph = search.analysis.graph();
+    let is_uncalled =
+        |it: Function<'_>| graph.in_degree(it.id) == 0 && !it.is(Tags::ABSTRACT) && is_other(it);
+    let uncalled = Remaining::new(running, &is_uncalled)?;
+    Ok(if uncalled.starts.is_empty() { filling } else { uncalled })
 }
 
 /// The most useful thing to say about `route`, which has no chains.

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::Step;
 use super::cost::Cost;
 use super::route::Search;
 use crate::cancel::Cancellable;
@@ -12,8 +13,8 @@ pub(super) struct Remaining<'a> {
     pub search: Search<'a>,
     /// The starts that lead to the target, the cheapest first.
     pub starts: Vec<FunctionId>,
-    /// The most that a chain may cost.
-    pub ceiling: Cost,
+    /// What the best chain costs.
+    pub best: Cost,
     /// By leg, then by function.
     costs: Vec<Vec<Cost>>,
     queue: BinaryHeap<Reverse<(Cost, Place)>>,
@@ -35,21 +36,19 @@ impl<'a> Remaining<'a> {
         let graph = search.analysis.graph();
         let costs = vec![vec![Cost::UNREACHED; graph.function_count()]; search.last_leg() + 1];
         let (starts, queue) = Default::default();
-        let mut this = Remaining { search, starts, ceiling: Cost::UNREACHED, costs, queue };
+        let mut this = Remaining { search, starts, best: Cost::UNREACHED, costs, queue };
         for function in graph.variants(search.route.to) {
             this.offer(Place { function, leg: search.last_leg() }, Cost::default());
         }
-        while let Some(Reverse((cost, place))) =
-            this.queue.pop().filter(|it| it.0.0 <= this.ceiling)
-        {
+        while let Some(Reverse((cost, place))) = this.queue.pop() {
             search.cancel.check()?;
             let Place { function, leg } = place;
-            if cost > this.costs[leg][function.index()] {
+            if cost > this.costs[leg][function.index()] || !cost.is_near(this.best) {
                 continue;
             }
             if leg == 0 && is_start(graph.function(function)) && search.may_pass(function) {
                 this.starts.push(function);
-                this.ceiling = this.ceiling.min(cost.ceiling());
+                this.best = this.best.min(cost);
             }
             if leg > 0 && search.leg_at(leg - 1, function) >= leg {
                 this.offer(Place { leg: leg - 1, ..place }, cost);
@@ -74,9 +73,9 @@ impl<'a> Remaining<'a> {
             if cost.plus(Cost::STEP) < self.costs[leg][edge.caller.index()]
                 && search.may_pass(edge.caller)
                 && search.may_take(edge)
-                && let Some(site) = filter.best_site(edge)
+                && let Some(step) = Step::along(edge, filter)
             {
-                let cost = cost.plus(Cost::of(graph, function, site));
+                let cost = cost.plus(Cost::of(graph, step));
                 self.offer(Place { function: edge.caller, leg }, cost);
             }
         }

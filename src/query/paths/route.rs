@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::cancel::CancelToken;
-use crate::graph::{Edge, FunctionId};
+use crate::graph::{Direction, Edge, EdgeKind, FunctionId, Tags};
 use crate::query::Analysis;
 
 /// A function stands for all its variants here.
@@ -33,11 +33,13 @@ pub(super) struct Search<'a> {
     pub analysis: &'a Analysis,
     pub route: &'a Route,
     pub cancel: &'a CancelToken,
+    /// Whether top-level code leads to a function by putting it in a table.
+    pub fills_tables: bool,
 }
 
 impl<'a> Search<'a> {
     pub fn new(analysis: &'a Analysis, route: &'a Route, cancel: &'a CancelToken) -> Search<'a> {
-        Search { analysis, route, cancel }
+        Search { analysis, route, cancel, fills_tables: true }
     }
 
     pub fn is_same(self, a: FunctionId, b: FunctionId) -> bool {
@@ -53,9 +55,22 @@ impl<'a> Search<'a> {
     }
 
     pub fn may_take(self, edge: Edge<'_>) -> bool {
-        !self.route.avoided_steps.iter().any(|&(caller, callee)| {
+        let is_avoided = self.route.avoided_steps.iter().any(|&(caller, callee)| {
             self.is_same(caller, edge.caller) && self.is_same(callee, edge.callee)
-        })
+        });
+        !is_avoided && (self.fills_tables || !self.fills_table(edge))
+    }
+
+    /// Whether `edge` is top-level code naming a function that is stored, as in `ops = { read }`.
+    fn fills_table(self, edge: Edge<'_>) -> bool {
+        let graph = self.analysis.graph();
+        let is_store = |edge: Edge<'_>| {
+            edge.kind() == EdgeKind::Dispatch
+                && edge.sites().any(|site| !site.reason.follows_from_declarations())
+        };
+        edge.kind() == EdgeKind::Reference
+            && graph.function(edge.caller).is(Tags::TOP_LEVEL)
+            && graph.edges(edge.callee, Direction::Callers).any(is_store)
     }
 
     pub fn last_leg(self) -> usize {
