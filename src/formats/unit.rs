@@ -112,6 +112,7 @@ impl Unit {
                 confidence: call.confidence,
                 reason: if call.note.is_empty() { Reason::Stated } else { Reason::Operation },
                 note: builder.text(&call.note),
+                receiver: Default::default(),
             };
             builder.add_call(ids[call.caller], ids[call.callee], site);
         }

@@ -76,9 +76,11 @@ impl Graph {
         let in_part = |part: &Part, dispatch: &Dispatch| {
             let (caller, callee) = (part.id(dispatch.caller)?, part.id(dispatch.callee)?);
             let is_implied = dispatch.file == FileId::NONE;
-            let mut site = dispatch
-                .site
-                .unpack(part.file(dispatch.file).unwrap_or_default(), part.before.texts);
+            let mut site = dispatch.site.unpack(
+                part.file(dispatch.file).unwrap_or_default(),
+                dispatch.receiver,
+                part.before.texts,
+            );
             if is_implied {
                 site.location = self.function(callee).location()?;
             }

@@ -18,6 +18,7 @@ pub struct Builder {
     pub(super) name_hashes: Vec<NameHashes>,
     pub(super) tags: Vec<u16>,
     pub(super) calls: Vec<Call>,
+    pub(super) supertypes: Vec<[TextId; 2]>,
     pub(super) report: Report,
     variants: Vec<Vec<FunctionId>>,
 }
@@ -103,6 +104,11 @@ impl Builder {
         self.calls.push((caller, callee, site));
     }
 
+    pub fn add_supertype(&mut self, ty: &str, supertype: &str) {
+        let pair = [self.text(ty), self.text(supertype)];
+        self.supertypes.push(pair);
+    }
+
     pub fn report(&mut self) -> &mut Report {
         &mut self.report
     }
@@ -157,8 +163,12 @@ impl From<&Graph> for Builder {
         for edge in graph.all_edges() {
             for site in edge.sites() {
                 let note = builder.text(graph.text(site.note));
-                builder.add_call(edge.caller, edge.callee, CallSite { note, ..site });
+                let receiver = builder.text(graph.text(site.receiver));
+                builder.add_call(edge.caller, edge.callee, CallSite { note, receiver, ..site });
             }
+        }
+        for [ty, supertype] in graph.supertypes() {
+            builder.add_supertype(graph.text(ty), graph.text(supertype));
         }
         builder
     }

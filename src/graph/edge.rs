@@ -50,7 +50,12 @@ impl<'g> Edge<'g> {
         }
         let part = self.graph.part_of(self.caller);
         let file = part.fragment.site_files().get(index).map_or(0, |file| file.0);
-        part.fragment.sites()[index].unpack(FileId(part.before.files + file), part.before.texts)
+        let receiver = part.fragment.site_receivers().get(index).copied().unwrap_or_default();
+        part.fragment.sites()[index].unpack(
+            FileId(part.before.files + file),
+            receiver,
+            part.before.texts,
+        )
     }
 }
 

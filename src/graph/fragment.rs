@@ -68,6 +68,10 @@ arrays! {
     sites: PackedSite,
     /// The file of each site. Empty if all are in the first.
     site_files: FileId,
+    /// The receiver of each site. Empty if none has one.
+    site_receivers: TextId,
+    /// Each is a type and one of its supertypes.
+    supertypes: [TextId; 2],
     /// For each function id, how many of the edges lead to it.
     in_degrees: u32,
     dispatches: Dispatch,
@@ -226,6 +230,7 @@ pub(super) struct Dispatch {
     /// [`FileId::NONE`] for a site that stands at the callee's declaration, wherever that is.
     pub file: FileId,
     pub site: PackedSite,
+    pub receiver: TextId,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -250,14 +255,15 @@ impl PackedSite {
     }
 
     /// For a fragment whose texts come after `texts_before` others.
-    pub fn unpack(self, file: FileId, texts_before: u32) -> CallSite {
+    pub fn unpack(self, file: FileId, receiver: TextId, texts_before: u32) -> CallSite {
         CallSite {
             location: Location { file, line: self.line },
             byte_column: self.byte_column,
             kind: EdgeKind::ALL[usize::from(self.kind_and_confidence >> 4)],
             confidence: Confidence::ALL[usize::from(self.kind_and_confidence & 0xf)],
             reason: Reason::ALL[usize::from(self.reason)],
-            note: TextId(if self.note.0 == 0 { 0 } else { texts_before + self.note.0 }),
+            note: self.note.after(texts_before),
+            receiver: receiver.after(texts_before),
         }
     }
 }

@@ -76,8 +76,17 @@ impl FragmentBuilder {
     }
 
     pub fn finish(self) -> Fragment {
-        let Builder { texts, files, functions, name_hashes, tags, mut calls, report, .. } =
-            self.graph;
+        let Builder {
+            texts,
+            files,
+            functions,
+            name_hashes,
+            tags,
+            mut calls,
+            supertypes,
+            report,
+            ..
+        } = self.graph;
         let local = |FunctionId(id)| match id & IMPORTED {
             0 => FunctionId(id),
             _ => FunctionId(functions.len() as u32 + (id & !IMPORTED)),
@@ -88,6 +97,7 @@ impl FragmentBuilder {
             callee: local(callee),
             file: site.location.file,
             site: PackedSite::new(site),
+            receiver: site.receiver,
         });
         let dispatches = Vec::from_iter(dispatches);
 
@@ -107,6 +117,8 @@ impl FragmentBuilder {
         prefix_sum(&mut edge_bounds);
 
         let site_files = calls.iter().map(|call| call.2.location.file).filter(|_| files.len() > 1);
+        let has_receivers = calls.iter().any(|call| !call.2.receiver.is_empty());
+        let site_receivers = calls.iter().map(|call| call.2.receiver).filter(|_| has_receivers);
         let problems = (report.skipped, report.files_with_syntax_errors);
         let problems = (problems != Default::default()).then(|| postcard::to_stdvec(&problems));
         Fragment::new(&Arrays {
@@ -122,6 +134,8 @@ impl FragmentBuilder {
             edges: &edges,
             sites: &Vec::from_iter(calls.iter().map(|call| PackedSite::new(call.2))),
             site_files: &Vec::from_iter(site_files),
+            site_receivers: &Vec::from_iter(site_receivers),
+            supertypes: &supertypes,
             in_degrees: &in_degrees,
             dispatches: &dispatches,
             hooks: &Vec::from_iter(self.hooks.into_iter().map(local)),

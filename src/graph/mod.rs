@@ -21,6 +21,7 @@ mod texts;
 pub mod cost;
 mod name_hashes;
 pub mod names;
+pub mod receiver;
 pub mod visit;
 
 pub use builder::{Builder, NewFunction};

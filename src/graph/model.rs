@@ -45,6 +45,13 @@ impl Graph {
         self.parts[last].fragment.text_of(TextId(text - self.parts[last].before.texts))
     }
 
+    /// Each type with each of its supertypes, direct or not, as [receivers](super::receiver) are spelled.
+    pub fn supertypes(&self) -> impl Iterator<Item = [TextId; 2]> {
+        self.parts.iter().flat_map(|part| {
+            part.fragment.supertypes().iter().map(|pair| pair.map(|it| it.after(part.before.texts)))
+        })
+    }
+
     pub fn files(&self) -> impl ExactSizeIterator<Item = FileId> + use<> {
         (0..self.file_parts.len() as u32).map(FileId)
     }

@@ -14,6 +14,16 @@ pub struct CallSite {
     pub reason: Reason,
     /// What the reason refers to: a field's name, or the op and attribute that made the edge.
     pub note: TextId,
+    /// For a call, the [receiver](super::receiver) if that may rule out an override of the callee.
+    /// For a dispatch to an override, the class that has it. Otherwise empty.
+    pub receiver: TextId,
+}
+
+impl CallSite {
+    /// Whether it is a dispatch that is taken only for some receivers.
+    pub fn is_override(&self) -> bool {
+        self.kind == EdgeKind::Dispatch && !self.receiver.is_empty()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

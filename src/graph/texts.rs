@@ -6,9 +6,20 @@ use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 
 /// A string held by a graph or a builder. The default is the empty string.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct TextId(pub(super) u32);
+
+impl TextId {
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Its id in a graph, if its fragment's texts come after `texts_before` others.
+    pub(super) fn after(self, texts_before: u32) -> TextId {
+        if self.is_empty() { self } else { TextId(texts_before + self.0) }
+    }
+}
 
 pub(super) struct Texts {
     pub joined: String,

@@ -37,6 +37,7 @@ impl Linker<'_> {
                 confidence: Confidence::Exact,
                 reason: Reason::Encloses,
                 note: Name::EMPTY,
+                receiver: Name::EMPTY,
             });
         }
         self.links = links;

@@ -194,6 +194,9 @@ impl<'p> FragmentWriter<'p> {
                 self.builder.add_hook(function);
             }
         }
+        for [ty, supertype] in &linker.supertypes {
+            self.builder.graph.add_supertype(ty, supertype);
+        }
         for mut link in std::mem::take(&mut linker.links) {
             // With no candidate in the tree, what could not be bound must be outside it.
             if let Target::Unresolved(name) = link.callee
@@ -215,8 +218,9 @@ impl<'p> FragmentWriter<'p> {
         }
         let (caller, callee) = (self.id_of(link.caller, source)?, self.id_of(link.callee, source)?);
         let note = self.builder.graph.text(link.note.as_str());
+        let receiver = self.builder.graph.text(link.receiver.as_str());
         let location = Location { file: self.file.unwrap_or_default(), line };
-        let site = CallSite { location, byte_column, kind, confidence, reason, note };
+        let site = CallSite { location, byte_column, kind, confidence, reason, note, receiver };
         match reason.follows_from_declarations() {
             true => self.builder.add_implied_dispatch(caller, callee, site),
             false => self.builder.graph.add_call(caller, callee, site),

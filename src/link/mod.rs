@@ -10,6 +10,7 @@ mod fragment;
 mod functions;
 mod handover;
 mod overrides;
+mod receivers;
 mod sites;
 
 use std::collections::BTreeSet;
@@ -58,6 +59,8 @@ struct Linker<'p> {
     links: Vec<Link>,
     /// Functions that something outside the tree may call.
     hooks: Vec<Symbol>,
+    /// Each of its types with each supertype, as receivers are spelled.
+    supertypes: BTreeSet<[String; 2]>,
     /// The closures that are stored or returned, by their places in the source.
     escaped: BTreeSet<u32>,
     known_ends: sites::KnownEnds,
@@ -67,8 +70,8 @@ impl<'p> Linker<'p> {
     fn new(program: &'p Program<'p>, source: SourceId) -> Linker<'p> {
         program.depend_on(Dependency::File(source));
         let evaluator = Evaluator::new(program, source);
-        let (links, hooks, escaped, known_ends) = Default::default();
-        Linker { program, source, evaluator, links, hooks, escaped, known_ends }
+        let (links, hooks, supertypes, escaped, known_ends) = Default::default();
+        Linker { program, source, evaluator, links, hooks, supertypes, escaped, known_ends }
     }
 
     fn link(&mut self) {

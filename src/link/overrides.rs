@@ -3,7 +3,7 @@
 use super::Linker;
 use crate::facts::{DeclKind, Flags, Namespace};
 use crate::graph::Reason;
-use crate::semantics::{Member, Purpose, Symbol, Type, Types};
+use crate::semantics::{Link, Member, Purpose, Symbol, Type, Types};
 
 impl Linker<'_> {
     pub(super) fn link_overrides(&mut self) {
@@ -28,6 +28,7 @@ impl Linker<'_> {
             if inherited.is_empty() {
                 continue;
             }
+            self.note_supertypes(owner, &inherited);
             for method in program.children(owner) {
                 if self.may_override(method) {
                     self.link_override(method, &inherited);
@@ -39,7 +40,7 @@ impl Linker<'_> {
         }
     }
 
-    fn may_override(&self, symbol: Symbol) -> bool {
+    pub(super) fn may_override(&self, symbol: Symbol) -> bool {
         let decl = self.program.decl(symbol);
         decl.kind == DeclKind::Function
             && !decl.is(Flags::STATIC | Flags::CONSTRUCTOR | Flags::UNWRITTEN | Flags::MACRO)
@@ -133,9 +134,11 @@ impl Linker<'_> {
         if self.program.is_library(method) {
             return;
         }
+        let receiver = self.class_of(method);
         for from in self.evaluator.definitions(base, base.source) {
             for to in self.evaluator.definitions(method, method.source) {
-                self.links.push(self.program.dispatch(from, to, Reason::Implements));
+                let link = self.program.dispatch(from, to, Reason::Implements);
+                self.links.push(Link { receiver, ..link });
             }
         }
     }

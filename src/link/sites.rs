@@ -89,7 +89,11 @@ impl Linker<'_> {
             false => Link { reason, note, ..link },
         };
         match &resolved.callees[..] {
-            [callee] => self.link_callee(callee, written, site, link),
+            [callee] if resolved.is_guess => self.link_callee(callee, written, site, link),
+            [callee] => {
+                let receiver = self.receiver_of(callee, written, site).unwrap_or(Name::EMPTY);
+                self.link_callee(callee, written, site, Link { receiver, ..link });
+            }
             alternatives => self.link_alternatives(alternatives, written, site, link),
         }
         self.link_invoked(site);

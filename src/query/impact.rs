@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{Analysis, Filter, Step};
+use super::{Analysis, Narrowing, Step};
 use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::{Confidence, Direction, EdgeKind, Function, FunctionId, Graph, Tags};
 use crate::workspace;
@@ -53,12 +53,11 @@ pub fn impact(
     let (graph, filter) = (analysis.graph(), &analysis.filter);
     let mut impact = Impact { changed: changed.to_vec(), ..Impact::default() };
     let area = ChangedArea::of(graph, changed);
-    let mut walk =
-        Walk { graph, filter, cancel, places: vec![Walk::UNSEEN; graph.function_count()] };
+    let mut walk = Walk::new(analysis, changed, cancel);
     let mut level: Vec<_> = changed.iter().map(|&function| Affected::changed(function)).collect();
     loop {
         walk.settle(&mut level);
-        if level.is_empty() {
+        if level.is_empty() && walk.more_ways.is_empty() {
             break;
         }
         let keyed = level.par_iter().map(|affected| {
@@ -116,47 +115,89 @@ impl<'g> ChangedArea<'g> {
 
 /// Goes up from the changed functions, one level at a time.
 struct Walk<'a> {
-    graph: &'a Graph,
-    filter: &'a Filter,
+    analysis: &'a Analysis,
     cancel: &'a CancelToken,
     /// For each function, its place in the level that is being gathered, if it is in that one.
     places: Vec<u32>,
+    /// For each function, whether some way to it rules out none of its callers.
+    is_whole: Vec<bool>,
+    /// The other ways that were met.
+    narrowed: FxHashSet<(usize, Narrowing)>,
+    /// The ways to go on from, beside those of the next level's whole functions.
+    more_ways: Vec<(Affected, Narrowing)>,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
     const UNSEEN: u32 = u32::MAX;
     const SETTLED: u32 = u32::MAX - 1;
+
+    fn new(analysis: &'a Analysis, changed: &[FunctionId], cancel: &'a CancelToken) -> Walk<'a> {
+        let graph = analysis.graph();
+        let places = vec![Walk::UNSEEN; graph.function_count()];
+        let mut is_whole = vec![false; graph.function_count()];
+        changed.iter().for_each(|&it| is_whole[graph.preferred_variant(it).index()] = true);
+        let (narrowed, more_ways) = Default::default();
+        Walk { analysis, cancel, places, is_whole, narrowed, more_ways }
+    }
 
     /// The callers that are not settled, each by the first of its best ways.
     fn callers_of<'l>(
         &mut self,
         level: impl Iterator<Item = &'l Affected>,
     ) -> Cancellable<Vec<Affected>> {
-        let Walk { graph, filter, cancel, places } = self;
+        let whole = level.filter(|it| self.is_whole[self.index(it.function)]);
+        let mut ways = Vec::from_iter(whole.map(|&it| (it, Narrowing::default())));
+        ways.append(&mut self.more_ways);
+        let (Analysis { snapshot, filter, .. }, graph) = (self.analysis, self.analysis.graph());
         let mut callers: Vec<Affected> = Vec::new();
-        for affected in level {
-            cancel.check()?;
+        for (affected, narrowing) in ways {
+            self.cancel.check()?;
             let variants = graph.variants(affected.function);
             for edge in variants.flat_map(|variant| graph.edges(variant, Direction::Callers)) {
-                let place = &mut places[edge.caller.index()];
-                let known = callers.get(*place as usize).map(Affected::rank);
-                if *place != Self::SETTLED
-                    && known.is_none_or(|known| affected.rank() < known)
-                    && filter.shows(graph.function(edge.caller))
-                    && let Some(site) = filter.best_site(edge)
+                let place = self.places[edge.caller.index()];
+                let known = callers.get(place as usize).map(Affected::rank);
+                let may_improve =
+                    place != Self::SETTLED && known.is_none_or(|it| affected.rank() < it);
+                if !may_improve && self.is_whole[self.index(edge.caller)]
+                    || !filter.shows(graph.function(edge.caller))
                 {
-                    let caller =
-                        affected.through(Step { caller: edge.caller, callee: edge.callee, site });
-                    if known.is_none() {
-                        *place = callers.len() as u32;
-                        callers.push(caller);
-                    } else if Some(caller.rank()) < known {
-                        callers[*place as usize] = caller;
-                    }
+                    continue;
+                }
+                let sites = edge.sites().filter(|site| {
+                    filter.shows_site(site) && narrowing.allows(snapshot, Direction::Callers, site)
+                });
+                let Some(site) = sites.min_by_key(|site| site.confidence) else { continue };
+                let caller =
+                    affected.through(Step { caller: edge.caller, callee: edge.callee, site });
+                self.note_way(caller, narrowing.beyond(Direction::Callers, &[site]));
+                if place == Self::UNSEEN {
+                    self.places[edge.caller.index()] = callers.len() as u32;
+                    callers.push(caller);
+                } else if Some(caller.rank()) < known {
+                    callers[place as usize] = caller;
                 }
             }
         }
         Ok(callers)
+    }
+
+    /// A function is listed once, but each way to it may allow more of its callers.
+    fn note_way(&mut self, caller: Affected, narrowing: Narrowing) {
+        let index = self.index(caller.function);
+        if self.is_whole[index] {
+            return;
+        }
+        self.is_whole[index] = narrowing.is_empty();
+        let is_new = match narrowing.is_empty() {
+            true => self.places[caller.function.index()] == Self::SETTLED,
+            false => self.narrowed.insert((index, narrowing.clone())),
+        };
+        self.more_ways.extend(is_new.then_some((caller, narrowing)));
+    }
+
+    /// The same for all variants.
+    fn index(&self, function: FunctionId) -> usize {
+        self.analysis.graph().preferred_variant(function).index()
     }
 
     /// Sorts `level` by rank and function, and keeps only the first of each function's variants.
@@ -164,7 +205,7 @@ impl Walk<'_> {
         level.par_sort_unstable_by_key(|affected| (affected.rank(), affected.function));
         level.retain(|affected| {
             let is_new = self.places[affected.function.index()] != Self::SETTLED;
-            for variant in self.graph.variants(affected.function) {
+            for variant in self.analysis.graph().variants(affected.function) {
                 self.places[variant.index()] = Self::SETTLED;
             }
             is_new

@@ -1,7 +1,7 @@
 //! A tree opened to some depth, as a sequence of rows in which no function's subtree appears twice.
 //!
 //! A deep tree of a large program has millions of rows, so they are never all in memory. A
-//! breadth-first pass decides under which parent each function is open. [`Outline::rows`] then
+//! breadth-first pass decides under which row each function is open. [`Outline::rows`] then
 //! walks depth first, and holds only the children of the current row's ancestors.
 
 use std::collections::VecDeque;
@@ -10,10 +10,10 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reach::variants_in_tree;
-use super::{Child, Children, Link, Node, Tree};
+use super::{Child, Children, Link, Narrowing, Node, Tree};
 use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::visit::Variants;
-use crate::graph::{Confidence, Direction, FunctionId};
+use crate::graph::{CallSite, Confidence, Direction, FunctionId};
 
 pub struct Outline<'a> {
     pub tree: Tree<'a>,
@@ -21,8 +21,17 @@ pub struct Outline<'a> {
     /// The number of rows that the filter took out.
     pub hidden: usize,
     depth: Depth,
-    /// For each node that is open, the parent under which it is. The root has none.
-    open_under: FxHashMap<Node, Option<Node>>,
+    /// The number of each open row, by that of its parent and its own node. The root is 0.
+    openings: FxHashMap<(u32, Node), u32>,
+    /// For each node that is open somewhere.
+    shown: FxHashMap<Node, Shown>,
+}
+
+/// How much of a node's subtree is in the outline.
+enum Shown {
+    All,
+    /// The calls that led to it rule out the rest. It opens again where one allows more.
+    Only(Box<FxHashSet<Node>>),
 }
 
 /// One row under the root.
@@ -65,23 +74,20 @@ impl<'a> Outline<'a> {
         depth: Depth,
         cancel: &CancelToken,
     ) -> Cancellable<Outline<'a>> {
-        let mut outline =
-            Outline { tree, root, hidden: 0, depth, open_under: FxHashMap::default() };
+        let (openings, shown) = Default::default();
+        let mut outline = Outline { tree, root, hidden: 0, depth, openings, shown };
         let root = Node::Function(root);
-        outline.open_under.insert(outline.identity(root), None);
-        let mut queue = VecDeque::from([(root, 0)]);
-        while let Some((parent, parent_depth)) = queue.pop_front() {
+        outline.shown.insert(outline.identity(root), Shown::All);
+        let mut queue = VecDeque::from([(0, root, Narrowing::default(), 0)]);
+        while let Some((opening, parent, narrowing, parent_depth)) = queue.pop_front() {
             cancel.check()?;
-            let children = outline.children(parent, parent_depth);
+            let children = outline.children(parent, &narrowing, parent_depth);
             outline.hidden += children.hidden;
             for child in children.rows {
-                if outline.may_open(&child, parent_depth + 1)
-                    && let Entry::Vacant(entry) =
-                        outline.open_under.entry(outline.identity(child.node))
-                    && tree.has_children(child.node)
-                {
-                    entry.insert(Some(parent));
-                    queue.push_back((child.node, parent_depth + 1));
+                if outline.may_open(&child, parent_depth + 1) && outline.show_more(&child) {
+                    let next = outline.openings.len() as u32 + 1;
+                    outline.openings.insert((opening, child.node), next);
+                    queue.push_back((next, child.node, child.narrowing, parent_depth + 1));
                 }
             }
         }
@@ -90,41 +96,87 @@ impl<'a> Outline<'a> {
 
     /// The rows under the root, in the order of reading. They are found again on each call.
     pub fn rows(&self) -> impl Iterator<Item = Row> {
-        let siblings_under = |node, depth| {
-            let rows = self.children(node, depth).rows;
-            (node, rows.len(), rows.into_iter().enumerate())
+        let siblings_under = |opening, node, narrowing: &Narrowing, depth| {
+            let rows = self.children(node, narrowing, depth).rows;
+            (opening, node, rows.len(), rows.into_iter().enumerate())
         };
         let root = Node::Function(self.root);
-        let mut ancestors = FxHashSet::from_iter([self.identity(root)]);
-        let mut stack = vec![siblings_under(root, 0)];
+        // How often each node is among the current row's ancestors.
+        let mut ancestors = FxHashMap::from_iter([(self.identity(root), 1)]);
+        let mut stack = vec![siblings_under(0, root, &Narrowing::default(), 0)];
         std::iter::from_fn(move || {
             loop {
                 let depth = stack.len();
-                let &mut (parent, sibling_count, ref mut siblings) = stack.last_mut()?;
+                let &mut (opening, parent, sibling_count, ref mut siblings) = stack.last_mut()?;
                 let Some((position, child)) = siblings.next() else {
-                    ancestors.remove(&self.identity(parent));
+                    if let Entry::Occupied(mut count) = ancestors.entry(self.identity(parent)) {
+                        *count.get_mut() -= 1;
+                        if *count.get() == 0 {
+                            count.remove();
+                        }
+                    }
                     stack.pop();
                     continue;
                 };
                 let identity = self.identity(child.node);
-                let fold = match self.open_under.get(&identity) {
-                    Some(&under) if under == Some(parent) => {
-                        ancestors.insert(identity);
-                        stack.push(siblings_under(child.node, depth));
+                let fold = match self.openings.get(&(opening, child.node)) {
+                    Some(&opening) => {
+                        *ancestors.entry(identity).or_default() += 1;
+                        stack.push(siblings_under(opening, child.node, &child.narrowing, depth));
                         None
                     }
-                    Some(_) if ancestors.contains(&identity) => Some(Fold::Recursion),
-                    Some(_) => Some(Fold::Repeat),
-                    None => self.tree.has_children(child.node).then_some(Fold::Closed),
+                    None if !self.tree.under(&child.narrowing).has_children(child.node) => None,
+                    None if ancestors.contains_key(&identity) => Some(Fold::Recursion),
+                    None if self.is_shown(&child) => Some(Fold::Repeat),
+                    None => Some(Fold::Closed),
                 };
                 return Some(Row { child, parent, depth, position, sibling_count, fold });
             }
         })
     }
 
+    /// Notes that what lies under `child` is shown. Returns whether any of that is new.
+    fn show_more(&mut self, child: &Child) -> bool {
+        let identity = self.identity(child.node);
+        if self.is_shown(child) || !self.tree.under(&child.narrowing).has_children(child.node) {
+            return false;
+        }
+        if child.narrowing.is_empty() {
+            self.shown.insert(identity, Shown::All);
+        } else {
+            let more = self.narrowed_rows(child);
+            let shown = self.shown.entry(identity).or_insert_with(|| Shown::Only(Box::default()));
+            if let Shown::Only(rows) = shown {
+                rows.extend(more);
+            }
+        }
+        true
+    }
+
+    fn is_shown(&self, child: &Child) -> bool {
+        match self.shown.get(&self.identity(child.node)) {
+            Some(Shown::All) => true,
+            Some(Shown::Only(rows)) => self.narrowed_rows(child).is_subset(rows),
+            None => false,
+        }
+    }
+
+    /// The rows that the narrowing of `child` decides on: its children, and theirs past each override.
+    fn narrowed_rows(&self, child: &Child) -> FxHashSet<Node> {
+        let (mut rows, mut stack) = (FxHashSet::default(), vec![child.clone()]);
+        while let Some(parent) = stack.pop() {
+            for row in self.tree.under(&parent.narrowing).children(parent.node).rows {
+                if rows.insert(row.node) && row.sites.iter().any(CallSite::is_override) {
+                    stack.push(row);
+                }
+            }
+        }
+        rows
+    }
+
     /// Below the depth that is shown in full, only the child that is nearest to a target is kept.
-    fn children(&self, node: Node, depth: usize) -> Children {
-        let mut children = self.tree.children(node);
+    fn children(&self, node: Node, narrowing: &Narrowing, depth: usize) -> Children {
+        let mut children = self.tree.under(narrowing).children(node);
         if depth >= self.full_depth() {
             let nearest = children.rows.into_iter().min_by_key(|it| self.tree.steps_left(it.node));
             children.rows = nearest.filter(|_| self.goes_on(node)).into_iter().collect();

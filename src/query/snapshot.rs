@@ -6,11 +6,12 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Filter;
+use super::hierarchy::Hierarchy;
 use super::name_index::{Key, NameIndex};
 use crate::cancel::{CancelToken, Cancellable};
 use crate::formats::profile::Profile;
 use crate::graph::cost::Costs;
-use crate::graph::{Direction, Function, FunctionId, Graph};
+use crate::graph::{Direction, Function, FunctionId, Graph, TextId};
 use crate::search::Searcher;
 
 /// What a question is asked of. It never changes: a new graph or filter makes a new analysis.
@@ -33,6 +34,7 @@ pub struct Snapshot {
     by_qualified_name: OnceLock<NameIndex>,
     candidates_by_name: OnceLock<NameIndex>,
     placeholders_by_name: OnceLock<NameIndex>,
+    hierarchy: OnceLock<Hierarchy>,
 }
 
 impl Analysis {
@@ -73,6 +75,7 @@ impl Snapshot {
             by_qualified_name: OnceLock::new(),
             candidates_by_name: OnceLock::new(),
             placeholders_by_name: OnceLock::new(),
+            hierarchy: OnceLock::new(),
         }
     }
 
@@ -105,7 +108,20 @@ impl Snapshot {
             cancel.check()?;
             table(self);
         }
+        self.hierarchy();
         Ok(())
+    }
+
+    /// Whether a call on `receiver` may run an override that `class` has. Either may be empty.
+    pub(super) fn admits(&self, receiver: TextId, class: TextId) -> bool {
+        let graph = &self.graph;
+        receiver.is_empty()
+            || class.is_empty()
+            || self.hierarchy().admits(graph, graph.text(receiver), graph.text(class))
+    }
+
+    fn hierarchy(&self) -> &Hierarchy {
+        self.hierarchy.get_or_init(|| Hierarchy::new(&self.graph))
     }
 
     /// The functions that the calls to `placeholder` may mean. Empty for any other function.
@@ -137,7 +153,8 @@ impl Snapshot {
 /// the thread that draws. So the graph is freed on another.
 impl Drop for Snapshot {
     fn drop(&mut self) {
-        let large_parts = (std::mem::take(&mut self.graph), self.searcher.take());
+        let large_parts =
+            (std::mem::take(&mut self.graph), self.searcher.take(), self.hierarchy.take());
         rayon::spawn(move || drop(large_parts));
     }
 }

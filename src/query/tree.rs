@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Analysis, Distances};
+use super::{Analysis, Distances, Narrowing};
 use crate::graph::{CallSite, Confidence, Direction, Edge, EdgeKind, FunctionId, Tags};
 
 /// A way of looking at a graph as a tree, from any root.
@@ -13,6 +13,8 @@ pub struct Tree<'a> {
     /// Narrows the tree to the branches that [`super::leading_to`] found.
     pub leading: Option<&'a Distances>,
     pub order: Order,
+    /// That of the row whose children are asked for. See [`Tree::under`].
+    pub narrowing: Option<&'a Narrowing>,
 }
 
 /// The order of a row's children. If the analysis sorts by cost, that overrides the first two.
@@ -49,6 +51,8 @@ pub struct Child {
     pub link: Link,
     /// In source order. Empty unless `link` is an edge.
     pub sites: SmallVec<[CallSite; 1]>,
+    /// What the way to this row rules out under it.
+    pub narrowing: Narrowing,
 }
 
 /// How a row is tied to its parent.
@@ -67,6 +71,11 @@ pub enum Link {
 }
 
 impl Child {
+    /// A row that rules nothing out under it.
+    pub fn new(node: Node, link: Link, sites: impl IntoIterator<Item = CallSite>) -> Child {
+        Child { node, link, sites: sites.into_iter().collect(), narrowing: Narrowing::default() }
+    }
+
     fn is_dispatch(&self) -> bool {
         matches!(self.link, Link::Edge { kind: EdgeKind::Dispatch, .. })
     }
@@ -82,7 +91,12 @@ impl Node {
 
 impl<'a> Tree<'a> {
     pub fn new(analysis: &'a Analysis, direction: Direction) -> Tree<'a> {
-        Tree { analysis, direction, leading: None, order: Order::Source }
+        Tree { analysis, direction, leading: None, order: Order::Source, narrowing: None }
+    }
+
+    /// The tree as it goes on under a row that has `narrowing`.
+    pub fn under(self, narrowing: &'a Narrowing) -> Tree<'a> {
+        Tree { narrowing: Some(narrowing).filter(|it| !it.is_empty()), ..self }
     }
 
     /// One row for each function, however many sites and variants it has. Callees are those of this
@@ -104,7 +118,9 @@ impl<'a> Tree<'a> {
     pub fn has_children(&self, node: Node) -> bool {
         let (snapshot, function) = (&self.analysis.snapshot, node.function());
         let graph = &snapshot.graph;
-        let has_edge = |from| graph.edges(from, self.direction).any(|edge| self.shows(edge));
+        let has_edge = |from| {
+            graph.edges(from, self.direction).any(|edge| self.shows(edge) && self.can_take(edge))
+        };
         let has_possible =
             || self.leading.is_none() && snapshot.placeholders(function).any(has_edge);
         match (node, self.direction) {
@@ -189,11 +205,11 @@ impl<'a> Tree<'a> {
             let possible = self.possible_callers(function);
             match possible.rows.len() {
                 0 => children.hidden += usize::from(possible.hidden > 0),
-                count => children.rows.push(Child {
-                    node: Node::PossibleCallers(function),
-                    link: Link::PossibleCallers { count },
-                    sites: SmallVec::new(),
-                }),
+                count => children.rows.push(Child::new(
+                    Node::PossibleCallers(function),
+                    Link::PossibleCallers { count },
+                    [],
+                )),
             }
         }
         children
@@ -216,8 +232,7 @@ impl<'a> Tree<'a> {
             let candidate = graph.function(id);
             (candidate.language() != language, candidate.is(Tags::TEST))
         });
-        let row =
-            |id| Child { node: Node::Function(id), link: Link::Candidate, sites: SmallVec::new() };
+        let row = |id| Child::new(Node::Function(id), Link::Candidate, []);
         Children { rows: listed.into_iter().map(row).collect(), hidden: hidden.len() }
     }
 
@@ -226,7 +241,7 @@ impl<'a> Tree<'a> {
         let mut edges: Vec<(FunctionId, Edge<'_>)> = parents
             .into_iter()
             .flat_map(|parent| graph.edges(parent, direction))
-            .filter(|edge| self.leads_on(edge.far_end(direction)))
+            .filter(|&edge| self.leads_on(edge.far_end(direction)) && self.can_take(edge))
             .map(|edge| (graph.preferred_variant(edge.far_end(direction)), edge))
             .collect();
         edges.sort_unstable_by_key(|&(preferred, _)| preferred);
@@ -250,8 +265,9 @@ impl<'a> Tree<'a> {
         let function = ends.min_by_key(|&variant| (variant != preferred, variant))?;
 
         let all_sites = shown.flat_map(|edge| edge.sites());
-        let mut sites: SmallVec<[CallSite; 1]> =
-            all_sites.filter(|site| self.analysis.filter.shows_site(site)).collect();
+        let mut sites: SmallVec<[CallSite; 1]> = all_sites
+            .filter(|site| self.analysis.filter.shows_site(site) && self.allows(site))
+            .collect();
         // A call that may land on several variants is written once.
         sites.sort_by_key(|site| (site.location, site.byte_column, site.confidence));
         if edges.len() > 1 {
@@ -259,7 +275,22 @@ impl<'a> Tree<'a> {
         }
         let kind = sites.iter().map(|site| site.kind).min()?;
         let confidence = sites.iter().map(|site| site.confidence).min()?;
-        Some(Child { node: Node::Function(function), link: Link::Edge { kind, confidence }, sites })
+        let narrowing = match self.direction {
+            Direction::Callees if self.analysis.graph().dispatch_count(function) == 0 => {
+                Narrowing::default()
+            }
+            direction => self.narrowing.unwrap_or(&Narrowing::default()).beyond(direction, &sites),
+        };
+        let (node, link) = (Node::Function(function), Link::Edge { kind, confidence });
+        Some(Child { node, link, sites, narrowing })
+    }
+
+    fn can_take(&self, edge: Edge<'_>) -> bool {
+        self.narrowing.is_none() || edge.sites().any(|site| self.allows(&site))
+    }
+
+    fn allows(&self, site: &CallSite) -> bool {
+        self.narrowing.is_none_or(|it| it.allows(&self.analysis.snapshot, self.direction, site))
     }
 
     fn source_order(&self, row: &Child) -> impl Ord + use<> {

@@ -42,6 +42,8 @@ pub struct Link {
     pub confidence: Confidence,
     pub reason: Reason,
     pub note: Name,
+    /// See [`CallSite::receiver`](crate::graph::CallSite::receiver).
+    pub receiver: Name,
 }
 
 impl Link {
@@ -57,6 +59,7 @@ impl Link {
             confidence: Confidence::Exact,
             reason: Reason::NamedAsValue,
             note: Name::EMPTY,
+            receiver: Name::EMPTY,
         }
     }
 }
@@ -83,6 +86,7 @@ impl Program<'_> {
             confidence: Confidence::Exact,
             reason,
             note: Name::EMPTY,
+            receiver: Name::EMPTY,
         }
     }
 }

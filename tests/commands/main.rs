@@ -9,6 +9,7 @@ mod lookup;
 mod printing;
 mod properties;
 mod questions;
+mod receivers;
 mod routes;
 mod sketch;
 mod streaming;

@@ -115,7 +115,15 @@ impl Sketch {
 
 pub fn site(at: Location, byte_column: u16, kind: EdgeKind, confidence: Confidence) -> CallSite {
     let (reason, note) = (Reason::Stated, TextId::default());
-    CallSite { location: at, byte_column, kind, confidence, reason, note }
+    CallSite {
+        location: at,
+        byte_column,
+        kind,
+        confidence,
+        reason,
+        note,
+        receiver: TextId::default(),
+    }
 }
 
 /// A token that has not been cancelled.

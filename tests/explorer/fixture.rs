@@ -201,7 +201,15 @@ impl Tree {
                 (ids[caller], ids[callee], locate(path, wanted))
             {
                 let byte_column = column as u16;
-                let site = CallSite { location, byte_column, kind, confidence, reason, note };
+                let site = CallSite {
+                    location,
+                    byte_column,
+                    kind,
+                    confidence,
+                    reason,
+                    note,
+                    receiver: Default::default(),
+                };
                 builder.add_call(caller, callee, site);
             }
         }

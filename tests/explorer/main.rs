@@ -1,5 +1,6 @@
 //! The explorer, driven by real key events: without a terminal, and then in a pseudo-terminal.
 
+mod chains;
 mod fixture;
 mod live;
 mod manual;

@@ -135,7 +135,7 @@ impl Printer<'_> {
     }
 
     /// Adds the name, how it is tied to its parent, and its position.
-    fn describe(&self, line: Line, Child { node, link, sites }: &Child) -> Line {
+    fn describe(&self, line: Line, Child { node, link, sites, .. }: &Child) -> Line {
         let tree = self.outline.tree;
         let (graph, function) = (tree.analysis.graph(), tree.analysis.function(node.function()));
         match *link {

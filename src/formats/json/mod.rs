@@ -83,6 +83,15 @@ struct CallRow<'a> {
     reason: Reason,
     #[serde(default, skip_serializing_if = "is_default")]
     note: Text<'a>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    receiver: Text<'a>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"), expecting = "a type and its supertype")]
+struct SupertypeRow<'a> {
+    r#type: Text<'a>,
+    supertype: Text<'a>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

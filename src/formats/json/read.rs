@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
-use super::{CallRow, FileRow, FunctionRow, Text, VERSION};
+use super::{CallRow, FileRow, FunctionRow, SupertypeRow, Text, VERSION};
 use crate::formats::symbol;
 use crate::graph::{
     Builder, CallSite, Confidence, EdgeKind, FileId, FunctionId, Graph, Location, NewFunction,
@@ -27,6 +27,8 @@ struct Document<'a> {
     functions: Vec<FunctionRow<'a>>,
     #[serde(default)]
     calls: Vec<CallRow<'a>>,
+    #[serde(default)]
+    supertypes: Vec<SupertypeRow<'a>>,
 }
 
 /// `folder` and `file_name` say where the JSON itself lies.
@@ -51,6 +53,9 @@ pub(in crate::formats) fn read(text: &str, folder: &Path, file_name: &str) -> Re
     }
     for (position, row) in document.calls.iter().enumerate() {
         reader.add_call(row, file_name).with_context(|| format!("calls[{position}]"))?;
+    }
+    for row in &document.supertypes {
+        reader.builder.add_supertype(&row.r#type.0, &row.supertype.0);
     }
     Ok(reader.builder.finish())
 }
@@ -128,6 +133,7 @@ impl<'a> Reader<'a> {
             confidence: row.confidence.unwrap_or(Confidence::Exact),
             reason: row.reason,
             note: self.builder.text(&row.note.0),
+            receiver: self.builder.text(&row.receiver.0),
         };
         self.builder.add_call(caller, callee, site);
         Ok(())

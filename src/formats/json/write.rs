@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::{CallRow, FileRow, FunctionRow, Text, VERSION, is_default};
+use super::{CallRow, FileRow, FunctionRow, SupertypeRow, Text, VERSION, is_default};
 use crate::formats::export::Part;
 use crate::graph::{CallSite, Edge, FileId, Function, Graph};
 use crate::text::write_json;
@@ -22,6 +22,11 @@ pub(in crate::formats) fn write(part: &Part<'_>, output: &mut impl Write) -> io:
     let calls =
         part.edges().flat_map(|edge| edge.sites().map(move |site| call_row(graph, edge, &site)));
     write_rows("calls", calls, output)?;
+    if graph.supertypes().next().is_some() {
+        let pairs = graph.supertypes().map(|pair| pair.map(|it| Text::from(graph.text(it))));
+        let rows = pairs.map(|[r#type, supertype]| SupertypeRow { r#type, supertype });
+        write_rows("supertypes", rows, output)?;
+    }
     output.write_all(b"}\n")
 }
 
@@ -92,5 +97,6 @@ fn call_row<'g>(graph: &'g Graph, edge: Edge<'g>, site: &CallSite) -> CallRow<'g
         column: if site.byte_column == 0 { 0 } else { u32::from(site.byte_column) + 1 },
         reason: site.reason,
         note: graph.text(site.note).into(),
+        receiver: graph.text(site.receiver).into(),
     }
 }

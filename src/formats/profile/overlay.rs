@@ -166,6 +166,7 @@ impl<'a> Overlay<'a> {
                 confidence: Confidence::Exact,
                 reason: Reason::Observed,
                 note: TextId::default(),
+                receiver: TextId::default(),
             };
             self.builder.add_call(caller, callee, site);
         }

@@ -3,14 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use rustc_hash::FxHashSet;
+
 use super::cost::Cost;
-use super::remaining::Remaining;
+use super::remaining::{Arrival, Remaining};
 use super::route::Search;
 use super::{Chain, Paths, Step};
 use crate::cancel::Cancellable;
-use crate::graph::{Direction, FunctionId};
+use crate::graph::{Direction, FunctionId, TextId};
 
-/// Once a chain is found, the search for more stops after looking at this many edges. That takes
+/// The search stops after looking at this many edges. That takes
 /// tens of milliseconds, and only functions that nearly all call each other get there.
 const MAX_EDGES_TRIED: usize = 1 << 22;
 
@@ -20,8 +22,7 @@ const MAX_PREFIXES: usize = 1 << 20;
 /// The beginning of a chain.
 #[derive(Clone, Copy)]
 struct Prefix {
-    end: FunctionId,
-    leg: usize,
+    end: Arrival,
     /// The index of the prefix that this one extends, and by which step.
     previous: Option<(usize, Step)>,
     length: u32,
@@ -36,70 +37,124 @@ pub(super) fn find(remaining: &Remaining<'_>, limit: usize, paths: &mut Paths) -
     let mut prefixes: Vec<Prefix> = Vec::new();
     // Among equals the longest prefix goes first, so that one chain is finished before the next.
     let mut queue = BinaryHeap::new();
-    for &end in &remaining.starts {
-        let (leg, cost) = (search.leg_at(0, end), Cost::default());
-        let closest = remaining.at(end, leg);
+    for &start in &remaining.starts {
+        let end = Arrival::at(start, search.leg_at(0, start));
+        let closest = remaining.at(end);
         queue.push((Reverse(closest), 0, Reverse(prefixes.len())));
-        prefixes.push(Prefix { end, leg, previous: None, length: 0, cost, closest });
+        prefixes.push(Prefix { end, previous: None, length: 0, cost: Cost::default(), closest });
     }
-    let mut edges_tried = 0;
+    // Two calls of a method on different receivers may give the same functions twice.
+    let (mut found, mut edges_tried) = (FxHashSet::default(), 0);
     while paths.chains.len() < limit
         && let Some((_, _, Reverse(index))) = queue.pop()
     {
         search.cancel.check()?;
         let prefix = prefixes[index];
-        if prefix.leg == search.last_leg() && search.is_same(prefix.end, search.route.to) {
-            paths.chains.push(chain_of(&prefixes, index));
+        let Arrival { function, leg, .. } = prefix.end;
+        if leg == search.last_leg() && search.is_same(function, search.route.to) {
+            let chain = chain_of(&prefixes, index);
+            if found.insert(Vec::from_iter(chain.steps.iter().map(|it| (it.caller, it.callee)))) {
+                paths.chains.push(chain);
+            }
             continue;
         }
-        if !paths.chains.is_empty()
-            && (edges_tried > MAX_EDGES_TRIED || prefixes.len() > MAX_PREFIXES)
-        {
+        if edges_tried > MAX_EDGES_TRIED || prefixes.len() > MAX_PREFIXES {
             paths.is_truncated = true;
             break;
         }
         let may_lead_on = |callee: FunctionId| {
             edges_tried += 1;
-            let rest = remaining.at(callee, search.leg_at(prefix.leg, callee));
+            let rest = remaining.at_least(callee, search.leg_at(leg, callee));
             rest != Cost::UNREACHED && prefix.cost.plus(Cost::STEP).plus(rest).is_near(best)
         };
-        for step in steps_from(search, prefix.end, may_lead_on) {
-            let (end, leg) = (step.callee, search.leg_at(prefix.leg, step.callee));
-            let mut cost = prefix.cost.plus(Cost::of(search.analysis.graph(), step));
-            if step.caller != prefix.end {
-                cost = cost.plus(Cost::VARIANT_CHANGE);
-            }
-            let rest = remaining.at(end, leg);
-            let is_new = history(&prefixes, index)
-                .take_while(|earlier| earlier.closest <= rest && earlier.leg == leg)
-                .all(|earlier| earlier.end != end);
-            if is_new && cost.plus(rest).is_near(best) {
+        let has_run = has_run(remaining, &prefixes, index);
+        for (step, end, cost) in steps_from(remaining, prefix.end, may_lead_on) {
+            let (cost, rest) = (prefix.cost.plus(cost), remaining.at(end));
+            if rest != Cost::UNREACHED
+                && cost.plus(rest).is_near(best)
+                && (!has_run || step.site.is_override())
+                && is_new(
+                    search,
+                    history(&prefixes, index),
+                    end,
+                    remaining.at_most(end.function, end.leg),
+                )
+            {
                 let (previous, length) = (Some((index, step)), prefix.length + 1);
                 queue.push((Reverse(cost.plus(rest)), length, Reverse(prefixes.len())));
                 let closest = prefix.closest.min(rest);
-                prefixes.push(Prefix { end, leg, previous, length, cost, closest });
+                prefixes.push(Prefix { end, previous, length, cost, closest });
             }
         }
     }
     Ok(())
 }
 
-/// The best step from each variant of `function` to each wanted callee, in source order.
-fn steps_from(
+/// A chain may come to a method again on another receiver, as it does when a wrapper's `run` calls
+/// the `run` of what it wraps.
+fn is_new<'p>(
     search: Search<'_>,
-    function: FunctionId,
+    history: impl Iterator<Item = &'p Prefix>,
+    end: Arrival,
+    at_most: Cost,
+) -> bool {
+    let text = |receiver| search.analysis.graph().text(receiver);
+    history
+        .take_while(|earlier| earlier.closest <= at_most && earlier.end.leg == end.leg)
+        .all(|it| it.end.function != end.function || text(it.end.receiver) != text(end.receiver))
+}
+
+/// Whether the prefix at `index` has been through the body of the function that it ends at.
+fn has_run(remaining: &Remaining<'_>, prefixes: &[Prefix], index: usize) -> bool {
+    let Arrival { function, leg, .. } = prefixes[index].end;
+    let at_most = remaining.at_most(function, leg);
+    let steps = history(prefixes, index)
+        .take_while(|it| it.closest <= at_most)
+        .filter_map(|it| it.previous);
+    steps
+        .take_while(|&(from, _)| prefixes[from].end.leg == leg)
+        .any(|(_, step)| step.caller == function && !step.site.is_override())
+}
+
+/// The best step from each variant of a function to each wanted callee and receiver, in source order.
+/// Each comes with where it arrives and what it costs.
+fn steps_from(
+    remaining: &Remaining<'_>,
+    from: Arrival,
     mut is_wanted: impl FnMut(FunctionId) -> bool,
-) -> Vec<Step> {
-    let graph = search.analysis.graph();
-    let mut steps: Vec<Step> = graph
-        .variants(function)
+) -> Vec<(Step, Arrival, Cost)> {
+    let search = remaining.search;
+    let (snapshot, graph) = (&search.analysis.snapshot, search.analysis.graph());
+    let take = |step: Step| {
+        let (mut cost, has_chosen) = (Cost::of(graph, step), step.site.is_override());
+        if step.caller != from.function {
+            cost = cost.plus(Cost::VARIANT_CHANGE);
+        }
+        if has_chosen && !from.has_chosen {
+            cost = cost.plus(remaining.choice(from.function, from.receiver));
+        }
+        let receiver = match graph.variants(step.callee).any(|it| graph.dispatch_count(it) > 0) {
+            true if has_chosen => from.receiver,
+            true => step.site.receiver,
+            false => TextId::default(),
+        };
+        let leg = search.leg_at(from.leg, step.callee);
+        (step, Arrival { function: step.callee, leg, receiver, has_chosen }, cost)
+    };
+    let mut steps: Vec<_> = graph
+        .variants(from.function)
         .flat_map(|variant| graph.edges(variant, Direction::Callees))
         .filter(|&edge| is_wanted(edge.callee) && search.may_take(edge))
-        .filter_map(|edge| Step::along(edge, &search.analysis.filter))
+        .flat_map(|edge| search.steps(edge))
+        .filter(|it| !it.site.is_override() || snapshot.admits(from.receiver, it.site.receiver))
+        .map(take)
         .collect();
-    steps.sort_by_key(|step| (step.caller, step.callee, Cost::of(graph, *step)));
-    steps.dedup_by_key(|step| (step.caller, step.callee));
-    steps.sort_by_key(|step| (step.site.location, step.site.byte_column));
+    let ends = |(step, end, _): &(Step, Arrival, Cost)| {
+        (step.caller, step.callee, end.receiver, end.has_chosen)
+    };
+    steps.sort_by_key(|it| (ends(it), it.2));
+    steps.dedup_by_key(|it| ends(it));
+    steps.sort_by_key(|(step, ..)| (step.site.location, step.site.byte_column));
     steps
 }
 
@@ -112,5 +167,5 @@ fn chain_of(prefixes: &[Prefix], index: usize) -> Chain {
     let mut steps: Vec<_> =
         history(prefixes, index).filter_map(|it| Some(it.previous?.1)).collect();
     steps.reverse();
-    Chain { start: steps.first().map_or(prefixes[index].end, |step| step.caller), steps }
+    Chain { start: steps.first().map_or(prefixes[index].end.function, |step| step.caller), steps }
 }

@@ -45,6 +45,8 @@ impl Cost {
             + GUESS * u32::from(site.confidence != Confidence::Exact);
         let step = Cost { weight, ..Cost::STEP };
         match site.kind {
+            // The choice among overrides depends on the receiver, which the search knows.
+            _ if site.is_override() => step,
             EdgeKind::Dispatch => step.plus(Cost::of_choice(graph.dispatch_count(caller))),
             _ => step.plus(Cost::of_detour(graph.in_degree(caller))),
         }

@@ -21,7 +21,7 @@ pub struct Paths {
     /// `None` stands for the entry points.
     pub from: Option<FunctionId>,
     pub to: FunctionId,
-    /// The most believable first. None passes a function twice on one leg. A chain that enters one
+    /// The most believable first. None passes the body of a function twice on one leg. A chain that enters one
     /// variant of a function and leaves by another is given only if there is no other.
     pub chains: Vec<Chain>,
     /// The search stopped at its limit before it had as many chains as were asked for. Those given

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::Step;
 use crate::cancel::CancelToken;
 use crate::graph::{Direction, Edge, EdgeKind, FunctionId, Tags};
 use crate::query::Analysis;
@@ -71,6 +72,12 @@ impl<'a> Search<'a> {
         edge.kind() == EdgeKind::Reference
             && graph.function(edge.caller).is(Tags::TOP_LEVEL)
             && graph.edges(edge.callee, Direction::Callers).any(is_store)
+    }
+
+    /// A step along `edge` for each of its sites that is shown.
+    pub fn steps(self, edge: Edge<'a>) -> impl Iterator<Item = Step> {
+        let sites = edge.sites().filter(move |site| self.analysis.filter.shows_site(site));
+        sites.map(move |site| Step { caller: edge.caller, callee: edge.callee, site })
     }
 
     pub fn last_leg(self) -> usize {

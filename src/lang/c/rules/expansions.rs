@@ -320,6 +320,7 @@ impl CRules {
                     confidence,
                     reason,
                     note: Name::EMPTY,
+                    receiver: Name::EMPTY,
                 }));
             }
         }

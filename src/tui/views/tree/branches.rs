@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{Question, Row};
 use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::{Direction, FunctionId};
-use crate::query::{self, Analysis, Child, Children, Distances, Link, Node, Order};
+use crate::query::{self, Analysis, Child, Children, Distances, Link, Narrowing, Node, Order};
 use crate::tui::widgets::cursor::Cursor;
 
 /// About a millisecond's worth of finding and ordering children.
@@ -45,6 +45,8 @@ pub struct Branch {
     /// The same, or the variant that the user switched to.
     pub(super) shown: Node,
     pub(super) is_open: bool,
+    /// That of its row, from when it was last laid out.
+    narrowing: Narrowing,
     pub(super) children: Option<Children>,
     pub(super) branches: FxHashMap<Node, usize>,
 }
@@ -129,13 +131,18 @@ impl Tree {
     pub fn missing_children(
         &self,
     ) -> Option<impl FnOnce(&CancelToken) -> Cancellable<FoundChildren> + Send + use<>> {
-        let nodes: Vec<_> = self.unfilled.iter().map(|&it| (it, self.branches[it].shown)).collect();
+        let nodes: Vec<_> = self
+            .unfilled
+            .iter()
+            .map(|&it| (it, self.branches[it].shown, self.branches[it].narrowing.clone()))
+            .collect();
         let (analysis, leading, direction) =
             (self.analysis.clone(), self.leading.clone(), self.direction());
         (!nodes.is_empty()).then_some(move |cancel: &CancelToken| {
             let source = source(&analysis, direction, leading.as_deref());
-            let find =
-                |(branch, node)| cancel.check().map(|()| (branch, node, source.children(node)));
+            let find = |(branch, node, narrowing)| {
+                cancel.check().map(|()| (branch, node, source.under(&narrowing).children(node)))
+            };
             nodes.into_iter().map(find).collect::<Cancellable<_>>().map(FoundChildren)
         })
     }
@@ -175,7 +182,7 @@ impl Tree {
     pub(super) fn graft_root(&mut self, function: FunctionId) -> usize {
         // Nothing leads to a root, and no row reads this link.
         let link = Link::Candidate;
-        self.graft(0, Child { node: Node::Function(function), link, sites: Default::default() })
+        self.graft(0, Child::new(Node::Function(function), link, []))
     }
 
     /// The branch for the row `key` under `parent`, made if need be.
@@ -216,6 +223,7 @@ impl Tree {
             if let Some(&branch) = parent.branches.get(&child.node)
                 && self.branches[branch].is_open
             {
+                self.branches[branch].narrowing = child.narrowing.clone();
                 self.fill_within(branch, &mut edges_left);
                 let (parent_branch, depth) = (branch as u32, slot.depth + 1);
                 stack.push(Slot { parent_branch, position: 0, parent_row: Some(row), depth });
@@ -240,7 +248,7 @@ impl Tree {
         if *edges_left == 0 {
             return self.unfilled.push(branch);
         }
-        let children = self.source().children(node);
+        let children = self.source().under(&self.branches[branch].narrowing).children(node);
         self.branches[branch].children = Some(children);
     }
 }
@@ -250,13 +258,25 @@ fn source<'a>(
     direction: Direction,
     leading: Option<&'a Distances>,
 ) -> query::Tree<'a> {
-    query::Tree { analysis, direction, leading, order: Order::NearestImplementation }
+    query::Tree {
+        leading,
+        order: Order::NearestImplementation,
+        ..query::Tree::new(analysis, direction)
+    }
 }
 
 impl Branch {
     fn new(parent: usize, key: Node) -> Branch {
         let branches = FxHashMap::default();
-        Branch { parent, key, shown: key, is_open: false, children: None, branches }
+        Branch {
+            parent,
+            key,
+            shown: key,
+            is_open: false,
+            narrowing: Narrowing::default(),
+            children: None,
+            branches,
+        }
     }
 
     pub(super) fn child(&self, position: u32) -> Option<&Child> {

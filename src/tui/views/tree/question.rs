@@ -109,7 +109,7 @@ impl Question {
                         let link =
                             Link::Edge { kind: step.site.kind, confidence: step.site.confidence };
                         let node = Node::Function(step.callee);
-                        tree.graft(branch, Child { node, link, sites: [step.site].into() })
+                        tree.graft(branch, Child::new(node, link, [step.site]))
                     });
                 }
                 Ok(tree)
@@ -146,8 +146,11 @@ fn paths(analysis: &Analysis, route: &Route, cancel: &CancelToken) -> Result<Pat
 fn narrowed(mut tree: Tree, root: FunctionId, pattern: &str, cancel: &CancelToken) -> Result<Tree> {
     let (analysis, direction) = (&tree.analysis.clone(), tree.direction());
     let leading = query::leading_to(analysis, pattern, direction, cancel)?;
-    let source =
-        query::Tree { analysis, direction, leading: Some(&leading), order: Order::NearestTarget };
+    let source = query::Tree {
+        leading: Some(&leading),
+        order: Order::NearestTarget,
+        ..query::Tree::new(analysis, direction)
+    };
     let first_rows = |depth, limit| -> Cancellable<Vec<_>> {
         let outline = Outline::new(source, root, Depth::ThenShortest(depth), cancel)?;
         outline.rows().take(limit).map(|row| cancel.check().map(|()| row)).collect()

@@ -2,7 +2,7 @@
 
 use super::branches::{Branch, Slot, Tree};
 use crate::graph::{CallSite, Function, Location};
-use crate::query::{Child, Link, Node};
+use crate::query::{Child, Link, Narrowing, Node};
 
 #[derive(Clone, Copy)]
 pub struct Row<'t> {
@@ -72,13 +72,15 @@ impl<'t> Row<'t> {
             Some(children) => !children.rows.is_empty(),
             None if self.tree.question.has_fixed_rows() => false,
             None if is_open => return Fold::Opening,
-            None => self.tree.source().has_children(self.node()),
+            None => self.tree.source().under(&self.child().narrowing).has_children(self.node()),
         };
         if is_open && has_rows {
             return Fold::Open;
         }
         let mut ancestors = std::iter::successors(self.parent(), |row| row.parent());
-        match ancestors.find(|ancestor| ancestor.node() == self.node()) {
+        // A row above that was reached on another receiver may lack what this one has.
+        let covers = |above: &Narrowing| above.is_empty() || *above == self.child().narrowing;
+        match ancestors.find(|it| it.node() == self.node() && covers(&it.child().narrowing)) {
             Some(ancestor) => Fold::Recursion(ancestor.index),
             None if has_rows => Fold::Closed,
             None => Fold::Leaf,
