@@ -26,6 +26,12 @@ impl<'g> Edge<'g> {
         self.record.packed.confidence()
     }
 
+    /// Whether it leads from a slot to a function that some code stores in it.
+    pub fn is_store(self) -> bool {
+        self.kind() == EdgeKind::Dispatch
+            && self.sites().any(|site| !site.reason.follows_from_declarations())
+    }
+
     /// The end that one arrives at when walking in `direction`.
     pub fn far_end(self, direction: Direction) -> FunctionId {
         match direction {

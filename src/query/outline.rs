@@ -15,6 +15,10 @@ use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::visit::Variants;
 use crate::graph::{CallSite, Confidence, Direction, FunctionId};
 
+/// A slot that may hold more functions than this opens only as the root, or its rows would bury all
+/// the others. Linux sets `work_struct::func` in some three thousand places.
+const MAX_HELD: usize = 1000;
+
 pub struct Outline<'a> {
     pub tree: Tree<'a>,
     pub root: FunctionId,
@@ -55,7 +59,7 @@ pub enum Fold {
     Recursion,
     /// It is open in another row.
     Repeat,
-    /// It lies at the depth asked for, or is a guess.
+    /// It lies at the depth asked for, is a guess, or is a slot that holds very many functions.
     Closed,
 }
 
@@ -193,7 +197,22 @@ impl<'a> Outline<'a> {
             }
             _ => false,
         };
-        !is_guess && (depth < self.full_depth() || self.goes_on(child.node))
+        !is_guess
+            && !self.is_crowded_slot(child.node.function())
+            && (depth < self.full_depth() || self.goes_on(child.node))
+    }
+
+    /// A tree that is narrowed to a target has only the rows that were asked for.
+    fn is_crowded_slot(&self, function: FunctionId) -> bool {
+        let graph = self.tree.analysis.graph();
+        self.tree.direction == Direction::Callees
+            && self.tree.leading.is_none()
+            && graph.dispatch_count(function) > MAX_HELD
+            && graph
+                .edges(function, Direction::Callees)
+                .filter(|&it| it.is_store())
+                .nth(MAX_HELD)
+                .is_some()
     }
 
     fn full_depth(&self) -> usize {

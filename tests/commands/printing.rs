@@ -262,3 +262,15 @@ fn hiding_implicit_calls_keeps_the_written_sites_of_the_same_function() {
     assert!(written.contains("both") && written.ends_with("1 row hidden\n"), "{written}");
     checkout.assert_fails("path unwritten close --hide implicit", 1, "through what is hidden");
 }
+
+#[test]
+fn a_slot_that_holds_thousands_is_one_folded_row() {
+    let held: String = (0..2000).map(|number| format!(" job{number}")).collect();
+    let checkout = Checkout::sketched(&format!("run > slot; slot :{held}"));
+    assert_eq!(
+        checkout.answer("callees run graph.json"),
+        "run         src/a.x:1\n  slot ...  src/a.x:1\n"
+    );
+    assert_eq!(checkout.answer("callees slot graph.json").lines().count(), 2001);
+    assert_eq!(checkout.answer("callees run graph.json --reaching job7").lines().count(), 3);
+}

@@ -65,13 +65,9 @@ impl<'a> Search<'a> {
     /// Whether `edge` is top-level code naming a function that is stored, as in `ops = { read }`.
     fn fills_table(self, edge: Edge<'_>) -> bool {
         let graph = self.analysis.graph();
-        let is_store = |edge: Edge<'_>| {
-            edge.kind() == EdgeKind::Dispatch
-                && edge.sites().any(|site| !site.reason.follows_from_declarations())
-        };
         edge.kind() == EdgeKind::Reference
             && graph.function(edge.caller).is(Tags::TOP_LEVEL)
-            && graph.edges(edge.callee, Direction::Callers).any(is_store)
+            && graph.edges(edge.callee, Direction::Callers).any(Edge::is_store)
     }
 
     /// A step along `edge` for each of its sites that is shown.
