@@ -91,7 +91,7 @@ def claims_of_callscope(tree: Path, truth: Truth) -> Iterator[Claim]:
         callee = functions[call["callee"]]
         known = truth.owner.get((callee.get("file"), callee.get("line")))
         # A macro or local closure declared inside a function is not that function.
-        if call["kind"] == "call" and known and known.line == callee["line"]:
+        if call["kind"] == "call" and known and known.line == callee["line"] and "closure" not in callee["tags"]:
             yield Claim(call["file"], call["line"], callee["file"], callee["line"], call["confidence"])
 
 

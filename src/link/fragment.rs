@@ -189,6 +189,12 @@ impl<'p> FragmentWriter<'p> {
 
     /// Comes after the functions and latent slots of every source of the file.
     pub fn add_links(&mut self, linker: &mut Linker<'_>) {
+        if let Some(line) = linker.cut_line {
+            let cause = format!(
+                "read in part: the function that line {line} passes goes too far to follow"
+            );
+            self.builder.graph.report().skipped.push(Skipped { path: self.path.into(), cause });
+        }
         for hook in std::mem::take(&mut linker.hooks) {
             if let Some(function) = self.id_of(Target::Declared(hook), linker.source) {
                 self.builder.add_hook(function);

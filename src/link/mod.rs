@@ -64,14 +64,26 @@ struct Linker<'p> {
     /// The closures that are stored or returned, by their places in the source.
     escaped: BTreeSet<u32>,
     known_ends: sites::KnownEnds,
+    /// The first line that hands over a function which could not be followed to its end.
+    cut_line: Option<u32>,
 }
 
 impl<'p> Linker<'p> {
     fn new(program: &'p Program<'p>, source: SourceId) -> Linker<'p> {
         program.depend_on(Dependency::File(source));
         let evaluator = Evaluator::new(program, source);
-        let (links, hooks, supertypes, escaped, known_ends) = Default::default();
-        Linker { program, source, evaluator, links, hooks, supertypes, escaped, known_ends }
+        let (links, hooks, supertypes, escaped, known_ends, cut_line) = Default::default();
+        Linker {
+            program,
+            source,
+            evaluator,
+            links,
+            hooks,
+            supertypes,
+            escaped,
+            known_ends,
+            cut_line,
+        }
     }
 
     fn link(&mut self) {

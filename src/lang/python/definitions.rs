@@ -5,7 +5,9 @@ use super::expressions::last_name;
 use super::operations::last_part;
 use super::vocabulary::{Attribute, Operation};
 use super::{Body, Extractor, stubs};
-use crate::facts::{Decl, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
+use crate::facts::{
+    Decl, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing, SiteKind,
+};
 use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::narrowing::any_of;
 use crate::lang::shared::structural;
@@ -53,6 +55,12 @@ impl Extractor<'_> {
         }
         self.body = outer_body;
         self.out.leave(outside);
+        if self.body.bound.contains(&name.name()) {
+            // It is one more value of a local, which another branch may have given something else.
+            let defined = self.out.add(Expr::Declared(id));
+            self.out.site(SiteKind::Reference, defined, name.start());
+            self.bind(name.name(), defined);
+        }
     }
 
     pub(super) fn type_parameters<'t>(&mut self, parameters: impl Iterator<Item = Node<'t>>) {

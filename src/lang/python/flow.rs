@@ -21,6 +21,7 @@ type Outcome = Vec<(Name, ExprId)>;
 
 impl Extractor<'_> {
     pub(super) fn bind(&mut self, name: Name, value: ExprId) {
+        self.body.bound.insert(name);
         self.out.bind(name, value);
         self.body.assigned.push(name);
     }

@@ -100,6 +100,8 @@ struct Extractor<'a> {
 /// What is kept while one function, class or module body is read.
 #[derive(Default)]
 struct Body {
+    /// Every local that has been assigned, in any branch.
+    bound: FxHashSet<Name>,
     /// A method's class and its first parameter.
     receiver: Option<(DeclId, ExprId)>,
     /// In a class, the function that runs its fields' factories.

@@ -52,6 +52,10 @@ impl<'p> Linker<'p> {
                 continue;
             }
             let (uses, note) = (self.tracer().uses(call, argument), self.facts().last_name(callee));
+            // What comes from a slot may well be data.
+            if uses.is_partial && origins.iter().any(|it| it.slot().is_none()) {
+                self.cut_line.get_or_insert(site.line);
+            }
             self.link_stored(&uses.slots, &origins, site, note);
             if uses.is_called {
                 let link = Link { reason: Reason::PassedOn, note, ..Link::at(self.source, site) };

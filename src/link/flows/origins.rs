@@ -62,9 +62,10 @@ impl Tracer<'_, '_> {
         used: Use,
         context: Context<'_>,
     ) -> Vec<Origin> {
-        let outer = std::mem::take(&mut self.found);
+        let (found, seen) = (std::mem::take(&mut self.found), std::mem::take(&mut self.seen));
         self.trace(source, id, used, context);
-        std::mem::replace(&mut self.found, outer)
+        self.seen = seen;
+        std::mem::replace(&mut self.found, found)
     }
 
     fn add(&mut self, origin: Origin) -> bool {
@@ -78,6 +79,13 @@ impl Tracer<'_, '_> {
             (self.evaluator.program.facts(source), self.evaluator.program.rules(source));
         if !id.is_known() || !self.step() {
             return;
+        }
+        if let Expr::Local { .. } = facts.expr(id) {
+            let visit = (source, id, context.map(|frame| frame.call));
+            if self.seen.contains(&visit) {
+                return;
+            }
+            self.seen.push(visit);
         }
         let parts = match facts.expr(id) {
             Expr::Name { .. } | Expr::Member { .. } | Expr::Pasted { .. } | Expr::Declared(_) => {

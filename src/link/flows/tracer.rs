@@ -20,19 +20,21 @@ pub(super) struct Frame<'f> {
 pub(super) type Context<'f> = Option<&'f Frame<'f>>;
 
 /// Expressions to look at for one question. Linux's `timer_setup` takes about a hundred, through
-/// six functions and macros. The bound also keeps the recursion shallow.
-const MAX_STEPS: u32 = 600;
+/// six functions and macros. The bound also limits the depth of recursion.
+const MAX_STEPS: u32 = 2000;
 
 /// Answers one question.
 pub(super) struct Tracer<'e, 'p> {
     pub evaluator: &'e mut Evaluator<'p>,
     pub steps_left: u32,
     pub found: Vec<Origin>,
+    /// The locals that were looked at for `found`. Branches that meet share theirs.
+    pub seen: SmallVec<[(SourceId, ExprId, Option<Call>); 4]>,
 }
 
 impl<'e, 'p> Tracer<'e, 'p> {
     pub fn new(evaluator: &'e mut Evaluator<'p>) -> Tracer<'e, 'p> {
-        Tracer { evaluator, steps_left: MAX_STEPS, found: Vec::new() }
+        Tracer { evaluator, steps_left: MAX_STEPS, found: Vec::new(), seen: SmallVec::new() }
     }
 
     /// The functions of the tree whose bodies `call` runs.

@@ -13,6 +13,8 @@ pub(super) struct Uses {
     pub slots: Vec<Symbol>,
     /// It is called, or goes to outside code that may call it.
     pub is_called: bool,
+    /// The steps ran out, so there may be more.
+    pub is_partial: bool,
     /// The parameters that it has been followed to.
     followed: Vec<(Symbol, ExprId)>,
 }
@@ -29,7 +31,7 @@ impl Tracer<'_, '_> {
     pub fn uses(&mut self, call: Call, argument: ExprId) -> Uses {
         let mut uses = Uses::default();
         self.follow_argument(call, argument, None, &mut uses);
-        uses
+        Uses { is_partial: !self.step(), ..uses }
     }
 
     /// What `call` does with a parameter of the function that it is written in.
