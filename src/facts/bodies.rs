@@ -154,14 +154,11 @@ impl FileFacts {
         matches!(self.expr(ty), Expr::Builtin(_))
     }
 
-    /// Whether `site` may bear on what a function does with its arguments, or on what it returns.
-    pub fn is_read_by_callers(&self, site: &Site) -> bool {
-        let is_open = |it| matches!(self.expr(it), Expr::Parameter { .. } | Expr::Closure { .. });
-        match site.kind {
-            SiteKind::Reference => false,
-            SiteKind::Return => true,
-            _ => self.parts(site.expr, self.decl(site.owner).is(Flags::MACRO)).any(is_open),
-        }
+    /// The parameters and closures that `site` may call, pass on, store or return.
+    pub fn inputs(&self, site: &Site) -> impl Iterator<Item = ExprId> {
+        let value = if site.kind == SiteKind::Reference { ExprId::UNKNOWN } else { site.expr };
+        let parts = self.parts(value, self.decl(site.owner).is(Flags::MACRO));
+        parts.filter(|&it| matches!(self.expr(it), Expr::Parameter { .. } | Expr::Closure { .. }))
     }
 
     /// Whether `value` may be taken from `parameter`, or be a closure that calls it.

@@ -8,7 +8,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Decl, DeclId, DeclKind, Expr, ExprId, FileFacts, List, Name, SiteKind};
+use super::{Decl, DeclId, DeclKind, Expr, ExprId, FileFacts, List, Name, Site, SiteKind};
 
 /// Both are by declaration. They can be compared within one process only.
 #[derive(PartialEq)]
@@ -57,7 +57,8 @@ pub fn body_fingerprints(facts: &FileFacts) -> Vec<(Name, u64)> {
     for closure in facts.closures() {
         add(closure.owner, closure.expr, None);
     }
-    for site in facts.sites().iter().filter(|it| facts.is_read_by_callers(it)) {
+    let is_read = |it: &&Site| it.kind == SiteKind::Return || facts.inputs(it).next().is_some();
+    for site in facts.sites().iter().filter(is_read) {
         let around = facts.closures_around(site.owner, site.position());
         let innermost =
             around.map(|it| facts.closures()[it as usize].expr).next().unwrap_or_default();

@@ -61,8 +61,12 @@ impl Linker<'_> {
                 if self.is_overridden_by(&base, method) {
                     is_hook |= program.is_library(base.symbol);
                     self.link_dispatch(base.symbol, method);
-                    covered
-                        .extend(self.evaluator.ancestors(ancestor).iter().filter_map(Type::symbol));
+                    // The library has no edges of its own for dispatch to go on by.
+                    if !program.is_library(base.symbol) {
+                        covered.extend(
+                            self.evaluator.ancestors(ancestor).iter().filter_map(Type::symbol),
+                        );
+                    }
                 }
             }
         }

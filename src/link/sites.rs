@@ -59,21 +59,18 @@ impl Linker<'_> {
         }
     }
 
-    /// Whether `call` is of an interface's `method`, on what a function of the tree has returned.
+    /// Whether the library's `method`, which `call` runs, may turn out to be one of the tree's.
     fn may_be_implemented(&mut self, call: Call, method: Symbol) -> bool {
         let (program, source) = (self.program, call.source);
-        let receiver = self.facts().receiver(self.evaluator.call_parts(call).0);
-        program.decl(method).is(Flags::ABSTRACT)
-            && !program.rules(source).options().is_dynamic
-            && receiver.is_some_and(|expr| {
-                matches!(program.facts(source).expr(expr), Expr::Call { .. })
-                    && self.evaluator.value(source, expr).symbol() == Some(program.parent(method))
-                    && self
-                        .evaluator
-                        .selected(Call { source, expr })
-                        .iter()
-                        .any(|it| !program.is_library(it.symbol))
-            })
+        let receiver = self.facts().receiver(self.evaluator.call_parts(call).0).unwrap_or_default();
+        program.rules(source).options().has_abstract_collections
+            && program.decl(method).is(Flags::ABSTRACT)
+            && self
+                .evaluator
+                .value(source, receiver)
+                .symbol()
+                .is_some_and(|it| program.decl(it).is(Flags::INTERFACE))
+            && self.has_candidate(program.decl(method).name)
     }
 
     fn link_call(&mut self, site: &Site, link: Link) {

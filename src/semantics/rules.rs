@@ -36,6 +36,8 @@ pub struct LanguageOptions {
     pub any_type: &'static str,
     /// Types are often not written, so a value of unknown type may well be a function.
     pub is_dynamic: bool,
+    /// The library's collections and iterators are interfaces, so a loop may run the tree's code.
+    pub has_abstract_collections: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,6 +61,7 @@ impl LanguageOptions {
         root_type: "",
         any_type: "",
         is_dynamic: false,
+        has_abstract_collections: false,
     };
 }
 

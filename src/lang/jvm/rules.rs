@@ -33,6 +33,7 @@ impl Rules for JvmRules {
             inherits_overloads: true,
             erases_to_bounds: true,
             root_type: "Object",
+            has_abstract_collections: true,
             ..LanguageOptions::PLAIN
         }
     }

@@ -1,45 +1,106 @@
 //! Finds the sites and closures of one function, in any file.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::facts::{Closure, DeclId, ExprId, Name, Site, SiteKind};
+use crate::facts::{Closure, DeclId, ExprId, FileFacts, Name, Position, Site, SiteKind};
 use crate::semantics::{CycleRank, Dependency, Evaluator, Memo, SourceId, Symbol};
+
+/// Which sites of a function are wanted.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Wanted {
+    /// Its own, not those of the closures and functions inside it.
+    Returns,
+    /// Those that may call, pass on or store this parameter, or a closure that uses it.
+    Using(ExprId),
+}
 
 /// One file's sites and closures, as places in its facts.
 #[derive(Default)]
 struct Index {
-    /// The sites that return a value or use a parameter, by the outermost function around them.
-    sites: FxHashMap<DeclId, Vec<u32>>,
+    /// By function, and in source order.
+    sites: FxHashMap<(DeclId, Wanted), Vec<u32>>,
     closures: FxHashMap<ExprId, u32>,
+}
+
+impl Index {
+    fn new(facts: &FileFacts) -> Index {
+        let closures = facts.closures().iter().map(|it| it.expr).zip(0..).collect();
+        let mut index = Index { closures, ..Index::default() };
+        let mut captured: FxHashMap<u32, FxHashSet<ExprId>> = FxHashMap::default();
+        let mut with_closures = Vec::new();
+        for (site, place) in facts.sites().iter().zip(0..) {
+            let around = || facts.closures_around(site.owner, site.position());
+            if site.kind == SiteKind::Return {
+                let is_own = around().next().is_none();
+                index
+                    .sites
+                    .entry((site.owner, Wanted::Returns))
+                    .or_default()
+                    .extend(is_own.then_some(place));
+                continue;
+            }
+            for input in facts.inputs(site) {
+                match index.closures.get(&input) {
+                    Some(&closure) => with_closures.push((place, closure)),
+                    None => {
+                        around().for_each(|it| _ = captured.entry(it).or_default().insert(input));
+                        index.add_use(facts, place, input);
+                    }
+                }
+            }
+        }
+        for (place, closure) in with_closures {
+            captured
+                .get(&closure)
+                .into_iter()
+                .flatten()
+                .for_each(|&it| index.add_use(facts, place, it));
+        }
+        for places in index.sites.values_mut() {
+            places.sort_unstable_by_key(|&it| (facts.sites()[it as usize].position(), it));
+            places.dedup();
+        }
+        index
+    }
+
+    fn add_use(&mut self, facts: &FileFacts, place: u32, parameter: ExprId) {
+        let mut around = facts.outwards(facts.sites()[place as usize].owner);
+        if let Some(function) = around.find(|&it| facts.parameters(it).contains(&parameter)) {
+            self.sites.entry((function, Wanted::Using(parameter))).or_default().push(place);
+        }
+    }
 }
 
 fn index(evaluator: &mut Evaluator<'_>, source: SourceId) -> Arc<Index> {
     static INDEX: Memo<Arc<Index>> = Memo::new(CycleRank::Aggregate);
     let facts = evaluator.program.facts(source);
-    let index = evaluator.memoized(&INDEX, source.symbol(DeclId::FILE), |_| {
-        let closures = facts.closures().iter().map(|it| it.expr).zip(0..).collect();
-        let mut index = Index { closures, ..Index::default() };
-        for (site, place) in facts.sites().iter().zip(0..) {
-            if facts.is_read_by_callers(site) {
-                index.sites.entry(facts.outermost_function(site.owner)).or_default().push(place);
-            }
-        }
-        Arc::new(index)
-    });
+    let index =
+        evaluator.memoized(&INDEX, source.symbol(DeclId::FILE), |_| Arc::new(Index::new(facts)));
     index.unwrap_or_default()
 }
 
-/// The sites inside `function` that return a value or use a parameter.
-pub(super) fn sites_in<'p>(evaluator: &mut Evaluator<'p>, function: Symbol) -> Vec<&'p Site> {
+/// Every position.
+pub(super) const WHOLE: Range<Position> = (0, 0)..(u32::MAX, 0);
+
+/// The `wanted` sites of `function` that lie `within` some part of its file.
+pub(super) fn sites_in<'p>(
+    evaluator: &mut Evaluator<'p>,
+    function: Symbol,
+    wanted: Wanted,
+    within: Range<Position>,
+) -> impl Iterator<Item = &'p Site> + use<'p> {
     let (program, facts) = (evaluator.program, evaluator.program.facts(function.source));
-    let outermost = facts.outermost_function(function.decl);
-    program.depend_on(Dependency::Body(function.source, facts.decl(outermost).name));
-    let index = index(evaluator, function.source);
-    let sites = index.sites.get(&outermost).into_iter().flatten();
-    let is_inside = |site: &&Site| facts.outwards(site.owner).any(|it| it == function.decl);
-    sites.map(|&place| &facts.sites()[place as usize]).filter(is_inside).collect()
+    let outermost = facts.decl(facts.outermost_function(function.decl));
+    program.depend_on(Dependency::Body(function.source, outermost.name));
+    let (index, key) = (index(evaluator, function.source), (function.decl, wanted));
+    let places = index.sites.get(&key).map_or(&[][..], |it| it);
+    let before =
+        |position| places.partition_point(|&it| facts.sites()[it as usize].position() < position);
+    (before(within.start)..before(within.end))
+        .map(move |it| &facts.sites()[index.sites[&key][it] as usize])
 }
 
 /// The sites in the file of `function` that call or name anything of its name, unless there are

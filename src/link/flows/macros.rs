@@ -1,7 +1,7 @@
 //! Reads a macro's body with the arguments of one use. Their types tell which field `(work)->func`
 //! means, and which method `$out.flush()`.
 
-use super::bodies;
+use super::bodies::{self, WHOLE, Wanted};
 use super::origins::{Origin, Use};
 use super::tracer::{Context, Frame, Tracer};
 use crate::facts::{Expr, ExprId, Flags, Label, Namespace, SiteKind};
@@ -17,9 +17,15 @@ impl Tracer<'_, '_> {
                 continue;
             }
             let frame = Frame { function, call, argument: None, outer };
-            let sites = bodies::sites_in(self.evaluator, symbol).into_iter();
-            for site in sites.filter(|it| it.kind == SiteKind::Call) {
-                let inner = Call { source: symbol.source, expr: site.expr };
+            let parameters = program.facts(symbol.source).parameters(symbol.decl).iter();
+            let sites = parameters
+                .flat_map(|&it| bodies::sites_in(self.evaluator, symbol, Wanted::Using(it), WHOLE));
+            let mut calls =
+                Vec::from_iter(sites.filter(|it| it.kind == SiteKind::Call).map(|it| it.expr));
+            calls.sort_unstable_by_key(|it| it.index());
+            calls.dedup();
+            for expr in calls {
+                let inner = Call { source: symbol.source, expr };
                 let callee = self.evaluator.call_parts(inner).0;
                 callees.extend(match self.evaluator.value(symbol.source, callee) {
                     Type::Unknown => {

@@ -1,11 +1,11 @@
 //! Where a function value comes from.
 
-use smallvec::SmallVec;
+use std::ops::Range;
 
-use super::bodies;
+use super::bodies::{self, Wanted};
 use super::slots::{Holding, held_by, holding};
 use super::tracer::{Context, Tracer};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Passing, Site, SiteKind};
+use crate::facts::{Decl, DeclId, DeclKind, Expr, ExprId, Flags, Passing, Position, SiteKind};
 use crate::semantics::{Call, Member, SourceId, Symbol, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -239,9 +239,13 @@ impl Tracer<'_, '_> {
                 && self.add(Origin::Function(symbol))
                 && let Some(owner) = around.find(|&it| facts.decl(it).kind == DeclKind::Function)
             {
-                let is_inside =
-                    |site: &Site| facts.outwards(site.owner).any(|it| it == symbol.decl);
-                self.trace_captured(symbol.source.symbol(owner), is_inside, context);
+                let Decl { line, end_line, .. } = *program.decl(symbol);
+                self.trace_captured(
+                    symbol.source.symbol(owner),
+                    symbol.decl,
+                    (line, 0)..(end_line + 1, 0),
+                    context,
+                );
             }
         }
     }
@@ -252,32 +256,41 @@ impl Tracer<'_, '_> {
             return self.add_functions(&[source.symbol(function).into()], context);
         }
         if self.add(Origin::Closure(source, place)) && closure.owner != DeclId::FILE {
-            let is_inside = |site: &Site| (closure.start..closure.end).contains(&site.position());
-            self.trace_captured(source.symbol(closure.owner), is_inside, context);
+            self.trace_captured(
+                source.symbol(closure.owner),
+                closure.owner,
+                closure.start..closure.end,
+                context,
+            );
         }
     }
 
     /// A wrapper is a function inside `owner` that calls a parameter of `owner`, or passes it on.
-    /// Whoever runs the wrapper runs that too.
+    /// Whoever runs the wrapper runs that too. Its sites lie `within` the declaration `inner`.
     fn trace_captured(
         &mut self,
         owner: Symbol,
-        is_inside: impl Fn(&Site) -> bool,
+        inner: DeclId,
+        within: Range<Position>,
         context: Context<'_>,
     ) {
-        let facts = self.evaluator.program.facts(owner.source);
-        let own = facts.parameters(owner.decl);
-        let mut captured = SmallVec::<[ExprId; 2]>::new();
-        for site in bodies::sites_in(self.evaluator, owner) {
-            if site.kind == SiteKind::Call && is_inside(site) {
-                let call = Call { source: owner.source, expr: site.expr };
-                for &parameter in own {
-                    if !captured.contains(&parameter) && self.uses_in(call, parameter).is_called {
-                        captured.push(parameter);
-                    }
-                }
+        let (source, facts) = (owner.source, self.evaluator.program.facts(owner.source));
+        for &parameter in
+            facts.parameters(owner.decl).iter().filter(|&&it| facts.may_give_function(it))
+        {
+            let sites =
+                bodies::sites_in(self.evaluator, owner, Wanted::Using(parameter), within.clone());
+            let mut calls = sites.filter(|site| {
+                site.kind == SiteKind::Call && facts.outwards(site.owner).any(|it| it == inner)
+            });
+            let may_be_function = self.evaluator.program.rules(source).options().is_dynamic
+                || self.holding(source, parameter) != Holding::Nothing;
+            if may_be_function
+                && calls
+                    .any(|site| self.uses_in(Call { source, expr: site.expr }, parameter).is_called)
+            {
+                self.trace(source, parameter, Use::Passed, context);
             }
         }
-        captured.into_iter().for_each(|it| self.trace(owner.source, it, Use::Passed, context));
     }
 }

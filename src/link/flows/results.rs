@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::bodies;
+use super::bodies::{self, WHOLE, Wanted};
 use super::origins::Use;
 use super::slots::{Holding, holding};
 use super::tracer::{Context, Frame, Tracer};
-use crate::facts::{Expr, ExprId, Flags, SiteKind};
+use crate::facts::{Expr, ExprId, Flags};
 use crate::lang::{Place, Role};
 use crate::semantics::{Call, Member, Symbol, Type};
 
@@ -73,17 +73,9 @@ impl Tracer<'_, '_> {
         if frames.any(|it| it.function.symbol == symbol && it.call == call) {
             return;
         }
-        let (facts, frame) = (
-            self.evaluator.program.facts(symbol.source),
-            Frame { function, call, argument: None, outer },
-        );
-        for site in bodies::sites_in(self.evaluator, symbol) {
-            if site.kind == SiteKind::Return
-                && site.owner == symbol.decl
-                && facts.closures_around(site.owner, site.position()).next().is_none()
-            {
-                self.trace(symbol.source, site.expr, used, Some(&frame));
-            }
+        let frame = Frame { function, call, argument: None, outer };
+        for site in bodies::sites_in(self.evaluator, symbol, Wanted::Returns, WHOLE) {
+            self.trace(symbol.source, site.expr, used, Some(&frame));
         }
     }
 }

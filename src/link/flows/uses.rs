@@ -1,9 +1,9 @@
 //! What becomes of a function that is passed as an argument.
 
-use super::bodies;
+use super::bodies::{self, WHOLE, Wanted};
 use super::slots::{Holding, held_by};
 use super::tracer::{Context, Frame, Tracer};
-use crate::facts::{DeclKind, Expr, ExprId, Flags, SiteKind};
+use crate::facts::{DeclKind, Expr, ExprId, Flags};
 use crate::lang::{Place, Role};
 use crate::semantics::{Call, Member, Symbol, Type};
 
@@ -120,17 +120,18 @@ impl Tracer<'_, '_> {
                     && held_by(self.evaluator, it) != Holding::Nothing
             }));
         }
-        for site in bodies::sites_in(self.evaluator, function) {
+        for site in bodies::sites_in(self.evaluator, function, Wanted::Using(parameter), WHOLE) {
             match facts.expr(site.expr) {
-                _ if site.kind == SiteKind::Return => {}
+                _ if !self.step() => break,
                 Expr::Store { target, value } => {
                     if self.comes_from(source, value, parameter) {
                         uses.add_slots(self.slots(source, target, Some(frame)));
                     }
                 }
-                _ => {
+                Expr::Call { .. } => {
                     self.follow_call(Call { source, expr: site.expr }, parameter, Some(frame), uses)
                 }
+                _ => {}
             }
         }
     }
