@@ -120,6 +120,8 @@ bitflags::bitflags! {
         const CALLS_ARGUMENTS = 1 << 24;
         /// A variable whose type is spelled so that it can hold no function, which saves looking it up.
         const PLAIN_DATA = 1 << 25;
+        /// A type whose members may be picked by a key, so that an object of it is a table.
+        const COLLECTION = 1 << 26;
     }
 }
 

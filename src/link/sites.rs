@@ -94,6 +94,9 @@ impl Linker<'_> {
             alternatives => self.link_alternatives(alternatives, written, site, link),
         }
         self.link_invoked(site);
+        if reason == Reason::HeldInLocal {
+            self.link_next_state(site);
+        }
         if let [callee] = &resolved.callees[..] {
             let library = callee.selection.functions.first();
             let is_outside = match &callee.runs {

@@ -79,6 +79,7 @@ impl Extractor<'_> {
         if node.children().all(is_data) {
             return self.out.literal(name!("Object"));
         }
+        let mut members = Vec::new();
         let id = self.with_members(
             name,
             node.start()..node.end(),
@@ -92,13 +93,31 @@ impl Extractor<'_> {
                         let base = this.out.type_of(spread);
                         this.out.add_bases(id, &[base]);
                     } else {
-                        this.member(member, &[]);
+                        members.extend(this.member(member, &[]));
                     }
                 }
             },
         );
+        let items = Vec::from_iter(members.into_iter().filter_map(|it| self.item(it)));
+        self.out.flag(id, Flags::COLLECTION, !items.is_empty());
         let object = self.out.add(Expr::Declared(id));
-        self.out.instance(object)
+        self.out.collection(object, &items)
+    }
+
+    /// The function that `member` may be, for when its object is used as a table: `table[key]()`.
+    fn item(&mut self, member: DeclId) -> Option<ExprId> {
+        let (facts, decl) = (self.out.facts(), self.out.facts().decl(member));
+        match (decl.kind, facts.expr(decl.ty)) {
+            (DeclKind::Function, _) if !decl.is(Flags::GETTER) => {
+                Some(self.out.add(Expr::Declared(member)))
+            }
+            (DeclKind::Variable, Expr::TypeOf(value)) => matches!(
+                facts.expr(value),
+                Expr::Name { .. } | Expr::Member { .. } | Expr::Call { .. }
+            )
+            .then_some(value),
+            _ => None,
+        }
     }
 
     /// Tells a closure, call or object literal which type its context asks for.
@@ -114,7 +133,7 @@ impl Extractor<'_> {
 
     pub(super) fn literal_type(&self, value: ExprId) -> Option<DeclId> {
         let facts = self.out.facts();
-        let Expr::Instance(ty) = facts.expr(value) else { return None };
+        let (Expr::Instance(ty) | Expr::Cast { ty, .. }) = facts.expr(value) else { return None };
         let Expr::Declared(id) = facts.expr(ty) else { return None };
         facts.decl(id).has(Attribute::ObjectLiteral).then_some(id)
     }
@@ -164,12 +183,13 @@ impl Extractor<'_> {
             }
             "index_signature" => {
                 let written = node.field("type").map(|ty| self.ty(ty));
+                self.out.flag(owner, Flags::COLLECTION, true);
                 Some(self.holder(name!("[]"), node, None, written, Flags::UNWRITTEN))
             }
             "public_field_definition" | "field_definition" | "property_signature" | "pair" => {
                 let written = match value.and_then(held_function) {
                     Some(_) if is_literal => Some(self.context_of_member(key)),
-                    _ => node.field("type").map(|ty| self.ty(ty)),
+                    _ => self.written_type(node),
                 };
                 Some(self.holder(key_name(key), key, value, written, flags))
             }

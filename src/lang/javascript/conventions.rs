@@ -31,6 +31,7 @@ impl Extractor<'_> {
     pub(super) fn program(&mut self, root: Node<'_>) {
         let is_test = JAVASCRIPT.has(Place::File, Role::Test, self.file.path);
         self.out.flag(DeclId::FILE, Flags::TEST, is_test);
+        self.documented_declarations(root);
         root.children().for_each(|statement| self.statement(statement));
         self.out.attribute(DeclId::FILE, Attribute::Script, !self.is_module);
         let ids: Vec<DeclId> = self.out.facts().decls().skip(1).map(|(id, _)| id).collect();

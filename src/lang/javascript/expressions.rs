@@ -76,7 +76,11 @@ impl Extractor<'_> {
                 let value = self.inner_value(node);
                 self.out.labelled(Label::Spread, value)
             }
-            "parenthesized_expression" | "jsx_expression" => self.inner_value(node),
+            "parenthesized_expression" => {
+                let value = self.inner_value(node);
+                self.documented_cast(node, value)
+            }
+            "jsx_expression" => self.inner_value(node),
             "non_null_expression" => node.first().map_or(ExprId::UNKNOWN, |it| self.asserted(it)),
             "as_expression" | "satisfies_expression" | "type_assertion" => self.cast(node),
             "await_expression" => {
@@ -263,7 +267,8 @@ impl Extractor<'_> {
             (Expr::Member { base, .. }, Some(class))
                 if !self.is_typed && base == self.body.this =>
             {
-                let ty = self.out.type_of(value);
+                let written = self.documented_type(node);
+                let ty = self.type_or_inferred(written, value);
                 let field = self.field(class, last_name(left), ty);
                 self.out.flag(field, Flags::ASSIGNED, true);
             }

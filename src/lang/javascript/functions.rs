@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::expressions::{last_name, unwrapped};
+use super::jsdoc::Tag;
 use super::vocabulary::Operation;
 use super::{Body, Extractor};
 use crate::facts::{
@@ -90,7 +91,7 @@ impl Extractor<'_> {
         let Body { this, class, .. } = self.body;
         let outer_body = std::mem::replace(&mut self.body, Body { this, class, ..Body::default() });
         self.type_parameters(node);
-        let mut parameters = Vec::new();
+        let (tags, mut parameters) = (self.tags_of(node), Vec::new());
         for parameter in node.inside("parameters").chain(node.fields("parameter")) {
             if let Some(this) = parameter.field("type").filter(|_| parameter.has("this")) {
                 // It says what the receiver is, and takes no argument.
@@ -99,20 +100,21 @@ impl Extractor<'_> {
                 let receiver = self.out.labelled(Label::Receiver, value);
                 parameters.extend((node.kind() == "function_type").then_some(receiver));
             } else {
-                parameters.push(self.parameter(parameter, context, parameters.len()));
+                parameters.push(self.parameter(parameter, &tags, context, parameters.len()));
             }
         }
         let written = node.field("return_type").or(node.field("type")).map(|ty| self.ty(ty));
+        let written = written.or_else(|| self.documented_result(&tags));
         self.body.result = written.unwrap_or_default();
         match node.field("body") {
             Some(body) if body.kind() == "statement_block" => self.statement(body),
             Some(body) => self.returned(body),
             None => {}
         }
-        let result = written.unwrap_or_else(|| {
+        let result = written.filter(|_| self.is_typed).unwrap_or_else(|| {
             let value = any_of(self.out, &self.body.returned);
             let value = if node.has("async") { self.promise_of(value) } else { value };
-            self.out.type_of(value)
+            self.type_or_inferred(written, value)
         });
         self.body = outer_body;
         (parameters, result)
@@ -132,9 +134,17 @@ impl Extractor<'_> {
         self.out.instance(promise)
     }
 
-    fn parameter(&mut self, node: Node<'_>, context: ExprId, index: usize) -> ExprId {
+    fn parameter(
+        &mut self,
+        node: Node<'_>,
+        tags: &[Tag<'_>],
+        context: ExprId,
+        index: usize,
+    ) -> ExprId {
         let pattern = node.field("pattern").or(node.field("left")).unwrap_or(node);
         let written = node.field("type").map(|ty| self.ty(ty));
+        let name = pattern.text().trim_start_matches("...");
+        let written = written.or_else(|| self.documented_parameter(tags, name));
         self.decorate(self.out.scope(), node.children());
         let default = node.field("value").or(node.field("right")).map(|it| self.value(it));
         let mut ty = written.unwrap_or_else(|| match context.is_known() {
@@ -191,7 +201,7 @@ impl Extractor<'_> {
         let held = value.map_or(ExprId::UNKNOWN, |value| self.held(name, value, flags));
         let id = self.declare(DeclKind::Variable, name, at.start()..at.end());
         self.out.decl(id).flags = flags;
-        self.out.decl(id).ty = written.unwrap_or(self.out.type_of(held));
+        self.out.decl(id).ty = self.type_or_inferred(written, held);
         if let Some(written) = written {
             self.expect(held, written);
         }

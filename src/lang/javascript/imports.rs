@@ -161,7 +161,9 @@ impl Extractor<'_> {
 
     fn export_whole(&mut self, target: Node<'_>, value: Node<'_>) {
         if value.kind() == "object" {
+            let (ty, first) = (self.documented_type(target), self.out.facts().decls().len());
             value.children().for_each(|member| self.export_member(member));
+            ty.into_iter().for_each(|ty| self.implement(ty, first, target));
         } else if value.field("function").is_some_and(|it| it.text() == "Object.assign") {
             let mut parts = value.inside("arguments");
             parts.next().into_iter().for_each(|first| self.export_whole(target, first));

@@ -6,6 +6,7 @@ mod expressions;
 mod functions;
 mod imports;
 mod initialisers;
+mod jsdoc;
 mod modules;
 mod operations;
 mod packages;

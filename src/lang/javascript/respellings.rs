@@ -23,7 +23,7 @@ pub static TYPESCRIPT: Respellings = Respellings::new(&[
     (r"[\w)] ( < (?: [^<>`$] | => | \$\w | < (?: [^<>`$] | <[^<>`$]*> )* > )* > ) `", BLANK),
     // `import("./shapes").Box<T>` and `typeof import("./shapes")`
     (r#"\b (?: typeof | keyof ) \s+ ( import \( ["'] [^"'\n]* ["'] \) )"#, Patch::Identifier),
-    (r#"\b ( import \( ["'] [^"'\n]* ["'] \) ) \. [A-Z]"#, Patch::Identifier),
+    IMPORT_TYPE,
     // A generic call signature that follows another member with no semicolon.
     (
         r"(?: [\w\])}] | [^=\s] > ) \r?\n [\ \t]* ([\ \t])
@@ -34,6 +34,18 @@ pub static TYPESCRIPT: Respellings = Respellings::new(&[
     (r"\b ( abstract | accessor | using ) \s* [=:?(.;,)]", Patch::Identifier),
     (r"^ [\ \t]* ( in | instanceof ) \?? :", Patch::Identifier),
 ]);
+
+/// For one type in a JSDoc comment.
+pub static JSDOC: Respellings = Respellings::new(&[
+    // The star that starts each line of the comment.
+    (r"\n [\ \t]* (\*)", BLANK),
+    // `...T`, `T=`, `!T` and `Array.<T>`
+    (r"\A (\.\.\.) | (=) \z | (!) | (\.) <", BLANK),
+    IMPORT_TYPE,
+]);
+
+const IMPORT_TYPE: Respelling =
+    (r#"\b ( import \( ["'] [^"'\n]* ["'] \) ) \. [A-Z]"#, Patch::Identifier);
 
 /// `accessor size = 0`
 const ACCESSOR: Respelling = (

@@ -58,6 +58,10 @@ impl Rules for ScriptRules {
                 [_, ..] => Some(Type::Unknown),
                 [] if name_ref.namespace == Namespace::Callable => None,
                 [] if name_ref.name == name!("undefined") => None,
+                // A JSDoc comment may name a class of the tree that its file never imports.
+                [] if name_ref.namespace == Namespace::Type && is_untyped(evaluator, name_ref) => {
+                    None
+                }
                 [] => Some(Type::external(name_ref.name).meta()),
             }
         })
@@ -154,7 +158,7 @@ impl Rules for ScriptRules {
 
     /// In TypeScript, a receiver whose type is not known is nearly always of an outside type.
     fn guess(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
-        (evaluator.program.source(name_ref.source).language == "javascript").then_some(())?;
+        is_untyped(evaluator, name_ref).then_some(())?;
         structural::guess(evaluator, name_ref)
     }
 
@@ -308,6 +312,10 @@ impl ScriptRules {
             evaluator.member(&whole, name_ref)
         })
     }
+}
+
+fn is_untyped(evaluator: &Evaluator<'_>, name_ref: NameRef) -> bool {
+    evaluator.program.source(name_ref.source).language == "javascript"
 }
 
 /// A global class or function that one script implements, which beats the library's description.

@@ -79,7 +79,7 @@ impl<'a> Extractor<'a> {
         if value.is_some_and(|value| self.common_import(pattern, value)) {
             return;
         }
-        let written = node.field("type").map(|ty| self.ty(ty));
+        let written = self.written_type(node);
         let is_global = self.out.local(pattern.name()).is_none()
             && matches!(
                 self.out.facts().decl(self.out.scope()).kind,
@@ -92,7 +92,10 @@ impl<'a> Extractor<'a> {
         let name = if pattern.kind() == "identifier" { pattern.name() } else { Name::EMPTY };
         let held = value.map_or(ExprId::UNKNOWN, |it| self.held(name, it, Flags::FILE_LOCAL));
         self.expect(held, written.unwrap_or_default());
-        let value = written.map_or(held, |ty| self.out.cast(ty, held));
+        let value = written.map_or(held, |_| {
+            let ty = self.type_or_inferred(written, held);
+            self.out.cast(ty, held)
+        });
         if self.out.local(name).is_some_and(|it| self.is_unset(it)) {
             return self.out.refine(name, value);
         }

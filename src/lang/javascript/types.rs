@@ -13,6 +13,17 @@ impl Extractor<'_> {
         let first = |this: &mut Self| node.first().map_or(ExprId::UNKNOWN, |it| this.ty(it));
         let all = |this: &mut Self| node.children().map(|it| this.ty(it)).collect::<Vec<_>>();
         match node.kind() {
+            // In JSDoc, `Object` is any value, and `Object<string, T>` a record.
+            "type_identifier" if !self.is_typed && node.text() == "Object" => ExprId::UNKNOWN,
+            "generic_type"
+                if !self.is_typed && node.first().is_some_and(|it| it.text() == "Object") =>
+            {
+                let record = self.out.builtin(name!("Record"), &[]);
+                self.with_type_arguments(record, node)
+            }
+            "type_identifier" if !self.is_typed && node.text() == "Function" => {
+                self.out.signature(&[], ExprId::UNKNOWN)
+            }
             "type_identifier" | "identifier" => self.identifier(node, Namespace::Type),
             "nested_type_identifier" | "nested_identifier" | "member_expression" => {
                 let base = first(self);
@@ -81,10 +92,15 @@ impl Extractor<'_> {
                 node.field("type").map_or(ExprId::UNKNOWN, |it| self.ty(it))
             }
             "parenthesized_type" | "readonly_type" | "optional_type" | "default_type"
-            | "constraint" => first(self),
+            | "constraint" | "flow_maybe_type" => first(self),
             kind if kind.ends_with("_annotation") => first(self),
             _ => ExprId::UNKNOWN,
         }
+    }
+
+    /// The type that a variable or field is declared with.
+    pub(super) fn written_type(&mut self, node: Node<'_>) -> Option<ExprId> {
+        node.field("type").map(|ty| self.ty(ty)).or_else(|| self.documented_type(node))
     }
 
     /// `base`, with the type arguments of `node` if it has any.

@@ -46,7 +46,7 @@ impl Respellings {
         Ok(extract(text).ok().filter(|original| !original.has_syntax_errors).unwrap_or(facts))
     }
 
-    fn apply<'t>(&self, text: &'t str) -> Cow<'t, str> {
+    pub fn apply<'t>(&self, text: &'t str) -> Cow<'t, str> {
         let (any, each) = self.compiled.get_or_init(|| {
             let patterns = self.table.iter().map(|(pattern, _)| format!("(?mx-u){pattern}"));
             let each = patterns.clone().map(|it| Regex::new(&it).expect("it is valid")).collect();

@@ -18,6 +18,7 @@ mod uses;
 use smallvec::SmallVec;
 
 use self::origins::Origin;
+use self::slots::function_type_slot;
 pub(super) use self::slots::is_latent_slot;
 use self::tracer::Tracer;
 
@@ -93,15 +94,40 @@ impl<'p> Linker<'p> {
         arguments
     }
 
-    /// A closure that is returned can be run later, so it is a function of its own.
+    /// A closure that is returned can be run later, so it is a function of its own. A function that is
+    /// returned as a named function type goes into that slot.
     pub(super) fn link_return(&mut self, site: &Site) {
         let (source, facts) = (self.source, self.facts());
-        if !facts.closures().is_empty()
+        let slot = match facts.expr(facts.decl(site.owner).ty) {
+            Expr::Signature { result, .. }
+                if matches!(facts.expr(result), Expr::Name { .. } | Expr::Member { .. }) =>
+            {
+                let result = self.evaluator.written_type(source, result);
+                function_type_slot(&mut self.evaluator, &result)
+            }
+            _ => None,
+        };
+        if (slot.is_some() || !facts.closures().is_empty())
             && facts.closures_around(site.owner, site.position()).next().is_none()
         {
-            for origin in self.tracer().values(source, site.expr) {
-                self.note_escape(origin);
-            }
+            let origins = self.tracer().values(source, site.expr);
+            origins.iter().for_each(|&origin| self.note_escape(origin));
+            self.link_stored(slot.as_slice(), &origins, site, facts.decl(site.owner).name);
+        }
+    }
+
+    /// `state = state(lexer)`. A function type that returns itself is that of a machine's states, and
+    /// a local that holds one may hold any other the next time round.
+    pub(super) fn link_next_state(&mut self, site: &Site) {
+        let result = self.evaluator.value(self.source, site.expr);
+        if let Some(slot) = function_type_slot(&mut self.evaluator, &result)
+            && self.evaluator.call_signature(&result).is_some_and(|it| it.result == result)
+        {
+            self.link_functions(
+                [slot],
+                site,
+                Link { reason: Reason::Held, ..Link::at(self.source, site) },
+            );
         }
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::bodies::{self, Wanted};
-use super::slots::{Holding, held_by, holding};
+use super::slots::{Holding, extends_collection, held_by, holding};
 use super::tracer::{Context, Tracer};
 use crate::facts::{Decl, DeclId, DeclKind, Expr, ExprId, Flags, Passing, Position, SiteKind};
 use crate::semantics::{Call, Member, SourceId, Symbol, Type};
@@ -68,7 +68,7 @@ impl Tracer<'_, '_> {
         std::mem::replace(&mut self.found, found)
     }
 
-    fn add(&mut self, origin: Origin) -> bool {
+    pub fn add(&mut self, origin: Origin) -> bool {
         let is_new = !self.found.contains(&origin);
         self.found.extend(is_new.then_some(origin));
         is_new
@@ -86,6 +86,14 @@ impl Tracer<'_, '_> {
                 return;
             }
             self.seen.push(visit);
+        }
+        if rules.options().is_dynamic
+            && let Type::Named(class, _) | Type::This(class) =
+                *self.evaluator.value(source, id).bare()
+            && extends_collection(self.evaluator, class)
+        {
+            self.add(Origin::Slot(class));
+            return;
         }
         let parts = match facts.expr(id) {
             Expr::Name { .. } | Expr::Member { .. } | Expr::Pasted { .. } | Expr::Declared(_) => {

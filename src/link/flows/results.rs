@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::bodies::{self, WHOLE, Wanted};
-use super::origins::Use;
-use super::slots::{Holding, holding};
+use super::origins::{Origin, Use};
+use super::slots::{Holding, function_type_slot, holding};
 use super::tracer::{Context, Frame, Tracer};
 use crate::facts::{Expr, ExprId, Flags};
 use crate::lang::{Place, Role};
@@ -48,7 +48,13 @@ impl Tracer<'_, '_> {
             }
             // A conversion.
             None if matches!(first.runs, Type::Meta(_)) => arguments.into(),
-            None => return,
+            // Which function runs is not known, so neither is what it returns, but for its type.
+            None => {
+                if let Some(slot) = function_type_slot(self.evaluator, &ty) {
+                    self.add(Origin::Slot(slot));
+                }
+                return;
+            }
         };
         passed.into_iter().for_each(|it| self.trace(source, it, used, context));
     }

@@ -1,7 +1,8 @@
 //! Which values and variables may hold functions, judged by their types.
 
 use crate::facts::{DeclKind, Flags};
-use crate::semantics::{Evaluator, SourceId, Symbol, Type};
+use crate::lang::{FAMILIES, Place, Role};
+use crate::semantics::{CycleRank, Evaluator, Memo, SourceId, Symbol, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Holding {
@@ -35,7 +36,11 @@ pub(super) fn holding(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type
         Type::Named(..) | Type::Parameter(_) if is_function_type(evaluator, ty) => {
             Holding::Functions
         }
-        // The tree's own collections have fields, which are the slots.
+        Type::Named(symbol, _) if program.decl(*symbol).is(Flags::COLLECTION) => Holding::Functions,
+        Type::Named(symbol, _) | Type::This(symbol) if extends_collection(evaluator, *symbol) => {
+            Holding::Functions
+        }
+        // The tree's other collections have fields, which are the slots.
         Type::Named(symbol, _) if !program.is_library(*symbol) => Holding::Nothing,
         Type::Named(symbol, arguments) if arguments.is_empty() => {
             match program.generics(*symbol).next() {
@@ -52,8 +57,29 @@ fn is_function_type(evaluator: &mut Evaluator<'_>, ty: &Type) -> bool {
     evaluator.holds_functions(ty) || evaluator.call_signature(ty).is_some()
 }
 
-/// What the variable may hold. A named function type with methods is a slot too: it holds what is
-/// converted to it, which is how `HandlerFunc.ServeHTTP` gets to the handlers.
+/// Whether `ty` is like `class Registry(dict)`. Such a class is the slot for what it holds.
+pub(super) fn extends_collection(evaluator: &mut Evaluator<'_>, ty: Symbol) -> bool {
+    static EXTENDS: Memo<bool> = Memo::new(CycleRank::Aggregate);
+    let (program, decl) = (evaluator.program, evaluator.program.decl(ty));
+    if decl.kind != DeclKind::Type
+        || program.is_library(ty)
+        || !program.rules(ty.source).options().is_dynamic
+    {
+        return false;
+    }
+    let conventions = FAMILIES[program.source(ty.source).family].conventions;
+    let stores = |it| conventions.has(Place::Method, Role::Stores, program.decl(it).name.as_str());
+    let find = |evaluator: &mut Evaluator<'_>| {
+        let ancestors = evaluator.ancestors(&Type::This(ty));
+        let mut built_in =
+            ancestors.iter().filter_map(Type::symbol).filter(|&it| program.is_library(it));
+        built_in.any(|it| program.children(it).any(stores))
+    };
+    evaluator.memoized(&EXTENDS, ty, find) == Some(true)
+}
+
+/// What the variable may hold. A named function type is a slot too: it holds what is converted to it
+/// or returned as it, which is how `HandlerFunc.ServeHTTP` gets to the handlers.
 pub(super) fn held_by(evaluator: &mut Evaluator<'_>, symbol: Symbol) -> Holding {
     let (program, decl) = (evaluator.program, evaluator.program.decl(symbol));
     if program.is_library(symbol) || decl.is(Flags::UNWRITTEN | Flags::PLAIN_DATA) {
@@ -67,8 +93,16 @@ pub(super) fn held_by(evaluator: &mut Evaluator<'_>, symbol: Symbol) -> Holding 
         }
         (DeclKind::Variable, ty) => holding(evaluator, symbol.source, &ty),
         (DeclKind::Type, Type::Function(_)) => Holding::Functions,
+        (DeclKind::Type, _) if extends_collection(evaluator, symbol) => Holding::Functions,
         _ => Holding::Nothing,
     }
+}
+
+/// `ty`, if it is a function type with a name of its own, and so a slot.
+pub(super) fn function_type_slot(evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Symbol> {
+    let Type::Named(symbol, _) = *ty else { return None };
+    let is_function = matches!(evaluator.declared_type(symbol), Type::Function(_));
+    (is_function && !evaluator.program.is_library(symbol)).then_some(symbol)
 }
 
 /// Whether a declaration that is no function of the graph becomes one if functions flow through it.

@@ -86,7 +86,9 @@ impl Tracer<'_, '_> {
     /// For a call that runs no function of the tree.
     fn follow_outside(&mut self, call: Call, context: Context<'_>, uses: &mut Uses) {
         let callee = self.evaluator.call_parts(call).0;
-        let receiver = self.evaluator.program.facts(call.source).receiver(callee);
+        let program = self.evaluator.program;
+        let receiver = program.facts(call.source).receiver(callee);
+        let is_constructor = |it: &Member| program.decl(it.symbol).is(Flags::CONSTRUCTOR);
         match (self.evaluator.value(call.source, callee), receiver) {
             (Type::Meta(converted), _) if converted.symbol().is_some() => {
                 let is_slot = |&it: &Symbol| held_by(self.evaluator, it) == Holding::Functions;
@@ -94,6 +96,13 @@ impl Tracer<'_, '_> {
             }
             (_, Some(collection)) if self.has_role(call, Place::Method, Role::Stores) => {
                 uses.add_slots(self.slots(call.source, collection, context));
+            }
+            // `super(entries)` in a class that extends a collection.
+            (_, Some(object))
+                if self.evaluator.selected(call).iter().any(is_constructor)
+                    && let slots @ [_, ..] = &self.slots(call.source, object, context)[..] =>
+            {
+                uses.add_slots(slots.iter().copied());
             }
             _ if self.has_role(call, Place::Call, Role::Inspects) => {}
             _ if self.has_role(call, Place::Call, Role::Collects) => {}
