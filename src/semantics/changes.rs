@@ -165,10 +165,10 @@ fn heads(program: &Program<'_>, source: SourceId) -> Vec<u64> {
     }
     let decls = program.facts(source).decls();
     let heads = decls.filter(|(_, decl)| decl.kind == DeclKind::Extension).map(|(id, _)| {
-        match program.extended(source.symbol(id)) {
-            Some(Head::Declared(ty)) => program.identity(ty),
-            head => head.map_or(0, |head| program.hash_of(Dependency::Extensions(head)).into()),
-        }
+        hash(Vec::from_iter(program.heads(source.symbol(id)).iter().map(|&head| match head {
+            Head::Declared(ty) => program.identity(ty),
+            _ => program.hash_of(Dependency::Extensions(head)).into(),
+        })))
     });
     heads.collect()
 }
@@ -186,7 +186,8 @@ fn describe_declarations(source: SourceId, out: &mut Description<'_>) {
         };
         if id == item {
             out.add(program.dependency_on(symbol), (place(), fingerprints.item(item)));
-        } else if let Some(head) = program.extended(symbol) {
+        }
+        for &head in program.heads(symbol).iter().skip(usize::from(id == item)) {
             out.add(Dependency::Extensions(head), (place(), fingerprints.item(item)));
         }
         if decl.is_named() {

@@ -11,7 +11,8 @@ use crate::facts::{DeclKind, Name};
 
 #[derive(Default)]
 pub(super) struct Extensions {
-    pub heads: FxHashMap<Symbol, Head>,
+    /// An extension of a union has a head for each of its types.
+    pub heads: FxHashMap<Symbol, SmallVec<[Head; 1]>>,
     pub by_head: FxHashMap<Head, Vec<Symbol>>,
     pub members: FxHashMap<(Head, Name), SmallVec<[Symbol; 2]>>,
 }
@@ -29,7 +30,11 @@ impl Extensions {
             extensions
                 .map(|(id, _)| source.symbol(id))
                 .filter(|extension| !database.extensions.heads.contains_key(extension))
-                .filter_map(|it| Some((it, program.head(&evaluator.declared_type(it))?)))
+                .flat_map(|it| {
+                    let extended = evaluator.declared_type(it);
+                    let heads = extended.alternatives().iter().filter_map(|ty| program.head(ty));
+                    Vec::from_iter(heads.map(|head| (it, head)))
+                })
                 .collect::<Vec<_>>()
         };
         sources.into_par_iter().flat_map_iter(in_source).collect()
@@ -39,7 +44,11 @@ impl Extensions {
     pub fn add(&mut self, sources: &[Arc<Source>], found: Vec<(Symbol, Head)>) -> bool {
         let mut declares_type = false;
         for (extension, head) in found {
-            self.heads.insert(extension, head);
+            let heads = self.heads.entry(extension).or_default();
+            if heads.contains(&head) {
+                continue;
+            }
+            heads.push(head);
             self.by_head.entry(head).or_default().push(extension);
             let source = &sources[extension.source.index()];
             for member in source.scopes().children(extension.decl) {

@@ -285,6 +285,9 @@ impl Evaluator<'_> {
             }
             (Type::Labelled(..), _) | (_, Type::Labelled(..)) => false,
             (Type::Function(a), Type::Function(b)) => a.parameters.len() == b.parameters.len(),
+            (Type::Union(these), Type::Union(those)) => {
+                these.iter().any(|a| those.iter().any(|b| self.erasures_match(a, b)))
+            }
             _ => self.program.head(a) == self.program.head(b),
         }
     }

@@ -60,7 +60,7 @@ impl<'p> Program<'p> {
         let shared = match decl.kind {
             DeclKind::File => None,
             DeclKind::Extension => {
-                self.database.extensions.heads.get(&item).copied().map(Dependency::Extensions)
+                self.database.extensions.heads.get(&item).map(|it| Dependency::Extensions(it[0]))
             }
             _ if !facts.is_module_member(item.decl) => None,
             _ => Some(Dependency::Member(self.module_around(self.parent(item)), decl.name)),
@@ -287,12 +287,17 @@ impl<'p> Program<'p> {
     /// What `extension` extends, if it is one and that is known.
     pub fn extended(&self, extension: Symbol) -> Option<Head> {
         (self.decl(extension).kind == DeclKind::Extension).then_some(())?;
-        let head = self.database.extensions.heads.get(&extension).copied();
+        let head = if let [only] = self.heads(extension) { Some(*only) } else { None };
         self.depend_on(match head {
             Some(Head::Declared(ty)) => self.dependency_on(ty),
             _ => Dependency::File(extension.source),
         });
         head
+    }
+
+    /// Each type that `extension` extends. Reading it notes no dependency.
+    pub(super) fn heads(&self, extension: Symbol) -> &[Head] {
+        self.database.extensions.heads.get(&extension).map_or(&[], |it| it)
     }
 
     /// The one symbol that stands for a type and all its variants.

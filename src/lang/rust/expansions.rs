@@ -8,11 +8,13 @@
 use std::sync::Arc;
 
 use crate::facts::{DeclId, DeclKind, Flags, Name};
+use crate::name;
 use crate::semantics::{
-    CycleRank, Evaluator, Memo, ModuleId, NameRef, Program, Subject, Symbol, Type,
+    CycleRank, Evaluator, Member, Memo, ModuleId, NameRef, Program, Subject, Symbol, Type,
 };
 
-/// A module that uses the macro `name` for items has a member called this.
+/// A module that uses the macro `name` for items has a member called this. A type's have the empty
+/// name here, and the macro for their type.
 pub fn marker(name: Name) -> Name {
     Name::new(&format!("{name}!"))
 }
@@ -76,6 +78,23 @@ pub fn module_member(
         }
         other => Some(other),
     }
+}
+
+/// The functions called `name` that macros write into the `impl`s of `ty`, or into the trait `ty`.
+pub fn methods(evaluator: &mut Evaluator<'_>, ty: &Type, name: Name) -> Vec<Member> {
+    let (program, mut methods) = (evaluator.program, Vec::<Member>::new());
+    for used in evaluator.own_members(ty, name!("!")) {
+        let written = program.decl(used.symbol).ty;
+        let Type::Functions(macros) = evaluator.value(used.symbol.source, written) else {
+            continue;
+        };
+        for symbol in macros.iter().flat_map(|it| program.children_named(it.symbol, name)) {
+            if methods.iter().all(|it| it.symbol != symbol) {
+                methods.push(Member { symbol, ..used.clone() });
+            }
+        }
+    }
+    methods
 }
 
 /// The macro whose body has `item` at its top, or in modules there.

@@ -3,7 +3,7 @@
 use super::Extractor;
 use super::items::identifier;
 use super::vocabulary::Operation;
-use crate::facts::{Expr, ExprId, Label, Name, Namespace, Passing};
+use crate::facts::{Expr, ExprId, Label, Name, Namespace, Passing, SiteKind};
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -42,9 +42,16 @@ impl Extractor<'_> {
 
     pub(super) fn expression(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
-            "identifier" | "self" | "scoped_identifier" | "field_expression"
-            | "generic_function" => self.named(node, Namespace::Value),
-            "metavariable" => self.out.local(node.name()).unwrap_or_default(),
+            "identifier" | "self" | "scoped_identifier" | "metavariable" | "generic_function" => {
+                self.named(node, Namespace::Value)
+            }
+            "field_expression" => {
+                let field = self.named(node, Namespace::Value);
+                // A `deref` may run on the way to it.
+                self.out.site(SiteKind::Implicit, field, name_of(node).start());
+                field
+            }
+            "unit_expression" => self.out.gather(Expr::Tuple, &[]),
             "call_expression" => self.call(node),
             "macro_invocation" => self.macro_invocation(node),
             "struct_expression" => self.struct_literal(node),
@@ -136,8 +143,9 @@ impl Extractor<'_> {
                 let range = self.out.builtin(range_type(node), &[end]);
                 self.out.instance(range)
             }
-            "binary_expression" => {
+            "binary_expression" | "compound_assignment_expr" => {
                 let operands = [self.operand(node, "left"), self.operand(node, "right")];
+                node.field("operator").into_iter().for_each(|it| self.operator(it, operands));
                 match node.field("operator").map(Node::kind) {
                     Some("==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||") => {
                         self.out.literal(name!("bool"))
@@ -185,11 +193,14 @@ impl Extractor<'_> {
     /// A path or a field. What is wanted tells a field from a method of the same name.
     fn named(&mut self, node: Node<'_>, namespace: Namespace) -> ExprId {
         match node.kind() {
-            "identifier" | "self" | "scoped_identifier" => self.path(node, namespace),
+            "identifier" | "self" | "scoped_identifier" | "metavariable" => {
+                self.path(node, namespace)
+            }
             "field_expression" => {
-                let base =
-                    node.field("value").map_or(ExprId::UNKNOWN, |base| self.expression(base));
-                self.out.member(
+                let base = node
+                    .field("value")
+                    .map_or(ExprId::UNKNOWN, |base| self.named(base, Namespace::Value));
+                self.member(
                     base,
                     node.field("field").map(identifier).unwrap_or_default(),
                     namespace,

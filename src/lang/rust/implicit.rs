@@ -1,4 +1,4 @@
-//! Calls that nobody wrote: `Deref`, `From`, `Display`, `Debug` and `Drop`.
+//! Calls that nobody wrote: `Deref`, `From`, `Display`, `Debug`, `Drop` and operators.
 
 use std::sync::LazyLock;
 
@@ -6,17 +6,27 @@ use regex::Regex;
 
 use super::vocabulary::Operation;
 use super::{Extractor, methods};
-use crate::facts::{DeclKind, Expr, ExprId, Name, Namespace, SiteKind};
+use crate::facts::{DeclKind, Expr, ExprId, Label, Name, Namespace, SiteKind};
 use crate::graph::Reason;
 use crate::lang::shared::syntax::Node;
 use crate::name;
-use crate::semantics::{Evaluator, Link, Member, NameRef, SourceId, Symbol, Target, Type};
+use crate::semantics::{
+    Argument, Call, Evaluator, Head, Link, Member, NameRef, SourceId, Symbol, Target, Type,
+};
 
 impl Extractor<'_> {
     pub(super) fn implicit(&mut self, operation: Operation, operands: &[ExprId], at: usize) {
         if operands.iter().all(|it| it.is_known()) {
             let functions = self.out.operation(operation, operands);
             self.out.site(SiteKind::Implicit, functions, at);
+        }
+    }
+
+    pub(super) fn operator(&mut self, operator: Node<'_>, [left, right]: [ExprId; 2]) {
+        if left.is_known() && overloaded_by(operator.kind()).is_some() {
+            let left = self.out.labelled(Label::Name(operator.name()), left);
+            let functions = self.out.operation(Operation::Operator, &[left, right]);
+            self.out.site(SiteKind::Implicit, functions, operator.start());
         }
     }
 
@@ -87,16 +97,74 @@ pub fn functions(evaluator: &mut Evaluator<'_>, operation: Operation, value: &Ty
     as_functions(found)
 }
 
+/// The trait and the method that give a binary operator its meaning.
+fn overloaded_by(operator: &str) -> Option<(&'static str, &'static str)> {
+    Some(match operator {
+        "==" | "!=" => ("PartialEq", "eq"),
+        "<" | "<=" | ">" | ">=" => ("PartialOrd", "partial_cmp"),
+        "+" => ("Add", "add"),
+        "+=" => ("AddAssign", "add_assign"),
+        "-" => ("Sub", "sub"),
+        "-=" => ("SubAssign", "sub_assign"),
+        "*" => ("Mul", "mul"),
+        "*=" => ("MulAssign", "mul_assign"),
+        "/" => ("Div", "div"),
+        "/=" => ("DivAssign", "div_assign"),
+        "%" => ("Rem", "rem"),
+        "%=" => ("RemAssign", "rem_assign"),
+        "&" => ("BitAnd", "bitand"),
+        "&=" => ("BitAndAssign", "bitand_assign"),
+        "|" => ("BitOr", "bitor"),
+        "|=" => ("BitOrAssign", "bitor_assign"),
+        "^" => ("BitXor", "bitxor"),
+        "^=" => ("BitXorAssign", "bitxor_assign"),
+        "<<" => ("Shl", "shl"),
+        "<<=" => ("ShlAssign", "shl_assign"),
+        ">>" => ("Shr", "shr"),
+        ">>=" => ("ShrAssign", "shr_assign"),
+        _ => return None,
+    })
+}
+
+/// The function that an [`Operation::Operator`] runs, unless the right operand leaves that in doubt.
+pub fn operator(evaluator: &mut Evaluator<'_>, source: SourceId, operands: &[ExprId]) -> Type {
+    let Expr::Labelled { label: Label::Name(operator), value } =
+        evaluator.program.facts(source).expr(operands[0])
+    else {
+        return Type::Unknown;
+    };
+    let (implemented, method) = overloaded_by(operator.as_str()).unwrap_or_default();
+    let left = evaluator.value(source, value);
+    let mut found = implementations(evaluator, &left, implemented, Name::new(method));
+    if found.is_empty() {
+        return Type::Unknown;
+    }
+    found.iter_mut().for_each(|it| (it.bindings.this, it.is_bound) = (left.clone(), true));
+    let (expr, ty) = (operands[1], evaluator.value(source, operands[1]));
+    // An outside type has `impl`s of its own, which serve unless the tree's type is on the right.
+    let is_ours = |ty: &Type| ty.symbol().is_some_and(|it| !evaluator.program.is_library(it));
+    // Beside an `impl PartialEq<Other>` there may be a derived one, which we do not see.
+    let is_for_other =
+        |it: &Member| evaluator.program.decl(it.symbol).label.as_str().ends_with('>');
+    let may_be_derived =
+        matches!(method, "eq" | "partial_cmp") && !ty.is_known() && found.iter().any(is_for_other);
+    if may_be_derived || !is_ours(&left) && !is_ours(&ty) {
+        return Type::Unknown;
+    }
+    let best = evaluator.best_overload(&[Argument { source, expr, label: None, ty }], &found);
+    as_functions(best.filter(|it| !it.is_doubtful).unwrap_or_default().functions)
+}
+
 /// The `From::from` that makes a `to` of a `from`.
 pub fn conversion(evaluator: &mut Evaluator<'_>, from: &Type, to: &Type) -> Type {
     let program = evaluator.program;
+    let is_converted = from != to && !matches!(from, Type::Parameter(_));
+    let Some(given) = program.head(from).filter(|_| is_converted) else { return Type::Unknown };
     let mut found = implementations(evaluator, to, "From", name!("from"));
     found.retain(|it| {
-        let taken = evaluator.parameters(it.symbol).first().and_then(|it| program.head(&it.ty));
-        from != to
-            && taken.is_some()
-            && taken == program.head(from)
-            && !matches!(from, Type::Parameter(_))
+        let parameters = evaluator.parameters(it.symbol);
+        let mut taken = parameters.iter().take(1).flat_map(|it| it.ty.alternatives());
+        taken.any(|ty| program.head(ty) == Some(given))
     });
     as_functions(found)
 }
@@ -139,10 +207,15 @@ pub fn link(evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Lin
     for site in facts.sites() {
         let (mut used, expected) = match (site.kind, facts.expr(site.expr)) {
             (SiteKind::Call, Expr::Call { callee, expected, .. }) => (callee, expected),
-            (SiteKind::Reference, _) => (site.expr, ExprId::UNKNOWN),
+            (SiteKind::Reference | SiteKind::Implicit, Expr::Member { .. }) => {
+                (site.expr, ExprId::UNKNOWN)
+            }
             _ => continue,
         };
-        let mut run = Vec::new();
+        let mut run = coercions(evaluator, Call { source, expr: site.expr });
+        if let Expr::Apply { base, .. } = facts.expr(used) {
+            used = base;
+        }
         while let Expr::Member { scope, base, name, namespace } = facts.expr(used) {
             let receiver = evaluator.value(source, base);
             run.extend(derefs(evaluator, &receiver, NameRef { source, scope, name, namespace }));
@@ -169,18 +242,53 @@ pub fn link(evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Lin
 
 /// The tree's `deref` functions that run before the member `name_ref` of `receiver` is found.
 fn derefs(evaluator: &mut Evaluator<'_>, receiver: &Type, name_ref: NameRef) -> Vec<Member> {
-    let (mut passed, mut wrappers) = (Vec::new(), Vec::new());
-    let mut has_own = |evaluator: &mut Evaluator<'_>, ty: &Type| {
-        implementations(evaluator, ty, "Deref", name!("deref")).pop()
-    };
-    if methods::autoderef(evaluator, receiver, &mut has_own).is_none() {
-        return passed;
-    }
-    let found = methods::autoderef(evaluator, receiver, |evaluator, ty| {
+    let mut wrappers = Vec::new();
+    derefs_until(evaluator, receiver, |evaluator, ty| {
         let found = methods::member_of_exactly(evaluator, ty, &wrappers, name_ref);
         wrappers.extend(ty.symbol());
-        found.or_else(|| {
-            passed.extend(has_own(evaluator, ty));
+        // The members of an outside type are not all listed.
+        found.is_some()
+            || methods::dereferenced(evaluator, ty).is_none()
+                && matches!(
+                    methods::member(evaluator, receiver, name_ref),
+                    Some(Type::External(..))
+                )
+    })
+}
+
+/// Those that turn the arguments of `call` into the types of the parameters.
+fn coercions(evaluator: &mut Evaluator<'_>, call: Call) -> Vec<Member> {
+    let mut run = Vec::new();
+    for (index, argument) in evaluator.arguments(call).into_iter().enumerate() {
+        run.extend(derefs_until(evaluator, &argument.ty, |evaluator, ty| {
+            let [function] = &evaluator.selected(call)[..] else { return false };
+            let parameters = evaluator.parameters(function.symbol);
+            let Some(asked) = parameters.get(index + usize::from(function.is_bound)) else {
+                return false;
+            };
+            let head = evaluator.program.head(&asked.ty);
+            head.is_some_and(|it| it != Head::Any) && head == evaluator.program.head(ty)
+        }));
+    }
+    run
+}
+
+/// The tree's `deref` functions on the way from `ty` to the first type that `is_wanted`, if any is.
+fn derefs_until(
+    evaluator: &mut Evaluator<'_>,
+    ty: &Type,
+    mut is_wanted: impl FnMut(&mut Evaluator<'_>, &Type) -> bool,
+) -> Vec<Member> {
+    let mut passed = Vec::new();
+    let own = |evaluator: &mut Evaluator<'_>, ty: &Type| {
+        implementations(evaluator, ty, "Deref", name!("deref")).pop()
+    };
+    if methods::autoderef(evaluator, ty, own).is_none() {
+        return passed;
+    }
+    let found = methods::autoderef(evaluator, ty, |evaluator, ty| {
+        is_wanted(evaluator, ty).then_some(()).or_else(|| {
+            passed.extend(own(evaluator, ty));
             None
         })
     });

@@ -17,7 +17,9 @@ impl Extractor<'_> {
     /// The items and statements in `parent`. Gives the value of the last, if it has one.
     pub(super) fn sequence(&mut self, parent: Node<'_>) -> ExprId {
         let mut last = ExprId::UNKNOWN;
-        self.each_attributed(parent, |this, node, attributes| last = this.item(node, attributes));
+        self.each_attributed(parent, |this, node, attributes| {
+            last = this.item(node, parent, attributes)
+        });
         last
     }
 
@@ -42,10 +44,10 @@ impl Extractor<'_> {
         }
     }
 
-    fn item(&mut self, node: Node<'_>, attributes: &Attributes<'_>) -> ExprId {
+    fn item(&mut self, node: Node<'_>, parent: Node<'_>, attributes: &Attributes<'_>) -> ExprId {
         match node.kind() {
             "function_item" | "function_signature_item" => self.function(node, attributes),
-            "struct_item" | "union_item" | "enum_item" => self.data_type(node, attributes),
+            "struct_item" | "union_item" | "enum_item" => self.data_types(node, attributes),
             "trait_item" => self.trait_item(node),
             "impl_item" => self.impl_item(node),
             "mod_item" => self.module(node, attributes),
@@ -68,7 +70,7 @@ impl Extractor<'_> {
             "foreign_mod_item" => {
                 node.fields("body").for_each(|body| _ = self.sequence(body));
             }
-            "macro_definition" => self.macro_definition(node, attributes),
+            "macro_definition" => self.macro_definition(node, parent, attributes),
             "let_declaration" => self.let_declaration(node),
             "expression_statement" if node.has(";") => _ = self.sequence(node),
             "expression_statement" | "ERROR" => return self.sequence(node),
@@ -208,6 +210,11 @@ impl Extractor<'_> {
         self.out.decl(function).flags |= flags;
         self.out.flag(function, Flags::HOOK, is_made_by_macro);
 
+        let outer_self = self.self_type;
+        if owner.is(Flags::MACRO) {
+            // It is a method of whichever type uses the macro.
+            self.self_type = self.out.add(Expr::This(self.out.scope()));
+        }
         let outside = self.out.enter(function);
         self.generics(node);
         let parameters: Vec<ExprId> =
@@ -226,6 +233,7 @@ impl Extractor<'_> {
             self.out.returns(value, body.start());
             self.result = outer_result;
         }
+        self.self_type = outer_self;
         self.out.leave(outside);
     }
 
@@ -236,17 +244,37 @@ impl Extractor<'_> {
                 Some(self.out.parameter(name!("self"), self.self_type, Passing::Receiver))
             }
             ("parameter", kind) => {
-                let ty = self.field_type(node, "type");
-                let passing =
-                    if kind == Some("self") { Passing::Receiver } else { Passing::Required };
+                let ty = node.field("type").map_or(ExprId::UNKNOWN, |it| self.any_passed_type(it));
+                let (ty, passing) = match kind {
+                    Some("self") => (ty.or(self.self_type), Passing::Receiver),
+                    _ => (ty, Passing::Required),
+                };
                 Some(self.bind_parameter(pattern?, ty, passing))
             }
             _ => None,
         }
     }
 
-    fn data_type(&mut self, node: Node<'_>, attributes: &Attributes<'_>) {
-        let id = self.declare(DeclKind::Type, node);
+    /// A macro's `struct $name` is declared beside the macro, under each name that it is given.
+    fn data_types(&mut self, node: Node<'_>, attributes: &Attributes<'_>) {
+        let name = node.field("name").map(identifier).unwrap_or_default();
+        let Some(types) = self.passed.get(&name).cloned() else {
+            let id = self.declare(DeclKind::Type, node);
+            return self.data_type(id, node, attributes);
+        };
+        let beside = self.out.decl(self.out.scope()).parent;
+        let outside = self.out.enter(beside);
+        for ty in types {
+            let id = self.declare(DeclKind::Type, node);
+            self.out.decl(id).name = self.out.facts().last_name(ty);
+            // The use may give the visibility too.
+            self.out.decl(id).flags.remove(Flags::PRIVATE);
+            self.data_type(id, node, attributes);
+        }
+        self.out.leave(outside);
+    }
+
+    fn data_type(&mut self, id: DeclId, node: Node<'_>, attributes: &Attributes<'_>) {
         let own_type = self.out.add(Expr::Declared(id));
         let is_projected =
             attributes.has_role(Role::Projection) || self.is_inside_macro(id, Role::Projection);
@@ -354,7 +382,7 @@ impl Extractor<'_> {
             let Some(written) = node.field("type") else { return };
             // `impl dyn Trait + Send` is for the trait's objects.
             let principal = written.first().filter(|_| written.kind() == "bounded_type");
-            let mut ty = this.ty(principal.unwrap_or(written));
+            let mut ty = this.any_passed_type(principal.unwrap_or(written));
             let name = this.out.facts().last_name(ty);
             // `impl<T> Trait for &T` is for references alone, not for every type.
             if written.kind() == "reference_type" && this.own_generic(name).is_some() {
@@ -372,7 +400,16 @@ impl Extractor<'_> {
                 };
                 this.out.decl(id).tags = compact(&format!("{target}as {}", implemented.text()));
             }
+            let is_for_several = matches!(this.out.facts().expr(ty), Expr::Union(_));
+            let outer = is_for_several.then(|| {
+                // In each use of the macro, `Self` and `$t` are just the type that is called on.
+                this.self_type = this.out.add(Expr::This(id));
+                let outer = this.passed.clone();
+                this.passed.insert(written.name(), vec![this.self_type]);
+                outer
+            });
             this.sequence(body);
+            outer.into_iter().for_each(|outer| this.passed = outer);
         });
     }
 

@@ -3,10 +3,11 @@
 //! Items inside a macro such as `cfg_unix! { … }` get the condition `cfg_unix!`. If the macro's
 //! definition puts a `cfg` on each item, the rules take the one for the other.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::attributes::{Attributes, predicates};
 use super::expressions::name_of;
@@ -29,7 +30,12 @@ static UNWRAPPING: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 impl<'a> Extractor<'a> {
-    pub(super) fn macro_definition(&mut self, node: Node<'_>, attributes: &Attributes<'_>) {
+    pub(super) fn macro_definition(
+        &mut self,
+        node: Node<'_>,
+        parent: Node<'_>,
+        attributes: &Attributes<'_>,
+    ) {
         let id = self.declare(DeclKind::Function, node);
         self.out.decl(id).flags = Flags::MACRO;
         self.out.flag(id, Flags::EXPORTED, attributes.has("macro_export"));
@@ -37,10 +43,12 @@ impl<'a> Extractor<'a> {
         let unwraps = first_body.is_some_and(|body| UNWRAPPING.is_match(body.text()));
         self.out.attribute(id, Attribute::Unwraps, unwraps);
         let (outside, mut parameters) = (self.out.enter(id), Vec::new());
+        let mut passed = self.passed_types(node, parent).into_iter();
         for rule in node.children() {
             let (Some(pattern), Some(body)) = (rule.field("left"), rule.field("right")) else {
                 continue;
             };
+            let passed = passed.next().unwrap_or_default();
             let mut tokens = body.descendants().skip_while(|token| token.text() != "cfg");
             let is_item = |it: Node<'_>| it.kind() == "fragment_specifier" && it.text() == "item";
             match tokens.nth(1).filter(|_| pattern.descendants().any(is_item)) {
@@ -52,7 +60,9 @@ impl<'a> Extractor<'a> {
                 None => {
                     let mark = self.out.mark();
                     self.bind_metavariables(pattern, &mut parameters);
+                    let outer = std::mem::replace(&mut self.passed, passed);
                     self.macro_body(body);
+                    self.passed = outer;
                     self.out.leave(mark);
                 }
             }
@@ -106,11 +116,10 @@ impl<'a> Extractor<'a> {
         let is_call = is_in_code && !holds_items || !is_in_code && !bracket.text().starts_with('{');
         let call = is_call.then(|| self.out.call(callee, &[], name.start()));
         if !is_in_code {
-            self.out.declare(
-                DeclKind::Block,
-                expansions::marker(name.name()),
-                node.start()..node.end(),
-            );
+            let is_in_module = self.out.decl(self.out.scope()).kind.opens_module();
+            let marker = expansions::marker(if is_in_module { name.name() } else { Name::EMPTY });
+            let marker = self.out.declare(DeclKind::Block, marker, node.start()..node.end());
+            self.out.decl(marker).ty = if is_in_module { ExprId::UNKNOWN } else { callee };
         }
         if self.out.decl(self.out.scope()).kind == DeclKind::Extension {
             // The methods that it makes may call those that it is given the names of.
@@ -149,6 +158,9 @@ impl<'a> Extractor<'a> {
                 self.out.collection(vector, &values)
             }
             "dbg" => first,
+            "write" | "writeln" => {
+                self.out.implicit_call(first, name!("write_fmt"), &[ExprId::UNKNOWN], name.start())
+            }
             "addr_of" | "addr_of_mut" => self.out.wrap(Expr::Pointer, first),
             name if RUST.has(Place::Macro, Role::Unwraps, name) => {
                 self.out.operation(Operation::Inner, &[first])
@@ -246,16 +258,31 @@ impl<'a> Extractor<'a> {
         values
     }
 
-    fn reparse(
+    pub(super) fn reparse(
         &self,
         range: &Range<usize>,
         before: &str,
         text: &str,
         after: &str,
     ) -> Option<Syntax<'a>> {
-        let fragment = [before, text, "\n", after].concat();
+        let is_template = self.out.is_inside(Flags::MACRO) && !text.contains("macro_rules");
+        let text = if is_template { without_metavariables(text) } else { text.into() };
+        let fragment = [before, &text, "\n", after].concat();
         GRAMMAR.parse_fragment(self.file.text, range.clone(), &fragment, before.len()).ok()
     }
+}
+
+/// The grammar has no metavariable in `struct $name`, `ops::$name` or `$vis fn`. So it is shown an
+/// identifier of the same length, or a blank for a visibility.
+fn without_metavariables(text: &str) -> Cow<'_, str> {
+    static METAVARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"\$(\w+)([ \t]+(?:async|const|enum|fn|static|struct|trait|type|unsafe)\s)?";
+        Regex::new(pattern).expect("it is valid")
+    });
+    METAVARIABLE.replace_all(text, |found: &Captures<'_>| match found.get(2) {
+        Some(item) => " ".repeat(1 + found[1].len()) + item.as_str(),
+        None => format!("_{}", &found[1]),
+    })
 }
 
 /// `inside` with the separators of a made-up syntax turned to `;`, and repetitions to their bodies,

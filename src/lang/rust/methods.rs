@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::outside;
 use super::vocabulary::{Attribute, Qualifier};
+use super::{expansions, outside};
 use crate::facts::{DeclKind, Flags, Name, Namespace, Passing};
 use crate::name;
 use crate::semantics::{
@@ -173,7 +173,10 @@ fn item(
     };
     // For a trait or a type parameter, these are the traits that it is known to have.
     let mut from_traits = Vec::new();
-    let inherent = evaluator.find_member(ty, name_ref.name, |evaluator, _, members| {
+    let inherent = evaluator.find_member(ty, name_ref.name, |evaluator, ancestor, mut members| {
+        if members.is_empty() {
+            members = expansions::methods(evaluator, ancestor, name_ref.name);
+        }
         let (inherent, implemented) = members.into_iter().partition(|it| {
             let owner = program.decl(program.parent(it.symbol));
             owner.kind == DeclKind::Type

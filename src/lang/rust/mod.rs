@@ -10,6 +10,7 @@ mod expressions;
 mod implicit;
 mod items;
 mod macros;
+mod metavariables;
 mod methods;
 mod outside;
 mod patterns;
@@ -58,8 +59,9 @@ fn extract(file: File<'_>) -> Result<FileFacts, String> {
         file.text,
         |token| error_recovery::starts_line_with(token, ITEM_STARTS),
         |root, out| {
-            let (self_type, result, owners) = Default::default();
-            let mut extractor = Extractor { file, out, self_type, result, owners, macro_depth: 0 };
+            let (self_type, result, owners, passed) = Default::default();
+            let mut extractor =
+                Extractor { file, out, self_type, result, owners, passed, macro_depth: 0 };
             extractor.inner_attributes(root, DeclId::FILE);
             extractor.sequence(root);
         },
@@ -75,6 +77,8 @@ struct Extractor<'a> {
     result: ExprId,
     /// The function's locals that own a value and have not been moved, each with its position.
     owners: BTreeMap<usize, (ExprId, usize)>,
+    /// In a rule of a macro, the types that its uses give it.
+    passed: metavariables::PassedTypes,
     macro_depth: u32,
 }
 

@@ -23,6 +23,9 @@ pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
     Box::new(RustRules { crates: Crates::new(layout), wrappers })
 }
 
+const PRIMITIVES: &str =
+    "bool char f32 f64 i8 i16 i32 i64 i128 isize str u8 u16 u32 u64 u128 usize";
+
 struct RustRules {
     crates: Crates,
     /// The condition that each item-wrapping macro applies.
@@ -223,6 +226,7 @@ impl Rules for RustRules {
             Operation::Drop | Operation::Display | Operation::Debug => {
                 implicit::functions(evaluator, operation, &first)
             }
+            Operation::Operator => implicit::operator(evaluator, source, operands),
             Operation::ConvertError => {
                 let returned = evaluator.written_type(source, operands[1]);
                 implicit::conversion(evaluator, &first.argument(1), &returned.argument(1))
@@ -281,7 +285,19 @@ impl Rules for RustRules {
         selection
     }
 
-    fn fit(&self, evaluator: &mut Evaluator<'_>, _: &Argument, to: &Type) -> Option<Fit> {
+    fn fit(&self, evaluator: &mut Evaluator<'_>, argument: &Argument, to: &Type) -> Option<Fit> {
+        // An outside type may be an alias of any other, but a primitive is only itself.
+        let is_certain = |ty: &Type| match ty {
+            Type::External(name, _) => PRIMITIVES.split(' ').any(|it| it == name.as_str()),
+            Type::Named(symbol, _) => !evaluator.program.decl(*symbol).is(Flags::INTERFACE),
+            _ => false,
+        };
+        if is_certain(&argument.ty)
+            && is_certain(to)
+            && evaluator.program.head(&argument.ty) != evaluator.program.head(to)
+        {
+            return Some(Fit::No);
+        }
         // Traits are not among a type's ancestors.
         let is_trait =
             to.symbol().is_some_and(|it| evaluator.program.decl(it).is(Flags::INTERFACE));

@@ -2,7 +2,8 @@
 
 use super::Extractor;
 use super::items::identifier;
-use crate::facts::{DeclId, Expr, ExprId, Label, Namespace};
+use super::metavariables::is_metavariable;
+use crate::facts::{DeclId, Expr, ExprId, Label, Name, Namespace};
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -12,18 +13,30 @@ impl Extractor<'_> {
             "scoped_identifier" | "scoped_type_identifier" => {
                 let name = node.field("name").map(identifier).unwrap_or_default();
                 match node.field("path").map(|outer| self.ty(outer)) {
-                    Some(outer) => self.out.member(outer, name, namespace),
+                    Some(outer) => self.member(outer, name, namespace),
                     None => {
                         let start = self.out.add(Expr::Import(name));
                         self.path_start(start)
                     }
                 }
             }
-            "metavariable" if node.text() == "$crate" => self.out.name(name!("crate"), namespace),
-            "metavariable" => ExprId::UNKNOWN,
+            _ if node.text() == "$crate" => self.out.name(name!("crate"), namespace),
+            _ if is_metavariable(node) => {
+                let passed = self.passed_type(node.name()).filter(|_| namespace == Namespace::Type);
+                passed.or(self.out.local(node.name())).unwrap_or_default()
+            }
             _ if node.text() == "Self" => self.self_type,
             _ => self.out.name(identifier(node), namespace),
         }
+    }
+
+    /// The member `name` of `base`. In a macro, an argument may spell the name.
+    pub(super) fn member(&mut self, base: ExprId, name: Name, namespace: Namespace) -> ExprId {
+        if !name.as_str().starts_with('$') {
+            return self.out.member(base, name, namespace);
+        }
+        let pasted = self.out.local(name).map(|name| self.out.add(Expr::Pasted { base, name }));
+        pasted.unwrap_or_default()
     }
 
     pub(super) fn field_type(&mut self, node: Node<'_>, role: &str) -> ExprId {
@@ -133,7 +146,7 @@ impl Extractor<'_> {
     }
 
     /// The type parameter `name` of the current item, or of the `impl` or trait around it.
-    pub(super) fn own_generic(&self, name: crate::facts::Name) -> Option<DeclId> {
+    pub(super) fn own_generic(&self, name: Name) -> Option<DeclId> {
         let (scope, parent) = (self.out.scope(), self.out.facts().decl(self.out.scope()).parent);
         self.out.generic(scope, name).or_else(|| self.out.generic(parent, name))
     }

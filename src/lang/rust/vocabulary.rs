@@ -33,6 +33,8 @@ vocabulary! {
         Debug,
         /// The function by which `?` converts an error: the value, then the type that is returned.
         ConvertError,
+        /// The function behind a binary operator. The left operand is labelled with the operator.
+        Operator,
     }
 }
 

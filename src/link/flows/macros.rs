@@ -58,8 +58,13 @@ impl Tracer<'_, '_> {
             }
             Expr::Pasted { base, name } => {
                 let receiver = value(base);
-                let name_ref = self.spelling(source, name, context);
-                name_ref.and_then(|it| self.evaluator.member(&receiver, it)).unwrap_or(plain)
+                let Some(field) = self.spelling(source, name, context) else { return plain };
+                // Rust keeps methods apart from fields.
+                match self.evaluator.member(&receiver, field.about(field.name, Namespace::Callable))
+                {
+                    Some(method @ Type::Functions(_)) => method,
+                    _ => self.evaluator.member(&receiver, field).unwrap_or(plain),
+                }
             }
             Expr::Element(base) => {
                 let base = value(base);
