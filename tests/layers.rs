@@ -51,7 +51,7 @@ fn no_view_names_the_app() {
 
 #[test]
 fn semantics_names_no_language() {
-    let names = r"\b(Python|Java|Kotlin|Rust|Go|JavaScript|TypeScript|JVM)\b|\bC\+\+";
+    let names = r"\b(Python|Java|Kotlin|Rust|Go|JavaScript|TypeScript|JVM)\b|\bC(\+\+|'s)";
     assert_no_line_matches("src/semantics", names);
 }
 

@@ -54,8 +54,9 @@ impl Graph {
         self.parts.reserve_exact(fragments.len());
         for fragment in fragments {
             if !fragment.encoded_problems().is_empty() {
-                let (skipped, files_with_syntax_errors) = fragment.problems();
+                let (skipped, files_with_syntax_errors, cut_flows) = fragment.problems();
                 self.report.skipped.extend(skipped);
+                self.report.cut_flows.extend(cut_flows);
                 self.report.files_with_syntax_errors += files_with_syntax_errors;
             }
             self.file_parts.extend(fragment.files().iter().map(|_| self.parts.len() as u32));

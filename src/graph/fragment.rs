@@ -8,8 +8,8 @@ use bytemuck::{Pod, Zeroable};
 use bytes::Bytes;
 
 use super::{
-    CallSite, Confidence, EdgeKind, FileId, FunctionId, Location, NameHashes, Reason, Skipped,
-    TextId,
+    CallSite, Confidence, CutFlow, EdgeKind, FileId, FunctionId, Location, NameHashes, Reason,
+    Skipped, TextId,
 };
 
 /// Cheap to clone.
@@ -146,8 +146,8 @@ impl Fragment {
         &text[bounds[0] as usize..bounds[1] as usize]
     }
 
-    /// The files that were skipped, and how many have syntax errors.
-    pub(super) fn problems(&self) -> (Vec<Skipped>, u32) {
+    /// The files that were skipped, how many have syntax errors, and the flows that were cut short.
+    pub(super) fn problems(&self) -> (Vec<Skipped>, u32, Vec<CutFlow>) {
         postcard::from_bytes(self.encoded_problems()).unwrap_or_default()
     }
 }

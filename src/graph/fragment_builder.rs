@@ -119,7 +119,7 @@ impl FragmentBuilder {
         let site_files = calls.iter().map(|call| call.2.location.file).filter(|_| files.len() > 1);
         let has_receivers = calls.iter().any(|call| !call.2.receiver.is_empty());
         let site_receivers = calls.iter().map(|call| call.2.receiver).filter(|_| has_receivers);
-        let problems = (report.skipped, report.files_with_syntax_errors);
+        let problems = (report.skipped, report.files_with_syntax_errors, report.cut_flows);
         let problems = (problems != Default::default()).then(|| postcard::to_stdvec(&problems));
         Fragment::new(&Arrays {
             keys: &Vec::from_iter(self.identities.iter().map(|it| it.key)),

@@ -30,7 +30,7 @@ pub use entry_points::mark_entry_points;
 pub use fragment::Fragment;
 pub use fragment_builder::{FragmentBuilder, Identity};
 pub use function::{Function, FunctionId, Tags};
-pub use model::{BuildFile, Direction, FileId, Graph, Location, Report, Skipped};
+pub use model::{BuildFile, CutFlow, Direction, FileId, Graph, Location, Report, Skipped};
 pub use name_hashes::{NameHashes, hash_name, letters};
 pub use namesakes::Standing;
 pub use site::{CallSite, Confidence, EdgeKind, Reason};

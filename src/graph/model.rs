@@ -247,6 +247,16 @@ pub struct Report {
     pub files_with_syntax_errors: u32,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub build_files: Vec<BuildFile>,
+    /// One for each file that has any, in order of path.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cut_flows: Vec<CutFlow>,
+}
+
+/// A line at which a value came or went too far to follow to its end.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct CutFlow {
+    pub path: String,
+    pub line: u32,
 }
 
 /// A file that a build left, such as `compile_commands.json`, which the tree was read by.

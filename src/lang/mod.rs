@@ -17,7 +17,7 @@ pub use paths::{flags_of_path, unsupported_language};
 use shared::syntax::Grammar;
 
 use crate::facts::{DeclId, FileFacts, Flags};
-use crate::semantics::{MakeRules, Manifest};
+use crate::semantics::{MakeRules, Manifest, Program, SourceId};
 
 pub static FAMILIES: &[&Family] =
     &[&go::FAMILY, &rust::FAMILY, &c::FAMILY, &jvm::FAMILY, &python::FAMILY, &javascript::FAMILY];
@@ -122,6 +122,10 @@ pub fn language_of(path: &str) -> Option<&'static Language> {
 /// The place in [`FAMILIES`] of the language called `name`.
 pub fn family_of(name: &str) -> Option<usize> {
     FAMILIES.iter().position(|family| family.languages.iter().any(|it| it.name == name))
+}
+
+pub fn conventions_of(program: &Program<'_>, source: SourceId) -> &'static Conventions {
+    FAMILIES[program.source(source).family].conventions
 }
 
 /// Whether any language wants the file at `path` as a manifest.

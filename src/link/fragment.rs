@@ -8,8 +8,8 @@ use super::functions::{inherited_tags, namesake_key};
 use super::{Linker, closures};
 use crate::facts::{DeclId, Name};
 use crate::graph::{
-    CallSite, Confidence, FileId, Fragment, FragmentBuilder, FunctionId, Identity, Location,
-    NewFunction, Reason, Skipped, Standing, Tags,
+    CallSite, Confidence, CutFlow, FileId, Fragment, FragmentBuilder, FunctionId, Identity,
+    Location, NewFunction, Reason, Skipped, Standing, Tags,
 };
 use crate::semantics::{Generated, Link, Program, SourceId, Symbol, Target};
 
@@ -189,12 +189,8 @@ impl<'p> FragmentWriter<'p> {
 
     /// Comes after the functions and latent slots of every source of the file.
     pub fn add_links(&mut self, linker: &mut Linker<'_>) {
-        if let Some(line) = linker.cut_line {
-            let cause = format!(
-                "read in part: the function that line {line} passes goes too far to follow"
-            );
-            self.builder.graph.report().skipped.push(Skipped { path: self.path.into(), cause });
-        }
+        let cut_flow = linker.cut_line.map(|line| CutFlow { path: self.path.into(), line });
+        self.builder.graph.report().cut_flows.extend(cut_flow);
         for hook in std::mem::take(&mut linker.hooks) {
             if let Some(function) = self.id_of(Target::Declared(hook), linker.source) {
                 self.builder.add_hook(function);

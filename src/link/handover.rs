@@ -4,7 +4,7 @@
 use super::Linker;
 use crate::facts::{DeclKind, Expr, ExprId, FileFacts, Flags, Site};
 use crate::graph::{Confidence, Reason};
-use crate::lang::{FAMILIES, Place, Role};
+use crate::lang::{Place, Role, conventions_of};
 use crate::semantics::{Call, Head, Link, Member, Symbol, Type};
 
 impl Linker<'_> {
@@ -27,8 +27,7 @@ impl Linker<'_> {
                     methods.extend(self.implementations(argument, &asked));
                 }
             }
-            // What an object that lives on is passed for is not known. One made for the call has no
-            // other purpose.
+            // Only objects made for this call count. One that lives on may be passed for any reason.
             None => {
                 for &argument in arguments.iter().filter(|&&it| is_made_here(facts, it)) {
                     let ty = self.evaluator.value(source, argument);
@@ -36,16 +35,13 @@ impl Linker<'_> {
                 }
             }
         }
-        if methods.is_empty() || self.has_role(Place::Call, Role::Inspects, note.as_str()) {
+        let conventions = conventions_of(self.program, source);
+        if methods.is_empty() || conventions.has(Place::Call, Role::Inspects, note.as_str()) {
             return;
         }
         let (confidence, reason) = (Confidence::Likely, Reason::HandedOver);
         let link = Link { confidence, reason, note, ..Link::at(source, site) };
         methods.into_iter().for_each(|method| self.link_functions([method], site, link));
-    }
-
-    fn has_role(&self, place: Place, role: Role, name: &str) -> bool {
-        FAMILIES[self.program.source(self.source).family].conventions.has(place, role, name)
     }
 
     /// The methods of `argument` that implement `asked`, if that is a built-in interface.
@@ -83,8 +79,9 @@ impl Linker<'_> {
             Vec::from_iter(extensions.chain([class]).flat_map(|it| program.children(it)));
         methods.retain(|&it| self.is_callback(it));
         if !program.rules(class.source).options().overrides_by_name {
+            let conventions = conventions_of(program, self.source);
             methods.retain(|&it| {
-                self.has_role(Place::Method, Role::Hook, program.decl(it).name.as_str())
+                conventions.has(Place::Method, Role::Hook, program.decl(it).name.as_str())
             });
             return methods;
         }

@@ -12,6 +12,7 @@ mod handover;
 mod overrides;
 mod receivers;
 mod sites;
+mod untyped;
 
 use std::collections::BTreeSet;
 
@@ -64,7 +65,9 @@ struct Linker<'p> {
     /// The closures that are stored or returned, by their places in the source.
     escaped: BTreeSet<u32>,
     known_ends: sites::KnownEnds,
-    /// The first line that hands over a function which could not be followed to its end.
+    /// Whether a trace at the current site has run out of steps.
+    ran_out: bool,
+    /// The first line at which one did.
     cut_line: Option<u32>,
 }
 
@@ -72,7 +75,7 @@ impl<'p> Linker<'p> {
     fn new(program: &'p Program<'p>, source: SourceId) -> Linker<'p> {
         program.depend_on(Dependency::File(source));
         let evaluator = Evaluator::new(program, source);
-        let (links, hooks, supertypes, escaped, known_ends, cut_line) = Default::default();
+        let (links, hooks, supertypes, escaped, known_ends, ran_out, cut_line) = Default::default();
         Linker {
             program,
             source,
@@ -82,6 +85,7 @@ impl<'p> Linker<'p> {
             supertypes,
             escaped,
             known_ends,
+            ran_out,
             cut_line,
         }
     }

@@ -37,6 +37,9 @@ impl Linker<'_> {
         if matches!(site.kind, SiteKind::Call | SiteKind::Implicit | SiteKind::Handover) {
             self.link_arguments(site);
         }
+        if std::mem::take(&mut self.ran_out) {
+            self.cut_line.get_or_insert(site.line);
+        }
     }
 
     /// What types alone cannot tell is left out: a guess would make every subscript a call.

@@ -117,13 +117,14 @@ impl<'g> ChangedArea<'g> {
 struct Walk<'a> {
     analysis: &'a Analysis,
     cancel: &'a CancelToken,
-    /// For each function, its place in the level that is being gathered, if it is in that one.
+    /// For each function, its index in the level that is being gathered, if it is in that one.
     places: Vec<u32>,
-    /// For each function, whether some way to it rules out none of its callers.
-    is_whole: Vec<bool>,
-    /// The other ways that were met.
+    /// For each function, whether it was reached with no limit on the receiver, so that all its
+    /// callers are affected.
+    is_unrestricted: Vec<bool>,
+    /// The functions that were reached with such a limit, by index, each with that limit.
     narrowed: FxHashSet<(usize, Narrowing)>,
-    /// The ways to go on from, beside those of the next level's whole functions.
+    /// Functions to expand again, because a new way allows callers that earlier ways ruled out.
     more_ways: Vec<(Affected, Narrowing)>,
 }
 
@@ -134,10 +135,10 @@ impl<'a> Walk<'a> {
     fn new(analysis: &'a Analysis, changed: &[FunctionId], cancel: &'a CancelToken) -> Walk<'a> {
         let graph = analysis.graph();
         let places = vec![Walk::UNSEEN; graph.function_count()];
-        let mut is_whole = vec![false; graph.function_count()];
-        changed.iter().for_each(|&it| is_whole[graph.preferred_variant(it).index()] = true);
+        let mut is_unrestricted = vec![false; graph.function_count()];
+        changed.iter().for_each(|&it| is_unrestricted[graph.preferred_variant(it).index()] = true);
         let (narrowed, more_ways) = Default::default();
-        Walk { analysis, cancel, places, is_whole, narrowed, more_ways }
+        Walk { analysis, cancel, places, is_unrestricted, narrowed, more_ways }
     }
 
     /// The callers that are not settled, each by the first of its best ways.
@@ -145,7 +146,7 @@ impl<'a> Walk<'a> {
         &mut self,
         level: impl Iterator<Item = &'l Affected>,
     ) -> Cancellable<Vec<Affected>> {
-        let whole = level.filter(|it| self.is_whole[self.index(it.function)]);
+        let whole = level.filter(|it| self.is_unrestricted[self.index(it.function)]);
         let mut ways = Vec::from_iter(whole.map(|&it| (it, Narrowing::default())));
         ways.append(&mut self.more_ways);
         let (Analysis { snapshot, filter, .. }, graph) = (self.analysis, self.analysis.graph());
@@ -158,7 +159,7 @@ impl<'a> Walk<'a> {
                 let known = callers.get(place as usize).map(Affected::rank);
                 let may_improve =
                     place != Self::SETTLED && known.is_none_or(|it| affected.rank() < it);
-                if !may_improve && self.is_whole[self.index(edge.caller)]
+                if !may_improve && self.is_unrestricted[self.index(edge.caller)]
                     || !filter.shows(graph.function(edge.caller))
                 {
                     continue;
@@ -184,10 +185,10 @@ impl<'a> Walk<'a> {
     /// A function is listed once, but each way to it may allow more of its callers.
     fn note_way(&mut self, caller: Affected, narrowing: Narrowing) {
         let index = self.index(caller.function);
-        if self.is_whole[index] {
+        if self.is_unrestricted[index] {
             return;
         }
-        self.is_whole[index] = narrowing.is_empty();
+        self.is_unrestricted[index] = narrowing.is_empty();
         let is_new = match narrowing.is_empty() {
             true => self.places[caller.function.index()] == Self::SETTLED,
             false => self.narrowed.insert((index, narrowing.clone())),

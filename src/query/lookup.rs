@@ -1,23 +1,18 @@
 //! From what a person typed to the function that they mean, with no guessing.
 
-use std::cmp::Reverse;
 use std::path::Path;
 
 use rayon::prelude::*;
 
-use crate::cancel::CancelToken;
+use super::suggestions::{near_line, near_name};
 use crate::formats::symbol::{
     Commands, FilesByName, Fit, Positioned, PrintedName, keep_least, last_part, parameter_distance,
     split_file_and_line, split_position,
 };
-use crate::graph::names::{SEPARATORS, all_named, ends_with_name, is_named, strip_name};
+use crate::graph::names::{SEPARATORS, is_named, strip_name};
 use crate::graph::{Direction, FileId, Function, FunctionId, Graph, Reason, Tags};
-use crate::search::{self, Query};
 use crate::text::counted;
 use crate::workspace::why_not_read;
-
-/// As many as can be taken in at a glance.
-const MAX_SUGGESTIONS: usize = 5;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Lookup {
@@ -77,33 +72,6 @@ pub fn why_missing(graph: &Graph, query: &str) -> Option<String> {
         [only] => Some(format!("skipped {}: {}", only.path, only.cause)),
         all => Some(format!("`callscope stats` lists {}", counted(all.len(), "skipped file"))),
     })
-}
-
-/// Every function that `pattern` selects. If it has terms other than plain words, as in
-/// `tag:stateful`, it is a search. Otherwise it is a name or, if it names none, a regular expression.
-pub fn select(
-    graph: &Graph,
-    pattern: &str,
-    cancel: &CancelToken,
-) -> anyhow::Result<Vec<FunctionId>> {
-    let all_that = |matches: &(dyn Fn(Function<'_>) -> bool + Sync)| {
-        let found = functions_where(graph, |function| !cancel.is_cancelled() && matches(function));
-        cancel.check()?;
-        Ok(found)
-    };
-    let query = Query::parse_literal(pattern)?;
-    if !query.is_about_names_only() {
-        return all_that(&|function| query.matches(graph, function.id));
-    }
-    let named = all_named(graph, pattern);
-    if !named.is_empty() {
-        return Ok(named);
-    }
-    let regex = regex::Regex::new(pattern).map_err(|error| {
-        let cause = search::regex_error_cause(&error);
-        anyhow::anyhow!("`{pattern}` is neither a name nor a regular expression: {cause}")
-    })?;
-    all_that(&|function| regex.is_match(function.qualified()))
 }
 
 /// By its name first, since the source may have changed. Its file and line choose among namesakes.
@@ -214,69 +182,13 @@ fn lines(function: Function<'_>) -> (u32, u32) {
     (first, function.end_line().max(first))
 }
 
-fn near_line(graph: &Graph, files: &[FileId], line: u32) -> Vec<FunctionId> {
-    nearest(graph, |function| {
-        let location = function.location().filter(|location| files.contains(&location.file))?;
-        Some(location.line.abs_diff(line).min(function.end_line().abs_diff(line)))
-    })
-}
-
-fn near_name(graph: &Graph, query: &str) -> Vec<FunctionId> {
-    let printed = PrintedName::new(split_position(query).map_or(query, |frame| frame.name));
-    let query = printed.plain.to_lowercase();
-    let query = query.split('(').next().unwrap_or_default();
-    let wanted = query.rsplit(SEPARATORS).next().unwrap_or(query);
-    // One typo in three letters, and never so many that any name would do.
-    let max_typos = wanted.len().div_ceil(3).min(3);
-    nearest(graph, |function| {
-        let name = function.name();
-        let typos = if name.len().abs_diff(wanted.len()) <= max_typos {
-            strsim::osa_distance(&name.to_lowercase(), wanted)
-        } else {
-            usize::MAX
-        };
-        let start = name.get(..wanted.len()).filter(|_| !wanted.is_empty());
-        let is_longer_form = start.is_some_and(|start| start.eq_ignore_ascii_case(wanted));
-        (typos <= max_typos || is_longer_form).then(|| {
-            let qualified = function.qualified().to_lowercase();
-            let start = qualified.floor_char_boundary(qualified.len().saturating_sub(query.len()));
-            // `tokio::spawn` may be a re-export of `tokio::task::spawn::spawn`. Functions that are
-            // re-exported tend to be much used, so the one with the most callers comes first.
-            let mut parts = qualified.split(SEPARATORS);
-            let is_shortened = !ends_with_name(&qualified, query)
-                && query.split(SEPARATORS).all(|wanted| parts.any(|it| it == wanted));
-            let uses = is_shortened.then(|| graph.edges(function.id, Direction::Callers).count());
-            (
-                typos.min(max_typos + 1),
-                if is_shortened { 0 } else { strsim::osa_distance(&qualified[start..], query) },
-                Reverse(uses),
-                function.is(Tags::TEST | Tags::EXTERNAL),
-                name.len(),
-            )
-        })
-    })
-}
-
-fn nearest<Distance: Ord + Send>(
-    graph: &Graph,
-    distance: impl Fn(Function<'_>) -> Option<Distance> + Sync,
-) -> Vec<FunctionId> {
-    let mut near: Vec<_> = all_functions(graph)
-        .filter(|function| !function.is(Tags::UNRESOLVED))
-        .filter(|function| graph.preferred_variant(function.id) == function.id)
-        .filter_map(|function| Some((distance(function)?, function.id)))
-        .collect();
-    near.sort_unstable();
-    near.into_iter().take(MAX_SUGGESTIONS).map(|(_, id)| id).collect()
-}
-
-fn functions_where(
+pub(super) fn functions_where(
     graph: &Graph,
     is_wanted: impl Fn(Function<'_>) -> bool + Sync,
 ) -> Vec<FunctionId> {
     all_functions(graph).filter(|&function| is_wanted(function)).map(|found| found.id).collect()
 }
 
-fn all_functions(graph: &Graph) -> impl ParallelIterator<Item = Function<'_>> {
+pub(super) fn all_functions(graph: &Graph) -> impl ParallelIterator<Item = Function<'_>> {
     (0..graph.function_count()).into_par_iter().map(|index| graph.function_at(index))
 }

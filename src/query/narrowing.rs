@@ -1,7 +1,8 @@
-//! What the way to a function rules out beyond it.
+//! Limits dispatch during a walk: after `left.init()`, only overrides that a `Left` can run are followed.
 //!
 //! A call and the dispatches to overrides that follow it are one event at run time. So whoever
-//! walks over them carries the receiver forward, or the overriding class backward.
+//! walks over them carries the receiver forward, or the overriding class backward. The search
+//! for paths carries one receiver by the same rule, in `paths/chains.rs`, since it takes one site a step.
 
 use smallvec::SmallVec;
 

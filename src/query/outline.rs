@@ -15,10 +15,6 @@ use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::visit::Variants;
 use crate::graph::{CallSite, Confidence, Direction, FunctionId};
 
-/// A slot that may hold more functions than this opens only as the root, or its rows would bury all
-/// the others. Linux sets `work_struct::func` in some three thousand places.
-const MAX_HELD: usize = 1000;
-
 pub struct Outline<'a> {
     pub tree: Tree<'a>,
     pub root: FunctionId,
@@ -198,21 +194,8 @@ impl<'a> Outline<'a> {
             _ => false,
         };
         !is_guess
-            && !self.is_crowded_slot(child.node.function())
+            && !self.tree.is_crowded_slot(child.node.function())
             && (depth < self.full_depth() || self.goes_on(child.node))
-    }
-
-    /// A tree that is narrowed to a target has only the rows that were asked for.
-    fn is_crowded_slot(&self, function: FunctionId) -> bool {
-        let graph = self.tree.analysis.graph();
-        self.tree.direction == Direction::Callees
-            && self.tree.leading.is_none()
-            && graph.dispatch_count(function) > MAX_HELD
-            && graph
-                .edges(function, Direction::Callees)
-                .filter(|&it| it.is_store())
-                .nth(MAX_HELD)
-                .is_some()
     }
 
     fn full_depth(&self) -> usize {

@@ -5,6 +5,10 @@ use smallvec::SmallVec;
 use super::{Analysis, Distances, Narrowing};
 use crate::graph::{CallSite, Confidence, Direction, Edge, EdgeKind, FunctionId, Tags};
 
+/// A slot that may hold more functions than this opens only when asked for by itself, or its rows
+/// would bury all the others. Linux sets `work_struct::func` in some three thousand places.
+const MAX_HELD: usize = 1000;
+
 /// A way of looking at a graph as a tree, from any root.
 #[derive(Clone, Copy)]
 pub struct Tree<'a> {
@@ -132,6 +136,17 @@ impl<'a> Tree<'a> {
         }
     }
 
+    /// Whether `function` is a slot that stays folded when the rows around it are opened. A tree that
+    /// is narrowed to a target has only the rows that were asked for, so there none does.
+    pub fn is_crowded_slot(&self, function: FunctionId) -> bool {
+        let graph = self.analysis.graph();
+        let mut stores = graph.edges(function, Direction::Callees).filter(|&it| it.is_store());
+        self.direction == Direction::Callees
+            && self.leading.is_none()
+            && graph.dispatch_count(function) > MAX_HELD
+            && stores.nth(MAX_HELD).is_some()
+    }
+
     /// About how many edges [`Tree::children`] would read, counted no further than `limit`.
     pub fn work_for_children(&self, node: Node, limit: usize) -> usize {
         let (snapshot, function) = (&self.analysis.snapshot, node.function());
@@ -215,8 +230,18 @@ impl<'a> Tree<'a> {
         children
     }
 
+    /// A call may be bound to `function` and still have other candidates. It is listed once, as bound.
     fn possible_callers(&self, function: FunctionId) -> Children {
-        self.rows_along_edges_of(self.analysis.snapshot.placeholders(function))
+        let mut children = self.rows_along_edges_of(self.analysis.snapshot.placeholders(function));
+        let place = |site: &CallSite| (site.location, site.byte_column);
+        children.rows.retain_mut(|row| {
+            let edges = self.analysis.graph().edges(row.node.function(), Direction::Callees);
+            for bound in edges.filter(|it| it.callee == function).flat_map(|it| it.sites()) {
+                row.sites.retain(|site| place(site) != place(&bound));
+            }
+            !row.sites.is_empty()
+        });
+        children
     }
 
     fn candidates(&self, placeholder: FunctionId) -> Children {

@@ -32,7 +32,7 @@ pub struct LanguageOptions {
     pub ancestor_order: Order,
     /// The built-in type that all others descend from, or "".
     pub root_type: &'static str,
-    /// The built-in type that can hold a function as well as data, such as C's `void`, or "".
+    /// The built-in type that can hold a function as well as data, such as `void` or `any`, or "".
     pub any_type: &'static str,
     /// Types are often not written, so a value of unknown type may well be a function.
     pub is_dynamic: bool,

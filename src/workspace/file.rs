@@ -18,7 +18,7 @@ use crate::{formats, lang, text};
 pub struct File {
     /// From the root, with `/`. A library file has a made-up name instead.
     pub path: String,
-    pub origin: Origin,
+    pub origin: FileOrigin,
     pub stamp: Option<Stamp>,
     /// Equal for equal content.
     pub digest: u64,
@@ -32,7 +32,7 @@ pub struct File {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+pub enum FileOrigin {
     Tree,
     /// It is one of `assets/library`.
     Library,
@@ -64,16 +64,16 @@ impl File {
         let extract = || {
             let language = lang::language_of(path).expect("its name has its language's extension");
             let facts = language.facts(lang::File { path, text, is_library: true });
-            sources(Path::new(""), path, Origin::Library, facts.expect("it is valid"))
+            sources(Path::new(""), path, FileOrigin::Library, facts.expect("it is valid"))
         };
         File::new(
             path.to_owned(),
-            Origin::Library,
+            FileOrigin::Library,
             EXTRACTED.entry(path).or_insert_with(extract).clone(),
         )
     }
 
-    fn new(path: String, origin: Origin, sources: Vec<Arc<Source>>) -> File {
+    fn new(path: String, origin: FileOrigin, sources: Vec<Arc<Source>>) -> File {
         let sources = Stored::new(sources);
         File { path, origin, stamp: None, digest: 0, sources, facts: None, linked: None }
     }
@@ -148,15 +148,20 @@ impl<'r> Unparsed<'r> {
             languages.is_empty() || languages.iter().any(|it| it == language_of(&path, facts))
         };
         let sources =
-            facts.filter(is_wanted).map(|facts| sources(root, &path, Origin::Tree, facts));
+            facts.filter(is_wanted).map(|facts| sources(root, &path, FileOrigin::Tree, facts));
         let linked = sources
             .is_none()
             .then(|| LinkedFile { fragment: fragment.finish(), names_read: Vec::new() }.into());
-        File { stamp, digest, linked, ..File::new(path, Origin::Tree, sources.unwrap_or_default()) }
+        File {
+            stamp,
+            digest,
+            linked,
+            ..File::new(path, FileOrigin::Tree, sources.unwrap_or_default())
+        }
     }
 }
 
-fn sources(root: &Path, path: &str, origin: Origin, mut facts: FileFacts) -> Vec<Arc<Source>> {
+fn sources(root: &Path, path: &str, origin: FileOrigin, mut facts: FileFacts) -> Vec<Arc<Source>> {
     let embedded = std::mem::take(&mut facts.embedded);
     let parts = std::iter::once(facts).chain(embedded).filter_map(|facts| {
         let (language, summary) = (language_of(path, &facts), Summary::of(&facts));
@@ -168,16 +173,16 @@ fn sources(root: &Path, path: &str, origin: Origin, mut facts: FileFacts) -> Vec
 fn source(
     root: &Path,
     path: &str,
-    origin: Origin,
+    origin: FileOrigin,
     language: &'static str,
     summary: Summary,
     facts: LazyFacts,
 ) -> Option<Arc<Source>> {
     let (path, flags) = match origin {
-        Origin::Tree => (format!("{}/{path}", root_text(root)), lang::flags_of_path(path)),
-        Origin::Library => (path.to_owned(), Flags::empty()),
+        FileOrigin::Tree => (format!("{}/{path}", root_text(root)), lang::flags_of_path(path)),
+        FileOrigin::Library => (path.to_owned(), Flags::empty()),
     };
-    let (family, is_library) = (lang::family_of(language)?, origin == Origin::Library);
+    let (family, is_library) = (lang::family_of(language)?, origin == FileOrigin::Library);
     Some(Arc::new(Source { path, language, family, is_library, flags, summary, facts }))
 }
 

@@ -9,6 +9,7 @@ mod file;
 mod ignore_rules;
 mod live;
 mod manifests;
+mod omissions;
 mod persistence;
 mod repository;
 mod scan;
@@ -23,8 +24,8 @@ use std::sync::LazyLock;
 use anyhow::{Result, bail};
 
 pub use live::{Live, Update};
+pub use omissions::why_not_read;
 pub use scan::Scope;
-pub use walk::why_not_read;
 
 use crate::graph::{Graph, mark_entry_points};
 use crate::semantics::{Database, Remarks};
@@ -42,7 +43,7 @@ pub struct Workspace {
     is_reported: bool,
     /// Whether the last walk succeeded, so that `state` lists the files that are there.
     has_walked: bool,
-    /// If the path is a graph file, stands for its content.
+    /// A hash of the graph file's content, if the path is one.
     graph_file: Option<u64>,
 }
 
@@ -68,7 +69,7 @@ struct State {
     /// Made on first need, so a tree that has not changed since it was saved opens without it.
     database: Option<Database>,
     remarks: Remarks,
-    /// Stands for the settings that the files were linked with.
+    /// A hash of the settings that the files were linked with.
     settings: u64,
     is_saved: bool,
 }
@@ -174,7 +175,7 @@ pub enum Progress {
     Linking { files_to_link: usize },
 }
 
-/// Indexes once, and saves the cache.
+/// Indexes once, and saves the cache. For tests and benchmarks, which need no workspace afterwards.
 pub fn build(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> Result<Graph> {
     let mut workspace = Workspace::new(options.clone(), Lifetime::Long);
     let graph = workspace.first_graph(&Observer::of_progress(on_progress))?;

@@ -5,7 +5,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::cache::{self, Blob, Cache, Catalog, Header, PackReader, PackWriter, Record, Stored};
-use super::file::{File, Linked, Origin};
+use super::file::{File, FileOrigin, Linked};
 use super::walk::Surroundings;
 use super::{Lifetime, State, Workspace, workers};
 use crate::graph::Fragment;
@@ -39,8 +39,8 @@ impl State {
         Some(State {
             surroundings: Surroundings { manifests: manifests.into(), ..Surroundings::default() },
             manifests_blob: Some(manifests_blob),
-            files: restore(files, Origin::Tree)?,
-            library: restore(header.library, Origin::Library)?,
+            files: restore(files, FileOrigin::Tree)?,
+            library: restore(header.library, FileOrigin::Library)?,
             database: None,
             remarks: header.remarks,
             settings: header.settings,
@@ -82,7 +82,7 @@ impl State {
 impl File {
     fn restore(
         record: Record,
-        origin: Origin,
+        origin: FileOrigin,
         packs: &PackReader,
         lifetime: Lifetime,
     ) -> Option<File> {

@@ -14,23 +14,24 @@ pub enum Scope {
 }
 
 #[derive(Default)]
-pub struct Changes {
+pub struct FileChanges {
     /// The files that are new or may have been edited, in order of path.
     pub touched: Vec<Entry>,
-    /// The places of the files that are gone, in order.
+    /// The indices of the files that are gone, in order.
     pub removed: Vec<usize>,
     /// `None` if they were not looked at.
     pub surroundings: Option<Surroundings>,
 }
 
 impl State {
-    pub(super) fn place_of(&self, path: &str) -> Option<usize> {
+    pub(super) fn index_of(&self, path: &str) -> Option<usize> {
         self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()
     }
 
     /// How `tree` differs from what is known.
-    pub(super) fn changes_to(&self, tree: Tree) -> Changes {
-        let mut changes = Changes { surroundings: Some(tree.surroundings), ..Changes::default() };
+    pub(super) fn changes_to(&self, tree: Tree) -> FileChanges {
+        let mut changes =
+            FileChanges { surroundings: Some(tree.surroundings), ..FileChanges::default() };
         let mut known = self.files.iter().enumerate().peekable();
         for entry in tree.files {
             while let Some((place, _)) = known.next_if(|(_, file)| file.path < entry.path) {
@@ -48,12 +49,12 @@ impl State {
 
     /// The changes at `paths`, if they are all edits of known files or of no concern. Anything else
     /// takes a walk, which alone knows what is ignored.
-    pub(super) fn edits_at(&self, paths: &[PathBuf]) -> Option<Changes> {
+    pub(super) fn edits_at(&self, paths: &[PathBuf]) -> Option<FileChanges> {
         let root = &self.surroundings.root;
         let mut touched = Vec::new();
         for absolute in paths {
             let path = with_slashes(absolute.strip_prefix(root).ok()?);
-            match self.place_of(&path) {
+            match self.index_of(&path) {
                 Some(_)
                     if absolute.is_file()
                         && !absolute.is_symlink()
@@ -67,7 +68,7 @@ impl State {
         }
         touched.sort_by(|a, b| a.path.cmp(&b.path));
         touched.dedup_by(|a, b| a.path == b.path);
-        Some(Changes { touched, ..Changes::default() })
+        Some(FileChanges { touched, ..FileChanges::default() })
     }
 
     /// Whether a walk could find something else at `path`, which is no known file. Editors make and

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::cache::{self, unless_damaged};
 use super::file::{File, Unparsed, root_text};
-use super::scan::Changes;
+use super::scan::FileChanges;
 use super::settings::settings;
 use super::walk::{self, Entry};
 use super::{Observer, Options, Progress, Scope, State, Workspace, workers};
@@ -61,7 +61,7 @@ impl Workspace {
         (self.state, self.is_reported, self.has_walked) = (State::default(), true, false);
     }
 
-    fn scan(&mut self, scope: &Scope, observer: &Observer<'_>) -> Result<Changes> {
+    fn scan(&mut self, scope: &Scope, observer: &Observer<'_>) -> Result<FileChanges> {
         if let Scope::Paths(paths) = scope
             && self.has_walked
             && let Some(changes) = self.state.edits_at(paths)
@@ -107,11 +107,11 @@ impl State {
     /// Returns whether the graph may differ.
     fn apply(
         &mut self,
-        changes: Changes,
+        changes: FileChanges,
         options: &Options,
         observer: &Observer<'_>,
     ) -> Result<bool> {
-        let Changes { touched, removed, surroundings } = changes;
+        let FileChanges { touched, removed, surroundings } = changes;
         let old = &self.surroundings;
         let new = surroundings.as_ref().unwrap_or(old);
         let has_other_report = (&old.skipped, &old.unsupported) != (&new.skipped, &new.unsupported);
@@ -146,7 +146,7 @@ impl State {
     ) -> Result<Vec<File>> {
         let (files_to_read, done) = (touched.len(), AtomicUsize::new(0));
         let read = |entry: Entry| {
-            let known = self.place_of(&entry.path);
+            let known = self.index_of(&entry.path);
             let unparsed = Unparsed::read(&self.surroundings.root, entry);
             let outcome = match known.filter(|&it| self.files[it].digest == unparsed.digest) {
                 Some(place) => Err((place, unparsed.entry.stamp)),
@@ -197,7 +197,7 @@ impl State {
         self.files.retain(|_| places.next().is_some_and(|it| removed.binary_search(&it).is_err()));
         let mut added = Vec::new();
         for file in parsed {
-            match self.place_of(&file.path) {
+            match self.index_of(&file.path) {
                 Some(place) => self.files[place] = file,
                 None => added.push(file),
             }
@@ -292,7 +292,7 @@ impl State {
         })
     }
 
-    /// For each of `files`, its own source in an [`Input`] that starts with them.
+    /// The id of each file's first source. `files` must be in the order that the [`Input`] has.
     fn first_sources<'f>(
         &self,
         files: impl Iterator<Item = &'f File>,
@@ -322,7 +322,7 @@ impl State {
                 .iter()
                 .map(|(&it, &count)| (it.into(), count))
                 .collect(),
-            files_with_syntax_errors: 0,
+            ..Report::default()
         };
         let fragments =
             self.all_files().flat_map(|file| &file.linked).map(|it| it.fragment.clone());

@@ -3,6 +3,7 @@
 mod arguments;
 mod changes;
 mod checkout;
+mod flows;
 mod frames;
 mod ignoring;
 mod lookup;

@@ -47,3 +47,16 @@ fn a_row_opens_to_the_overrides_that_its_call_admits() {
     explorer.press(".").shows("⇢ left").shows("⇢ right");
     explorer.press("Gcjl").shows("⇠ init").lacks("  start");
 }
+
+#[test]
+fn opening_a_level_leaves_a_crowded_slot_folded() {
+    let tree = Tree::new();
+    let jobs = (0..1001).map(|it| format!("void job{it}(void) {{ crowd = job{it}; }}\n"));
+    let head = "void (*crowd)(void);\nvoid drain(void) { crowd(); }\n";
+    std::fs::write(tree.folder.path().join("a.c"), head.to_owned() + &String::from_iter(jobs))
+        .unwrap();
+    let mut explorer = tree.explore();
+    explorer.press("drain<enter>=").shows("▸ crowd");
+    explorer.press("jl").shows("▾ crowd");
+    explorer.press("j").shows("stored in it");
+}

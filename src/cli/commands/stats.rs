@@ -103,6 +103,12 @@ fn write_report(page: &mut Page<'_>, report: &Report) -> io::Result<()> {
             report.skipped.iter().map(|skipped| line(&skipped.path, &skipped.cause))
         })?;
     }
+    if !report.cut_flows.is_empty() {
+        page.section("Values that were followed in part", || {
+            let places = report.cut_flows.iter().map(|it| format!("{}:{}", it.path, it.line));
+            places.map(|place| Line::indented().with(Role::Position, &place))
+        })?;
+    }
     if !report.unsupported.is_empty() {
         page.section("Files in unsupported languages", || {
             report.unsupported.iter().map(|(language, files)| {

@@ -3,7 +3,7 @@
 use crate::vocabulary;
 
 /// The name of the function that holds the initialisers written at a class's fields.
-pub const INITIALIZERS: &str = "<initializers>";
+pub const INITIALIZERS: &str = "<fields>";
 
 vocabulary! {
     pub enum Attribute {

@@ -22,7 +22,7 @@ pub struct Decoration {
 }
 
 impl Decoration {
-    pub fn of(decorators: &[Node<'_>]) -> Decoration {
+    pub fn of(decorators: &[Node<'_>], is_in_library: bool) -> Decoration {
         let mut made = Decoration::default();
         for decorator in decorators {
             let name = last_name(decorator.field("function").unwrap_or(*decorator)).text();
@@ -30,7 +30,7 @@ impl Decoration {
             match name {
                 "staticmethod" => made.is_static = true,
                 "classmethod" => made.takes_class = true,
-                "module" => made.is_module = true,
+                "module" if is_in_library => made.is_module = true,
                 "overload" => made.flags |= Flags::FORWARD,
                 "override" => made.flags |= Flags::OVERRIDE,
                 "abstractmethod" => made.flags |= Flags::ABSTRACT,

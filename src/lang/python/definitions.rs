@@ -23,10 +23,10 @@ impl Extractor<'_> {
             .collect();
         let definition = node.field("definition").unwrap_or(node);
         let Some(name) = definition.field("name") else { return self.block(definition) };
-        let decoration = Decoration::of(&decorators);
+        let decoration = Decoration::of(&decorators, self.file.is_library);
         let kind = match definition.kind() {
             "function_definition" => DeclKind::Function,
-            _ if self.file.is_library && decoration.is_module => DeclKind::Module,
+            _ if decoration.is_module => DeclKind::Module,
             _ => DeclKind::Type,
         };
         let around = *self.out.facts().decl(self.out.scope());

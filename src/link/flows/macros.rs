@@ -2,7 +2,7 @@
 //! means, and which method `$out.flush()`.
 
 use super::bodies::{self, WHOLE, Wanted};
-use super::origins::{Origin, Use};
+use super::origins::{Origin, Usage};
 use super::tracer::{Context, Frame, Tracer};
 use crate::facts::{Expr, ExprId, Flags, Label, Namespace, SiteKind};
 use crate::semantics::{Call, NameRef, SourceId, Type};
@@ -29,7 +29,7 @@ impl Tracer<'_, '_> {
                 let callee = self.evaluator.call_parts(inner).0;
                 callees.extend(match self.evaluator.value(symbol.source, callee) {
                     Type::Unknown => {
-                        self.origins(symbol.source, callee, Use::AsFunction, Some(&frame))
+                        self.origins(symbol.source, callee, Usage::AsFunction, Some(&frame))
                     }
                     _ => self.expand(inner, Some(&frame)),
                 });

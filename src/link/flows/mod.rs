@@ -1,7 +1,8 @@
 //! Follows functions as values: into slots, and back out where they are called.
 //!
-//! A slot is a field or a global, with all that it holds if it is a collection. It is an abstract
-//! function, and a store gives a dispatch edge from it. Slots go by field, not by object.
+//! A slot is a field or a global, with all that it holds if it is a collection. A named function type
+//! and a class that extends a collection are slots too. A slot is an abstract function, and a store
+//! gives a dispatch edge from it. Slots go by field, not by object.
 //!
 //! Parameters and results are no slots. The body of the function is read anew for each call that
 //! hands it a function, so one caller's callback never reaches another.
@@ -29,7 +30,7 @@ use crate::semantics::{Call, Link, Member, Symbol, Target, Type};
 
 impl<'p> Linker<'p> {
     fn tracer(&mut self) -> Tracer<'_, 'p> {
-        Tracer::new(&mut self.evaluator)
+        Tracer::new(&mut self.evaluator, &mut self.ran_out)
     }
 
     /// `table[key] = handler`.
@@ -53,10 +54,6 @@ impl<'p> Linker<'p> {
                 continue;
             }
             let (uses, note) = (self.tracer().uses(call, argument), self.facts().last_name(callee));
-            // What comes from a slot may well be data.
-            if uses.is_partial && origins.iter().any(|it| it.slot().is_none()) {
-                self.cut_line.get_or_insert(site.line);
-            }
             self.link_stored(&uses.slots, &origins, site, note);
             if uses.is_called {
                 let link = Link { reason: Reason::PassedOn, note, ..Link::at(self.source, site) };
@@ -116,8 +113,8 @@ impl<'p> Linker<'p> {
         }
     }
 
-    /// `state = state(lexer)`. A function type that returns itself is that of a machine's states, and
-    /// a local that holds one may hold any other the next time round.
+    /// With `type stateFn func(*lexer) stateFn`, the local in `state = state(lexer)` may hold any
+    /// state, so the call is linked to the type's slot.
     pub(super) fn link_next_state(&mut self, site: &Site) {
         let result = self.evaluator.value(self.source, site.expr);
         if let Some(slot) = function_type_slot(&mut self.evaluator, &result)

@@ -26,7 +26,7 @@ impl Origin {
 
 /// How a value is used. Only use as a function lets it come from a `void *`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Use {
+pub(super) enum Usage {
     Passed,
     AsFunction,
 }
@@ -34,19 +34,19 @@ pub(super) enum Use {
 impl Tracer<'_, '_> {
     /// The functions and slots that `value` may be or hold.
     pub fn values(&mut self, source: SourceId, value: ExprId) -> Vec<Origin> {
-        let mut origins = self.origins(source, value, Use::Passed, None);
+        let mut origins = self.origins(source, value, Usage::Passed, None);
         origins.retain(|it| !matches!(it, Origin::Parameter(_)));
         origins
     }
 
     /// Where a value that is called comes from.
     pub fn callees(&mut self, source: SourceId, callee: ExprId) -> Vec<Origin> {
-        self.origins(source, callee, Use::AsFunction, None)
+        self.origins(source, callee, Usage::AsFunction, None)
     }
 
     /// The slots that a store in `target` fills.
     pub fn slots(&mut self, source: SourceId, target: ExprId, context: Context<'_>) -> Vec<Symbol> {
-        let origins = self.origins(source, target, Use::AsFunction, context);
+        let origins = self.origins(source, target, Usage::AsFunction, context);
         origins.iter().filter_map(Origin::slot).collect()
     }
 
@@ -59,7 +59,7 @@ impl Tracer<'_, '_> {
         &mut self,
         source: SourceId,
         id: ExprId,
-        used: Use,
+        used: Usage,
         context: Context<'_>,
     ) -> Vec<Origin> {
         let (found, seen) = (std::mem::take(&mut self.found), std::mem::take(&mut self.seen));
@@ -74,7 +74,7 @@ impl Tracer<'_, '_> {
         is_new
     }
 
-    pub fn trace(&mut self, source: SourceId, id: ExprId, used: Use, context: Context<'_>) {
+    pub fn trace(&mut self, source: SourceId, id: ExprId, used: Usage, context: Context<'_>) {
         let (facts, rules) =
             (self.evaluator.program.facts(source), self.evaluator.program.rules(source));
         if !id.is_known() || !self.step() {
@@ -109,7 +109,7 @@ impl Tracer<'_, '_> {
             }
             Expr::Cast { value, .. } => {
                 return match self.holding(source, id) {
-                    Holding::Functions => self.trace(source, value, Use::AsFunction, context),
+                    Holding::Functions => self.trace(source, value, Usage::AsFunction, context),
                     Holding::Anything => self.trace(source, value, used, context),
                     Holding::Nothing => {}
                 };
@@ -135,7 +135,7 @@ impl Tracer<'_, '_> {
             },
             _ => &[],
         };
-        // A table of any length is read whole, so its rows take no steps from each other.
+        // Names and closures in a table do not use the step budget, so a long table is read whole.
         let is_table = matches!(facts.expr(id), Expr::Tuple(_)) && context.is_none();
         for &part in parts {
             let steps_left = self.steps_left;
@@ -169,11 +169,11 @@ impl Tracer<'_, '_> {
         &mut self,
         source: SourceId,
         id: ExprId,
-        used: Use,
+        used: Usage,
         context: Context<'_>,
     ) -> bool {
         let found = match used {
-            Use::Passed if context.is_none() => self.evaluator.looked_up(source, id),
+            Usage::Passed if context.is_none() => self.evaluator.looked_up(source, id),
             _ => self.looked_up(source, id, context),
         };
         if let Type::Slot(..) | Type::Functions(_) | Type::Union(_) = found {
@@ -183,7 +183,7 @@ impl Tracer<'_, '_> {
         let Some(variable) = found.variable() else { return false };
         match (held_by(self.evaluator, variable), self.expr(source, id)) {
             (Holding::Functions, _) => _ = self.add(Origin::Slot(variable)),
-            (Holding::Anything, _) if used == Use::AsFunction => {
+            (Holding::Anything, _) if used == Usage::AsFunction => {
                 _ = self.add(Origin::Slot(variable))
             }
             // A part of a built-in collection, such as a map entry's `second`.
@@ -195,7 +195,7 @@ impl Tracer<'_, '_> {
         true
     }
 
-    fn trace_parameter(&mut self, source: SourceId, id: ExprId, used: Use, context: Context<'_>) {
+    fn trace_parameter(&mut self, source: SourceId, id: ExprId, used: Usage, context: Context<'_>) {
         let (Expr::Parameter { ty, .. } | Expr::Instance(ty)) = self.expr(source, id) else {
             return;
         };
@@ -234,7 +234,7 @@ impl Tracer<'_, '_> {
             && self.evaluator.selected(call).iter().any(|it| program.is_library(it.symbol))
             && self.holding(source, parameter) == Holding::Functions
         {
-            self.trace(source, receiver, Use::Passed, context);
+            self.trace(source, receiver, Usage::Passed, context);
         }
     }
 
@@ -297,7 +297,7 @@ impl Tracer<'_, '_> {
                 && calls
                     .any(|site| self.uses_in(Call { source, expr: site.expr }, parameter).is_called)
             {
-                self.trace(source, parameter, Use::Passed, context);
+                self.trace(source, parameter, Usage::Passed, context);
             }
         }
     }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::bodies::{self, WHOLE, Wanted};
-use super::origins::{Origin, Use};
+use super::origins::{Origin, Usage};
 use super::slots::{Holding, function_type_slot, holding};
 use super::tracer::{Context, Frame, Tracer};
 use crate::facts::{Expr, ExprId, Flags};
@@ -11,20 +11,20 @@ use crate::lang::{Place, Role};
 use crate::semantics::{Call, Member, Symbol, Type};
 
 impl Tracer<'_, '_> {
-    pub fn trace_result(&mut self, call: Call, used: Use, context: Context<'_>) {
+    pub fn trace_result(&mut self, call: Call, used: Usage, context: Context<'_>) {
         let (program, source) = (self.evaluator.program, call.source);
         let (callee, arguments, _) = self.evaluator.call_parts(call);
         let resolved = self.evaluator.resolve(call);
         let Some(first) = resolved.callees.first() else { return };
         let ty = match used {
-            Use::Passed if context.is_none() => self.evaluator.value(source, call.expr),
+            Usage::Passed if context.is_none() => self.evaluator.value(source, call.expr),
             _ => self.looked_up(source, call.expr, context).into_value(),
         };
         let is_passed_on = match holding(self.evaluator, source, &ty) {
             Holding::Functions => true,
             _ if self.has_role(call, Place::Call, Role::Wrapper) => true,
             // What an outside function gives has no known type.
-            Holding::Anything => used == Use::AsFunction || first.selection.functions.is_empty(),
+            Holding::Anything => used == Usage::AsFunction || first.selection.functions.is_empty(),
             Holding::Nothing => false,
         };
         if !is_passed_on {
@@ -73,7 +73,7 @@ impl Tracer<'_, '_> {
         pairs.into_iter().map(|it| it.0).collect()
     }
 
-    fn trace_returned(&mut self, function: Member, call: Call, used: Use, outer: Context<'_>) {
+    fn trace_returned(&mut self, function: Member, call: Call, used: Usage, outer: Context<'_>) {
         let symbol = function.symbol;
         let mut frames = std::iter::successors(outer, |it| it.outer);
         if frames.any(|it| it.function.symbol == symbol && it.call == call) {

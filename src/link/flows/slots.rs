@@ -1,7 +1,7 @@
 //! Which values and variables may hold functions, judged by their types.
 
 use crate::facts::{DeclKind, Flags};
-use crate::lang::{FAMILIES, Place, Role};
+use crate::lang::{Place, Role, conventions_of};
 use crate::semantics::{CycleRank, Evaluator, Memo, SourceId, Symbol, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,7 +67,7 @@ pub(super) fn extends_collection(evaluator: &mut Evaluator<'_>, ty: Symbol) -> b
     {
         return false;
     }
-    let conventions = FAMILIES[program.source(ty.source).family].conventions;
+    let conventions = conventions_of(program, ty.source);
     let stores = |it| conventions.has(Place::Method, Role::Stores, program.decl(it).name.as_str());
     let find = |evaluator: &mut Evaluator<'_>| {
         let ancestors = evaluator.ancestors(&Type::This(ty));

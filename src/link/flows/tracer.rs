@@ -1,10 +1,10 @@
-//! The state of one question about a function value, and what its parts ask of calls.
+//! The step budget and the results of one trace of a function value, with helpers that resolve calls.
 
 use smallvec::SmallVec;
 
-use super::origins::{Origin, Use};
+use super::origins::{Origin, Usage};
 use crate::facts::{Expr, ExprId, Flags};
-use crate::lang::{FAMILIES, Place, Role};
+use crate::lang::{Place, Role, conventions_of};
 use crate::semantics::{Call, Evaluator, Member, SourceId, Type};
 
 /// A function whose body is being read on behalf of one call.
@@ -16,7 +16,7 @@ pub(super) struct Frame<'f> {
     pub outer: Context<'f>,
 }
 
-/// `None` for code that is read for its own sake.
+/// The calls through which this body was entered. `None` in the function that is being linked.
 pub(super) type Context<'f> = Option<&'f Frame<'f>>;
 
 /// Expressions to look at for one question. Linux's `timer_setup` takes about a hundred, through
@@ -27,14 +27,17 @@ const MAX_STEPS: u32 = 2000;
 pub(super) struct Tracer<'e, 'p> {
     pub evaluator: &'e mut Evaluator<'p>,
     pub steps_left: u32,
+    /// Set when no step is left, so that the linker can say where.
+    ran_out: &'e mut bool,
     pub found: Vec<Origin>,
     /// The locals that were looked at for `found`. Branches that meet share theirs.
     pub seen: SmallVec<[(SourceId, ExprId, Option<Call>); 4]>,
 }
 
 impl<'e, 'p> Tracer<'e, 'p> {
-    pub fn new(evaluator: &'e mut Evaluator<'p>) -> Tracer<'e, 'p> {
-        Tracer { evaluator, steps_left: MAX_STEPS, found: Vec::new(), seen: SmallVec::new() }
+    pub fn new(evaluator: &'e mut Evaluator<'p>, ran_out: &'e mut bool) -> Tracer<'e, 'p> {
+        let (found, seen) = Default::default();
+        Tracer { evaluator, steps_left: MAX_STEPS, ran_out, found, seen }
     }
 
     /// The functions of the tree whose bodies `call` runs.
@@ -42,7 +45,7 @@ impl<'e, 'p> Tracer<'e, 'p> {
         let mut named = self.evaluator.selected(call);
         let callee = self.evaluator.call_parts(call).0;
         if named.is_empty() && matches!(self.expr(call.source, callee), Expr::Call { .. }) {
-            let origins = self.origins(call.source, callee, Use::AsFunction, context);
+            let origins = self.origins(call.source, callee, Usage::AsFunction, context);
             named.extend(origins.iter().filter_map(|origin| match origin {
                 Origin::Function(function) => Some(Member::from(*function)),
                 _ => None,
@@ -84,12 +87,13 @@ impl<'e, 'p> Tracer<'e, 'p> {
     pub fn has_role(&self, call: Call, place: Place, role: Role) -> bool {
         let program = self.evaluator.program;
         let name = program.facts(call.source).last_name(self.evaluator.call_parts(call).0);
-        FAMILIES[program.source(call.source).family].conventions.has(place, role, name.as_str())
+        conventions_of(program, call.source).has(place, role, name.as_str())
     }
 
     /// Uses up a step, unless none is left.
     pub fn step(&mut self) -> bool {
         self.steps_left = self.steps_left.saturating_sub(1);
+        *self.ran_out |= self.steps_left == 0;
         self.steps_left > 0
     }
 

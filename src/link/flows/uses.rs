@@ -13,8 +13,6 @@ pub(super) struct Uses {
     pub slots: Vec<Symbol>,
     /// It is called, or goes to outside code that may call it.
     pub is_called: bool,
-    /// The steps ran out, so there may be more.
-    pub is_partial: bool,
     /// The parameters that it has been followed to.
     followed: Vec<(Symbol, ExprId)>,
 }
@@ -31,7 +29,7 @@ impl Tracer<'_, '_> {
     pub fn uses(&mut self, call: Call, argument: ExprId) -> Uses {
         let mut uses = Uses::default();
         self.follow_argument(call, argument, None, &mut uses);
-        Uses { is_partial: !self.step(), ..uses }
+        uses
     }
 
     /// What `call` does with a parameter of the function that it is written in.
@@ -132,10 +130,8 @@ impl Tracer<'_, '_> {
         for site in bodies::sites_in(self.evaluator, function, Wanted::Using(parameter), WHOLE) {
             match facts.expr(site.expr) {
                 _ if !self.step() => break,
-                Expr::Store { target, value } => {
-                    if self.comes_from(source, value, parameter) {
-                        uses.add_slots(self.slots(source, target, Some(frame)));
-                    }
+                Expr::Store { target, value } if self.comes_from(source, value, parameter) => {
+                    uses.add_slots(self.slots(source, target, Some(frame)));
                 }
                 Expr::Call { .. } => {
                     self.follow_call(Call { source, expr: site.expr }, parameter, Some(frame), uses)

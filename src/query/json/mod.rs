@@ -130,6 +130,8 @@ pub fn overview<'a>(graph: &'a Graph, overview: &'a Overview, matched: Option<f6
         .map(|(language, files)| object().with("language", &**language).with("files", *files));
     let build_files = (report.build_files.iter())
         .map(|file| object().with("path", &*file.path).with("effect", &*file.effect));
+    let cut_flows = (report.cut_flows.iter())
+        .map(|flow| object().with("path", &*flow.path).with("line", flow.line));
     size(&overview.total())
         .with("root", graph.root().to_string_lossy().into_owned())
         .with("external_functions", overview.external_functions)
@@ -141,6 +143,7 @@ pub fn overview<'a>(graph: &'a Graph, overview: &'a Overview, matched: Option<f6
         .with("widest", ranking(&overview.widest, "callees"))
         .with("build_files", list(build_files))
         .with("skipped", list(skipped))
+        .with("cut_flows", list(cut_flows))
         .with("unsupported", list(unsupported))
         .with("files_with_syntax_errors", report.files_with_syntax_errors)
         .with("matched_share", matched)

@@ -27,7 +27,7 @@ struct Prefix {
     previous: Option<(usize, Step)>,
     length: u32,
     cost: Cost,
-    /// The least remaining cost of any function on it. A function with less cannot be on it.
+    /// The least remaining cost along it, which lets the check for a repeated function stop early.
     closest: Cost,
 }
 

@@ -173,5 +173,10 @@ fn left_out(analysis: &Analysis, cancel: &CancelToken) -> Cancellable<Vec<String
     lines.extend(
         report.skipped.iter().map(|skipped| format!("{}: {}", skipped.path, skipped.cause)),
     );
+    if !report.cut_flows.is_empty() {
+        let files = counted(report.cut_flows.len(), "file");
+        lines
+            .push(format!("A value was followed in part in {files}; `callscope stats` says where"));
+    }
     Ok(lines)
 }

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Tree;
 use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::{Direction, FunctionId, Tags};
 use crate::query::{
-    self, Analysis, Child, Depth, Link, Node, Order, Outline, Paths, Route, Snapshot, StableName,
+    self, Analysis, Child, Depth, Link, NoPath, Node, Order, Outline, Paths, Route, Snapshot,
+    StableName,
 };
 
 /// As many chains as can be compared on a screen or two.
@@ -137,10 +138,15 @@ fn paths(analysis: &Analysis, route: &Route, cancel: &CancelToken) -> Result<Pat
     }
     ensure!(route.avoided_steps.is_empty(), "no path is left without that step");
     let &Route { from, to, .. } = route;
-    let from = from.with_context(|| format!("no entry point reaches {}", name(to)))?;
-    let paths = query::paths(analysis, Some(to), from, MAX_CHAINS, cancel)?;
-    ensure!(!paths.chains.is_empty(), "no path between {} and {}", name(from), name(to));
-    Ok(paths)
+    let Some(from) = from else { bail!("no entry point reaches {}", name(to)) };
+    let hint = match query::why_no_path(analysis, route, cancel)? {
+        Some(NoPath::Reversed) => {
+            return Ok(query::paths(analysis, Some(to), from, MAX_CHAINS, cancel)?);
+        }
+        Some(NoPath::Hidden) => ", except through what is hidden",
+        _ => "",
+    };
+    bail!("no path between {} and {}{hint}", name(from), name(to))
 }
 
 fn narrowed(mut tree: Tree, root: FunctionId, pattern: &str, cancel: &CancelToken) -> Result<Tree> {

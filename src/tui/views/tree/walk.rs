@@ -44,7 +44,11 @@ impl Tree {
         let selected = std::iter::once(self.cursor.selected);
         let mut rows: Vec<usize> = selected.chain(self.rows_under_selected()).collect();
         rows.sort_by_key(|&index| self.row(index).depth());
-        let closed = rows.into_iter().filter(|&index| self.row(index).fold() == Fold::Closed);
+        let closed = rows.into_iter().filter(|&index| {
+            let (row, is_selected) = (self.row(index), index == self.cursor.selected);
+            row.fold() == Fold::Closed
+                && (is_selected || !self.source().is_crowded_slot(row.node().function()))
+        });
         let mut level: Vec<usize> = closed.take(MAX_OPENED_AT_ONCE + 1).collect();
         let shallowest = level.first().map(|&index| self.row(index).depth());
         level.retain(|&index| Some(self.row(index).depth()) == shallowest);
