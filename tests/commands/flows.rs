@@ -77,6 +77,17 @@ fn stats_names_the_line_of_a_flow_that_goes_too_far() {
 }
 
 #[test]
+fn a_closure_that_is_called_in_place_is_followed_to_its_end() {
+    let text = "
+package main
+func start(job func(), done func()) { go func() { defer func() { done() }(); job() }() }
+func main() { start(func() {}, main) }
+";
+    let stats = Checkout::new(&[("main.go", text)]).json("stats");
+    assert_eq!(stats["cut_flows"], serde_json::json!([]));
+}
+
+#[test]
 fn a_crowded_slot_opens_only_as_the_root() {
     let jobs = (0..1001).map(|it| format!("void job{it}(void) {{ hook = job{it}; }}\n"));
     let text =

@@ -1,4 +1,4 @@
-//! Avoiding a step of a path, and the overrides that a row's call rules out.
+//! Avoiding a step of a path, the overrides that a row's call rules out, and crowded slots.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use callscope::workspace::Update;
 
 use crate::fixture::{Explorer, Tree};
 
-/// Each of `edges` is a caller, a callee, the kind and the receiver.
+/// Each of `edges` is a caller, a callee, the kind and the receiver. A dispatch with none is a store.
 fn explore(tree: &Tree, names: &[&str], edges: &[(usize, usize, EdgeKind, &str)]) -> Explorer {
     let mut builder = Builder::new(tree.folder.path().to_owned());
     let location = Location { file: builder.add_file("main.go", "go", 1), line: 1 };
@@ -15,7 +15,9 @@ fn explore(tree: &Tree, names: &[&str], edges: &[(usize, usize, EdgeKind, &str)]
     let add = |&name| builder.add_function(NewFunction { name, qualified: name, ..new });
     let ids = Vec::from_iter(names.iter().map(add));
     for (byte_column, &(caller, callee, kind, receiver)) in (0..).zip(edges) {
-        let (confidence, reason) = (Confidence::Exact, Reason::Stated);
+        let is_store = kind == EdgeKind::Dispatch && receiver.is_empty();
+        let (confidence, reason) =
+            (Confidence::Exact, if is_store { Reason::Stored } else { Reason::Stated });
         let (note, receiver) = (Default::default(), builder.text(receiver));
         let site = CallSite { location, byte_column, kind, confidence, reason, note, receiver };
         builder.add_call(ids[caller], ids[callee], site);
@@ -51,12 +53,12 @@ fn a_row_opens_to_the_overrides_that_its_call_admits() {
 #[test]
 fn opening_a_level_leaves_a_crowded_slot_folded() {
     let tree = Tree::new();
-    let jobs = (0..1001).map(|it| format!("void job{it}(void) {{ crowd = job{it}; }}\n"));
-    let head = "void (*crowd)(void);\nvoid drain(void) { crowd(); }\n";
-    std::fs::write(tree.folder.path().join("a.c"), head.to_owned() + &String::from_iter(jobs))
-        .unwrap();
-    let mut explorer = tree.explore();
-    explorer.press("drain<enter>=").shows("▸ crowd");
-    explorer.press("jl").shows("▾ crowd");
+    let jobs = Vec::from_iter((0..1001).map(|it| format!("job{it}")));
+    let names = Vec::from_iter(["drain", "crowd"].into_iter().chain(jobs.iter().map(|it| &**it)));
+    let stores = (2..names.len()).map(|job| (1, job, EdgeKind::Dispatch, ""));
+    let edges = Vec::from_iter([(0, 1, EdgeKind::Call, "")].into_iter().chain(stores));
+    let mut explorer = explore(&tree, &names, &edges);
+    explorer.press("drain<enter>=").lacks("⇢ job");
+    explorer.press("jl").shows("⇢ job0");
     explorer.press("j").shows("stored in it");
 }

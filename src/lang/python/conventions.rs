@@ -1,5 +1,9 @@
 //! What Python's decorators and naming conventions say about a function: properties, routes, tests, hooks.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::Extractor;
 use super::expressions::{keyword, last_name, string_text};
 use super::vocabulary::Note;
@@ -139,6 +143,21 @@ impl Extractor<'_> {
             self.out.note(Note::LookedUp, &asked);
         }
         asked
+    }
+
+    /// Notes a private name that a string spells, whole or as a call: `"_render"`, `"page._load()"`.
+    /// Such text goes to `getattr` or into generated code. In triple quotes it is usually prose.
+    pub(super) fn note_private_names(&mut self, string: Node<'_>) {
+        static NAME: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?-u)^(_[a-z]\w*)$|\.(_[a-z]\w*)\(").expect("it is valid")
+        });
+        let is_prose = string.text().ends_with(r#"""""#) || string.text().ends_with("'''");
+        let Some(text) = string_text(string).filter(|it| !is_prose && it.contains('_')) else {
+            return;
+        };
+        for (_, [name]) in NAME.captures_iter(text).map(|it| it.extract()) {
+            self.out.note(Note::LookedUp, name);
+        }
     }
 
     fn spelled_local(&self, name: Node<'_>) -> Option<String> {

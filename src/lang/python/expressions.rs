@@ -43,6 +43,7 @@ impl Extractor<'_> {
                 ExprId::UNKNOWN
             }
             "string" | "concatenated_string" => {
+                self.note_private_names(node);
                 node.children().filter(|it| it.first().is_some()).for_each(|it| self.statement(it));
                 self.out.literal(name!("str"))
             }

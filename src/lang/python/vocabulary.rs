@@ -54,7 +54,7 @@ vocabulary! {
 
 vocabulary! {
     pub enum Note {
-        /// A name that `getattr` is given. `visit_*` stands for a prefix.
+        /// A name that `getattr` is given, or a private one in a string. `visit_*` stands for a prefix.
         LookedUp,
     }
 }

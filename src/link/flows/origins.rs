@@ -283,6 +283,10 @@ impl Tracer<'_, '_> {
         context: Context<'_>,
     ) {
         let (source, facts) = (owner.source, self.evaluator.program.facts(owner.source));
+        if self.open_wrappers.contains(&(source, within.start)) {
+            return;
+        }
+        self.open_wrappers.push((source, within.start));
         for &parameter in
             facts.parameters(owner.decl).iter().filter(|&&it| facts.may_give_function(it))
         {
@@ -300,5 +304,6 @@ impl Tracer<'_, '_> {
                 self.trace(source, parameter, Usage::Passed, context);
             }
         }
+        self.open_wrappers.pop();
     }
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::origins::{Origin, Usage};
-use crate::facts::{Expr, ExprId, Flags};
+use crate::facts::{Expr, ExprId, Flags, Position};
 use crate::lang::{Place, Role, conventions_of};
 use crate::semantics::{Call, Evaluator, Member, SourceId, Type};
 
@@ -32,12 +32,15 @@ pub(super) struct Tracer<'e, 'p> {
     pub found: Vec<Origin>,
     /// The locals that were looked at for `found`. Branches that meet share theirs.
     pub seen: SmallVec<[(SourceId, ExprId, Option<Call>); 4]>,
+    /// The inner functions whose captures are being traced, by their starts. `go func() { … }()` is
+    /// among its own calls.
+    pub open_wrappers: SmallVec<[(SourceId, Position); 2]>,
 }
 
 impl<'e, 'p> Tracer<'e, 'p> {
     pub fn new(evaluator: &'e mut Evaluator<'p>, ran_out: &'e mut bool) -> Tracer<'e, 'p> {
-        let (found, seen) = Default::default();
-        Tracer { evaluator, steps_left: MAX_STEPS, ran_out, found, seen }
+        let (found, seen, open_wrappers) = Default::default();
+        Tracer { evaluator, steps_left: MAX_STEPS, ran_out, found, seen, open_wrappers }
     }
 
     /// The functions of the tree whose bodies `call` runs.
