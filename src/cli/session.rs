@@ -114,6 +114,7 @@ pub fn index_options(path: &Path, shared: &Shared, config: &Config) -> workspace
     workspace::Options {
         path: path.to_owned(),
         entry_points: config.entry_points.clone(),
+        rules: config.rules.clone(),
         no_ignore: shared.no_ignore,
         cache_folder: cache_folder().filter(|_| !shared.no_cache),
         target: shared.target.clone(),

@@ -8,17 +8,14 @@ use toml::Spanned;
 
 use super::theme::{THEMES, parse_style};
 use super::{Action, Config, Key, Keymap, Theme};
+use crate::lang::frameworks::{self, Libraries};
 use crate::query::Noise;
+use crate::text::mistake::{Mistake, choose};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Trust {
     User,
     Project,
-}
-
-pub(super) struct Mistake {
-    pub(super) byte_offset: usize,
-    pub(super) message: String,
 }
 
 type Table<Value> = BTreeMap<Spanned<String>, Value>;
@@ -37,9 +34,10 @@ struct Layer {
     entry_points: Vec<String>,
     keys: Table<Keys>,
     styles: Table<String>,
+    frameworks: Libraries,
 }
 
-const SETTINGS: [&str; 11] = [
+const SETTINGS: [&str; 12] = [
     "theme",
     "ascii",
     "mouse",
@@ -51,6 +49,7 @@ const SETTINGS: [&str; 11] = [
     "entry-points",
     "keys",
     "styles",
+    "frameworks",
 ];
 
 #[derive(Deserialize)]
@@ -91,6 +90,7 @@ pub(super) fn apply(config: &mut Config, text: &str, trust: Trust) -> Result<(),
     config.include_folders.extend(layer.include_folders);
     config.muted.extend(layer.muted);
     config.entry_points.extend(layer.entry_points);
+    config.rules.extend(frameworks::parse(layer.frameworks)?);
     Ok(())
 }
 
@@ -121,32 +121,4 @@ fn bind_keys(keymap: &mut Keymap, table: Table<Keys>) -> Result<(), Mistake> {
         keymap.bind(action, &keys);
     }
     Ok(())
-}
-
-/// The choice that `written` names, or a mistake that offers the nearest.
-fn choose<Choice: Copy>(
-    what: &str,
-    written: &Spanned<String>,
-    choices: &[Choice],
-    name_of: fn(Choice) -> &'static str,
-) -> Result<Choice, Mistake> {
-    choices.iter().copied().find(|&choice| name_of(choice) == written.get_ref()).ok_or_else(|| {
-        let likeness = |name: &str| strsim::jaro_winkler(name, written.get_ref());
-        let names = choices.iter().copied().map(name_of);
-        let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
-        Mistake::at(written, format!("no {what} `{written}`; did you mean `{nearest}`?"))
-    })
-}
-
-impl Mistake {
-    fn at(place: &Spanned<String>, message: String) -> Mistake {
-        Mistake { byte_offset: place.span().start, message }
-    }
-}
-
-impl From<toml::de::Error> for Mistake {
-    fn from(error: toml::de::Error) -> Mistake {
-        let byte_offset = error.span().map_or(0, |span| span.start);
-        Mistake { byte_offset, message: error.message().trim().replace('\n', "; ") }
-    }
 }

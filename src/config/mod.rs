@@ -9,6 +9,7 @@ mod theme;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, bail};
 use etcetera::BaseStrategy;
@@ -18,6 +19,7 @@ pub use keymap::{Key, Keymap};
 use layer::Trust;
 pub use theme::Theme;
 
+use crate::lang::frameworks::Rule;
 use crate::query::Noise;
 use crate::text;
 
@@ -43,6 +45,8 @@ pub struct Config {
     pub muted: Vec<String>,
     /// The names of more functions that are started from outside.
     pub entry_points: Vec<String>,
+    /// Rules for frameworks that callscope has no table for.
+    pub rules: Vec<Arc<Rule>>,
 }
 
 /// The settings for exploring `path`, which is a folder or a file.
@@ -109,6 +113,7 @@ impl Default for Config {
             hidden: Vec::new(),
             muted: Vec::new(),
             entry_points: Vec::new(),
+            rules: Vec::new(),
         };
         config.apply("defaults", DEFAULTS, Trust::User).expect("the defaults are valid");
         config

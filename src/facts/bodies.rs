@@ -10,7 +10,7 @@ use super::{DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Passing, Site, Sit
 pub type Position = (u32, u16);
 
 /// Where an [`Expr::Closure`] is written.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct Closure {
     pub expr: ExprId,
     /// The function around it, or the file.
@@ -151,7 +151,7 @@ impl FileFacts {
     }
 
     pub(super) fn is_builtin(&self, ty: ExprId) -> bool {
-        matches!(self.expr(ty), Expr::Builtin(_))
+        matches!(self.expr(ty), Expr::Builtin(_) | Expr::Text { .. })
     }
 
     /// The parameters and closures that `site` may call, pass on, store or return.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Expr, ExprId, FileFacts, List, Site, SiteKind};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub(super) struct Expressions {
     pub(super) exprs: Vec<Expr>,
     /// Each list's length, then its items.
@@ -37,6 +37,7 @@ impl FileFacts {
         for decl in &mut self.decls {
             decl.ty = copier.expr(decl.ty);
             (decl.bases, decl.generics) = (copier.list(decl.bases), copier.list(decl.generics));
+            decl.annotations = copier.list(decl.annotations);
         }
         copier.copy_parts();
         // One that nothing leads to can flow nowhere.

@@ -30,8 +30,11 @@ pub struct Decl {
     pub end_line: u32,
     /// What [`DeclKind`] says. A type that is not written is an [`super::Expr::TypeOf`].
     pub ty: ExprId,
-    /// Supertypes, embedded types, bounds, or the trait that an extension implements.
+    /// Supertypes, embedded types, bounds, or the trait that an extension implements. For a variable
+    /// with a written type, its initial value.
     pub bases: List,
+    /// Its annotations, decorators or attributes, each an [`super::Expr::Call`].
+    pub annotations: List,
     /// Its type parameters, each an [`super::Expr::Declared`].
     pub generics: List,
     /// For a function, what tells it from its overloads (`int, String`). For an import, the name
@@ -142,8 +145,8 @@ impl Decl {
 
     /// Without its lines and expressions, which most edits renumber.
     pub(super) fn header(&self) -> Decl {
-        let (line, end_line, ty, bases, generics) = Default::default();
-        Decl { line, end_line, ty, bases, generics, ..*self }
+        let (line, end_line, ty, bases, annotations, generics) = Default::default();
+        Decl { line, end_line, ty, bases, annotations, generics, ..*self }
     }
 
     pub fn has(&self, attribute: impl Vocabulary) -> bool {

@@ -58,6 +58,22 @@ pub enum Expr {
     /// A type that the language supplies, whatever the file's own names hide.
     Builtin(Name),
 
+    /// The type `ty` of a string literal, with what the literal says.
+    Text {
+        ty: ExprId,
+        text: Name,
+    },
+    /// The type `ty` of a string that is put together from the values `parts`.
+    Concatenation {
+        ty: ExprId,
+        parts: List,
+    },
+    /// The type `ty` of a list of strings, with its `items`.
+    Texts {
+        ty: ExprId,
+        items: List,
+    },
+
     /// A value of a written type: a literal, a cast, a narrowed variable.
     Instance(ExprId),
     /// Like [`Expr::Instance`], for a `value` that may be or hold functions.
@@ -162,6 +178,7 @@ impl Expr {
                 ([None, None], None)
             }
             Member { base: only, .. }
+            | Text { ty: only, .. }
             | Instance(only)
             | TypeOf(only)
             | Pointer(only)
@@ -183,6 +200,8 @@ impl Expr {
             | Either(list)
             | Operation { operands: list, .. } => ([None, None], Some(list)),
             Apply { base: only, arguments: list }
+            | Concatenation { ty: only, parts: list }
+            | Texts { ty: only, items: list }
             | Signature { result: only, parameters: list } => ([Some(only), None], Some(list)),
             Call { callee, arguments, expected } => {
                 ([Some(callee), Some(expected)], Some(arguments))

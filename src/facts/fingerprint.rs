@@ -69,6 +69,13 @@ pub fn body_fingerprints(facts: &FileFacts) -> Vec<(Name, u64)> {
     hashers.into_iter().map(|(id, hasher)| (facts.decl(id).name, hasher.finish())).collect()
 }
 
+/// Stands for every fact of a file, with its ids and positions.
+pub fn whole_fingerprint(facts: &FileFacts) -> u64 {
+    let mut hasher = Xxh3::new();
+    (&facts.decls, &facts.expressions, &facts.sites, &facts.closures).hash(&mut hasher);
+    hasher.finish()
+}
+
 fn headers(facts: &FileFacts) -> Vec<u64> {
     let mut headers: Vec<u64> = Vec::with_capacity(facts.decls().len());
     let mut met: FxHashMap<(Name, DeclId), u32> = FxHashMap::default();
@@ -108,6 +115,7 @@ impl<'a> ItemHasher<'a> {
         self.headers[id.index()].hash(&mut self.hasher);
         self.mention(decl.ty);
         self.mention_all(decl.bases);
+        self.mention_all(decl.annotations);
         self.mention_all(decl.generics);
     }
 

@@ -19,7 +19,7 @@ pub use bodies::{Closure, Position};
 use compaction::Expressions;
 pub use declaration::{Decl, DeclId, DeclKind, Flags};
 pub use expression::{Expr, ExprId, Label, List, Namespace, Passing, RECEIVER_INDEX};
-pub use fingerprint::{Fingerprints, body_fingerprints};
+pub use fingerprint::{Fingerprints, body_fingerprints, whole_fingerprint};
 pub use name::Name;
 pub use recorder::{Mark, Recorder};
 pub use summary::{DeclaredName, Outline, Summary};
@@ -93,6 +93,21 @@ impl FileFacts {
         }
     }
 
+    /// Whether `value` is written as a string, whole or from parts.
+    pub fn is_text(&self, value: ExprId) -> bool {
+        let Expr::Instance(ty) = self.expr(value) else { return false };
+        matches!(self.expr(ty), Expr::Text { .. } | Expr::Concatenation { .. })
+    }
+
+    /// The value that a field or global is declared with, as far as it is recorded.
+    pub fn initial_value(&self, variable: DeclId) -> Option<ExprId> {
+        let decl = self.decl(variable);
+        match self.expr(decl.ty) {
+            Expr::TypeOf(value) => Some(value),
+            _ => self.list(decl.bases).first().copied(),
+        }
+    }
+
     /// The name that an expression ends in: `save` for `store.save::<T>`.
     pub fn last_name(&self, mut id: ExprId) -> Name {
         loop {
@@ -114,7 +129,7 @@ impl FileFacts {
 }
 
 /// A place that may give the graph an edge.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct Site {
     pub kind: SiteKind,
     pub expr: ExprId,
@@ -140,4 +155,7 @@ pub enum SiteKind {
     Return,
     /// An [`Expr::Call`] that gives no edge, but may store its arguments: a decorator's.
     Handover,
+    /// An [`Expr::Call`] that stands for a struct literal, with its fields as named arguments. It
+    /// gives no edge, but a framework's rule may read it.
+    Literal,
 }

@@ -2,7 +2,7 @@
 //! graph is the one that a fresh index gives.
 //!
 //! The fragments are shared and not copied. What is made here is what no one fragment can know: the
-//! ids, the dispatch edges, and which functions are overloads or variants of each other.
+//! ids, the dispatch edges, what frameworks connect, and which functions are overloads or variants of each other.
 
 use std::path::PathBuf;
 
@@ -10,9 +10,10 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::fragment::{Dispatch, PackedEdge, prefix_sum};
-use super::model::{Counts, Dispatches, Node, Part};
+use super::model::{Counts, JoinedEdges, Node, Part};
 use super::{
-    CallSite, FileId, Fragment, FunctionId, Graph, Reason, Report, Tags, latent, namesakes,
+    CallSite, FileId, Fragment, FunctionId, Graph, Reason, Report, Tags, channels, latent,
+    namesakes,
 };
 
 impl Graph {
@@ -42,9 +43,10 @@ impl Graph {
                 graph.nodes[hook.index()].tags |= Tags::HOOK;
             }
         }
-        (graph.dispatches, graph.in_degrees) =
-            rayon::join(|| graph.join_dispatches(), || graph.written_in_degrees());
-        graph.dispatches.edges.iter().for_each(|it| graph.in_degrees[it.far_end.index()] += 1);
+        let through_channels = channels::join(&mut graph);
+        (graph.joined, graph.in_degrees) =
+            rayon::join(|| graph.join_edges(through_channels), || graph.written_in_degrees());
+        graph.joined.edges.iter().for_each(|it| graph.in_degrees[it.far_end.index()] += 1);
         namesakes::tell_apart(&mut graph, &namesakes);
         graph
     }
@@ -73,7 +75,10 @@ impl Graph {
         before
     }
 
-    fn join_dispatches(&self) -> Dispatches {
+    fn join_edges(
+        &self,
+        mut through_channels: Vec<(FunctionId, FunctionId, CallSite)>,
+    ) -> JoinedEdges {
         let in_part = |part: &Part, dispatch: &Dispatch| {
             let (caller, callee) = (part.id(dispatch.caller)?, part.id(dispatch.callee)?);
             let is_implied = dispatch.file == FileId::NONE;
@@ -91,8 +96,20 @@ impl Graph {
             part.fragment.dispatches().iter().filter_map(move |dispatch| in_part(part, dispatch))
         });
         let mut all: Vec<(FunctionId, FunctionId, CallSite, bool)> = all.collect();
+        through_channels.sort_by_key(|&(caller, callee, site)| {
+            (caller, callee, site.location, site.byte_column)
+        });
+        through_channels.dedup();
+        // There is one edge for each caller, callee and kind.
+        through_channels
+            .retain(|&(caller, callee, site)| !self.is_written(caller, callee, site.kind));
+        all.extend(
+            through_channels
+                .into_iter()
+                .map(|(caller, callee, site)| (caller, callee, site, false)),
+        );
         all.par_sort_by_key(|&(caller, callee, site, is_implied)| {
-            (caller, callee, site.location, site.byte_column, is_implied)
+            (caller, site.kind, callee, site.location, site.byte_column, is_implied)
         });
         // Each class that inherits an implementation finds it again.
         let implementation = |&(caller, callee, site, is_implied): &(_, _, CallSite, bool)| {
@@ -101,8 +118,8 @@ impl Graph {
         all.dedup_by(|a, b| implementation(a).is_some() && implementation(a) == implementation(b));
 
         let mut joined =
-            Dispatches { bounds: vec![0; self.function_count() + 1], ..Dispatches::default() };
-        for edge in all.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            JoinedEdges { bounds: vec![0; self.function_count() + 1], ..JoinedEdges::default() };
+        for edge in all.chunk_by(|a, b| (a.0, a.1, a.2.kind) == (b.0, b.1, b.2.kind)) {
             let (caller, callee, ..) = edge[0];
             joined.sites.extend(edge.iter().map(|it| it.2));
             joined.edges.push(PackedEdge::new(

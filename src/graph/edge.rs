@@ -42,17 +42,17 @@ impl<'g> Edge<'g> {
 
     /// Never empty, and in source order.
     pub fn sites(self) -> impl ExactSizeIterator<Item = CallSite> + Clone + use<'g> {
-        (self.record.sites_start..self.record.packed.sites_end())
+        (self.record.sites_start & !JOINED..self.record.packed.sites_end())
             .map(move |it| self.site(it as usize))
     }
 
     pub fn first_site(self) -> CallSite {
-        self.site(self.record.sites_start as usize)
+        self.site((self.record.sites_start & !JOINED) as usize)
     }
 
     fn site(self, index: usize) -> CallSite {
-        if self.kind() == EdgeKind::Dispatch {
-            return self.graph.dispatches.sites[index];
+        if self.record.sites_start & JOINED != 0 {
+            return self.graph.joined.sites[index];
         }
         let part = self.graph.part_of(self.caller);
         let file = part.fragment.site_files().get(index).map_or(0, |file| file.0);
@@ -68,8 +68,11 @@ impl<'g> Edge<'g> {
 #[derive(Clone, Copy, Zeroable)]
 struct EdgeRecord {
     packed: PackedEdge,
+    /// With [`JOINED`] if its sites are in the graph's table, and not in a fragment.
     sites_start: u32,
 }
+
+const JOINED: u32 = 1 << 31;
 
 impl Graph {
     /// Every edge, by caller.
@@ -102,7 +105,18 @@ impl Graph {
 
     /// How many dispatch edges lead out of `function`.
     pub fn dispatch_count(&self, function: FunctionId) -> usize {
-        between(&self.dispatches.bounds, function.index()).len()
+        let joined = &self.joined.edges[between(&self.joined.bounds, function.index())];
+        joined.partition_point(|edge| edge.kind() == EdgeKind::Dispatch)
+    }
+
+    /// Whether the fragment of `caller` has such an edge.
+    pub(super) fn is_written(
+        &self,
+        caller: FunctionId,
+        callee: FunctionId,
+        kind: EdgeKind,
+    ) -> bool {
+        self.written(caller).any(|it| it.packed.far_end == callee && it.packed.kind() == kind)
     }
 
     fn edge(&self, near_end: FunctionId, record: EdgeRecord, direction: Direction) -> Edge<'_> {
@@ -113,18 +127,20 @@ impl Graph {
         Edge { caller, callee, graph: self, record }
     }
 
-    /// Its calls and references, which lie in its fragment, and then its dispatch edges.
     fn outgoing(&self, caller: FunctionId) -> impl Iterator<Item = EdgeRecord> {
+        let joined = records(&self.joined.edges, between(&self.joined.bounds, caller.index()));
+        self.written(caller)
+            .chain(joined.map(|it| EdgeRecord { sites_start: it.sites_start | JOINED, ..it }))
+    }
+
+    /// The calls and references that lie in its fragment.
+    fn written(&self, caller: FunctionId) -> impl Iterator<Item = EdgeRecord> {
         let (part, index) = (self.part_of(caller), self.nodes[caller.index()].index as usize);
         let written = records(part.fragment.edges(), between(part.fragment.edge_bounds(), index));
-        let written = written.filter_map(|record| {
+        written.filter_map(|record| {
             let packed = record.packed.with_far_end(part.id(record.packed.far_end)?);
             Some(EdgeRecord { packed, ..record })
-        });
-        written.chain(records(
-            &self.dispatches.edges,
-            between(&self.dispatches.bounds, caller.index()),
-        ))
+        })
     }
 }
 

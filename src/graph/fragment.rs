@@ -7,6 +7,7 @@
 use bytemuck::{Pod, Zeroable};
 use bytes::Bytes;
 
+use super::channels::StoredRecord;
 use super::{
     CallSite, Confidence, CutFlow, EdgeKind, FileId, FunctionId, Location, NameHashes, Reason,
     Skipped, TextId,
@@ -84,6 +85,7 @@ arrays! {
     text: u8,
     standings: u8,
     encoded_problems: u8,
+    encoded_records: u8,
 }
 
 const HEADER_BYTES: usize = size_of::<[u32; ARRAY_COUNT + 1]>();
@@ -144,6 +146,10 @@ impl Fragment {
         // SAFETY: `from_bytes` has checked it. Checking at each use took a sixth of a search.
         let text = unsafe { str::from_utf8_unchecked(self.text()) };
         &text[bounds[0] as usize..bounds[1] as usize]
+    }
+
+    pub(super) fn records(&self) -> Vec<StoredRecord> {
+        postcard::from_bytes(self.encoded_records()).unwrap_or_default()
     }
 
     /// The files that were skipped, how many have syntax errors, and the flows that were cut short.

@@ -1,6 +1,7 @@
 //! Lays out what a [`Builder`] has gathered as a [`Fragment`], with its ties to other fragments.
 
 use super::builder::Call;
+use super::channels::{Record, StoredRecord};
 use super::fragment::{Arrays, Dispatch, PackedEdge, PackedSite, prefix_sum};
 use super::{Builder, CallSite, EdgeKind, FileId, Fragment, FunctionId, NewFunction, Standing};
 
@@ -27,6 +28,7 @@ pub struct FragmentBuilder {
     imports: Vec<u64>,
     implied: Vec<Call>,
     hooks: Vec<FunctionId>,
+    records: Vec<StoredRecord>,
 }
 
 /// Marks the id of an import, until it is known how many functions come before the imports.
@@ -75,7 +77,14 @@ impl FragmentBuilder {
         self.hooks.push(function);
     }
 
-    pub fn finish(self) -> Fragment {
+    pub fn add_record(&mut self, record: Record<FunctionId>) {
+        let Record { function, line, byte_column, fact } = record;
+        let note = self.graph.text(&fact.note());
+        self.records
+            .push((Record { function: function.map(|it| it.0), line, byte_column, fact }, note.0));
+    }
+
+    pub fn finish(mut self) -> Fragment {
         let Builder {
             texts,
             files,
@@ -121,6 +130,10 @@ impl FragmentBuilder {
         let site_receivers = calls.iter().map(|call| call.2.receiver).filter(|_| has_receivers);
         let problems = (report.skipped, report.files_with_syntax_errors, report.cut_flows);
         let problems = (problems != Default::default()).then(|| postcard::to_stdvec(&problems));
+        for function in self.records.iter_mut().filter_map(|it| it.0.function.as_mut()) {
+            *function = local(FunctionId(*function)).0;
+        }
+        let records = (!self.records.is_empty()).then(|| postcard::to_stdvec(&self.records));
         Fragment::new(&Arrays {
             keys: &Vec::from_iter(self.identities.iter().map(|it| it.key)),
             namesake_keys: &Vec::from_iter(self.identities.iter().map(|it| it.namesakes)),
@@ -144,6 +157,7 @@ impl FragmentBuilder {
             text: texts.joined.as_bytes(),
             standings: &Vec::from_iter(self.identities.iter().map(|it| it.standing as u8)),
             encoded_problems: &problems.and_then(Result::ok).unwrap_or_default(),
+            encoded_records: &records.and_then(Result::ok).unwrap_or_default(),
         })
     }
 }

@@ -65,12 +65,22 @@ impl<'g> Function<'g> {
 
     /// Other names that a person might search for, such as `GET /items, POST /items`. May be empty.
     pub fn alias(self) -> &'g str {
-        self.text(self.record().alias)
+        match self.node.has_joined_alias {
+            true => &self.graph.joined_aliases[&self.id],
+            false => self.text(self.record().alias),
+        }
+    }
+
+    /// What a closure is known by, such as its route or its title as a test. Others have names.
+    pub fn title(self) -> Option<&'g str> {
+        Some(self.alias()).filter(|alias| self.is(Tags::CLOSURE) && !alias.is_empty())
     }
 
     /// The names that [`Function::alias`] lists.
     pub fn aliases(self) -> impl Iterator<Item = &'g str> {
-        self.alias().split_terminator(", ")
+        // A title may have commas of its own.
+        let whole = self.title().filter(|title| title.contains(", "));
+        self.alias().split_terminator(", ").chain(whole)
     }
 
     /// When this variant is compiled: `linux && amd64`. Empty if always.
@@ -102,7 +112,11 @@ impl<'g> Function<'g> {
     }
 
     pub fn name_hashes(self) -> NameHashes {
-        self.part().fragment.name_hashes()[self.node.index as usize]
+        let mut hashes = self.part().fragment.name_hashes()[self.node.index as usize];
+        if self.node.has_joined_alias {
+            hashes.letters |= super::letters(self.alias());
+        }
+        hashes
     }
 
     pub fn end_line(self) -> u32 {
@@ -163,11 +177,13 @@ bitflags::bitflags! {
         const HOOK = 1 << 10;
         /// An anonymous function that is stored or returned, so that other code can run it later.
         const CLOSURE = 1 << 11;
+        /// Handles HTTP requests. Its alias holds their method and path.
+        const ROUTE = 1 << 12;
     }
 }
 
 impl Tags {
-    const NAMES: [(Tags, &'static str); 12] = [
+    const NAMES: [(Tags, &'static str); 13] = [
         (Tags::EXTERNAL, "external"),
         (Tags::UNRESOLVED, "unresolved"),
         (Tags::ABSTRACT, "abstract"),
@@ -180,6 +196,7 @@ impl Tags {
         (Tags::TOP_LEVEL, "top-level"),
         (Tags::HOOK, "hook"),
         (Tags::CLOSURE, "closure"),
+        (Tags::ROUTE, "route"),
     ];
 
     pub fn named(name: &str) -> Option<Tags> {

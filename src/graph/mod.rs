@@ -18,6 +18,7 @@ mod namesakes;
 mod site;
 mod texts;
 
+pub mod channels;
 pub mod cost;
 mod name_hashes;
 pub mod names;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use bytemuck::{Pod, Zeroable};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::edge::Incoming;
@@ -19,7 +20,9 @@ pub struct Graph {
     pub(super) nodes: Vec<Node>,
     /// For each file, the part that has it.
     pub(super) file_parts: Vec<u32>,
-    pub(super) dispatches: Dispatches,
+    pub(super) joined: JoinedEdges,
+    /// The aliases of the functions that got some from other files' records.
+    pub(super) joined_aliases: FxHashMap<FunctionId, String>,
     /// For each function, how many edges lead to it.
     pub(super) in_degrees: Vec<u32>,
     /// Built when callers are first asked for.
@@ -175,6 +178,7 @@ pub(super) struct Node {
     pub preferred_variant: FunctionId,
     pub tags: Tags,
     pub shows_parameters: bool,
+    pub has_joined_alias: bool,
 }
 
 impl Node {
@@ -187,13 +191,15 @@ impl Node {
             tags: Tags::from_bits_retain(part.fragment.tags()[index]),
             // A graph file says itself which functions need them.
             shows_parameters: part.fragment.keys().is_empty(),
+            has_joined_alias: false,
         }
     }
 }
 
-/// The dispatch edges of all parts. A function's may come from any number of them.
+/// The edges that no one part holds: each function's dispatch edges, then its references through
+/// [channels](super::channels).
 #[derive(Clone, Default)]
-pub(super) struct Dispatches {
+pub(super) struct JoinedEdges {
     /// The edges out of function `n` lie between `bounds[n]` and `bounds[n + 1]`.
     pub bounds: Vec<u32>,
     pub edges: Vec<PackedEdge>,

@@ -5,7 +5,8 @@
 
 use rayon::prelude::*;
 
-use super::{Function, FunctionId, Graph};
+use super::channels::url;
+use super::{Function, FunctionId, Graph, Tags};
 
 pub const SEPARATORS: [char; 3] = ['.', ':', '/'];
 
@@ -20,7 +21,16 @@ pub fn is_named(function: Function<'_>, name: &str) -> bool {
     !name.is_empty()
         && (ends_with_name(function.qualified(), name)
             || function.name() == name
-            || function.aliases().any(|alias| alias == name))
+            || function.aliases().any(|alias| alias == name)
+            || function.is(Tags::ROUTE) && is_requested(function, name))
+}
+
+/// Whether `request`, such as `/items/42` or `GET /items/42`, is one that the route handler serves.
+fn is_requested(handler: Function<'_>, request: &str) -> bool {
+    let (method, path) = request.split_once(' ').unwrap_or(("", request));
+    let has_method = |alias: &&str| alias.starts_with(method) || alias.starts_with(url::ANY_METHOD);
+    url::Url::typed(path)
+        .is_some_and(|it| handler.aliases().filter(has_method).any(|alias| url::serves(alias, &it)))
 }
 
 /// Whether `qualified` ends with the whole parts of `tail`. `erver.Serve` is no such tail.

@@ -119,6 +119,10 @@ reasons! {
     NamedAsValue => "named as a value",
     Implicit => "runs without a written call",
     Operation => "made by",
+    Requests => "serves the request",
+    Sends => "receives the message",
+    Exported => "bound to it from another language",
+    RunByFramework => "run by the framework for",
     Observed => "observed in the profile",
 }
 

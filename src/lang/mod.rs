@@ -4,6 +4,7 @@
 
 mod c;
 mod conventions;
+pub mod frameworks;
 mod go;
 mod javascript;
 mod jvm;

@@ -4,6 +4,7 @@
 use super::Linker;
 use crate::facts::Name;
 use crate::facts::{Closure, DeclId, FileFacts, Position};
+use crate::graph::channels::Fact;
 use crate::graph::{Confidence, EdgeKind, Reason};
 use crate::semantics::{Link, Program, SourceId, Target};
 
@@ -24,6 +25,17 @@ impl Linker<'_> {
                     .unwrap_or(link.caller);
             }
         }
+        let mut records = std::mem::take(&mut self.findings.records);
+        for record in
+            records.iter_mut().filter(|it| matches!(it.fact, Fact::Request(_) | Fact::Send { .. }))
+        {
+            if let Some(Target::Declared(owner)) = record.function {
+                record.function = self
+                    .innermost(owner.decl, (record.line, record.byte_column), None)
+                    .or(record.function);
+            }
+        }
+        self.findings.records = records;
         for &place in &self.escaped {
             let Closure { owner, start, .. } = facts.closures()[place as usize];
             links.push(Link {

@@ -4,9 +4,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::flows::is_latent_slot;
-use super::functions::{inherited_tags, namesake_key};
+use super::functions::{annotation_tags, inherited_tags, namesake_key};
 use super::{Linker, closures};
 use crate::facts::{DeclId, Name};
+use crate::graph::channels::Record;
 use crate::graph::{
     CallSite, Confidence, CutFlow, FileId, Fragment, FragmentBuilder, FunctionId, Identity,
     Location, NewFunction, Reason, Skipped, Standing, Tags,
@@ -63,13 +64,14 @@ impl<'p> FragmentWriter<'p> {
                 self.add_function(linker, target, (at, name), file, tags);
             }
         }
+        for &(name, line) in &linker.findings.stand_ins {
+            self.add_stand_in(source, name, Location { file, line });
+        }
         linker.escaped.iter().for_each(|&place| self.add_closure(source, place, file));
         let top_level = linker.source.symbol(DeclId::FILE);
-        if linker
-            .links
-            .iter()
-            .any(|it| [it.caller, it.callee].contains(&Target::Declared(top_level)))
-        {
+        let ends = linker.links.iter().flat_map(|it| [it.caller, it.callee]);
+        let mut ends = ends.chain(linker.findings.records.iter().filter_map(|it| it.function));
+        if ends.any(|it| it == Target::Declared(top_level)) {
             self.add_top_level(top_level, file);
         }
     }
@@ -93,6 +95,9 @@ impl<'p> FragmentWriter<'p> {
                     .concat();
         }
         let [outer, own] = program.guard(symbol);
+        let mut named_tags = Vec::from_iter(decl.tags().chain(annotation_tags(program, symbol)));
+        named_tags.extend(linker.doubtful_hooks.contains(&symbol).then_some("maybe-hook"));
+        named_tags.dedup();
         let function = NewFunction {
             name: name.as_str(),
             qualified: &qualified,
@@ -104,7 +109,7 @@ impl<'p> FragmentWriter<'p> {
             location: Some(Location { file, line: decl.line }),
             end_line: decl.end_line,
             tags,
-            named_tags: &Vec::from_iter(decl.tags()),
+            named_tags: &named_tags,
             ..NewFunction::default()
         };
         let namesakes = namesake_key(program, symbol, &qualified);
@@ -134,6 +139,28 @@ impl<'p> FragmentWriter<'p> {
         let identity = Identity { key, namesakes: key, standing: Standing::Compiled };
         let id = self.builder.add_function(function, identity);
         self.ids.insert((source.family, Target::Declared(symbol)), id);
+    }
+
+    /// The function for a route whose handler is outside the tree.
+    fn add_stand_in(&mut self, source: SourceId, name: Name, location: Location) {
+        let (program, file) = (self.program, source.symbol(DeclId::FILE));
+        let package = program.qualified_and_package(file).1;
+        let separator =
+            if package.is_empty() { "" } else { program.rules(source).options().separator };
+        let function = NewFunction {
+            name: name.as_str(),
+            qualified: &[package.as_str(), separator, name.as_str()].concat(),
+            package: package.as_str(),
+            language: program.source(source).language,
+            location: Some(location),
+            end_line: location.line,
+            tags: Tags::HOOK | inherited_tags(program, file),
+            ..NewFunction::default()
+        };
+        let key = generated_key(&program.source(source).path, name);
+        let identity = Identity { key, namesakes: key, standing: Standing::Compiled };
+        let id = self.builder.add_function(function, identity);
+        self.ids.insert((program.source(source).family, Target::Generated(source, name)), id);
     }
 
     fn add_closure(&mut self, source: SourceId, place: u32, file: FileId) {
@@ -198,6 +225,12 @@ impl<'p> FragmentWriter<'p> {
         }
         for [ty, supertype] in &linker.supertypes {
             self.builder.graph.add_supertype(ty, supertype);
+        }
+        for Record { function, line, byte_column, fact } in
+            std::mem::take(&mut linker.findings.records)
+        {
+            let function = function.and_then(|it| self.id_of(it, linker.source));
+            self.builder.add_record(Record { function, line, byte_column, fact });
         }
         for mut link in std::mem::take(&mut linker.links) {
             // With no candidate in the tree, what could not be bound must be outside it.

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Linker;
-use crate::facts::{DeclKind, Flags, Name};
+use crate::facts::{DeclKind, Expr, Flags, Name};
 use crate::graph::Tags;
 use crate::semantics::{CycleRank, Evaluator, Head, Memo, Program, Subject, Symbol};
 
@@ -60,6 +60,20 @@ fn is_function(evaluator: &mut Evaluator<'_>, symbol: Symbol) -> bool {
         }
         kind => kind == DeclKind::Function,
     }
+}
+
+/// The last names of its annotations. One that is spelled like a tag of the graph's own is left out.
+pub(super) fn annotation_tags<'p>(
+    program: &Program<'p>,
+    symbol: Symbol,
+) -> impl Iterator<Item = &'static str> + use<'p> {
+    let facts = program.facts(symbol.source);
+    let names =
+        facts.list(program.decl(symbol).annotations).iter().map(|&it| match facts.expr(it) {
+            Expr::Call { callee, .. } => facts.last_name(callee).as_str(),
+            _ => "",
+        });
+    names.filter(|name| !name.is_empty() && Tags::named(name).is_none())
 }
 
 /// The tags that anything written at `place` has.

@@ -7,6 +7,7 @@
 mod closures;
 mod flows;
 mod fragment;
+mod frameworks;
 mod functions;
 mod handover;
 mod overrides;
@@ -18,6 +19,7 @@ use std::collections::BTreeSet;
 
 use crate::facts::FileFacts;
 use crate::graph::Fragment;
+use crate::lang::frameworks::Frameworks;
 use crate::semantics::{
     Database, Dependency, Evaluator, Link, NameHash, Program, SourceId, Symbol,
 };
@@ -30,20 +32,21 @@ pub struct LinkedFile {
 }
 
 /// How much of the graph to make.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Extent {
+#[derive(Clone, Copy)]
+pub enum Extent<'f> {
     /// The functions alone, which is quick and enough to search.
     Functions,
-    Calls,
+    /// The calls too, with what these frameworks add.
+    Calls(&'f Frameworks),
 }
 
 /// Links the file whose own source is `file`, with any that it embeds.
-pub fn link_file(database: &Database, file: SourceId, extent: Extent) -> LinkedFile {
+pub fn link_file(database: &Database, file: SourceId, extent: Extent<'_>) -> LinkedFile {
     let program = Program::new(database);
     let sources = std::iter::successors(Some(file), |&it| program.embedded_in(it));
     let mut linkers: Vec<Linker<'_>> = sources.map(|it| Linker::new(&program, it)).collect();
-    if extent == Extent::Calls {
-        linkers.iter_mut().for_each(Linker::link);
+    if let Extent::Calls(frameworks) = extent {
+        linkers.iter_mut().for_each(|linker| linker.link(frameworks));
     }
     let mut writer = FragmentWriter::new(&program, file);
     linkers.iter_mut().for_each(|linker| writer.add_functions(linker));
@@ -60,6 +63,9 @@ struct Linker<'p> {
     links: Vec<Link>,
     /// Functions that something outside the tree may call.
     hooks: Vec<Symbol>,
+    /// Those of them that count only because their class has an outside base of which nothing is known.
+    doubtful_hooks: BTreeSet<Symbol>,
+    findings: frameworks::Findings,
     /// Each of its types with each supertype, as receivers are spelled.
     supertypes: BTreeSet<[String; 2]>,
     /// The closures that are stored or returned, by their places in the source.
@@ -82,6 +88,8 @@ impl<'p> Linker<'p> {
             evaluator,
             links,
             hooks,
+            doubtful_hooks: BTreeSet::new(),
+            findings: frameworks::Findings::default(),
             supertypes,
             escaped,
             known_ends,
@@ -90,10 +98,12 @@ impl<'p> Linker<'p> {
         }
     }
 
-    fn link(&mut self) {
+    fn link(&mut self, frameworks: &'p Frameworks) {
         if !self.program.source(self.source).is_library {
             self.facts().sites().iter().for_each(|site| self.link_site(site));
-            self.link_overrides();
+            let rules = frameworks.of_family(self.program.source(self.source).family);
+            self.link_overrides(rules);
+            self.link_frameworks(rules);
         }
         let rules = self.program.rules(self.source);
         rules.more_links(&mut self.evaluator, self.source, &mut self.links);

@@ -3,10 +3,11 @@
 use super::Linker;
 use crate::facts::{DeclKind, Flags, Namespace};
 use crate::graph::Reason;
+use crate::lang::frameworks::RuleSet;
 use crate::semantics::{Link, Member, Purpose, Symbol, Type, Types};
 
-impl Linker<'_> {
-    pub(super) fn link_overrides(&mut self) {
+impl<'p> Linker<'p> {
+    pub(super) fn link_overrides(&mut self, frameworks: &'p RuleSet) {
         let source = self.source;
         let program = self.program;
         if !program.rules(source).options().overrides_by_name {
@@ -29,9 +30,29 @@ impl Linker<'_> {
                 continue;
             }
             self.note_supertypes(owner, &inherited);
+            let mut outside = inherited.iter().filter(|it| matches!(it, Type::External(..)));
+            let has_unknown_base = outside.any(|base| !self.knows_hooks_of(base, frameworks));
+            // Where a class marks its overrides, its other methods are none.
+            let marks_overrides = !program.rules(source).options().is_dynamic
+                && program.children(owner).any(|it| program.decl(it).is(Flags::OVERRIDE));
             for method in program.children(owner) {
-                if self.may_override(method) {
-                    self.link_override(method, &inherited);
+                if !self.may_override(method) {
+                    continue;
+                }
+                let (is_hook, own) = (self.link_override(method, &inherited), program.decl(method));
+                let may_be_hook = has_unknown_base
+                    && !own.is(Flags::PRIVATE)
+                    && (!marks_overrides || own.is(Flags::VIRTUAL | Flags::OVERRIDE));
+                if is_hook || may_be_hook {
+                    self.hooks.extend(self.evaluator.definitions(method, source));
+                }
+                // All that an extension holds belongs to the trait that it implements.
+                if may_be_hook
+                    && !is_hook
+                    && decl.kind == DeclKind::Type
+                    && !own.is(Flags::HOOK | Flags::ENTRY | Flags::OVERRIDE)
+                {
+                    self.doubtful_hooks.insert(method);
                 }
             }
             if decl.kind == DeclKind::Type && !decl.is(Flags::INTERFACE) {
@@ -46,8 +67,9 @@ impl Linker<'_> {
             && !decl.is(Flags::STATIC | Flags::CONSTRUCTOR | Flags::UNWRITTEN | Flags::MACRO)
     }
 
-    /// Links from the nearest overridden methods only: dispatch goes on from theirs.
-    fn link_override(&mut self, method: Symbol, inherited: &[Type]) {
+    /// Links from the nearest overridden methods only: dispatch goes on from theirs. Returns whether
+    /// it overrides one outside the tree.
+    fn link_override(&mut self, method: Symbol, inherited: &[Type]) -> bool {
         let program = self.program;
         let mut covered: Vec<Symbol> = Vec::new();
         let mut is_hook = false;
@@ -55,8 +77,6 @@ impl Linker<'_> {
             if ancestor.symbol().is_some_and(|symbol| covered.contains(&symbol)) {
                 continue;
             }
-            let is_unknown_type = matches!(ancestor, Type::External(..));
-            is_hook |= is_unknown_type && !program.decl(method).is(Flags::PRIVATE);
             for base in self.members_like(ancestor, method) {
                 if self.is_overridden_by(&base, method) {
                     is_hook |= program.is_library(base.symbol);
@@ -71,10 +91,7 @@ impl Linker<'_> {
             }
         }
         // What it says it overrides is then outside the tree.
-        is_hook |= covered.is_empty() && program.decl(method).is(Flags::OVERRIDE);
-        if is_hook {
-            self.hooks.extend(self.evaluator.definitions(method, method.source));
-        }
+        is_hook || covered.is_empty() && program.decl(method).is(Flags::OVERRIDE)
     }
 
     /// The members of `ty` that bear the name of `method`, and may take the same parameters.

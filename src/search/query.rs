@@ -122,9 +122,9 @@ impl Query {
         })
     }
 
-    /// The [`term::letters`] that every match has.
+    /// The [`Term::letters`] that every match has.
     pub(super) fn letters(&self) -> u64 {
-        self.name_terms().fold(0, |all, term| all | crate::graph::letters(term.text()))
+        self.name_terms().fold(0, |all, term| all | term.letters())
     }
 
     /// Whether all that matches this is sure to match `wider`.

@@ -3,7 +3,8 @@
 use fuzzy_matcher::FuzzyMatcher;
 use fuzzy_matcher::skim::{SkimMatcherV2, SkimScoreConfig};
 
-use crate::graph::Function;
+use crate::graph::channels::url::{self, Url};
+use crate::graph::{Function, Tags};
 
 const LETTER: i64 = 16;
 /// For a letter that starts a word or follows the last one matched. With one bonus for both, many
@@ -22,6 +23,8 @@ pub(super) struct Term {
     kind: MatchKind,
     /// As in fzf, a capital letter makes case matter.
     is_case_sensitive: bool,
+    /// A word such as `/items/42` also matches the route `GET /items/:id`.
+    url: Option<Url>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,15 +50,31 @@ impl Term {
             (None, _) => (text, kind),
         };
         let is_case_sensitive = text.bytes().any(|byte| byte.is_ascii_uppercase());
-        (!text.is_empty()).then(|| Term { text: text.to_owned(), kind, is_case_sensitive })
+        (!text.is_empty()).then(|| Term {
+            text: text.to_owned(),
+            kind,
+            is_case_sensitive,
+            url: Url::typed(text),
+        })
     }
 
     pub(super) fn text(&self) -> &str {
         &self.text
     }
 
+    /// The [letters](crate::graph::letters) that every match has.
+    pub(super) fn letters(&self) -> u64 {
+        if self.url.is_some() { 0 } else { crate::graph::letters(&self.text) }
+    }
+
+    fn is_served_by(&self, function: Function<'_>) -> bool {
+        let serves = |url| function.aliases().any(|alias| url::serves(alias, url));
+        self.url.as_ref().is_some_and(|url| function.is(Tags::ROUTE) && serves(url))
+    }
+
     pub(super) fn narrows(&self, wider: &Term) -> bool {
         self.kind == wider.kind
+            && self.url.is_none()
             && matches!(self.kind, MatchKind::Fuzzy | MatchKind::Substring | MatchKind::Prefix)
             && self.text.starts_with(&wider.text)
     }
@@ -82,6 +101,7 @@ impl Term {
         let is_anchored = matches!(self.kind, MatchKind::Prefix | MatchKind::Whole);
         self.matches(function.qualified())
             || self.matches(function.alias())
+            || self.is_served_by(function)
             || (is_anchored && (self.matches(function.short()) || self.matches(function.name())))
     }
 
@@ -95,6 +115,7 @@ impl Term {
         is_tail
             || self.equals(function.name().as_bytes())
             || function.aliases().any(|alias| self.equals(alias.as_bytes()))
+            || self.is_served_by(function)
     }
 
     /// The best that `score_of` gives for any of the function's names, or with a bonus, for the

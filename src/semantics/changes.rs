@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Database, Evaluator, Head, ModuleId, Program, SourceId, Symbol, Type};
-use crate::facts::{DeclId, DeclKind, Fingerprints, Name, body_fingerprints};
+use crate::facts::{DeclId, DeclKind, Fingerprints, Name, body_fingerprints, whole_fingerprint};
 
 /// Something that was looked up, whether or not it was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +26,8 @@ pub enum Dependency {
     File(SourceId),
     /// What the functions of this name in a file return, and do with their parameters.
     Body(SourceId, Name),
+    /// Every fact of a file, down to its positions and the ids of its expressions.
+    Facts(SourceId),
     /// What the layout says of a module, such as which files it has.
     Module(ModuleId),
     /// What the layout says of the whole project. Every file reads it.
@@ -197,6 +199,7 @@ fn describe_declarations(source: SourceId, out: &mut Description<'_>) {
 }
 
 fn describe_bodies(source: SourceId, out: &mut Description<'_>) {
+    out.add(Dependency::Facts(source), whole_fingerprint(out.program.facts(source)));
     for (name, body) in body_fingerprints(out.program.facts(source)) {
         out.add(Dependency::Body(source, name), body);
     }

@@ -105,6 +105,9 @@ impl Evaluator<'_> {
             }
             Expr::This(_)
             | Expr::TypeOf(_)
+            | Expr::Text { .. }
+            | Expr::Concatenation { .. }
+            | Expr::Texts { .. }
             | Expr::Array(_)
             | Expr::Intersection(_)
             | Expr::Signature { .. } => self.written_type(source, id).meta(),
@@ -116,7 +119,10 @@ impl Evaluator<'_> {
         self.deeper(|this| match this.program.facts(source).expr(id) {
             Expr::This(decl) => Type::This(source.symbol(decl)),
             Expr::TypeOf(value) => this.value(source, value),
-            Expr::Parameter { ty, .. } => this.written_type(source, ty),
+            Expr::Parameter { ty, .. }
+            | Expr::Text { ty, .. }
+            | Expr::Concatenation { ty, .. }
+            | Expr::Texts { ty, .. } => this.written_type(source, ty),
             Expr::Pointer(inner) => Type::Pointer(this.written_type(source, inner).into()),
             Expr::Array(inner) => Type::Array(this.written_type(source, inner).into()),
             Expr::Tuple(parts) => Type::Tuple(this.written_types(source, parts)),

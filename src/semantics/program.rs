@@ -78,6 +78,7 @@ impl<'p> Program<'p> {
             Dependency::Project => (4, 0, Name::EMPTY),
             Dependency::Everything => (5, 0, Name::EMPTY),
             Dependency::Body(source, name) => (13, path(source), name),
+            Dependency::Facts(source) => (14, path(source), Name::EMPTY),
             Dependency::Extensions(head) => match head {
                 Head::Declared(ty) => (6, path(ty.source), self.decl(ty).name),
                 Head::External(name) => (7, 0, name),

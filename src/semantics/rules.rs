@@ -140,6 +140,11 @@ pub trait Rules: Send + Sync {
         &operands[..operands.len().min(1)]
     }
 
+    /// Whether an operation joins its operands, if they are strings.
+    fn concatenates(&self, code: Code) -> bool {
+        false
+    }
+
     /// Evaluates an [`crate::facts::Expr::Apply`], whose base is `base`.
     fn apply(
         &self,

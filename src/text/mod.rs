@@ -1,6 +1,7 @@
 //! Text on its way out: safe to show, and with counts in words. `read` has the way in.
 
 mod json;
+pub mod mistake;
 mod read;
 
 use std::borrow::Cow;

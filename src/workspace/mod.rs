@@ -19,7 +19,7 @@ mod walk;
 mod watch;
 
 use std::path::PathBuf;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Result, bail};
 
@@ -28,6 +28,7 @@ pub use omissions::why_not_read;
 pub use scan::Scope;
 
 use crate::graph::{Graph, mark_entry_points};
+use crate::lang::frameworks::Rule;
 use crate::semantics::{Database, Remarks};
 use crate::{formats, lang};
 use cache::{Blob, Cache};
@@ -164,6 +165,8 @@ pub struct Options {
     pub excludes: Vec<String>,
     /// Names of more functions that are started from outside.
     pub entry_points: Vec<String>,
+    /// Rules for frameworks, beside the built-in ones.
+    pub rules: Vec<Arc<Rule>>,
     /// The only languages to read; all if empty.
     pub languages: Vec<String>,
 }

@@ -16,6 +16,7 @@ use super::walk::{self, Entry};
 use super::{Observer, Options, Progress, Scope, State, Workspace, workers};
 use crate::graph::{BuildFile, Fragment, Graph, Report, Skipped};
 use crate::lang::FAMILIES;
+use crate::lang::frameworks::Frameworks;
 use crate::link::{Extent, link_file};
 use crate::semantics::{self, Database, Input, Source, SourceId};
 
@@ -99,7 +100,10 @@ impl State {
             |file: &File| file.linked.iter().any(|it| any_change.affect(it.names_read()));
         let files = self.files.iter().zip(self.first_sources(self.files.iter()));
         let sources = Vec::from_iter(files.filter(|it| is_affected(it.0)).filter_map(|it| it.1));
-        sources.into_par_iter().for_each(|it| _ = link_file(&database, it, Extent::Calls));
+        let frameworks = Frameworks::with(&options.rules);
+        sources
+            .into_par_iter()
+            .for_each(|it| _ = link_file(&database, it, Extent::Calls(&frameworks)));
         database.forget_answers();
         self.database = Some(database);
     }
@@ -267,8 +271,9 @@ impl State {
             .filter(|(file, _)| changes.as_ref().is_none_or(|changes| !holds(file, changes)))
             .collect();
         (observer.on_progress)(Progress::Linking { files_to_link: stale.len() });
+        let frameworks = Frameworks::with(&options.rules);
         stale.into_par_iter().with_max_len(1).for_each(|(file, source)| {
-            file.linked = Some(link_file(&database, source, Extent::Calls).into());
+            file.linked = Some(link_file(&database, source, Extent::Calls(&frameworks)).into());
         });
         database.forget_answers();
         self.remarks = database.remarks().clone();
@@ -339,6 +344,6 @@ impl State {
 
 /// Equal for options under which the same files link alike.
 fn settings_key(options: &Options) -> u64 {
-    let Options { target, defined, undefined, include_folders, .. } = options;
-    cache::hash((target, defined, undefined, include_folders))
+    let Options { target, defined, undefined, include_folders, rules, .. } = options;
+    cache::hash((target, defined, undefined, include_folders, rules))
 }

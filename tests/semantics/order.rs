@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use callscope::graph::{Fragment, Graph};
+use callscope::lang::frameworks::Frameworks;
 use callscope::link::{Extent, link_file};
 use callscope::semantics::{Database, SourceId};
 use fastrand::Rng;
@@ -49,7 +50,7 @@ fn database(files: &[(String, String)]) -> Database {
 }
 
 fn link(database: &Database, file: usize) -> Fragment {
-    link_file(database, SourceId(file as u32), Extent::Calls).fragment
+    link_file(database, SourceId(file as u32), Extent::Calls(&Frameworks::with(&[]))).fragment
 }
 
 /// Without ids.

@@ -51,6 +51,9 @@ impl Line {
 
     /// The name as a command would take it, with the package set back.
     pub fn name_as(self, role: Role, function: Function<'_>) -> Line {
+        if let Some(title) = function.title() {
+            return self.with(role, title);
+        }
         let package = function.qualified().strip_suffix(function.short()).unwrap_or_default();
         let line = self.with(Role::Faint, package).with(role, function.short());
         let line = line.with(Role::Faint, function.parameters());

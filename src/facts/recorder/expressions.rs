@@ -97,11 +97,13 @@ impl Recorder {
 
     /// A collection of the type `ty` that is written with `items`.
     pub fn collection(&mut self, ty: ExprId, items: &[ExprId]) -> ExprId {
-        let mut items = items.to_vec();
-        items.retain(|&it| self.facts.may_give_function(it));
-        let items =
-            if items.is_empty() { ExprId::UNKNOWN } else { self.gather(Expr::Tuple, &items) };
-        self.cast(ty, items)
+        let mut functions = items.to_vec();
+        functions.retain(|&it| self.facts.may_give_function(it));
+        if functions.is_empty() {
+            return self.texts(ty, items);
+        }
+        let functions = self.gather(Expr::Tuple, &functions);
+        self.cast(ty, functions)
     }
 
     pub fn type_of(&mut self, value: ExprId) -> ExprId {

@@ -5,6 +5,7 @@
 
 mod expressions;
 mod sites;
+mod texts;
 
 use std::ops::Range;
 
@@ -156,6 +157,24 @@ impl Recorder {
     pub fn add_bases(&mut self, id: DeclId, bases: &[ExprId]) {
         for &base in bases {
             self.decl(id).bases = self.append(self.facts.decl(id).bases, base);
+        }
+    }
+
+    /// Notes an annotation, decorator or attribute of `id`. It may be written as a call or as a name.
+    pub fn annotate(&mut self, id: DeclId, annotation: ExprId) {
+        let call = match self.facts.expr(annotation) {
+            Expr::Unknown => return,
+            Expr::Call { .. } => annotation,
+            _ => self.result_of(annotation, &[]),
+        };
+        self.decl(id).annotations = self.append(self.facts.decl(id).annotations, call);
+    }
+
+    /// Keeps the first value of a field or global whose type is written, and so does not tell it.
+    pub fn initialise(&mut self, variable: DeclId, value: ExprId) {
+        let is_inferred = self.facts.initial_value(variable).is_some();
+        if !is_inferred && (self.facts.is_text(value) || self.facts.may_give_function(value)) {
+            self.add_bases(variable, &[value]);
         }
     }
 

@@ -68,9 +68,9 @@ impl Recorder {
         }
     }
 
-    /// Notes that `value` is returned, in case it is a function.
+    /// Notes that `value` is returned, in case it is a function or a path.
     pub fn returns(&mut self, value: ExprId, at: usize) {
-        if self.facts.may_give_function(value) {
+        if self.facts.may_give_function(value) || self.facts.is_text(value) {
             // Just before the value, so that it does not lie inside a closure that it returns.
             self.site(SiteKind::Return, value, at.saturating_sub(1));
         }

@@ -69,18 +69,12 @@ pub enum Role {
     /// Only its own file sees the routine or alias.
     Local,
 
-    /// The function handles the HTTP method that the name's first word spells.
-    Route,
-    /// The function handles the HTTP methods that an argument lists.
-    RouteWithMethods,
-    RoutePath,
-    RouteMethods,
-    RoutePrefix,
-
     /// It returns a function that calls its first argument.
     Wrapper,
     /// It returns the default export of the module that its argument imports.
     Loads,
+    /// It returns its first string, with its other arguments in the place of `%s` or `{}`.
+    Formats,
     /// It returns a collection that holds its arguments.
     Collects,
     /// It puts its arguments in the collection that it is called on.
@@ -156,13 +150,11 @@ impl Role {
             Minified => &[File],
             TestCase => &[Annotation, Macro, Function],
             Fixture => &[Folder, Annotation, Function],
-            Route => &[Annotation, Function],
             Hook => &[Annotation, Function, Method],
-            Inert | Exported | Override | Getter | RouteWithMethods | ContextManager
-            | DataClass => &[Annotation],
+            Inert | Exported | Override | Getter | ContextManager | DataClass => &[Annotation],
             WithoutFixture | SystemCall | Assigns | Condition | Presumed | ThreadLocal => &[Macro],
-            RoutePath | RouteMethods | RoutePrefix | Factory => &[Argument],
-            Wrapper | Loads | Collects | Inspects | Dependency => &[Call],
+            Factory => &[Argument],
+            Wrapper | Loads | Formats | Collects | Inspects | Dependency => &[Call],
             Stores | Invokes => &[Method],
             Constructs => &[Call, Method],
             Reflective => &[Import, Method],

@@ -87,6 +87,7 @@ impl Extractor<'_> {
             let inferred = values.get(index).map_or(repeated, |&value| self.out.type_of(value));
             self.out.decl(variable).ty = written.or(inferred);
             if let (Some(&value), Some(node)) = (values.get(index), nodes.get(index)) {
+                self.out.initialise(variable, value);
                 let target = self.out.add(Expr::Declared(variable));
                 self.out.store(target, value, node.start());
             }

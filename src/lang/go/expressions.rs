@@ -2,7 +2,7 @@
 
 use super::Extractor;
 use super::vocabulary::Operation;
-use crate::facts::{Expr, ExprId, Label, List, Namespace};
+use crate::facts::{Expr, ExprId, Label, List, Namespace, SiteKind};
 use crate::lang::shared::syntax::Node;
 
 impl Extractor<'_> {
@@ -61,11 +61,19 @@ impl Extractor<'_> {
                 let operands = [self.operand(node, "left"), self.operand(node, "right")];
                 match node.field("operator").map(Node::kind) {
                     Some("<<" | ">>") => operands[0],
+                    Some("+") if operands.iter().all(|it| it.is_known()) => {
+                        let sum = self.out.either(&operands);
+                        let ty = self.out.type_of(sum);
+                        self.out.concatenation(ty, &operands)
+                    }
                     Some("+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "&^") => {
                         self.out.either(&operands)
                     }
                     _ => ExprId::UNKNOWN,
                 }
+            }
+            "interpreted_string_literal" | "raw_string_literal" => {
+                self.out.text(ExprId::UNKNOWN, node.text().trim_matches(['"', '`']))
             }
             "type_assertion_expression" => {
                 let (value, ty) = (self.operand(node, "operand"), self.field_type(node, "type"));
@@ -102,8 +110,9 @@ impl Extractor<'_> {
         let indices: Vec<ExprId> = indices.map(|index| self.expression(index)).collect();
         let is_local =
             |id| matches!(self.out.facts().expr(id), Expr::Local { .. } | Expr::Parameter { .. });
+        let is_plain = |id: ExprId| !id.is_known() || self.out.facts().is_text(id);
         // Only an index that may be a type matters, and without it equal subscripts are one.
-        if is_local(base) || indices.iter().any(|&index| !index.is_known() || is_local(index)) {
+        if is_local(base) || indices.iter().any(|&index| is_plain(index) || is_local(index)) {
             return self.out.wrap(|base| Expr::Apply { base, arguments: List::default() }, base);
         }
         self.out.apply(base, &indices)
@@ -131,16 +140,25 @@ impl Extractor<'_> {
     pub(super) fn composite(&mut self, node: Node<'_>, holder: ExprId) -> ExprId {
         let ty = self.field_type(node, "type");
         let composite = self.out.instance(ty);
-        self.elements(composite, holder, node.inside("body"));
+        let fields = self.elements(composite, holder, node.inside("body"));
+        let is_foreign = node.field("type").is_some_and(|it| it.kind() == "qualified_type");
+        if is_foreign && !fields.is_empty() {
+            let arguments = self.out.list(&fields);
+            let literal =
+                self.out.add(Expr::Call { callee: ty, arguments, expected: ExprId::UNKNOWN });
+            self.out.site(SiteKind::Literal, literal, node.start());
+        }
         composite
     }
 
+    /// Returns the named fields, if one of them may be a function.
     fn elements<'t>(
         &mut self,
         composite: ExprId,
         holder: ExprId,
         elements: impl Iterator<Item = Node<'t>>,
-    ) {
+    ) -> Vec<ExprId> {
+        let (mut fields, mut strings) = (Vec::new(), Vec::new());
         for (position, element) in elements.enumerate() {
             let key = element.inside("key").next();
             let Some(node) = element.field("value").unwrap_or(element).first() else { continue };
@@ -170,12 +188,23 @@ impl Extractor<'_> {
                     let (place, value) = (place(self), self.value(node));
                     self.out.store(place, value, node.start());
                     self.out.store(holder, value, node.start());
+                    fields.extend(field.map(|it| self.out.labelled(Label::Name(it.name()), value)));
+                }
+                "interpreted_string_literal" | "raw_string_literal" => {
+                    strings.extend(field.map(|it| (it, node)));
                 }
                 _ => {
                     self.expression(node);
                 }
             }
         }
+        if !fields.is_empty() {
+            for (field, string) in strings {
+                let text = self.out.prose(ExprId::UNKNOWN, string.text().trim_matches(['"', '`']));
+                fields.push(self.out.labelled(Label::Name(field.name()), text));
+            }
+        }
+        fields
     }
 
     fn closure(&mut self, node: Node<'_>) -> ExprId {

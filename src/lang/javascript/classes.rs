@@ -72,9 +72,12 @@ impl Extractor<'_> {
 
     /// An object literal, which is held under `name` or else handed to something.
     pub(super) fn object(&mut self, name: Name, node: Node<'_>, flags: Flags) -> ExprId {
-        let is_data = |it: Node<'_>| {
-            let value = it.field("value").map(Node::kind);
-            matches!(value, Some("string" | "number" | "true" | "false" | "null"))
+        /// A larger object is a table of data. A small one may be options: `{ method: "PUT" }`.
+        const MAX_OPTIONS: usize = 12;
+        let keeps_strings = !self.body.is_in_array && node.children().nth(MAX_OPTIONS).is_none();
+        let is_data = |it: Node<'_>| match it.field("value").map(Node::kind) {
+            Some("string") => !keeps_strings,
+            value => matches!(value, Some("number" | "true" | "false" | "null")),
         };
         if node.children().all(is_data) {
             return self.out.literal(name!("Object"));

@@ -1,7 +1,7 @@
-//! What file names and decorators say in JavaScript: bundles, tests, routes and hooks.
+//! What file names and decorators say in JavaScript: bundles, tests and hooks.
 
 use super::Extractor;
-use super::expressions::{last_name, string_text};
+use super::expressions::last_name;
 use super::vocabulary::Attribute;
 use crate::facts::{DeclId, DeclKind, Expr, Flags};
 use crate::lang::File;
@@ -63,12 +63,7 @@ impl Extractor<'_> {
         if decl.kind != DeclKind::Function {
             return;
         }
-        let is_route = is_exported && JAVASCRIPT.has(Place::Function, Role::Route, name);
-        self.out.flag(
-            id,
-            Flags::ENTRY,
-            parent.kind == DeclKind::File && (name == "main" || is_route),
-        );
+        self.out.flag(id, Flags::ENTRY, parent.kind == DeclKind::File && name == "main");
         let is_hook = JAVASCRIPT.has(Place::Method, Role::Hook, name)
             || name.starts_with('[')
             || parent.has(Attribute::Subscripted)
@@ -79,22 +74,17 @@ impl Extractor<'_> {
     /// Records the calls that decorate `id`, which a framework may then run.
     pub(super) fn decorate<'t>(&mut self, id: DeclId, decorators: impl Iterator<Item = Node<'t>>) {
         for decorator in decorators.filter(|it| it.kind() == "decorator").filter_map(Node::first) {
-            let Some(factory) = decorator.field("function") else {
-                let (callee, decorated) =
-                    (self.callee(decorator), self.out.add(Expr::Declared(id)));
-                self.out.call(callee, &[decorated], last_name(decorator).start());
-                self.out.flag(id, Flags::HOOK, true);
-                continue;
+            let written = match decorator.field("function") {
+                Some(_) => self.expression(decorator),
+                None => {
+                    let callee = self.callee(decorator);
+                    let decorated = self.out.add(Expr::Declared(id));
+                    self.out.call(callee, &[decorated], last_name(decorator).start());
+                    callee
+                }
             };
-            self.expression(decorator);
-            if JAVASCRIPT.has(Place::Annotation, Role::Route, factory.text()) {
-                let method = factory.text().to_uppercase();
-                let path = decorator.inside("arguments").next().map_or("", string_text);
-                self.out.alias(id, &format!("{method} /{}", path.trim_start_matches('/')));
-                self.out.flag(id, Flags::ENTRY, true);
-            } else {
-                self.out.flag(id, Flags::HOOK, true);
-            }
+            self.out.annotate(id, written);
+            self.out.flag(id, Flags::HOOK, true);
         }
     }
 }

@@ -1,5 +1,7 @@
 //! JavaScript's expressions, and JSX.
 
+use smallvec::SmallVec;
+
 use super::Extractor;
 use super::vocabulary::{Attribute, Operation};
 use crate::facts::{Expr, ExprId, Flags, Label, Name, Namespace, SiteKind};
@@ -57,9 +59,21 @@ impl Extractor<'_> {
                     }
                 }
             }
-            "string" | "template_string" => {
-                node.children().for_each(|part| self.statement(part));
-                self.out.literal(name!("String"))
+            "string" | "template_string" => self.string(node),
+            "binary_expression" if node.has("+") => {
+                let parts = [self.operand(node, "left"), self.operand(node, "right")];
+                match parts.map(|it| self.out.facts().is_text(it)) {
+                    [false, false]
+                        if parts.iter().all(|&it| self.out.facts().may_give_function(it)) =>
+                    {
+                        self.out.concatenation(ExprId::UNKNOWN, &parts)
+                    }
+                    [false, false] => ExprId::UNKNOWN,
+                    _ => {
+                        let ty = self.out.builtin(name!("String"), &[]);
+                        self.out.concatenation(ty, &parts)
+                    }
+                }
             }
             "number" => self.out.literal(name!("Number")),
             "true" | "false" => self.out.literal(name!("Boolean")),
@@ -113,6 +127,19 @@ impl Extractor<'_> {
                 ExprId::UNKNOWN
             }
         }
+    }
+
+    fn string(&mut self, node: Node<'_>) -> ExprId {
+        let ty = self.out.builtin(name!("String"), &[]);
+        let parts = node.children().map(|part| match (part.kind(), part.text()) {
+            ("string_fragment", text) => self.out.prose(ty, text),
+            ("escape_sequence", text @ (r"\\" | r"\'" | r#"\""# | r"\`" | r"\$" | r"\/")) => {
+                self.out.prose(ty, &text[1..])
+            }
+            _ => part.first().map_or(ExprId::UNKNOWN, |inner| self.expression(inner)),
+        });
+        let parts = SmallVec::<[_; 4]>::from_iter(parts);
+        self.out.concatenation(ty, &parts)
     }
 
     /// What a `!` follows. The grammar reads `-a + b!.c` as `(-a + b)!.c`.
@@ -221,11 +248,13 @@ impl Extractor<'_> {
     }
 
     fn array(&mut self, node: Node<'_>) -> ExprId {
+        let was_in_array = std::mem::replace(&mut self.body.is_in_array, true);
         let elements = node.children().map(|child| match (child.kind(), self.value(child)) {
             ("spread_element", spread) => self.out.operation(Operation::Iterate, &[spread]),
             (_, value) => value,
         });
         let elements: Vec<ExprId> = elements.collect();
+        self.body.is_in_array = was_in_array;
         let element = any_element(self.out, &elements);
         let element = self.out.type_of(element);
         let array = self.out.add(Expr::Array(element));

@@ -204,6 +204,7 @@ impl Extractor<'_> {
         self.out.decl(id).ty = self.type_or_inferred(written, held);
         if let Some(written) = written {
             self.expect(held, written);
+            self.out.initialise(id, held);
         }
         let variable = self.out.add(Expr::Declared(id));
         self.out.store(variable, held, at.start());

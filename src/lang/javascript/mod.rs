@@ -134,4 +134,5 @@ struct Body {
     result: ExprId,
     returned: Vec<ExprId>,
     narrowed_paths: NarrowedPaths,
+    is_in_array: bool,
 }

@@ -9,7 +9,6 @@ pub fn flags_of_annotation(name: &str) -> Flags {
     match name {
         "Override" => Flags::OVERRIDE,
         _ if is(Role::TestCase) => Flags::ENTRY | Flags::TEST,
-        _ if is(Role::Route) => Flags::ENTRY,
         _ if is(Role::Inert) => Flags::empty(),
         // Any other may be how a framework finds it.
         _ => Flags::HOOK,

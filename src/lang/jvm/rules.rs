@@ -239,6 +239,10 @@ impl Rules for JvmRules {
         members::functional_signature(evaluator, ty)
     }
 
+    fn concatenates(&self, code: Code) -> bool {
+        code.is(Operation::Arithmetic)
+    }
+
     fn select(&self, evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
         overloads::select(evaluator, call, found)
     }

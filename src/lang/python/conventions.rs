@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Extractor;
-use super::expressions::{keyword, last_name, string_text};
+use super::expressions::{last_name, string_text};
 use super::vocabulary::Note;
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Mark, Name, SiteKind};
 use crate::lang::conventions::{PYTHON, Place, Role};
@@ -63,22 +63,21 @@ impl Extractor<'_> {
         self.block(root);
     }
 
-    /// Records the calls that decorate `id`. A route's belong to its handler, so that the handler's
-    /// tree shows the dependencies that they list.
+    /// Records the calls that decorate `id`.
     pub(super) fn decorate(&mut self, id: DeclId, decorators: &[Node<'_>]) {
         for &decorator in decorators {
-            let routes = self.routes(decorator);
-            let outside = if routes.is_empty() { self.out.mark() } else { self.out.enter(id) };
-            self.out.flag(id, Flags::ENTRY, !routes.is_empty());
-            routes.iter().for_each(|route| self.out.alias(id, route));
+            let outside =
+                if lists_dependencies(decorator) { self.out.enter(id) } else { self.out.mark() };
             let (decorated, at) = (self.out.add(Expr::Declared(id)), last_name(decorator).start());
             let mut application = ExprId::UNKNOWN;
             if decorator.kind() == "call" {
                 let made = self.expression(decorator);
+                self.out.annotate(id, made);
                 application = self.out.result_of(made, &[decorated]);
                 self.out.site(SiteKind::Handover, application, at);
             } else if !is_syntax(last_name(decorator).text()) && !self.file.is_library {
                 let callee = self.callee(decorator);
+                self.out.annotate(id, callee);
                 application = self.out.call(callee, &[decorated], at);
             }
             if application.is_known() && self.out.decl(id).kind == DeclKind::Function {
@@ -87,25 +86,6 @@ impl Extractor<'_> {
             }
             self.out.leave(outside);
         }
-    }
-
-    /// The search aliases that a decorator such as `@router.get("/items")` gives.
-    fn routes(&self, decorator: Node<'_>) -> Vec<String> {
-        let Some(callee) = decorator.field("function") else { return Vec::new() };
-        let path = keyword_for(decorator, Role::RoutePath).or(decorator.inside("arguments").next());
-        let path = path.and_then(string_text).filter(|it| it.is_empty() || it.starts_with('/'));
-        let Some((router, path)) = callee.field("object").zip(path) else { return Vec::new() };
-        let name = last_name(callee).text();
-        let methods: Vec<&str> = if PYTHON.has(Place::Annotation, Role::RouteWithMethods, name) {
-            let listed = keyword_for(decorator, Role::RouteMethods);
-            listed.map_or(vec!["get"], |list| list.children().filter_map(string_text).collect())
-        } else if PYTHON.has(Place::Annotation, Role::Route, name) {
-            name.split('_').take(1).collect()
-        } else {
-            return Vec::new();
-        };
-        let prefix = self.route_prefixes.get(&router.name()).map_or("", String::as_str);
-        methods.iter().map(|method| format!("{} {prefix}{path}", method.to_uppercase())).collect()
     }
 
     /// In a class body, `field(default_factory=make)` runs `make` for each new object. So the sites
@@ -126,13 +106,6 @@ impl Extractor<'_> {
         let outside = self.out.enter(initialiser);
         let _ = self.out.enter(class);
         Some(outside)
-    }
-
-    /// Notes the prefix in `router = APIRouter(prefix="/items")`.
-    pub(super) fn note_router(&mut self, target: Node<'_>, value: Node<'_>) {
-        if let Some(prefix) = keyword_for(value, Role::RoutePrefix).and_then(string_text) {
-            self.route_prefixes.insert(target.name(), prefix.to_owned());
-        }
     }
 
     /// Notes what `getattr` is asked for: a name, or the start of one such as `"visit_" + kind`.
@@ -179,9 +152,11 @@ impl Extractor<'_> {
     }
 }
 
-/// The argument of `call` whose keyword has `role`.
-fn keyword_for(call: Node<'_>, role: Role) -> Option<Node<'_>> {
-    keyword(call, |name| PYTHON.has(Place::Argument, role, name))
+/// Whether a decorator names something that is run before each call of the function, such as
+/// `dependencies=[Depends(verify)]`. Its calls then belong to the function, whose tree shows them.
+fn lists_dependencies(decorator: Node<'_>) -> bool {
+    let mut callees = decorator.descendants().filter_map(|it| it.field("function"));
+    callees.any(|it| PYTHON.has(Place::Call, Role::Dependency, last_name(it).text()))
 }
 
 /// `run` for `"run"`, and `visit_*` for `"visit_" + kind`. It is empty for anything but a string.

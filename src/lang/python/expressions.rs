@@ -1,6 +1,8 @@
 //! Python's expressions.
 
-use super::vocabulary::Operation;
+use smallvec::SmallVec;
+
+use super::vocabulary::{Attribute, Operation};
 use super::{Extractor, special};
 use crate::facts::{DeclKind, Expr, ExprId, Flags, Label, Name, Namespace, SiteKind};
 use crate::lang::shared::dynamic::SharedOperation;
@@ -40,15 +42,15 @@ impl Extractor<'_> {
                 let is_repr = node.field("type_conversion").is_some_and(|it| it.text() == "!r");
                 self.special(value, if is_repr { "repr" } else { "str" }, node);
                 node.fields("format_specifier").for_each(|it| self.statement(it));
-                ExprId::UNKNOWN
+                value
             }
-            "string" | "concatenated_string" => {
-                self.note_private_names(node);
-                node.children().filter(|it| it.first().is_some()).for_each(|it| self.statement(it));
-                self.out.literal(name!("str"))
-            }
+            "string" | "concatenated_string" => self.string(node),
             "integer" => self.out.literal(name!("int")),
-            "true" | "false" => self.out.literal(name!("bool")),
+            // A rule may ask which of the two is passed.
+            "true" | "false" => {
+                let ty = self.out.builtin(name!("bool"), &[]);
+                self.out.text(ty, node.text())
+            }
             "none" => ExprId::UNKNOWN,
             "parenthesized_expression" => node.first().map_or(ExprId::UNKNOWN, |it| self.value(it)),
             "await" => {
@@ -89,7 +91,8 @@ impl Extractor<'_> {
                 let element = any_element(self.out, &elements);
                 let collection = self.collection_of(node, element);
                 let ty = self.out.type_of(collection);
-                match elements.iter().any(|&it| self.out.facts().may_give_function(it)) {
+                let facts = self.out.facts();
+                match elements.iter().any(|&it| facts.may_give_function(it) || facts.is_text(it)) {
                     true => self.out.collection(ty, &elements),
                     false => collection,
                 }
@@ -109,12 +112,30 @@ impl Extractor<'_> {
                     false => yielded,
                 };
                 self.body.yielded.push(yielded);
+                if self.out.facts().decl(self.out.scope()).has(Attribute::Fixture) {
+                    self.out.returns(yielded, node.start());
+                }
                 ExprId::UNKNOWN
             }
             _ => {
                 self.block(node);
                 ExprId::UNKNOWN
             }
+        }
+    }
+
+    fn string(&mut self, node: Node<'_>) -> ExprId {
+        self.note_private_names(node);
+        let ty = self.out.builtin(name!("str"), &[]);
+        let parts = node.children().filter_map(|part| match part.kind() {
+            "string_start" | "string_end" => None,
+            "string_content" => Some(self.out.text(ty, part.text())),
+            _ => Some(self.expression(part)),
+        });
+        let parts = SmallVec::<[_; 4]>::from_iter(parts);
+        match parts[..] {
+            [only] if !node.has("interpolation") => only,
+            _ => self.out.concatenation(ty, &parts),
         }
     }
 

@@ -71,8 +71,8 @@ static RESPELLINGS: Respellings = Respellings::new(&[
 
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
     let record = |root: Node<'_>, out: &mut Recorder| {
-        let (body, type_variables, route_prefixes) = Default::default();
-        Extractor { file, out, body, type_variables, route_prefixes }.module(root);
+        let (body, type_variables) = Default::default();
+        Extractor { file, out, body, type_variables }.module(root);
     };
     let facts = RESPELLINGS.extract(file.text, |respelled| {
         GRAMMAR.extract_rewritten(file.text, &Rewritten::in_place(respelled), record)
@@ -93,8 +93,6 @@ struct Extractor<'a> {
     body: Body,
     /// The names that this file has given to a `TypeVar`.
     type_variables: FxHashSet<Name>,
-    /// What each router of this file puts before its routes' paths.
-    route_prefixes: FxHashMap<Name, String>,
 }
 
 /// What is kept while one function, class or module body is read.

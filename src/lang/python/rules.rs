@@ -170,6 +170,10 @@ impl Rules for PythonRules {
         }
     }
 
+    fn concatenates(&self, code: Code) -> bool {
+        code.is(Operation::Add)
+    }
+
     fn is_slot(&self, evaluator: &mut Evaluator<'_>, variable: Symbol, ty: &Type) -> bool {
         matches!(ty, Type::Function(_)) && evaluator.has_written_type(variable)
     }

@@ -78,7 +78,6 @@ impl Extractor<'_> {
             Some(right) if right.kind() == "assignment" => self.assignment(right),
             Some(right) if is_alias => self.annotation(right),
             Some(right) => {
-                self.note_router(target, right);
                 let spelled = Some(spelling(right)).filter(|it| it.ends_with("_*"));
                 self.body.spellings.extend(spelled.map(|it| (target.name(), it)));
                 self.value(right)
@@ -189,6 +188,7 @@ impl Extractor<'_> {
         let outside = self.out.enter(scope);
         let variable = self.out.declare(DeclKind::Variable, name.name(), name.start()..name.end());
         self.out.decl(variable).ty = written.unwrap_or(self.out.type_of(value));
+        self.out.initialise(variable, value);
         self.out.flag(variable, Flags::ASSIGNED, written.is_none());
         self.out.attribute(variable, Attribute::InClassBody, is_in_class_body);
         self.out.leave(outside);

@@ -1,9 +1,10 @@
 //! Attributes, and `cfg` predicates as conditions.
 
 use super::Extractor;
-use crate::facts::{DeclId, Flags, Name};
+use crate::facts::{DeclId, ExprId, Flags, Label, Name, Namespace};
 use crate::lang::conventions::{Place, RUST, Role};
 use crate::lang::shared::syntax::Node;
+use crate::name;
 use crate::semantics::Platform;
 
 /// The attributes before one item, field or statement.
@@ -127,6 +128,41 @@ pub fn is_for_tests(condition: &str) -> bool {
 }
 
 impl Extractor<'_> {
+    /// Records those of `attributes` that are not built in as annotations of `id`. Their arguments
+    /// are the strings in them: `#[get("/")]`, `#[serde(default = "zero")]`.
+    pub(super) fn annotate(&mut self, id: DeclId, attributes: &Attributes<'_>) {
+        let is_built_in =
+            |name| INERT.contains(&name) || matches!(name, "derive" | "repr" | "test");
+        for &attribute in attributes.0.iter().filter(|&&it| !is_built_in(name_of(it))) {
+            let Some(path) = attribute.first() else { continue };
+            let mut parts = path.text().split("::").map(|it| Name::new(it.trim()));
+            let first = self.out.name(parts.next().unwrap_or_default(), Namespace::Type);
+            let callee = parts.fold(first, |base, it| self.out.member(base, it, Namespace::Type));
+            let tokens =
+                Vec::from_iter(attribute.field("arguments").into_iter().flat_map(Node::parts));
+            let mut arguments = Vec::new();
+            for (index, &token) in
+                tokens.iter().enumerate().filter(|it| it.1.kind() == "string_literal")
+            {
+                let value = self.string(token);
+                arguments.push(match tokens[..index] {
+                    [.., key, sign] if sign.text() == "=" => {
+                        self.out.labelled(Label::Name(key.name()), value)
+                    }
+                    _ => value,
+                });
+            }
+            let call = self.out.result_of(callee, &arguments);
+            self.out.annotate(id, call);
+        }
+    }
+
+    pub(super) fn string(&mut self, literal: Node<'_>) -> ExprId {
+        let ty = self.out.builtin(name!("str"), &[]);
+        let inside = literal.text().split_once('"').and_then(|it| it.1.rsplit_once('"'));
+        self.out.text(ty, inside.unwrap_or_default().0)
+    }
+
     /// Applies each `#![cfg(…)]` in `body` to the file or module `scope`.
     pub(super) fn inner_attributes(&mut self, body: Node<'_>, scope: DeclId) {
         let mut attributes = Attributes::default();

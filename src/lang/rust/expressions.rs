@@ -166,7 +166,7 @@ impl Extractor<'_> {
                 let bytes = self.out.add(Expr::Array(byte));
                 self.out.instance(bytes)
             }
-            "string_literal" | "raw_string_literal" => self.out.literal(name!("str")),
+            "string_literal" | "raw_string_literal" => self.string(node),
             "boolean_literal" => self.out.literal(name!("bool")),
             "char_literal" => self.out.literal(if node.text().starts_with('b') {
                 name!("u8")

@@ -49,7 +49,12 @@ impl Extractor<'_> {
             "function_item" | "function_signature_item" => self.function(node, attributes),
             "struct_item" | "union_item" | "enum_item" => self.data_types(node, attributes),
             "trait_item" => self.trait_item(node),
-            "impl_item" => self.impl_item(node),
+            "impl_item" => {
+                let count = self.out.facts().decls().len();
+                self.impl_item(node);
+                let block = self.out.declared_since(count).next().map(|(id, _)| id);
+                block.into_iter().for_each(|id| self.annotate(id, attributes));
+            }
             "mod_item" => self.module(node, attributes),
             "type_item" | "associated_type" => self.alias(node),
             "const_item" | "static_item" => self.constant(node),
@@ -192,6 +197,7 @@ impl Extractor<'_> {
 
     fn function(&mut self, node: Node<'_>, attributes: &Attributes<'_>) {
         let function = self.declare(DeclKind::Function, node);
+        self.annotate(function, attributes);
         let owner = *self.out.decl(self.out.scope());
         let mut flags = attributes.function_flags();
         if owner.is(Flags::INTERFACE) {
@@ -275,6 +281,7 @@ impl Extractor<'_> {
     }
 
     fn data_type(&mut self, id: DeclId, node: Node<'_>, attributes: &Attributes<'_>) {
+        self.annotate(id, attributes);
         let own_type = self.out.add(Expr::Declared(id));
         let is_projected =
             attributes.has_role(Role::Projection) || self.is_inside_macro(id, Role::Projection);
@@ -342,6 +349,7 @@ impl Extractor<'_> {
                 let variable =
                     this.out.declare(DeclKind::Variable, name, field.start()..field.end());
                 this.out.decl(variable).ty = ty;
+                this.annotate(variable, attributes);
                 this.out.decl(variable).flags = visibility(field);
                 this.out.attribute(variable, Attribute::Pinned, attributes.has_role(Role::Pins));
             }
@@ -453,6 +461,7 @@ impl Extractor<'_> {
         if let Some(node) = node.field("value") {
             let (target, value) = (self.out.add(Expr::Declared(id)), self.value(node));
             self.out.expect(value, ty);
+            self.out.initialise(id, value);
             self.out.store(target, value, node.start());
         }
     }

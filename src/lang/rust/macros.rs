@@ -151,7 +151,12 @@ impl<'a> Extractor<'a> {
 
         let first = values.first().copied().unwrap_or_default();
         match name.text() {
-            "format" => self.out.literal(name!("String")),
+            "format" => {
+                let ty = self.out.builtin(name!("String"), &[]);
+                let template = bracket.child("string_literal").map(|it| self.string(it));
+                let template = [template.unwrap_or_default(), self.out.text(ty, "")];
+                self.out.concatenation(ty, &template)
+            }
             "vec" => {
                 let element = self.out.type_of(first);
                 let vector = self.out.builtin(name!("Vec"), &[element]);

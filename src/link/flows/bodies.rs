@@ -10,7 +10,7 @@ use crate::semantics::{CycleRank, Dependency, Evaluator, Memo, SourceId, Symbol}
 
 /// Which sites of a function are wanted.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Wanted {
+pub(in crate::link) enum Wanted {
     /// Its own, not those of the closures and functions inside it.
     Returns,
     /// Those that may call, pass on or store this parameter, or a closure that uses it.
@@ -83,10 +83,10 @@ fn index(evaluator: &mut Evaluator<'_>, source: SourceId) -> Arc<Index> {
 }
 
 /// Every position.
-pub(super) const WHOLE: Range<Position> = (0, 0)..(u32::MAX, 0);
+pub(in crate::link) const WHOLE: Range<Position> = (0, 0)..(u32::MAX, 0);
 
 /// The `wanted` sites of `function` that lie `within` some part of its file.
-pub(super) fn sites_in<'p>(
+pub(in crate::link) fn sites_in<'p>(
     evaluator: &mut Evaluator<'p>,
     function: Symbol,
     wanted: Wanted,
@@ -105,7 +105,7 @@ pub(super) fn sites_in<'p>(
 
 /// The sites in the file of `function` that call or name anything of its name, unless there are
 /// more than `limit`.
-pub(super) fn uses_of<'p>(
+pub(in crate::link) fn uses_of<'p>(
     evaluator: &mut Evaluator<'p>,
     function: Symbol,
     limit: usize,
@@ -127,7 +127,7 @@ pub(super) fn uses_of<'p>(
 }
 
 /// The closure `expr`, with its place among those of `source`.
-pub(super) fn closure<'p>(
+pub(in crate::link) fn closure<'p>(
     evaluator: &mut Evaluator<'p>,
     source: SourceId,
     expr: ExprId,

@@ -7,7 +7,7 @@
 //! Parameters and results are no slots. The body of the function is read anew for each call that
 //! hands it a function, so one caller's callback never reaches another.
 
-mod bodies;
+pub(super) mod bodies;
 mod callers;
 mod macros;
 mod origins;

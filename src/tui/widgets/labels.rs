@@ -23,6 +23,9 @@ pub fn keys_of(config: &Config, action: Action) -> String {
 
 /// The name within its package, with the letters that `query` matched, and any parameters.
 pub fn name(function: Function<'_>, query: &Query, style: Style, theme: &Theme) -> Spans {
+    if let Some(title) = function.title() {
+        return vec![span(title, style), span("", theme.faint)];
+    }
     let short = function.short();
     let is_outside = function.is(Tags::EXTERNAL | Tags::UNRESOLVED);
     let style = if is_outside { theme.faint.patch(style) } else { style };

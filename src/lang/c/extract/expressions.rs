@@ -228,6 +228,7 @@ impl Extractor<'_> {
 
     /// Adjacent strings are one, with the macros between them: `"%" PRIu64 "\n"`.
     fn string(&mut self) -> ExprId {
+        let start = self.at;
         while self.kind() == Kind::Text
             || self.tokens.is_capitals(self.at) && self.tokens.kind(self.at + 1) != Kind::Paren
         {
@@ -239,7 +240,10 @@ impl Extractor<'_> {
         let character = self.out.add(Expr::Builtin(name!("char")));
         let character = self.qualified(Qualifier::Const, character);
         let pointer = self.out.add(Expr::Pointer(character));
-        self.out.instance(pointer)
+        match self.at == start + 1 && self.keeps_values {
+            true => self.out.text(pointer, self.tokens.text(start).trim_matches('"')),
+            false => self.out.instance(pointer),
+        }
     }
 
     /// A value of the type at `ty`, made from what is in the brackets at `open`.

@@ -233,6 +233,8 @@ impl Extractor<'_> {
                 this.out.alias(id, given);
             } else if !is_test {
                 this.note_macro_use(maker, Some(id));
+                let macro_name = this.out.name(tokens.name(maker), Namespace::Macro);
+                this.out.annotate(id, macro_name);
             }
             this.enter_function(id);
             this.macro_parameters(open, system_call.is_some());

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::types::{is_annotation, push_erased, simple_name};
 use super::{Class, Extractor, Results};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, SiteKind};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing, SiteKind};
 use crate::lang::conventions::{JVM, Place, Role};
 use crate::lang::jvm::conventions;
 use crate::lang::jvm::initialisers::Initialisers;
@@ -99,6 +99,21 @@ impl Extractor<'_> {
         flags
     }
 
+    /// Records the annotations of `node` as those of `id`.
+    fn annotate(&mut self, id: DeclId, node: Node<'_>) {
+        for annotation in node.child("modifiers").into_iter().flat_map(Node::children) {
+            let Some(name) = annotation.field("name") else { continue };
+            let mut parts = name.text().split('.').map(|it| Name::new(it.trim()));
+            let first = self.types.name(self.out, parts.next().unwrap_or_default());
+            let callee = parts
+                .fold(first, |base, it| self.types.member(self.out, base, it, Namespace::Type));
+            let arguments =
+                Vec::from_iter(annotation.inside("arguments").map(|it| self.expression(it)));
+            let call = self.out.result_of(callee, &arguments);
+            self.out.annotate(id, call);
+        }
+    }
+
     pub(super) fn type_declaration(&mut self, node: Node<'_>) {
         let Some(name) = node.field("name") else { return };
         let mut flags = self.modifiers(node) - Flags::ENTRY;
@@ -117,6 +132,10 @@ impl Extractor<'_> {
         self.out.attribute(decl, Attribute::Functional, is_interface);
         self.out.decl(decl).flags = flags;
         self.type_parameters(decl, node);
+        // Its annotations may name its own constants.
+        let around = mem::replace(&mut self.types.scope, decl);
+        self.annotate(decl, node);
+        self.types.scope = around;
 
         let superclass = self.field_type(node, "superclass");
         let mut bases = Vec::from_iter(Some(superclass).filter(|it| it.is_known()));
@@ -241,9 +260,11 @@ impl Extractor<'_> {
             let ty = self.with_dimensions(element, declarator);
             let field = self.out.declare(DeclKind::Variable, name.name(), name.start()..name.end());
             (self.out.decl(field).ty, self.out.decl(field).flags) = (ty, flags);
+            self.annotate(field, node);
             let initialise = |this: &mut Self| {
                 let value = this.operand(declarator, "value");
                 this.out.expect(value, ty);
+                this.out.initialise(field, value);
                 let target = this.out.add(Expr::Declared(field));
                 this.out.store(target, value, name.start());
             };
@@ -263,6 +284,7 @@ impl Extractor<'_> {
             names::declare_without_shadowing(self.out, DeclKind::Function, name.name(), extent);
         let flags = self.function_flags(node, name.text());
         self.out.decl(function).flags = flags;
+        self.annotate(function, node);
 
         let types = self.types.mark();
         self.type_parameters(function, node);

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::Extractor;
 use super::types::simple_name;
-use crate::facts::{Expr, ExprId, Name, Namespace, Passing, SiteKind};
+use crate::facts::{Expr, ExprId, Label, Name, Namespace, Passing, SiteKind};
 use crate::lang::jvm::vocabulary::Operation;
 use crate::lang::jvm::{names, reflection};
 use crate::lang::shared::syntax::Node;
@@ -87,6 +87,19 @@ impl Extractor<'_> {
                 node.fields("dimensions").for_each(|size| self.statement(size));
                 self.operand(node, "value");
                 self.out.instance(ty)
+            }
+            "string_literal" => {
+                let ty = self.out.builtin(name!("String"), &[]);
+                self.out.text(ty, node.text().trim_matches('"'))
+            }
+            "element_value_array_initializer" => {
+                let items = Vec::from_iter(node.children().map(|it| self.expression(it)));
+                self.out.gather(Expr::Tuple, &items)
+            }
+            "element_value_pair" => {
+                let key = node.field("key").map(Node::name).unwrap_or_default();
+                let value = self.operand(node, "value");
+                self.out.labelled(Label::Name(key), value)
             }
             "class_literal" => {
                 let named = node.first().map_or(ExprId::UNKNOWN, |ty| self.ty(ty));
@@ -275,7 +288,10 @@ impl Extractor<'_> {
         let operands = [self.operand(node, "left"), self.operand(node, "right")];
         let string = self.out.literal(name!("String"));
         match node.field("operator").map_or("", Node::kind) {
-            "+" if operands.contains(&string) => string,
+            "+" if operands.iter().any(|&it| it == string || self.out.facts().is_text(it)) => {
+                let ty = self.out.builtin(name!("String"), &[]);
+                self.out.concatenation(ty, &operands)
+            }
             "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" => {
                 self.out.operation(Operation::Arithmetic, &operands)
             }
@@ -287,7 +303,6 @@ impl Extractor<'_> {
 
 fn literal_type(node: Node<'_>) -> Option<Name> {
     Some(match node.kind() {
-        "string_literal" => name!("String"),
         "character_literal" => name!("char"),
         "true" | "false" => name!("boolean"),
         "null_literal" => name!("null"),

@@ -148,6 +148,15 @@ impl Extractor<'_> {
         self.out.flag(id, Flags::ABSTRACT, is_expected && is_function);
         self.out.attribute(id, Attribute::Expect, is_expected);
         self.out.attribute(id, Attribute::Actual, has_modifier(node, "actual"));
+        let modifiers = node.child("modifiers").into_iter().flat_map(Node::children);
+        for annotation in modifiers.filter(|it| it.kind() == "annotation") {
+            let written = annotation.child("constructor_invocation").unwrap_or(annotation);
+            let Some(ty) = written.child("user_type") else { continue };
+            let (callee, arguments) =
+                (self.ty(ty), self.arguments(written.child("value_arguments")));
+            let call = self.out.result_of(callee, &arguments);
+            self.out.annotate(id, call);
+        }
     }
 
     pub(super) fn type_alias(&mut self, node: Node<'_>) {
@@ -320,6 +329,7 @@ impl Extractor<'_> {
             self.out.leave(outside);
         } else {
             self.out.decl(property).ty = ty;
+            self.out.initialise(property, value);
             let target = self.out.add(Expr::Declared(property));
             self.out.store(target, value, name.start());
         }

@@ -38,6 +38,20 @@ impl Extractor<'_> {
             | "conjunction_expression"
             | "disjunction_expression"
             | "elvis_expression" => self.binary(node),
+            "string_literal" => {
+                let ty = self.out.builtin(name!("String"), &[]);
+                let parts = node.children().map(|part| match part.kind() {
+                    "string_content" => self.out.text(ty, part.text()),
+                    "interpolated_expression" => self.sequence(part.children()),
+                    _ => self.expression(part),
+                });
+                let parts = Vec::from_iter(parts);
+                self.out.concatenation(ty, &parts)
+            }
+            "collection_literal" => {
+                let items = Vec::from_iter(node.children().map(|it| self.expression(it)));
+                self.out.gather(Expr::Tuple, &items)
+            }
             "lambda_literal" => self.lambda(node, Name::EMPTY),
             "anonymous_function" => self.anonymous_function(node),
             "this_expression" => self.out.local(node.name()).unwrap_or_default(),
@@ -284,7 +298,6 @@ fn literal_type(node: Node<'_>) -> Option<Name> {
     Some(match node.kind() {
         "null_literal" => name!("null"),
         "boolean_literal" => name!("Boolean"),
-        "string_literal" => name!("String"),
         "character_literal" => name!("Character"),
         "long_literal" => name!("Long"),
         "integer_literal" | "hex_literal" | "bin_literal" => name!("Integer"),

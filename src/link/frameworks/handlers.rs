@@ -1,0 +1,150 @@
+//! Which functions a handler stands for.
+
+use super::Reader;
+use super::values::{Calls, Found, Value};
+use crate::facts::{DeclKind, Expr, Flags, Name, Namespace};
+use crate::link::flows::bodies;
+use crate::semantics::{NameRef, SourceId, Symbol, Target, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Handler {
+    Function(Symbol),
+    /// By its place among the closures of its source.
+    Closure(SourceId, u32),
+    /// A class of the tree, or an object of one.
+    Class(Symbol),
+}
+
+impl Handler {
+    pub fn target(self) -> Option<Target> {
+        match self {
+            Handler::Function(function) => Some(Target::Declared(function)),
+            Handler::Closure(source, place) => Some(Target::Closure(source, place)),
+            Handler::Class(_) => None,
+        }
+    }
+}
+
+impl Reader<'_, '_> {
+    pub fn handlers(&mut self, found: &Found) -> Vec<Handler> {
+        match found {
+            Found::Value(value) => self.handlers_of(value),
+            &Found::Declared(symbol) => {
+                let ty = self.evaluator.declared(symbol);
+                match self.program.decl(symbol).kind {
+                    DeclKind::Function => vec![Handler::Function(symbol)],
+                    _ => self.handlers_of_type(symbol.source, &ty),
+                }
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn handlers_of(&mut self, value: &Value) -> Vec<Handler> {
+        let ty = self.type_of(value);
+        if matches!(ty, Type::Functions(_))
+            && !matches!(self.expr(value), Expr::Call { .. })
+            && self.variable(value).is_none()
+        {
+            return self.handlers_of_type(value.source, &ty);
+        }
+        let mut handlers = Vec::new();
+        for origin in self.items(value, Calls::Stop) {
+            match self.expr(&origin) {
+                Expr::Closure { .. } => handlers.extend(self.closure(&origin)),
+                Expr::Call { .. } => handlers.extend(self.wrapped(&origin)),
+                _ if self.object_type(&origin).is_some() => {}
+                _ => {
+                    let ty = self.type_of(&origin);
+                    handlers.extend(self.handlers_of_type(origin.source, &ty));
+                }
+            }
+        }
+        handlers
+    }
+
+    pub fn handlers_of_type(&mut self, source: SourceId, ty: &Type) -> Vec<Handler> {
+        let program = self.program;
+        let Type::Functions(functions) = ty else {
+            return Vec::from_iter(self.class_of(ty).map(Handler::Class));
+        };
+        let own = functions.iter().filter(|it| !program.is_library(it.symbol));
+        let definitions = own.flat_map(|it| self.evaluator.definitions(it.symbol, source));
+        let mut all = Vec::from_iter(
+            definitions.filter(|&it| !program.decl(it).is(Flags::MACRO)).map(Handler::Function),
+        );
+        all.dedup();
+        all
+    }
+
+    pub fn closure(&mut self, value: &Value) -> Option<Handler> {
+        self.depend_on_facts(value.source);
+        let (place, closure) = bodies::closure(self.evaluator, value.source, value.expr)?;
+        let named = closure.declared.map(|it| Handler::Function(value.source.symbol(it)));
+        named.or(Some(Handler::Closure(value.source, place)))
+    }
+
+    /// The handler behind `login_required(view)`, `Checkout.as_view()` or `makeHandler(store)`.
+    fn wrapped(&mut self, call: &Value) -> Vec<Handler> {
+        let mut objects = Vec::new();
+        for argument in self.arguments(call).iter().rev() {
+            let handlers = self.handlers_of(argument);
+            if handlers.iter().any(|it| it.target().is_some()) {
+                return handlers;
+            }
+            // Any other object is something for the handler to work with.
+            if matches!(self.expr(argument), Expr::Call { .. }) {
+                objects = handlers;
+            }
+        }
+        let results = self.origins(call, Calls::Enter);
+        if results.iter().any(|it| (it.source, it.expr) != (call.source, call.expr)) {
+            return results.iter().flat_map(|it| self.handlers_of(it)).collect();
+        }
+        let class = self
+            .receiver(call)
+            .map(|it| self.type_of(&it))
+            .filter(|it| matches!(it, Type::Meta(_)));
+        let made = self.type_of(call);
+        let class = self.class_of(&made).or(class.and_then(|it| self.class_of(&it)));
+        class.map_or(objects, |it| vec![Handler::Class(it)])
+    }
+
+    /// The functions that `owner`, a class or a module, has under `name`, itself or by inheritance.
+    pub fn members_named(&mut self, owner: &Type, from: Symbol, name: &str) -> Vec<Symbol> {
+        let (program, name) = (self.program, Name::new(name));
+        let found = match owner {
+            Type::Module(module) => program.module_members(*module, name).to_vec(),
+            _ => {
+                let nearest = self.evaluator.find_member(owner, name, |_, _, members| {
+                    Some(Vec::from_iter(members.iter().map(|it| it.symbol)))
+                        .filter(|it| !it.is_empty())
+                });
+                nearest.unwrap_or_default()
+            }
+        };
+        let functions = found
+            .into_iter()
+            .filter(|&it| program.decl(it).kind == DeclKind::Function && !program.is_library(it));
+        functions.flat_map(|it| self.evaluator.definitions(it, from.source)).collect()
+    }
+
+    /// What a string such as `"defaults::port"` names, as code at `place` would see it.
+    pub fn named_by(&mut self, text: &str, place: Symbol) -> Option<Type> {
+        let names = crate::lang::frameworks::parts(text);
+        let (first, rest) = names.split_first()?;
+        let name_ref = |name: &str, is_last| {
+            NameRef::at(
+                place,
+                Name::new(name),
+                if is_last { Namespace::Value } else { Namespace::Type },
+            )
+        };
+        let rules = self.program.rules(place.source);
+        let mut found = rules.lookup(self.evaluator, name_ref(first, rest.is_empty()))?;
+        for (index, name) in rest.iter().enumerate() {
+            found = self.evaluator.member(&found, name_ref(name, index + 1 == rest.len()))?;
+        }
+        Some(found.into_value())
+    }
+}
