@@ -40,6 +40,17 @@ impl Recorder {
         }
     }
 
+    /// `target += more`. If `target` is a local that holds a string, it holds both from here on.
+    pub fn append_text(&mut self, target: ExprId, more: ExprId) {
+        if let Expr::Local { name, value } = self.facts.expr(target)
+            && let Expr::Instance(ty) = self.facts.expr(value)
+            && let Expr::Text { ty, .. } | Expr::Concatenation { ty, .. } = self.facts.expr(ty)
+        {
+            let both = self.concatenation(ty, &[value, more]);
+            self.bind(name, both);
+        }
+    }
+
     /// A collection of the type `ty`, with its `items` if they are a few strings.
     pub fn texts(&mut self, ty: ExprId, items: &[ExprId]) -> ExprId {
         if items.len() > MAX_ITEMS || !items.iter().any(|&it| self.facts.is_text(it)) {

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::routers::WholeRoute;
 use super::url::{ANY_METHOD, BY_NAME, Fit, Pattern, Url};
-use super::{Fact, Joined, Placed, Request, RouterId, best_by};
+use super::{Fact, Holder, Joined, Placed, Request, RouterId, best_by};
 use crate::graph::{CallSite, Confidence, Graph, Reason, Tags};
 
 /// A request that suits more applications than this equally well says nothing of any.
@@ -31,7 +31,12 @@ pub(super) fn join(
     }
     let mut edges = Vec::new();
     for (record, sender, request) in requests {
-        let asked = Asked { graph, request, file: record.path };
+        let asked = Asked {
+            graph,
+            request,
+            file: record.path,
+            is_test: graph.function(sender).is(Tags::TEST),
+        };
         let (served, confidence) = match request.app.and_then(|app| by_app.get(&app)) {
             Some(table) => asked.among(table, true),
             None => asked.among(&all, false),
@@ -47,6 +52,7 @@ struct Asked<'a> {
     request: &'a Request,
     /// The file that has the request.
     file: &'a str,
+    is_test: bool,
 }
 
 impl Asked<'_> {
@@ -86,13 +92,15 @@ impl Asked<'_> {
             Vec::from_iter(fits.filter(|it| it.1.has_literal() || is_own && !url.has_unknown_base))
         };
         let mut fits = fitting(Pattern::fit);
+        // A test's base is the server that it has started.
+        let is_sure = !url.has_unknown_base || self.is_test && !fits.is_empty();
         if fits.is_empty() && url.has_unknown_base {
             fits = fitting(Pattern::fit_tail);
             let is_unique = fits.windows(2).all(|it| it[0].0.path() == it[1].0.path());
             fits.retain(|_| is_unique);
         }
         let fits = best_by(fits, |(route, fit)| (!is_own && route.file == self.file, fit.clone()));
-        (fits.into_iter().map(|it| it.0).collect(), !url.has_unknown_base)
+        (fits.into_iter().map(|it| it.0).collect(), is_sure)
     }
 
     fn has_method(&self, route: &WholeRoute<'_>) -> bool {
@@ -100,9 +108,13 @@ impl Asked<'_> {
         methods[0] == methods[1] || methods.iter().any(|it| *it == ANY_METHOD)
     }
 
-    /// A route that a test sets up serves only the requests of its own file.
+    /// A route that a test sets up serves only the requests of its own file. A controller class among
+    /// the tests may be picked up by any of them.
     fn sees(&self, route: &WholeRoute<'_>) -> bool {
-        route.file == self.file || !self.graph.function(route.handler).is(Tags::TEST)
+        let is_class = route.root().is_some_and(|it| matches!(it.holder, Holder::Declaration(_)));
+        route.file == self.file
+            || self.is_test && is_class
+            || !self.graph.function(route.handler).is(Tags::TEST)
     }
 }
 

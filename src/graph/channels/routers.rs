@@ -119,6 +119,10 @@ impl<'r> Routers<'r> {
         for (parent, prefix, replaces) in mounts {
             for outer in self.ways(parent, depth + 1).iter() {
                 for &own in if replaces { &[""][..] } else { &own_prefixes } {
+                    // An unknown prefix at the very start says where the application is deployed.
+                    let is_base = prefix.chars().all(|it| it == url::HOLE)
+                        && outer.iter().all(|it| it.1.is_empty());
+                    let prefix = if is_base { "" } else { prefix };
                     let way = [&outer[..], &[(None, prefix), (Some(router), own)]].concat();
                     ways.extend((ways.len() < MAX_WAYS && !ways.contains(&way)).then_some(way));
                 }

@@ -51,6 +51,8 @@ pub struct Fit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     Rest,
+    /// A literal of which the URL has only some, as in `v${version}`.
+    Partial,
     Parameter,
     /// A parameter with text around it, or a number for a parameter that takes only those.
     Restricted,
@@ -190,7 +192,13 @@ impl Segment {
             // A hole at the very end is usually a query.
             Segment::Literal(text) => {
                 let given = if is_last { given.trim_end_matches(HOLE) } else { given };
-                (text == given).then_some(Rank::Literal)
+                match given.split_once(HOLE) {
+                    None => (text == given).then_some(Rank::Literal),
+                    Some((start, end)) => {
+                        let fits = text.strip_prefix(start).is_some_and(|it| it.ends_with(end));
+                        (fits && !start.is_empty()).then_some(Rank::Partial)
+                    }
+                }
             }
             Segment::Parameter { before, after, is_number, .. } => {
                 let value = given.strip_prefix(before)?.strip_suffix(after)?;

@@ -284,6 +284,9 @@ impl Extractor<'_> {
             "member_expression" => self.accessed(left, SharedOperation::Write),
             _ => self.expression(left),
         };
+        if node.has("+=") {
+            self.out.append_text(target, value);
+        }
         self.out.store(target, value, right.start());
         match (self.out.facts().expr(target), self.body.class) {
             (Expr::Local { name, .. }, _) if self.is_unset(target) => self.out.refine(name, value),

@@ -7,6 +7,7 @@ mod expressions;
 mod fixtures;
 mod flow;
 mod mixins;
+mod native;
 mod operations;
 mod packages;
 mod projects;

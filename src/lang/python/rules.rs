@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::native;
 use super::packages::Packages;
 use super::vocabulary::{Note, Operation};
 use super::{fixtures, mixins, operations, special, stubs};
@@ -85,6 +86,9 @@ impl Rules for PythonRules {
         in_class
             .or_else(|| evaluator.in_scope(name_ref))
             .or_else(|| self.builtin(evaluator, name_ref))
+            .or_else(|| {
+                native::through_glob(evaluator, program.module_around(name_ref.place()), name_ref)
+            })
     }
 
     fn member(
@@ -108,7 +112,9 @@ impl Rules for PythonRules {
                 };
                 let name = operations::last_part(modules.qualified(*module));
                 let installed = Type::external(Name::new(name)).meta();
-                evaluator.program.scopes(*module).is_empty().then_some(())?;
+                if !evaluator.program.scopes(*module).is_empty() {
+                    return native::member(evaluator, *module, name_ref);
+                }
                 dynamic::undeclared_member(evaluator, &installed, name_ref)
             },
         )

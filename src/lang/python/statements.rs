@@ -25,7 +25,8 @@ impl Extractor<'_> {
             }
             "augmented_assignment" => {
                 let left = self.operand(node, "left");
-                node.field("right").map(|right| self.value(right));
+                let right = node.field("right").map(|right| self.value(right));
+                self.out.append_text(left, right.unwrap_or_default());
                 let operator = node.field("operator").map_or("", Node::text).trim_end_matches('=');
                 self.special(left, &format!("i{}", special::of_operator(operator)), node);
             }

@@ -1,10 +1,14 @@
 //! Which functions a handler stands for.
 
+use rustc_hash::FxHashSet;
+
 use super::Reader;
 use super::values::{Calls, Found, Value};
 use crate::facts::{DeclKind, Expr, Flags, Name, Namespace};
+use crate::lang::frameworks::parts;
+use crate::lang::matches_name;
 use crate::link::flows::bodies;
-use crate::semantics::{NameRef, SourceId, Symbol, Target, Type};
+use crate::semantics::{Dependency, Head, NameRef, SourceId, Symbol, Target, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Handler {
@@ -29,12 +33,21 @@ impl Reader<'_, '_> {
     pub fn handlers(&mut self, found: &Found) -> Vec<Handler> {
         match found {
             Found::Value(value) => self.handlers_of(value),
-            &Found::Declared(symbol) => {
-                let ty = self.evaluator.declared(symbol);
-                match self.program.decl(symbol).kind {
-                    DeclKind::Function => vec![Handler::Function(symbol)],
-                    _ => self.handlers_of_type(symbol.source, &ty),
+            &Found::Declared(symbol) => match self.program.decl(symbol).kind {
+                DeclKind::Function => vec![Handler::Function(symbol)],
+                DeclKind::Variable => {
+                    let initial = self.program.facts(symbol.source).initial_value(symbol.decl);
+                    initial
+                        .map(|it| self.handlers_of(&self.in_declaration(symbol, it)))
+                        .unwrap_or_default()
                 }
+                _ => {
+                    let ty = self.evaluator.declared(symbol).into_value();
+                    self.handlers_of_type(symbol.source, &ty)
+                }
+            },
+            Found::Type(_) => {
+                self.with_field_classes(found).into_iter().map(Handler::Class).collect()
             }
             _ => Vec::new(),
         }
@@ -55,12 +68,83 @@ impl Reader<'_, '_> {
                 Expr::Call { .. } => handlers.extend(self.wrapped(&origin)),
                 _ if self.object_type(&origin).is_some() => {}
                 _ => {
-                    let ty = self.type_of(&origin);
+                    let ty =
+                        self.type_of(&origin).known().unwrap_or_else(|| self.as_type_name(&origin));
                     handlers.extend(self.handlers_of_type(origin.source, &ty));
                 }
             }
         }
         handlers
+    }
+
+    /// A macro's argument may be a type, where the parser took it for a value.
+    fn as_type_name(&mut self, value: &Value) -> Type {
+        let (source, namespace) = (value.source, Namespace::Type);
+        let found = match self.expr(value) {
+            Expr::Apply { base, .. } => return self.as_type_name(&value.to(base)),
+            Expr::Name { scope, name, .. } => self
+                .program
+                .rules(source)
+                .lookup(self.evaluator, NameRef { source, scope, name, namespace }),
+            Expr::Member { scope, base, name, .. } => {
+                let owner = self.type_of(&value.to(base));
+                self.evaluator.member(&owner, NameRef { source, scope, name, namespace })
+            }
+            _ => None,
+        };
+        found.filter(|it| matches!(it, Type::Meta(_))).unwrap_or_default()
+    }
+
+    /// A type's class and those of its fields, however deep, since a serialiser walks them all.
+    fn with_field_classes(&mut self, found: &Found) -> Vec<Symbol> {
+        /// Entities that refer to each other may span a whole model.
+        const MAX_CLASSES: usize = 32;
+        let program = self.program;
+        let (mut open, mut classes) = (vec![found.clone()], Vec::new());
+        while let Some(found) = open.pop().filter(|_| classes.len() < MAX_CLASSES) {
+            let class = self.message_type(&found).and_then(|it| self.class_of(&it));
+            let Some(class) = class.filter(|it| !classes.contains(it)) else { continue };
+            classes.push(class);
+            let is_field = |&it: &Symbol| {
+                program.decl(it).kind == DeclKind::Variable && !program.decl(it).is(Flags::STATIC)
+            };
+            open.extend(
+                program
+                    .children(class)
+                    .filter(is_field)
+                    .map(|it| Found::Type(self.evaluator.declared_type(it))),
+            );
+        }
+        classes
+    }
+
+    /// The methods of the tree that an object of `class` has, without those that are overridden.
+    pub fn methods_of(&mut self, class: Symbol) -> Vec<Symbol> {
+        let program = self.program;
+        let (mut methods, mut names) = (Vec::new(), FxHashSet::default());
+        let ancestors = self.evaluator.ancestors(&Type::This(class));
+        for ancestor in
+            ancestors.iter().filter_map(Type::symbol).filter(|&it| !program.is_library(it))
+        {
+            let extensions = program.extensions(Head::Declared(program.canonical(ancestor)));
+            for member in [ancestor].iter().chain(extensions).flat_map(|&it| program.children(it)) {
+                let decl = program.decl(member);
+                let is_method = decl.kind == DeclKind::Function
+                    && !decl.is(Flags::UNWRITTEN | Flags::CONSTRUCTOR);
+                methods.extend((is_method && names.insert(decl.name)).then_some(member));
+            }
+        }
+        methods
+    }
+
+    /// The constructors of `class`, and its methods that `patterns` name.
+    pub fn class_members(&mut self, class: Symbol, patterns: &[String]) -> Vec<Symbol> {
+        let (program, mut members) = (self.program, self.methods_of(class));
+        members.retain(|&it| {
+            patterns.iter().any(|pattern| matches_name(pattern, program.decl(it).name.as_str()))
+        });
+        members.extend(self.constructors(class));
+        members.into_iter().flat_map(|it| self.evaluator.definitions(it, class.source)).collect()
     }
 
     pub fn handlers_of_type(&mut self, source: SourceId, ty: &Type) -> Vec<Handler> {
@@ -131,7 +215,7 @@ impl Reader<'_, '_> {
 
     /// What a string such as `"defaults::port"` names, as code at `place` would see it.
     pub fn named_by(&mut self, text: &str, place: Symbol) -> Option<Type> {
-        let names = crate::lang::frameworks::parts(text);
+        let names = parts(text);
         let (first, rest) = names.split_first()?;
         let name_ref = |name: &str, is_last| {
             NameRef::at(
@@ -141,10 +225,22 @@ impl Reader<'_, '_> {
             )
         };
         let rules = self.program.rules(place.source);
-        let mut found = rules.lookup(self.evaluator, name_ref(first, rest.is_empty()))?;
+        let in_scope = rules.lookup(self.evaluator, name_ref(first, rest.is_empty()));
+        let mut found = in_scope
+            .or_else(|| (!rest.is_empty()).then(|| self.module_named(place.source, first)))?;
         for (index, name) in rest.iter().enumerate() {
             found = self.evaluator.member(&found, name_ref(name, index + 1 == rest.len()))?;
         }
         Some(found.into_value())
+    }
+
+    pub fn module_named(&mut self, source: SourceId, name: &str) -> Type {
+        if !name.starts_with(char::is_alphabetic) {
+            return Type::Unknown;
+        }
+        // No import spells it, so only a module of its last name shows that it has come or gone.
+        self.program
+            .depend_on(Dependency::Name(Name::new(name.rsplit('.').next().unwrap_or(name))));
+        self.program.rules(source).import(self.evaluator, source, Name::new(name))
     }
 }

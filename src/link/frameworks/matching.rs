@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::Reader;
 use super::values::{Calls, Value};
-use crate::facts::{DeclKind, Expr, ExprId, Name};
+use crate::facts::{DeclKind, Expr, ExprId, Flags, Name};
 use crate::lang::frameworks::{Key, Kind, Rule, Subject, parts};
 use crate::semantics::{Call, Symbol, Type};
 
@@ -64,6 +64,7 @@ impl<'p> Reader<'_, 'p> {
         let ty = self.evaluator.value(call.source, receiver);
         let owner = match ty.bare() {
             Type::External(name, _) => name.as_str(),
+            Type::Unknown => self.program.facts(call.source).last_name(receiver).as_str(),
             _ => ty.symbol().map_or("", |it| self.program.decl(it).name.as_str()),
         };
         !owner.is_empty()
@@ -138,7 +139,8 @@ impl<'p> Reader<'_, 'p> {
 
     pub fn declaration_matches(&mut self, symbol: Symbol) -> Vec<Match<'p>> {
         let (decl, rules) = (self.program.decl(symbol), self.rules);
-        if !matches!(decl.kind, DeclKind::Function | DeclKind::Variable)
+        let is_export = decl.kind == DeclKind::Import && !decl.is(Flags::FILE_LOCAL);
+        if !is_export && !matches!(decl.kind, DeclKind::Function | DeclKind::Variable)
             || !self.may_be_named(symbol, decl.name)
         {
             return Vec::new();
@@ -190,10 +192,10 @@ impl<'p> Reader<'_, 'p> {
                 continue;
             }
             if rule.has(Key::Within) || rule.has(Key::NotWithin) {
-                let around = self
-                    .class_around(place)
-                    .map(|it| self.annotation_names(it))
-                    .unwrap_or_default();
+                let program = self.program;
+                let classes =
+                    program.outwards(place).filter(|&it| program.decl(it).kind == DeclKind::Type);
+                let around = Vec::from_iter(classes.flat_map(|it| self.annotation_names(it)));
                 if rule.has(Key::Within) != rule.lists(Key::Within, &around)
                     || rule.lists(Key::NotWithin, &around)
                 {

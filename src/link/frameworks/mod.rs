@@ -260,17 +260,7 @@ impl<'p> Applier<'_, 'p> {
                 Handler::Class(class)
                     if matched.rule.kind == Kind::Hook || !matched.rule.members.is_empty() =>
                 {
-                    let constructors = reader.constructors(class).into_iter();
-                    let mut members = Vec::from_iter(
-                        constructors.flat_map(|it| reader.evaluator.definitions(it, class.source)),
-                    );
-                    members.extend(
-                        matched
-                            .rule
-                            .members
-                            .iter()
-                            .flat_map(|it| reader.members_named(&Type::This(class), class, it)),
-                    );
+                    let members = reader.class_members(class, &matched.rule.members);
                     functions.extend(members.into_iter().map(Target::Declared));
                 }
                 _ => functions.extend(handler.target()),

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::Reader;
 use super::values::{Calls, Value};
 use crate::facts::{DeclId, DeclKind, Expr, Name};
-use crate::semantics::{SourceId, Symbol, Type};
+use crate::semantics::{Dependency, SourceId, Symbol, Type};
 
 pub(super) type Names = Vec<Rc<str>>;
 
@@ -38,8 +38,13 @@ impl Reader<'_, '_> {
             written => matches!(written, Type::Functions(_)) && !resolved.is_guess,
         });
         match self.expr(&callee) {
-            Expr::Member { base, name, .. } if self.variable(&callee).is_none() => {
+            Expr::Member { base, name, .. } => {
                 names.extend(self.member_names(&callee.to(base), name));
+                if self.variable(&callee).is_some() {
+                    names.extend(self.object_names(&callee));
+                }
+                // Only a pattern that takes any owner matches this.
+                names.extend(names.is_empty().then(|| format!("?.{name}").into()));
             }
             _ if is_declared => {}
             _ => names.extend(self.object_names(&callee)),
@@ -81,7 +86,7 @@ impl Reader<'_, '_> {
     fn undeclared_names(&mut self, source: SourceId, name: Name) -> Names {
         let facts = self.program.facts(source);
         if !self.globs.contains_key(&source) {
-            self.program.depend_on(crate::semantics::Dependency::File(source));
+            self.program.depend_on(Dependency::File(source));
             let globs = facts.decls().filter(|(_, decl)| decl.kind == DeclKind::Glob);
             let modules =
                 Vec::from_iter(globs.map(|(_, decl)| self.evaluator.value(source, decl.ty)));

@@ -91,7 +91,7 @@ impl<'p> Applier<'_, 'p> {
         let place = matched.declaration.unwrap_or(self.source.symbol(self.owner));
         let mut callees = self.functions(matched);
         for found in self.reader.select(matched, Key::Handler) {
-            let is_text = !matches!(found, Found::Declared(_));
+            let is_text = matches!(found, Found::Value(_) | Found::Text(_));
             for text in self.reader.texts(&found).iter().filter(|it| is_text && !it.contains(HOLE))
             {
                 callees.extend(self.spelled(matched, &matched.rule.rewritten(text), place));
@@ -117,9 +117,15 @@ impl<'p> Applier<'_, 'p> {
             let Some(named) = reader.named_by(text, place).filter(Type::is_known) else {
                 return vec![Target::Unresolved(Name::new(text))];
             };
-            found.extend(
-                matched.rule.members.iter().flat_map(|it| reader.members_named(&named, place, it)),
-            );
+            found = match reader.class_of(&named) {
+                Some(class) => reader.class_members(class, &matched.rule.members),
+                None => matched
+                    .rule
+                    .members
+                    .iter()
+                    .flat_map(|it| reader.members_named(&named, place, it))
+                    .collect(),
+            };
             let handlers = reader.handlers_of_type(place.source, &named).into_iter();
             found.extend(
                 handlers

@@ -7,7 +7,7 @@ use super::matching::Match;
 use super::texts::is_unknown;
 use super::values::{Calls, Found, Value};
 use super::{Applier, Reader};
-use crate::facts::{DeclKind, Expr, Name, Site, SiteKind};
+use crate::facts::{DeclKind, Expr, Passing, Site, SiteKind};
 use crate::graph::channels::{Fact, Holder, RouterId};
 use crate::lang::frameworks::{Key, Kind};
 use crate::semantics::{SourceId, Symbol, Type};
@@ -108,7 +108,7 @@ impl Reader<'_, '_> {
                     continue;
                 }
                 Expr::Instance(ty) if let Expr::Text { text, .. } = facts.expr(ty) => {
-                    self.module_named(source, text)
+                    self.module_named(source, text.as_str())
                 }
                 _ => self.type_of(&item),
             };
@@ -138,20 +138,7 @@ impl Reader<'_, '_> {
     pub fn receiver_count(&self, function: Symbol) -> usize {
         let facts = self.program.facts(function.source);
         let first = facts.parameters(function.decl).first().map(|&it| facts.expr(it));
-        usize::from(matches!(
-            first,
-            Some(Expr::Parameter { passing: crate::facts::Passing::Receiver, .. })
-        ))
-    }
-
-    fn module_named(&mut self, source: SourceId, name: Name) -> Type {
-        if !name.as_str().starts_with(char::is_alphabetic) {
-            return Type::Unknown;
-        }
-        // No import spells it, so only a module of its last name shows that it has come or gone.
-        let last = name.as_str().rsplit('.').next().unwrap_or_default();
-        self.program.depend_on(crate::semantics::Dependency::Name(Name::new(last)));
-        self.program.rules(source).import(self.evaluator, source, name)
+        usize::from(matches!(first, Some(Expr::Parameter { passing: Passing::Receiver, .. })))
     }
 }
 

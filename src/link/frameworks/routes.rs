@@ -1,15 +1,17 @@
 //! Routes and their handlers, which may be functions or classes.
 
+use std::rc::Rc;
+
 use super::Applier;
 use super::handlers::Handler;
 use super::matching::Match;
 use super::texts::method_in;
 use super::values::{Calls, Found};
-use crate::facts::{DeclKind, Expr, Flags, Name};
+use crate::facts::{DeclKind, Expr, Name};
 use crate::graph::channels::url;
 use crate::graph::channels::{Fact, Route};
 use crate::lang::frameworks::{Key, Kind, Subject};
-use crate::semantics::{Symbol, Target, Type};
+use crate::semantics::{Symbol, Target};
 
 /// One function that serves a registration, with what a class's rule adds to that.
 struct Endpoint {
@@ -136,16 +138,15 @@ impl<'p> Applier<'_, 'p> {
         let is_view =
             |it: &Match<'_>| it.rule.kind == Kind::View && it.rule.channel == route.rule.channel;
         let (mut views, mut hooks) = (Vec::new(), Vec::new());
-        let (methods, owners) = (self.methods_of(class), self.reader.class_names(class));
+        let (methods, owners) = (self.reader.methods_of(class), self.reader.class_names(class));
         for &method in &methods {
             let name = program.decl(method).name;
             // A mixin's method is named by the class that takes it in.
-            let names =
-                Vec::from_iter(owners.iter().map(|it| std::rc::Rc::from(format!("{it}.{name}"))));
+            let names = Vec::from_iter(owners.iter().map(|it| Rc::from(format!("{it}.{name}"))));
             let by_name = self.reader.rules.matching(Subject::Declaration, &names).into_iter();
             let by_name = by_name.map(|(rule, name)| Match {
                 rule,
-                name: std::rc::Rc::clone(name),
+                name: Rc::clone(name),
                 call: None,
                 declaration: Some(method),
                 is_presumed: false,
@@ -209,27 +210,5 @@ impl<'p> Applier<'_, 'p> {
             endpoints.push(Endpoint::plain(self.stand_in(class_name, &hooks), false));
         }
         endpoints
-    }
-
-    /// The methods of the tree that an object of `class` has, without those that are overridden.
-    pub(super) fn methods_of(&mut self, class: Symbol) -> Vec<Symbol> {
-        let program = self.reader.program;
-        let mut methods: Vec<Symbol> = Vec::new();
-        let ancestors = self.reader.evaluator.ancestors(&Type::This(class));
-        for ancestor in
-            ancestors.iter().filter_map(Type::symbol).filter(|&it| !program.is_library(it))
-        {
-            let extensions =
-                program.extensions(crate::semantics::Head::Declared(program.canonical(ancestor)));
-            for member in [ancestor].iter().chain(extensions).flat_map(|&it| program.children(it)) {
-                let decl = program.decl(member);
-                let is_method = decl.kind == DeclKind::Function
-                    && !decl.is(Flags::UNWRITTEN | Flags::CONSTRUCTOR);
-                if is_method && methods.iter().all(|&it| program.decl(it).name != decl.name) {
-                    methods.push(member);
-                }
-            }
-        }
-        methods
     }
 }
