@@ -124,6 +124,7 @@ reasons! {
     Exported => "bound to it from another language",
     RunByFramework => "run by the framework for",
     Observed => "observed in the profile",
+    NamedInTemplate => "named in a template",
 }
 
 impl Reason {

@@ -235,7 +235,7 @@ impl<'p> FragmentWriter<'p> {
         for mut link in std::mem::take(&mut linker.links) {
             // With no candidate in the tree, what could not be bound must be outside it.
             if let Target::Unresolved(name) = link.callee
-                && link.reason != Reason::FunctionValue
+                && !matches!(link.reason, Reason::FunctionValue | Reason::NamedInTemplate)
                 && !linker.has_candidate(name)
             {
                 let is_certain = link.reason == Reason::UnknownName;

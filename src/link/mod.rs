@@ -45,6 +45,11 @@ pub fn link_file(database: &Database, file: SourceId, extent: Extent<'_>) -> Lin
     let program = Program::new(database);
     let sources = std::iter::successors(Some(file), |&it| program.embedded_in(it));
     let mut linkers: Vec<Linker<'_>> = sources.map(|it| Linker::new(&program, it)).collect();
+    linkers.retain(|it| program.rules(it.source).is_in_graph(&program, it.source));
+    let Some(file) = linkers.first().map(|it| it.source) else {
+        let fragment = crate::graph::FragmentBuilder::default().finish();
+        return LinkedFile { fragment, names_read: program.names_read() };
+    };
     if let Extent::Calls(frameworks) = extent {
         linkers.iter_mut().for_each(|linker| linker.link(frameworks));
     }

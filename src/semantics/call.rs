@@ -341,7 +341,8 @@ impl<'p> Evaluator<'p> {
             all => (None, all),
         };
         let found = if index == RECEIVER_INDEX { receiver } else { others.get(index as usize) };
-        found.cloned().unwrap_or_default()
+        let ty = found.cloned().unwrap_or_default();
+        self.program.rules(source).closure_parameter(self, source, closure, ty)
     }
 }
 

@@ -213,7 +213,23 @@ pub trait Rules: Send + Sync {
         Type::Unknown
     }
 
+    /// The type of a parameter of `closure`, to which its context gives the type `ty`.
+    fn closure_parameter(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        closure: ExprId,
+        ty: Type,
+    ) -> Type {
+        ty
+    }
+
     // The graph.
+
+    /// Whether `source` is code at all, where only other files can tell: markup may be a template.
+    fn is_in_graph(&self, program: &Program<'_>, source: SourceId) -> bool {
+        true
+    }
 
     /// The definitions that a [`Flags::FORWARD`] function stands for when named in `from`. If it
     /// has none, it is in the graph itself.

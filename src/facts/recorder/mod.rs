@@ -229,6 +229,11 @@ impl Recorder {
         mark
     }
 
+    /// Makes `function` the owner of the sites to come, and leaves the scope as it is.
+    pub fn set_owner(&mut self, function: DeclId) {
+        self.owner = function;
+    }
+
     pub fn leave(&mut self, mark: Mark) {
         (self.scope, self.owner, self.condition) = (mark.scope, mark.owner, mark.condition);
         self.block_start = mark.block_start;
