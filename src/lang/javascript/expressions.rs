@@ -40,6 +40,7 @@ impl Extractor<'_> {
             "super" => self.out.operation(SharedOperation::Super, &[self.body.this]),
             "member_expression" => self.accessed(node, SharedOperation::Read),
             "call_expression" if self.defined_property(node) => ExprId::UNKNOWN,
+            "call_expression" if let Some(wrapped) = self.through_middleware(node) => wrapped,
             "call_expression" => self.required(node).unwrap_or_else(|| self.call(node)),
             "new_expression" => self.construction(node),
             "subscript_expression" => {

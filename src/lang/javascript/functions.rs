@@ -105,7 +105,7 @@ impl Extractor<'_> {
         }
         let written = node.field("return_type").or(node.field("type")).map(|ty| self.ty(ty));
         let written = written.or_else(|| self.documented_result(&tags));
-        self.body.result = written.unwrap_or_default();
+        self.body.result = written.unwrap_or_else(|| self.contextual_result(node, context));
         match node.field("body") {
             Some(body) if body.kind() == "statement_block" => self.statement(body),
             Some(body) => self.returned(body),
