@@ -12,6 +12,7 @@ mod paths;
 mod python;
 mod rust;
 pub mod shared;
+mod templates;
 
 pub use conventions::{Conventions, Place, Role};
 pub use paths::{flags_of_path, unsupported_language};
@@ -20,8 +21,15 @@ use shared::syntax::Grammar;
 use crate::facts::{DeclId, FileFacts, Flags};
 use crate::semantics::{MakeRules, Manifest, Program, SourceId};
 
-pub static FAMILIES: &[&Family] =
-    &[&go::FAMILY, &rust::FAMILY, &c::FAMILY, &jvm::FAMILY, &python::FAMILY, &javascript::FAMILY];
+pub static FAMILIES: &[&Family] = &[
+    &go::FAMILY,
+    &rust::FAMILY,
+    &c::FAMILY,
+    &jvm::FAMILY,
+    &python::FAMILY,
+    &javascript::FAMILY,
+    &templates::FAMILY,
+];
 
 /// Languages that share their names and call each other freely.
 pub struct Family {
@@ -54,7 +62,7 @@ pub struct Language {
     pub extensions: &'static [&'static str],
     /// What the benchmarks' bare parse uses.
     pub grammar: Option<&'static Grammar>,
-    /// The error is why the file is skipped.
+    /// The error is why the file is skipped. Markup with no code gives facts that are empty.
     pub extract: fn(File<'_>) -> Result<FileFacts, String>,
     pub appearance: Appearance,
 }
@@ -92,7 +100,7 @@ pub type Highlighting = (fn() -> tree_sitter::Language, &'static [&'static str])
 impl Language {
     pub fn facts(&self, file: File<'_>) -> Result<FileFacts, String> {
         let mut facts = (self.extract)(file)?;
-        if paths::says_it_is_generated(file.text) {
+        if holds_code(&facts) && paths::says_it_is_generated(file.text) {
             facts.decl_mut(DeclId::FILE).flags |= Flags::GENERATED;
         }
         Ok(facts)
@@ -116,8 +124,46 @@ pub fn languages() -> impl Iterator<Item = &'static Language> {
 
 /// The language that reads the file at `path`.
 pub fn language_of(path: &str) -> Option<&'static Language> {
+    match templates::is_listed(path) {
+        true => templates::FAMILY.languages.first(),
+        false => language_by_extension(path),
+    }
+}
+
+fn language_by_extension(path: &str) -> Option<&'static Language> {
     let extension = extension(path);
     languages().find(|language| language.extensions.contains(&extension))
+}
+
+/// Whether some language reads a file called `name`, if it is in the right folder.
+pub fn may_be_source(name: &str) -> bool {
+    language_by_extension(name).is_some() || templates::has_extension(name)
+}
+
+/// Whether the file at `path` is read only in case it is a template.
+pub fn is_markup(path: &str) -> bool {
+    may_be_component_template(path) || templates::is_listed(path)
+}
+
+/// Whether the file at `path` is code only if a TypeScript class names it as its template.
+pub fn may_be_component_template(path: &str) -> bool {
+    extension(path) == "html" && !templates::is_listed(path)
+}
+
+/// Whether `facts` are those of a source file, and not of markup that turned out to be none.
+pub fn holds_code(facts: &FileFacts) -> bool {
+    facts.decls().len() > 0
+}
+
+/// For a file whose code lies inside markup, `text` with the markup blanked.
+pub fn without_markup(path: &str, text: &str) -> Option<String> {
+    let dialect = match extension(path) {
+        "vue" => javascript::Dialect::Vue,
+        "svelte" => javascript::Dialect::Svelte,
+        "html" => javascript::Dialect::Angular,
+        _ => return None,
+    };
+    Some(dialect.code_in(text))
 }
 
 /// The place in [`FAMILIES`] of the language called `name`.

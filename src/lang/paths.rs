@@ -1,8 +1,25 @@
 //! What a file's path and first lines say of it, whatever its language.
 
+use globset::{GlobBuilder, GlobSet};
+
 use super::conventions::{COMMON, Place, Role};
 use crate::facts::Flags;
 use crate::semantics::folders_around;
+
+/// Globs for the end of a path, from a built-in table. A `*` stops at a `/`.
+pub(super) struct FilePatterns(GlobSet);
+
+impl FilePatterns {
+    pub fn new(patterns: &[String]) -> FilePatterns {
+        let glob = |it| GlobBuilder::new(&format!("**/{it}")).literal_separator(true).build();
+        let globs: Result<Vec<_>, _> = patterns.iter().map(glob).collect();
+        FilePatterns(globs.and_then(GlobSet::new).expect("the tests use each table"))
+    }
+
+    pub fn matches(&self, path: &str) -> bool {
+        self.0.is_match(path)
+    }
+}
 
 /// The flags that the folders of `path`, which is from the root, give its functions.
 pub fn flags_of_path(path: &str) -> Flags {
@@ -58,9 +75,7 @@ pub fn unsupported_language(path: &str) -> Option<&'static str> {
         "rb" => "ruby",
         "scala" => "scala",
         "sh" | "bash" => "shell",
-        "svelte" => "svelte",
         "swift" => "swift",
-        "vue" => "vue",
         "zig" => "zig",
         _ => return None,
     })

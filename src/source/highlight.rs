@@ -7,7 +7,7 @@ use tree_sitter::{ParseOptions, ParseState, Parser, Query, QueryCursor, Streamin
 
 use super::Source;
 use crate::cancel::CancelToken;
-use crate::lang::Appearance;
+use crate::lang::{self, Appearance};
 
 /// Larger files stay plain. They are generated tables, and their trees take hundreds of megabytes.
 const MAX_HIGHLIGHTED_BYTES: usize = 4 << 20;
@@ -37,6 +37,8 @@ impl Highlight {
         let appearance = source.appearance?;
         let mut parser = Parser::new();
         parser.set_language(&appearance.highlighting?.0()).ok()?;
+        let code = lang::without_markup(&source.path, &source.text);
+        let text = code.as_ref().map_or(text, String::as_bytes);
         let mut on_progress = |_: &ParseState| match cancel.is_cancelled() {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),
@@ -127,6 +129,18 @@ mod tests {
                 Token::String,
                 Token::Constant
             ]
+        );
+    }
+
+    #[test]
+    fn a_component_has_its_code_coloured_and_its_text_plain() {
+        let text = "<template><b @click=\"go(1)\">it's new</b></template>\n<script>let a</script>";
+        let source = Source::new(text.to_owned(), lang::appearance("vue", "A.vue"));
+        let source = Source { path: "A.vue".to_owned(), ..source };
+        let highlight = Highlight::of(&source, &CancelToken::default()).unwrap();
+        assert_eq!(
+            ["go", "1", "new", "let"].map(|piece| highlight.token_at(text.find(piece).unwrap())),
+            [Token::Function, Token::Constant, Token::Plain, Token::Keyword]
         );
     }
 }

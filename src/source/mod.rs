@@ -19,13 +19,16 @@ pub struct Source {
     /// The byte offset of each line, then that of the end.
     line_starts: Vec<u32>,
     appearance: Option<&'static Appearance>,
+    /// Empty unless it was read from a file.
+    path: String,
 }
 
 impl Source {
     /// Reads the file at `path`, which the graph says is written in `language`.
     pub fn read(path: &Path, language: &str) -> io::Result<Source> {
-        let appearance = lang::appearance(language, &path.to_string_lossy());
-        Ok(Source::new(text::read_source(path)?, appearance))
+        let (text, path) = (text::read_source(path)?, path.to_string_lossy().into_owned());
+        let appearance = lang::appearance(language, &path);
+        Ok(Source { path, ..Source::new(text, appearance) })
     }
 
     pub fn new(text: String, appearance: Option<&'static Appearance>) -> Source {
@@ -34,7 +37,7 @@ impl Source {
         if !text.is_empty() && !text.ends_with('\n') {
             line_starts.push(text.len() as u32);
         }
-        Source { text, line_starts, appearance }
+        Source { text, line_starts, appearance, path: String::new() }
     }
 
     pub fn line_count(&self) -> u32 {

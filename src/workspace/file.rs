@@ -147,8 +147,10 @@ impl<'r> Unparsed<'r> {
         let is_wanted = |facts: &FileFacts| {
             languages.is_empty() || languages.iter().any(|it| it == language_of(&path, facts))
         };
-        let sources =
-            facts.filter(is_wanted).map(|facts| sources(root, &path, FileOrigin::Tree, facts));
+        let sources = facts
+            .filter(lang::holds_code)
+            .filter(is_wanted)
+            .map(|facts| sources(root, &path, FileOrigin::Tree, facts));
         let linked = sources
             .is_none()
             .then(|| LinkedFile { fragment: fragment.finish(), names_read: Vec::new() }.into());

@@ -58,6 +58,8 @@ pub fn why_not_read(graph: &Graph, path: &str) -> Option<String> {
         format!("it is ignored, by {rule}; try --no-ignore")
     } else if path.split('/').any(|part| part.starts_with('.')) {
         "it is hidden; give it or its folder as PATH".to_owned()
+    } else if lang::is_markup(path) {
+        "it is no template that uses the tree's code".to_owned()
     } else {
         "it is left out by PATH, --lang or the excludes".to_owned()
     })

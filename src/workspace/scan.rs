@@ -75,7 +75,8 @@ impl State {
     /// remove files of their own as they save.
     fn may_matter(&self, path: &Path) -> bool {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_source = lang::language_of(&name).is_some() || formats::is_embedded(&name);
+        let is_source =
+            lang::language_of(&with_slashes(path)).is_some() || formats::is_embedded(&name);
         matches!(&*name, ".gitignore" | ".ignore" | ".git")
             || lang::is_manifest(&name)
             || lang::unsupported_language(&name).is_some()

@@ -8,13 +8,14 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result, bail};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::ignore_rules::IgnoreRules;
 use super::omissions::{language_names, why_empty};
 use super::{Options, Progress, manifests};
 use crate::graph::Skipped;
 use crate::platform::files::{self, Stamp};
-use crate::semantics::Manifest;
+use crate::semantics::{Manifest, folder_of, folders_around};
 use crate::{formats, lang};
 
 /// The files to index, and what lies around them.
@@ -111,7 +112,9 @@ impl<'a> Walker<'a> {
         } else {
             walker.add([classify(root, path, None, options)]);
         }
-        Ok(walker.found.into_inner().expect("no walker panics"))
+        let mut found = walker.found.into_inner().expect("no walker panics");
+        found.drop_plain_pages();
+        Ok(found)
     }
 
     fn visit<'s>(
@@ -172,7 +175,7 @@ impl<'a> Walker<'a> {
 
 /// Whether a file of this name is read or counted.
 fn is_of_interest(name: &str) -> bool {
-    lang::language_of(name).is_some()
+    lang::may_be_source(name)
         || formats::is_embedded(name)
         || lang::is_manifest(name)
         || lang::unsupported_language(name).is_some()
@@ -210,6 +213,20 @@ impl Findings {
             Finding::Skipped(skipped) => self.surroundings.skipped.push(skipped),
         }
         self.files.len() > before
+    }
+
+    /// A component's template lies near its class, so a site's pages or generated documentation need
+    /// not be read. Near is in the folder above the page's own, at any depth.
+    fn drop_plain_pages(&mut self) {
+        let is_page = |entry: &Entry| lang::may_be_component_template(&entry.path);
+        if !self.files.iter().any(is_page) {
+            return;
+        }
+        let classes = self.files.iter().filter(|entry| entry.path.ends_with(".ts"));
+        let folders = classes.flat_map(|entry| folders_around(&entry.path).chain([""]));
+        let folders: FxHashSet<String> =
+            FxHashSet::from_iter(folders).into_iter().map(String::from).collect();
+        self.files.retain(|it| !is_page(it) || folders.contains(folder_of(folder_of(&it.path))));
     }
 
     /// They would give their targets' functions twice. The files are in order.

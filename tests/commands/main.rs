@@ -14,4 +14,5 @@ mod receivers;
 mod routes;
 mod sketch;
 mod streaming;
+mod templates;
 mod trees;

@@ -7,7 +7,7 @@ use super::Extractor;
 use super::expressions::{key_name, last_name, string_text, unwrapped};
 use super::functions::held_function;
 use super::vocabulary::{Note, Operation};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, SiteKind};
 use crate::lang::conventions::{JAVASCRIPT, Place, Role};
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -39,8 +39,20 @@ impl Extractor<'_> {
             Some(path) => {
                 self.out.add(Expr::Import(Name::new(path.trim_matches(['"', '\'', ')']))))
             }
-            None => self.out.name(node.name(), namespace),
+            None => {
+                let value = self.out.name(node.name(), namespace);
+                self.implicit_access(node, value);
+                value
+            }
         }
+    }
+
+    /// The module from which the file has imported `name` so far.
+    pub(super) fn import_of(&self, name: Name) -> Option<Name> {
+        let facts = self.out.facts();
+        let (_, import) =
+            facts.decls().find(|(_, it)| it.kind == DeclKind::Import && it.name == name)?;
+        if let Expr::Import(module) = facts.expr(import.ty) { Some(module) } else { None }
     }
 
     /// Declares `name` as the member `label` of `from`, or with no label, as `from` itself.
@@ -86,6 +98,9 @@ impl Extractor<'_> {
 
     pub(super) fn export(&mut self, node: Node<'_>) {
         self.is_module |= self.out.scope() == DeclId::FILE;
+        if self.exported_options(node) {
+            return;
+        }
         let from = node.field("source").map(|path| self.module_named(path));
         if let Some(declaration) = node.field("declaration") {
             let (first, scope) = (self.out.facts().decls().len(), self.out.scope());
@@ -201,6 +216,12 @@ impl Extractor<'_> {
             call.field("function").filter(|it| matches!(it.text(), "require" | "import"))?;
         let path = call.inside("arguments").next().filter(|it| it.kind() == "string")?;
         let module = self.module_named(path);
+        // A router is given its pages as `() => import("./Page.vue")`.
+        if callee.text() == "import" {
+            let default = self.out.member(module, name!("default"), Namespace::Value);
+            let component = self.out.operation(Operation::IfComponent, &[default]);
+            self.out.site(SiteKind::Reference, component, path.start());
+        }
         Some(match callee.text() {
             "require" => self.whole_of(module),
             _ => self.promise_of(module),

@@ -1,8 +1,9 @@
-//! TypeScript and JavaScript, with JSX. One extractor reads both.
+//! TypeScript and JavaScript, with JSX and the templates of components. One extractor reads all.
 
 mod classes;
 mod conventions;
 mod expressions;
+mod frameworks;
 mod functions;
 mod imports;
 mod initialisers;
@@ -15,15 +16,21 @@ mod resolver;
 mod respellings;
 mod rules;
 mod statements;
+mod stores;
+mod templates;
 mod tsconfig;
 mod types;
 mod virtual_files;
 mod vocabulary;
 
+use std::cell::Cell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter_javascript::{HIGHLIGHT_QUERY, JSX_HIGHLIGHT_QUERY};
 use tree_sitter_typescript::HIGHLIGHTS_QUERY as TYPES_QUERY;
 
+pub use self::templates::Dialect;
+use self::vocabulary::Attribute;
 use super::shared::error_recovery;
 use super::shared::narrowing::NarrowedPaths;
 use super::shared::rewritten::Rewritten;
@@ -53,6 +60,27 @@ pub static FAMILY: Family = Family {
             grammar: Some(&JAVASCRIPT),
             extract: |file| extract(&JAVASCRIPT, file, false),
             appearance: appearance((javascript, &[JSX_HIGHLIGHT_QUERY, HIGHLIGHT_QUERY])),
+        },
+        Language {
+            name: "vue",
+            extensions: &["vue"],
+            grammar: None,
+            extract: |file| templates::extract_component(Dialect::Vue, file),
+            appearance: appearance((typescript, &[TYPES_QUERY, HIGHLIGHT_QUERY])),
+        },
+        Language {
+            name: "svelte",
+            extensions: &["svelte"],
+            grammar: None,
+            extract: |file| templates::extract_component(Dialect::Svelte, file),
+            appearance: appearance((typescript, &[TYPES_QUERY, HIGHLIGHT_QUERY])),
+        },
+        Language {
+            name: "angular",
+            extensions: &["html"],
+            grammar: None,
+            extract: templates::extract_template,
+            appearance: appearance((typescript, &[TYPES_QUERY, HIGHLIGHT_QUERY])),
         },
     ],
     manifests: Manifests {
@@ -94,16 +122,33 @@ fn extract(grammar: &'static Grammar, file: File<'_>, is_typed: bool) -> Result<
     if !is_typed && conventions::is_minified(file) {
         return Err("minified".to_owned());
     }
+    extract_with(grammar, file, is_typed, |extractor, root| {
+        extractor.program(root);
+        extractor.decorated_classes(root);
+    })
+}
+
+/// Parses `file`, and has `read` record it.
+fn extract_with(
+    grammar: &'static Grammar,
+    file: File<'_>,
+    is_typed: bool,
+    read: impl Fn(&mut Extractor<'_>, Node<'_>),
+) -> Result<FileFacts, String> {
+    let has_broken_markup = Cell::new(false);
     let record = |root: Node<'_>, out: &mut Recorder| {
-        let (body, exported, prototypes, declared) = Default::default();
-        Extractor { file, out, is_typed, is_module: false, body, exported, prototypes, declared }
-            .program(root);
+        out.attribute(DeclId::FILE, Attribute::Untyped, !is_typed);
+        let mut extractor = Extractor::new(file, out, is_typed);
+        read(&mut extractor, root);
+        has_broken_markup.set(extractor.has_broken_markup);
     };
     let respellings = if is_typed { &respellings::TYPESCRIPT } else { &respellings::JAVASCRIPT };
     let facts = respellings.extract(file.text, |respelled| {
         grammar.extract_rewritten(file.text, &Rewritten::in_place(respelled), record)
     })?;
-    error_recovery::recover(facts, grammar, file.text, is_recovery_point, record)
+    let mut facts = error_recovery::recover(facts, grammar, file.text, is_recovery_point, record)?;
+    facts.has_syntax_errors |= has_broken_markup.get();
+    Ok(facts)
 }
 
 /// Whether a token starts a declaration at the left margin.
@@ -122,6 +167,26 @@ struct Extractor<'a> {
     exported: FxHashSet<Name>,
     prototypes: FxHashMap<Name, DeclId>,
     declared: prototypes::DeclarationsByName,
+    /// Set while the scripts of a Vue component are read.
+    options: Option<templates::Options>,
+    has_broken_markup: bool,
+}
+
+impl<'a> Extractor<'a> {
+    fn new(file: File<'a>, out: &'a mut Recorder, is_typed: bool) -> Extractor<'a> {
+        Extractor {
+            file,
+            out,
+            is_typed,
+            is_module: false,
+            body: Body::default(),
+            exported: FxHashSet::default(),
+            prototypes: FxHashMap::default(),
+            declared: prototypes::DeclarationsByName::default(),
+            options: None,
+            has_broken_markup: false,
+        }
+    }
 }
 
 /// What is kept while one function's body is read.

@@ -11,8 +11,10 @@ use crate::name;
 use crate::semantics::{Layout, ModuleId, SourceId, SourceOutline};
 
 /// In the order in which an import tries them. A `.d.ts` file only describes the others.
-pub const EXTENSIONS: [&str; 11] =
-    [".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".d.mts", ".d.cts"];
+pub const EXTENSIONS: [&str; 13] = [
+    ".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".vue", ".svelte", ".d.ts",
+    ".d.mts", ".d.cts",
+];
 
 pub struct Modules {
     /// The library's names, and those of `declare global`.
@@ -44,6 +46,7 @@ impl Modules {
                 true => layout.place(id, modules.global),
                 false => modules.add(layout, id, source),
             }
+            modules.add_ambient(layout, id, source);
         }
         let described = layout.sources().filter_map(|(_, source)| modules.described(source.path));
         modules.descriptions = described.collect();
@@ -56,6 +59,7 @@ impl Modules {
         let own_kind = match extension {
             ".mjs" | ".mts" => ".d.mts",
             ".cjs" | ".cts" => ".d.cts",
+            ".vue" | ".svelte" => return None,
             _ if extension.starts_with(".d.") => return None,
             _ => ".d.ts",
         };
@@ -70,7 +74,14 @@ impl Modules {
         layout.place(id, module);
         self.files.insert(source.path.into(), module);
         self.required.extend(source.outline.noted(Note::Required).map(|it| (id, it)));
+    }
 
+    fn add_ambient(
+        &mut self,
+        layout: &mut Layout<'_, '_>,
+        id: SourceId,
+        source: SourceOutline<'_>,
+    ) {
         for (decl_id, decl) in
             source.outline.modules.iter().filter(|(_, it)| it.has(Attribute::Ambient))
         {

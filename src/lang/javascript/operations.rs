@@ -1,6 +1,8 @@
 //! What JavaScript's constructs give, and the utility types that no declaration can describe.
 
 use super::imports::whole_export;
+use super::stores;
+use super::templates::registry;
 use super::vocabulary::{Attribute, Operation};
 use crate::facts::{DeclId, ExprId, Name, Namespace};
 use crate::lang::shared::dynamic;
@@ -14,6 +16,11 @@ pub fn evaluate(
     operands: &[ExprId],
 ) -> Type {
     let first = match operation {
+        Operation::OnlyRegistered => return registry::only(evaluator, source, operands[0]),
+        Operation::AllRegistered => return registry::all(evaluator, source, operands[0]),
+        Operation::ExpectedResult => {
+            return stores::expected_result(evaluator, source, operands[0]);
+        }
         Operation::Context => evaluator.written_type(source, operands[0]),
         _ => evaluator.value(source, operands[0]),
     };
@@ -60,6 +67,12 @@ pub fn evaluate(
         (Operation::Bind | Operation::New | Operation::FirstKnown, _) => {
             evaluator.value(source, operands[1])
         }
+        (Operation::IfComponent, Type::Functions(found))
+            if evaluator.program.decl(found[0].symbol).has(Attribute::Component) =>
+        {
+            first
+        }
+        _ => Type::Unknown,
     }
 }
 

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::frameworks::FRAMEWORKS;
 use super::modules::EXTENSIONS;
 use super::packages::{Packages, split_specifier};
 use super::tsconfig::Configurations;
 use super::virtual_files::VirtualFiles;
 use crate::lang::conventions::{JAVASCRIPT, Place, Role};
-use crate::semantics::{Layout, Manifest, join_path};
+use crate::semantics::{Layout, Manifest, folder_of, folders_around, join_path};
 
 /// How a module is loaded, which is a condition in `exports`.
 #[derive(Clone, Copy)]
@@ -26,6 +27,7 @@ pub struct Resolver {
     /// For a package that has no code under the condition that applies.
     for_types: ResolverGeneric<VirtualFiles>,
     dependencies: FxHashSet<String>,
+    package_folders: FxHashSet<String>,
 }
 
 impl Resolver {
@@ -47,6 +49,10 @@ impl Resolver {
             for_types: for_import.clone_with_options(options(&["types", "import", "require"])),
             for_import,
             dependencies,
+            package_folders: layout
+                .manifests("package.json")
+                .map(|it| folder_of(&it.path).to_owned())
+                .collect(),
         };
         resolver.report_broken_extends(layout);
         resolver
@@ -108,6 +114,13 @@ impl Resolver {
 
     /// What a bare specifier may mean when the manifests do not say.
     fn other_spellings(&self, importer: &str, specifier: &str) -> Vec<String> {
+        if let Some((alias, rest)) = specifier.split_once('/')
+            && let Some(folders) = FRAMEWORKS.aliases.get(alias)
+        {
+            let package = folders_around(importer).find(|&it| self.package_folders.contains(it));
+            let in_package = |it| join_path(package.unwrap_or(&self.root), &format!("{it}/{rest}"));
+            return folders.iter().map(in_package).collect();
+        }
         let (package, subpath) = split_specifier(specifier);
         let is_built =
             |part: &&str| part.is_empty() || JAVASCRIPT.has(Place::Folder, Role::Built, part);

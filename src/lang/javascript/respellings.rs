@@ -35,6 +35,10 @@ pub static TYPESCRIPT: Respellings = Respellings::new(&[
     (r"^ [\ \t]* ( in | instanceof ) \?? :", Patch::Identifier),
 ]);
 
+/// For code in an attribute's value, where operators may be escaped.
+pub static MARKUP: Respellings =
+    Respellings::new(&[(r"(&amp;&amp;)", Patch::Text("&&")), (r"(&[lg]t;=?)", Patch::Text("<"))]);
+
 /// For one type in a JSDoc comment.
 pub static JSDOC: Respellings = Respellings::new(&[
     // The star that starts each line of the comment.

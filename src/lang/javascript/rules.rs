@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::imports::whole_export;
 use super::modules::Modules;
-use super::operations;
+use super::templates::registry;
 use super::vocabulary::{Attribute, Operation};
+use super::{operations, stores};
 use crate::facts::{Code, Decl, DeclId, DeclKind, ExprId, Flags, Label, Name, Namespace};
 use crate::lang::shared::{construction, dynamic, origin, prefixes, structural};
 use crate::name;
@@ -75,7 +76,15 @@ impl Rules for ScriptRules {
     ) -> Option<Type> {
         let is_invoked = matches!(name_ref.name.as_str(), "call" | "apply");
         match receiver {
-            Type::Module(module) => return self.export(evaluator, *module, name_ref),
+            // The library declares only some of what a package exports.
+            Type::Module(module) => {
+                return (self.export(evaluator, *module, name_ref))
+                    .or_else(|| dynamic::undeclared_member(evaluator, receiver, name_ref));
+            }
+            // In the library, `Options["actions"]` waits for the type argument.
+            Type::Parameter(_) if evaluator.program.source(name_ref.source).is_library => {
+                return Some(Type::Projection(receiver.clone().into(), name_ref.name));
+            }
             _ if *receiver == own_scope() => return self.lookup(evaluator, name_ref),
             Type::Functions(_) | Type::Closure(..) if is_invoked => return Some(receiver.clone()),
             Type::Functions(functions)
@@ -192,7 +201,7 @@ impl Rules for ScriptRules {
 
     fn carried<'o>(&self, code: Code, operands: &'o [ExprId]) -> &'o [ExprId] {
         match code.decode() {
-            Some(Operation::New) => &[],
+            Some(Operation::New | Operation::ExpectedResult) => &[],
             _ => &operands[..operands.len().min(1)],
         }
     }
@@ -211,6 +220,10 @@ impl Rules for ScriptRules {
     }
 
     fn callable(&self, evaluator: &mut Evaluator<'_>, callee: &Type, call: Call) -> Option<Type> {
+        // The library's call signatures may be generic and overloaded, so they are called as methods.
+        if matches!(callee, Type::Named(symbol, _) if evaluator.program.is_library(*symbol)) {
+            return dynamic::method(evaluator, call.source, callee, name!("()"));
+        }
         let Type::Meta(class) = callee else { return None };
         dynamic::method(evaluator, call.source, class, name!("constructor")).or_else(|| {
             match &**class {
@@ -256,6 +269,20 @@ impl Rules for ScriptRules {
         }
     }
 
+    fn closure_parameter(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        closure: ExprId,
+        ty: Type,
+    ) -> Type {
+        stores::with_own_result(evaluator, source, closure, ty)
+    }
+
+    fn is_in_graph(&self, program: &Program<'_>, source: SourceId) -> bool {
+        !registry::is_unclaimed(program, source)
+    }
+
     fn definitions(&self, evaluator: &mut Evaluator<'_>, stub: Symbol, _: SourceId) -> Vec<Symbol> {
         dynamic::implementation_after(evaluator, stub)
     }
@@ -273,6 +300,7 @@ impl Rules for ScriptRules {
         let owner = evaluator.program.parent(function);
         // A base that is not known, such as a mixin's parameter, may call any method.
         if !evaluator.program.decl(owner).has(Attribute::ObjectLiteral)
+            && !evaluator.program.decl(owner).has(Attribute::Component)
             && !evaluator.program.decl(owner).is(Flags::INTERFACE)
             && !flags.intersects(Flags::PRIVATE | Flags::CONSTRUCTOR)
             && evaluator.bases(owner).iter().any(|base| !base.is_known())
@@ -287,6 +315,7 @@ impl Rules for ScriptRules {
         structural::link(evaluator, source, name!("constructor"), links);
         construction::link(evaluator, source, name!("constructor"), None, links);
         prefixes::link(evaluator, source, links);
+        registry::link(evaluator, source, links);
     }
 }
 
@@ -315,7 +344,7 @@ impl ScriptRules {
 }
 
 fn is_untyped(evaluator: &Evaluator<'_>, name_ref: NameRef) -> bool {
-    evaluator.program.source(name_ref.source).language == "javascript"
+    evaluator.program.source(name_ref.source).outline().file.has(Attribute::Untyped)
 }
 
 /// A global class or function that one script implements, which beats the library's description.

@@ -14,6 +14,11 @@ vocabulary! {
         Script,
         /// A class that uses `this[name]`, and so may run any of its methods.
         Subscripted,
+        /// A file in plain JavaScript.
+        Untyped,
+        /// What markup makes: the function of a `.vue` or `.svelte` file, the type of a Vue
+        /// component's instance, or a file that may be an Angular template.
+        Component,
     }
 }
 
@@ -32,6 +37,14 @@ vocabulary! {
         New,
         /// Its first operand, or if that is not known, its second.
         FirstKnown,
+        /// Its operand, if that is the function of a `.vue` or `.svelte` file.
+        IfComponent,
+        /// What the tree registers for templates under a key, if it is clear which entry is meant.
+        OnlyRegistered,
+        /// Any of the entries under a key.
+        AllRegistered,
+        /// The result that its context asks of a closure.
+        ExpectedResult,
     }
 }
 
