@@ -19,7 +19,10 @@ fn shop() -> Checkout {
 
 #[test]
 fn what_only_a_template_uses_is_not_unused() {
-    assert_eq!(names(&shop().json("unused --no-exports")["functions"]), ["stale", "leftover"]);
+    assert_eq!(
+        names(&shop().json("unused --no-exports")["functions"]),
+        ["cart.Cart.stale", "models.Book.leftover"]
+    );
 }
 
 #[test]

@@ -41,6 +41,7 @@ pub struct Vue {
     pub elements: FxHashSet<String>,
     pub globals: FxHashSet<String>,
     pub component_folders: FxHashSet<String>,
+    pub component_module: String,
     pub tag_prefixes: Vec<String>,
 }
 

@@ -80,6 +80,7 @@ impl Extractor<'_> {
             let whole = self.whole_of(from);
             return self.import_as(name, whole, Name::EMPTY);
         }
+        let module = clause.field("source").map_or("", string_text);
         for part in node.child("import_clause").into_iter().flat_map(Node::children) {
             match part.kind() {
                 "identifier" => self.import_as(part, from, name!("default")),
@@ -89,7 +90,11 @@ impl Extractor<'_> {
                 _ => {
                     for item in part.children() {
                         let name = item.field("name").unwrap_or(item);
-                        self.import_as(item.field("alias").unwrap_or(name), from, key_name(name));
+                        let (own, label) = (item.field("alias").unwrap_or(name), key_name(name));
+                        match self.auto_imported(module, label) {
+                            Some(component) => self.import_as(own, component, Name::EMPTY),
+                            None => self.import_as(own, from, label),
+                        }
                     }
                 }
             }

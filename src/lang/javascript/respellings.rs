@@ -39,6 +39,13 @@ pub static TYPESCRIPT: Respellings = Respellings::new(&[
 pub static MARKUP: Respellings =
     Respellings::new(&[(r"(&amp;&amp;)", Patch::Text("&&")), (r"(&[lg]t;=?)", Patch::Text("<"))]);
 
+/// Most of JavaScript's keywords are plain names in an Angular template: `(click)="delete(hero)"`.
+pub static ANGULAR: Respellings = Respellings::new(&[(
+    r"\b ( await | break | case | catch | class | const | continue | default | delete | do | export
+        | finally | for | function | import | new | return | switch | throw | try | while | with | yield ) \b",
+    Patch::Identifier,
+)]);
+
 /// For one type in a JSDoc comment.
 pub static JSDOC: Respellings = Respellings::new(&[
     // The star that starts each line of the comment.

@@ -104,7 +104,10 @@ fn auto_import_names(path: &str) -> Vec<String> {
     let own = pascal_case(parts[0]);
     let prefixes = Vec::from_iter(parts[1..depth].iter().rev().map(|it| pascal_case(it)));
     // Folders that the name repeats count once: `base/BaseButton.vue`.
-    let is_repeated = |&from: &usize| own.starts_with(&prefixes[from..].concat());
+    let is_repeated = |&from: &usize| {
+        let rest = own.strip_prefix(&prefixes[from..].concat());
+        rest.is_some_and(|rest| !rest.starts_with(char::is_lowercase))
+    };
     let kept = (0..prefixes.len()).find(is_repeated).unwrap_or(prefixes.len());
     let mut names = vec![prefixes[..kept].concat() + &own, own];
     names.dedup();

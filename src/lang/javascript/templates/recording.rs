@@ -40,7 +40,10 @@ impl<'t> Context<'t> {
 
     /// Parses `respelled`, which stands for `code`, between `before` and `after`.
     fn parse(&self, code: &str, [before, respelled, after]: [&str; 3]) -> Option<Syntax<'t>> {
-        let respelled = respellings::MARKUP.apply(respelled);
+        let mut respelled = respellings::MARKUP.apply(respelled);
+        if self.dialect == Dialect::Angular {
+            respelled = respellings::ANGULAR.apply(&respelled).into_owned().into();
+        }
         let (range, fragment) = (range_in(self.text, code), [before, &respelled, after].concat());
         TYPESCRIPT.parse_fragment(self.text, range, &fragment, before.len()).ok()
     }

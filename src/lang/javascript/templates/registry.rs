@@ -49,6 +49,16 @@ impl Extractor<'_> {
         (self.out.decl(entry).ty, self.out.decl(entry).flags) = (value, Flags::FILE_LOCAL);
     }
 
+    /// The component that `import { name } from "#components"` means, if `module` is like that one.
+    pub(in crate::lang::javascript) fn auto_imported(
+        &mut self,
+        module: &str,
+        name: Name,
+    ) -> Option<ExprId> {
+        let is_generated = module == FRAMEWORKS.vue.component_module;
+        is_generated.then(|| self.registered(Key::Component(name.as_str())))
+    }
+
     pub(super) fn registered(&mut self, key: Key<'_>) -> ExprId {
         let operation = match key {
             Key::Template(_) | Key::Owner(_) => Operation::AllRegistered,
