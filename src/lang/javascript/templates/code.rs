@@ -92,6 +92,12 @@ fn literal_length(code: &[u8], previous: u8) -> Option<usize> {
             }
             [b'{', ..] if substitutions > 0 => substitutions += 1,
             [b'}', ..] if substitutions > 0 => substitutions -= 1,
+            rest @ [b'"' | b'\'' | b'`', ..] if substitutions > 0 => {
+                at += literal_length(rest, b' ')? - 1
+            }
+            rest @ [b'/', ..] if substitutions > 0 && code[at - 1] == b'(' => {
+                at += literal_length(rest, b'(')? - 1
+            }
             [byte, ..] if *byte == closer && substitutions == 0 => return Some(at + 1),
             _ => {}
         }
