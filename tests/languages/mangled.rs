@@ -13,7 +13,7 @@ pub fn check(path: &Path) {
             let mut random = Rng::with_seed(seed);
             let files =
                 case.files.iter().map(|(path, text)| (path.clone(), mangle(text, &mut random)));
-            let mangled = Case { title: case.title.clone(), files: files.collect() };
+            let mangled = Case { title: case.title.clone(), files: files.collect(), ..case };
             let graph = spec::index(&mangled, |text| text.into());
             let sites = graph.all_edges().flat_map(|edge| edge.sites()).map(|site| site.location);
             for location in graph.functions().filter_map(|it| it.location()).chain(sites) {

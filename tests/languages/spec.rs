@@ -2,7 +2,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use callscope::graph::{Confidence, EdgeKind, Function, FunctionId, Graph, Location, Tags};
+use callscope::config;
+use callscope::graph::{Confidence, EdgeKind, Function, FunctionId, Graph, Location, Reason, Tags};
 use callscope::workspace::{self, Options};
 
 /// What is said of each line of each file.
@@ -13,6 +14,8 @@ type Save = fn(&str) -> Vec<u8>;
 pub struct Case {
     pub title: String,
     pub files: Vec<(String, String)>,
+    /// It lists only what the rules of frameworks add: their edges, and every alias.
+    pub is_about_frameworks: bool,
 }
 
 /// The ways in which people save a file. Each must give the same graph.
@@ -32,7 +35,7 @@ pub fn check(case: &Case) -> Result<(), String> {
     let expected = expected(case);
     assert!(!expected.is_empty(), "`{}` asserts nothing", case.title);
     for (how, save) in SAVINGS {
-        let differences = differences(&expected, &index(case, save));
+        let differences = differences(case, &expected, &index(case, save));
         if !differences.is_empty() {
             return Err(format!("saved {how}\n{}", differences.join("\n")));
         }
@@ -46,7 +49,8 @@ pub fn cases(path: &Path) -> Vec<Case> {
     let mut lines = markdown.lines();
     while let Some(line) = lines.next() {
         if let Some(title) = line.strip_prefix("## ") {
-            cases.push(Case { title: title.to_owned(), files: Vec::new() });
+            let is_about_frameworks = path.ends_with("frameworks.md");
+            cases.push(Case { title: title.to_owned(), files: Vec::new(), is_about_frameworks });
         } else if let Some((_, path)) = line.strip_prefix("```").and_then(|it| it.split_once(' ')) {
             let body = lines.by_ref().take_while(|line| *line != "```");
             let text = body.flat_map(|line| [line, "\n"]).collect();
@@ -85,15 +89,19 @@ pub fn write(case: &Case, save: Save, folder: &Path) -> Options {
         fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
         fs::write(root.join(path), save(text)).unwrap();
     }
-    Options { path: root, target: Some("linux/amd64".into()), ..Options::default() }
+    let rules = config::load(&root).unwrap().rules;
+    Options { path: root, rules, target: Some("linux/amd64".into()), ..Options::default() }
 }
 
-fn differences(expected: &Claims, graph: &Graph) -> Vec<String> {
+fn differences(case: &Case, expected: &Claims, graph: &Graph) -> Vec<String> {
     let mut found = Claims::new();
     let place = |location: Location| (graph.path(location.file).to_owned(), location.line);
     for edge in graph.all_edges() {
         let mut seen = BTreeSet::new();
-        for site in edge.sites() {
+        let by_rule = [Reason::Requests, Reason::Sends, Reason::Exported, Reason::RunByFramework];
+        for site in
+            edge.sites().filter(|it| !case.is_about_frameworks || by_rule.contains(&it.reason))
+        {
             let doubt = match site.confidence {
                 Confidence::Exact => "",
                 Confidence::Likely => "~",
@@ -116,6 +124,9 @@ fn differences(expected: &Claims, graph: &Graph) -> Vec<String> {
     }
     for function in graph.functions() {
         let Some(place) = function.location().map(place) else { continue };
+        if case.is_about_frameworks && !function.alias().is_empty() {
+            found.entry(place.clone()).or_default().insert(format!("as {}", function.alias()));
+        }
         let start = format!("is {}:", title(graph, function.id));
         if expected.get(&place).is_some_and(|claims| claims.iter().any(|it| it.starts_with(&start)))
         {

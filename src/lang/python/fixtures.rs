@@ -31,11 +31,11 @@ impl Extractor<'_> {
                     self.out.add(Expr::Name { scope: function, name, namespace: Namespace::Value });
                 let fixture = self.out.operation(Operation::Fixture, &[asked]);
                 self.out.site(SiteKind::Reference, fixture, at.start());
-                if !ty.is_known() {
-                    let result = self.out.result_of(fixture, &[]);
-                    let supplied = self.out.operation(Operation::Supplied, &[result]);
-                    self.out.bind(name, supplied);
-                }
+                let result = self.out.result_of(fixture, &[]);
+                let supplied = self.out.operation(Operation::Supplied, &[result]);
+                let typed = if ty.is_known() { parameter } else { ExprId::UNKNOWN };
+                let value = self.out.either(&[typed, supplied]);
+                self.out.bind(name, value);
             }
         }
     }

@@ -17,7 +17,9 @@ struct Client {
 
 impl Reader<'_, '_> {
     fn client(&mut self, value: &Value, channel: &str) -> Client {
-        let Some(origin) = self.origins(value, Calls::Enter).into_iter().next() else {
+        let origins = self.origins(value, Calls::Enter);
+        let made = origins.iter().find(|it| matches!(self.expr(it), Expr::Call { .. }));
+        let Some(origin) = made.or(origins.first()).cloned() else {
             return Client::default();
         };
         if !matches!(self.expr(&origin), Expr::Call { .. }) {
