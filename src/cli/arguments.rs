@@ -118,7 +118,9 @@ pub enum Command {
     Unused(Unused),
     /// List what changed since a git revision, what calls it, and the tests to run
     #[command(after_help = "Examples:\n  callscope impact --since HEAD\n  \
-        callscope impact --since main...HEAD --depth 2")]
+        callscope impact --since main...HEAD --depth 2\n  \
+        callscope impact --since main...HEAD --commands > tests.sh && sh -e tests.sh\n  \
+        callscope impact --since main...HEAD --format markdown")]
     Impact(Impact),
     /// Print the size of the graph, how much of it is bound, and what was skipped
     Stats(Stats),
@@ -208,6 +210,7 @@ pub struct Unused {
 }
 
 #[derive(Debug, Args)]
+#[command(mut_arg("format", |it| it.value_parser(formats(&["text", "json", "vimgrep", "markdown"]))))]
 pub struct Impact {
     /// A commit, branch or tag; uncommitted edits and untracked files count too. Or a range of
     /// commits, A..B or A...B, where B is checked out
@@ -216,6 +219,9 @@ pub struct Impact {
     /// List all within N steps of a change [default: the nearest 30 callers and tests]
     #[arg(long, value_name = "N")]
     pub depth: Option<u32>,
+    /// Print only shell commands that run the affected tests from PATH, one a line
+    #[arg(long, conflicts_with_all = ["format", "depth"])]
+    pub commands: bool,
     #[command(flatten)]
     pub question: Question,
 }
@@ -240,8 +246,7 @@ pub struct Top {
     #[arg(long, value_name = "N")]
     pub limit: Option<NonZeroUsize>,
     /// How to print the table
-    #[arg(long, default_value = "text", value_parser = PossibleValuesParser::new(["text", "json"])
-        .try_map(|name| Format::from_str(&name, false)))]
+    #[arg(long, default_value = "text", value_parser = formats(&["text", "json"]))]
     pub format: Format,
     /// When to use colour
     #[arg(long, value_name = "WHEN", default_value = "auto")]
@@ -276,7 +281,7 @@ pub struct Question {
     #[arg(default_value = ".")]
     pub path: PathBuf,
     /// How to print the answer; vimgrep feeds an editor's quickfix list
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = formats(&["text", "json", "vimgrep"]))]
     pub format: Format,
     /// When to use colour
     #[arg(long, value_name = "WHEN", default_value = "auto")]
@@ -310,6 +315,7 @@ pub enum Format {
     Text,
     Json,
     Vimgrep,
+    Markdown,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -318,6 +324,11 @@ pub enum ExportFormat {
     Dot,
     Mermaid,
     Csv,
+}
+
+/// Takes only the formats that a command has.
+fn formats(names: &'static [&'static str]) -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(names).try_map(|name| Format::from_str(&name, false))
 }
 
 fn noise() -> impl TypedValueParser<Value = Noise> {

@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{Analysis, Narrowing, Step};
+use super::{Analysis, Changes, Narrowing, Step};
 use crate::cancel::{CancelToken, Cancellable};
-use crate::graph::{Confidence, Direction, EdgeKind, Function, FunctionId, Graph, Tags};
+use crate::graph::{Confidence, Direction, EdgeKind, Function, FunctionId, Graph, Reason, Tags};
 use crate::workspace;
 
 /// Both lists are ordered by distance, then direct before indirect and exact before doubtful, then
@@ -34,13 +34,13 @@ pub struct Affected {
     pub is_doubtful: bool,
 }
 
-/// The functions that differ from a git revision, in order of id.
+/// What differs from a git revision.
 pub fn changed_since(
     graph: &Graph,
     revision: &str,
     cancel: &CancelToken,
-) -> anyhow::Result<Vec<FunctionId>> {
-    workspace::changes::changed_functions(graph, revision, cancel)
+) -> anyhow::Result<Changes> {
+    workspace::changes::since(graph, revision, cancel)
 }
 
 /// A breadth-first search of our own, since petgraph's cannot choose the best of several equally
@@ -62,7 +62,7 @@ pub fn impact(
         }
         let keyed = level.par_iter().map(|affected| {
             let function = graph.function(affected.function);
-            // Where test cases are closures, their calls belong to the file's top level.
+            // A test file's top level runs before each of its cases.
             let is_test = function.is(Tags::TEST) && function.is(Tags::ENTRY | Tags::TOP_LEVEL);
             ((affected.rank(), area.is_far_from(function)), is_test, affected)
         });
@@ -84,6 +84,36 @@ pub fn impact(
     impact.possible_calls =
         edges.flat_map(|edge| edge.sites()).filter(|site| filter.shows_site(site)).count();
     Ok(impact)
+}
+
+/// All that [`impact`] comes to, if the walk also starts anew from the functions that `more` gives
+/// for each.
+pub(super) fn reached_with(
+    analysis: &Analysis,
+    changed: &[FunctionId],
+    cancel: &CancelToken,
+    mut more: impl FnMut(FunctionId) -> Vec<FunctionId>,
+) -> Cancellable<Vec<FunctionId>> {
+    let mut walk = Walk::new(analysis, changed, cancel);
+    let mut level: Vec<_> = changed.iter().map(|&function| Affected::changed(function)).collect();
+    let mut reached = Vec::new();
+    loop {
+        walk.settle(&mut level);
+        if level.is_empty() && walk.more_ways.is_empty() {
+            return Ok(reached);
+        }
+        reached.extend(level.iter().map(|it| it.function));
+        let starts = Vec::from_iter(level.iter().flat_map(|it| more(it.function)));
+        level = walk.callers_of(level.iter())?;
+        for start in starts.into_iter().map(Affected::changed) {
+            walk.note_way(start, Narrowing::default());
+            level.push(start);
+        }
+    }
+}
+
+pub(super) fn is_test_case(function: Function<'_>) -> bool {
+    function.tags().contains(Tags::TEST | Tags::ENTRY)
 }
 
 /// Where the changed functions are.
@@ -153,6 +183,8 @@ impl<'a> Walk<'a> {
         let mut callers: Vec<Affected> = Vec::new();
         for (affected, narrowing) in ways {
             self.cancel.check()?;
+            // Declaring a test case does not run it.
+            let is_case = is_test_case(graph.function(affected.function));
             let variants = graph.variants(affected.function);
             for edge in variants.flat_map(|variant| graph.edges(variant, Direction::Callers)) {
                 let place = self.places[edge.caller.index()];
@@ -165,7 +197,9 @@ impl<'a> Walk<'a> {
                     continue;
                 }
                 let sites = edge.sites().filter(|site| {
-                    filter.shows_site(site) && narrowing.allows(snapshot, Direction::Callers, site)
+                    !(is_case && site.reason == Reason::Encloses)
+                        && filter.shows_site(site)
+                        && narrowing.allows(snapshot, Direction::Callers, site)
                 });
                 let Some(site) = sites.min_by_key(|site| site.confidence) else { continue };
                 let caller =

@@ -52,10 +52,14 @@ impl Input {
 
     /// The snapshot of a graph that was indexed from this input, with the profile's costs on it.
     pub fn snapshot(&self, graph: Arc<Graph>) -> Snapshot {
-        match self.profile() {
+        let mut snapshot = match self.profile() {
             Some(profile) => Snapshot::measured(profile.lay_over(&graph)),
             None => Snapshot::new(graph),
+        };
+        if let Input::Tree { options, .. } = self {
+            snapshot.options = Some((**options).clone());
         }
+        snapshot
     }
 
     /// A snapshot of the input as it is now. `index` is called unless it is a profile alone.

@@ -6,6 +6,7 @@
 //! [`json`] serialises it. A question that may visit the whole graph takes a
 //! [`CancelToken`](crate::cancel::CancelToken). None recurses.
 
+pub mod blind_spots;
 pub mod json;
 
 mod counts;
@@ -27,12 +28,15 @@ mod select;
 mod snapshot;
 mod stable_name;
 mod suggestions;
+mod test_commands;
 mod top;
 mod tree;
 mod unused;
 
 use std::fmt;
 
+pub use crate::workspace::changes::Changes;
+pub use blind_spots::BlindSpot;
 pub use counts::{neighbour_count, reach_count, target_count};
 pub use cycles::{Cycle, Recursion, cycles};
 pub use filter::{Filter, Noise};
@@ -49,6 +53,7 @@ pub use reach::{Distances, leading_to};
 pub use select::select;
 pub use snapshot::{Analysis, Snapshot};
 pub use stable_name::StableName;
+pub use test_commands::{TestCommands, test_commands};
 pub use top::{TopFunctions, top};
 pub use tree::{Child, Children, Link, Node, Order, Tree};
 pub use unused::{Exports, Unused, unused};

@@ -13,6 +13,7 @@ use crate::formats::profile::Profile;
 use crate::graph::cost::Costs;
 use crate::graph::{Direction, Function, FunctionId, Graph, TextId};
 use crate::search::Searcher;
+use crate::workspace::{Options, UnreadFiles};
 
 /// What a question is asked of. It never changes: a new graph or filter makes a new analysis.
 #[derive(Clone)]
@@ -30,6 +31,9 @@ pub struct Snapshot {
     pub costs: Option<Costs>,
     /// False while files are still being read, when there are no calls yet.
     pub is_complete: bool,
+    /// How the graph was read from disk, if it was.
+    pub(super) options: Option<Options>,
+    unread_files: OnceLock<UnreadFiles>,
     pub(super) searcher: OnceLock<Mutex<Searcher>>,
     by_qualified_name: OnceLock<NameIndex>,
     candidates_by_name: OnceLock<NameIndex>,
@@ -71,6 +75,8 @@ impl Snapshot {
             graph,
             costs: None,
             is_complete: true,
+            options: None,
+            unread_files: OnceLock::new(),
             searcher: OnceLock::new(),
             by_qualified_name: OnceLock::new(),
             candidates_by_name: OnceLock::new(),
@@ -118,6 +124,18 @@ impl Snapshot {
         receiver.is_empty()
             || class.is_empty()
             || self.hierarchy().admits(graph, graph.text(receiver), graph.text(class))
+    }
+
+    pub(super) fn unread_files(
+        &self,
+        options: &Options,
+        cancel: &CancelToken,
+    ) -> Cancellable<&UnreadFiles> {
+        if let Some(known) = self.unread_files.get() {
+            return Ok(known);
+        }
+        let listed = UnreadFiles::list(&self.graph, options, cancel)?;
+        Ok(self.unread_files.get_or_init(|| listed))
     }
 
     fn hierarchy(&self) -> &Hierarchy {

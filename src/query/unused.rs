@@ -15,6 +15,9 @@ const ALWAYS_USED: Tags = Tags::ENTRY
     .union(Tags::ABSTRACT)
     .union(Tags::MACRO);
 
+/// The tag of a method whose class has an outside base that no table describes.
+const POSSIBLE_HOOK: &str = "maybe-hook";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Unused {
     pub function: FunctionId,
@@ -37,20 +40,7 @@ pub fn unused(
     cancel: &CancelToken,
 ) -> Cancellable<Vec<Unused>> {
     let (graph, filter) = (analysis.graph(), &analysis.filter);
-    let root_tags = match exports {
-        Exports::Used => ALWAYS_USED | Tags::EXPORTED,
-        Exports::Ignored => ALWAYS_USED,
-    };
-    let mut roots: Vec<_> =
-        graph.functions().filter(|it| it.is(root_tags)).map(|it| it.id).collect();
-    if !filter.hides(Noise::Doubtful) {
-        let placeholders = graph.functions().filter(|function| function.is(Tags::UNRESOLVED));
-        roots.extend(placeholders.flat_map(|it| analysis.snapshot.candidates(it.id)));
-    }
-    let mut is_used = vec![false; graph.function_count()];
-    Subgraph { graph, direction: Direction::Callees, keeps: |edge| filter.follows(edge), cancel }
-        .breadth_first(&roots, Variants::Together, |function, _| is_used[function.index()] = true)?;
-
+    let is_used = used(analysis, exports, PossibleHooks::Used, cancel)?;
     let has_callers = |function: Function<'_>| {
         let variants = graph.variants(function.id);
         let mut edges = variants.flat_map(|variant| graph.edges(variant, Direction::Callers));
@@ -65,4 +55,57 @@ pub fn unused(
         .collect();
     unused.sort_by_key(|unused| graph.function(unused.function).location());
     Ok(unused)
+}
+
+/// How many methods [`unused`] would list, if an outside base were no excuse.
+pub(super) fn possible_hook_count(
+    analysis: &Analysis,
+    exports: Exports,
+    cancel: &CancelToken,
+) -> Cancellable<usize> {
+    let graph = analysis.graph();
+    let excused = graph.functions().filter(|&it| is_possible_hook(it));
+    let excused = Vec::from_iter(excused.filter(|&it| analysis.filter.lists(graph, it)));
+    if excused.is_empty() {
+        return Ok(0);
+    }
+    let is_used = used(analysis, exports, PossibleHooks::Ignored, cancel)?;
+    Ok(excused.iter().filter(|it| !is_used[it.id.index()]).count())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum PossibleHooks {
+    Used,
+    Ignored,
+}
+
+fn is_possible_hook(function: Function<'_>) -> bool {
+    function.tag_names().any(|tag| tag == POSSIBLE_HOOK)
+}
+
+/// For each function, by index, whether anything reaches it.
+fn used(
+    analysis: &Analysis,
+    exports: Exports,
+    possible_hooks: PossibleHooks,
+    cancel: &CancelToken,
+) -> Cancellable<Vec<bool>> {
+    let (graph, filter) = (analysis.graph(), &analysis.filter);
+    let root_tags = match exports {
+        Exports::Used => ALWAYS_USED | Tags::EXPORTED,
+        Exports::Ignored => ALWAYS_USED,
+    };
+    let is_root = |function: &Function<'_>| match is_possible_hook(*function) {
+        true => possible_hooks == PossibleHooks::Used || function.is(root_tags - Tags::HOOK),
+        false => function.is(root_tags),
+    };
+    let mut roots: Vec<_> = graph.functions().filter(is_root).map(|it| it.id).collect();
+    if !filter.hides(Noise::Doubtful) {
+        let placeholders = graph.functions().filter(|function| function.is(Tags::UNRESOLVED));
+        roots.extend(placeholders.flat_map(|it| analysis.snapshot.candidates(it.id)));
+    }
+    let mut is_used = vec![false; graph.function_count()];
+    Subgraph { graph, direction: Direction::Callees, keeps: |edge| filter.follows(edge), cancel }
+        .breadth_first(&roots, Variants::Together, |function, _| is_used[function.index()] = true)?;
+    Ok(is_used)
 }

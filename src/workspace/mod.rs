@@ -14,6 +14,7 @@ mod persistence;
 mod repository;
 mod scan;
 mod settings;
+mod unread;
 mod update;
 mod walk;
 mod watch;
@@ -26,6 +27,7 @@ use anyhow::{Result, bail};
 pub use live::{Live, Update};
 pub use omissions::why_not_read;
 pub use scan::Scope;
+pub use unread::UnreadFiles;
 
 use crate::graph::{Graph, mark_entry_points};
 use crate::lang::frameworks::Rule;

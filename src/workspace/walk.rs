@@ -181,7 +181,7 @@ fn is_of_interest(name: &str) -> bool {
         || lang::unsupported_language(name).is_some()
 }
 
-fn excludes(root: &Path, globs: &[String]) -> Result<Gitignore> {
+pub fn excludes(root: &Path, globs: &[String]) -> Result<Gitignore> {
     let mut builder = GitignoreBuilder::new(root);
     for glob in globs {
         builder.add_line(None, glob).with_context(|| format!("cannot exclude `{glob}`"))?;

@@ -53,6 +53,13 @@ impl Checkout {
         fs::write(self.path(path), text).unwrap();
     }
 
+    #[track_caller]
+    pub fn replace(&self, path: &str, old: &str, new: &str) {
+        let text = fs::read_to_string(self.path(path)).unwrap();
+        assert!(text.contains(old), "no `{old}` in {path}");
+        self.write(path, &text.replace(old, new));
+    }
+
     pub fn commit(&self) {
         self.git(&["add", "--all"]);
         self.git(&[

@@ -1,12 +1,14 @@
 //! The graph's questions on sketched graphs, and the built binary on small trees.
 
 mod arguments;
+mod blind_spots;
 mod changes;
 mod checkout;
 mod flows;
 mod frames;
 mod ignoring;
 mod lookup;
+mod markdown;
 mod printing;
 mod properties;
 mod questions;
@@ -15,4 +17,5 @@ mod routes;
 mod sketch;
 mod streaming;
 mod templates;
+mod test_commands;
 mod trees;

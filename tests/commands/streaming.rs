@@ -57,7 +57,7 @@ fn a_tree_and_a_filtered_export_are_not_held_in_memory() {
     let tree = peak_bytes(|| {
         let tree = Tree::new(analysis, Direction::Callees);
         let outline = Outline::new(tree, ids[0], Depth::AtMost(50), &running()).unwrap();
-        serde_json::to_writer(io::sink(), &json::outline(&outline)).unwrap();
+        serde_json::to_writer(io::sink(), &json::outline(&outline, None)).unwrap();
     });
     let export = peak_bytes(|| {
         export::write(&query::part_shown(analysis), Format::Json, &mut io::sink()).unwrap();

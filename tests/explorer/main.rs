@@ -1,5 +1,6 @@
 //! The explorer, driven by real key events: without a terminal, and then in a pseudo-terminal.
 
+mod blind_spots;
 mod chains;
 mod fixture;
 mod live;

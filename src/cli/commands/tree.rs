@@ -5,11 +5,12 @@ use std::iter;
 use anyhow::{Result, bail};
 
 use crate::cli::arguments::{self, DEFAULT_DEPTH, Format, Shared};
-use crate::cli::page::{Line, OutputStyle, Role, percent, print_json};
+use crate::cli::page::{Line, OutputStyle, Role, none_of, percent, print_json};
 use crate::cli::session::Session;
 use crate::graph::Direction;
 use crate::query::{
-    self, Analysis, Child, Depth, Fold, Link, NoAnswer, Node, Outline, Row, Tree, json,
+    self, Analysis, BlindSpot, Child, Depth, Fold, Link, NoAnswer, Node, Outline, Row, Tree,
+    blind_spots, json,
 };
 use crate::text::{counted, grouped};
 
@@ -28,16 +29,21 @@ pub fn run(arguments: &arguments::Tree, direction: Direction, shared: &Shared) -
     let tree = Tree { leading: leading.as_ref(), ..Tree::new(analysis, direction) };
     let depth = arguments.depth.map_or(Depth::ThenShortest(DEFAULT_DEPTH), Depth::AtMost);
     let outline = &Outline::new(tree, root, depth, &session.cancel)?;
+    let unseen = || blind_spots::of_callers(analysis, root, &session.cancel);
+    let spots = (direction == Direction::Callers).then(unseen).transpose()?;
 
     if session.wants_json() {
-        print_json(&json::outline(outline))?;
+        print_json(&json::outline(outline, spots.as_deref()))?;
     } else {
-        let printer = Printer { outline, style: session.style, lists_guesses: arguments.possible };
+        let spots = &spots.unwrap_or_default();
+        let printer =
+            Printer { outline, spots, style: session.style, lists_guesses: arguments.possible };
         let mut page = session.page();
         page.paragraph(|| printer.lines())?;
         if outline.hidden > 0 {
             page.note(Role::Faint, &format!("{} hidden", counted(outline.hidden, "row")))?;
         }
+        page.blind_spots(spots)?;
         page.finish()?;
     }
     if let Some(pattern) = &arguments.reaching
@@ -51,6 +57,7 @@ pub fn run(arguments: &arguments::Tree, direction: Direction, shared: &Shared) -
 
 struct Printer<'a> {
     outline: &'a Outline<'a>,
+    spots: &'a [BlindSpot],
     style: OutputStyle,
     lists_guesses: bool,
 }
@@ -78,11 +85,11 @@ impl Printer<'_> {
     fn line_if_childless(&self) -> Option<Line> {
         let Outline { tree, root, hidden, .. } = *self.outline;
         let words = match tree.direction {
-            Direction::Callees => "no callees",
-            Direction::Callers => "no callers",
+            Direction::Callees => "callees",
+            Direction::Callers => "callers",
         };
         (hidden == 0 && tree.leading.is_none() && !tree.has_children(Node::Function(root)))
-            .then(|| Line::indented().with(Role::Faint, words))
+            .then(|| Line::indented().with(Role::Faint, &none_of(words, self.spots)))
     }
 
     /// None for a guess that is left out, and in a quickfix list, one for each call site.

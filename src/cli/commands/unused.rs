@@ -1,9 +1,9 @@
 //! `unused`: the functions that nothing reaches, those with no caller at all first.
 
 use crate::cli::arguments::{Shared, Unused};
-use crate::cli::page::{Line, Role, print_json};
+use crate::cli::page::{Line, Role, none_of, print_json};
 use crate::cli::session::Session;
-use crate::query::{self, Exports, json};
+use crate::query::{self, Exports, blind_spots, json};
 use crate::text::counted;
 
 pub fn run(arguments: &Unused, shared: &Shared) -> anyhow::Result<()> {
@@ -11,8 +11,9 @@ pub fn run(arguments: &Unused, shared: &Shared) -> anyhow::Result<()> {
     let graph = session.graph();
     let exports = if arguments.no_exports { Exports::Ignored } else { Exports::Used };
     let unused = query::unused(&session.analysis, exports, &session.cancel)?;
+    let spots = blind_spots::of_unused(&session.analysis, exports, &unused, &session.cancel)?;
     if session.wants_json() {
-        return print_json(&json::unused(graph, &unused));
+        return print_json(&json::unused(graph, &unused, &spots));
     }
 
     let mut page = session.page();
@@ -26,7 +27,8 @@ pub fn run(arguments: &Unused, shared: &Shared) -> anyhow::Result<()> {
         }
     }
     if unused.is_empty() {
-        page.note(Role::Plain, "no unused functions")?;
+        page.note(Role::Plain, &none_of("unused functions", &spots))?;
     }
+    page.blind_spots(&spots)?;
     page.finish()
 }

@@ -16,9 +16,10 @@ pub use line::{Line, Role};
 pub use style::OutputStyle;
 
 use super::arguments::Format;
+use super::tell;
 use crate::graph::{Graph, Location};
-use crate::query::{self, Chain};
-use crate::text::{self, grouped};
+use crate::query::{self, BlindSpot, Chain};
+use crate::text::{self, counted, grouped};
 
 /// Positions line up in a column no further right than this, so one long name cannot push all the
 /// others off the screen.
@@ -69,6 +70,17 @@ impl<'g, Output: Write> Page<'g, Output> {
         self.paragraph(|| [Line::of(role, words)])
     }
 
+    /// Ends an answer with the reasons why it may be short. A quickfix list has no place for them.
+    pub fn blind_spots(&mut self, spots: &[BlindSpot]) -> io::Result<()> {
+        if self.style.format == Format::Vimgrep || spots.is_empty() {
+            tell_blind_spots(spots);
+            return Ok(());
+        }
+        self.section(&counted(spots.len(), "blind spot"), || {
+            spots.iter().map(|spot| Line::indented().with(Role::Doubt, &spot.to_string()))
+        })
+    }
+
     pub fn finish(mut self) -> anyhow::Result<()> {
         Ok(self.output.flush()?)
     }
@@ -106,6 +118,15 @@ fn position_column(lines: impl IntoIterator<Item = Line>) -> usize {
         }
     }
     column
+}
+
+pub fn tell_blind_spots(spots: &[BlindSpot]) {
+    spots.iter().for_each(|spot| tell(&format!("blind spot: {}", text::clean(&spot.to_string()))));
+}
+
+/// `no callers`, or if there may be some that cannot be seen, `no callers found`.
+pub fn none_of(things: &str, spots: &[BlindSpot]) -> String {
+    format!("no {things}{}", if spots.is_empty() { "" } else { " found" })
 }
 
 pub fn stdout() -> Stdout {

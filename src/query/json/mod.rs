@@ -9,7 +9,8 @@ mod value;
 pub use value::Json;
 
 use super::{
-    Affected, Cycle, Fold, Impact, LanguageSize, Link, Outline, Overview, Paths, Row, Unused,
+    Affected, BlindSpot, Cycle, Fold, Impact, LanguageSize, Link, Outline, Overview, Paths, Row,
+    Unused,
 };
 use crate::graph::{Direction, FunctionId, Graph};
 use crate::search::Matches;
@@ -26,12 +27,14 @@ pub fn failed_lookup<'a>(graph: &'a Graph, error: &'a str, offered: &'a [Functio
     object().with("error", error).with("candidates", functions(graph, offered)).into()
 }
 
-pub fn outline<'a>(outline: &'a Outline<'_>) -> Json<'a> {
+/// Only a tree of callers has `blind_spots`.
+pub fn outline<'a>(outline: &'a Outline<'_>, blind_spots: Option<&'a [BlindSpot]>) -> Json<'a> {
     let direction = match outline.tree.direction {
         Direction::Callees => "callees",
         Direction::Callers => "callers",
     };
     object()
+        .with_some("blind_spots", blind_spots.map(sentences))
         .with("direction", direction)
         .with("function", function(outline.tree.analysis.graph(), outline.root))
         .with("hidden", outline.hidden)
@@ -78,13 +81,26 @@ pub fn cycles<'a>(graph: &'a Graph, cycles: &'a [Cycle]) -> Json<'a> {
     object().with("cycles", list(cycles.iter().map(cycle))).into()
 }
 
-pub fn unused<'a>(graph: &'a Graph, unused: &'a [Unused]) -> Json<'a> {
+pub fn unused<'a>(
+    graph: &'a Graph,
+    unused: &'a [Unused],
+    blind_spots: &'a [BlindSpot],
+) -> Json<'a> {
     let row = |it: &Unused| function(graph, it.function).with("has_callers", it.has_callers);
-    object().with("functions", list(unused.iter().map(row))).into()
+    object()
+        .with("functions", list(unused.iter().map(row)))
+        .with("blind_spots", sentences(blind_spots))
+        .into()
 }
 
 /// Lists the callers and tests that are within `depth` steps of a change.
-pub fn impact<'a>(graph: &'a Graph, since: &'a str, impact: &'a Impact, depth: u32) -> Json<'a> {
+pub fn impact<'a>(
+    graph: &'a Graph,
+    since: &'a str,
+    impact: &'a Impact,
+    depth: u32,
+    blind_spots: &'a [BlindSpot],
+) -> Json<'a> {
     let row = move |affected: &Affected| {
         function(graph, affected.function)
             .with("distance", affected.distance)
@@ -95,6 +111,7 @@ pub fn impact<'a>(graph: &'a Graph, since: &'a str, impact: &'a Impact, depth: u
     };
     let rows = |all| list(Affected::within(all, depth).iter().map(row));
     object()
+        .with("blind_spots", sentences(blind_spots))
         .with("since", since)
         .with("changed", functions(graph, &impact.changed))
         .with("callers", rows(&impact.callers))
@@ -103,6 +120,10 @@ pub fn impact<'a>(graph: &'a Graph, since: &'a str, impact: &'a Impact, depth: u
         .with("total_tests", impact.tests.len())
         .with("possible_calls", impact.possible_calls)
         .into()
+}
+
+fn sentences(blind_spots: &[BlindSpot]) -> Json<'_> {
+    list(blind_spots.iter().map(BlindSpot::to_string))
 }
 
 pub fn overview<'a>(graph: &'a Graph, overview: &'a Overview, matched: Option<f64>) -> Json<'a> {

@@ -18,7 +18,7 @@ pub struct Changes {
 
 struct Changed {
     snapshot: Arc<Snapshot>,
-    functions: Vec<FunctionId>,
+    changes: Arc<query::Changes>,
 }
 
 impl Changes {
@@ -28,8 +28,12 @@ impl Changes {
 
     /// The changed functions of `analysis` in order of id, if they are known yet.
     pub fn functions(&self, analysis: &Analysis) -> Option<&[FunctionId]> {
+        self.of(analysis).map(|changes| &changes.functions[..])
+    }
+
+    pub fn of(&self, analysis: &Analysis) -> Option<&Arc<query::Changes>> {
         let known = self.known.as_ref()?;
-        Arc::ptr_eq(&known.snapshot, &analysis.snapshot).then_some(&known.functions)
+        Arc::ptr_eq(&known.snapshot, &analysis.snapshot).then_some(&known.changes)
     }
 
     /// Compares the current graph with the revision.
@@ -40,8 +44,8 @@ impl Changes {
         };
         let snapshot = analysis.snapshot.clone();
         self.comparing.start(jobs, move |cancel| {
-            let functions = query::changed_since(&snapshot.graph, &revision, cancel);
-            Ok(functions.map(|functions| Changed { snapshot, functions }))
+            let changes = query::changed_since(&snapshot.graph, &revision, cancel);
+            Ok(changes.map(|it| Changed { snapshot, changes: Arc::new(it) }))
         });
     }
 

@@ -9,7 +9,7 @@ use crate::tui::widgets::labels::{self, keys_of};
 
 const KEYS_WIDTH: usize = 22;
 
-const SIGNS: [(&str, &str); 10] = [
+const SIGNS: [(&str, &str); 11] = [
     ("▸ ▾", "Closed and open rows"),
     ("↺", "Recursion: the function is already above"),
     ("×3", "Three call sites"),
@@ -17,6 +17,7 @@ const SIGNS: [(&str, &str); 10] = [
     ("&", "Reference: named as a value, not called"),
     ("~", "Likely: evidence short of proof"),
     ("?", "Unresolved, or a candidate for such a call"),
+    ("!", "A blind spot: why the answer may be short"),
     ("±", "Changed since the git revision"),
     ("★", "Bookmarked"),
     ("◆", "Marked as one end of a path"),

@@ -1,5 +1,6 @@
 //! What the views are drawn and steered with. Colour never carries a meaning alone.
 
+pub mod blind_spots;
 pub mod canvas;
 pub mod cursor;
 pub mod labels;

@@ -1,28 +1,20 @@
 //! Functions that are gone, as far as calls to them remain.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::facts::{DeclKind, Flags};
+use super::earlier::Earlier;
 use crate::graph::{Function, FunctionId, Graph, Tags};
-use crate::lang::{self, File};
-use crate::workspace::workers;
-
-/// A file as it was at the revision.
-pub struct Earlier<'a> {
-    pub path: &'a str,
-    pub text: String,
-}
+use crate::lang;
 
 /// The placeholders and external functions that such calls lead to now. `remaining` are the
 /// functions that the edited and new files have.
-pub fn still_called(
+pub fn still_called<'a>(
     graph: &Graph,
-    earlier: &[Earlier<'_>],
+    earlier: impl Iterator<Item = &'a Earlier>,
     remaining: &[Function<'_>],
 ) -> Vec<FunctionId> {
-    let mut gone: FxHashSet<_> =
-        workers().install(|| earlier.par_iter().filter_map(function_names).flatten().collect());
+    let mut gone: FxHashSet<Key<'_>> =
+        earlier.flat_map(|file| file.function_names().map(|name| (file.family, name))).collect();
     for function in remaining {
         gone.remove(&key(*function));
     }
@@ -48,14 +40,4 @@ type Key<'a> = (Option<usize>, &'a str);
 
 fn key(function: Function<'_>) -> Key<'_> {
     (lang::family_of(function.language()), function.name())
-}
-
-fn function_names<'a>(file: &Earlier<'a>) -> Option<Vec<Key<'a>>> {
-    let language = lang::language_of(file.path)?;
-    let facts =
-        language.facts(File { path: file.path, text: &file.text, is_library: false }).ok()?;
-    let functions = facts
-        .decls()
-        .filter(|(_, decl)| decl.kind == DeclKind::Function && !decl.is(Flags::UNWRITTEN));
-    Some(functions.map(|(_, decl)| (lang::family_of(language.name), decl.name.as_str())).collect())
 }

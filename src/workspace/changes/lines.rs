@@ -5,20 +5,33 @@ use std::time::{Duration, Instant};
 use similar::{Algorithm, DiffTag};
 
 use crate::graph::{Direction, Function, FunctionId, Graph, Tags};
+use crate::lang::Appearance;
 use crate::source::Source;
 
 /// After this long on one file the diff turns coarse, and may mark more functions than changed.
 const DIFF_TIME_LIMIT: Duration = Duration::from_secs(2);
 
-/// Those of one file's `functions` that an edit from `old` to `new` falls in. Line endings and
-/// blank lines do not count. `source` is the file as the graph has it, and the default for `new`.
-pub fn touched(
+/// Where the edits of one file fall.
+#[derive(Default)]
+pub struct Edits {
+    pub functions: Vec<FunctionId>,
+    /// The first line of new code outside any function.
+    pub added_outside: Option<u32>,
+    /// Lines of code that are gone and may have been outside any function: each one's old number,
+    /// and the line that is in its place now.
+    pub removed: Vec<(u32, u32)>,
+}
+
+/// Compares `old` with `new`, for a file that has `functions`. Line endings and blank lines do not
+/// count. `source` is the file as the graph has it, and the default for `new`.
+pub fn edits(
     graph: &Graph,
     functions: &[Function<'_>],
     old: &str,
     new: Option<&str>,
     source: &Source,
-) -> Vec<FunctionId> {
+    appearance: Option<&Appearance>,
+) -> Edits {
     let old: Vec<&str> = old.lines().collect();
     let current: Vec<&str> = (1..=source.line_count()).map(|number| source.line(number)).collect();
     let new = new.map_or_else(|| current.clone(), |new| new.lines().collect());
@@ -28,7 +41,8 @@ pub fn touched(
     let place = |index: usize| *places.get(index)?;
     let owners = |index| place(index).into_iter().flat_map(|place| &owners[place]);
     let is_written = |line: &str| !line.trim().is_empty();
-    let mut touched = Vec::new();
+    let line_now = |index| place(index).map_or(current.len(), |place| place + 1) as u32;
+    let (mut touched, mut added_outside, mut lost) = (Vec::new(), None, Vec::new());
     for edit in similar::capture_diff_slices_deadline(Algorithm::Patience, &old, &new, deadline) {
         let (tag, removed, added) = edit.as_tag_tuple();
         if tag == DiffTag::Equal {
@@ -36,6 +50,16 @@ pub fn touched(
         }
         let written = added.clone().filter(|&index| is_written(new[index]));
         touched.extend(written.flat_map(owners).map(|function| function.id));
+
+        let mut code = added.clone().filter(|&index| is_code(new[index], appearance));
+        let outside = code.find(|&index| place(index).is_some() && owners(index).next().is_none());
+        added_outside = added_outside.or(outside.map(line_now));
+        // Lines that were only rewritten are judged by what they have become.
+        if removed.len() > added.len() || added.clone().all(|it| owners(it).next().is_none()) {
+            let code = removed.clone().filter(|&index| is_code(old[index], appearance));
+            let code = code.filter(|&index| !source.is_attribute(old[index]));
+            lost.extend(code.map(|index| (index as u32 + 1, line_now(added.start))));
+        }
 
         let removed = &old[removed];
         if !removed.is_empty() && removed.iter().all(|line| source.is_attribute(line)) {
@@ -54,7 +78,15 @@ pub fn touched(
         });
         touched.extend(lost_lines.map(|function| function.id));
     }
-    touched
+    Edits { functions: touched, added_outside, removed: lost }
+}
+
+/// Whether the line has more than brackets or a comment.
+fn is_code(line: &str, appearance: Option<&Appearance>) -> bool {
+    let comments = appearance.map_or(&[][..], |it| it.line_comments);
+    let blocks: &[&str] = if comments.contains(&"//") { &["/*", "* "] } else { &[] };
+    line.contains(char::is_alphanumeric)
+        && !comments.iter().chain(blocks).any(|start| line.trim_start().starts_with(start))
 }
 
 /// For each of `lines`, the index of the line that stands for it in `current`, unless it is gone.
@@ -70,6 +102,7 @@ fn places(lines: &[&str], current: &[&str], deadline: Option<Instant>) -> Vec<Op
 
 /// For each line, the innermost functions around it: several if they share their lines. The top
 /// level owns only the lines of its own calls, so that a new comment or import is no change to it.
+/// Nor is a new test case, such as `it("adds", () => {`.
 fn owners_of_lines<'g>(
     graph: &Graph,
     functions: &[Function<'g>],
@@ -89,7 +122,11 @@ fn owners_of_lines<'g>(
     }
     for top_level in top_levels {
         for site in graph.edges(top_level.id, Direction::Callees).flat_map(|edge| edge.sites()) {
-            if let Some(owners) = owners.get_mut((site.location.line as usize).wrapping_sub(1)) {
+            if let Some(owners) = owners.get_mut((site.location.line as usize).wrapping_sub(1))
+                && !owners
+                    .iter()
+                    .any(|it| it.tags().contains(Tags::TEST | Tags::ENTRY | Tags::CLOSURE))
+            {
                 owners.push(top_level);
             }
         }

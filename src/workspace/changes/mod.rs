@@ -2,26 +2,38 @@
 //! or that differ between two revisions.
 
 mod deleted;
+mod earlier;
 mod git;
 mod lines;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::cancel::CancelToken;
-use crate::graph::{FileId, Function, FunctionId, Graph};
+use crate::graph::{FileId, Function, FunctionId, Graph, Location};
 use crate::source::Source;
 use crate::workspace::ignore_rules::UNREAD_RULES;
+use crate::workspace::workers;
 use crate::{lang, text};
-use deleted::Earlier;
+use earlier::Earlier;
 use git::{Git, Versions};
+use lines::Edits;
 
-/// In order of id. A change inside a nested function counts for that function alone. A deleted
-/// function is stood for by whatever the calls to it lead to now.
-pub fn changed_functions(
-    graph: &Graph,
-    revision: &str,
-    cancel: &CancelToken,
-) -> anyhow::Result<Vec<FunctionId>> {
+/// What differs. Each list is in order.
+#[derive(Clone, Debug, Default)]
+pub struct Changes {
+    /// A change inside a nested function counts for that function alone. A deleted function is
+    /// stood for by whatever the calls to it lead to now.
+    pub functions: Vec<FunctionId>,
+    /// For each source file whose code changed outside any function, the first such line.
+    pub outside_functions: Vec<Location>,
+    /// The changed files that the graph does not have, such as templates and settings.
+    pub unread_files: Vec<String>,
+    /// The source files that are gone.
+    pub deleted_files: Vec<String>,
+}
+
+pub fn since(graph: &Graph, revision: &str, cancel: &CancelToken) -> anyhow::Result<Changes> {
     let git = Git::open(graph.root())?;
     // git would wait for ever on an ignore file that is a named pipe.
     let has_unread_rules =
@@ -53,19 +65,24 @@ pub fn changed_functions(
         edited(graph, file, &functions[&file], old, edited_since.get(path).map(String::as_str))
     };
 
-    let (mut changed, mut compared, mut earlier) = (Vec::new(), Vec::new(), Vec::new());
-    for (path, Versions { old, .. }) in &suspects {
+    let (mut changes, mut compared, mut earlier) = (Changes::default(), Vec::new(), Vec::new());
+    for (path, Versions { old, new }) in &suspects {
         let file = files.get(path.as_str()).copied();
-        let is_deleted = || lang::language_of(path).is_some() && !graph.root().join(path).exists();
         match (old, file) {
             (None, Some(file)) if edited_since.contains_key(path.as_str()) => {
-                changed.extend(edited(path, file, ""));
+                changes.functions.extend(edited(path, file, "").functions);
             }
-            (None, Some(file)) => changed.extend(functions[&file].iter().map(|it| it.id)),
-            (Some(blob), _) if file.is_some() || is_deleted() => {
-                compared.push((blob.as_str(), (path.as_str(), file)));
+            // No older code uses what a new file declares beside its functions.
+            (None, Some(file)) if !functions[&file].is_empty() => {
+                changes.functions.extend(functions[&file].iter().map(|it| it.id));
             }
-            _ => {}
+            (None, Some(file)) => {
+                let line = edited(path, file, "").added_outside;
+                changes.outside_functions.extend(line.map(|line| Location { file, line }));
+            }
+            (None, None) => changes.unread_files.push(path.clone()),
+            (Some(_), None) if new.is_some() => changes.unread_files.push(path.clone()),
+            (Some(blob), _) => compared.push((blob.as_str(), (path.as_str(), file))),
         }
     }
     git.read_blobs(compared, |(path, file), old_bytes| {
@@ -75,18 +92,37 @@ pub fn changed_functions(
         {
             return;
         }
-        let text = decode(old_bytes);
-        if let Some(file) = file {
-            changed.extend(edited(path, file, &text));
+        if file.is_none() {
+            if lang::language_of(path).is_none() || graph.root().join(path).exists() {
+                return changes.unread_files.push(path.to_owned());
+            }
+            changes.deleted_files.push(path.to_owned());
         }
-        earlier.push(Earlier { path, text });
+        let text = decode(old_bytes);
+        let edits = file.map(|file| (file, edited(path, file, &text)));
+        earlier.push(((path, text), edits));
     })?;
     cancel.check()?;
+
+    let (texts, edits): (Vec<_>, Vec<_>) = earlier.into_iter().unzip();
+    let earlier: Vec<_> = workers()
+        .install(|| texts.par_iter().map(|(path, text)| Earlier::parse(path, text)).collect());
+    for (earlier, edits) in earlier.iter().zip(edits) {
+        let Some((file, Edits { functions, added_outside, removed })) = edits else { continue };
+        changes.functions.extend(functions);
+        let was_outside = |line| earlier.as_ref().is_some_and(|it| !it.is_in_function(line));
+        let removed_outside = removed.into_iter().find(|it| was_outside(it.0)).map(|it| it.1);
+        let first = added_outside.into_iter().chain(removed_outside).min();
+        changes.outside_functions.extend(first.map(|line| Location { file, line }));
+    }
     let remaining: Vec<Function<'_>> = functions.into_values().flatten().collect();
-    changed.extend(deleted::still_called(graph, &earlier, &remaining));
-    changed.sort_unstable();
-    changed.dedup();
-    Ok(changed)
+    changes.functions.extend(deleted::still_called(graph, earlier.iter().flatten(), &remaining));
+    changes.functions.sort_unstable();
+    changes.functions.dedup();
+    changes.outside_functions.sort_unstable();
+    changes.unread_files.sort_unstable();
+    changes.deleted_files.sort_unstable();
+    Ok(changes)
 }
 
 fn decode(blob: &[u8]) -> String {
@@ -99,10 +135,14 @@ fn edited(
     functions: &[Function<'_>],
     old: &str,
     new: Option<&str>,
-) -> Vec<FunctionId> {
-    match Source::read(&graph.absolute_path(file), graph.file_language(file)) {
-        Ok(source) => lines::touched(graph, functions, old, new, &source),
+) -> Edits {
+    let language = graph.file_language(file);
+    let appearance = lang::appearance(language, graph.path(file));
+    match Source::read(&graph.absolute_path(file), language) {
+        Ok(source) => lines::edits(graph, functions, old, new, &source, appearance),
         // A binary graph file has no lines, so it changes as a whole.
-        Err(_) => functions.iter().map(|function| function.id).collect(),
+        Err(_) => {
+            Edits { functions: functions.iter().map(|it| it.id).collect(), ..Edits::default() }
+        }
     }
 }

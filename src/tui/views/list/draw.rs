@@ -31,13 +31,18 @@ pub fn draw(view: &ListView, canvas: &mut Canvas<'_>, layout: &Layout, cx: &Cont
             border.bottom_left = labels::hidden(results.hidden, &results.analysis.filter, theme);
         }
     }
+    let blind_spots = list.blind_spots(layout, cx);
+    // An empty list has a line that says so.
+    let row_count = list.items().len().max(1);
+    border.bottom_right = blind_spots.label(row_count, cx);
     canvas.pane(layout.list, border);
+    blind_spots.draw(canvas, row_count);
 
     let is_typing = has_focus && view.is_query_open;
     let prompt = span("❯ ", if is_typing { theme.focus } else { theme.faint });
     canvas.input(layout::inside(layout.list), prompt, &list.input, is_typing);
 
-    let area = layout.list_rows();
+    let area = blind_spots.rows_area();
     let results = list.results.as_ref().filter(|it| !it.items.is_empty());
     let (Some(results), None) = (results, &list.query_error) else {
         return draw_empty(list, canvas, area, cx);
@@ -90,6 +95,7 @@ fn draw_empty(list: &List, canvas: &mut Canvas<'_>, area: Rect, cx: &Context) {
         (_, None, _) => ("Working…", theme.faint),
         (_, Some(results), _) if results.hidden > 0 => ("All matches are hidden.", theme.faint),
         (_, Some(results), _) if results.out_of > 0 => ("Nothing matches.", theme.faint),
+        (_, Some(results), _) if !results.blind_spots().is_empty() => ("None found.", theme.faint),
         (.., Listing::Bookmarks) => ("No bookmarks yet.", theme.faint),
         (.., Listing::Cycles(_)) => ("Nothing is recursive.", theme.faint),
         (.., Listing::Unused(_)) => ("Everything is used.", theme.faint),

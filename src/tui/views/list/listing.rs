@@ -6,7 +6,10 @@ use rustc_hash::FxHashMap;
 
 use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::FunctionId;
-use crate::query::{self, Analysis, Cycle, Exports, Impact, Recursion, StableName, Step};
+use crate::query::{
+    self, Analysis, BlindSpot, Changes, Cycle, Exports, Impact, Recursion, StableName, Step,
+    blind_spots,
+};
 use crate::search::{Matches, Query};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,6 +30,7 @@ pub struct Answer {
     items: Vec<Item>,
     /// For each function in an item's chain of calls, the one that it calls next.
     next_in_chain: FxHashMap<FunctionId, FunctionId>,
+    blind_spots: Vec<BlindSpot>,
 }
 
 #[derive(Clone)]
@@ -68,11 +72,11 @@ impl Listing {
         &self,
         analysis: Arc<Analysis>,
         bookmarks: &[StableName],
-        changed: &[FunctionId],
+        changes: &Changes,
         cancel: &CancelToken,
     ) -> Cancellable<Answer> {
-        let mut answer =
-            Answer { analysis, items: Vec::new(), next_in_chain: FxHashMap::default() };
+        let (items, next_in_chain, blind_spots) = Default::default();
+        let mut answer = Answer { analysis, items, next_in_chain, blind_spots };
         let analysis = &answer.analysis;
         match self {
             Listing::Functions => {}
@@ -81,9 +85,14 @@ impl Listing {
             Listing::Cycles(recursion) => {
                 answer.add_cycles(query::cycles(analysis, *recursion, cancel)?);
             }
-            Listing::Impact => answer.add_impact(query::impact(analysis, changed, cancel)?),
+            Listing::Impact => {
+                let impact = query::impact(analysis, &changes.functions, cancel)?;
+                answer.blind_spots = blind_spots::of_impact(analysis, changes, &impact, cancel)?;
+                answer.add_impact(impact);
+            }
             Listing::Unused(exports) => {
                 let unused = query::unused(analysis, *exports, cancel)?;
+                answer.blind_spots = blind_spots::of_unused(analysis, *exports, &unused, cancel)?;
                 answer.items.extend(unused.iter().map(|unused| Item::from(unused.function)));
             }
         }
@@ -161,6 +170,10 @@ impl Results {
         let items: Vec<Item> = matches.by_ref().take(limit).cloned().collect();
         let total = items.len() + matches.count();
         Results { analysis, query, items, total, hidden: 0, out_of, answer: Some(answer) }
+    }
+
+    pub fn blind_spots(&self) -> &[BlindSpot] {
+        self.answer.as_ref().map_or(&[], |answer| &answer.blind_spots)
     }
 
     /// The functions that `item`'s chain of calls goes through. Empty if it has none.

@@ -20,6 +20,7 @@ use crate::search::Query;
 use crate::tui::context::Context;
 use crate::tui::jobs::Job;
 use crate::tui::layout::{Layout, Pane};
+use crate::tui::widgets::blind_spots::BlindSpots;
 use crate::tui::widgets::canvas::Canvas;
 use crate::tui::widgets::cursor::Cursor;
 use crate::tui::widgets::line_input::{Edit, LineInput};
@@ -77,7 +78,7 @@ impl View for ListView {
     }
 
     fn page_height(&self, cx: &Context) -> usize {
-        cx.layout().list_rows().height.into()
+        self.list.blind_spots(&cx.layout(), cx).rows_area().height.into()
     }
 
     fn act(&mut self, action: Action, cx: &Context) -> Vec<Request> {
@@ -108,7 +109,8 @@ impl View for ListView {
     /// A click selects a row, and a second one accepts it.
     fn click(&mut self, position: Position, cx: &Context) -> Vec<Request> {
         let cursor = self.list.cursor;
-        match cursor.row_at(position, cx.layout().list_rows(), self.list.items().len()) {
+        let area = self.list.blind_spots(&cx.layout(), cx).rows_area();
+        match cursor.row_at(position, area, self.list.items().len()) {
             Some(row) if row == cursor.selected && cx.screen.has_focus(Pane::List) => self.accept(),
             Some(row) => self.step(row as isize - cursor.selected as isize, cx),
             None => Vec::new(),
@@ -234,13 +236,13 @@ impl ListView {
     /// Asks the list's question again, of the current graph and filter.
     pub fn refresh(&mut self, cx: &Context) {
         let Some(analysis) = cx.index.current().cloned() else { return };
-        let changed = match (&self.list.listing, cx.changes.functions(&analysis)) {
+        let changes = match (&self.list.listing, cx.changes.of(&analysis)) {
             (Listing::Functions, _) => return self.search(self.list.rows_to_fetch(), cx),
             (Listing::Impact, None) => return,
-            (_, changed) => changed.unwrap_or_default().to_vec(),
+            (_, changes) => changes.cloned().unwrap_or_default(),
         };
         let (listing, bookmarks) = (self.list.listing.clone(), cx.marks.bookmarks.clone());
-        let ask = move |cancel: &_| listing.answer(analysis, &bookmarks, &changed, cancel);
+        let ask = move |cancel: &_| listing.answer(analysis, &bookmarks, &changes, cancel);
         self.asking.start(&cx.jobs, ask);
     }
 
@@ -275,6 +277,11 @@ impl ListView {
 impl List {
     fn items(&self) -> &[Item] {
         self.results.as_ref().map_or(&[], |results| &results.items)
+    }
+
+    fn blind_spots(&self, layout: &Layout, cx: &Context) -> BlindSpots {
+        let spots = self.results.as_ref().map_or(&[][..], Results::blind_spots);
+        BlindSpots::new(spots, layout.list_rows(), cx)
     }
 
     fn selected(&self) -> Option<(&Results, &Item)> {

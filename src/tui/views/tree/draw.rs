@@ -11,7 +11,7 @@ use crate::query::{self, Link, Node};
 use crate::search::Query;
 use crate::text::counted;
 use crate::tui::context::Context;
-use crate::tui::layout::{self, Pane};
+use crate::tui::layout::Pane;
 use crate::tui::widgets::canvas::{Border, Canvas, Spans, plain, span, width};
 use crate::tui::widgets::labels;
 
@@ -27,7 +27,8 @@ pub fn draw(view: &TreeView, canvas: &mut Canvas<'_>, pane: Rect, cx: &Context) 
         let title = labels::title("Callees", "", has_focus, theme);
         return canvas.pane(pane, Border { has_focus, title, ..Border::default() });
     };
-    let area = layout::inside(pane);
+    let blind_spots = view.blind_spots(pane, cx);
+    let area = blind_spots.rows_area();
     let costs = tree.analysis.costs();
     let shows_amounts = area.width >= WIDTH_FOR_AMOUNTS;
     let columns = match costs {
@@ -39,14 +40,19 @@ pub fn draw(view: &TreeView, canvas: &mut Canvas<'_>, pane: Rect, cx: &Context) 
         Some(_) => "this call",
         None => "",
     };
+    let mut bottom_left = blind_spots.label(tree.row_count(), cx);
+    let hidden = labels::hidden(tree.hidden, &tree.analysis.filter, theme);
+    bottom_left.extend((!bottom_left.is_empty() && !hidden.is_empty()).then(|| plain(" · ")));
+    bottom_left.extend(hidden);
     let border = Border {
         has_focus,
         title: title(tree, has_focus, theme),
-        bottom_left: labels::hidden(tree.hidden, &tree.analysis.filter, theme),
+        bottom_left,
         bottom_right: costs.map(|_| span(columns, theme.faint)).into_iter().collect(),
         ..Border::default()
     };
     canvas.pane(pane, border);
+    blind_spots.draw(canvas, tree.row_count());
 
     for (index, line) in tree.cursor.visible(tree.row_count(), area.height.into()).zip(area.rows())
     {

@@ -9,10 +9,11 @@ mod question;
 mod row;
 mod row_search;
 mod saved;
+mod unseen;
 mod walk;
 
 use anyhow::Result;
-use ratatui::layout::Position;
+use ratatui::layout::{Position, Rect};
 
 pub use question::Question;
 pub use saved::SavedTree;
@@ -23,11 +24,13 @@ use crate::graph::Direction;
 use crate::tui::context::Context;
 use crate::tui::jobs::Job;
 use crate::tui::layout::{self, Layout, Pane};
+use crate::tui::widgets::blind_spots::BlindSpots;
 use crate::tui::widgets::canvas::Canvas;
 use branches::{FoundChildren, Tree};
 use history::{History, Move};
 use row::{Fold, Row};
 use row_search::RowSearch;
+use unseen::UnseenCallers;
 
 #[derive(Default)]
 pub struct TreeView {
@@ -36,6 +39,7 @@ pub struct TreeView {
     is_kept: bool,
     history: History,
     row_search: RowSearch,
+    unseen: UnseenCallers,
     /// Answers a question that may visit the whole graph.
     asking: Job<(Result<Tree>, Move)>,
     /// Grows the same tree from a newer graph or filter.
@@ -55,7 +59,7 @@ impl View for TreeView {
     }
 
     fn page_height(&self, cx: &Context) -> usize {
-        layout::inside(cx.layout().tree).height.into()
+        self.blind_spots(cx.layout().tree, cx).rows_area().height.into()
     }
 
     fn act(&mut self, action: Action, cx: &Context) -> Vec<Request> {
@@ -95,7 +99,7 @@ impl View for TreeView {
 
     /// A click selects a row. On the selected row, or on its arrow, it opens or closes.
     fn click(&mut self, position: Position, cx: &Context) -> Vec<Request> {
-        let area = layout::inside(cx.layout().tree);
+        let area = self.blind_spots(cx.layout().tree, cx).rows_area();
         if let Some(tree) = &mut self.tree
             && let Some(row) = tree.cursor.row_at(position, area, tree.row_count())
         {
@@ -111,6 +115,7 @@ impl View for TreeView {
 
     fn poll(&mut self, _: &Context) -> Vec<Request> {
         let mut requests = Vec::new();
+        self.unseen.poll();
         if let Some((tree, movement)) = self.asking.take_answer() {
             requests.extend(self.arrive(tree, movement));
         }
@@ -132,6 +137,7 @@ impl View for TreeView {
     }
 
     fn before_frame(&mut self, cx: &Context) {
+        self.unseen.follow(self.tree.as_ref(), &cx.jobs);
         let height = self.page_height(cx);
         let Some(tree) = &mut self.tree else { return };
         if !cx.layout().tree.is_empty() {
@@ -230,6 +236,10 @@ impl TreeView {
         if let Some((tree, row)) = self.tree.as_mut().zip(row) {
             tree.select(row);
         }
+    }
+
+    fn blind_spots(&self, pane: Rect, cx: &Context) -> BlindSpots {
+        BlindSpots::new(&self.unseen.blind_spots, layout::inside(pane), cx)
     }
 
     /// The jobs of the old tree hold its row numbers and ids, so they end with it.

@@ -1,42 +1,33 @@
-//! `impact`: what changed since a git revision, what calls it, and the tests to run.
+//! The answer as text, or as a quickfix list.
 
 use std::io;
 
-use crate::cli::arguments::{Impact, Shared};
-use crate::cli::page::{Line, Page, Role, more, print_json};
+use super::Answer;
+use crate::cli::page::{Line, Page, Role, more, none_of};
 use crate::cli::session::Session;
 use crate::graph::{Confidence, EdgeKind, Function, Graph};
-use crate::query::{self, Affected, json};
+use crate::query::{Affected, Impact};
 use crate::text::{counted, grouped};
 
 /// With no `--depth`, the two lists together fill two or three screens.
 const NEAREST_SHOWN: usize = 30;
 
-pub fn run(arguments: &Impact, shared: &Shared) -> anyhow::Result<()> {
-    let session = Session::open(&arguments.question, shared)?;
-    let (graph, since) = (session.graph(), &arguments.since);
-    let mut changed = query::changed_since(graph, since, &session.cancel)?;
-    changed.retain(|&function| session.analysis.shows(function));
-    let impact = query::impact(&session.analysis, &changed, &session.cancel)?;
-    if session.wants_json() {
-        let depth = arguments.depth.unwrap_or(u32::MAX);
-        return print_json(&json::impact(graph, since, &impact, depth));
-    }
-
-    let mut page = session.page();
+pub fn print(session: &Session, answer: &Answer<'_>) -> anyhow::Result<()> {
+    let Answer { since, impact: Impact { changed, callers, tests, .. }, blind_spots, .. } = answer;
+    let (graph, mut page) = (session.graph(), session.page());
     if changed.is_empty() {
         page.note(Role::Plain, &format!("no function changed since {since}"))?;
-        return page.finish();
+    } else {
+        let title = format!("{} changed since {since}", counted(changed.len(), "function"));
+        page.section(&title, || changed.iter().map(|&id| changed_line(graph.function(id))))?;
+        for (noun, list) in [("caller", callers), ("test", tests)] {
+            match list.is_empty() {
+                true => page.note(Role::Heading, &none_of(&format!("{noun}s"), blind_spots))?,
+                false => write_list(&mut page, session, noun, list, answer.depth)?,
+            }
+        }
     }
-    let title = format!("{} changed since {since}", counted(changed.len(), "function"));
-    page.section(&title, || changed.iter().map(|&id| changed_line(graph.function(id))))?;
-    write_list(&mut page, &session, "caller", &impact.callers, arguments.depth)?;
-    write_list(&mut page, &session, "test", &impact.tests, arguments.depth)?;
-    if impact.possible_calls > 0 {
-        let calls = counted(impact.possible_calls, "unresolved call");
-        let words = format!("{calls} may mean a changed function; see callers --possible");
-        page.note(Role::Doubt, &words)?;
-    }
+    page.blind_spots(blind_spots)?;
     page.finish()
 }
 
@@ -56,9 +47,6 @@ fn write_list(
     all: &[Affected],
     depth: Option<u32>,
 ) -> io::Result<()> {
-    if all.is_empty() {
-        return page.note(Role::Heading, &format!("no {noun}s"));
-    }
     let shown_count = depth.map_or(NEAREST_SHOWN, |depth| Affected::within(all, depth).len());
     let (shown, rest) = all.split_at(shown_count.min(all.len()));
     let left_out = rest.first().zip(rest.last()).and_then(|(nearest, farthest)| {

@@ -1,0 +1,66 @@
+//! What the graph and the files on disk say of a tree's tests.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+
+use rustc_hash::FxHashMap;
+
+use super::classes::Classes;
+use super::files::Files;
+use super::runners::Project;
+use crate::graph::{FileId, Function, FunctionId, Graph};
+use crate::query::impact::is_test_case;
+
+pub struct Suite<'g> {
+    pub graph: &'g Graph,
+    pub files: Files<'g>,
+    pub classes: Classes<'g>,
+    /// By file.
+    functions: Vec<Vec<FunctionId>>,
+    /// By folder and language.
+    projects: RefCell<FxHashMap<(PathBuf, &'g str), Option<Project>>>,
+}
+
+impl<'g> Suite<'g> {
+    pub fn new(graph: &'g Graph) -> Suite<'g> {
+        let mut functions = vec![Vec::new(); graph.files().len()];
+        for function in graph.functions() {
+            if let Some(location) = function.location() {
+                functions[location.file.index()].push(function.id);
+            }
+        }
+        let (files, classes) = (Files::new(graph.root()), Classes::new(graph));
+        Suite { graph, files, classes, functions, projects: RefCell::default() }
+    }
+
+    pub fn functions_in(&self, file: FileId) -> impl Iterator<Item = Function<'g>> {
+        self.functions[file.index()].iter().map(|&id| self.graph.function(id))
+    }
+
+    pub fn cases_in(&self, file: FileId) -> impl Iterator<Item = Function<'g>> {
+        self.functions_in(file).filter(|&function| is_test_case(function))
+    }
+
+    pub fn project_of(&self, file: FileId) -> Option<Project> {
+        let key = (self.folder_of(file), self.graph.file_language(file));
+        let mut projects = self.projects.borrow_mut();
+        let find = |(folder, language): &(PathBuf, &'g str)| {
+            Project::around(&self.files, folder, language)
+        };
+        projects.entry(key).or_insert_with_key(find).clone()
+    }
+
+    pub fn folder_of(&self, file: FileId) -> PathBuf {
+        let mut path = self.graph.absolute_path(file);
+        path.pop();
+        path
+    }
+
+    pub fn name_of(&self, file: FileId) -> &'g str {
+        self.graph.path(file).rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn holds(&self, file: FileId, text: &str) -> bool {
+        self.files.holds(&self.graph.absolute_path(file), text)
+    }
+}
