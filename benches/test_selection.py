@@ -123,8 +123,10 @@ def try_break(broken: Break, root: Path, language: Language) -> Outcome:
     try:
         command = [os.environ.get("CALLSCOPE", "callscope"), "impact", str(root), "--since", "HEAD", "--commands"]
         script = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-        suite_fails = run(language.suite, root, language.hasty).returncode != 0
-        return Outcome(suite_fails, run(script, root, language.hasty).returncode != 0, script)
+        commands_fail = run(script, root, language.hasty).returncode != 0
+        # The commands run a part of the suite, so it need only be run if they pass.
+        suite_fails = commands_fail or run(language.suite, root, language.hasty).returncode != 0
+        return Outcome(suite_fails, commands_fail, script)
     finally:
         broken.path.write_bytes(original)
 
@@ -148,12 +150,15 @@ def main() -> None:
     if len(breaks) < arguments.count:
         sys.exit(f"{root / arguments.source}: only {len(breaks)} functions to break")
     total = count_tests(language.suite, root, language)
+    counts: dict[str, int] = {}
     by_suite, by_commands, shares = 0, 0, []
     for broken in random.Random(arguments.seed).sample(breaks, arguments.count):
         outcome = try_break(broken, root, language)
-        shares.append(count_tests(outcome.script, root, language) / total)
+        if outcome.script not in counts:
+            counts[outcome.script] = count_tests(outcome.script, root, language)
+        shares.append(counts[outcome.script] / total)
         by_suite += outcome.suite_fails
-        by_commands += outcome.suite_fails and outcome.commands_fail
+        by_commands += outcome.commands_fail
         verdict = "untested" if not outcome.suite_fails else "caught" if outcome.commands_fail else "MISSED"
         print(f"{verdict:9}{shares[-1]:7.1%}  {broken.path.relative_to(root)}:{broken.index} {broken.name}", flush=True)
 

@@ -41,7 +41,7 @@ pub use counts::{neighbour_count, reach_count, target_count};
 pub use cycles::{Cycle, Recursion, cycles};
 pub use filter::{Filter, Noise};
 pub use find::find;
-pub use impact::{Affected, Impact, changed_since, impact};
+pub use impact::{Affected, Impact, changed_since, impact, is_route};
 pub use input::Input;
 pub use lookup::{Lookup, lookup, why_missing};
 pub use narrowing::Narrowing;

@@ -8,7 +8,7 @@ use crate::checkout::Checkout;
 fn the_summary_has_each_part_and_keeps_the_users_text_in_code() {
     let checkout = Checkout::committed(&[
         ("package.json", r#"{"jest": {}}"#),
-        ("app.js", "save 1\nhandler\nmain\n"),
+        ("app.js", "save(1);\nhandler();\nmain();\n"),
         ("app.test.js", "it\n"),
     ]);
     let function = |id: u32, name: &str, (file, line): (&str, u32), tags: &[&str], alias: &str| json!({"id": id, "name": name, "language": "javascript", "file": file, "line": line, "tags": tags, "alias": alias});

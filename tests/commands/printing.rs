@@ -52,7 +52,7 @@ fn callers_says_what_is_absent_hidden_or_possible() {
         "app.run        src/a.x:2\n  app.main x2  src/a.x:1\n\n1 row hidden\n",
     );
     let checkout = Checkout::sketched(SHOP);
-    assert!(checkout.answer("callers db.flush graph.json").ends_with("  1 possible caller\n"));
+    assert!(checkout.answer("callers db.flush graph.json").contains("  1 possible caller\n\n"));
     assert!(checkout.answer("callers db.flush graph.json --possible").contains("    app.run"));
 }
 
@@ -259,7 +259,7 @@ fn hiding_implicit_calls_keeps_the_written_sites_of_the_same_function() {
     assert!(all.contains("unwritten") && all.contains("both x2"), "{all}");
     let written = checkout.answer("callers close --hide implicit");
     assert!(!written.contains("unwritten") && !written.contains("x2"), "{written}");
-    assert!(written.contains("both") && written.ends_with("1 row hidden\n"), "{written}");
+    assert!(written.contains("both") && written.contains("\n1 row hidden\n"), "{written}");
     checkout.assert_fails("path unwritten close --hide implicit", 1, "through what is hidden");
 }
 

@@ -173,7 +173,7 @@ fn pytest_gets_node_ids_and_for_set_up_all_that_it_serves() {
     ]);
     for (path, number, expected) in [
         ("lib.py", "11", "tests/test_a.py::Old::test_old tests/test_a.py::test_each"),
-        ("lib.py", "12", "tests/test_a.py"),
+        ("lib.py", "12", "tests/test_a.py tests/test_b.py::TestTwo::test_shared"),
         (
             "lib.py",
             "13",
@@ -224,6 +224,13 @@ def test_loaded(): loaded.get()\n";
         assert_eq!(commands(&checkout, path, number), [expected]);
         assert_eq!(after_edit(&checkout, [path, number, "0"], &["--exact"]).stdout, "");
     }
+}
+
+#[test]
+fn a_handler_that_a_test_declares_stands_for_that_test() {
+    let tests = "from lib import f1\ndef test_a(app):\n    @app.route('/')\n    def index():\n        f1()\ndef test_b(): pass\n";
+    let checkout = Checkout::committed(&[("lib.py", &python_library()), ("test_a.py", tests)]);
+    assert_eq!(commands(&checkout, "lib.py", "11"), ["python -m pytest test_a.py::test_a"]);
 }
 
 #[test]
@@ -319,7 +326,7 @@ fn javascript_checkout(manifest: &str, titles: &[&str]) -> Checkout {
     let tests = format!("reset()\n{}", "it(21)\n".repeat(titles.len()));
     let checkout = Checkout::committed(&[
         ("web/package.json", manifest),
-        ("web/lib.js", "add 11\nreset 12\n"),
+        ("web/lib.js", "add(11);\nreset(12);\n"),
         ("web/-a.test.js", &tests),
     ]);
     let function = |id: usize, name: &str, file: &str, line: usize, tags: Value| json!({"id": id, "name": name, "language": "javascript", "file": file, "line": line, "tags": tags});

@@ -47,8 +47,9 @@ pub fn test_commands(
     let (selections, mut unfit) = selection::select(&suite, &affected, changes);
     let commands = commands(&suite, selections, &mut unfit);
 
-    // Rust's `cfg(test)` is no obstacle.
-    let conditional = affected.iter().filter(|it| !["", "test"].contains(&it.condition()));
+    // Neither Rust's `cfg(test)` nor a version of Go needs a flag.
+    let needs_flag = |it: &str| !["", "test"].contains(&it) && !it.starts_with("go1.");
+    let conditional = affected.iter().filter(|it| needs_flag(it.condition()));
     let conditions: BTreeSet<_> = conditional.map(|it| it.condition().to_owned()).collect();
     let blind_spots = [
         BlindSpot::counting(

@@ -25,6 +25,7 @@ pub fn affected_test_code<'g>(
     let reached = reached_with(analysis, changed, cancel, |function| {
         let function = graph.function(function);
         let mut more = Vec::from_iter(declaring_helper(graph, function));
+        more.extend(suite.function_around(function).map(|it| it.id));
         if !is_exact {
             guesses.add(function, &mut more);
         }
@@ -81,18 +82,26 @@ impl<'a, 'g> Guesses<'a, 'g> {
     fn add(&mut self, function: Function<'g>, more: &mut Vec<FunctionId>) {
         let graph = self.suite.graph;
         let family = |it: Function<'_>| lang::family_of(it.language());
-        let placeholders = self.analysis.snapshot.placeholders(function.id);
+        // Most unresolved calls are of methods. To take `x.update()` for any caller that is called
+        // `update` would soon select every test.
+        let is_changed = self.changed.binary_search(&function.id).is_ok();
+        let may_be_meant = is_changed || owner(function).is_some();
+        let placeholders =
+            self.analysis.snapshot.placeholders(function.id).filter(|_| may_be_meant);
         more.extend(placeholders.filter(|&it| family(graph.function(it)) == family(function)));
 
         // Whoever has an object may make the runtime or a library call its `__eq__` or `String`.
-        if function.is(Tags::HOOK) && !function.is(Tags::TEST) {
+        // A hook with an ordinary name and known callers is taken to have no others.
+        let is_called_unseen =
+            function.name().starts_with("__") || graph.in_degree(function.id) == 0;
+        if function.is(Tags::HOOK) && !function.is(Tags::TEST) && is_called_unseen {
             more.extend(owner(function).and_then(|it| self.methods.remove(it)).unwrap_or_default());
         }
 
         // What a file computes as it is loaded is there for its functions to use.
         let edges = graph.edges(function.id, Direction::Callers);
         let callers = edges.filter(|edge| edge.kind() == EdgeKind::Call).map(|edge| edge.caller);
-        let itself = self.changed.binary_search(&function.id).is_ok().then_some(function.id);
+        let itself = is_changed.then_some(function.id);
         for top_level in callers.chain(itself).map(|it| graph.function(it)) {
             if let Some(location) = top_level.location()
                 && top_level.is(Tags::TOP_LEVEL)

@@ -11,7 +11,7 @@ use super::runners::Project;
 use super::suite::Suite;
 use crate::graph::{FileId, Function, FunctionId, Location, Tags};
 use crate::query::Changes;
-use crate::query::impact::is_test_case;
+use crate::query::impact::{is_route, is_test_case};
 
 #[derive(Clone)]
 pub struct Selection<'g> {
@@ -66,7 +66,8 @@ pub fn select<'g>(
     changes: &Changes,
 ) -> (Vec<Selection<'g>>, BTreeSet<Location>) {
     let mut selector = Selector { suite, selections: Vec::new(), unfit: BTreeSet::new() };
-    affected.iter().for_each(|&function| selector.add_function(function));
+    let outermost = affected.iter().filter(|&&it| suite.function_around(it).is_none());
+    outermost.for_each(|&function| selector.add_function(function));
     for &location in &changes.outside_functions {
         selector.add_file_code(location);
     }
@@ -106,11 +107,11 @@ impl<'g> Selector<'_, 'g> {
             self.add_for_family(class, location, Scope::Class);
         } else if let Some(fixture) = fixture {
             self.add_fixture(&fixture, location);
-        } else if is_set_up || function.is(Tags::TOP_LEVEL) {
-            // A test file's top level may hold cases that are no functions.
-            if !self.add_file_code(location) && function.is(Tags::TOP_LEVEL) {
-                self.unfit.insert(location);
-            }
+        } else if is_set_up
+            || function.is(Tags::TOP_LEVEL)
+            || is_route(function) && !function.is(Tags::CLOSURE)
+        {
+            self.add_file_code(location);
         } else if is_test_case(function) && !runner.left_out.is_match(function.name()) {
             match class {
                 Some(class) => {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::classes::Classes;
 use super::files::Files;
 use super::runners::Project;
-use crate::graph::{FileId, Function, FunctionId, Graph};
+use crate::graph::{FileId, Function, FunctionId, Graph, Tags};
 use crate::query::impact::is_test_case;
 
 pub struct Suite<'g> {
@@ -39,6 +39,16 @@ impl<'g> Suite<'g> {
 
     pub fn cases_in(&self, file: FileId) -> impl Iterator<Item = Function<'g>> {
         self.functions_in(file).filter(|&function| is_test_case(function))
+    }
+
+    /// The test function that `inner` is declared in, such as the test that has its own handler.
+    /// Closures are left out, since the graph links them to their parents.
+    pub fn function_around(&self, inner: Function<'_>) -> Option<Function<'g>> {
+        let is_named = inner.is(Tags::TEST) && !inner.is(Tags::CLOSURE | Tags::TOP_LEVEL);
+        self.functions_in(inner.location().filter(|_| is_named)?.file).find(|outer| {
+            let rest = inner.qualified().strip_prefix(outer.qualified());
+            rest.is_some_and(|it| it.starts_with('.')) && inner.end_line() <= outer.end_line()
+        })
     }
 
     pub fn project_of(&self, file: FileId) -> Option<Project> {

@@ -7,8 +7,8 @@ use std::io::{self, Write};
 
 use super::Answer;
 use crate::cli::page::none_of;
-use crate::graph::{Function, FunctionId, Graph, Tags};
-use crate::query::{self, Affected};
+use crate::graph::{FunctionId, Graph, Tags};
+use crate::query::{self, Affected, is_route};
 use crate::text::{self, counted, grouped};
 
 /// Four lists of this length stay well within the 65,536 characters of a comment on GitHub.
@@ -89,10 +89,6 @@ fn write_functions(
         0 => Ok(()),
         count => writeln!(output, "- and {} more", grouped(count)),
     }
-}
-
-fn is_route(function: Function<'_>) -> bool {
-    function.tag_names().any(|tag| tag == "route")
 }
 
 /// A code span that `text` cannot end.
