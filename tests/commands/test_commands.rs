@@ -234,6 +234,15 @@ fn a_handler_that_a_test_declares_stands_for_that_test() {
 }
 
 #[test]
+fn a_method_that_an_outside_base_may_call_affects_the_users_of_its_class() {
+    let library = "import click\nclass Tools(click.Group):\n    def __init__(self): pass
+    def get_command(self): return 11\n    def help(self): self.get_command()\n";
+    let tests = "import lib\ndef test_a(): lib.Tools()\ndef test_b(): pass\n";
+    let checkout = Checkout::committed(&[("lib.py", library), ("test_a.py", tests)]);
+    assert_eq!(commands(&checkout, "lib.py", "11"), ["python -m pytest test_a.py::test_a"]);
+}
+
+#[test]
 fn a_line_that_would_be_too_long_names_files_and_then_folders() {
     let checkout = Checkout::committed(&[("lib.py", &python_library())]);
     let test = |number| format!("def test_{number}(): f1()\n");

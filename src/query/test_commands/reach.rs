@@ -91,10 +91,17 @@ impl<'a, 'g> Guesses<'a, 'g> {
         more.extend(placeholders.filter(|&it| family(graph.function(it)) == family(function)));
 
         // Whoever has an object may make the runtime or a library call its `__eq__` or `String`.
-        // A hook with an ordinary name and known callers is taken to have no others.
-        let is_called_unseen =
-            function.name().starts_with("__") || graph.in_degree(function.id) == 0;
-        if function.is(Tags::HOOK) && !function.is(Tags::TEST) && is_called_unseen {
+        // A hook with an ordinary name that the tree calls is taken to have no other callers, unless
+        // its class has an outside base.
+        let is_called_unseen = || {
+            let mut edges = graph.edges(function.id, Direction::Callers);
+            let has_outside_base = Class::of(function)
+                .is_some_and(|class| !self.suite.classes.outside_bases(class).is_empty());
+            has_outside_base
+                || function.name().starts_with("__")
+                || edges.all(|edge| graph.function(edge.caller).is(Tags::EXTERNAL))
+        };
+        if function.is(Tags::HOOK) && !function.is(Tags::TEST) && is_called_unseen() {
             more.extend(owner(function).and_then(|it| self.methods.remove(it)).unwrap_or_default());
         }
 
