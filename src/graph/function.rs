@@ -179,11 +179,13 @@ bitflags::bitflags! {
         const CLOSURE = 1 << 11;
         /// Handles HTTP requests. Its alias holds their method and path.
         const ROUTE = 1 << 12;
+        /// Makes a request of which too little is known to tell its route.
+        const UNKNOWN_REQUEST = 1 << 13;
     }
 }
 
 impl Tags {
-    const NAMES: [(Tags, &'static str); 13] = [
+    const NAMES: [(Tags, &'static str); 14] = [
         (Tags::EXTERNAL, "external"),
         (Tags::UNRESOLVED, "unresolved"),
         (Tags::ABSTRACT, "abstract"),
@@ -197,6 +199,7 @@ impl Tags {
         (Tags::HOOK, "hook"),
         (Tags::CLOSURE, "closure"),
         (Tags::ROUTE, "route"),
+        (Tags::UNKNOWN_REQUEST, "unknown-request"),
     ];
 
     pub fn named(name: &str) -> Option<Tags> {

@@ -69,6 +69,7 @@ pub fn of_callers(
 ) -> Cancellable<Vec<BlindSpot>> {
     let mut spots = unread_files(analysis, &[function], "its name", cancel)?;
     spots.extend(unresolved_calls(analysis, [function], "it"));
+    spots.extend(unknown_requests(analysis.graph(), [analysis.function(function)]));
     if is_hook(analysis.function(function)) {
         spots.push(BlindSpot::new("A framework or the runtime may call it".to_owned()));
     }
@@ -110,7 +111,7 @@ pub fn of_impact(
     spots.extend(unresolved_calls(analysis, callers(), "one of the callers"));
 
     let affected = || impact.changed.iter().copied().chain(callers()).map(|it| graph.function(it));
-    let name = |function: Function<'_>| function.short().to_owned();
+    spots.extend(unknown_requests(graph, affected()));
     spots.extend(BlindSpot::counting(
         "affected function",
         ["may be called by a framework or the runtime"; 2],
@@ -145,6 +146,27 @@ pub fn of_unused(
         )));
     }
     Ok(spots)
+}
+
+fn name(function: Function<'_>) -> String {
+    function.title().unwrap_or(function.short()).to_owned()
+}
+
+/// Who may request one of `functions` unseen, if any of those is a route.
+fn unknown_requests<'g>(
+    graph: &Graph,
+    functions: impl IntoIterator<Item = Function<'g>>,
+) -> Option<BlindSpot> {
+    functions.into_iter().find(|it| it.is(Tags::ROUTE))?;
+    let senders = graph.functions().filter(|it| it.is(Tags::UNKNOWN_REQUEST)).map(name);
+    BlindSpot::counting(
+        "function",
+        [
+            "requests a URL that could not be worked out",
+            "request URLs that could not be worked out",
+        ],
+        senders,
+    )
 }
 
 fn is_hook(function: Function<'_>) -> bool {

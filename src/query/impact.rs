@@ -116,9 +116,9 @@ pub(super) fn is_test_case(function: Function<'_>) -> bool {
     function.tags().contains(Tags::TEST | Tags::ENTRY) && !is_route(function)
 }
 
-/// Whether it handles a route. A graph file may say so only by an alias such as `GET /items`.
+/// Whether it handles a route. A graph that an earlier release saved says so only by an alias such as `GET /items`.
 pub fn is_route(function: Function<'_>) -> bool {
-    function.tag_names().any(|tag| tag == "route")
+    function.is(Tags::ROUTE)
         || function.is(Tags::ENTRY)
             && !function.is(Tags::CLOSURE)
             && function.alias().contains(" /")

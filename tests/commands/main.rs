@@ -6,6 +6,7 @@ mod changes;
 mod checkout;
 mod flows;
 mod frames;
+mod frameworks;
 mod ignoring;
 mod lookup;
 mod markdown;

@@ -89,7 +89,7 @@ pub fn write(case: &Case, save: Save, folder: &Path) -> Options {
         fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
         fs::write(root.join(path), save(text)).unwrap();
     }
-    let rules = config::load(&root).unwrap().rules;
+    let rules = config::load(&root).map(|it| it.rules).unwrap_or_default();
     Options { path: root, rules, target: Some("linux/amd64".into()), ..Options::default() }
 }
 

@@ -154,7 +154,7 @@ pub(super) fn join(graph: &mut Graph) -> Vec<Joined> {
         return Vec::new();
     }
     let routes = routers::whole_routes(&records);
-    let mut edges = requests::join(graph, &records, &routes);
+    let (mut edges, untied) = requests::join(graph, &records, &routes);
     edges.extend(messages::join(&records));
     edges.extend(exports::join(graph, &records));
 
@@ -166,6 +166,7 @@ pub(super) fn join(graph: &mut Graph) -> Vec<Joined> {
             marks.push((*function, Tags::from_bits_retain(*tags), alias.clone()));
         }
     }
+    marks.extend(untied.into_iter().map(|it| (it, Tags::UNKNOWN_REQUEST, String::new())));
     mark(graph, marks);
     edges
 }
@@ -191,7 +192,12 @@ fn placed<'g>(graph: &'g Graph, part: &Part) -> impl Iterator<Item = Placed<'g>>
 fn mark(graph: &mut Graph, marks: Vec<(FunctionId, Tags, String)>) {
     let mut aliases: FxHashMap<FunctionId, Vec<String>> = FxHashMap::default();
     for (function, tags, alias) in marks {
-        graph.nodes[function.index()].tags |= tags;
+        let own = &mut graph.nodes[function.index()].tags;
+        *own |= tags;
+        // Who calls it is known now, whatever its annotations suggested.
+        if tags.contains(Tags::ROUTE) {
+            own.remove(Tags::HOOK);
+        }
         if !alias.is_empty() {
             let own = || graph.function(function).aliases().map(String::from).collect();
             let known = aliases.entry(function).or_insert_with(own);

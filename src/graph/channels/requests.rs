@@ -3,20 +3,21 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::routers::WholeRoute;
-use super::url::{ANY_METHOD, BY_NAME, Fit, Pattern, Url};
+use super::url::{ANY_METHOD, BY_NAME, Fit, HOLE, Pattern, Url};
 use super::{Fact, Holder, Joined, Placed, Request, RouterId, best_by};
-use crate::graph::{CallSite, Confidence, Graph, Reason, Tags};
+use crate::graph::{CallSite, Confidence, FunctionId, Graph, Reason, Tags};
 
 /// A request that suits more applications than this equally well says nothing of any.
 const MAX_APPLICATIONS: usize = 3;
 
 type Table<'a> = Vec<(&'a WholeRoute<'a>, Pattern)>;
 
+/// The edges, and the functions with a request that may be for some route, though none is known to fit.
 pub(super) fn join(
     graph: &Graph,
     records: &[Placed<'_>],
     routes: &[WholeRoute<'_>],
-) -> Vec<Joined> {
+) -> (Vec<Joined>, Vec<FunctionId>) {
     let requests = records.iter().filter_map(|record| match &record.fact {
         Fact::Request(request) => Some((record, record.function?, request)),
         _ => None,
@@ -29,7 +30,7 @@ pub(super) fn join(
             by_app.entry(app).or_default().push((route, Pattern::parse(&route.path_from(start))));
         }
     }
-    let mut edges = Vec::new();
+    let (mut edges, mut untied) = (Vec::new(), Vec::new());
     for (record, sender, request) in requests {
         let asked = Asked {
             graph,
@@ -41,10 +42,13 @@ pub(super) fn join(
             Some(table) => asked.among(table, true),
             None => asked.among(&all, false),
         };
+        let is_worked_out = !request.url.contains(HOLE) && request.method != ANY_METHOD;
+        untied
+            .extend((served.is_empty() && !is_worked_out && !routes.is_empty()).then_some(sender));
         let site = CallSite { confidence, reason: Reason::Requests, ..record.site };
         edges.extend(served.iter().map(|route| (sender, route.handler, site)));
     }
-    edges
+    (edges, untied)
 }
 
 struct Asked<'a> {

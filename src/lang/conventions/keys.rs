@@ -75,6 +75,8 @@ pub enum Role {
     Loads,
     /// It returns its first string, with its other arguments in the place of `%s` or `{}`.
     Formats,
+    /// It returns its receiver, or the same in another form.
+    PassesOn,
     /// It returns a collection that holds its arguments.
     Collects,
     /// It puts its arguments in the collection that it is called on.
@@ -155,7 +157,7 @@ impl Role {
             WithoutFixture | SystemCall | Assigns | Condition | Presumed | ThreadLocal => &[Macro],
             Factory => &[Argument],
             Wrapper | Loads | Formats | Collects | Inspects | Dependency => &[Call],
-            Stores | Invokes => &[Method],
+            Stores | Invokes | PassesOn => &[Method],
             Constructs => &[Call, Method],
             Reflective => &[Import, Method],
             Standard | Container | Typing | Generator => &[Import],

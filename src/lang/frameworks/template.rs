@@ -87,6 +87,10 @@ impl Template {
         Ok(Template(pieces))
     }
 
+    pub fn is_literal(&self) -> bool {
+        matches!(self.0[..], [Piece::Literal(_)])
+    }
+
     /// Whether it takes every argument, so that a value which one key reads may be meant for another.
     pub fn takes_all(&self) -> bool {
         let is_all =

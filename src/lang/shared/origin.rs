@@ -91,7 +91,10 @@ impl Tracer<'_, '_> {
             | Expr::Pointer(inner)
             | Expr::Instance(inner)
             | Expr::Cast { ty: inner, .. }
+            | Expr::Concatenation { ty: inner, .. }
+            | Expr::Texts { ty: inner, .. }
             | Expr::TypeOf(inner) => self.trace(source, inner),
+            Expr::Text { .. } => Origin::Outside,
             Expr::Union(values) | Expr::Either(values) => {
                 self.of_any(facts.list(values).iter().map(|&it| (source, it)))
             }

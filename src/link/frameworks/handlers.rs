@@ -217,19 +217,17 @@ impl Reader<'_, '_> {
     pub fn named_by(&mut self, text: &str, place: Symbol) -> Option<Type> {
         let names = parts(text);
         let (first, rest) = names.split_first()?;
-        let name_ref = |name: &str, is_last| {
-            NameRef::at(
-                place,
-                Name::new(name),
-                if is_last { Namespace::Value } else { Namespace::Type },
-            )
-        };
         let rules = self.program.rules(place.source);
-        let in_scope = rules.lookup(self.evaluator, name_ref(first, rest.is_empty()));
+        let name_refs = |name| {
+            [Namespace::Value, Namespace::Type].map(|it| NameRef::at(place, Name::new(name), it))
+        };
+        let in_scope = name_refs(first)
+            .into_iter()
+            .find_map(|it| rules.lookup(self.evaluator, it).filter(Type::is_known));
         let mut found = in_scope
             .or_else(|| (!rest.is_empty()).then(|| self.module_named(place.source, first)))?;
-        for (index, name) in rest.iter().enumerate() {
-            found = self.evaluator.member(&found, name_ref(name, index + 1 == rest.len()))?;
+        for name in rest {
+            found = name_refs(name).into_iter().find_map(|it| self.evaluator.member(&found, it))?;
         }
         Some(found.into_value())
     }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::Reader;
 use super::values::{Calls, Value};
 use crate::facts::{DeclKind, Expr, ExprId, Flags, Name};
-use crate::lang::frameworks::{Key, Kind, Rule, Subject, parts};
+use crate::lang::frameworks::{Key, Kind, Rule, Subject, Template, parts};
 use crate::semantics::{Call, Symbol, Type};
 
 /// A rule, with the call or declaration that it holds for.
@@ -99,31 +99,34 @@ impl<'p> Reader<'_, 'p> {
         declaration: Option<Symbol>,
     ) -> Vec<Match<'p>> {
         let (names, rules) = (self.call_names(call), self.rules);
-        let mut found = Vec::from_iter(
-            rules.matching(subject, &names).into_iter().map(|(rule, name)| (rule, name.clone())),
-        );
-        let is_presumed = found.is_empty();
-        if is_presumed {
-            let name = self.facts(call).last_name(self.callee(call).expr);
-            for rule in rules.naming(subject, name) {
-                found.extend(self.may_presume(rule, call).then(|| (rule, name.as_str().into())));
-            }
-        }
-        let all = found.into_iter().map(|(rule, name)| Match {
+        let place = declaration.unwrap_or(call.source.symbol(call.owner));
+        let matched = |rule, name: &Rc<str>, is_presumed| Match {
             rule,
-            name,
+            name: name.clone(),
             call: Some(call.clone()),
             declaration,
             is_presumed,
-        });
-        let place = declaration.unwrap_or(call.source.symbol(call.owner));
-        self.applicable(all.collect(), place)
+        };
+        let named = rules
+            .matching(subject, &names)
+            .into_iter()
+            .map(|(rule, name)| matched(rule, name, false));
+        let found = self.applicable(named.collect(), place);
+        if !found.is_empty() {
+            return found;
+        }
+        let name = self.facts(call).last_name(self.callee(call).expr);
+        let presumed = rules.naming(subject, name).filter(|rule| self.may_presume(rule, call));
+        let presumed = presumed.map(|rule| matched(rule, &name.as_str().into(), true)).collect();
+        self.applicable(presumed, place)
     }
 
     /// A router or a native module is often a parameter with no type. What is registered on it has no
     /// effect unless the assembly finds a real one behind it.
     fn may_presume(&mut self, rule: &Rule, call: &Value) -> bool {
-        let is_routing = self.is_dynamic && matches!(rule.kind, Kind::Route | Kind::Mount);
+        let has_path =
+            rule.kind == Kind::Route && !rule.templates(Key::Path).all(Template::is_literal);
+        let is_routing = self.is_dynamic && (has_path || rule.kind == Kind::Mount);
         let Some(receiver) =
             self.receiver(call).filter(|_| is_routing || rule.kind == Kind::Export)
         else {

@@ -50,6 +50,8 @@ struct Reader<'e, 'p> {
     steps_left: u32,
     /// Whether a wrapper's parameter was traded for what the site passes.
     has_used_argument: bool,
+    /// Whether some text was left open because it is a parameter, which callers fill in.
+    has_met_parameter: bool,
     classes: FxHashMap<Symbol, Names>,
     globs: FxHashMap<SourceId, Names>,
     leads: FxHashMap<(Symbol, usize), Vec<&'p Site>>,
@@ -157,6 +159,7 @@ impl<'e, 'p> Reader<'e, 'p> {
             renamed_imports,
             steps_left: MAX_STEPS,
             has_used_argument: false,
+            has_met_parameter: false,
             classes,
             globs,
             leads,
@@ -209,7 +212,7 @@ impl<'p> Applier<'_, 'p> {
     }
 
     fn apply(&mut self, matched: &Match<'p>) {
-        self.reader.has_used_argument = false;
+        (self.reader.has_used_argument, self.reader.has_met_parameter) = (false, false);
         let is_in_wrapper = matched.call.as_ref().is_some_and(|it| it.frame.is_some());
         match matched.rule.kind {
             Kind::Route => self.apply_route(matched),

@@ -4,7 +4,7 @@ use super::matching::Match;
 use super::texts::product;
 use super::values::{Calls, Found, Value};
 use super::{Applier, Reader};
-use crate::facts::Expr;
+use crate::facts::{Expr, Flags};
 use crate::graph::channels::url::{BY_NAME, HOLE, Url};
 use crate::graph::channels::{Fact, Request, RouterId};
 use crate::lang::frameworks::{Key, Kind};
@@ -57,6 +57,9 @@ impl Applier<'_, '_> {
             return;
         }
         let reader = &mut self.reader;
+        // A wrapper's URL is worked out for each of its callers.
+        let is_wrapper = reader.has_met_parameter
+            && !reader.program.decl(self.source.symbol(self.owner)).is(Flags::ENTRY);
         let object = matched
             .call
             .as_ref()
@@ -77,10 +80,9 @@ impl Applier<'_, '_> {
                     product(&[bases.collect(), vec![format!("/{}", path.trim_start_matches('/'))]])
                 }
             };
-            for url in urls
-                .into_iter()
-                .filter(|it| Url::parse(it).is_some() && (client.app.is_some() || is_local(it)))
-            {
+            for url in urls.into_iter().filter(|it| {
+                (Url::parse(it).is_some() || !is_wrapper) && (client.app.is_some() || is_local(it))
+            }) {
                 for method in &methods {
                     let request =
                         Request { method: (*method).to_owned(), url: url.clone(), app: client.app };

@@ -101,7 +101,9 @@ impl Reader<'_, '_> {
         for item in self.items(value, Calls::Enter) {
             let (facts, source) = (self.facts(&item), item.source);
             let module = match facts.expr(item.expr) {
-                Expr::Operation { operands, .. } => {
+                Expr::Operation { code, operands }
+                    if self.program.rules(source).concatenates(code) =>
+                {
                     routers.extend(
                         facts.list(operands).iter().flat_map(|&it| self.mounted(&item.to(it))),
                     );
@@ -118,6 +120,11 @@ impl Reader<'_, '_> {
                 continue;
             }
             routers.extend(self.objects(&item));
+            // A function that a router's own call is given, as in `scope.configure(fill)`, lies inside that.
+            if matches!(facts.expr(item.expr), Expr::Call { .. }) && !self.matches(&item).is_empty()
+            {
+                continue;
+            }
             for handler in self.handlers(&Found::Value(item)) {
                 routers.push(match handler {
                     Handler::Function(function) => {

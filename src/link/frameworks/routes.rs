@@ -96,7 +96,12 @@ impl<'p> Applier<'_, 'p> {
         for handler in Vec::from_iter(written.iter().flat_map(|it| self.reader.handlers(it))) {
             match handler {
                 Handler::Class(class) => endpoints.extend(self.class_endpoints(matched, class)),
-                _ => endpoints.extend(handler.target().map(|it| Endpoint::plain(it, false))),
+                Handler::Function(function) => {
+                    endpoints.extend(self.function_endpoints(matched, function))
+                }
+                Handler::Closure(source, place) => {
+                    endpoints.push(Endpoint::plain(Target::Closure(source, place), false))
+                }
             }
         }
         if endpoints.is_empty() && !matched.is_presumed {
@@ -111,6 +116,19 @@ impl<'p> Applier<'_, 'p> {
             endpoints.extend(new.map(|it| Endpoint::plain(it, true)));
         }
         endpoints
+    }
+
+    /// An annotation may say which methods it takes, as `@api_view(["POST"])` does.
+    fn function_endpoints(&mut self, route: &Match<'p>, function: Symbol) -> Vec<Endpoint> {
+        let mut annotations = self.reader.annotation_matches(function).into_iter();
+        let view = annotations
+            .find(|it| it.rule.kind == Kind::View && it.rule.channel == route.rule.channel);
+        let endpoint =
+            |method| Endpoint { method, ..Endpoint::plain(Target::Declared(function), false) };
+        match view {
+            Some(view) => self.reader.methods(&view).into_iter().map(Some).map(endpoint).collect(),
+            None => vec![endpoint(None)],
+        }
     }
 
     /// What to call a handler that is not in the tree. A parameter is left to whoever passes it.

@@ -51,7 +51,15 @@ impl Reader<'_, '_> {
                 Expr::Concatenation { parts, .. } => facts.list(parts),
                 _ => return vec![HOLE.into()],
             },
-            Expr::Operation { operands, .. } => facts.list(operands),
+            Expr::Operation { code, operands }
+                if self.program.rules(origin.source).concatenates(code) =>
+            {
+                facts.list(operands)
+            }
+            Expr::Parameter { .. } => {
+                self.has_met_parameter = true;
+                return vec![HOLE.into()];
+            }
             Expr::Call { .. } => return self.returned_texts(origin),
             _ => return vec![HOLE.into()],
         };

@@ -6,6 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Reader;
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Label, Name, Position};
+use crate::lang::{Place, Role, conventions_of};
 use crate::link::flows::bodies::{self, WHOLE, Wanted};
 use crate::semantics::{Call, Dependency, Member, SourceId, Symbol, Type};
 
@@ -122,12 +123,26 @@ impl<'p> Reader<'_, 'p> {
             | Expr::Cast { value: inner, .. }
             | Expr::Pointer(inner) => all(&[inner]),
             Expr::Either(parts) | Expr::Union(parts) => all(facts.list(parts)),
-            Expr::Part { base, index } => match facts.expr(base) {
-                Expr::Tuple(parts) => all(&[*facts.list(parts).get(index as usize)?]),
-                Expr::Call { .. } if index == 0 => all(&[base]),
-                _ => None,
-            },
+            Expr::Part { base, index } => {
+                let wholes = self.origins(&value.to(base), Calls::Stop);
+                let parts = wholes.into_iter().map(|whole| match self.expr(&whole) {
+                    Expr::Tuple(parts) => {
+                        self.facts(&whole).list(parts).get(index as usize).map(|&it| whole.to(it))
+                    }
+                    // Go returns an error after the value.
+                    Expr::Call { .. } if index == 0 => Some(whole),
+                    _ => None,
+                });
+                parts.collect()
+            }
             Expr::Operation { code, .. } if rules.concatenates(code) => None,
+            // `require` gives what a module exports as a whole.
+            Expr::Operation { .. }
+                if matches!(self.type_of(value), Type::Functions(_))
+                    && self.variable(value).is_none() =>
+            {
+                None
+            }
             Expr::Operation { code, operands } => {
                 let (operands, initial) = (facts.list(operands), self.initial_value(value));
                 match rules.carried(code, operands) {
@@ -144,6 +159,15 @@ impl<'p> Reader<'_, 'p> {
             }
             Expr::Name { .. } | Expr::Declared(_) => self.initial_value(value),
             Expr::Parameter { .. } => self.argument_for(value),
+            Expr::Call { callee, .. }
+                if conventions_of(self.program, value.source).has(
+                    Place::Method,
+                    Role::PassesOn,
+                    facts.last_name(callee).as_str(),
+                ) =>
+            {
+                all(&[facts.receiver(callee)?])
+            }
             Expr::Call { .. } if calls == Calls::Enter => self.results(value),
             _ => None,
         }

@@ -65,6 +65,8 @@ struct Guesses<'a, 'g> {
     loaded: FxHashSet<FunctionId>,
     /// By class, until they are added.
     methods: FxHashMap<&'g str, Vec<FunctionId>>,
+    /// The functions that may request any route, until one is affected.
+    unknown_requests: Vec<FunctionId>,
 }
 
 impl<'a, 'g> Guesses<'a, 'g> {
@@ -75,7 +77,20 @@ impl<'a, 'g> Guesses<'a, 'g> {
                 methods.entry(owner).or_default().push(function.id);
             }
         }
-        Guesses { analysis, suite, changed, loaded: FxHashSet::default(), methods }
+        let unknown_requests = suite
+            .graph
+            .functions()
+            .filter(|it| it.is(Tags::UNKNOWN_REQUEST))
+            .map(|it| it.id)
+            .collect();
+        Guesses {
+            analysis,
+            suite,
+            changed,
+            loaded: FxHashSet::default(),
+            methods,
+            unknown_requests,
+        }
     }
 
     /// Adds the functions whose callers may be affected because `function` is.
@@ -103,6 +118,10 @@ impl<'a, 'g> Guesses<'a, 'g> {
         };
         if function.is(Tags::HOOK) && !function.is(Tags::TEST) && is_called_unseen() {
             more.extend(owner(function).and_then(|it| self.methods.remove(it)).unwrap_or_default());
+        }
+
+        if function.is(Tags::ROUTE) {
+            more.append(&mut self.unknown_requests);
         }
 
         // What a file computes as it is loaded is there for its functions to use.
