@@ -29,14 +29,14 @@ fn application() -> Checkout {
 fn a_pasted_url_finds_its_handlers_and_the_most_literal_first() {
     let checkout = application();
     let found = |url: &str| checkout.json(&format!("find {url}"));
-    assert_eq!(names(&found("/users/me")["functions"])[0], "me");
+    assert_eq!(names(&found("/users/me")["functions"])[0], "app.me");
     let mut all = Vec::from_iter(
         names(&found("http://localhost:3000/users/42?full=1")["functions"])
             .into_iter()
             .map(String::from),
     );
     all.sort();
-    assert_eq!(all, ["<closure>", "remove"]);
+    assert_eq!(all, ["app.<closure>", "app.remove"]);
     let tree = checkout.run(&["callees", "GET /users/42"]).stdout;
     assert!(tree.starts_with("GET /users/:id") && tree.contains("find"), "{tree}");
 }
@@ -83,7 +83,7 @@ fn a_change_to_the_projects_rules_links_a_cached_tree_again() {
     let checkout = Checkout::new(&QUEUE);
     checkout.assert_fails("path order mail", 1, "");
     checkout.write(".callscope.toml", RULES);
-    assert_eq!(checkout.chains("path order mail"), ["order mail"]);
+    assert_eq!(checkout.chains("path order mail"), ["shop.order shop.mail"]);
     checkout.write(".callscope.toml", &RULES.replace("jobs.put", "jobs.push"));
     checkout.assert_fails("path order mail", 1, "");
 }
@@ -126,5 +126,5 @@ fn routers_and_texts_that_hold_themselves_end() {
         b.get('/end', function end() {{ fetch(s59); again('/z'); fetch(again('/')); }});"
     );
     let found = Checkout::new(&[("a.js", &source)]).json("find tag:route");
-    assert_eq!(names(&found["functions"]), ["end"]);
+    assert_eq!(names(&found["functions"]), ["a.end"]);
 }
