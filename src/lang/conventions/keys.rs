@@ -109,7 +109,7 @@ pub enum Role {
     Exception,
     /// The type exists only for some template arguments.
     Constraint,
-    /// As the type of a class's attribute, it gives each instance a value of its first argument.
+    /// As the type or the value of a class's attribute, it gives each instance a value of its first argument.
     Descriptor,
     /// It turns a generator into something for `with`.
     ContextManager,
@@ -162,7 +162,8 @@ impl Role {
             Reflective => &[Import, Method],
             Standard | Container | Typing | Generator => &[Import],
             Getters | Setters | Withers | Builder | AccessorStyle => &[Annotation],
-            Descriptor | Exception => &[Type],
+            Descriptor => &[Call, Type],
+            Exception => &[Type],
             Constraint => &[Annotation, Type],
             Projection | Pins | Weak | Alias => &[Annotation, Macro],
             Unwraps | Matches | AliasLast | Routine | RoutineEnd | Label | Local

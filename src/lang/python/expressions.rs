@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::vocabulary::{Attribute, Operation};
 use super::{Extractor, special};
 use crate::facts::{DeclKind, Expr, ExprId, Flags, Label, Name, Namespace, SiteKind};
+use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::dynamic::SharedOperation;
 use crate::lang::shared::narrowing::any_element;
 use crate::lang::shared::prefixes;
@@ -213,6 +214,16 @@ impl Extractor<'_> {
                 name.map_or(ExprId::UNKNOWN, |name| self.out.member(base, name, Namespace::Value))
             }
             ("cast" | "typing.cast" | "t.cast", &[ty, value]) => self.out.cast(ty, value),
+            (_, [_, ..]) if PYTHON.has(Place::Call, Role::Descriptor, name.text()) => {
+                let related = match self.out.enclosing(&[DeclKind::Type]) {
+                    Some(class) if string_text(nodes[0]) == Some("self") => {
+                        self.out.add(Expr::Declared(class))
+                    }
+                    _ if nodes[0].kind() == "string" => self.annotation(nodes[0]),
+                    _ => arguments[0],
+                };
+                self.out.instance(related)
+            }
             _ => result,
         }
     }

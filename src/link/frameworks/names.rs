@@ -58,6 +58,7 @@ impl Reader<'_, '_> {
         if self.class_of(&ty).is_some() || matches!(ty, Type::Module(_) | Type::Functions(_)) {
             return names;
         }
+        names.extend(self.variable(value).map(|it| self.program.qualified(it).into()));
         for origin in self.origins(value, Calls::Enter) {
             if origin.expr != value.expr || origin.source != value.source {
                 let ty = self.type_of(&origin);
