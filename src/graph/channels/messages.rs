@@ -3,13 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::{Fact, Joined, Placed};
-use crate::graph::FunctionId;
+use crate::graph::{FunctionId, Graph, Tags};
 
 /// Past this many listeners for one key, edges to them all would say nothing. TensorFlow's busiest
 /// op has a few dozen kernels.
 const MAX_LISTENERS: usize = 200;
 
-pub(super) fn join(records: &[Placed<'_>]) -> Vec<Joined> {
+pub(super) fn join(graph: &Graph, records: &[Placed<'_>]) -> Vec<Joined> {
     let mut listeners: FxHashMap<(u64, Option<u64>), Vec<FunctionId>> = FxHashMap::default();
     let mut types_heard: FxHashMap<u64, Vec<u64>> = FxHashMap::default();
     for record in records {
@@ -32,6 +32,9 @@ pub(super) fn join(records: &[Placed<'_>]) -> Vec<Joined> {
         let types = types.as_ref().or(types_heard.get(key)).into_iter().flatten();
         let wanted = types.map(|&ty| Some(ty)).chain([None]);
         let reached = wanted.filter_map(|ty| listeners.get(&(*key, ty))).flatten();
+        // What a test puts in place is no listener of the program's own.
+        let is_test = |function| graph.function(function).is(Tags::TEST);
+        let reached = reached.filter(|&&it| is_test(sender) || !is_test(it));
         edges.extend(reached.map(|&listener| (sender, listener, record.site)));
     }
     edges

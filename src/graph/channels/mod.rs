@@ -155,7 +155,7 @@ pub(super) fn join(graph: &mut Graph) -> Vec<Joined> {
     }
     let routes = routers::whole_routes(&records);
     let (mut edges, untied) = requests::join(graph, &records, &routes);
-    edges.extend(messages::join(&records));
+    edges.extend(messages::join(graph, &records));
     edges.extend(exports::join(graph, &records));
 
     let handlers = routes.iter().filter(|it| !it.route.is_middleware);

@@ -82,10 +82,13 @@ impl Reader<'_, '_> {
         let (source, namespace) = (value.source, Namespace::Type);
         let found = match self.expr(value) {
             Expr::Apply { base, .. } => return self.as_type_name(&value.to(base)),
-            Expr::Name { scope, name, .. } => self
-                .program
-                .rules(source)
-                .lookup(self.evaluator, NameRef { source, scope, name, namespace }),
+            Expr::Name { scope, name, .. } => {
+                let name_ref = NameRef { source, scope, name, namespace };
+                let in_scope = self.program.rules(source).lookup(self.evaluator, name_ref);
+                in_scope
+                    .filter(|it| self.class_of(it).is_some())
+                    .or_else(|| self.class_in_macro(value, name))
+            }
             Expr::Member { scope, base, name, .. } => {
                 let owner = self.type_of(&value.to(base));
                 self.evaluator.member(&owner, NameRef { source, scope, name, namespace })
@@ -93,6 +96,22 @@ impl Reader<'_, '_> {
             _ => None,
         };
         found.filter(|it| matches!(it, Type::Meta(_))).unwrap_or_default()
+    }
+
+    /// A macro's body means the names of wherever it is used. That is taken to be the class of that name
+    /// in its own file, or else the only one.
+    fn class_in_macro(&mut self, value: &Value, name: Name) -> Option<Type> {
+        let (program, source) = (self.program, value.source);
+        program.decl(source.symbol(value.owner)).is(Flags::MACRO).then_some(())?;
+        let is_class = |&it: &Symbol| {
+            program.decl(it).kind == DeclKind::Type && !program.decl(it).is(Flags::FORWARD)
+        };
+        let all = Vec::from_iter(
+            program.declarations_named(program.source(source).family, name).filter(is_class),
+        );
+        let class =
+            all.iter().find(|it| it.source == source).or(all.first().filter(|_| all.len() == 1))?;
+        Some(self.evaluator.declared(*class))
     }
 
     /// A type's class and those of its fields, however deep, since a serialiser walks them all.
@@ -137,12 +156,18 @@ impl Reader<'_, '_> {
         methods
     }
 
-    /// The constructors of `class`, and its methods that `patterns` name.
+    /// The constructors of `class`, and its methods that `patterns` name. Of several whole names only the
+    /// nearest class's count: one with its own `ComputeAsync` has no use for a base's `Compute`.
     pub fn class_members(&mut self, class: Symbol, patterns: &[String]) -> Vec<Symbol> {
         let (program, mut members) = (self.program, self.methods_of(class));
         members.retain(|&it| {
             patterns.iter().any(|pattern| matches_name(pattern, program.decl(it).name.as_str()))
         });
+        if let Some(&nearest) =
+            members.first().filter(|_| patterns.iter().all(|it| !it.contains('*')))
+        {
+            members.retain(|&it| program.parent(it) == program.parent(nearest));
+        }
         members.extend(self.constructors(class));
         members.into_iter().flat_map(|it| self.evaluator.definitions(it, class.source)).collect()
     }
