@@ -55,10 +55,10 @@ impl Reader<'_, '_> {
     pub fn object_names(&mut self, value: &Value) -> Names {
         let ty = self.type_of(value);
         let mut names = self.outside_type_names(value.source, &ty);
+        names.extend(self.variable(value).map(|it| self.program.qualified(it).into()));
         if self.class_of(&ty).is_some() || matches!(ty, Type::Module(_) | Type::Functions(_)) {
             return names;
         }
-        names.extend(self.variable(value).map(|it| self.program.qualified(it).into()));
         for origin in self.origins(value, Calls::Enter) {
             if origin.expr != value.expr || origin.source != value.source {
                 let ty = self.type_of(&origin);
