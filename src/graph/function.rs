@@ -76,6 +76,11 @@ impl<'g> Function<'g> {
         Some(self.alias()).filter(|alias| self.is(Tags::CLOSURE) && !alias.is_empty())
     }
 
+    /// What to call it in a sentence: its title, or else its name within its package.
+    pub fn label(self) -> &'g str {
+        self.title().unwrap_or(self.short())
+    }
+
     /// The names that [`Function::alias`] lists.
     pub fn aliases(self) -> impl Iterator<Item = &'g str> {
         // A title may have commas of its own.

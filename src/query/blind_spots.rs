@@ -149,7 +149,7 @@ pub fn of_unused(
 }
 
 fn name(function: Function<'_>) -> String {
-    function.title().unwrap_or(function.short()).to_owned()
+    function.label().to_owned()
 }
 
 /// Who may request one of `functions` unseen, if any of those is a route.

@@ -81,11 +81,13 @@ fn a_deleted_function_affects_those_that_still_call_it() {
 }
 
 #[test]
-fn a_file_of_test_closures_is_a_test_to_run() {
+fn a_test_case_is_a_test_to_run_and_a_files_set_up_is_another() {
     let test = "import { add } from './add';\nit('adds', () => { add(); });\n";
     let checkout =
         Checkout::committed(&[("add.ts", "export function add() {}"), ("add.test.ts", test)]);
     checkout.write("add.ts", "export function add() { return 1; }");
+    assert_eq!(impact_of(&checkout, "tests"), "add.test.<closure>");
+    checkout.write("add.test.ts", "import { add } from './add';\nbeforeEach(() => { add(); });\n");
     assert_eq!(impact_of(&checkout, "tests"), "add.test.ts:<top level>");
 }
 

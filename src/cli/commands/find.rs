@@ -38,6 +38,9 @@ pub fn run(find: &Find, shared: &Shared) -> anyhow::Result<()> {
 }
 
 fn marked_line(query: &Query, function: Function<'_>) -> Line {
+    if let Some(title) = function.title() {
+        return Line::of(Role::Plain, title).at(function.location());
+    }
     let marks = query.marks(function);
     let short_start = function.qualified().len() - function.short().len();
     let role = |&(offset, _): &(usize, char)| match marks.contains(&offset) {
@@ -55,13 +58,17 @@ fn marked_line(query: &Query, function: Function<'_>) -> Line {
     .at(function.location())
 }
 
-/// Two columns for programs: the qualified name, a tab, and the position.
+/// Two columns for programs: the qualified name or a closure's title, a tab, and the position.
 fn print_columns(graph: &Graph, functions: &[FunctionId]) -> io::Result<()> {
     let mut output = stdout();
     for function in functions.iter().map(|&id| graph.function(id)) {
         let place = function.location().map(|location| position(graph, location));
         let place = place.as_deref().unwrap_or(nowhere(function));
-        writeln!(output, "{}\t{place}", text::clean(function.qualified()))?;
+        writeln!(
+            output,
+            "{}\t{place}",
+            text::clean(function.title().unwrap_or(function.qualified()))
+        )?;
     }
     output.flush()
 }

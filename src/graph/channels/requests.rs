@@ -42,7 +42,8 @@ pub(super) fn join(
             Some(table) => asked.among(table, true),
             None => asked.among(&all, false),
         };
-        let is_worked_out = !request.url.contains(HOLE) && request.method != ANY_METHOD;
+        let is_worked_out =
+            !request.url.trim_end_matches('/').ends_with(HOLE) && request.method != ANY_METHOD;
         untied
             .extend((served.is_empty() && !is_worked_out && !routes.is_empty()).then_some(sender));
         let site = CallSite { confidence, reason: Reason::Requests, ..record.site };

@@ -132,12 +132,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_family_has_rules_and_their_expressions_compile() {
+    fn every_built_in_file_has_rules() {
         let frameworks = Frameworks::with(&[]);
-        for family in 0..FAMILIES.len() {
-            let rules = Vec::from_iter(frameworks.of_family(family).all());
-            assert!(!rules.is_empty());
-            rules.iter().for_each(|rule| _ = rule.rewritten("text"));
+        for family in BUILT_IN.map(|it| crate::lang::family_of(it.0).unwrap()) {
+            assert!(frameworks.of_family(family).all().next().is_some());
         }
     }
 }

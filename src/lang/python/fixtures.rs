@@ -65,13 +65,11 @@ pub fn requested(
     program.depend_on(Dependency::Name(Name::new(CONFTEST)));
     let conftests = packages.named_above(&program.source(source).path, CONFTEST);
     let modules = std::iter::once(program.module_around(asker)).chain(conftests).map(Type::Module);
-    let found = std::iter::once(owner).chain(modules).find_map(|place| {
+    std::iter::once(owner).chain(modules).find_map(|place| {
         evaluator.member(&place, name_ref).map(Type::into_value).filter(|found| {
             matches!(found, Type::Functions(functions) if functions.iter().all(|it| {
                 it.symbol != asker && program.decl(it.symbol).has(Attribute::Fixture)
             }))
         })
-    });
-    // A plug-in supplies any other, which rules know as `pytest.client` and so on.
-    found.or_else(|| Some(Type::external(Name::new(&format!("pytest.{name}")))))
+    })
 }

@@ -122,7 +122,8 @@ impl<'p> Reader<'_, 'p> {
     }
 
     /// A router or a native module is often a parameter with no type. What is registered on it has no
-    /// effect unless the assembly finds a real one behind it.
+    /// effect unless the assembly finds a real one behind it. A decorator such as `@app.get("/items")`
+    /// can be nothing but a route, whatever `app` is.
     fn may_presume(&mut self, rule: &Rule, call: &Value) -> bool {
         let has_path =
             rule.kind == Kind::Route && !rule.templates(Key::Path).all(Template::is_literal);
@@ -136,7 +137,8 @@ impl<'p> Reader<'_, 'p> {
             let origins = this.origins(&receiver, Calls::Stop);
             matches!(&origins[..], [only] if matches!(this.expr(only), Expr::Parameter { .. }))
         };
-        !self.type_of(&receiver).is_known() && is_parameter(self)
+        is_routing && rule.subject == Subject::Annotation
+            || !self.type_of(&receiver).is_known() && is_parameter(self)
             || !is_routing && self.callees(call).is_empty()
     }
 

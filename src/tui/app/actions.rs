@@ -132,7 +132,7 @@ impl App {
         let question = match action {
             Action::Mark if cx.marks.toggle_path_start(snapshot, id) => {
                 let key = cx.key_name(Action::Paths).unwrap_or("the paths action".to_owned());
-                let name = selection.function().short();
+                let name = selection.function().label();
                 return Request::say(format!(
                     "marked {name}; select another function and press {key}"
                 ));

@@ -68,7 +68,7 @@ fn line(graph: &Graph, affected: &Affected) -> Line {
     let Some(step) = affected.step else {
         return line.mark(Role::Faint, "changed").at(function.location());
     };
-    let via = format!("via {}", graph.function(step.callee).short());
+    let via = format!("via {}", graph.function(step.callee).label());
     let indirection =
         if step.site.kind == EdgeKind::Call { "indirect" } else { step.site.kind.name() };
     line.mark_if(affected.distance > 1, Role::Faint, &via)

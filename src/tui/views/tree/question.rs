@@ -131,7 +131,7 @@ impl Question {
 
 /// Along `route` or, if there are none, the other way. There is at least one chain.
 fn paths(analysis: &Analysis, route: &Route, cancel: &CancelToken) -> Result<Paths> {
-    let name = |function| analysis.function(function).short();
+    let name = |function| analysis.function(function).label();
     let paths = query::paths_along(analysis, route, MAX_CHAINS, cancel)?;
     if !paths.chains.is_empty() {
         return Ok(paths);
@@ -164,7 +164,7 @@ fn narrowed(mut tree: Tree, root: FunctionId, pattern: &str, cancel: &CancelToke
 
     let mut rows = first_rows(1, usize::MAX)?;
     let branch = if direction == Direction::Callees { "callee" } else { "caller" };
-    let root_name = analysis.function(root).short();
+    let root_name = analysis.function(root).label();
     ensure!(!rows.is_empty(), "no {branch} of {root_name} leads to `{pattern}`");
     if rows.len() <= ROWS_OPENED_IN_FULL {
         for depth in 2..ROWS_OPENED_IN_FULL {
