@@ -95,7 +95,9 @@ def django_requests() -> dict[Place, set[Place]]:
         match = resolve(self, request)
         frames = [frame for frame, _ in importlib.import_module("traceback").walk_stack(None)]
         # `follow=True` and `assertRedirects` make requests that no test has written.
-        is_redirect = any("redirect" in frame.f_code.co_name.lower() and "django" in frame.f_code.co_filename for frame in frames)
+        is_redirect = any(
+            "redirect" in frame.f_code.co_name.lower() and "django" in frame.f_code.co_filename for frame in frames
+        )
         cases = (frame.f_locals.get("self") for frame in frames)
         case = next((it for it in cases if isinstance(it, unittest.TestCase)), None)
         if case and not is_redirect:
