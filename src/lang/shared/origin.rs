@@ -81,6 +81,13 @@ impl Tracer<'_, '_> {
         let value = self.evaluator.value(source, expr);
         match facts.expr(expr) {
             _ if !self.has_unknown_part(&value) => self.of_type(&value),
+            // The program may have put its own object there: `context["table"]`.
+            Expr::Apply { base, .. } | Expr::Element(base)
+                if self.evaluator.program.rules(source).options().is_dynamic
+                    && matches!(self.evaluator.value(source, base), Type::External(..)) =>
+            {
+                Origin::Either
+            }
             Expr::Local { value: inner, .. }
             | Expr::Labelled { value: inner, .. }
             | Expr::Parameter { ty: inner, .. }
