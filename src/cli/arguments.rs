@@ -69,6 +69,9 @@ pub struct Shared {
     /// Read files that ignore rules hide, too
     #[arg(long, global = true)]
     pub no_ignore: bool,
+    /// Leave dependencies and standard libraries unread, for the same graph on every machine
+    #[arg(long, global = true)]
+    pub no_dependencies: bool,
     /// Neither read nor write the cache, which CALLSCOPE_CACHE_DIR moves
     #[arg(long, global = true)]
     pub no_cache: bool,

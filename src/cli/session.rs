@@ -14,6 +14,7 @@ use crate::config::{self, Config};
 use crate::formats::profile::Profile;
 use crate::formats::symbol;
 use crate::graph::{FunctionId, Graph};
+use crate::lang::installed::Environment;
 use crate::platform::files::absolute;
 use crate::query::{self, Analysis, Filter, Input, Lookup, NoAnswer, json};
 use crate::text::counted;
@@ -123,7 +124,14 @@ pub fn index_options(path: &Path, shared: &Shared, config: &Config) -> workspace
         include_folders: [&shared.include[..], &config.include_folders].concat(),
         excludes: [&config.excludes[..], &shared.exclude].concat(),
         languages: shared.lang.iter().map(|language| language.to_lowercase()).collect(),
+        dependencies: (config.dependencies && !shared.no_dependencies).then(environment),
     }
+}
+
+fn environment() -> Environment {
+    let variables = std::env::vars_os()
+        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    Environment::new(variables.collect())
 }
 
 fn cache_folder() -> Option<PathBuf> {

@@ -26,6 +26,7 @@ struct Layer {
     theme: Option<Spanned<String>>,
     ascii: Option<bool>,
     mouse: Option<bool>,
+    dependencies: Option<bool>,
     editor: Option<Spanned<String>>,
     exclude: Vec<String>,
     include_folders: Vec<String>,
@@ -37,11 +38,12 @@ struct Layer {
     frameworks: Libraries,
 }
 
-const SETTINGS: [&str; 12] = [
+const SETTINGS: [&str; 13] = [
     "theme",
     "ascii",
     "mouse",
     "editor",
+    "dependencies",
     "exclude",
     "include-folders",
     "hide",
@@ -86,6 +88,11 @@ pub(super) fn apply(config: &mut Config, text: &str, trust: Trust) -> Result<(),
     }
     config.ascii = layer.ascii.unwrap_or(config.ascii);
     config.mouse = layer.mouse.unwrap_or(config.mouse);
+    // A project can switch them off, but not on against the user's wish.
+    config.dependencies = match (layer.dependencies, trust) {
+        (Some(wanted), Trust::User) => wanted,
+        (wanted, _) => config.dependencies && wanted != Some(false),
+    };
     config.excludes.extend(layer.exclude);
     config.include_folders.extend(layer.include_folders);
     config.muted.extend(layer.muted);

@@ -35,6 +35,8 @@ pub struct Config {
     pub mouse: bool,
     /// A command line, which may hold `{file}` and `{line}`. Without it, the environment decides.
     pub editor: Option<String>,
+    /// Read the installed source of dependencies and standard libraries.
+    pub dependencies: bool,
     /// Globs of files to leave out, in the syntax of `.gitignore`.
     pub excludes: Vec<String>,
     /// More folders to look for included files in, relative to the root.
@@ -107,6 +109,7 @@ impl Default for Config {
             theme: Theme::default(),
             ascii: false,
             mouse: false,
+            dependencies: true,
             editor: None,
             excludes: Vec::new(),
             include_folders: Vec::new(),

@@ -4,6 +4,7 @@
 //! The fragments are shared and not copied. What is made here is what no one fragment can know: the
 //! ids, the dispatch edges, what frameworks connect, and which functions are overloads or variants of each other.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
@@ -13,14 +14,29 @@ use super::fragment::{Dispatch, PackedEdge, prefix_sum};
 use super::model::{Counts, JoinedEdges, Node, Part};
 use super::{
     CallSite, FileId, Fragment, FunctionId, Graph, Reason, Report, Tags, channels, latent,
-    namesakes,
+    namesakes, report::Problems,
 };
 
 impl Graph {
     /// Files and functions come in the order of `fragments`. The shared functions follow, in the
     /// order of their first use, and then the latent slots that are needed. `report` says what the fragments do not.
     pub fn assemble(root: PathBuf, report: Report, fragments: Vec<Fragment>) -> Graph {
+        Graph::assemble_with_opened(root, report, fragments, Vec::new())
+    }
+
+    /// `opened` has the calls inside dependencies, by the file of definitions that each is for.
+    pub fn assemble_with_opened(
+        root: PathBuf,
+        report: Report,
+        mut fragments: Vec<Fragment>,
+        opened: Vec<(String, Fragment)>,
+    ) -> Graph {
         let mut graph = Graph { root, report, ..Graph::default() };
+        for (path, fragment) in opened {
+            graph.opened.push(path);
+            graph.opened_count += fragment.files().len();
+            fragments.push(fragment);
+        }
         let totals = graph.add_parts(fragments);
         let ((mut nodes, namesakes), by_key) = rayon::join(
             || {
@@ -46,17 +62,20 @@ impl Graph {
         let through_channels = channels::join(&mut graph);
         (graph.joined, graph.in_degrees) =
             rayon::join(|| graph.join_edges(through_channels), || graph.written_in_degrees());
-        graph.joined.edges.iter().for_each(|it| graph.in_degrees[it.far_end.index()] += 1);
+        graph.count_joined_edges();
         namesakes::tell_apart(&mut graph, &namesakes);
         graph
     }
 
     fn add_parts(&mut self, fragments: Vec<Fragment>) -> Counts {
         let mut before = Counts::default();
+        let mut all_dependencies = BTreeSet::from_iter(self.report.dependencies.drain(..));
         self.parts.reserve_exact(fragments.len());
         for fragment in fragments {
             if !fragment.encoded_problems().is_empty() {
-                let (skipped, files_with_syntax_errors, cut_flows) = fragment.problems();
+                let Problems { skipped, files_with_syntax_errors, cut_flows, dependencies } =
+                    fragment.problems();
+                all_dependencies.extend(dependencies);
                 self.report.skipped.extend(skipped);
                 self.report.cut_flows.extend(cut_flows);
                 self.report.files_with_syntax_errors += files_with_syntax_errors;
@@ -72,6 +91,7 @@ impl Graph {
             before = after;
         }
         self.report.skipped.sort();
+        self.report.dependencies.extend(all_dependencies);
         before
     }
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::fragment::{FileRecord, FunctionRecord};
 use super::texts::Texts;
 use super::{
-    CallSite, FileId, FragmentBuilder, FunctionId, Graph, Location, NameHashes, Report, Tags,
-    TextId,
+    CallSite, Definition, FileId, FragmentBuilder, FunctionId, Graph, Location, NameHashes, Report,
+    Tags, TextId,
 };
 
 #[derive(Default)]
@@ -43,6 +43,7 @@ pub struct NewFunction<'a> {
     pub tags: Tags,
     /// More tags by name, be they among [`Tags`] or not.
     pub named_tags: &'a [&'a str],
+    pub definition: Option<Definition<'a>>,
 }
 
 impl Builder {
@@ -84,7 +85,9 @@ impl Builder {
             details: self.texts.push(new.details),
             language: self.text(new.language),
             file: new.location.map_or(FileId::NONE, |location| location.file),
-            line: new.location.map_or(0, |location| location.line),
+            line: new.location.map(|it| it.line).or(new.definition.map(|it| it.line)).unwrap_or(0),
+            definition: self.text(new.definition.map_or("", |it| it.path)),
+            dependency: self.text(new.definition.map_or("", |it| it.package)),
             end_line: new.end_line,
             other_tags: self.text(&other_tags.join("\n")),
         };
@@ -152,6 +155,7 @@ impl From<&Graph> for Builder {
                 location: function.location(),
                 end_line: function.end_line(),
                 tags: function.tags(),
+                definition: function.definition(),
                 named_tags: &Vec::from_iter(function.tag_names()),
             });
             if graph.preferred_variant(function.id) == function.id

@@ -75,11 +75,32 @@ struct EdgeRecord {
 const JOINED: u32 = 1 << 31;
 
 impl Graph {
-    /// Every edge, by caller.
+    /// Every edge of the tree, by caller. The calls inside dependencies are left out, here and among
+    /// callers, so that opening one changes no answer about the tree.
     pub fn all_edges(&self) -> impl Iterator<Item = Edge<'_>> {
         (0..self.function_count() as u32).map(FunctionId).flat_map(move |caller| {
-            self.outgoing(caller).map(move |record| self.edge(caller, record, Direction::Callees))
+            let records = self.outgoing(caller).filter(|it| !self.is_in_dependency(it.sites_start));
+            records.map(move |record| self.edge(caller, record, Direction::Callees))
         })
+    }
+
+    fn is_in_dependency(&self, sites_start: u32) -> bool {
+        self.opened_count > 0
+            && sites_start & JOINED != 0
+            && !self.is_in_tree(self.joined.sites[(sites_start & !JOINED) as usize].location.file)
+    }
+
+    pub fn is_in_tree(&self, file: FileId) -> bool {
+        file.index() < self.files().len()
+    }
+
+    /// Counts the joined edges among those that lead to each function.
+    pub(super) fn count_joined_edges(&mut self) {
+        for record in records(&self.joined.edges, 0..self.joined.edges.len()) {
+            if !self.is_in_dependency(record.sites_start | JOINED) {
+                self.in_degrees[record.packed.far_end.index()] += 1;
+            }
+        }
     }
 
     /// The edges out of or into `function`, in a fixed order that has no meaning.
@@ -106,7 +127,8 @@ impl Graph {
     /// How many dispatch edges lead out of `function`.
     pub fn dispatch_count(&self, function: FunctionId) -> usize {
         let joined = &self.joined.edges[between(&self.joined.bounds, function.index())];
-        joined.partition_point(|edge| edge.kind() == EdgeKind::Dispatch)
+        let end = joined.partition_point(|edge| edge.kind() <= EdgeKind::Dispatch);
+        end - joined.partition_point(|edge| edge.kind() < EdgeKind::Dispatch)
     }
 
     /// Whether the fragment of `caller` has such an edge.

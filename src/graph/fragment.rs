@@ -9,8 +9,8 @@ use bytes::Bytes;
 
 use super::channels::StoredRecord;
 use super::{
-    CallSite, Confidence, CutFlow, EdgeKind, FileId, FunctionId, Location, NameHashes, Reason,
-    Skipped, TextId,
+    CallSite, Confidence, EdgeKind, FileId, FunctionId, Location, NameHashes, Reason, TextId,
+    report::Problems,
 };
 
 /// Cheap to clone.
@@ -75,6 +75,7 @@ arrays! {
     supertypes: [TextId; 2],
     /// For each function id, how many of the edges lead to it.
     in_degrees: u32,
+    /// With the calls of shared functions, which have no edges of their own here.
     dispatches: Dispatch,
     hooks: FunctionId,
     /// Text `n` lies between `text_bounds[n]` and `text_bounds[n + 1]`.
@@ -152,8 +153,7 @@ impl Fragment {
         postcard::from_bytes(self.encoded_records()).unwrap_or_default()
     }
 
-    /// The files that were skipped, how many have syntax errors, and the flows that were cut short.
-    pub(super) fn problems(&self) -> (Vec<Skipped>, u32, Vec<CutFlow>) {
+    pub(super) fn problems(&self) -> Problems {
         postcard::from_bytes(self.encoded_problems()).unwrap_or_default()
     }
 }
@@ -182,6 +182,9 @@ pub(super) struct FunctionRecord {
     pub end_line: u32,
     /// One a line.
     pub other_tags: TextId,
+    /// For an external function, the file that its lines are in, and the package that has it.
+    pub definition: TextId,
+    pub dependency: TextId,
 }
 
 /// Turns the lengths of runs into the places where they end.

@@ -3,7 +3,10 @@
 use super::builder::Call;
 use super::channels::{Record, StoredRecord};
 use super::fragment::{Arrays, Dispatch, PackedEdge, PackedSite, prefix_sum};
-use super::{Builder, CallSite, EdgeKind, FileId, Fragment, FunctionId, NewFunction, Standing};
+use super::{
+    Builder, CallSite, EdgeKind, FileId, Fragment, FunctionId, NewFunction, Report, Standing,
+    report::Problems,
+};
 
 /// What other fragments know a function by, and what tells it from its namesakes.
 #[derive(Clone, Copy)]
@@ -19,8 +22,8 @@ pub struct Identity {
 /// Takes a file's own functions first, then the latent ones, and then the rest in any order.
 #[derive(Default)]
 pub struct FragmentBuilder {
-    /// Takes its files, texts, report and sites. A call or reference is from one of its own
-    /// functions, while either end of a dispatch may be in any file.
+    /// Takes its files, texts, report and sites. A call or reference is from one of its own or
+    /// shared functions, while either end of a dispatch may be in any file.
     pub graph: Builder,
     identities: Vec<Identity>,
     latent_keys: Vec<u64>,
@@ -96,11 +99,14 @@ impl FragmentBuilder {
             report,
             ..
         } = self.graph;
+        let own_count = functions.len() - self.latent_keys.len() - self.shared_keys.len();
         let local = |FunctionId(id)| match id & IMPORTED {
             0 => FunctionId(id),
             _ => FunctionId(functions.len() as u32 + (id & !IMPORTED)),
         };
-        let dispatches = calls.extract_if(.., |call| call.2.kind == EdgeKind::Dispatch);
+        let dispatches = calls.extract_if(.., |call| {
+            call.2.kind == EdgeKind::Dispatch || call.0.index() >= own_count
+        });
         let dispatches = dispatches.chain(self.implied).map(|(caller, callee, site)| Dispatch {
             caller: local(caller),
             callee: local(callee),
@@ -112,8 +118,7 @@ impl FragmentBuilder {
 
         let ends = |&(caller, callee, site): &Call| (caller, callee, site.kind);
         calls.sort_by_key(|call| (ends(call), call.2.location, call.2.byte_column));
-        let mut edge_bounds =
-            vec![0; functions.len() - self.latent_keys.len() - self.shared_keys.len() + 1];
+        let mut edge_bounds = vec![0; own_count + 1];
         let mut in_degrees = vec![0; functions.len() + self.imports.len()];
         let (mut edges, mut end) = (Vec::with_capacity(calls.len()), 0);
         for edge in calls.chunk_by(|a, b| ends(a) == ends(b)) {
@@ -128,7 +133,8 @@ impl FragmentBuilder {
         let site_files = calls.iter().map(|call| call.2.location.file).filter(|_| files.len() > 1);
         let has_receivers = calls.iter().any(|call| !call.2.receiver.is_empty());
         let site_receivers = calls.iter().map(|call| call.2.receiver).filter(|_| has_receivers);
-        let problems = (report.skipped, report.files_with_syntax_errors, report.cut_flows);
+        let Report { skipped, files_with_syntax_errors, cut_flows, dependencies, .. } = report;
+        let problems = Problems { skipped, files_with_syntax_errors, cut_flows, dependencies };
         let problems = (problems != Default::default()).then(|| postcard::to_stdvec(&problems));
         for function in self.records.iter_mut().filter_map(|it| it.0.function.as_mut()) {
             *function = local(FunctionId(*function)).0;

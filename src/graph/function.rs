@@ -27,6 +27,16 @@ pub struct Function<'g> {
     pub id: FunctionId,
 }
 
+/// Where the source of an external function was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Definition<'a> {
+    /// Absolute, with `/`. An entry of an archive is `/lib/src.zip!/java/util/List.java`.
+    pub path: &'a str,
+    pub line: u32,
+    /// The name that the dependency is installed by.
+    pub package: &'a str,
+}
+
 impl<'g> Function<'g> {
     /// The bare name: `Serve`.
     pub fn name(self) -> &'g str {
@@ -107,6 +117,15 @@ impl<'g> Function<'g> {
     pub fn location(self) -> Option<Location> {
         let record = self.record();
         self.part().file(record.file).map(|file| Location { file, line: record.line })
+    }
+
+    pub fn definition(self) -> Option<Definition<'g>> {
+        let record = self.record();
+        (!record.definition.is_empty()).then(|| Definition {
+            path: self.text(record.definition),
+            line: record.line,
+            package: self.text(record.dependency),
+        })
     }
 
     /// For a closure, the function around it.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::edge::Incoming;
 use super::fragment::{FileRecord, PackedEdge};
-use super::{CallSite, Fragment, Function, FunctionId, Tags, TextId};
+use super::{CallSite, Fragment, Function, FunctionId, Report, Tags, TextId};
 
 #[derive(Clone, Default)]
 pub struct Graph {
@@ -20,6 +20,10 @@ pub struct Graph {
     pub(super) nodes: Vec<Node>,
     /// For each file, the part that has it.
     pub(super) file_parts: Vec<u32>,
+    /// How many of the files are those of dependencies. They come last.
+    pub(super) opened_count: usize,
+    /// The files of definitions whose calls the graph has.
+    pub(super) opened: Vec<String>,
     pub(super) joined: JoinedEdges,
     /// The aliases of the functions that got some from other files' records.
     pub(super) joined_aliases: FxHashMap<FunctionId, String>,
@@ -55,11 +59,17 @@ impl Graph {
         })
     }
 
+    /// Those of the tree.
     pub fn files(&self) -> impl ExactSizeIterator<Item = FileId> + use<> {
-        (0..self.file_parts.len() as u32).map(FileId)
+        (0..(self.file_parts.len() - self.opened_count) as u32).map(FileId)
     }
 
-    /// The path from the root, with `/`.
+    /// Whether the graph has the calls of the dependency's file at `path`.
+    pub fn is_opened(&self, path: &str) -> bool {
+        self.opened.iter().any(|it| it == path)
+    }
+
+    /// The path from the root, with `/`. That of a dependency's file is absolute.
     pub fn path(&self, file: FileId) -> &str {
         let (fragment, record) = self.file(file);
         fragment.text_of(record.path)
@@ -196,8 +206,8 @@ impl Node {
     }
 }
 
-/// The edges that no one part holds: each function's dispatch edges, then its references through
-/// [channels](super::channels).
+/// The edges that no one part holds: each function's dispatch edges, its references through
+/// [channels](super::channels), and the calls of external functions.
 #[derive(Clone, Default)]
 pub(super) struct JoinedEdges {
     /// The edges out of function `n` lie between `bounds[n]` and `bounds[n + 1]`.
@@ -240,41 +250,4 @@ pub struct Location {
     pub file: FileId,
     /// Counted from 1; 0 in a file that has no lines.
     pub line: u32,
-}
-
-/// What the graph leaves out, and which build it describes.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Report {
-    /// Files that were not read, or not whole, in order of path.
-    pub skipped: Vec<Skipped>,
-    /// Each language that callscope does not read, with its number of files.
-    pub unsupported: Vec<(String, u32)>,
-    /// Files that were read around syntax errors.
-    pub files_with_syntax_errors: u32,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub build_files: Vec<BuildFile>,
-    /// One for each file that has any, in order of path.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub cut_flows: Vec<CutFlow>,
-}
-
-/// A line at which a value came or went too far to follow to its end.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct CutFlow {
-    pub path: String,
-    pub line: u32,
-}
-
-/// A file that a build left, such as `compile_commands.json`, which the tree was read by.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct BuildFile {
-    pub path: String,
-    /// What was taken from it, in words.
-    pub effect: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Skipped {
-    pub path: String,
-    pub cause: String,
 }

@@ -6,6 +6,7 @@ mod c;
 mod conventions;
 pub mod frameworks;
 mod go;
+pub mod installed;
 mod javascript;
 mod jvm;
 mod paths;
@@ -38,6 +39,7 @@ pub struct Family {
     pub conventions: &'static Conventions,
     /// What well-known outside types yield, as a file name and declarations in that file's language.
     pub library: &'static [(&'static str, &'static str)],
+    pub dependencies: installed::Support,
     pub rules: MakeRules,
 }
 
@@ -130,6 +132,14 @@ pub fn language_of(path: &str) -> Option<&'static Language> {
     }
 }
 
+/// The language of a dependency's file. The headers of C++'s standard library have no extension.
+pub fn language_of_dependency(path: &str) -> Option<&'static Language> {
+    match extension(path) {
+        "" if path.contains("/include/c++/") => language_named("cpp", path),
+        _ => language_by_extension(path),
+    }
+}
+
 fn language_by_extension(path: &str) -> Option<&'static Language> {
     let extension = extension(path);
     languages().find(|language| language.extensions.contains(&extension))
@@ -204,7 +214,7 @@ pub fn language_named(name: &str, path: &str) -> Option<&'static Language> {
     named().find(|language| language.reads(path)).or_else(|| named().next())
 }
 
-fn file_name(path: &str) -> &str {
+pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 

@@ -9,14 +9,14 @@ use super::{Linker, closures};
 use crate::facts::{DeclId, Name};
 use crate::graph::channels::Record;
 use crate::graph::{
-    CallSite, Confidence, CutFlow, FileId, Fragment, FragmentBuilder, FunctionId, Identity,
-    Location, NewFunction, Reason, Skipped, Standing, Tags,
+    CallSite, Confidence, CutFlow, Definition, FileId, Fragment, FragmentBuilder, FunctionId,
+    Identity, Location, NewFunction, Reason, Skipped, Standing, Tags,
 };
-use crate::semantics::{Generated, Link, Program, SourceId, Symbol, Target};
+use crate::semantics::{Generated, Link, Origin, Program, SourceId, Symbol, Target};
 
 pub(super) struct FragmentWriter<'p> {
     program: &'p Program<'p>,
-    /// From the root.
+    /// From the root, or absolute for a dependency's file.
     path: &'p str,
     /// A library file is no file of the graph.
     file: Option<FileId>,
@@ -24,22 +24,27 @@ pub(super) struct FragmentWriter<'p> {
     /// By family, since an external name means another function in each.
     ids: FxHashMap<(usize, Target), FunctionId>,
     latent: FxHashSet<Symbol>,
+    /// By key. Overloads outside the tree are one function.
+    shared: FxHashMap<u64, FunctionId>,
 }
 
 impl<'p> FragmentWriter<'p> {
     pub fn new(program: &'p Program<'p>, source: SourceId) -> FragmentWriter<'p> {
         let (source, facts) = (program.source(source), program.facts(source));
-        let path = program.relative(&source.path);
+        let is_in_tree = source.origin == Origin::Tree;
+        let path = if is_in_tree { program.relative(&source.path) } else { &source.path };
         let mut builder = FragmentBuilder::default();
-        let file = (!source.is_library).then(|| {
+        if is_in_tree {
             let report = builder.graph.report();
             report.files_with_syntax_errors = u32::from(facts.has_syntax_errors);
             let skipped = facts.problem.clone().map(|cause| Skipped { path: path.into(), cause });
             report.skipped.extend(skipped);
-            builder.graph.add_file(path, source.language, facts.line_count)
-        });
+        }
+        let file = (!source.is_library())
+            .then(|| builder.graph.add_file(path, source.language, facts.line_count));
         let ids = FxHashMap::with_capacity_and_hasher(facts.sites().len() / 2, FxBuildHasher);
-        FragmentWriter { program, path, file, builder, ids, latent: FxHashSet::default() }
+        let (latent, shared) = Default::default();
+        FragmentWriter { program, path, file, builder, ids, latent, shared }
     }
 
     pub fn add_functions(&mut self, linker: &mut Linker<'_>) {
@@ -217,9 +222,10 @@ impl<'p> FragmentWriter<'p> {
     /// Comes after the functions and latent slots of every source of the file.
     pub fn add_links(&mut self, linker: &mut Linker<'_>) {
         let cut_flow = linker.cut_line.map(|line| CutFlow { path: self.path.into(), line });
-        self.builder.graph.report().cut_flows.extend(cut_flow);
+        let is_in_tree = self.program.source(linker.source).origin == Origin::Tree;
+        self.builder.graph.report().cut_flows.extend(cut_flow.filter(|_| is_in_tree));
         for hook in std::mem::take(&mut linker.hooks) {
-            if let Some(function) = self.id_of(Target::Declared(hook), linker.source) {
+            if let Some(function) = self.id_of(Target::Declared(hook), linker) {
                 self.builder.add_hook(function);
             }
         }
@@ -229,7 +235,7 @@ impl<'p> FragmentWriter<'p> {
         for Record { function, line, byte_column, fact } in
             std::mem::take(&mut linker.findings.records)
         {
-            let function = function.and_then(|it| self.id_of(it, linker.source));
+            let function = function.and_then(|it| self.id_of(it, linker));
             self.builder.add_record(Record { function, line, byte_column, fact });
         }
         for mut link in std::mem::take(&mut linker.links) {
@@ -242,16 +248,16 @@ impl<'p> FragmentWriter<'p> {
                 link.confidence = if is_certain { Confidence::Exact } else { Confidence::Likely };
                 (link.callee, link.reason) = (Target::External(name), Reason::Outside);
             }
-            self.add_link(link, linker.source);
+            self.add_link(link, linker);
         }
     }
 
-    fn add_link(&mut self, link: Link, source: SourceId) -> Option<()> {
+    fn add_link(&mut self, link: Link, linker: &mut Linker<'_>) -> Option<()> {
         let Link { line, byte_column, kind, confidence, reason, .. } = link;
         if reason.follows_from_declarations() && !matches!(link.callee, Target::Declared(_)) {
             return None;
         }
-        let (caller, callee) = (self.id_of(link.caller, source)?, self.id_of(link.callee, source)?);
+        let (caller, callee) = (self.id_of(link.caller, linker)?, self.id_of(link.callee, linker)?);
         let note = self.builder.graph.text(link.note.as_str());
         let receiver = self.builder.graph.text(link.receiver.as_str());
         let location = Location { file: self.file.unwrap_or_default(), line };
@@ -264,8 +270,8 @@ impl<'p> FragmentWriter<'p> {
     }
 
     /// `None` for a declaration of this file that is no function of the graph.
-    fn id_of(&mut self, target: Target, used_in: SourceId) -> Option<FunctionId> {
-        let (program, user) = (self.program, self.program.source(used_in));
+    fn id_of(&mut self, target: Target, linker: &mut Linker<'_>) -> Option<FunctionId> {
+        let (program, user) = (self.program, self.program.source(linker.source));
         let family = match target {
             Target::Declared(Symbol { source, .. }) | Target::Closure(source, _) => {
                 program.source(source).family
@@ -275,8 +281,7 @@ impl<'p> FragmentWriter<'p> {
         if let Some(&id) = self.ids.get(&(family, target)) {
             return Some(id);
         }
-        let new = NewFunction { language: user.language, ..NewFunction::default() };
-        let seed = 2 * family as u64;
+
         let id = match target {
             Target::Declared(symbol) if self.latent.contains(&symbol) => {
                 self.builder.import(program.identity(symbol))
@@ -295,22 +300,55 @@ impl<'p> FragmentWriter<'p> {
                 self.builder.import(closures::key(program, source, place))
             }
             Target::Declared(symbol) => self.builder.import(program.identity(symbol)),
-            Target::External(name) => {
-                let separator = program.rules(used_in).options().separator;
-                let function = external(name.as_str(), separator, new);
-                self.builder.add_shared(function, name.stable_hash(seed))
+            Target::Outside(symbol) => {
+                let defined = linker.evaluator.definition(symbol);
+                self.add_external(Name::new(&program.qualified(symbol)), defined, linker)
             }
+            Target::External(name) => self.add_external(name, None, linker),
             Target::Unresolved(name) => {
-                let (key, name) = (name.stable_hash(seed + 1), name.as_str());
-                let function = NewFunction { name, qualified: name, tags: Tags::UNRESOLVED, ..new };
-                self.builder.add_shared(function, key)
+                let (key, name) = (name.stable_hash(2 * family as u64 + 1), name.as_str());
+                let (language, tags) = (user.language, Tags::UNRESOLVED);
+                let function =
+                    NewFunction { name, qualified: name, language, tags, ..NewFunction::default() };
+                self.add_shared(function, key)
             }
         };
         self.ids.insert((family, target), id);
         Some(id)
     }
 
-    pub fn finish(self) -> Fragment {
+    fn add_external(
+        &mut self,
+        whole: Name,
+        defined: Option<Symbol>,
+        linker: &mut Linker<'_>,
+    ) -> FunctionId {
+        let (program, user) = (self.program, self.program.source(linker.source));
+        let (rules, qualified) = (program.rules(linker.source), whole.as_str());
+        let defined =
+            defined.or_else(|| rules.declaration_of(&mut linker.evaluator, linker.source, whole));
+        let separator = rules.options().separator;
+        let (owner, name) = qualified.rsplit_once(separator).unwrap_or(("", qualified));
+        let function = NewFunction {
+            name,
+            qualified,
+            // An outside function is best known with its owner: `fmt.Println`.
+            package: owner.rsplit_once(separator).or(owner.rsplit_once('/')).map_or("", |it| it.0),
+            language: user.language,
+            definition: defined.and_then(|it| definition(program, it)),
+            end_line: defined.map_or(0, |it| program.decl(it).end_line),
+            tags: Tags::EXTERNAL,
+            ..NewFunction::default()
+        };
+        self.add_shared(function, whole.stable_hash(2 * user.family as u64))
+    }
+
+    fn add_shared(&mut self, function: NewFunction<'_>, key: u64) -> FunctionId {
+        *self.shared.entry(key).or_insert_with(|| self.builder.add_shared(function, key))
+    }
+
+    pub fn finish(mut self) -> Fragment {
+        self.builder.graph.report().dependencies = self.program.dependencies();
         self.builder.finish()
     }
 }
@@ -320,9 +358,10 @@ fn generated_key(path: &str, name: Name) -> u64 {
     name.stable_hash(!xxh3_64(path.as_bytes()))
 }
 
-fn external<'a>(qualified: &'a str, separator: &str, new: NewFunction<'a>) -> NewFunction<'a> {
-    let (owner, name) = qualified.rsplit_once(separator).unwrap_or(("", qualified));
-    // An outside function is best known with its owner: `fmt.Println`.
-    let package = owner.rsplit_once(separator).or(owner.rsplit_once('/')).map_or("", |it| it.0);
-    NewFunction { name, qualified, package, tags: Tags::EXTERNAL, ..new }
+fn definition<'p>(program: &Program<'p>, symbol: Symbol) -> Option<Definition<'p>> {
+    Some(Definition {
+        path: &program.source(symbol.source).path,
+        line: program.decl(symbol).line,
+        package: &program.unit_of(symbol.source)?.unit.package,
+    })
 }

@@ -44,7 +44,7 @@ impl Linker<'_> {
         let (program, family) = (self.program, self.program.source(self.source).family);
         let find = |evaluator: &mut Evaluator<'_>| {
             let mut namesakes = program.declarations_named(family, name);
-            namesakes.any(|it| !program.is_library(it) && is_function(evaluator, it))
+            namesakes.any(|it| !program.is_external(it) && is_function(evaluator, it))
         };
         self.evaluator.memoized(&HAS_CANDIDATE, Subject::Name { family, name }, find) == Some(true)
     }

@@ -70,7 +70,7 @@ impl Linker<'_> {
     fn callbacks(&mut self, ty: &Type) -> Vec<Symbol> {
         let program = self.program;
         let ty = if let Type::Pointer(pointee) = ty.bare() { pointee } else { ty };
-        let Some(class) = ty.symbol().filter(|&it| !program.is_library(it)) else {
+        let Some(class) = ty.symbol().filter(|&it| !program.is_external(it)) else {
             return Vec::new();
         };
         let extensions =
@@ -86,9 +86,10 @@ impl Linker<'_> {
             return methods;
         }
         let ancestors = self.evaluator.ancestors(ty);
-        let has_outside_base = ancestors.iter().any(|it| matches!(it, Type::External(..)));
+        let has_outside_base = ancestors.iter().any(|it| program.is_of_dependency(it));
         methods.retain(|&method| {
-            let mut known = ancestors.iter().skip(1).filter_map(Type::symbol);
+            let known = ancestors.iter().skip(1).filter_map(Type::symbol);
+            let mut known = known.filter(|&it| !program.is_in_dependency(it));
             has_outside_base
                 && program.decl(method).is(Flags::OVERRIDE)
                 && known.all(|it| program.children_named(it, program.decl(method).name).len() == 0)
@@ -100,7 +101,7 @@ impl Linker<'_> {
     fn is_callback(&self, method: Symbol) -> bool {
         let (program, class) = (self.program, self.program.decl(self.program.parent(method)));
         program.decl(method).kind == DeclKind::Function
-            && !program.is_library(method)
+            && !program.is_external(method)
             && (class.kind == DeclKind::Extension || class.is_named())
     }
 }

@@ -5,6 +5,7 @@
 //! one of those names changes.
 
 mod closures;
+mod dependencies;
 mod flows;
 mod fragment;
 mod frameworks;
@@ -20,15 +21,22 @@ use std::collections::BTreeSet;
 use crate::facts::FileFacts;
 use crate::graph::Fragment;
 use crate::lang::frameworks::Frameworks;
-use crate::semantics::{
-    Database, Dependency, Evaluator, Link, NameHash, Program, SourceId, Symbol,
-};
+use crate::semantics::{Database, Evaluator, Link, NameHash, Program, Read, SourceId, Symbol};
+pub use dependencies::{imports_are_pending, link_opened};
 use fragment::FragmentWriter;
 
 pub struct LinkedFile {
     pub fragment: Fragment,
     /// Every name that was looked up for it, found or not, in order of hash.
     pub names_read: Vec<NameHash>,
+    /// It has asked for a dependency that is not loaded yet, and must be linked again once that is.
+    pub is_pending: bool,
+}
+
+impl LinkedFile {
+    fn new(fragment: Fragment, program: &Program<'_>) -> LinkedFile {
+        LinkedFile { fragment, names_read: program.names_read(), is_pending: program.is_pending() }
+    }
 }
 
 /// How much of the graph to make.
@@ -48,7 +56,7 @@ pub fn link_file(database: &Database, file: SourceId, extent: Extent<'_>) -> Lin
     linkers.retain(|it| program.rules(it.source).is_in_graph(&program, it.source));
     let Some(file) = linkers.first().map(|it| it.source) else {
         let fragment = crate::graph::FragmentBuilder::default().finish();
-        return LinkedFile { fragment, names_read: program.names_read() };
+        return LinkedFile::new(fragment, &program);
     };
     if let Extent::Calls(frameworks) = extent {
         linkers.iter_mut().for_each(|linker| linker.link(frameworks));
@@ -57,7 +65,7 @@ pub fn link_file(database: &Database, file: SourceId, extent: Extent<'_>) -> Lin
     linkers.iter_mut().for_each(|linker| writer.add_functions(linker));
     linkers.iter_mut().for_each(|linker| writer.add_latent_slots(linker));
     linkers.iter_mut().for_each(|linker| writer.add_links(linker));
-    LinkedFile { fragment: writer.finish(), names_read: program.names_read() }
+    LinkedFile::new(writer.finish(), &program)
 }
 
 /// Gathers the links of one source.
@@ -65,6 +73,8 @@ struct Linker<'p> {
     program: &'p Program<'p>,
     source: SourceId,
     evaluator: Evaluator<'p>,
+    /// See [`Linker::of_tree_alone`].
+    tree_evaluator: Evaluator<'p>,
     links: Vec<Link>,
     /// Functions that something outside the tree may call.
     hooks: Vec<Symbol>,
@@ -84,13 +94,14 @@ struct Linker<'p> {
 
 impl<'p> Linker<'p> {
     fn new(program: &'p Program<'p>, source: SourceId) -> Linker<'p> {
-        program.depend_on(Dependency::File(source));
+        program.depend_on(Read::File(source));
         let evaluator = Evaluator::new(program, source);
         let (links, hooks, supertypes, escaped, known_ends, ran_out, cut_line) = Default::default();
         Linker {
             program,
             source,
             evaluator,
+            tree_evaluator: Evaluator::of_tree_alone(program, source),
             links,
             hooks,
             doubtful_hooks: BTreeSet::new(),
@@ -104,7 +115,8 @@ impl<'p> Linker<'p> {
     }
 
     fn link(&mut self, frameworks: &'p Frameworks) {
-        if !self.program.source(self.source).is_library {
+        if !self.program.source(self.source).is_library() {
+            self.follow_imports();
             self.facts().sites().iter().for_each(|site| self.link_site(site));
             let rules = frameworks.of_family(self.program.source(self.source).family);
             self.link_overrides(rules);
@@ -113,6 +125,12 @@ impl<'p> Linker<'p> {
         let rules = self.program.rules(self.source);
         rules.more_links(&mut self.evaluator, self.source, &mut self.links);
         self.separate_closures();
+    }
+
+    /// Frameworks' rules name a library's functions as its users import them, and not as its source
+    /// declares them. So they are matched without dependencies, and hold alike on every machine.
+    fn of_tree_alone(&mut self) -> &mut Evaluator<'p> {
+        if self.program.has_units() { &mut self.tree_evaluator } else { &mut self.evaluator }
     }
 
     fn facts(&self) -> &'p FileFacts {

@@ -4,7 +4,22 @@ use super::Linker;
 use crate::facts::{DeclKind, Flags, Namespace};
 use crate::graph::Reason;
 use crate::lang::frameworks::RuleSet;
-use crate::semantics::{Link, Member, Purpose, Symbol, Type, Types};
+use crate::semantics::{Evaluator, Link, Member, Purpose, Symbol, Type, Types};
+
+/// The ancestors of a type, or the traits that an extension implements.
+pub(super) fn inherited(evaluator: &mut Evaluator<'_>, owner: Symbol) -> Types {
+    match evaluator.program.decl(owner).kind {
+        DeclKind::Type => {
+            let own_type = evaluator.own_type(owner);
+            evaluator.ancestors(&own_type).iter().skip(1).cloned().collect()
+        }
+        DeclKind::Extension => {
+            let traits = Type::Intersection(evaluator.bases(owner));
+            evaluator.ancestors(&traits)
+        }
+        _ => Types::default(),
+    }
+}
 
 impl<'p> Linker<'p> {
     pub(super) fn link_overrides(&mut self, frameworks: &'p RuleSet) {
@@ -15,25 +30,20 @@ impl<'p> Linker<'p> {
         }
         for (id, decl) in program.facts(source).decls() {
             let owner = source.symbol(id);
-            let inherited: Types = match decl.kind {
-                DeclKind::Type => {
-                    let own_type = self.evaluator.own_type(owner);
-                    self.evaluator.ancestors(&own_type).iter().skip(1).cloned().collect()
-                }
-                DeclKind::Extension => {
-                    let traits = Type::Intersection(self.evaluator.bases(owner));
-                    self.evaluator.ancestors(&traits)
-                }
-                _ => continue,
-            };
+            let inherited = inherited(&mut self.evaluator, owner);
             if inherited.is_empty() {
                 continue;
             }
             self.note_supertypes(owner, &inherited);
-            let mut outside = inherited.iter().filter(|it| matches!(it, Type::External(..)));
-            let has_unknown_base = outside.any(|base| !self.knows_hooks_of(base, frameworks));
+            // In a dynamic language, even a base whose source is known may look methods up by name.
+            let is_dynamic = program.rules(source).options().is_dynamic;
+            let is_opaque = |base: &Type| {
+                matches!(base, Type::External(..)) || is_dynamic && program.is_of_dependency(base)
+            };
+            let has_unknown_base =
+                inherited.iter().any(is_opaque) && self.has_base_without_rules(owner, frameworks);
             // Where a class marks its overrides, its other methods are none.
-            let marks_overrides = !program.rules(source).options().is_dynamic
+            let marks_overrides = !is_dynamic
                 && program.children(owner).any(|it| program.decl(it).is(Flags::OVERRIDE));
             for method in program.children(owner) {
                 if !self.may_override(method) {
@@ -79,10 +89,10 @@ impl<'p> Linker<'p> {
             }
             for base in self.members_like(ancestor, method) {
                 if self.is_overridden_by(&base, method) {
-                    is_hook |= program.is_library(base.symbol);
+                    is_hook |= program.is_external(base.symbol);
                     self.link_dispatch(base.symbol, method);
-                    // The library has no edges of its own for dispatch to go on by.
-                    if !program.is_library(base.symbol) {
+                    // Outside code has no edges of its own for dispatch to go on by.
+                    if !program.is_external(base.symbol) {
                         covered.extend(
                             self.evaluator.ancestors(ancestor).iter().filter_map(Type::symbol),
                         );
@@ -152,7 +162,7 @@ impl<'p> Linker<'p> {
     }
 
     fn link_dispatch(&mut self, base: Symbol, method: Symbol) {
-        if self.program.is_library(method) {
+        if self.program.is_external(method) {
             return;
         }
         let receiver = self.class_of(method);

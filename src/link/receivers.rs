@@ -72,17 +72,19 @@ impl Linker<'_> {
     fn is_extensible(&self, owner: Symbol) -> bool {
         let decl = self.program.decl(owner);
         decl.kind == DeclKind::Type
-            && (!self.program.is_library(owner) || decl.is(Flags::INTERFACE) || self.is_root(owner))
+            && (!self.program.is_external(owner)
+                || decl.is(Flags::INTERFACE)
+                || self.is_root(owner))
     }
 
     /// Whether every subtype of `ty` that the tree has is declared as one.
     fn is_nominal(&self, ty: Symbol) -> bool {
         let is_structural = self.is_dynamic() && self.program.decl(ty).is(Flags::INTERFACE);
-        !self.program.is_library(ty) && !is_structural
+        !self.program.is_external(ty) && !is_structural
     }
 
     fn is_root(&self, ty: Symbol) -> bool {
-        self.program.is_library(ty)
+        self.program.is_external(ty)
             && self.program.decl(ty).name.as_str()
                 == self.program.rules(ty.source).options().root_type
     }
@@ -160,7 +162,7 @@ impl Linker<'_> {
         let (origin, qualified) = match (ty.bare(), ty.symbol()) {
             (Type::External(name, _), _) => (OUTSIDE, name.to_string()),
             (_, Some(it)) if self.is_root(it) => return None,
-            (_, Some(it)) if !program.is_library(it) => ("", program.qualified(it)),
+            (_, Some(it)) if !program.is_external(it) => ("", program.qualified(it)),
             (_, Some(it)) => (LIBRARY, program.qualified(it)),
             _ => return None,
         };

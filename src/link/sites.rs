@@ -54,7 +54,7 @@ impl Linker<'_> {
             },
         };
         for function in functions {
-            if !self.program.is_library(function.symbol)
+            if !self.program.is_external(function.symbol)
                 || self.may_be_implemented(call, function.symbol)
             {
                 self.link_functions([function.symbol], site, link);
@@ -109,10 +109,13 @@ impl Linker<'_> {
                     link.reason != Reason::HeldInLocal
                         && !self.has_candidate(self.facts().last_name(written))
                 }
-                _ => library.is_some_and(|it| self.program.is_library(it.symbol)),
+                _ => library.is_some_and(|it| self.program.is_external(it.symbol)),
             };
             if is_outside {
-                self.link_handed_over(site, library);
+                self.link_handed_over(
+                    site,
+                    library.filter(|it| self.program.is_library(it.symbol)),
+                );
             }
         }
     }
@@ -176,7 +179,12 @@ impl Linker<'_> {
                 return;
             }
             Type::External(name, _) if !matches!(facts.expr(written), Expr::Parameter { .. }) => {
-                let callee = Target::External(*name);
+                // A class that has no constructor of its own stands for one.
+                let class = callee.written.clone().instance().symbol();
+                let class = class.filter(|&it| {
+                    self.program.is_external(it) && self.program.qualified(it) == name.as_str()
+                });
+                let callee = class.map_or(Target::External(*name), Target::Outside);
                 return self.links.push(Link {
                     callee,
                     reason: Reason::Outside,

@@ -30,7 +30,7 @@ impl Linker<'_> {
                 methods.extend(found.iter().map(|it| it.symbol));
             }
         }
-        methods.retain(|&it| !program.is_library(it));
+        methods.retain(|&it| !program.is_external(it));
         if methods.is_empty() {
             return false;
         }
@@ -51,7 +51,7 @@ impl Linker<'_> {
         let program = self.program;
         program.declarations_named(program.source(self.source).family, name).any(|it| {
             program.decl(it).kind == DeclKind::Function
-                && !program.is_library(it)
+                && !program.is_external(it)
                 && !known.contains(&it)
         })
     }

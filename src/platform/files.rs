@@ -1,13 +1,13 @@
 //! What each system knows of a file.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
 /// Differs whenever a file's content may, even after an edit that keeps its size and date.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
     size: u64,
     inode: u64,
@@ -25,6 +25,12 @@ impl Stamp {
     pub fn of(path: &Path) -> Option<Stamp> {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).ok()?;
         Stamp::read(&path.metadata().ok()?).filter(|stamp| stamp.changed + CLOCK_TICK < now)
+    }
+
+    /// The best that the system has, for files that nobody edits by hand.
+    pub fn however_new(path: &Path) -> Option<impl std::hash::Hash> {
+        let metadata = path.metadata().ok()?;
+        Some((Stamp::read(&metadata), metadata.len(), metadata.modified().ok()))
     }
 
     #[cfg(unix)]
@@ -53,6 +59,10 @@ pub fn read_exact_at(file: &std::fs::File, buffer: &mut [u8], offset: u64) -> io
         true => Ok(()),
         false => Err(io::ErrorKind::UnexpectedEof.into()),
     }
+}
+
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// The absolute path of something that exists, with links followed.

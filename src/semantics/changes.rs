@@ -1,6 +1,6 @@
 //! What a file's linking has read, and which of that differs between two versions of the program.
 //!
-//! Each version is described as a hash for each [`Dependency`]. Only what may differ is described:
+//! Each version is described as a hash for each [`Read`]. Only what may differ is described:
 //! the declarations of the edited files, and the layout if that was made again.
 
 use std::hash::{Hash, Hasher};
@@ -15,7 +15,7 @@ use crate::facts::{DeclId, DeclKind, Fingerprints, Name, body_fingerprints, whol
 
 /// Something that was looked up, whether or not it was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Dependency {
+pub enum Read {
     /// A module's member or child of this name, with all that is declared inside it.
     Member(ModuleId, Name),
     /// Which declarations bear this name, anywhere, and of what kind they are.
@@ -34,9 +34,11 @@ pub enum Dependency {
     Project,
     /// Too much to list. It differs whenever anything does.
     Everything,
+    /// A unit of a dependency that is not loaded yet. No result that reads one is kept.
+    Pending,
 }
 
-/// The hash of a [`Dependency`], which is the same in every version and process. When two are alike
+/// The hash of a [`Read`], which is the same in every version and process. When two are alike
 /// by chance, a file is only linked again for nothing.
 pub type NameHash = u32;
 
@@ -47,7 +49,7 @@ pub struct Changes(Vec<NameHash>);
 impl Changes {
     /// What differs whenever anything does.
     pub fn least(database: &Database) -> Changes {
-        Changes(vec![Program::new(database).hash_of(Dependency::Everything)])
+        Changes(vec![Program::new(database).hash_of(Read::Everything)])
     }
 
     pub fn is_empty(&self) -> bool {
@@ -74,8 +76,8 @@ pub struct Description<'p> {
 impl Description<'_> {
     /// `value` must hold no id, since those differ between versions. A module's
     /// [identity](super::Modules::identity) or a source's path stands in for one.
-    pub fn add(&mut self, dependency: Dependency, value: impl Hash) {
-        self.entries.push((self.program.hash_of(dependency), hash(value)));
+    pub fn add(&mut self, read: Read, value: impl Hash) {
+        self.entries.push((self.program.hash_of(read), hash(value)));
     }
 }
 
@@ -90,7 +92,7 @@ pub(super) fn between(old: &Database, new: &Database) -> Changes {
 }
 
 /// Like [`between`], where only the bodies of functions in `edited` can differ. No remembered answer
-/// reads a body, so this leaves [`Dependency::Everything`] as it is.
+/// reads a body, so this leaves [`Read::Everything`] as it is.
 pub(super) fn between_bodies(old: &Database, new: &Database, edited: &[SourceId]) -> Changes {
     let describe = |database| {
         let mut out = Description { program: &Program::new(database), entries: Vec::new() };
@@ -120,7 +122,7 @@ fn totals(entries: &[(NameHash, u64)]) -> FxHashMap<NameHash, u64> {
 
 /// All of `database` that may be otherwise in `other`.
 fn describe(database: &Database, other: &Database) -> Vec<(NameHash, u64)> {
-    let has_same_layout = Arc::ptr_eq(&database.arrangement, &other.arrangement);
+    let has_same_layout = Arc::ptr_eq(&database.tree_arrangement, &other.tree_arrangement);
     let address = |database: &Database, source| std::ptr::from_ref(database.source(source)).addr();
     let in_other: FxHashMap<usize, SourceId> =
         other.source_ids().map(|source| (address(other, source), source)).collect();
@@ -140,7 +142,7 @@ fn describe(database: &Database, other: &Database) -> Vec<(NameHash, u64)> {
         }
         out.entries
     };
-    let sources = Vec::from_iter(database.source_ids());
+    let sources = Vec::from_iter(database.source_ids().take(database.input.own_sources().len()));
     let entries = sources.into_par_iter().flat_map_iter(describe_source).collect();
     let mut out = Description { program: &Program::new(database), entries };
     if !has_same_layout {
@@ -169,7 +171,7 @@ fn heads(program: &Program<'_>, source: SourceId) -> Vec<u64> {
     let heads = decls.filter(|(_, decl)| decl.kind == DeclKind::Extension).map(|(id, _)| {
         hash(Vec::from_iter(program.heads(source.symbol(id)).iter().map(|&head| match head {
             Head::Declared(ty) => program.identity(ty),
-            _ => program.hash_of(Dependency::Extensions(head)).into(),
+            _ => program.hash_of(Read::Extensions(head)).into(),
         })))
     });
     heads.collect()
@@ -179,7 +181,7 @@ fn describe_declarations(source: SourceId, out: &mut Description<'_>) {
     let (program, facts) = (out.program, out.program.facts(source));
     let fingerprints = Fingerprints::of(facts);
     let path = hash(&program.source(source).path);
-    out.add(Dependency::File(source), (placement(program, source), heads(program, source)));
+    out.add(Read::File(source), (placement(program, source), heads(program, source)));
     for (id, decl) in facts.decls() {
         let (symbol, item) = (source.symbol(id), facts.item_around(id));
         let place = || {
@@ -187,21 +189,21 @@ fn describe_declarations(source: SourceId, out: &mut Description<'_>) {
             (path, module, program.condition(source))
         };
         if id == item {
-            out.add(program.dependency_on(symbol), (place(), fingerprints.item(item)));
+            out.add(program.read_of(symbol), (place(), fingerprints.item(item)));
         }
         for &head in program.heads(symbol).iter().skip(usize::from(id == item)) {
-            out.add(Dependency::Extensions(head), (place(), fingerprints.item(item)));
+            out.add(Read::Extensions(head), (place(), fingerprints.item(item)));
         }
         if decl.is_named() {
-            out.add(Dependency::Name(decl.name), (place(), fingerprints.header(id)));
+            out.add(Read::Name(decl.name), (place(), fingerprints.header(id)));
         }
     }
 }
 
 fn describe_bodies(source: SourceId, out: &mut Description<'_>) {
-    out.add(Dependency::Facts(source), whole_fingerprint(out.program.facts(source)));
+    out.add(Read::Facts(source), whole_fingerprint(out.program.facts(source)));
     for (name, body) in body_fingerprints(out.program.facts(source)) {
-        out.add(Dependency::Body(source, name), body);
+        out.add(Read::Body(source, name), body);
     }
 }
 
@@ -215,26 +217,23 @@ fn describe_imports(source: SourceId, out: &mut Description<'_>) {
             _ => 0,
         }
     });
-    out.add(Dependency::File(source), targets.fold(0, u64::wrapping_add));
+    out.add(Read::File(source), targets.fold(0, u64::wrapping_add));
 }
 
 fn describe_modules(out: &mut Description<'_>) {
     let (program, modules) = (out.program, out.program.modules);
     for (parent, name, child) in modules.all_children() {
         let link = (modules.identity(parent), modules.identity(child));
-        out.add(Dependency::Member(parent, name), link);
-        out.add(Dependency::Name(name), link);
+        out.add(Read::Member(parent, name), link);
+        out.add(Read::Name(name), link);
     }
     for module in modules.ids() {
         let path = |scope: &Symbol| &program.source(scope.source).path;
-        out.add(
-            Dependency::Module(module),
-            Vec::from_iter(modules.scopes(module).iter().map(path)),
-        );
+        out.add(Read::Module(module), Vec::from_iter(modules.scopes(module).iter().map(path)));
     }
 }
 
-fn hash(value: impl Hash) -> u64 {
+pub(super) fn hash(value: impl Hash) -> u64 {
     let mut hasher = Xxh3::new();
     value.hash(&mut hasher);
     hasher.finish()

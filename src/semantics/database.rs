@@ -10,24 +10,43 @@ use super::extensions::Extensions;
 use super::layout::Arrangement;
 use super::memo::SharedMemos;
 use super::name_index::NameIndex;
-use super::{MakeRules, Manifest, ModuleId, Remarks, Settings, Source, SourceId, Symbol};
+use super::{
+    Installation, LoadedUnit, MakeRules, Manifest, ModuleId, Remarks, Settings, Source, SourceId,
+    Symbol, Unit, UnitId,
+};
 use crate::facts::{DeclaredName, Fingerprints, Name};
 
 /// Everything that linking depends on.
+#[derive(Clone)]
 pub struct Input {
     /// Absolute, with `/`.
     pub root: String,
-    /// In a fixed order. What a file embeds comes right after it.
+    /// In a fixed order, with those of `units` last. What a file embeds comes right after it.
     pub sources: Vec<Arc<Source>>,
+    /// In order of id.
+    pub units: Vec<LoadedUnit>,
+    /// With `None`, no import leads to a dependency.
+    pub installation: Option<Arc<dyn Installation>>,
     pub families: Vec<MakeRules>,
     pub manifests: Arc<[Manifest]>,
     pub settings: Settings,
 }
 
+impl Input {
+    /// Those of the tree and the library.
+    pub(super) fn own_sources(&self) -> &[Arc<Source>] {
+        &self.sources[..self.units.first().map_or(self.sources.len(), |it| it.sources.start)]
+    }
+}
+
 pub struct Database {
     pub(super) input: Input,
+    /// Without the units.
+    pub(super) tree_arrangement: Arc<Arrangement>,
     pub(super) arrangement: Arc<Arrangement>,
     pub(super) names: NameIndex,
+    pub(super) dependency_names: NameIndex,
+    pub(super) wanted: DashMap<UnitId, Arc<Unit>, FxBuildHasher>,
     pub(super) extensions: Arc<Extensions>,
     pub(super) memos: SharedMemos,
     /// For each name that was asked for, its place in `members`.
@@ -44,12 +63,23 @@ struct Members {
 impl Database {
     pub fn new(input: Input) -> Database {
         let (arrangement, names) =
-            rayon::join(|| Arrangement::new(&input), || NameIndex::new(&input.sources));
+            rayon::join(|| Arrangement::new(&input), || NameIndex::new(input.own_sources(), 0));
         Database::without_extensions(input, Arc::new(arrangement), names).with_extensions()
     }
 
+    /// The same program with other units.
+    pub fn with_units(&self, input: Input) -> Database {
+        Database::without_extensions(input, self.tree_arrangement.clone(), self.names.clone())
+            .with_extensions()
+    }
+
+    /// The units that linking has asked for and not found loaded.
+    pub fn wanted(&self) -> Vec<(UnitId, Arc<Unit>)> {
+        self.wanted.iter().map(|it| (*it.key(), it.value().clone())).collect()
+    }
+
     /// The next version, which keeps the tables that still hold, and what differs in it.
-    /// `input` has the same root, families and settings.
+    /// `input` has the same root, families, settings and units.
     pub fn update(&self, input: Input) -> (Database, Changes) {
         let (old, new) = (&self.input.sources, &input.sources);
         let has_same_files = old.len() == new.len()
@@ -59,7 +89,7 @@ impl Database {
         if !has_same_files {
             let next = Database::new(input);
             let changes = changes::between(self, &next);
-            return (next, changes);
+            return (next.wanting_nothing(), changes);
         }
         let pair = |source: &SourceId| (&old[source.index()], &new[source.index()]);
         let is_edited = |source: &SourceId| !Arc::ptr_eq(pair(source).0, pair(source).1);
@@ -72,10 +102,10 @@ impl Database {
             && pairs
                 .all(|(old, new)| Fingerprints::of(old.facts()) == Fingerprints::of(new.facts()));
         let arrangement = match has_same_layout {
-            true => self.arrangement.clone(),
+            true => self.tree_arrangement.clone(),
             false => Arc::new(Arrangement::new(&input)),
         };
-        let names = self.names.updated(new, &edited);
+        let names = self.names.updated(input.own_sources(), &edited);
         let next = Database::without_extensions(input, arrangement, names);
         if has_same_declarations {
             let changes = changes::between_bodies(self, &next, &edited);
@@ -83,16 +113,41 @@ impl Database {
         }
         let next = next.with_extensions();
         let changes = changes::between(self, &next);
-        (next, changes)
+        (next.wanting_nothing(), changes)
     }
 
     fn without_extensions(
         input: Input,
-        arrangement: Arc<Arrangement>,
+        tree_arrangement: Arc<Arrangement>,
         names: NameIndex,
     ) -> Database {
-        let (extensions, memos, member_places, members) = Default::default();
-        Database { input, arrangement, names, extensions, memos, member_places, members }
+        let (extensions, wanted, memos, member_places, members) = Default::default();
+        let (arrangement, dependency_names) = rayon::join(
+            || match input.units.is_empty() {
+                true => tree_arrangement.clone(),
+                false => Arc::new(tree_arrangement.with_units(&input)),
+            },
+            || NameIndex::new(&input.sources, input.own_sources().len()),
+        );
+        Database {
+            input,
+            tree_arrangement,
+            arrangement,
+            names,
+            dependency_names,
+            wanted,
+            extensions,
+            memos,
+            member_places,
+            members,
+        }
+    }
+
+    /// Only linking may ask for a unit. Whoever uses a type of one has asked for it by then.
+    fn wanting_nothing(mut self) -> Database {
+        self.forget_answers();
+        self.wanted.clear();
+        self
     }
 
     /// A type that an extension declares may itself be extended, which takes another round.
@@ -108,12 +163,17 @@ impl Database {
                 break;
             }
         }
-        self
+        self.wanting_nothing()
     }
 
     /// Frees what evaluation has remembered. An update could use none of it.
     pub fn forget_answers(&mut self) {
         (self.memos, self.member_places, self.members) = Default::default();
+    }
+
+    pub fn id_of(&self, source: &Arc<Source>) -> Option<SourceId> {
+        let place = self.input.sources.iter().rposition(|it| Arc::ptr_eq(it, source))?;
+        Some(SourceId(place as u32))
     }
 
     pub fn remarks(&self) -> &Remarks {
@@ -138,7 +198,9 @@ impl Database {
 
     fn find_members(&self, name: Name) -> Option<usize> {
         let mut found = Vec::new();
-        for source in self.names.sources(&self.input.sources, DeclaredName::new(name, true)) {
+        let declaring =
+            |it: &NameIndex| it.sources(&self.input.sources, DeclaredName::new(name, true));
+        for source in [&self.names, &self.dependency_names].into_iter().flat_map(declaring) {
             let facts = self.source(source).facts();
             for entry in self.source(source).scopes().named_in(None, name) {
                 let scope = source.symbol(facts.decl(entry.decl).parent);

@@ -15,7 +15,9 @@ pub enum Target {
     Generated(SourceId, Name),
     /// A closure that is a function of its own, by its place among those of its source.
     Closure(SourceId, u32),
-    /// By its whole name.
+    /// What a dependency or the library declares.
+    Outside(Symbol),
+    /// Something outside the tree of which only the whole name is known.
     External(Name),
     /// By its bare name.
     Unresolved(Name),
@@ -65,13 +67,9 @@ impl Link {
 }
 
 impl Program<'_> {
-    /// `symbol` as an end of an edge. What the library declares is external.
+    /// `symbol` as an end of an edge.
     pub fn target(&self, symbol: Symbol) -> Target {
-        if self.is_library(symbol) {
-            Target::External(Name::new(&self.qualified(symbol)))
-        } else {
-            Target::Declared(symbol)
-        }
+        if self.is_external(symbol) { Target::Outside(symbol) } else { Target::Declared(symbol) }
     }
 
     /// A dispatch edge, which the graph shows at the declaration of `implementation`.

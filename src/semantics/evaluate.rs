@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Bindings, Call, CallSignature, CycleRank, Dependency, Evaluator, Member, Memo, NameRef,
-    SourceId, Symbol, Type, Types,
+    Bindings, Call, CallSignature, CycleRank, Evaluator, Member, Memo, NameRef, Read, SourceId,
+    Symbol, Type, Types,
 };
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, List, Name, Namespace, Passing};
 
@@ -49,7 +49,7 @@ impl Evaluator<'_> {
             }
             Expr::Declared(decl) => self.declared(source.symbol(decl)),
             Expr::Import(path) => {
-                self.program.depend_on(Dependency::File(source));
+                self.program.depend_on(Read::File(source));
                 rules.import(self, source, path)
             }
             Expr::Builtin(name) => self.builtin(source, name).meta(),
@@ -157,7 +157,7 @@ impl Evaluator<'_> {
 
     /// What a declaration stands for, as a value.
     pub fn declared(&mut self, symbol: Symbol) -> Type {
-        self.program.depend_on(self.program.dependency_on(symbol));
+        self.program.depend_on(self.program.read_of(symbol));
         match self.program.decl(symbol).kind {
             DeclKind::Type | DeclKind::Extension => self.own_type(symbol).meta(),
             _ => self.meaning_of(symbol.into(), Namespace::Value).unwrap_or_default(),

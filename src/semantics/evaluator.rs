@@ -19,6 +19,7 @@ pub struct Evaluator<'p> {
     pub program: &'p Program<'p>,
     /// The source that is being linked.
     pub(super) home: SourceId,
+    pub(super) sees_dependencies: bool,
     pub(super) memos: Memos,
     pub(super) conditions: Conditions,
     pub(super) values: Evaluated<Type>,
@@ -72,6 +73,7 @@ impl<'p> Evaluator<'p> {
         Evaluator {
             program,
             home,
+            sees_dependencies: program.has_installation(),
             memos,
             conditions,
             values,
@@ -81,6 +83,11 @@ impl<'p> Evaluator<'p> {
             contexts_opened,
             step,
         }
+    }
+
+    /// One that answers as if no dependency were installed.
+    pub fn of_tree_alone(program: &'p Program<'p>, home: SourceId) -> Evaluator<'p> {
+        Evaluator { sees_dependencies: false, ..Evaluator::new(program, home) }
     }
 
     /// Runs `step`, unless evaluation is too deep already.

@@ -23,7 +23,8 @@ const MAX_UNINDEXED_GLOBS: usize = 24;
 /// How many indirect ways to one module the index keeps, in case the first do not let a name through.
 const MAX_WAYS: usize = 4;
 
-/// For each module or type, the globs of one owner that lead to it through any chain.
+/// For each module or type, the globs of one owner that lead to it through any chain. Those that
+/// lead outside the tree are under [`Head::Any`], since no index lists the names there.
 type GlobIndex = FxHashMap<Head, SmallVec<[Symbol; 2]>>;
 
 impl Evaluator<'_> {
@@ -48,8 +49,13 @@ impl Evaluator<'_> {
             if holders.len() < count
                 && let Some(index) = self.memoized(&INDEX, subject, |it| Arc::new(index(it, owner)))
             {
-                let mut globs: Vec<Symbol> =
-                    holders.iter().filter_map(|it| index.get(it)).flatten().copied().collect();
+                let mut globs: Vec<Symbol> = holders
+                    .iter()
+                    .chain([&Head::Any])
+                    .filter_map(|it| index.get(it))
+                    .flatten()
+                    .copied()
+                    .collect();
                 globs.sort_unstable();
                 globs.dedup();
                 return globs;
@@ -123,6 +129,10 @@ fn index(evaluator: &mut Evaluator<'_>, owner: GlobOwner) -> GlobIndex {
             let heads: Vec<Head> = match evaluator.import_source(next) {
                 Type::Module(it) if matches!(owner, GlobOwner::Module(own) if own == it) => {
                     continue;
+                }
+                Type::Module(module) if program.is_external_module(module) => {
+                    index.entry(Head::Any).or_default().push(glob);
+                    vec![Head::Module(module)]
                 }
                 Type::Module(module) => vec![Head::Module(module)],
                 ty => {

@@ -2,10 +2,13 @@
 //!
 //! A layout sees paths, manifests and outlines, and no other facts, so most edits leave it as it is.
 
-use rustc_hash::FxHashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::{Input, ModuleId, Modules, Rules, Settings, SourceId};
+use super::{Input, ModuleId, Modules, Rules, Settings, SourceId, UnitId};
 use crate::facts::{DeclId, Name, Outline};
 
 /// A project file that bears on names, such as a package's description.
@@ -32,6 +35,8 @@ pub struct Layout<'l, 'p> {
     /// The place of these languages in [`Input::families`].
     pub family: usize,
     input: &'p Input,
+    /// Those of the tree and the library, or those of one unit.
+    sources: Range<usize>,
     conditions: &'l mut [Name],
     remarks: &'l mut Remarks,
 }
@@ -49,7 +54,7 @@ impl<'l, 'p> Layout<'l, 'p> {
     /// The sources that these rules are for, the library's included.
     pub fn sources(&self) -> impl Iterator<Item = (SourceId, SourceOutline<'p>)> + use<'p> {
         let (input, family) = (self.input, self.family);
-        let ids = (0..input.sources.len() as u32).map(SourceId);
+        let ids = self.sources.clone().map(|index| SourceId(index as u32));
         ids.filter(move |id| input.sources[id.index()].family == family)
             .map(move |id| (id, outline_of(input, id)))
     }
@@ -95,25 +100,29 @@ impl<'l, 'p> Layout<'l, 'p> {
 
 fn outline_of(input: &Input, id: SourceId) -> SourceOutline<'_> {
     let source = &input.sources[id.index()];
-    SourceOutline { path: &source.path, is_library: source.is_library, outline: source.outline() }
+    SourceOutline { path: &source.path, is_library: source.is_library(), outline: source.outline() }
 }
 
 /// The layouts of all languages, once they are made.
+#[derive(Clone)]
 pub(super) struct Arrangement {
     pub modules: Modules,
     /// By family.
-    pub rules: Vec<Box<dyn Rules>>,
+    pub rules: Arc<[Box<dyn Rules>]>,
     /// When each source is compiled.
     pub conditions: Vec<Name>,
     pub library_modules: FxHashSet<ModuleId>,
+    /// The same, by family and qualified name.
+    pub described_modules: FxHashMap<(usize, Name), ModuleId>,
+    pub unit_modules: FxHashMap<UnitId, ModuleId>,
     pub remarks: Remarks,
 }
 
 impl Arrangement {
     pub fn new(input: &Input) -> Arrangement {
         let (mut modules, mut remarks) = (Modules::default(), Remarks::default());
-        let mut conditions: Vec<Name> =
-            input.sources.iter().map(|source| source.outline().file.condition).collect();
+        let sources = input.own_sources();
+        let mut conditions = Vec::from_iter(sources.iter().map(|it| it.outline().file.condition));
         let rules = input.families.iter().enumerate().map(|(family, make_rules)| {
             make_rules(&mut Layout {
                 root: &input.root,
@@ -121,18 +130,60 @@ impl Arrangement {
                 modules: &mut modules,
                 family,
                 input,
+                sources: 0..sources.len(),
                 conditions: &mut conditions,
                 remarks: &mut remarks,
             })
         });
-        let rules: Vec<Box<dyn Rules>> = rules.collect();
-        let mut library_modules = FxHashSet::default();
-        for (source, id) in input.sources.iter().zip((0..).map(SourceId)) {
+        let rules: Arc<[Box<dyn Rules>]> = rules.collect();
+        let (mut library_modules, mut described_modules) =
+            (FxHashSet::default(), FxHashMap::default());
+        for (source, id) in sources.iter().zip((0..).map(SourceId)) {
             let separator = rules[source.family].options().separator;
             let opened = open_the_rest(&mut modules, id, source.outline(), separator);
-            library_modules.extend(opened.into_iter().filter(|_| source.is_library));
+            for module in opened.into_iter().filter(|_| source.is_library()) {
+                library_modules.insert(module);
+                described_modules.insert((source.family, modules.qualified(module)), module);
+            }
         }
-        Arrangement { modules, rules, conditions, library_modules, remarks }
+        let unit_modules = FxHashMap::default();
+        Arrangement {
+            modules,
+            rules,
+            conditions,
+            library_modules,
+            described_modules,
+            unit_modules,
+            remarks,
+        }
+    }
+
+    /// This arrangement of the tree, with the units of `input` beside it.
+    pub fn with_units(&self, input: &Input) -> Arrangement {
+        let mut all = self.clone();
+        let added = &input.sources[all.conditions.len()..];
+        all.conditions.extend(added.iter().map(|it| it.outline().file.condition));
+        for loaded in &input.units {
+            let (rules, module) =
+                (&self.rules[loaded.unit.family], all.modules.add(&loaded.unit.module));
+            let mut layout = Layout {
+                root: &input.root,
+                settings: &input.settings,
+                modules: &mut all.modules,
+                family: loaded.unit.family,
+                input,
+                sources: loaded.sources.clone(),
+                conditions: &mut all.conditions,
+                remarks: &mut all.remarks,
+            };
+            rules.place_unit(&mut layout, &loaded.unit, module);
+            for id in loaded.sources.clone().map(|index| SourceId(index as u32)) {
+                let outline = input.sources[id.index()].outline();
+                open_the_rest(&mut all.modules, id, outline, rules.options().separator);
+            }
+            all.unit_modules.insert(loaded.id, module);
+        }
+        all
     }
 }
 

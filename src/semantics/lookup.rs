@@ -110,12 +110,16 @@ impl Evaluator<'_> {
     ) -> Option<Type> {
         let program = self.program;
         let members = self.shortlist(program.module_members(module, name_ref.name).iter().copied());
-        self.meaning(members.iter().map(|&symbol| symbol.into()), name_ref).or_else(|| {
-            let child = program.child_module(module, name_ref.name);
-            let is_declared = |&it: &Symbol| program.decl(it).kind == DeclKind::Module;
-            let is_wanted = matches!(name_ref.namespace, Namespace::Type | Namespace::Value);
-            child.filter(|_| is_wanted && !members.iter().any(is_declared)).map(Type::Module)
-        })
+        self.meaning(members.iter().map(|&symbol| symbol.into()), name_ref)
+            .or_else(|| {
+                let child = program.child_module(module, name_ref.name);
+                let is_declared = |&it: &Symbol| program.decl(it).kind == DeclKind::Module;
+                let is_wanted = matches!(name_ref.namespace, Namespace::Type | Namespace::Value);
+                child.filter(|_| is_wanted && !members.iter().any(is_declared)).map(Type::Module)
+            })
+            .or_else(|| {
+                members.is_empty().then(|| self.installed_module_member(module, name_ref))?
+            })
     }
 
     /// What the declarations found under one name in one place mean together: all the functions
@@ -157,7 +161,7 @@ impl Evaluator<'_> {
     fn any_assigned_object(&self, meanings: &[(Symbol, Type)]) -> Option<Type> {
         let program = self.program;
         meanings.iter().all(|(it, _)| program.decl(*it).is(Flags::ASSIGNED)).then_some(())?;
-        let is_ours = |ty: &&Type| matches!(ty, Type::Named(it, _) if !program.is_library(*it));
+        let is_ours = |ty: &&Type| matches!(ty, Type::Named(it, _) if !program.is_external(*it));
         let values = Vec::from_iter(meanings.iter().map(|(_, it)| it.clone().into_value()));
         let objects = values.iter().flat_map(Type::alternatives).filter(is_ours);
         let any = Some(Type::union(objects.cloned())).filter(|it| it.alternatives().len() > 1)?;
@@ -170,7 +174,10 @@ impl Evaluator<'_> {
         let decl = program.decl(symbol);
         Some(match decl.kind {
             DeclKind::File | DeclKind::Module => Type::Module(program.module_around(symbol)),
-            DeclKind::Type => Type::Named(symbol, Default::default()).meta(),
+            DeclKind::Type => {
+                Type::Named(program.description(symbol).unwrap_or(symbol), Default::default())
+                    .meta()
+            }
             DeclKind::TypeParameter if decl.is(Flags::ASSOCIATED) => {
                 self.project(&member.bindings.this, decl.name).meta()
             }

@@ -96,12 +96,12 @@ impl Evaluator<'_> {
         let options = program.rules(name_ref.source).options();
         let owner = match receiver {
             Type::Module(module) => program
-                .has_library_part(*module)
+                .is_external_module(*module)
                 .then(|| program.modules.qualified(*module).to_string())?,
             Type::Meta(ty) => return self.external_member(ty, name_ref),
             _ => self.ancestors(receiver).iter().enumerate().find_map(|(depth, ty)| match ty {
                 Type::External(name, _) => Some(name.to_string()),
-                Type::Named(symbol, _) if program.is_library(*symbol) => {
+                Type::Named(symbol, _) if program.is_external(*symbol) => {
                     let is_root = program.decl(*symbol).name.as_str() == options.root_type;
                     (depth == 0 || !is_root).then(|| program.qualified(*symbol))
                 }
@@ -115,21 +115,37 @@ impl Evaluator<'_> {
     /// What `ty` itself and its extensions declare under `name`.
     pub fn own_members(&mut self, ty: &Type, name: Name) -> Vec<Member> {
         let program = self.program;
-        let mut members = Vec::new();
-        if let Type::Named(symbol, arguments) = ty {
-            for child in self.shortlist(program.children_named(*symbol, name)) {
-                let decl = program.decl(child);
-                if decl.kind != DeclKind::TypeParameter || decl.is(Flags::ASSOCIATED) {
-                    let bindings = self.bind_generics(*symbol, arguments);
-                    members.push(Member { bindings, ..child.into() });
-                }
-            }
-        }
+        let mut members = match ty {
+            Type::Named(symbol, arguments) => self.declared_members(*symbol, arguments, name),
+            _ => Vec::new(),
+        };
         let head = program.head(ty).filter(|&head| head != Head::Any);
         let added = head.map_or(&[][..], |head| program.extension_members(head, name));
         for member in self.shortlist(added.iter().copied()) {
             if let Some(bindings) = self.bind_extension(program.parent(member), ty) {
                 members.push(Member { bindings, ..member.into() });
+            }
+        }
+        match members.iter().any(|it| program.is_library(it.symbol)) {
+            true => members.retain(|it| !program.is_in_dependency(it.symbol)),
+            false => members.extend(self.installed_members(ty, name)),
+        }
+        members
+    }
+
+    /// What the type `owner` itself declares under `name`.
+    pub(super) fn declared_members(
+        &mut self,
+        owner: Symbol,
+        arguments: &[Type],
+        name: Name,
+    ) -> Vec<Member> {
+        let mut members = Vec::new();
+        for child in self.shortlist(self.program.children_named(owner, name)) {
+            let decl = self.program.decl(child);
+            if decl.kind != DeclKind::TypeParameter || decl.is(Flags::ASSOCIATED) {
+                let bindings = self.bind_generics(owner, arguments);
+                members.push(Member { bindings, ..child.into() });
             }
         }
         members

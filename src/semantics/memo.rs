@@ -14,7 +14,7 @@ use std::sync::Arc;
 use dashmap::DashMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Dependency, Evaluator, ModuleId, Program, Symbol};
+use super::{Evaluator, ModuleId, Program, Read, Symbol};
 use crate::facts::{Name, Namespace};
 
 /// A kind of question whose answers are of the type `T`. Declare each as a `static`.
@@ -83,11 +83,12 @@ pub(super) struct Question {
     /// The address of its [`Memo`].
     memo: usize,
     subject: Subject,
+    sees_dependencies: bool,
 }
 
 pub(super) struct Answer<T: ?Sized = dyn Any + Send + Sync> {
     /// Whoever uses the answer depends on these too.
-    reads: Box<[Dependency]>,
+    reads: Box<[Read]>,
     value: T,
 }
 
@@ -104,7 +105,7 @@ pub(super) struct Memos {
     states: FxHashMap<Question, State>,
     stack: Vec<Frame>,
     /// The requests that go unanswered, by asker and question, with what led to their cycle.
-    cuts: FxHashMap<(Question, Question), Arc<[Dependency]>>,
+    cuts: FxHashMap<(Question, Question), Arc<[Read]>>,
     on_cycles: FxHashSet<Question>,
     /// The frames from this one up are abandoned, because the request that began it was cut.
     abandoned_from: Option<usize>,
@@ -132,7 +133,11 @@ impl Evaluator<'_> {
         subject: impl Into<Subject>,
         compute: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
-        let question = Question { memo: std::ptr::from_ref(memo).addr(), subject: subject.into() };
+        let question = Question {
+            memo: std::ptr::from_ref(memo).addr(),
+            subject: subject.into(),
+            sees_dependencies: self.sees_dependencies,
+        };
         let value = |answer: &Answer| answer.value.downcast_ref::<T>().cloned();
         if self.memos.is_abandoned() || self.memos.is_cut(question, self.program) {
             return None;
@@ -166,7 +171,7 @@ impl Evaluator<'_> {
             }
             None => {
                 self.memos.begin(question, memo.rank, self.program);
-                symbol.inspect(|&it| self.program.depend_on(self.program.dependency_on(it)));
+                symbol.inspect(|&it| self.program.depend_on(self.program.read_of(it)));
                 let value = self.in_fresh_context(compute);
                 let reads = self.memos.end(self.program)?;
                 let answer: Arc<Answer> = Arc::new(Answer { reads, value });
@@ -199,7 +204,7 @@ impl Memos {
     }
 
     /// What the newest frame has read, unless it was abandoned.
-    fn end(&mut self, program: &Program<'_>) -> Option<Box<[Dependency]>> {
+    fn end(&mut self, program: &Program<'_>) -> Option<Box<[Read]>> {
         let frame = self.stack.pop().expect("a frame was begun");
         if self.is_abandoned() {
             self.states.remove(&frame.question);
@@ -215,7 +220,7 @@ impl Memos {
     /// The newest frame has asked for the one at `start`.
     fn cut_cycle(&mut self, start: usize, program: &Program<'_>) {
         let cycle = &self.stack[start..];
-        let reads: Arc<[Dependency]> = program.reads_from(cycle[0].first_read).into();
+        let reads: Arc<[Read]> = program.reads_from(cycle[0].first_read).into();
         program.depend_on_all(&reads);
         let highest = cycle.iter().map(|frame| frame.rank).max();
         for (place, frame) in cycle.iter().enumerate() {
@@ -235,16 +240,16 @@ impl Program<'_> {
     /// Where the reads to come will start. The marker keeps the first of them from being taken for
     /// a repeat of the one before.
     fn begin_reads(&self) -> usize {
-        self.depend_on(Dependency::Project);
+        self.depend_on(Read::Project);
         self.reads.borrow().len()
     }
 
-    fn depend_on_all(&self, reads: &[Dependency]) {
+    fn depend_on_all(&self, reads: &[Read]) {
         self.reads.borrow_mut().extend_from_slice(reads);
     }
 
     /// The reads from `first` on, with few repeats.
-    fn reads_from(&self, first: usize) -> Vec<Dependency> {
+    fn reads_from(&self, first: usize) -> Vec<Read> {
         /// So many reads are seldom repeats of few, and it would take long to find out.
         const MAX_WITH_REPEATS: usize = 16 * MAX_READS;
         /// Among so few, repeats cost less than finding them.
@@ -253,13 +258,14 @@ impl Program<'_> {
         if all.len() <= FEW {
             return all.to_vec();
         }
-        if all.len() <= MAX_WITH_REPEATS && !all.contains(&Dependency::Everything) {
+        if all.len() <= MAX_WITH_REPEATS && !all.contains(&Read::Everything) {
             let mut seen = FxHashSet::with_capacity_and_hasher(all.len(), FxBuildHasher);
             let distinct = Vec::from_iter(all.iter().copied().filter(|&it| seen.insert(it)));
             if distinct.len() <= MAX_READS {
                 return distinct;
             }
         }
-        vec![Dependency::Everything]
+        let pending = all.contains(&Read::Pending).then_some(Read::Pending);
+        Vec::from_iter(pending.into_iter().chain([Read::Everything]))
     }
 }

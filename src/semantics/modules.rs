@@ -9,7 +9,7 @@ use crate::facts::Name;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ModuleId(u32);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Modules {
     modules: Vec<Module>,
     roots: FxHashMap<Name, ModuleId>,
@@ -22,7 +22,7 @@ pub struct Modules {
     namesakes: FxHashMap<Name, u64>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Module {
     name: Name,
     qualified: Name,
@@ -42,8 +42,12 @@ impl Modules {
 
     /// The nameless module filed under `key`, made on first use.
     pub fn add_root(&mut self, key: &str) -> ModuleId {
+        self.add_named_root(key, "")
+    }
+
+    pub fn add_named_root(&mut self, key: &str, qualified: &str) -> ModuleId {
         self.root(key).unwrap_or_else(|| {
-            let root = self.push(Name::EMPTY, xxh3_64_with_seed(key.as_bytes(), u64::MAX));
+            let root = self.push(Name::new(qualified), xxh3_64_with_seed(key.as_bytes(), u64::MAX));
             self.roots.insert(Name::new(key), root);
             root
         })
@@ -113,6 +117,10 @@ impl Modules {
 
     pub fn opened_by(&self, scope: Symbol) -> Option<ModuleId> {
         self.opened.get(&scope).copied()
+    }
+
+    pub(super) fn has(&self, module: ModuleId) -> bool {
+        (module.0 as usize) < self.modules.len()
     }
 
     pub(super) fn ids(&self) -> impl Iterator<Item = ModuleId> + use<> {

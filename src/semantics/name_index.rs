@@ -24,17 +24,18 @@ struct Table {
 }
 
 impl NameIndex {
-    pub fn new(sources: &[Arc<Source>]) -> NameIndex {
-        let names = || sources.iter().zip(0..).map(|(it, id)| (&it.summary.names, SourceId(id)));
-        let count: usize = names().map(|(names, _)| names.len()).sum();
+    /// Of `sources` from the place `first` on.
+    pub fn new(sources: &[Arc<Source>], first: usize) -> NameIndex {
+        let names = || sources[first..].iter().map(|it| &it.summary.names);
+        let count: usize = names().map(Vec::len).sum();
         let mut table =
             Table { bounds: vec![0; count / 8 + 2], entries: vec![Default::default(); count] };
-        for &name in names().flat_map(|(names, _)| names) {
+        for &name in names().flatten() {
             let bucket = table.bucket(name);
             table.bounds[bucket] += 1;
         }
         (1..table.bounds.len()).for_each(|index| table.bounds[index] += table.bounds[index - 1]);
-        for index in (0..sources.len()).rev() {
+        for index in (first..sources.len()).rev() {
             for &name in &sources[index].summary.names {
                 let bucket = table.bucket(name);
                 table.bounds[bucket] -= 1;
@@ -50,7 +51,7 @@ impl NameIndex {
         edited.sort_unstable();
         edited.dedup();
         match edited.len() > MAX_EDITED {
-            true => NameIndex::new(sources),
+            true => NameIndex::new(sources, 0),
             false => NameIndex { table: self.table.clone(), edited },
         }
     }

@@ -254,7 +254,7 @@ impl Evaluator<'_> {
         // An outside type's ancestors are not known, but none of them is in the tree.
         let is_outside = |ty: &Type| matches!(ty, Type::External(..));
         let may_be_ancestor =
-            is_outside(to) || to.symbol().is_some_and(|it| self.program.is_library(it));
+            is_outside(to) || to.symbol().is_some_and(|it| self.program.is_external(it));
         let is_open = matches!(from, Type::Projection(..));
         if is_open || may_be_ancestor && ancestors.iter().any(is_outside) {
             Fit::Unsure

@@ -2,16 +2,18 @@
 //! tells when the reader's result is out of date.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{
-    Database, Dependency, Head, ModuleId, Modules, NameHash, Rules, Settings, Source, SourceId,
-    Symbol,
+    Database, Head, ModuleId, Modules, NameHash, Origin, Read, Rules, Settings, Source, SourceId,
+    Symbol, Type, name_index::NameIndex,
 };
 use crate::facts::{Decl, DeclId, DeclKind, DeclaredName, Expr, FileFacts, Flags, Name};
+use crate::graph::Dependency;
 
 pub struct Program<'p> {
     pub root: &'p str,
@@ -19,7 +21,8 @@ pub struct Program<'p> {
     pub modules: &'p Modules,
     pub(super) database: &'p Database,
     /// In order, with repeats.
-    pub(super) reads: RefCell<Vec<Dependency>>,
+    pub(super) reads: RefCell<Vec<Read>>,
+    pub(super) dependencies: RefCell<BTreeSet<Dependency>>,
 }
 
 /// What was read.
@@ -31,55 +34,56 @@ impl<'p> Program<'p> {
             modules: &database.arrangement.modules,
             database,
             reads: RefCell::default(),
+            dependencies: RefCell::default(),
         }
     }
 
     /// A language calls this when it consults a table of its own. [`Rules::describe`] must list
-    /// that table under the same dependency.
-    pub fn depend_on(&self, dependency: Dependency) {
+    /// that table under the same name.
+    pub fn depend_on(&self, read: Read) {
         let mut reads = self.reads.borrow_mut();
-        if reads.last() != Some(&dependency) {
-            reads.push(dependency);
+        if reads.last() != Some(&read) {
+            reads.push(read);
         }
     }
 
     /// All that was looked up so far, in order of hash.
     pub fn names_read(&self) -> Vec<NameHash> {
-        let distinct: FxHashSet<Dependency> = self.reads.borrow().iter().copied().collect();
-        let all = distinct.into_iter().chain([Dependency::Project]);
+        let distinct: FxHashSet<Read> = self.reads.borrow().iter().copied().collect();
+        let all = distinct.into_iter().chain([Read::Project]);
         let mut names: Vec<NameHash> = all.map(|it| self.hash_of(it)).collect();
         names.sort_unstable();
         names
     }
 
     /// What changes whenever `symbol` or anything around it does.
-    pub(super) fn dependency_on(&self, symbol: Symbol) -> Dependency {
+    pub(super) fn read_of(&self, symbol: Symbol) -> Read {
         let facts = self.facts(symbol.source);
         let item = symbol.source.symbol(facts.item_around(symbol.decl));
         let decl = facts.decl(item.decl);
         let shared = match decl.kind {
             DeclKind::File => None,
             DeclKind::Extension => {
-                self.database.extensions.heads.get(&item).map(|it| Dependency::Extensions(it[0]))
+                self.database.extensions.heads.get(&item).map(|it| Read::Extensions(it[0]))
             }
             _ if !facts.is_module_member(item.decl) => None,
-            _ => Some(Dependency::Member(self.module_around(self.parent(item)), decl.name)),
+            _ => Some(Read::Member(self.module_around(self.parent(item)), decl.name)),
         };
-        shared.unwrap_or(Dependency::File(symbol.source))
+        shared.unwrap_or(Read::File(symbol.source))
     }
 
-    pub(super) fn hash_of(&self, dependency: Dependency) -> NameHash {
+    pub(super) fn hash_of(&self, read: Read) -> NameHash {
         let path = |source: SourceId| xxh3_64_with_seed(self.source(source).path.as_bytes(), 0);
-        let (kind, scope, name) = match dependency {
-            Dependency::Member(module, name) => (0, self.modules.identity(module), name),
-            Dependency::Name(name) => (1, 0, name),
-            Dependency::File(source) => (2, path(source), Name::EMPTY),
-            Dependency::Module(module) => (3, self.modules.identity(module), Name::EMPTY),
-            Dependency::Project => (4, 0, Name::EMPTY),
-            Dependency::Everything => (5, 0, Name::EMPTY),
-            Dependency::Body(source, name) => (13, path(source), name),
-            Dependency::Facts(source) => (14, path(source), Name::EMPTY),
-            Dependency::Extensions(head) => match head {
+        let (kind, scope, name) = match read {
+            Read::Member(module, name) => (0, self.modules.identity(module), name),
+            Read::Name(name) => (1, 0, name),
+            Read::File(source) => (2, path(source), Name::EMPTY),
+            Read::Module(module) => (3, self.modules.identity(module), Name::EMPTY),
+            Read::Project => (4, 0, Name::EMPTY),
+            Read::Everything | Read::Pending => (5, 0, Name::EMPTY),
+            Read::Body(source, name) => (13, path(source), name),
+            Read::Facts(source) => (14, path(source), Name::EMPTY),
+            Read::Extensions(head) => match head {
                 Head::Declared(ty) => (6, path(ty.source), self.decl(ty).name),
                 Head::External(name) => (7, 0, name),
                 Head::Module(module) => (8, self.modules.identity(module), Name::EMPTY),
@@ -131,9 +135,33 @@ impl<'p> Program<'p> {
         &*self.database.arrangement.rules[self.source(source).family]
     }
 
-    /// Whether it describes something outside the tree.
+    /// Whether a dependency or the library declares it.
+    pub fn is_external(&self, symbol: Symbol) -> bool {
+        self.source(symbol.source).origin != Origin::Tree
+    }
+
     pub fn is_library(&self, symbol: Symbol) -> bool {
-        self.source(symbol.source).is_library
+        self.source(symbol.source).origin == Origin::Library
+    }
+
+    pub fn is_in_dependency(&self, symbol: Symbol) -> bool {
+        self.source(symbol.source).origin == Origin::Dependency
+    }
+
+    /// The whole name of a type of a dependency, be that installed or not.
+    pub fn dependency_name(&self, ty: &Type) -> Option<Name> {
+        match ty {
+            Type::External(name, _) => Some(*name),
+            Type::Named(it, _) => {
+                self.is_in_dependency(*it).then(|| Name::new(&self.qualified(*it)))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether `ty` is one of those.
+    pub fn is_of_dependency(&self, ty: &Type) -> bool {
+        matches!(ty, Type::External(..)) || ty.symbol().is_some_and(|it| self.is_in_dependency(it))
     }
 
     /// When the whole source is compiled.
@@ -185,7 +213,10 @@ impl<'p> Program<'p> {
             match (decl.kind, self.extended(scope)) {
                 (DeclKind::File | DeclKind::Module, _) => break self.module_around(scope),
                 (_, Some(Head::Module(module))) => break module,
-                (_, Some(Head::Declared(ty))) if jumps_left > 0 && !self.is_library(ty) => {
+                (_, Some(Head::Declared(ty)))
+                    if jumps_left > 0
+                        && (!self.is_external(ty) || self.is_in_dependency(scope)) =>
+                {
                     jumps_left -= 1;
                     scope = ty;
                     continue;
@@ -210,7 +241,7 @@ impl<'p> Program<'p> {
     /// What is declared directly inside `scope`, in order. Of another file's children, only the
     /// [`Flags::FILE_LOCAL`] ones may be relied on.
     pub fn children(&self, scope: Symbol) -> impl Iterator<Item = Symbol> + use<'p> {
-        self.depend_on(self.dependency_on(scope));
+        self.depend_on(self.read_of(scope));
         let children = self.source(scope.source).scopes().children(scope.decl);
         children.map(move |id| scope.source.symbol(id))
     }
@@ -224,7 +255,7 @@ impl<'p> Program<'p> {
     ) -> impl ExactSizeIterator<Item = Symbol> + Clone + use<'p> {
         // Any other scope is part of a declaration that was looked up in order to get here.
         if self.decl(scope).kind.opens_module() {
-            self.depend_on(Dependency::File(scope.source));
+            self.depend_on(Read::File(scope.source));
         }
         let entries = self.source(scope.source).scopes().named_in(Some(scope.decl), name);
         entries.iter().map(move |entry| scope.source.symbol(entry.decl))
@@ -232,18 +263,18 @@ impl<'p> Program<'p> {
 
     /// The members of `module` called `name`; with the empty name, its globs.
     pub fn module_members(&self, module: ModuleId, name: Name) -> &'p [Symbol] {
-        self.depend_on(Dependency::Member(module, name));
+        self.depend_on(Read::Member(module, name));
         self.database.module_members(module, name)
     }
 
     pub fn child_module(&self, parent: ModuleId, name: Name) -> Option<ModuleId> {
-        self.depend_on(Dependency::Member(parent, name));
+        self.depend_on(Read::Member(parent, name));
         self.modules.child(parent, name)
     }
 
     /// The files and module declarations that open `module`.
     pub fn scopes(&self, module: ModuleId) -> &'p [Symbol] {
-        self.depend_on(Dependency::Module(module));
+        self.depend_on(Read::Module(module));
         self.modules.scopes(module)
     }
 
@@ -252,36 +283,57 @@ impl<'p> Program<'p> {
         self.database.arrangement.library_modules.contains(&module)
     }
 
-    /// Every declaration called `name` in the languages of `family`, at any depth.
+    /// Whether `module` lies outside the tree, so that it may hold more than we can see.
+    pub fn is_external_module(&self, module: ModuleId) -> bool {
+        self.has_library_part(module) || !self.database.tree_arrangement.modules.has(module)
+    }
+
+    /// The modules that the library opens, by family and qualified name.
+    pub(super) fn described_modules(&self) -> &'p FxHashMap<(usize, Name), ModuleId> {
+        &self.database.arrangement.described_modules
+    }
+
+    /// Every declaration called `name` in the languages of `family`, at any depth, but for those of
+    /// dependencies.
     pub fn declarations_named(
         &self,
         family: usize,
         name: Name,
     ) -> impl Iterator<Item = Symbol> + use<'p> {
-        self.depend_on(Dependency::Name(name));
+        self.depend_on(Read::Name(name));
+        self.named_in(&self.database.names, name, move |source| source.family == family)
+    }
+
+    /// Every declaration called `name` in the units that happen to be loaded. Only those of a unit
+    /// that an import has led to may be relied on.
+    pub fn dependency_declarations_named(
+        &self,
+        name: Name,
+    ) -> impl Iterator<Item = Symbol> + use<'p> {
+        self.named_in(&self.database.dependency_names, name, |_| true)
+    }
+
+    fn named_in<F: Fn(&Source) -> bool>(
+        &self,
+        index: &NameIndex,
+        name: Name,
+        is_wanted: F,
+    ) -> impl Iterator<Item = Symbol> + use<'p, F> {
         let database = self.database;
-        let sources =
-            database.names.sources(&database.input.sources, DeclaredName::new(name, false));
-        sources.into_iter().filter(move |&it| database.source(it).family == family).flat_map(
-            move |it| {
-                database
-                    .source(it)
-                    .scopes()
-                    .named(name)
-                    .iter()
-                    .map(move |entry| it.symbol(entry.decl))
-            },
-        )
+        let sources = index.sources(&database.input.sources, DeclaredName::new(name, false));
+        sources.into_iter().filter(move |&it| is_wanted(database.source(it))).flat_map(move |it| {
+            database.source(it).scopes().named(name).iter().map(move |entry| it.symbol(entry.decl))
+        })
     }
 
     pub fn extensions(&self, head: Head) -> &'p [Symbol] {
-        self.depend_on(Dependency::Extensions(head));
+        self.depend_on(Read::Extensions(head));
         self.database.extensions.by_head.get(&head).map_or(&[], |extensions| extensions)
     }
 
     /// What the extensions of `head` declare under `name`.
     pub fn extension_members(&self, head: Head, name: Name) -> &'p [Symbol] {
-        self.depend_on(Dependency::Extensions(head));
+        self.depend_on(Read::Extensions(head));
         self.database.extensions.members.get(&(head, name)).map_or(&[], |members| members)
     }
 
@@ -290,13 +342,13 @@ impl<'p> Program<'p> {
         (self.decl(extension).kind == DeclKind::Extension).then_some(())?;
         let head = if let [only] = self.heads(extension) { Some(*only) } else { None };
         self.depend_on(match head {
-            Some(Head::Declared(ty)) => self.dependency_on(ty),
-            _ => Dependency::File(extension.source),
+            Some(Head::Declared(ty)) => self.read_of(ty),
+            _ => Read::File(extension.source),
         });
         head
     }
 
-    /// Each type that `extension` extends. Reading it notes no dependency.
+    /// Each type that `extension` extends. Reading it notes no read.
     pub(super) fn heads(&self, extension: Symbol) -> &[Head] {
         self.database.extensions.heads.get(&extension).map_or(&[], |it| it)
     }

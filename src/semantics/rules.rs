@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{
     Argument, Call, CallSignature, Description, Evaluator, Fit, Generated, Layout, Link, Member,
-    NameRef, Platform, Program, Selection, SourceId, Symbol, Target, Type,
+    ModuleId, NameRef, Platform, Program, Selection, SourceId, Symbol, Target, Type, Unit,
 };
 use crate::facts::{Code, DeclKind, ExprId, Flags, Name, Namespace, Site};
 
@@ -73,6 +73,32 @@ pub trait Rules: Send + Sync {
     /// Lists what its layout has found, so that a change to that links the right files again. Modules,
     /// conditions and the targets of imports are listed already. See [`Program::depend_on`].
     fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {}
+
+    // Dependencies.
+
+    /// Lays out the sources of a unit, whose importers get `module`.
+    fn place_unit(&self, layout: &mut Layout<'_, '_>, unit: &Unit, module: ModuleId) {
+        layout.sources().for_each(|(source, _)| layout.place(source, module));
+    }
+
+    /// The paths to import for the source of a module of the library, in the order in which to
+    /// look. With none, the source is a member of that of the module's parent.
+    fn installed_parts(&self, program: &Program<'_>, module: ModuleId) -> SmallVec<[Name; 3]> {
+        Some(program.modules.qualified(module)).filter(|it| !it.is_empty()).into_iter().collect()
+    }
+
+    /// Asks for the units that `source` is sure to need, beside those of its imports.
+    fn prefetch(&self, evaluator: &mut Evaluator<'_>, source: SourceId) {}
+
+    /// Where a dependency declares the external function `qualified`, though no lookup led there.
+    fn declaration_of(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        qualified: Name,
+    ) -> Option<Symbol> {
+        None
+    }
 
     // Names.
 

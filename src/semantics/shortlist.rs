@@ -163,7 +163,7 @@ fn type_taken(evaluator: &mut Evaluator<'_>, function: Symbol, position: usize) 
     let parameter = evaluator.parameters(function).get(position)?.clone();
     matches!(parameter.passing, Passing::Required | Passing::Receiver).then_some(())?;
     let head = program.head(innermost(&parameter.ty));
-    head.filter(|head| matches!(head, Head::Declared(ty) if !program.is_library(*ty)))
+    head.filter(|head| matches!(head, Head::Declared(ty) if !program.is_external(*ty)))
 }
 
 fn innermost(ty: &Type) -> &Type {

@@ -11,15 +11,27 @@ pub struct Source {
     pub language: &'static str,
     /// Which rules it follows, as a place in [`super::Input::families`].
     pub family: usize,
-    /// It describes well-known types outside the tree.
-    pub is_library: bool,
+    pub origin: Origin,
     /// What its path says of it, such as [`Flags::VENDORED`].
     pub flags: Flags,
     pub summary: Summary,
     pub facts: LazyFacts,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Tree,
+    /// It is one of `assets/library`, which describe well-known types outside the tree.
+    Library,
+    /// It is installed, as part of a package or of a standard library.
+    Dependency,
+}
+
 impl Source {
+    pub fn is_library(&self) -> bool {
+        self.origin == Origin::Library
+    }
+
     pub fn outline(&self) -> &Outline {
         &self.summary.outline
     }

@@ -1,5 +1,6 @@
 //! Text on its way out: safe to show, and with counts in words. `read` has the way in.
 
+pub mod archive;
 mod json;
 pub mod mistake;
 mod read;
@@ -9,7 +10,7 @@ use std::borrow::Cow;
 pub use json::write_json;
 pub use read::{
     MAX_SOURCE_BYTES, decode, decode_source, has_lone_returns, open_regular, read_bytes,
-    read_source,
+    read_source, read_source_up_to,
 };
 
 /// One line of text with nothing that a terminal would act on: a tab becomes a space, and control

@@ -5,12 +5,18 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::archive;
+
 /// Source files are read up to this size. The largest that we know of, generated register tables
 /// in Linux, are about half of it.
 pub const MAX_SOURCE_BYTES: u64 = 32 << 20;
 
 pub fn read_source(path: &Path) -> io::Result<String> {
-    let bytes = read_bytes(path, MAX_SOURCE_BYTES)?;
+    read_source_up_to(path, MAX_SOURCE_BYTES)
+}
+
+pub fn read_source_up_to(path: &Path, limit: u64) -> io::Result<String> {
+    let bytes = read_bytes(path, limit)?;
     let text = decode_source(&bytes)?;
     if has_lone_returns(&text) {
         return Err(io::Error::other("its lines end in CR alone; save it with LF or CRLF"));
@@ -33,16 +39,25 @@ pub fn decode_source(bytes: &[u8]) -> io::Result<Cow<'_, str>> {
     Ok(text.replace('\0', " ").into())
 }
 
+/// `path` may lead into an [archive](super::archive).
 pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    if let Some((archive, entry)) = path.to_str().and_then(archive::split) {
+        return archive::read(Path::new(archive), entry, limit);
+    }
     let file = open_regular(path)?;
     let size = file.metadata()?.len();
+    refuse_over(size, limit)?;
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+pub(super) fn refuse_over(size: u64, limit: u64) -> io::Result<()> {
     if size > limit {
         let (size, limit) = (size.div_ceil(1 << 20), limit >> 20);
         return Err(io::Error::other(format!("{size} MB is over the limit of {limit} MB")));
     }
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    file.take(limit).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    Ok(())
 }
 
 /// Looks first, since opening a named pipe would block.

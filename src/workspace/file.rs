@@ -7,18 +7,18 @@ use dashmap::DashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::cache::{self, Blob, Stored};
-use super::walk::{Entry, with_slashes};
+use super::walk::Entry;
 use crate::facts::{FileFacts, Flags, Name, Summary};
 use crate::graph::{Fragment, FragmentBuilder, Skipped};
 use crate::link::LinkedFile;
-use crate::platform::files::Stamp;
-use crate::semantics::{LazyFacts, NameHash, Source};
+use crate::platform::files::{Stamp, with_slashes};
+use crate::semantics::{LazyFacts, NameHash, Origin, Source};
 use crate::{formats, lang, text};
 
 pub struct File {
     /// From the root, with `/`. A library file has a made-up name instead.
     pub path: String,
-    pub origin: FileOrigin,
+    pub origin: Origin,
     pub stamp: Option<Stamp>,
     /// Equal for equal content.
     pub digest: u64,
@@ -31,13 +31,6 @@ pub struct File {
     pub linked: Option<Linked>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum FileOrigin {
-    Tree,
-    /// It is one of `assets/library`.
-    Library,
-}
-
 pub struct Linked {
     pub fragment: Fragment,
     /// Where the cache holds the fragment.
@@ -46,7 +39,7 @@ pub struct Linked {
 }
 
 impl From<LinkedFile> for Linked {
-    fn from(LinkedFile { fragment, names_read }: LinkedFile) -> Linked {
+    fn from(LinkedFile { fragment, names_read, .. }: LinkedFile) -> Linked {
         Linked { fragment, fragment_blob: None, names_read: Stored::new(names_read) }
     }
 }
@@ -64,16 +57,16 @@ impl File {
         let extract = || {
             let language = lang::language_of(path).expect("its name has its language's extension");
             let facts = language.facts(lang::File { path, text, is_library: true });
-            sources(Path::new(""), path, FileOrigin::Library, facts.expect("it is valid"))
+            sources(Path::new(""), path, Origin::Library, facts.expect("it is valid"))
         };
         File::new(
             path.to_owned(),
-            FileOrigin::Library,
+            Origin::Library,
             EXTRACTED.entry(path).or_insert_with(extract).clone(),
         )
     }
 
-    fn new(path: String, origin: FileOrigin, sources: Vec<Arc<Source>>) -> File {
+    fn new(path: String, origin: Origin, sources: Vec<Arc<Source>>) -> File {
         let sources = Stored::new(sources);
         File { path, origin, stamp: None, digest: 0, sources, facts: None, linked: None }
     }
@@ -150,20 +143,16 @@ impl<'r> Unparsed<'r> {
         let sources = facts
             .filter(lang::holds_code)
             .filter(is_wanted)
-            .map(|facts| sources(root, &path, FileOrigin::Tree, facts));
-        let linked = sources
-            .is_none()
-            .then(|| LinkedFile { fragment: fragment.finish(), names_read: Vec::new() }.into());
-        File {
-            stamp,
-            digest,
-            linked,
-            ..File::new(path, FileOrigin::Tree, sources.unwrap_or_default())
-        }
+            .map(|facts| sources(root, &path, Origin::Tree, facts));
+        let linked = sources.is_none().then(|| {
+            LinkedFile { fragment: fragment.finish(), names_read: Vec::new(), is_pending: false }
+                .into()
+        });
+        File { stamp, digest, linked, ..File::new(path, Origin::Tree, sources.unwrap_or_default()) }
     }
 }
 
-fn sources(root: &Path, path: &str, origin: FileOrigin, mut facts: FileFacts) -> Vec<Arc<Source>> {
+fn sources(root: &Path, path: &str, origin: Origin, mut facts: FileFacts) -> Vec<Arc<Source>> {
     let embedded = std::mem::take(&mut facts.embedded);
     let parts = std::iter::once(facts).chain(embedded).filter_map(|facts| {
         let (language, summary) = (language_of(path, &facts), Summary::of(&facts));
@@ -175,17 +164,23 @@ fn sources(root: &Path, path: &str, origin: FileOrigin, mut facts: FileFacts) ->
 fn source(
     root: &Path,
     path: &str,
-    origin: FileOrigin,
+    origin: Origin,
     language: &'static str,
     summary: Summary,
     facts: LazyFacts,
 ) -> Option<Arc<Source>> {
     let (path, flags) = match origin {
-        FileOrigin::Tree => (format!("{}/{path}", root_text(root)), lang::flags_of_path(path)),
-        FileOrigin::Library => (path.to_owned(), Flags::empty()),
+        Origin::Tree => (format!("{}/{path}", root_text(root)), lang::flags_of_path(path)),
+        Origin::Library | Origin::Dependency => (path.to_owned(), Flags::empty()),
     };
-    let (family, is_library) = (lang::family_of(language)?, origin == FileOrigin::Library);
-    Some(Arc::new(Source { path, language, family, is_library, flags, summary, facts }))
+    let family = lang::family_of(language)?;
+    Some(Arc::new(Source { path, language, family, origin, flags, summary, facts }))
+}
+
+/// What it embeds in another language is left out.
+pub fn source_of_dependency(path: &str, facts: FileFacts) -> Option<Arc<Source>> {
+    lang::holds_code(&facts).then_some(())?;
+    sources(Path::new(""), path, Origin::Dependency, facts).into_iter().next()
 }
 
 /// With `/`, and none at the end.
@@ -195,7 +190,9 @@ pub fn root_text(root: &Path) -> String {
 
 fn language_of(path: &str, facts: &FileFacts) -> &'static str {
     match facts.language.as_str() {
-        "" => lang::language_of(path).map_or("", |language| language.name),
+        "" => lang::language_of(path)
+            .or_else(|| lang::language_of_dependency(path))
+            .map_or("", |language| language.name),
         stated => stated,
     }
 }

@@ -10,7 +10,7 @@ use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder, Glob};
 
 use super::repository::Repository;
-use super::walk::with_slashes;
+use crate::platform::files::with_slashes;
 use crate::text;
 
 /// Starts the cause of an ignore file that is skipped.

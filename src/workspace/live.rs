@@ -20,7 +20,8 @@ pub struct Live {
 pub enum Update {
     /// Sent during the first run only.
     Progress(Progress),
-    /// The functions of the files read so far, with no edges. Sent during the first run only.
+    /// The functions of the files read so far, with no edges, and then the graph without
+    /// dependencies. Sent during the first run only.
     Partial(Arc<Graph>),
     Ready(Arc<Graph>),
     Failed(anyhow::Error),
@@ -30,6 +31,8 @@ pub enum Update {
 
 enum Signal {
     Changed(Scope),
+    /// The file of a dependency whose calls are wanted.
+    Open(String),
     Stop,
 }
 
@@ -60,10 +63,13 @@ impl Live {
                 on_folders: &on_folders,
                 on_partial: Some(&|graph| on_update(Update::Partial(Arc::new(graph)))),
             };
-            let (mut workspace, mut next) =
-                (Workspace::new(options, Lifetime::Long), Some(Scope::Everything));
-            while let Some(scope) = next {
-                let result = workspace.refresh(&scope, &observer);
+            let mut workspace = Workspace::new(options, Lifetime::Long);
+            let mut next = Some((Scope::Everything, Vec::new()));
+            while let Some((scope, to_open)) = next {
+                let mut result = workspace.refresh(&scope, &observer);
+                if result.is_ok() && !to_open.is_empty() {
+                    result = workspace.open(&to_open).map(Some);
+                }
                 let unsaved = saving.lock();
                 match result {
                     Ok(Some(graph)) => on_update(Update::Ready(Arc::new(graph))),
@@ -88,6 +94,11 @@ impl Live {
         live
     }
 
+    /// Asks for the calls of the external functions that are defined in the file at `path`.
+    pub fn open(&self, path: String) {
+        _ = self.signals.send(Signal::Open(path));
+    }
+
     /// Looks for changes now. [`Update::Ready`] follows only if there are some.
     pub fn reload(&self) {
         _ = self.signals.send(Signal::Changed(Scope::Everything));
@@ -102,12 +113,14 @@ impl Drop for Live {
     }
 }
 
-/// Where to look once the burst that starts with `signal` is over. `None` if it is time to stop.
-fn gather(mut signal: Signal, received: &Receiver<Signal>) -> Option<Scope> {
-    let (started, mut paths) = (Instant::now(), Some(Vec::new()));
+/// Where to look once the burst that starts with `signal` is over, and which files to open. `None`
+/// if it is time to stop.
+fn gather(mut signal: Signal, received: &Receiver<Signal>) -> Option<(Scope, Vec<String>)> {
+    let (started, mut paths, mut to_open) = (Instant::now(), Some(Vec::new()), Vec::new());
     loop {
         match signal {
             Signal::Stop => return None,
+            Signal::Open(path) => to_open.push(path),
             Signal::Changed(Scope::Everything) => paths = None,
             Signal::Changed(Scope::Paths(more)) => {
                 paths.iter_mut().for_each(|it| it.extend_from_slice(&more))
@@ -121,5 +134,5 @@ fn gather(mut signal: Signal, received: &Receiver<Signal>) -> Option<Scope> {
             next => next.ok()?,
         };
     }
-    Some(paths.map_or(Scope::Everything, Scope::Paths))
+    Some((paths.map_or(Scope::Everything, Scope::Paths), to_open))
 }

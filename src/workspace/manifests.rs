@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::walk::{Surroundings, with_slashes};
+use super::walk::Surroundings;
 use crate::graph::Skipped;
 use crate::lang::{self, FAMILIES};
+use crate::platform::files::with_slashes;
 use crate::semantics::Manifest;
 use crate::text;
 

@@ -5,8 +5,10 @@
 
 mod cache;
 pub mod changes;
+mod dependencies;
 mod file;
 mod ignore_rules;
+mod linking;
 mod live;
 mod manifests;
 mod omissions;
@@ -19,6 +21,7 @@ mod update;
 mod walk;
 mod watch;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
@@ -29,11 +32,13 @@ pub use omissions::why_not_read;
 pub use scan::Scope;
 pub use unread::UnreadFiles;
 
-use crate::graph::{Graph, mark_entry_points};
+use crate::graph::{Fragment, Graph, mark_entry_points};
 use crate::lang::frameworks::Rule;
+use crate::lang::installed::Environment;
 use crate::semantics::{Database, Remarks};
 use crate::{formats, lang};
 use cache::{Blob, Cache};
+use dependencies::Dependencies;
 use file::File;
 use walk::Surroundings;
 
@@ -69,6 +74,11 @@ struct State {
     files: Vec<File>,
     /// The built-in descriptions of well-known types, for the languages in use.
     library: Vec<File>,
+    dependencies: Dependencies,
+    /// Those, and all that opened files have led to.
+    explored: Option<Dependencies>,
+    /// The calls inside dependencies, by the file of definitions that was opened.
+    opened: BTreeMap<String, Fragment>,
     /// Made on first need, so a tree that has not changed since it was saved opens without it.
     database: Option<Database>,
     remarks: Remarks,
@@ -82,7 +92,8 @@ pub struct Observer<'a> {
     pub on_progress: &'a (dyn Fn(Progress) + Sync),
     /// Told which folders matter, before any file in them is read.
     pub on_folders: &'a (dyn Fn(&[PathBuf]) + Sync),
-    /// Given the functions of the files read so far, during a first index.
+    /// During a first index, given the functions of the files read so far, and then the graph
+    /// without dependencies.
     pub on_partial: Option<&'a (dyn Fn(Graph) + Sync)>,
 }
 
@@ -171,6 +182,8 @@ pub struct Options {
     pub rules: Vec<Arc<Rule>>,
     /// The only languages to read; all if empty.
     pub languages: Vec<String>,
+    /// Says where to look for dependencies. With `None`, nothing is read but the tree and manifests.
+    pub dependencies: Option<Environment>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,11 +5,12 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::cache::{self, Blob, Cache, Catalog, Header, PackReader, PackWriter, Record, Stored};
-use super::file::{File, FileOrigin, Linked};
+use super::dependencies::Saved;
+use super::file::{File, Linked};
 use super::walk::Surroundings;
 use super::{Lifetime, State, Workspace, workers};
 use crate::graph::Fragment;
-use crate::semantics::Manifest;
+use crate::semantics::{Manifest, Origin};
 
 impl Workspace {
     /// A failure costs only time, so it is not reported.
@@ -25,7 +26,7 @@ impl Workspace {
 
 impl State {
     /// It has no root yet. Its fragments are read at once, and all else on first use.
-    pub(super) fn restore(cache: &mut Cache, lifetime: Lifetime) -> Option<State> {
+    pub(super) fn restore(cache: &mut Cache, lifetime: Lifetime) -> Option<(State, Saved)> {
         let Catalog { header, files } = cache.read_catalog()?;
         let packs = cache.location.reader();
         let manifests_blob = packs.blob(header.manifests)?;
@@ -36,16 +37,19 @@ impl State {
                 .map(|it| File::restore(it, origin, &packs, lifetime))
                 .collect::<Option<_>>()
         };
-        Some(State {
+        let dependencies = cache::decode(&packs.blob(header.dependencies)?)?;
+        let state = State {
             surroundings: Surroundings { manifests: manifests.into(), ..Surroundings::default() },
             manifests_blob: Some(manifests_blob),
-            files: restore(files, FileOrigin::Tree)?,
-            library: restore(header.library, FileOrigin::Library)?,
+            files: restore(files, Origin::Tree)?,
+            library: restore(header.library, Origin::Library)?,
             database: None,
             remarks: header.remarks,
             settings: header.settings,
             is_saved: true,
-        })
+            ..State::default()
+        };
+        Some((state, dependencies))
     }
 
     fn save(&mut self, cache: &mut Cache) -> Option<()> {
@@ -54,6 +58,7 @@ impl State {
         let packs = location.writer(live)?;
         let manifests = &*self.surroundings.manifests;
         let manifests = write(&packs, &self.manifests_blob, || cache::encode(&manifests))?;
+        let dependencies = packs.append(&cache::encode(&self.dependencies.saved()))?;
         let root = &self.surroundings.root;
         // The fragments lie together, since they are read together.
         let fragments = self.all_files().map(|file| {
@@ -72,6 +77,7 @@ impl State {
         let header = Header {
             settings: self.settings,
             manifests: self.manifests_blob.insert(manifests).place,
+            dependencies: dependencies.place,
             remarks: self.remarks.clone(),
             library: files.split_off(self.files.len()),
         };
@@ -82,7 +88,7 @@ impl State {
 impl File {
     fn restore(
         record: Record,
-        origin: FileOrigin,
+        origin: Origin,
         packs: &PackReader,
         lifetime: Lifetime,
     ) -> Option<File> {

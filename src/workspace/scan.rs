@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::State;
-use super::walk::{Entry, Surroundings, Tree, with_slashes};
+use super::walk::{Entry, Surroundings, Tree};
+use crate::platform::files::with_slashes;
 use crate::{formats, lang};
 
 /// Where to look for changes.
@@ -81,6 +82,7 @@ impl State {
             || lang::is_manifest(&name)
             || lang::unsupported_language(&name).is_some()
             || path.is_dir()
+            || self.dependencies.rest_on(path)
             || self.surroundings.sought.iter().any(|sought| sought == path)
             || is_source && path.exists()
             || self.surroundings.folders.iter().any(|folder| folder.as_os_str() == path.as_os_str())

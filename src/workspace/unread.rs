@@ -12,10 +12,11 @@ use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
 use super::ignore_rules::IgnoreRules;
-use super::walk::{excludes, with_slashes};
+use super::walk::excludes;
 use super::{Options, workers};
 use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::Graph;
+use crate::platform::files::with_slashes;
 use crate::{lang, text};
 
 /// One search reads no more files and bytes than this, which few applications come near. It keeps

@@ -8,13 +8,15 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
-use super::cache::{self, unless_damaged};
+use super::cache::{self, UnitStore, unless_damaged};
+use super::dependencies::Dependencies;
 use super::file::{File, Unparsed, root_text};
+use super::linking;
 use super::scan::FileChanges;
 use super::settings::settings;
 use super::walk::{self, Entry};
 use super::{Observer, Options, Progress, Scope, State, Workspace, workers};
-use crate::graph::{BuildFile, Fragment, Graph, Report, Skipped};
+use crate::graph::{BuildFile, Fragment, Graph, Report, Skipped, mark_entry_points};
 use crate::lang::FAMILIES;
 use crate::lang::frameworks::Frameworks;
 use crate::link::{Extent, link_file};
@@ -37,7 +39,9 @@ impl Workspace {
         settings(&self.options, "")?;
         let update = |workspace: &mut Workspace, scope| {
             let changes = workspace.scan(scope, observer)?;
-            let has_changed = workspace.state.apply(changes, &workspace.options, observer)?;
+            let store = workspace.cache.as_ref().map(|it| &it.units);
+            let has_changed =
+                workspace.state.apply(changes, &workspace.options, store, observer)?;
             let is_news = has_changed || !workspace.is_reported;
             is_news.then(|| workspace.state.graph(&workspace.options)).transpose()
         };
@@ -49,9 +53,28 @@ impl Workspace {
         Ok(graph)
     }
 
+    /// Adds the calls of the external functions that are defined in the files at `paths`.
+    pub fn open(&mut self, paths: &[String]) -> Result<Graph> {
+        let open = |workspace: &mut Workspace| {
+            let store = workspace.cache.as_ref().map(|it| &it.units);
+            workspace.state.open(paths, &workspace.options, store)?;
+            workspace.state.graph(&workspace.options)
+        };
+        let mut graph = workers().install(|| {
+            unless_damaged(|| open(self)).unwrap_or_else(|| {
+                self.start_afresh();
+                self.refresh_tree(&Scope::Everything, &Observer::of_progress(&|_| {}))?;
+                open(self)
+            })
+        })?;
+        mark_entry_points(&mut graph, &self.options.entry_points);
+        Ok(graph)
+    }
+
     /// Does now what the first edit of a restored workspace would otherwise wait for.
     pub fn prepare(&mut self) {
-        let prepare = || self.state.prepare(&self.options);
+        let store = self.cache.as_ref().map(|it| &it.units);
+        let prepare = || self.state.prepare(&self.options, store);
         if workers().install(|| unless_damaged(prepare)).is_none() {
             self.start_afresh();
         }
@@ -78,7 +101,9 @@ impl Workspace {
         self.has_walked = tree.is_ok();
         let tree = tree?;
         (observer.on_folders)(&tree.surroundings.folders);
-        if let Some(mut saved) = saved {
+        if let Some((mut saved, dependencies)) = saved {
+            let root = root_text(&tree.surroundings.root);
+            saved.dependencies = Dependencies::restore(dependencies, &self.options, &root);
             saved.surroundings.root.clone_from(&tree.surroundings.root);
             self.state = saved;
         }
@@ -87,12 +112,12 @@ impl Workspace {
 }
 
 impl State {
-    fn prepare(&mut self, options: &Options) {
+    fn prepare(&mut self, options: &Options, store: Option<&UnitStore>) {
         self.files.par_iter().flat_map(|it| &it.linked).for_each(|it| _ = it.names_read());
         if self.database.is_some() {
             return;
         }
-        let Ok(Some(mut database)) = self.take_database(options) else { return };
+        let Ok(Some(mut database)) = self.take_database(options, store) else { return };
         // Some files are linked again whenever any declaration changes. They read much, and loading
         // that takes longer than the rest of an update.
         let any_change = semantics::Changes::least(&database);
@@ -113,30 +138,38 @@ impl State {
         &mut self,
         changes: FileChanges,
         options: &Options,
+        store: Option<&UnitStore>,
         observer: &Observer<'_>,
     ) -> Result<bool> {
         let FileChanges { touched, removed, surroundings } = changes;
         let old = &self.surroundings;
         let new = surroundings.as_ref().unwrap_or(old);
         let has_other_report = (&old.skipped, &old.unsupported) != (&new.skipped, &new.unsupported);
-        let has_other_manifests = old.manifests != new.manifests;
+        let (has_other_manifests, new_root) = (old.manifests != new.manifests, new.root.clone());
         if self.files.is_empty() {
             self.surroundings = new.clone();
         }
+        // Which files a change among dependencies affects is not tracked, so all are linked again.
+        let is_outdated = self.files.is_empty()
+            || self.settings != settings_key(options)
+            || surroundings.is_some() && self.dependencies.have_changed();
+        if is_outdated {
+            self.dependencies = Dependencies::new(options, &root_text(&new_root));
+            (self.explored, self.opened) = Default::default();
+        }
         let parsed = self.read(touched, options, observer)?;
-        let is_same_program = parsed.is_empty()
-            && removed.is_empty()
-            && !has_other_manifests
-            && self.settings == settings_key(options);
+        let is_same_program =
+            parsed.is_empty() && removed.is_empty() && !has_other_manifests && !is_outdated;
 
-        let previous = if is_same_program { None } else { self.take_database(options)? };
+        let previous =
+            if is_same_program || is_outdated { None } else { self.take_database(options, store)? };
         if let Some(surroundings) = surroundings {
             self.surroundings = surroundings;
         }
         if !is_same_program {
             self.manifests_blob.take_if(|_| has_other_manifests);
             self.replace_files(parsed, &removed);
-            self.link(previous, options, observer)?;
+            self.link(previous, options, store, observer)?;
         }
         Ok(!is_same_program || has_other_report)
     }
@@ -229,13 +262,19 @@ impl State {
     }
 
     /// The program that the files were linked in, if that was with the settings of `options`.
-    fn take_database(&mut self, options: &Options) -> Result<Option<Database>> {
+    pub(super) fn take_database(
+        &mut self,
+        options: &Options,
+        store: Option<&UnitStore>,
+    ) -> Result<Option<Database>> {
         if self.files.is_empty() || self.settings != settings_key(options) {
             return Ok(None);
         }
         if self.database.is_none() {
             self.load_sources();
-            return Ok(Some(Database::new(self.input(self.all_files(), options)?)));
+            self.dependencies.load_known(store);
+            let tree = self.input(self.all_files(), options)?;
+            return Ok(Some(Database::new(linking::with(&tree, &self.dependencies))));
         }
         Ok(self.database.take())
     }
@@ -244,48 +283,15 @@ impl State {
         self.files.par_iter().for_each(|file| _ = file.sources(&self.surroundings.root));
     }
 
-    /// Links the files that have no fragment, or one that the change from `previous` may outdate.
-    fn link(
-        &mut self,
-        previous: Option<Database>,
-        options: &Options,
-        observer: &Observer<'_>,
-    ) -> Result<()> {
-        let input = self.input(self.all_files(), options)?;
-        let (mut database, changes) = match previous {
-            Some(previous) => {
-                let (database, changes) = previous.update(input);
-                (database, Some(changes))
-            }
-            None => (Database::new(input), None),
-        };
-        let holds = |file: &File, changes: &semantics::Changes| {
-            file.linked
-                .as_ref()
-                .is_some_and(|it| changes.is_empty() || !changes.affect(it.names_read()))
-        };
-        let sources: Vec<Option<SourceId>> = self.first_sources(self.all_files()).collect();
-        let files = self.files.par_iter_mut().chain(&mut self.library).zip(sources);
-        let stale: Vec<(&mut File, SourceId)> = files
-            .filter_map(|(file, source)| Some((file, source?)))
-            .filter(|(file, _)| changes.as_ref().is_none_or(|changes| !holds(file, changes)))
-            .collect();
-        (observer.on_progress)(Progress::Linking { files_to_link: stale.len() });
-        let frameworks = Frameworks::with(&options.rules);
-        stale.into_par_iter().with_max_len(1).for_each(|(file, source)| {
-            file.linked = Some(link_file(&database, source, Extent::Calls(&frameworks)).into());
-        });
-        database.forget_answers();
-        self.remarks = database.remarks().clone();
-        (self.database, self.settings) = (Some(database), settings_key(options));
-        Ok(())
-    }
-
     pub(super) fn all_files(&self) -> impl Iterator<Item = &File> {
         self.files.iter().chain(&self.library)
     }
 
-    fn input<'f>(&self, files: impl Iterator<Item = &'f File>, options: &Options) -> Result<Input> {
+    pub(super) fn input<'f>(
+        &self,
+        files: impl Iterator<Item = &'f File>,
+        options: &Options,
+    ) -> Result<Input> {
         let sources = files.flat_map(|file| file.sources(&self.surroundings.root));
         let root = root_text(&self.surroundings.root);
         Ok(Input {
@@ -294,11 +300,13 @@ impl State {
             manifests: self.surroundings.manifests.clone(),
             settings: settings(options, &root)?,
             root,
+            units: Vec::new(),
+            installation: None,
         })
     }
 
     /// The id of each file's first source. `files` must be in the order that the [`Input`] has.
-    fn first_sources<'f>(
+    pub(super) fn first_sources<'f>(
         &self,
         files: impl Iterator<Item = &'f File>,
     ) -> impl Iterator<Item = Option<SourceId>> {
@@ -310,7 +318,7 @@ impl State {
         })
     }
 
-    fn graph(&self, options: &Options) -> Result<Graph> {
+    pub(super) fn graph(&self, options: &Options) -> Result<Graph> {
         let around = &self.surroundings;
         let root = root_text(&around.root) + "/";
         let from_root = |(path, text): &(String, String)| {
@@ -320,7 +328,13 @@ impl State {
         let rejected = rejected.map(|(path, cause)| Skipped { path, cause });
         let used = self.remarks.used.iter().map(from_root);
         let report = Report {
-            skipped: around.skipped.iter().cloned().chain(rejected).collect(),
+            skipped: around
+                .skipped
+                .iter()
+                .cloned()
+                .chain(rejected)
+                .chain(self.dependencies.skipped())
+                .collect(),
             build_files: used.map(|(path, effect)| BuildFile { path, effect }).collect(),
             unsupported: around
                 .unsupported
@@ -331,7 +345,9 @@ impl State {
         };
         let fragments =
             self.all_files().flat_map(|file| &file.linked).map(|it| it.fragment.clone());
-        let graph = Graph::assemble(around.root.clone(), report, fragments.collect());
+        let opened = Vec::from_iter(self.opened.clone());
+        let graph =
+            Graph::assemble_with_opened(around.root.clone(), report, fragments.collect(), opened);
         match (graph.files().len(), graph.report().skipped.first()) {
             (0, Some(Skipped { path, cause })) => bail!("cannot read {path}: {cause}"),
             (0, None) => {
@@ -343,7 +359,7 @@ impl State {
 }
 
 /// Equal for options under which the same files link alike.
-fn settings_key(options: &Options) -> u64 {
-    let Options { target, defined, undefined, include_folders, rules, .. } = options;
-    cache::hash((target, defined, undefined, include_folders, rules))
+pub(super) fn settings_key(options: &Options) -> u64 {
+    let Options { target, defined, undefined, include_folders, rules, dependencies, .. } = options;
+    cache::hash((target, defined, undefined, include_folders, rules, dependencies.is_some()))
 }

@@ -14,7 +14,7 @@ use super::ignore_rules::IgnoreRules;
 use super::omissions::{language_names, why_empty};
 use super::{Options, Progress, manifests};
 use crate::graph::Skipped;
-use crate::platform::files::{self, Stamp};
+use crate::platform::files::{self, Stamp, with_slashes};
 use crate::semantics::{Manifest, folder_of, folders_around};
 use crate::{formats, lang};
 
@@ -267,10 +267,6 @@ fn classify(root: &Path, absolute: &Path, kind: Option<FileType>, options: &Opti
 fn from_root(root: &Path, absolute: &Path) -> String {
     let rest = &absolute.as_os_str().as_encoded_bytes()[root.as_os_str().len()..];
     String::from_utf8_lossy(rest).trim_start_matches(MAIN_SEPARATOR).replace(MAIN_SEPARATOR, "/")
-}
-
-pub fn with_slashes(path: &Path) -> String {
-    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// The first source file in `path`, whatever the ignore rules say.

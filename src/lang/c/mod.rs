@@ -6,6 +6,7 @@
 
 mod assembly;
 mod builds;
+mod dependencies;
 mod expansion;
 mod extract;
 mod platforms;
@@ -66,6 +67,7 @@ pub static FAMILY: Family = Family {
     manifests: builds::MANIFESTS,
     conventions: &super::conventions::C,
     library: &[("library.hpp", include_str!("../../../assets/library/cpp.txt"))],
+    dependencies: dependencies::SUPPORT,
     rules: rules::make,
 };
 

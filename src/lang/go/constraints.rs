@@ -20,16 +20,20 @@ pub fn of_file(file: File<'_>) -> Name {
         }),
     };
 
-    let stem = file.name().split('.').next().unwrap_or_default();
-    let mut words: Vec<&str> = stem.trim_end_matches("_test").split('_').skip(1).collect();
-    let arch = words.pop_if(|word| Platform::ARCHITECTURES.contains(word));
-    let os = words.pop_if(|word| Platform::SYSTEMS.contains(word));
-    for word in os.into_iter().chain(arch) {
+    for word in of_name(file.name()) {
         if condition.as_str() != word {
             condition = condition.and(word);
         }
     }
     condition
+}
+
+/// The system and the architecture that a file's name ends in.
+pub fn of_name(name: &str) -> impl Iterator<Item = &str> {
+    let stem = name.split('.').next().unwrap_or_default();
+    let mut words: Vec<&str> = stem.trim_end_matches("_test").split('_').skip(1).collect();
+    let arch = words.pop_if(|word| Platform::ARCHITECTURES.contains(word));
+    words.pop_if(|word| Platform::SYSTEMS.contains(word)).into_iter().chain(arch)
 }
 
 pub fn holds(tag: &str, platform: Platform<'_>) -> Option<bool> {

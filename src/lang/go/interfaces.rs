@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHasher};
 use crate::facts::{DeclKind, Flags, Name};
 use crate::graph::Reason;
 use crate::semantics::{
-    CycleRank, Dependency, Evaluator, Link, Memo, Program, SourceId, Subject, Symbol, Type,
+    CycleRank, Evaluator, Link, Memo, Program, Read, SourceId, Subject, Symbol, Type,
 };
 
 struct Method {
@@ -30,7 +30,7 @@ struct MethodSets {
 impl MethodSets {
     fn new(evaluator: &mut Evaluator<'_>) -> MethodSets {
         let (program, mut all) = (evaluator.program, MethodSets::default());
-        program.depend_on(Dependency::Everything);
+        program.depend_on(Read::Everything);
         let sources = program.source_ids().filter(|&it| program.source(it).language == "go");
         for ty in sources.flat_map(|source| types_in(program, source, false)) {
             let set = method_set(evaluator, ty);

@@ -9,8 +9,8 @@ use super::vocabulary::Note;
 use crate::facts::{DeclId, DeclKind, Flags, Name, Namespace, Recorder};
 use crate::graph::Reason;
 use crate::semantics::{
-    Dependency, Description, Evaluator, Head, Layout, Link, ModuleId, NameRef, Program, SourceId,
-    Symbol, Type, folder_of,
+    Description, Evaluator, Head, Layout, Link, ModuleId, NameRef, Program, Read, SourceId, Symbol,
+    Type, folder_of,
 };
 
 /// The offset and the words of what follows each `opening`, to the end of its line.
@@ -88,8 +88,8 @@ impl Linknames {
                 receiver,
                 name,
             );
-            out.add(Dependency::File(source), link);
-            out.add(Dependency::Member(package, name), link);
+            out.add(Read::File(source), link);
+            out.add(Read::Member(package, name), link);
         }
     }
 
@@ -136,7 +136,7 @@ impl Linknames {
         package: ModuleId,
         name: Name,
     ) -> Vec<Symbol> {
-        program.depend_on(Dependency::Member(package, name));
+        program.depend_on(Read::Member(package, name));
         let pushed = self.by_linker_name.get(&LinkerName { package, receiver: Name::EMPTY, name });
         let pushed = pushed.into_iter().flatten().filter_map(|&(source, local)| {
             let file = source.symbol(DeclId::FILE);

@@ -4,6 +4,7 @@ mod assembly;
 mod cgo;
 mod constraints;
 mod declarations;
+mod dependencies;
 mod expressions;
 mod interfaces;
 mod linkage;
@@ -62,6 +63,7 @@ pub static FAMILY: Family = Family {
         ("slices.go", include_str!("../../../assets/library/go/slices.txt")),
         ("sync/atomic.go", include_str!("../../../assets/library/go/atomic.txt")),
     ],
+    dependencies: dependencies::SUPPORT,
     rules: rules::make,
 };
 

@@ -12,8 +12,8 @@ pub struct ModFile<'t> {
     pub versions: FxHashMap<&'t str, &'t str>,
     /// A workspace's folders, as written.
     pub uses: Vec<&'t str>,
-    /// What replaces a module at one version, or with an empty one, at any.
-    pub replacements: FxHashMap<(&'t str, &'t str), &'t str>,
+    /// The path and version of what replaces a module at one version, or with an empty one, at any.
+    pub replacements: FxHashMap<(&'t str, &'t str), (&'t str, &'t str)>,
 }
 
 impl<'t> ModFile<'t> {
@@ -40,16 +40,21 @@ impl<'t> ModFile<'t> {
         (file, unclosed.or(fault))
     }
 
+    pub fn replacement(&self, path: &'t str, version: &'t str) -> Option<(&'t str, &'t str)> {
+        self.replacements.get(&(path, version)).or(self.replacements.get(&(path, ""))).copied()
+    }
+
     fn add(&mut self, verb: &str, arguments: &[&'t str]) -> Result<(), String> {
         match (verb, arguments) {
             ("module", &[path]) => self.module = Some(path),
             ("use", &[folder]) => self.uses.push(folder),
             ("require", &[path, version]) => _ = self.versions.insert(path, version),
-            ("replace", &[old, "=>", new] | &[old, "=>", new, _]) => {
-                self.replacements.insert((old, ""), new);
-            }
-            ("replace", &[old, version, "=>", new] | &[old, version, "=>", new, _]) => {
-                self.replacements.insert((old, version), new);
+            ("replace", _)
+                if let Some(arrow) = arguments.iter().position(|&it| it == "=>")
+                    && let Some(old) = path_and_version(&arguments[..arrow])
+                    && let Some(new) = path_and_version(&arguments[arrow + 1..]) =>
+            {
+                self.replacements.insert(old, new);
             }
             ("module" | "use" | "require" | "replace", _) => {
                 return Err(format!("`{verb}` has the wrong number of arguments"));
@@ -58,6 +63,14 @@ impl<'t> ModFile<'t> {
             _ => return Err(format!("unknown directive `{verb}`")),
         }
         Ok(())
+    }
+}
+
+fn path_and_version<'t>(words: &[&'t str]) -> Option<(&'t str, &'t str)> {
+    match *words {
+        [path] => Some((path, "")),
+        [path, version] => Some((path, version)),
+        _ => None,
     }
 }
 

@@ -151,8 +151,7 @@ impl Build {
     /// Applies the `replace` directives of the file in `folder`, over any earlier ones.
     fn replace(&mut self, folder: &str, file: &ModFile<'_>, versions: &FxHashMap<&str, &str>) {
         for &(old, _) in file.replacements.keys() {
-            let of_version = versions.get(old).and_then(|it| file.replacements.get(&(old, it)));
-            if let Some(new) = of_version.or(file.replacements.get(&(old, ""))) {
+            if let Some((new, _)) = file.replacement(old, versions.get(old).unwrap_or(&"")) {
                 let root = new.starts_with(['.', '/']).then(|| join_path(folder, new));
                 self.replaced.insert(old.to_owned(), root);
             }

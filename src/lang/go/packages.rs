@@ -105,10 +105,14 @@ impl Packages {
         all
     }
 
-    /// The package that a file in `folder` gets by importing `path`, with its name.
+    /// The package of the tree that a file in `folder` gets by importing `path`, with its name.
     pub fn imported(&self, folder: &str, path: &str) -> Option<(ModuleId, Name)> {
-        let in_tree = self.modules.find(folder, path, |it| self.by_folder.get(it));
-        in_tree.or_else(|| self.described.get(path)).copied()
+        self.modules.find(folder, path, |it| self.by_folder.get(it)).copied()
+    }
+
+    /// What stands in for a standard package whose source is not installed.
+    pub fn described(&self, path: &str) -> Option<(ModuleId, Name)> {
+        self.described.get(path).copied()
     }
 }
 

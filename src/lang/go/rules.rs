@@ -4,12 +4,12 @@ use super::linkage::Linknames;
 use super::packages::Packages;
 use super::vocabulary::{Attribute, Operation};
 use super::{cgo, constraints, interfaces, reach};
-use crate::facts::{Code, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
+use crate::facts::{Code, Decl, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::lang::shared::origin;
 use crate::name;
 use crate::semantics::{
-    Dependency, Description, Evaluator, LanguageOptions, Layout, Link, Member, ModuleId, NameRef,
-    Order, Platform, Program, Rules, SourceId, Symbol, Type, folder_of,
+    Description, Evaluator, LanguageOptions, Layout, Link, Member, ModuleId, NameRef, Order,
+    Platform, Program, Read, Rules, SourceId, Symbol, Type, Unit, folder_of,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
@@ -35,16 +35,24 @@ impl Rules for GoRules {
 
     fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
         for (module, name) in self.packages.all() {
-            out.add(Dependency::Name(name), program.modules.identity(module));
+            out.add(Read::Name(name), program.modules.identity(module));
         }
         self.linknames.describe(program, out);
+    }
+
+    /// A program that lies beside a library is no part of it.
+    fn place_unit(&self, layout: &mut Layout<'_, '_>, _: &Unit, module: ModuleId) {
+        let is_part = |file: &Decl| file.name != name!("main") && file.condition != name!("ignore");
+        for (source, _) in layout.sources().filter(|(_, it)| is_part(&it.outline.file)) {
+            layout.place(source, module);
+        }
     }
 
     fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, path: Name) -> Type {
         if path.is_empty() {
             return Type::Module(self.packages.global);
         }
-        let package = self.imported(evaluator.program, source, path);
+        let package = self.imported(evaluator, source, path);
         package.map_or(Type::external(path), |(module, _)| Type::Module(module))
     }
 
@@ -57,8 +65,7 @@ impl Rules for GoRules {
             | "uint" | "uint8" | "uint16" | "uint32" | "uint64" | "uintptr" => name_ref.name,
             _ => {
                 let predeclared = evaluator.module_member(self.packages.builtin, name_ref);
-                return predeclared
-                    .or_else(|| self.oddly_named_import(evaluator.program, name_ref));
+                return predeclared.or_else(|| self.oddly_named_import(evaluator, name_ref));
             }
         };
         Some(Type::external(basic).meta())
@@ -232,23 +239,32 @@ impl Rules for GoRules {
 impl GoRules {
     fn imported(
         &self,
-        program: &Program<'_>,
+        evaluator: &Evaluator<'_>,
         source: SourceId,
         path: Name,
     ) -> Option<(ModuleId, Name)> {
-        self.packages.imported(folder_of(&program.source(source).path), path.as_str())
+        let program = evaluator.program;
+        let installed = || {
+            let package = evaluator.dependency(source, path)?;
+            let file = program.sources_of_unit(package).next()?;
+            Some((package, program.source(file).outline().file.name))
+        };
+        let in_tree =
+            self.packages.imported(folder_of(&program.source(source).path), path.as_str());
+        in_tree.or_else(installed).or_else(|| self.packages.described(path.as_str()))
     }
 
     /// An imported package whose name is not the end of its path.
-    fn oddly_named_import(&self, program: &Program<'_>, name_ref: NameRef) -> Option<Type> {
-        program.depend_on(Dependency::Name(name_ref.name));
+    fn oddly_named_import(&self, evaluator: &Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
+        let program = evaluator.program;
+        program.depend_on(Read::Name(name_ref.name));
         let facts = program.facts(name_ref.source);
         let decls = facts.decls().skip(1).map(|(_, decl)| decl);
         let imports =
             decls.take_while(|decl| matches!(decl.kind, DeclKind::Import | DeclKind::Glob));
         imports.filter(|import| import.has(Attribute::UnnamedImport)).find_map(|import| {
             let Expr::Import(path) = facts.expr(import.ty) else { return None };
-            let (module, name) = self.imported(program, name_ref.source, path)?;
+            let (module, name) = self.imported(evaluator, name_ref.source, path)?;
             (name == name_ref.name).then_some(Type::Module(module))
         })
     }

@@ -2,6 +2,7 @@
 
 mod classes;
 mod conventions;
+mod dependencies;
 mod expressions;
 mod frameworks;
 mod functions;
@@ -90,6 +91,7 @@ pub static FAMILY: Family = Family {
     },
     conventions: &super::conventions::JAVASCRIPT,
     library: &[("globals.d.ts", include_str!("../../../assets/library/typescript.txt"))],
+    dependencies: dependencies::SUPPORT,
     rules: rules::make,
 };
 

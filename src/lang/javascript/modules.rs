@@ -8,7 +8,7 @@ use super::resolver::{Loader, Resolver};
 use super::vocabulary::{Attribute, Note};
 use crate::facts::Name;
 use crate::name;
-use crate::semantics::{Layout, ModuleId, SourceId, SourceOutline};
+use crate::semantics::{Layout, ModuleId, SourceId, SourceOutline, Unit};
 
 /// In the order in which an import tries them. A `.d.ts` file only describes the others.
 pub const EXTENSIONS: [&str; 13] = [
@@ -104,6 +104,35 @@ impl Modules {
         let module = file.and_then(|file| self.files.get(&file));
         module.or_else(|| self.ambient.get(&specifier)).copied()
     }
+}
+
+/// Lays out a package's file, or the files of global names. What is declared under `global` joins those.
+pub fn place_unit(layout: &mut Layout<'_, '_>, unit: &Unit, module: ModuleId) {
+    for (id, source) in layout.sources() {
+        let is_module = unit.is_standard && !source.outline.file.has(Attribute::Script);
+        let own = if is_module { layout.modules.add(&unit.package) } else { module };
+        layout.place(id, own);
+        for (decl_id, decl) in
+            source.outline.modules.iter().filter(|(_, it)| it.has(Attribute::Ambient))
+        {
+            let described = match decl.name.as_str() {
+                "global" if unit.is_standard => module,
+                name => {
+                    let key = format!("{} {name}", unit.files[0]);
+                    let described =
+                        layout.modules.add_named_root(&key, name.trim_start_matches("node:"));
+                    layout.modules.link(module, ambient_name(decl.name), described);
+                    described
+                }
+            };
+            layout.modules.open(id.symbol(*decl_id), described);
+        }
+    }
+}
+
+/// What `declare module "name"` is called in its unit. It is quoted, so that no code can name it.
+pub fn ambient_name(specifier: Name) -> Name {
+    Name::new(&format!("'{specifier}'"))
 }
 
 /// A path without its extension, and the extension if it is one of [`EXTENSIONS`].

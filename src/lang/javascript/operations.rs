@@ -38,7 +38,7 @@ pub fn evaluate(
         })),
         (Operation::Context, _) => {
             let is_own =
-                |ty: &Type| ty.symbol().is_some_and(|it| !evaluator.program.is_library(it));
+                |ty: &Type| ty.symbol().is_some_and(|it| !evaluator.program.is_external(it));
             let has_own =
                 |ty: &&Type| matches!(ty, Type::Intersection(it) if it.iter().any(is_own));
             let mut declared = Vec::from_iter(alternatives.clone().filter(|it| is_own(it)));

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
+use super::dependencies::GLOBALS;
 use super::imports::whole_export;
-use super::modules::Modules;
+use super::modules::{self, Modules};
 use super::templates::registry;
 use super::vocabulary::{Attribute, Operation};
 use super::{operations, stores};
@@ -11,9 +14,9 @@ use crate::facts::{Code, Decl, DeclId, DeclKind, ExprId, Flags, Label, Name, Nam
 use crate::lang::shared::{construction, dynamic, origin, prefixes, structural};
 use crate::name;
 use crate::semantics::{
-    Argument, Call, CallSignature, CycleRank, Dependency, Description, Evaluator, Fit,
-    LanguageOptions, Layout, Link, Member, Memo, ModuleId, NameRef, Program, Rules, Selection,
-    SourceId, Subject, Symbol, Type,
+    Argument, Call, CallSignature, CycleRank, Description, Evaluator, Fit, LanguageOptions, Layout,
+    Link, Member, Memo, ModuleId, NameRef, Program, Read, Rules, Selection, SourceId, Subject,
+    Symbol, Type, Unit,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
@@ -31,15 +34,31 @@ impl Rules for ScriptRules {
 
     fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
         for (&module, &description) in &self.modules.descriptions {
-            out.add(Dependency::Module(module), program.modules.identity(description));
+            out.add(Read::Module(module), program.modules.identity(description));
         }
+    }
+
+    fn place_unit(&self, layout: &mut Layout<'_, '_>, unit: &Unit, module: ModuleId) {
+        modules::place_unit(layout, unit, module);
+    }
+
+    fn installed_parts(&self, _: &Program<'_>, module: ModuleId) -> SmallVec<[Name; 3]> {
+        GLOBALS.iter().filter(|_| module == self.modules.global).map(|it| Name::new(it)).collect()
     }
 
     fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, path: Name) -> Type {
         if path.is_empty() {
             return own_scope();
         }
-        let module = self.modules.imported(source, &evaluator.program.source(source).path, path);
+        let program = evaluator.program;
+        let in_tree = || self.modules.imported(source, &program.source(source).path, path);
+        let installed = || {
+            let unit = evaluator.dependency(source, path)?;
+            // Node's modules are all declared in one unit, which is no module itself.
+            let is_module = !program.modules.qualified(unit).is_empty();
+            program.child_module(unit, modules::ambient_name(path)).or(is_module.then_some(unit))
+        };
+        let module = program.unit_of(source).is_none().then(in_tree).flatten().or_else(installed);
         let outside =
             || Type::external(Name::new(path.as_str().trim_start_matches("node:"))).meta();
         module.map_or_else(outside, Type::Module)
@@ -82,7 +101,7 @@ impl Rules for ScriptRules {
                     .or_else(|| dynamic::undeclared_member(evaluator, receiver, name_ref));
             }
             // In the library, `Options["actions"]` waits for the type argument.
-            Type::Parameter(_) if evaluator.program.source(name_ref.source).is_library => {
+            Type::Parameter(_) if evaluator.program.source(name_ref.source).is_library() => {
                 return Some(Type::Projection(receiver.clone().into(), name_ref.name));
             }
             _ if *receiver == own_scope() => return self.lookup(evaluator, name_ref),
@@ -112,7 +131,7 @@ impl Rules for ScriptRules {
                 let program = evaluator.program;
                 let has_none = |ty: &Type| {
                     ty.symbol().is_some_and(|it| {
-                        !program.is_library(it)
+                        !program.is_external(it)
                             && program.children_named(it, name_ref.name).len() == 0
                     })
                 };
@@ -221,14 +240,14 @@ impl Rules for ScriptRules {
 
     fn callable(&self, evaluator: &mut Evaluator<'_>, callee: &Type, call: Call) -> Option<Type> {
         // The library's call signatures may be generic and overloaded, so they are called as methods.
-        if matches!(callee, Type::Named(symbol, _) if evaluator.program.is_library(*symbol)) {
+        if matches!(callee, Type::Named(symbol, _) if evaluator.program.is_external(*symbol)) {
             return dynamic::method(evaluator, call.source, callee, name!("()"));
         }
         let Type::Meta(class) = callee else { return None };
         dynamic::method(evaluator, call.source, class, name!("constructor")).or_else(|| {
             match &**class {
-                Type::Named(symbol, _) if evaluator.program.is_library(*symbol) => {
-                    Some(Type::external(evaluator.program.decl(*symbol).name))
+                Type::Named(symbol, _) if evaluator.program.is_external(*symbol) => {
+                    Some(Type::external(Name::new(&evaluator.program.qualified(*symbol))))
                 }
                 Type::External(..) => Some((**class).clone()),
                 _ => None,
@@ -257,7 +276,7 @@ impl Rules for ScriptRules {
         let program = evaluator.program;
         let is_interface =
             |ty: &Type| ty.symbol().is_some_and(|it| program.decl(it).is(Flags::INTERFACE));
-        let is_declared = |ty: &Type| ty.symbol().is_some_and(|it| !program.is_library(it));
+        let is_declared = |ty: &Type| ty.symbol().is_some_and(|it| !program.is_external(it));
         match (&argument.ty, to) {
             (Type::Closure(..), Type::Function(_)) => Some(Fit::YES),
             (from, _)
@@ -326,7 +345,7 @@ impl ScriptRules {
         module: ModuleId,
         name_ref: NameRef,
     ) -> Option<Type> {
-        evaluator.program.depend_on(Dependency::Module(module));
+        evaluator.program.depend_on(Read::Module(module));
         let described = self.modules.descriptions.get(&module);
         let mut modules = std::iter::once(&module).chain(described);
         let named = modules.find_map(|&module| evaluator.module_member(module, name_ref));
@@ -372,7 +391,7 @@ fn scripts_declaring(evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Vec<Mo
             let (decl, file) = (program.decl(it), program.source(it.source));
             decl.parent == DeclId::FILE
                 && file.outline().file.has(Attribute::Script)
-                && !file.is_library
+                && !file.is_library()
                 && !(decl.kind == DeclKind::Module && decl.has(Attribute::Ambient))
         });
         let mut scripts =

@@ -156,5 +156,5 @@ pub fn is_named_in_library(evaluator: &mut Evaluator<'_>, method: Symbol) -> boo
     let mut classes =
         ancestors.iter().filter(|it| !is_object(program, it)).filter_map(Type::symbol);
     classes
-        .any(|it| program.is_library(it) && program.children_named(it, decl.name).next().is_some())
+        .any(|it| program.is_external(it) && program.children_named(it, decl.name).next().is_some())
 }

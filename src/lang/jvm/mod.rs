@@ -1,6 +1,7 @@
 //! Java and Kotlin, which share one namespace and call each other.
 
 mod conventions;
+mod dependencies;
 mod error_recovery;
 mod initialisers;
 mod java;
@@ -28,6 +29,7 @@ pub static FAMILY: Family = Family {
         ("library.kt", include_str!("../../../assets/library/kotlin.txt")),
         ("coroutines.kt", include_str!("../../../assets/library/kotlin-coroutines.txt")),
     ],
+    dependencies: dependencies::SUPPORT,
     rules: rules::make,
 };
 

@@ -21,7 +21,7 @@ pub fn select(evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Se
     let is_member = program.decl(program.parent(found[0].symbol)).kind == DeclKind::Type
         && levels::extended(evaluator, &found[0]).is_none();
     let may_be_outside = is_member && has_outside_ancestor(evaluator, &found[0].bindings.this);
-    let is_in_library = |member: &Member| program.is_library(member.symbol);
+    let is_external = |member: &Member| program.is_external(member.symbol);
     let mut selection = match found {
         [only] if !may_be_outside && has_room(evaluator, call, only) => {
             Selection { functions: vec![only.clone()], ..Selection::default() }
@@ -37,8 +37,8 @@ pub fn select(evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Se
     {
         selection.functions = other.functions;
     }
-    // The library lists only some overloads, and all are one external function.
-    selection.is_doubtful &= !found.iter().all(is_in_library);
+    // All overloads outside the tree are one function, and the library lists only some.
+    selection.is_doubtful &= !found.iter().all(is_external);
     if let Some(chosen) = selection.functions.first() {
         // An outside overload that needs no varargs would come first.
         let parameters = evaluator.parameters(chosen.symbol);
@@ -48,7 +48,7 @@ pub fn select(evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Se
     }
     let chosen = match selection.functions.first() {
         Some(chosen) => Some(as_inherited(evaluator, found, chosen)),
-        None => found.iter().find(|member| is_in_library(member)).cloned(),
+        None => found.iter().find(|member| is_external(member)).cloned(),
     };
     Selection { functions: Vec::from_iter(chosen), ..selection }
 }
@@ -151,7 +151,7 @@ pub fn fit(evaluator: &mut Evaluator<'_>, argument: &Argument, to: &Type) -> Opt
             // An outside field may be of any type but one of the tree.
             Type::External(..)
                 if is_of_unknown_type(from)
-                    && to.symbol().is_none_or(|it| program.is_library(it)) =>
+                    && to.symbol().is_none_or(|it| program.is_external(it)) =>
             {
                 Some(evaluator.plain_fit(&Argument { ty: Type::Unknown, ..argument.clone() }, to))
             }

@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::vocabulary::Note;
 use crate::facts::{DeclId, DeclKind, Expr, Name, Namespace};
 use crate::semantics::{
-    CycleRank, Dependency, Description, Evaluator, Layout, Memo, ModuleId, Modules, NameRef,
-    Program, Subject, Symbol, Type,
+    CycleRank, Description, Evaluator, Layout, Memo, ModuleId, Modules, NameRef, Program, Read,
+    Subject, Symbol, Type,
 };
 
 pub struct Packages {
@@ -59,7 +59,7 @@ impl Packages {
     }
 
     pub fn get(&self, program: &Program<'_>, name: Name) -> Option<ModuleId> {
-        program.depend_on(Dependency::Name(name));
+        program.depend_on(Read::Name(name));
         self.by_name.get(&name).copied()
     }
 
@@ -79,8 +79,8 @@ impl Packages {
     }
 
     pub fn describe(&self, out: &mut Description<'_>) {
-        out.add(Dependency::Project, &self.exports);
-        self.by_name.keys().for_each(|&name| out.add(Dependency::Name(name), "a package"));
+        out.add(Read::Project, &self.exports);
+        self.by_name.keys().for_each(|&name| out.add(Read::Name(name), "a package"));
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::vocabulary::Note;
 use crate::facts::{Name, Recorder};
 use crate::lang::conventions::{JVM, Place, Role};
-use crate::semantics::{Dependency, Description, Layout};
+use crate::semantics::{Description, Layout, Read};
 
 /// Notes what a call of `function` with the string `literal` looks for. `is_on_method_name` says
 /// that it is called on the name of a `java.lang.reflect.Method`.
@@ -37,7 +37,7 @@ impl Reflected {
     }
 
     pub fn describe(&self, out: &mut Description<'_>) {
-        out.add(Dependency::Project, (&self.names, &self.prefixes));
+        out.add(Read::Project, (&self.names, &self.prefixes));
     }
 
     pub fn includes(&self, method: Name) -> bool {

@@ -13,7 +13,7 @@ use crate::facts::{Code, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace}
 use crate::name;
 use crate::semantics::{
     Argument, Call, CallSignature, Description, Evaluator, Fit, LanguageOptions, Layout, Link,
-    Member, NameRef, Program, Rules, Selection, SourceId, Symbol, Type,
+    Member, ModuleId, NameRef, Program, Rules, Selection, SourceId, Symbol, Type,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
@@ -44,7 +44,12 @@ impl Rules for JvmRules {
     }
 
     fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, path: Name) -> Type {
-        if let Some(package) = self.packages.get(evaluator.program, path) {
+        let known = self.packages.get(evaluator.program, path);
+        // Those that only hold others, such as `com.google`, may be installed too.
+        let has_files = |&it: &ModuleId| !evaluator.program.scopes(it).is_empty();
+        if let Some(package) =
+            known.filter(has_files).or_else(|| installed(evaluator, source, path)).or(known)
+        {
             return Type::Module(package);
         }
         let found = path.as_str().rsplit_once('.').and_then(|(owner, name)| {
@@ -67,9 +72,13 @@ impl Rules for JvmRules {
         let program = evaluator.program;
         let own = is_kotlin(program.facts(name_ref.source)).then_some(name!("kotlin"));
         own.into_iter().chain([name!("java.lang")]).find_map(|package| {
-            let classes =
-                program.module_members(self.packages.get(program, package)?, name_ref.name);
-            evaluator.meaning(classes.iter().map(|&class| class.into()), name_ref)
+            let module = self.packages.get(program, package)?;
+            let classes = program.module_members(module, name_ref.name);
+            let described = evaluator.meaning(classes.iter().map(|&class| class.into()), name_ref);
+            let is_class = name_ref.name.as_str().starts_with(char::is_uppercase);
+            described.or_else(|| {
+                is_class.then(|| evaluator.installed_module_member(module, name_ref))?
+            })
         })
     }
 
@@ -103,9 +112,16 @@ impl Rules for JvmRules {
             }
             // Part of a package may lie outside the tree.
             Type::Module(package) => evaluator.module_member(*package, name_ref).or_else(|| {
-                let whole = format!("{}.{}", program.modules.qualified(*package), name_ref.name);
-                Some(Type::external(Name::new(whole.trim_start_matches('.'))))
+                let package = program.modules.qualified(*package);
+                let whole = format!("{package}.{}", name_ref.name);
+                let outside = || Type::external(Name::new(whole.trim_start_matches('.')));
+                Some(installed_class(evaluator, package, name_ref).unwrap_or_else(outside))
             }),
+            Type::External(package, _)
+                if let Some(class) = installed_class(evaluator, *package, name_ref) =>
+            {
+                Some(class)
+            }
             Type::Array(_) if name_ref.name == name!("length") => Some(Primitive::Int.ty()),
             // A nested class is named in the very supertypes that a full search would need.
             Type::Meta(ty) if name_ref.namespace == Namespace::Type => {
@@ -217,7 +233,7 @@ impl Rules for JvmRules {
         };
         found.or_else(|| {
             // The library lists a constructor only where it tells a type argument.
-            let class = callee.clone().instance().symbol().filter(|&it| program.is_library(it))?;
+            let class = callee.clone().instance().symbol().filter(|&it| program.is_external(it))?;
             let constructor = format!("{}.{}", program.qualified(class), program.decl(class).name);
             let is_class = !program.decl(class).is(Flags::INTERFACE);
             is_class.then(|| Type::external(Name::new(&constructor)))
@@ -339,6 +355,22 @@ impl JvmRules {
             None => self.lookup(evaluator, name_ref),
         }
     }
+}
+
+/// By custom, a package's name has dots and no capital.
+fn installed(evaluator: &Evaluator<'_>, source: SourceId, package: Name) -> Option<ModuleId> {
+    let is_package = !package.is_empty() && !package.as_str().contains(char::is_uppercase);
+    is_package.then(|| evaluator.dependency(source, package))?
+}
+
+fn installed_class(
+    evaluator: &mut Evaluator<'_>,
+    package: Name,
+    name_ref: NameRef,
+) -> Option<Type> {
+    name_ref.name.as_str().starts_with(char::is_uppercase).then_some(())?;
+    let package = installed(evaluator, name_ref.source, package)?;
+    evaluator.module_member(package, name_ref)
 }
 
 /// Evaluates an operation whose operands are plain values.

@@ -6,7 +6,7 @@ use super::vocabulary::{Attribute, Operation};
 use crate::facts::{DeclId, Expr, ExprId, Flags, Name, Namespace, Passing, SiteKind};
 use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::syntax::Node;
-use crate::semantics::{Dependency, Description, Evaluator, NameRef, SourceId, Type};
+use crate::semantics::{Description, Evaluator, NameRef, Read, SourceId, Type};
 
 impl Extractor<'_> {
     /// Gives `function` a reference for each of its `parameters` that may name a fixture, and
@@ -45,7 +45,7 @@ impl Extractor<'_> {
 const CONFTEST: &str = "conftest";
 
 pub fn describe(packages: &Packages, out: &mut Description<'_>) {
-    out.add(Dependency::Name(Name::new(CONFTEST)), packages.all_named(CONFTEST));
+    out.add(Read::Name(Name::new(CONFTEST)), packages.all_named(CONFTEST));
 }
 
 /// The nearest in the class, the module, or a `conftest.py` above. One that asks for its own name
@@ -62,7 +62,7 @@ pub fn requested(
     };
     let (name_ref, asker) = (NameRef { source, scope, name, namespace }, source.symbol(scope));
     let owner = evaluator.declared(program.parent(asker));
-    program.depend_on(Dependency::Name(Name::new(CONFTEST)));
+    program.depend_on(Read::Name(Name::new(CONFTEST)));
     let conftests = packages.named_above(&program.source(source).path, CONFTEST);
     let modules = std::iter::once(program.module_around(asker)).chain(conftests).map(Type::Module);
     std::iter::once(owner).chain(modules).find_map(|place| {

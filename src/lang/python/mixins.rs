@@ -13,7 +13,8 @@ pub fn link(evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Lin
         }
         let order = evaluator.ancestors(&Type::This(source.symbol(id)));
         for (place, ancestor) in order.iter().enumerate().skip(1) {
-            if let Some(mixin) = ancestor.symbol().filter(|&it| !evaluator.program.is_library(it)) {
+            if let Some(mixin) = ancestor.symbol().filter(|&it| !evaluator.program.is_external(it))
+            {
                 link_mixin(evaluator, mixin, &order[place + 1..], links);
             }
         }

@@ -1,8 +1,10 @@
 //! Python.
 
 mod annotations;
+mod bodies;
 mod conventions;
 mod definitions;
+mod dependencies;
 mod expressions;
 mod fixtures;
 mod flow;
@@ -50,6 +52,7 @@ pub static FAMILY: Family = Family {
     ]),
     conventions: &super::conventions::PYTHON,
     library: &[("builtins.py", include_str!("../../../assets/library/python.txt"))],
+    dependencies: dependencies::SUPPORT,
     rules: rules::make,
 };
 

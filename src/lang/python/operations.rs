@@ -48,7 +48,8 @@ pub fn evaluate(
         Operation::Assign => {
             let is_telling = first.alternatives().iter().all(|ty| {
                 ty.symbol().is_some_and(|it| {
-                    !evaluator.program.is_library(it) && evaluator.program.generics(it).count() == 0
+                    !evaluator.program.is_external(it)
+                        && evaluator.program.generics(it).count() == 0
                 })
             });
             if is_telling { first } else { operand(evaluator, 1).known().unwrap_or(first) }
@@ -79,7 +80,9 @@ fn met(evaluator: &mut Evaluator<'_>, source: SourceId, values: &[ExprId]) -> Ty
     let types: Vec<Type> = values.iter().map(|&value| evaluator.value(source, value)).collect();
     let is_partial = !types.iter().all(Type::is_known);
     let all = Type::union(types);
-    let is_outside = |ty: &Type| matches!(ty.clone().instance(), Type::External(..));
+    let is_outside = |ty: &Type| {
+        evaluator.program.is_of_dependency(if let Type::Meta(class) = ty { class } else { ty })
+    };
     if is_partial && all.alternatives().iter().all(is_outside) { Type::Unknown } else { all }
 }
 
@@ -150,8 +153,8 @@ pub fn through_descriptor(evaluator: &mut Evaluator<'_>, source: SourceId, found
     if !program.decl(*variable).has(Attribute::InClassBody) {
         return found;
     }
-    if let Type::External(name, _) = &**held
-        && PYTHON.has(Place::Type, Role::Descriptor, last_part(*name))
+    if let Some(name) = program.dependency_name(held)
+        && PYTHON.has(Place::Type, Role::Descriptor, last_part(name))
     {
         return held.argument(0).found_in(Some(*variable));
     }

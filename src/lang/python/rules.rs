@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::native;
 use super::packages::Packages;
 use super::vocabulary::{Note, Operation};
@@ -12,8 +14,8 @@ use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::{construction, dynamic, origin, prefixes, structural};
 use crate::name;
 use crate::semantics::{
-    Call, CallSignature, Dependency, Description, Evaluator, LanguageOptions, Layout, Link, Member,
-    ModuleId, NameRef, Platform, Program, Rules, Selection, SourceId, Symbol, Type,
+    Call, CallSignature, Description, Evaluator, LanguageOptions, Layout, Link, Member, ModuleId,
+    NameRef, Platform, Program, Read, Rules, Selection, SourceId, Symbol, Type,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
@@ -40,13 +42,19 @@ impl Rules for PythonRules {
 
     fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
         for name in &self.looked_up {
-            out.add(Dependency::Name(Name::new(name)), "looked up");
+            out.add(Read::Name(Name::new(name)), "looked up");
         }
-        out.add(Dependency::Project, (&self.looked_up_starts, &self.packages.projects));
+        out.add(Read::Project, (&self.looked_up_starts, &self.packages.projects));
         for (&module, &twin) in &self.packages.twins {
-            out.add(Dependency::Module(module), program.modules.identity(twin));
+            out.add(Read::Module(module), program.modules.identity(twin));
         }
         fixtures::describe(&self.packages, out);
+    }
+
+    /// The forms of `typing` are no ordinary classes, so its source would only mislead.
+    fn installed_parts(&self, program: &Program<'_>, module: ModuleId) -> SmallVec<[Name; 3]> {
+        let name = program.modules.qualified(module);
+        Some(name).filter(|it| !matches!(it.as_str(), "" | "typing")).into_iter().collect()
     }
 
     fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, path: Name) -> Type {
@@ -59,7 +67,12 @@ impl Rules for PythonRules {
         let in_library = program.child_module(self.packages.builtins, described);
         // A folder that is no package yields to a module of its name anywhere on the path.
         let is_file = |&module: &_| !program.scopes(module).is_empty();
-        match in_tree.filter(is_file).or(in_library).or(in_tree) {
+        // A package's own modules may share their names with the tree's.
+        let in_tree = in_tree.filter(|_| program.unit_of(source).is_none());
+        let found = in_tree.filter(is_file).or(in_library).or(in_tree);
+        match found
+            .or_else(|| (path != name!("builtins")).then(|| evaluator.dependency(source, path))?)
+        {
             Some(module) => Type::Module(module),
             None if path == name!("builtins") => Type::Module(self.packages.builtins),
             None => Type::external(Name::new(path.as_str().trim_start_matches('.'))).meta(),
@@ -111,11 +124,14 @@ impl Rules for PythonRules {
                     return None;
                 };
                 let name = operations::last_part(modules.qualified(*module));
-                let installed = Type::external(Name::new(name)).meta();
+
                 if !evaluator.program.scopes(*module).is_empty() {
                     return native::member(evaluator, *module, name_ref);
                 }
-                dynamic::undeclared_member(evaluator, &installed, name_ref)
+                let installed = evaluator.dependency(name_ref.source, Name::new(name));
+                let installed =
+                    installed.map_or(Type::external(Name::new(name)).meta(), Type::Module);
+                evaluator.member(&installed, name_ref)
             },
         )
     }
@@ -202,7 +218,7 @@ impl Rules for PythonRules {
         match &**class {
             Type::External(..) => Some((**class).clone()),
             _ => dynamic::method(evaluator, call.source, class, name!("__init__")).or_else(|| {
-                let built_in = class.symbol().filter(|&it| program.is_library(it))?;
+                let built_in = class.symbol().filter(|&it| program.is_external(it))?;
                 Some(Type::external(Name::new(&program.qualified(built_in))))
             }),
         }
@@ -248,7 +264,7 @@ impl Rules for PythonRules {
         mut flags: Flags,
     ) -> Flags {
         let (program, scripts) = (evaluator.program, &self.packages.projects.scripts);
-        program.depend_on(Dependency::Name(program.decl(function).name));
+        program.depend_on(Read::Name(program.decl(function).name));
         let name = program.decl(function).name.as_str();
         if self.looked_up.contains(name) && name != "__init__"
             || self.looked_up_starts.iter().any(|start| name.starts_with(start))
@@ -323,8 +339,14 @@ impl PythonRules {
             evaluator.module_member(stubs::twin(program, &self.packages, module)?, name_ref)
         })
         .or_else(|| {
-            program.depend_on(Dependency::Name(name_ref.name));
+            program.depend_on(Read::Name(name_ref.name));
             self.packages.in_other_portion(module, name_ref.name).map(Type::Module)
+        })
+        .or_else(|| {
+            let package = program.modules.qualified(module);
+            (program.is_external_module(module) && !package.is_empty()).then_some(())?;
+            let inner = Name::new(&format!("{package}.{}", name_ref.name));
+            evaluator.dependency(name_ref.source, inner).map(Type::Module)
         })
     }
 }
@@ -359,8 +381,9 @@ fn is_result(facts: &FileFacts, mut value: ExprId) -> bool {
 }
 
 fn is_enumeration(evaluator: &mut Evaluator<'_>, class: &Type) -> bool {
+    let program = evaluator.program;
     let is_enum =
-        |it: &Type| matches!(it, Type::External(name, _) if name.as_str().starts_with("enum."));
+        |it: &Type| program.dependency_name(it).is_some_and(|it| it.as_str().starts_with("enum."));
     evaluator.ancestors(class).iter().any(is_enum)
 }
 

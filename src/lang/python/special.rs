@@ -101,7 +101,7 @@ pub fn link_fallbacks(evaluator: &mut Evaluator<'_>, source: SourceId, links: &m
             && evaluator.member(&receiver, attribute).is_none()
             && let Some(Type::Functions(found)) =
                 dynamic::method(evaluator, source, &receiver, name!("__getattr__"))
-            && !program.is_library(found[0].symbol)
+            && !program.is_external(found[0].symbol)
         {
             let callee = Target::Declared(found[0].symbol);
             links.push(Link { callee, reason: Reason::Implicit, ..Link::at(source, site) });

@@ -3,7 +3,7 @@
 
 use super::packages::Packages;
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name};
-use crate::semantics::{Dependency, Evaluator, ModuleId, Program, SourceId, Symbol, Type};
+use crate::semantics::{Evaluator, ModuleId, Program, Read, SourceId, Symbol, Type};
 
 pub fn is_stub_file(path: &str) -> bool {
     path.ends_with(".pyi")
@@ -11,7 +11,7 @@ pub fn is_stub_file(path: &str) -> bool {
 
 /// The stub of an implementation, or the implementation of a stub.
 pub fn twin(program: &Program<'_>, packages: &Packages, module: ModuleId) -> Option<ModuleId> {
-    program.depend_on(Dependency::Module(module));
+    program.depend_on(Read::Module(module));
     packages.twins.get(&module).copied()
 }
 

@@ -277,7 +277,7 @@ impl<'f> Tree<'f> {
     }
 }
 
-fn text<'v>(table: &'v Value, key: &str) -> Option<&'v str> {
+pub fn text<'v>(table: &'v Value, key: &str) -> Option<&'v str> {
     table.get(key)?.as_str()
 }
 

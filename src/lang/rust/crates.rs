@@ -5,9 +5,10 @@ use rustc_hash::FxHashMap;
 use super::cargo::{self, Package, TargetKind};
 use super::vocabulary::Note;
 use crate::facts::{DeclId, Flags, Name};
+use crate::lang::file_name;
 use crate::name;
 use crate::semantics::{
-    Dependency, Description, Layout, ModuleId, Program, SourceId, folder_of, folders_around,
+    Description, Layout, ModuleId, Program, Read, SourceId, Unit, folder_of, folders_around,
     join_path,
 };
 
@@ -29,7 +30,7 @@ struct Crate {
     kind: TargetKind,
 }
 
-const STANDARD_CRATES: [&str; 3] = ["std", "core", "alloc"];
+pub const STANDARD_CRATES: [&str; 3] = ["std", "core", "alloc"];
 
 impl Crates {
     pub fn new(layout: &mut Layout<'_, '_>) -> Crates {
@@ -111,13 +112,13 @@ impl Crates {
     pub fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
         for (package, &root) in self.packages.iter().zip(&self.libraries) {
             let has_source = !program.scopes(root).is_empty();
-            out.add(Dependency::Project, (package, program.modules.identity(root), has_source));
+            out.add(Read::Project, (package, program.modules.identity(root), has_source));
         }
-        self.crates.iter().for_each(|(&root, it)| out.add(Dependency::Module(root), it));
+        self.crates.iter().for_each(|(&root, it)| out.add(Read::Module(root), it));
     }
 
     fn crate_at(&self, program: &Program<'_>, root: ModuleId) -> Option<Crate> {
-        program.depend_on(Dependency::Module(root));
+        program.depend_on(Read::Module(root));
         self.crates.get(&root).copied()
     }
 
@@ -154,6 +155,34 @@ impl Crates {
     pub fn own_standard_library(&self) -> Option<ModuleId> {
         let std = self.by_name.get(&name!("std"))?;
         self.by_name.contains_key(&name!("core")).then(|| self.libraries[std[0]])
+    }
+}
+
+/// Lays out an installed crate, whose first file is its root. Those of the standard library are all
+/// called `std`, as their users know them, and are children of the first.
+pub fn place_unit(layout: &mut Layout<'_, '_>, unit: &Unit, module: ModuleId) {
+    let by_path = layout.sources().map(|(id, source)| (source.path, id)).collect();
+    let (mut placer, mut root) = (Placer { layout, by_path }, (module, ""));
+    for (id, source) in placer.layout.sources() {
+        if unit.files.first().is_some_and(|it| it == source.path)
+            || unit.is_standard && is_usual_root(source.path)
+        {
+            if !root.1.is_empty() {
+                root.0 = placer.layout.modules.add(&unit.module);
+            }
+            root.1 = folder_of(source.path);
+            if unit.is_standard {
+                placer.layout.modules.link(module, Name::new(file_name(folder_of(root.1))), root.0);
+            }
+            placer.place(id, root.0, true);
+        } else if let Some(path) =
+            module_path(source.path).strip_prefix(root.1).filter(|_| placer.module_of(id).is_none())
+        {
+            // A macro may hold its `mod` declaration.
+            let child = |outer, name| placer.layout.modules.add_child(outer, Name::new(name), "::");
+            let module = path.split('/').skip(1).fold(root.0, child);
+            placer.place(id, module, false);
+        }
     }
 }
 

@@ -142,7 +142,7 @@ pub fn operator(evaluator: &mut Evaluator<'_>, source: SourceId, operands: &[Exp
     found.iter_mut().for_each(|it| (it.bindings.this, it.is_bound) = (left.clone(), true));
     let (expr, ty) = (operands[1], evaluator.value(source, operands[1]));
     // An outside type has `impl`s of its own, which serve unless the tree's type is on the right.
-    let is_ours = |ty: &Type| ty.symbol().is_some_and(|it| !evaluator.program.is_library(it));
+    let is_ours = |ty: &Type| ty.symbol().is_some_and(|it| !evaluator.program.is_external(it));
     // Beside an `impl PartialEq<Other>` there may be a derived one, which we do not see.
     let is_for_other =
         |it: &Member| evaluator.program.decl(it.symbol).label.as_str().ends_with('>');
@@ -176,7 +176,7 @@ fn as_functions(found: Vec<Member>) -> Type {
 /// A built-in pointer such as `Box` leaves formatting to what it points at.
 fn formatter(evaluator: &mut Evaluator<'_>, ty: &Type, style: &str) -> Vec<Member> {
     let own = |evaluator: &mut Evaluator<'_>, ty: &Type| {
-        let is_built_in = ty.symbol().is_some_and(|it| evaluator.program.is_library(it));
+        let is_built_in = ty.symbol().is_some_and(|it| evaluator.program.is_external(it));
         (!is_built_in).then(|| implementations(evaluator, ty, style, name!("fmt")))
     };
     methods::autoderef(evaluator, ty, own).unwrap_or_default()
@@ -197,7 +197,7 @@ fn implementations(
         owner.kind == DeclKind::Extension && written.is_some_and(|it| it.as_str() == implemented)
     };
     let mut found = evaluator.own_members(ty.bare(), method);
-    found.retain(|it| !program.is_library(it.symbol) && is_for_trait(it.symbol));
+    found.retain(|it| !program.is_external(it.symbol) && is_for_trait(it.symbol));
     found
 }
 

@@ -214,7 +214,11 @@ fn impls<'p>(evaluator: &mut Evaluator<'p>, head: Head, name: Name) -> Cow<'p, [
         let mut index: FxHashMap<Name, Vec<Symbol>> = FxHashMap::default();
         for &extension in all {
             let traits = Vec::from_iter(evaluator.bases(extension).iter().filter_map(Type::symbol));
-            let members = traits.iter().chain([&extension]).flat_map(|&it| program.children(it));
+            let installed = Vec::from_iter(
+                traits.iter().flat_map(|&it| evaluator.installed_declarations(it).to_vec()),
+            );
+            let owners = traits.iter().chain(&installed).chain([&extension]);
+            let members = owners.flat_map(|&it| program.children(it));
             for named in members.chain(traits.iter().copied()) {
                 let impls = index.entry(program.decl(named).name).or_default();
                 impls.extend((impls.last() != Some(&extension)).then_some(extension));
@@ -246,7 +250,9 @@ pub(super) fn through_impl(
     let program = evaluator.program;
     let traits = evaluator.bases(extension);
     let declares = |scope: Symbol| program.children_named(scope, name).next().is_some();
-    let implemented = traits.iter().find(|it| it.symbol().is_some_and(declares));
+    let implemented = traits.iter().find(|it| {
+        it.symbol().is_some_and(declares) || !evaluator.installed_members(it, name).is_empty()
+    });
     if implemented.is_none() && !declares(extension) {
         return Vec::new();
     }
@@ -306,7 +312,7 @@ fn may_implement(
         || own_impls(evaluator, ty, name)
             .iter()
             .any(|&it| is_for_wanted(evaluator, it) && evaluator.bind_extension(it, ty).is_some())
-        || matches!(ty, Type::External(..)) && program.is_library(*wanted)
+        || matches!(ty, Type::External(..)) && program.is_external(*wanted)
         || through_blankets
             && impls(evaluator, Head::Any, name).iter().any(|&it| {
                 is_for_wanted(evaluator, it)
@@ -394,7 +400,10 @@ pub(super) fn is_trait_in_scope(
 ) -> bool {
     let program = evaluator.program;
     let Some(wanted) = trait_of(evaluator, member) else { return true };
-    if name_ref.namespace == Namespace::Type || program.is_library(wanted) {
+    if name_ref.namespace == Namespace::Type
+        || program.is_library(wanted)
+        || program.description(wanted).is_some()
+    {
         return true;
     }
     let is_wanted = |ty: Option<Type>| {

@@ -5,6 +5,7 @@
 mod attributes;
 mod cargo;
 mod crates;
+mod dependencies;
 mod expansions;
 mod expressions;
 mod implicit;
@@ -42,6 +43,7 @@ pub static FAMILY: Family = Family {
     manifests: Manifests::named(&["Cargo.toml"]),
     conventions: &super::conventions::RUST,
     library: &[("std.rs", include_str!("../../../assets/library/rust.txt"))],
+    dependencies: dependencies::SUPPORT,
     rules: rules::make,
 };
 

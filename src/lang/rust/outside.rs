@@ -35,7 +35,7 @@ pub fn member(evaluator: &mut Evaluator<'_>, ty: &Type, name_ref: NameRef) -> Op
 /// An outside type has `impl`s of its own, so one of the tree runs only for its very argument.
 pub fn own_impl(evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Option<Type> {
     let (program, ty) = (evaluator.program, &found[0].bindings.this);
-    let is_library = |ty: &Type| ty.symbol().is_some_and(|it| program.is_library(it));
+    let is_library = |ty: &Type| ty.symbol().is_some_and(|it| program.is_external(it));
     (matches!(ty, Type::External(..)) || is_library(ty)).then_some(())?;
     let is_ruled_out = |member: &Member| {
         let traits = evaluator.bases(program.parent(member.symbol));
@@ -44,7 +44,7 @@ pub fn own_impl(evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> 
         let parameters = evaluator.parameters(member.symbol);
         let arguments = evaluator.arguments(call);
         let ([parameter], [argument]) = (&parameters[..], &arguments[..]) else { return false };
-        let asked = parameter.ty.symbol().filter(|&it| !program.is_library(it));
+        let asked = parameter.ty.symbol().filter(|&it| !program.is_external(it));
         is_generic && is_library(&traits[0]) && asked.is_some() && asked != argument.ty.symbol()
     };
     found.iter().all(is_ruled_out).then_some(())?;
@@ -62,7 +62,7 @@ pub fn guess(evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
         program.declarations_named(program.source(name_ref.source).family, name_ref.name);
     let is_alone = |it: Symbol| {
         let is_method = program.decl(program.parent(it)).kind == DeclKind::Extension;
-        !program.is_library(it) && (!is_method || it.source == only.symbol.source)
+        !program.is_external(it) && (!is_method || it.source == only.symbol.source)
     };
     namesakes.all(is_alone).then(|| Type::Functions([only.clone()].into()))
 }
@@ -75,7 +75,7 @@ fn added_methods(evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Vec<(Name,
         let program = evaluator.program;
         let traits = program.declarations_named(family, name).map(|it| program.parent(it));
         let traits =
-            traits.filter(|&it| program.decl(it).is(Flags::INTERFACE) && !program.is_library(it));
+            traits.filter(|&it| program.decl(it).is(Flags::INTERFACE) && !program.is_external(it));
         let mut files = Vec::from_iter(traits.map(|it| it.source.symbol(DeclId::FILE)));
         files.dedup();
         // An extension trait is implemented beside its declaration.
@@ -94,7 +94,7 @@ fn added_by(evaluator: &mut Evaluator<'_>, item: Symbol, name: Name) -> Vec<(Nam
     let ty = Type::external(path);
     let mut methods = through_impl(evaluator, item, &ty, name);
     methods
-        .retain(|it| !evaluator.program.is_library(it.symbol) && takes_self(evaluator, it.symbol));
+        .retain(|it| !evaluator.program.is_external(it.symbol) && takes_self(evaluator, it.symbol));
     let bound = methods.into_iter().map(|mut method| {
         (method.bindings.this, method.is_bound) = (ty.clone(), true);
         (path, method)

@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::crates::Crates;
+use smallvec::SmallVec;
+
+use super::crates::{self, Crates};
 use super::vocabulary::{Attribute, Note, Operation};
 use super::{attributes, constructor_name, expansions, implicit, methods, outside};
 use crate::facts::{Code, DeclId, DeclKind, Expr, ExprId, Flags, Label, Name, Namespace};
 use crate::name;
 use crate::semantics::{
-    Argument, Call, CallSignature, Dependency, Description, Evaluator, Fit, LanguageOptions,
-    Layout, Link, Member, ModuleId, Modules, NameRef, Platform, Program, Rules, Selection,
-    SourceId, Symbol, Type,
+    Argument, Call, CallSignature, Description, Evaluator, Fit, LanguageOptions, Layout, Link,
+    Member, ModuleId, Modules, NameRef, Platform, Program, Read, Rules, Selection, SourceId,
+    Symbol, Type, Unit,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
@@ -52,8 +54,23 @@ impl Rules for RustRules {
     }
 
     fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
-        out.add(Dependency::Project, &self.wrappers);
+        out.add(Read::Project, &self.wrappers);
         self.crates.describe(program, out);
+    }
+
+    fn place_unit(&self, layout: &mut Layout<'_, '_>, unit: &Unit, module: ModuleId) {
+        crates::place_unit(layout, unit, module);
+    }
+
+    fn installed_parts(&self, _: &Program<'_>, module: ModuleId) -> SmallVec<[Name; 3]> {
+        (module == self.crates.standard_library).then_some(name!("std")).into_iter().collect()
+    }
+
+    /// Every file needs the standard library, if only for its primitive types.
+    fn prefetch(&self, evaluator: &mut Evaluator<'_>, source: SourceId) {
+        if self.crates.own_standard_library().is_none() {
+            evaluator.dependency(source, name!("std"));
+        }
     }
 
     fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, name: Name) -> Type {
@@ -61,7 +78,18 @@ impl Rules for RustRules {
         let root = crate_of(program, source);
         let module = match name.as_str() {
             "self" => Some(root),
-            _ => self.crates.library(program, root, name),
+            _ if program.unit_of(source).is_some_and(|it| it.unit.is_standard) => {
+                program.unit_module(source).and_then(|it| program.child_module(it, name))
+            }
+            _ if program.unit_of(source).is_some()
+                && !crates::STANDARD_CRATES.contains(&name.as_str()) =>
+            {
+                evaluator.dependency(source, name)
+            }
+            _ => self
+                .crates
+                .library(program, root, name)
+                .or_else(|| evaluator.dependency(source, name)),
         };
         module.map_or(Type::external(name), Type::Module)
     }
@@ -69,7 +97,7 @@ impl Rules for RustRules {
     fn builtin(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
         let program = evaluator.program;
         let prelude_of = |root| program.child_module(root, name!("prelude"));
-        let is_described = program.source(name_ref.source).is_library;
+        let is_described = program.source(name_ref.source).is_library();
         let own = self.crates.own_standard_library().filter(|_| !is_described).and_then(prelude_of);
         let own = own.and_then(|prelude| program.child_module(prelude, name!("v1")));
         let mut preludes = own.into_iter().chain(prelude_of(self.crates.standard_library));
@@ -112,11 +140,12 @@ impl Rules for RustRules {
             }
             Type::Module(module) => {
                 let exported = || (name_ref.namespace == Namespace::Macro).then_some(*module);
-                let found = evaluator.plain_member(receiver, name_ref);
+                let found = evaluator.declared_member(receiver, name_ref);
                 let found = found.map(|it| as_written(evaluator.program, it, name_ref));
                 found
                     .or_else(|| crate_macro(evaluator, exported()?, name_ref))
                     .or_else(|| expansions::module_member(evaluator, *module, name_ref))
+                    .or_else(|| evaluator.external_member(receiver, name_ref))
             }
             _ => methods::member(evaluator, receiver, name_ref),
         }
@@ -141,6 +170,14 @@ impl Rules for RustRules {
         };
         let scope = program.parent(symbol);
         let is_hidden = || {
+            // The private members of an installed type must not hide those of what it points to.
+            if program.is_in_dependency(symbol)
+                && matches!(decl.kind, DeclKind::Function | DeclKind::Variable)
+                && is_inherent(program, scope)
+            {
+                return !decl.is(Flags::EXPORTED)
+                    && program.unit_module(symbol.source) != program.unit_module(name_ref.source);
+            }
             let Some(home) = program.modules.opened_by(scope).filter(|_| decl.is(Flags::PRIVATE))
             else {
                 return false;
@@ -202,7 +239,7 @@ impl Rules for RustRules {
             Operation::Deref => methods::dereferenced(evaluator, &first).unwrap_or(first),
             // An instant less another is a duration, so only like from like is safe.
             Operation::Subtract
-                if first.symbol().is_some_and(|it| !evaluator.program.is_library(it)) =>
+                if first.symbol().is_some_and(|it| !evaluator.program.is_external(it)) =>
             {
                 if operand(evaluator, 1) == first {
                     evaluator.project(&first, name!("Output"))
@@ -238,7 +275,7 @@ impl Rules for RustRules {
     fn is_slot(&self, evaluator: &mut Evaluator<'_>, variable: Symbol, ty: &Type) -> bool {
         let is_boxed = ["Box", "Rc", "Arc"].iter().any(|pointer| is_named(evaluator, ty, pointer));
         let held = if is_boxed { ty.argument(0) } else { ty.clone() };
-        !evaluator.program.is_library(variable)
+        !evaluator.program.is_external(variable)
             && matches!(held, Type::Function(_) | Type::Intersection(_))
             && evaluator.call_signature(&held).is_some()
     }
@@ -335,7 +372,7 @@ impl Rules for RustRules {
     }
 
     fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
-        if !evaluator.program.source(source).is_library {
+        if !evaluator.program.source(source).is_library() {
             implicit::link(evaluator, source, links);
         }
     }
@@ -386,17 +423,28 @@ fn as_written(program: &Program<'_>, found: Type, name_ref: NameRef) -> Type {
     }
 }
 
+/// Whether `scope` is a struct or an `impl` of no trait, whose members each say who may use them.
+fn is_inherent(program: &Program<'_>, scope: Symbol) -> bool {
+    let decl = program.decl(scope);
+    match decl.kind {
+        DeclKind::Extension => program.facts(scope.source).list(decl.bases).is_empty(),
+        DeclKind::Type => program.children_named(scope, constructor_name()).len() > 0,
+        _ => false,
+    }
+}
+
 /// A `macro_rules!` is seen all over its crate, given `#[macro_use]` or `#[macro_export]`.
 fn crate_macro(evaluator: &mut Evaluator<'_>, module: ModuleId, name_ref: NameRef) -> Option<Type> {
     let program = evaluator.program;
     let crate_of = |module| crate_root(program.modules, module);
     let namesakes =
         program.declarations_named(program.source(name_ref.source).family, name_ref.name);
-    let macros = namesakes.filter(|&it| {
-        let file = it.source.symbol(DeclId::FILE);
-        program.decl(it).is(Flags::MACRO)
-            && crate_of(program.module_around(file)) == crate_of(module)
-    });
+    let macros =
+        namesakes.chain(program.dependency_declarations_named(name_ref.name)).filter(|&it| {
+            let file = it.source.symbol(DeclId::FILE);
+            program.decl(it).is(Flags::MACRO)
+                && crate_of(program.module_around(file)) == crate_of(module)
+        });
     evaluator.meaning(macros.map(Member::from), name_ref)
 }
 

@@ -1,5 +1,6 @@
 //! What several languages have in common.
 
+pub(super) mod bodies;
 pub(super) mod construction;
 pub(super) mod dynamic;
 pub(super) mod error_recovery;

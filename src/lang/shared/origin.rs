@@ -84,7 +84,10 @@ impl Tracer<'_, '_> {
             // The program may have put its own object there: `context["table"]`.
             Expr::Apply { base, .. } | Expr::Element(base)
                 if self.evaluator.program.rules(source).options().is_dynamic
-                    && matches!(self.evaluator.value(source, base), Type::External(..)) =>
+                    && self
+                        .evaluator
+                        .program
+                        .is_of_dependency(&self.evaluator.value(source, base)) =>
             {
                 Origin::Either
             }
@@ -134,11 +137,17 @@ impl Tracer<'_, '_> {
     fn of_type(&mut self, ty: &Type) -> Origin {
         match ty.bare() {
             Type::Meta(inner) | Type::Pointer(inner) => self.of_type(inner),
-            Type::External(name, arguments) if !is_builtin(*name, arguments) => {
+            outside @ (Type::External(_, arguments) | Type::Named(_, arguments))
+                if let Some(name) = self.evaluator.program.dependency_name(outside)
+                    && !is_builtin(name, arguments) =>
+            {
                 let package = name.as_str().split('.').next().unwrap_or_default();
                 let is_open =
                     (self.is_container)(package) || arguments.iter().any(|it| self.may_be_own(it));
                 if is_open { Origin::Either } else { Origin::Outside }
+            }
+            Type::Module(module) if self.evaluator.program.is_external_module(*module) => {
+                self.of_type(&Type::external(self.evaluator.program.modules.qualified(*module)))
             }
             Type::Union(parts) => {
                 parts.iter().map(|it| self.of_type(it)).max().unwrap_or(Origin::Unknown)
@@ -149,7 +158,9 @@ impl Tracer<'_, '_> {
 
     fn of_name(&mut self, source: SourceId, expr: ExprId) -> Origin {
         let program = self.evaluator.program;
-        if let Some(variable) = self.evaluator.variable(source, expr) {
+        if let Some(variable) =
+            self.evaluator.variable(source, expr).filter(|&it| !program.is_in_dependency(it))
+        {
             if self.variables.contains(&variable) {
                 return Origin::Itself;
             }
@@ -178,12 +189,12 @@ impl Tracer<'_, '_> {
             Type::Meta(class) => (*class).clone(),
             instance => instance,
         };
-        if owner.symbol().is_none() {
+        if owner.symbol().is_none_or(|it| program.is_in_dependency(it)) {
             return self.trace(source, base);
         }
         // A member that no class of the tree declares is that of an outside base.
         let ancestors = self.evaluator.ancestors(&owner);
-        let inherits = ancestors.iter().any(|it| matches!(it, Type::External(..)));
+        let inherits = ancestors.iter().any(|it| program.is_of_dependency(it));
         if inherits { Origin::Either } else { Origin::Unknown }
     }
 
@@ -191,14 +202,20 @@ impl Tracer<'_, '_> {
         let (program, source) = (self.evaluator.program, call.source);
         if let Some(function) = self.evaluator.selected(call).first()
             && !self.evaluator.resolve(call).is_guess
+            && !program.is_in_dependency(function.symbol)
         {
-            return match program.is_library(function.symbol) {
+            return match program.is_external(function.symbol) {
                 true => self.of_passed_on(call),
                 false => self.of_returned(function.symbol),
             };
         }
         let (callee, arguments, _) = self.evaluator.call_parts(call);
-        let mut origin = self.trace(source, callee);
+        let mut origin = match self.evaluator.selected(call).first() {
+            Some(it) if program.is_in_dependency(it.symbol) => {
+                self.of_type(&Type::Module(program.module_around(it.symbol)))
+            }
+            _ => self.trace(source, callee),
+        };
         if let Expr::Member { base, .. } = program.facts(source).expr(callee)
             && let receiver = self.evaluator.value(source, base)
             && receiver.is_known()
@@ -256,11 +273,11 @@ impl Tracer<'_, '_> {
         let any = |types: &[Type]| types.iter().any(|it| self.may_be_own(it));
         match ty.bare() {
             Type::Named(symbol, arguments) => {
-                !self.evaluator.program.is_library(*symbol) || any(arguments)
+                !self.evaluator.program.is_external(*symbol) || any(arguments)
             }
             Type::External(_, parts) | Type::Tuple(parts) | Type::Union(parts) => any(parts),
             Type::Meta(inner) | Type::Pointer(inner) | Type::Array(inner) => self.may_be_own(inner),
-            Type::Module(module) => !self.evaluator.program.has_library_part(*module),
+            Type::Module(module) => !self.evaluator.program.is_external_module(*module),
             _ => true,
         }
     }

@@ -51,7 +51,7 @@ fn members_named(
         let is_member = |&it: &Symbol| program.decl(program.parent(it)).kind == DeclKind::Type;
         for symbol in program.declarations_named(family, name).filter(is_member) {
             let decl = program.decl(symbol);
-            if program.is_library(symbol) {
+            if program.is_external(symbol) {
                 members.is_built_in = true;
             } else if is_method(program, symbol) && !decl.is(Flags::FORWARD) {
                 members.methods.push(symbol);
@@ -91,7 +91,7 @@ pub fn link(
     links: &mut Vec<Link>,
 ) {
     let (program, facts) = (evaluator.program, evaluator.program.facts(source));
-    if program.source(source).is_library {
+    if program.source(source).is_library() {
         return;
     }
     for site in facts.sites() {
@@ -163,7 +163,7 @@ fn constructor_of(
     };
     let is_named = program.decl(class.symbol()?).name == facts.last_name(value)
         || matches!(facts.expr(value), Expr::Name { .. });
-    found.last().map(|it| it.symbol).filter(|&it| is_named && !program.is_library(it))
+    found.last().map(|it| it.symbol).filter(|&it| is_named && !program.is_external(it))
 }
 
 /// Dispatch from the methods of `interface` to those of each type that has all its members.
@@ -222,7 +222,7 @@ fn accessors(
             members.iter().map(|it| it.symbol).find(is_wanted_half)
         })
     });
-    let is_accessor = |&it: &Symbol| program.decl(it).is(Flags::GETTER) && !program.is_library(it);
+    let is_accessor = |&it: &Symbol| program.decl(it).is(Flags::GETTER) && !program.is_external(it);
     let mut found: Vec<Symbol> = nearest.filter(is_accessor).collect();
     found.dedup();
     found

@@ -28,6 +28,7 @@ pub static FAMILY: Family = Family {
     manifests: Manifests::named(&[]),
     conventions: &super::conventions::COMMON,
     library: &[],
+    dependencies: super::installed::Support::NONE,
     rules: rules::make,
 };
 

@@ -43,6 +43,6 @@ fn function_name(program: &Program<'_>, source: SourceId, site: &Site) -> Option
     };
     let name = facts.last_name(value);
     let mut namesakes = program.declarations_named(family_of(language.as_str())?, name);
-    let is_function = |it| program.decl(it).kind == DeclKind::Function && !program.is_library(it);
+    let is_function = |it| program.decl(it).kind == DeclKind::Function && !program.is_external(it);
     namesakes.any(is_function).then_some(name)
 }

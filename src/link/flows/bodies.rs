@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::facts::{Closure, DeclId, ExprId, FileFacts, Name, Position, Site, SiteKind};
-use crate::semantics::{CycleRank, Dependency, Evaluator, Memo, SourceId, Symbol};
+use crate::semantics::{CycleRank, Evaluator, Memo, Read, SourceId, Symbol};
 
 /// Which sites of a function are wanted.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -94,7 +94,7 @@ pub(in crate::link) fn sites_in<'p>(
 ) -> impl Iterator<Item = &'p Site> + use<'p> {
     let (program, facts) = (evaluator.program, evaluator.program.facts(function.source));
     let outermost = facts.decl(facts.outermost_function(function.decl));
-    program.depend_on(Dependency::Body(function.source, outermost.name));
+    program.depend_on(Read::Body(function.source, outermost.name));
     let (index, key) = (index(evaluator, function.source), (function.decl, wanted));
     let places = index.sites.get(&key).map_or(&[][..], |it| it);
     let before =

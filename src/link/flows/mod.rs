@@ -77,7 +77,7 @@ impl<'p> Linker<'p> {
         let resolved = self.evaluator.resolve(call);
         let selected = resolved.callees.first().map_or(&[][..], |it| &it.selection.functions);
         if let Some((symbol, _)) = self.ends(selected.iter().map(|it| it.symbol).collect(), site)
-            && !program.is_library(symbol)
+            && !program.is_external(symbol)
         {
             let pairs = self
                 .evaluator

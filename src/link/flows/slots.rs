@@ -41,7 +41,7 @@ pub(super) fn holding(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type
             Holding::Functions
         }
         // The tree's other collections have fields, which are the slots.
-        Type::Named(symbol, _) if !program.is_library(*symbol) => Holding::Nothing,
+        Type::Named(symbol, _) if !program.is_external(*symbol) => Holding::Nothing,
         Type::Named(symbol, arguments) if arguments.is_empty() => {
             match program.generics(*symbol).next() {
                 Some(_) => holding(evaluator, source, &Type::Unknown),
@@ -62,7 +62,7 @@ pub(super) fn extends_collection(evaluator: &mut Evaluator<'_>, ty: Symbol) -> b
     static EXTENDS: Memo<bool> = Memo::new(CycleRank::Aggregate);
     let (program, decl) = (evaluator.program, evaluator.program.decl(ty));
     if decl.kind != DeclKind::Type
-        || program.is_library(ty)
+        || program.is_external(ty)
         || !program.rules(ty.source).options().is_dynamic
     {
         return false;
@@ -72,7 +72,7 @@ pub(super) fn extends_collection(evaluator: &mut Evaluator<'_>, ty: Symbol) -> b
     let find = |evaluator: &mut Evaluator<'_>| {
         let ancestors = evaluator.ancestors(&Type::This(ty));
         let mut built_in =
-            ancestors.iter().filter_map(Type::symbol).filter(|&it| program.is_library(it));
+            ancestors.iter().filter_map(Type::symbol).filter(|&it| program.is_external(it));
         built_in.any(|it| program.children(it).any(stores))
     };
     evaluator.memoized(&EXTENDS, ty, find) == Some(true)
@@ -82,7 +82,7 @@ pub(super) fn extends_collection(evaluator: &mut Evaluator<'_>, ty: Symbol) -> b
 /// or returned as it, which is how `HandlerFunc.ServeHTTP` gets to the handlers.
 pub(super) fn held_by(evaluator: &mut Evaluator<'_>, symbol: Symbol) -> Holding {
     let (program, decl) = (evaluator.program, evaluator.program.decl(symbol));
-    if program.is_library(symbol) || decl.is(Flags::UNWRITTEN | Flags::PLAIN_DATA) {
+    if program.is_external(symbol) || decl.is(Flags::UNWRITTEN | Flags::PLAIN_DATA) {
         return Holding::Nothing;
     }
     match (decl.kind, evaluator.declared_type(symbol)) {
@@ -102,7 +102,7 @@ pub(super) fn held_by(evaluator: &mut Evaluator<'_>, symbol: Symbol) -> Holding 
 pub(super) fn function_type_slot(evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Symbol> {
     let Type::Named(symbol, _) = *ty else { return None };
     let is_function = matches!(evaluator.declared_type(symbol), Type::Function(_));
-    (is_function && !evaluator.program.is_library(symbol)).then_some(symbol)
+    (is_function && !evaluator.program.is_external(symbol)).then_some(symbol)
 }
 
 /// Whether a declaration that is no function of the graph becomes one if functions flow through it.

@@ -60,7 +60,7 @@ impl<'e, 'p> Tracer<'e, 'p> {
         {
             named = found.to_vec();
         }
-        named.retain(|it| !self.evaluator.program.is_library(it.symbol));
+        named.retain(|it| !self.evaluator.program.is_external(it.symbol));
         let mut bodies = Vec::new();
         for function in named {
             let definitions = self.evaluator.definitions(function.symbol, call.source);

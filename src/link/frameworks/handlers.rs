@@ -8,7 +8,7 @@ use crate::facts::{DeclKind, Expr, Flags, Name, Namespace};
 use crate::lang::frameworks::parts;
 use crate::lang::matches_name;
 use crate::link::flows::bodies;
-use crate::semantics::{Dependency, Head, NameRef, SourceId, Symbol, Target, Type};
+use crate::semantics::{Head, NameRef, Read, SourceId, Symbol, Target, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Handler {
@@ -143,7 +143,7 @@ impl Reader<'_, '_> {
         let (mut methods, mut names) = (Vec::new(), FxHashSet::default());
         let ancestors = self.evaluator.ancestors(&Type::This(class));
         for ancestor in
-            ancestors.iter().filter_map(Type::symbol).filter(|&it| !program.is_library(it))
+            ancestors.iter().filter_map(Type::symbol).filter(|&it| !program.is_external(it))
         {
             let extensions = program.extensions(Head::Declared(program.canonical(ancestor)));
             for member in [ancestor].iter().chain(extensions).flat_map(|&it| program.children(it)) {
@@ -177,7 +177,7 @@ impl Reader<'_, '_> {
         let Type::Functions(functions) = ty else {
             return Vec::from_iter(self.class_of(ty).map(Handler::Class));
         };
-        let own = functions.iter().filter(|it| !program.is_library(it.symbol));
+        let own = functions.iter().filter(|it| !program.is_external(it.symbol));
         let definitions = own.flat_map(|it| self.evaluator.definitions(it.symbol, source));
         let mut all = Vec::from_iter(
             definitions.filter(|&it| !program.decl(it).is(Flags::MACRO)).map(Handler::Function),
@@ -234,7 +234,7 @@ impl Reader<'_, '_> {
         };
         let functions = found
             .into_iter()
-            .filter(|&it| program.decl(it).kind == DeclKind::Function && !program.is_library(it));
+            .filter(|&it| program.decl(it).kind == DeclKind::Function && !program.is_external(it));
         functions.flat_map(|it| self.evaluator.definitions(it, from.source)).collect()
     }
 
@@ -262,8 +262,7 @@ impl Reader<'_, '_> {
             return Type::Unknown;
         }
         // No import spells it, so only a module of its last name shows that it has come or gone.
-        self.program
-            .depend_on(Dependency::Name(Name::new(name.rsplit('.').next().unwrap_or(name))));
+        self.program.depend_on(Read::Name(Name::new(name.rsplit('.').next().unwrap_or(name))));
         self.program.rules(source).import(self.evaluator, source, Name::new(name))
     }
 }

@@ -74,7 +74,7 @@ impl<'p> Linker<'p> {
     pub(super) fn link_frameworks(&mut self, rules: &'p RuleSet) {
         let (source, facts) = (self.source, self.facts());
         let (findings, routers_used, mounts, titled) = Default::default();
-        let reader = Reader::new(&mut self.evaluator, source, rules);
+        let reader = Reader::new(self.of_tree_alone(), source, rules);
         let mut applier = Applier {
             reader,
             source,
@@ -120,11 +120,16 @@ impl<'p> Linker<'p> {
         }
     }
 
-    /// Whether the rules list the methods that are called on a subclass of the outside type `base`.
-    pub(super) fn knows_hooks_of(&mut self, base: &Type, rules: &'p RuleSet) -> bool {
-        let mut reader = Reader::bare(&mut self.evaluator, self.source, rules);
-        let names = reader.outside_type_names(self.source, base);
-        reader.has_rule_for_members(&[Kind::Hook], &names)
+    /// Whether a type or extension has an outside base, and no rule lists the methods that are called
+    /// on a subclass of that.
+    pub(super) fn has_base_without_rules(&mut self, owner: Symbol, rules: &'p RuleSet) -> bool {
+        let source = self.source;
+        let inherited = super::overrides::inherited(self.of_tree_alone(), owner);
+        let mut reader = Reader::bare(self.of_tree_alone(), source, rules);
+        inherited.iter().filter(|it| matches!(it, Type::External(..))).any(|base| {
+            let names = reader.outside_type_names(source, base);
+            !reader.has_rule_for_members(&[Kind::Hook], &names)
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::Reader;
 use super::values::{Calls, Value};
 use crate::facts::{DeclId, DeclKind, Expr, Name};
-use crate::semantics::{Dependency, SourceId, Symbol, Type};
+use crate::semantics::{Read, SourceId, Symbol, Type};
 
 pub(super) type Names = Vec<Rc<str>>;
 
@@ -87,7 +87,7 @@ impl Reader<'_, '_> {
     fn undeclared_names(&mut self, source: SourceId, name: Name) -> Names {
         let facts = self.program.facts(source);
         if !self.globs.contains_key(&source) {
-            self.program.depend_on(Dependency::File(source));
+            self.program.depend_on(Read::File(source));
             let globs = facts.decls().filter(|(_, decl)| decl.kind == DeclKind::Glob);
             let modules =
                 Vec::from_iter(globs.map(|(_, decl)| self.evaluator.value(source, decl.ty)));
@@ -172,7 +172,7 @@ impl Reader<'_, '_> {
     pub fn class_of(&self, ty: &Type) -> Option<Symbol> {
         match ty.bare() {
             Type::Meta(inner) | Type::Pointer(inner) => self.class_of(inner),
-            _ => ty.symbol().filter(|&it| !self.program.is_library(it)),
+            _ => ty.symbol().filter(|&it| !self.program.is_external(it)),
         }
     }
 }

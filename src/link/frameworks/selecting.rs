@@ -154,7 +154,7 @@ impl Reader<'_, '_> {
                 Type::Meta(inner) | Type::Pointer(inner) | Type::Array(inner) => (**inner).clone(),
                 Type::External(_, arguments) if arguments.len() == 1 => arguments[0].clone(),
                 Type::Named(it, arguments)
-                    if arguments.len() == 1 && self.program.is_library(*it) =>
+                    if arguments.len() == 1 && self.program.is_external(*it) =>
                 {
                     arguments[0].clone()
                 }

@@ -8,7 +8,7 @@ use super::Reader;
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Label, Name, Position};
 use crate::lang::{Place, Role, conventions_of};
 use crate::link::flows::bodies::{self, WHOLE, Wanted};
-use crate::semantics::{Call, Dependency, Member, SourceId, Symbol, Type};
+use crate::semantics::{Call, Member, Read, SourceId, Symbol, Type};
 
 /// Expressions to look at for one site. A URL from a helper, through a thin client with a configured
 /// base, takes about two hundred.
@@ -177,7 +177,7 @@ impl<'p> Reader<'_, 'p> {
     pub fn variable(&mut self, value: &Value) -> Option<Symbol> {
         let found = self.evaluator.looked_up(value.source, value.expr);
         let slot = if let Type::Slot(slot, _) = found { Some(slot) } else { None };
-        found.variable().or(slot).filter(|&it| !self.program.is_library(it))
+        found.variable().or(slot).filter(|&it| !self.program.is_external(it))
     }
 
     fn initial_value(&mut self, value: &Value) -> Option<Values> {
@@ -255,7 +255,7 @@ impl<'p> Reader<'_, 'p> {
         let is_guess = self.evaluator.resolve(call.call()).is_guess;
         let mut functions =
             if is_guess { Vec::new() } else { self.evaluator.selected(call.call()) };
-        functions.retain(|it| !self.program.is_library(it.symbol));
+        functions.retain(|it| !self.program.is_external(it.symbol));
         for function in &mut functions {
             function.symbol = self.evaluator.definitions(function.symbol, call.source)[0];
         }
@@ -367,6 +367,6 @@ impl<'p> Reader<'_, 'p> {
 
     /// For what is read of another file beyond its declarations and what its functions return.
     pub fn depend_on_facts(&self, source: SourceId) {
-        self.program.depend_on(Dependency::Facts(source));
+        self.program.depend_on(Read::Facts(source));
     }
 }

@@ -22,6 +22,7 @@ pub struct Catalog {
 pub struct Header {
     pub settings: u64,
     pub manifests: Place,
+    pub dependencies: Place,
     pub remarks: Remarks,
     pub library: Vec<Record>,
 }

@@ -10,6 +10,7 @@ mod checksum;
 mod eviction;
 mod packs;
 mod stored;
+mod units;
 
 use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
@@ -19,6 +20,8 @@ use xxhash_rust::xxh3::Xxh3;
 pub use catalog::{Catalog, Header, Record};
 pub use packs::{Blob, PackReader, PackWriter};
 pub use stored::{Stored, decode, encode, or_damaged, unless_damaged};
+
+pub use units::UnitStore;
 
 use super::Options;
 use crate::platform::files;
@@ -32,6 +35,7 @@ pub struct Location {
 
 pub struct Cache {
     pub location: Location,
+    pub units: UnitStore,
     base: Option<catalog::Base>,
 }
 
@@ -51,8 +55,9 @@ impl Cache {
     pub fn open(options: &Options) -> Option<Cache> {
         let Options { no_ignore, excludes, languages, .. } = options;
         let tree = hash((files::absolute(&options.path).ok()?, no_ignore, excludes, languages));
-        let folder = options.cache_folder.as_ref()?.join("index").join(format!("{tree:016x}"));
-        Some(Cache { location: Location { folder, build: this_build()? }, base: None })
+        let (all, build) = (options.cache_folder.as_ref()?, this_build()?);
+        let location = Location { folder: all.join("index").join(format!("{tree:016x}")), build };
+        Some(Cache { location, units: UnitStore::new(all.join("dependencies"), build), base: None })
     }
 
     pub fn read_catalog(&mut self) -> Option<Catalog> {
@@ -67,6 +72,7 @@ impl Cache {
         self.base = Some(catalog::write(folder, *build, catalog, self.base.take())?);
         packs::remove_all_but(folder, packs_in_use);
         eviction::make_room(folder, eviction::MAX_CACHE_BYTES);
+        self.units.tidy();
         Some(())
     }
 }

@@ -13,8 +13,8 @@ use crate::lang::c::expansion::{MacroUse, Template};
 use crate::lang::c::is_header;
 use crate::lang::c::vocabulary::{Attribute, Note};
 use crate::semantics::{
-    Dependency, Description, Evaluator, Generated, Layout, Link, MAX_WEIGHED, ModuleId, NameRef,
-    Program, SourceId, Symbol, Target,
+    Description, Evaluator, Generated, Layout, Link, MAX_WEIGHED, ModuleId, NameRef, Program, Read,
+    SourceId, Symbol, Target,
 };
 
 /// A use is tried with this many of the templates that headers have under its macro's name.
@@ -90,8 +90,8 @@ impl Expansions {
         for it in &self.all {
             let paths = [it.used_in, it.defined_in].map(|source| &program.source(source).path);
             let value = (paths, it.macro_use, &it.template);
-            out.add(Dependency::Member(global, it.name), value);
-            out.add(Dependency::File(it.used_in), value);
+            out.add(Read::Member(global, it.name), value);
+            out.add(Read::File(it.used_in), value);
         }
     }
 
@@ -115,7 +115,7 @@ impl CRules {
         program: &Program<'_>,
         symbol: Symbol,
     ) -> impl Iterator<Item = &Expansion> {
-        program.depend_on(Dependency::File(symbol.source));
+        program.depend_on(Read::File(symbol.source));
         let spelling = program.decl(symbol).label.as_str();
         let found = self.expansions.starting_at(symbol.source, spelling);
         found
@@ -165,7 +165,7 @@ impl CRules {
         if name_ref.namespace == Namespace::Type {
             return found;
         }
-        program.depend_on(Dependency::Member(self.global, name_ref.name));
+        program.depend_on(Read::Member(self.global, name_ref.name));
         for it in self.expansions_named(program, (name_ref.source, name_ref.name), may_be_unseen) {
             let namespace =
                 if module == self.global { Name::EMPTY } else { program.modules.name(module) };
@@ -195,7 +195,7 @@ impl CRules {
         class: Symbol,
         name: Name,
     ) -> Vec<Symbol> {
-        program.depend_on(Dependency::Member(self.global, name));
+        program.depend_on(Read::Member(self.global, name));
         let (Some(places), all) = (self.expansions.by_name.get(&name), &self.expansions.all) else {
             return Vec::new();
         };

@@ -47,7 +47,7 @@ fn class_of(evaluator: &Evaluator<'_>, ty: &Type) -> Option<Symbol> {
     match ty.bare() {
         _ if types::is_reference(ty) => None,
         Type::Array(element) => class_of(evaluator, element),
-        _ => ty.symbol().filter(|&it| !evaluator.program.is_library(it)),
+        _ => ty.symbol().filter(|&it| !evaluator.program.is_external(it)),
     }
 }
 

@@ -3,8 +3,12 @@
 
 use std::cmp::Reverse;
 
+use std::collections::BTreeSet;
+
+use crate::facts::Name;
+use dashmap::DashSet;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::architectures::Architecture;
 use super::namesakes::in_folders_around;
@@ -14,12 +18,14 @@ use crate::lang::conventions::{C, Place, Role};
 use crate::lang::file_name;
 use crate::semantics::{Layout, MAX_UNINDEXED, Settings, SourceId, folder_of, join_path};
 
-/// What each source includes, in order of source. `architectures` are by source.
+/// What each source includes, in order of source, and the includes in `<>` that the tree does not
+/// have. `architectures` are by source.
 pub fn find_includes(
     layout: &Layout<'_, '_>,
     builds: &Builds,
     architectures: &[Architecture],
-) -> Vec<(SourceId, Vec<SourceId>)> {
+) -> (Vec<(SourceId, Vec<SourceId>)>, BTreeSet<&'static str>) {
+    let outside: DashSet<&'static str, FxBuildHasher> = DashSet::default();
     let outlines: FxHashMap<_, _> = layout.sources().collect();
     let (root, settings) = (layout.root, layout.settings);
     let mut finder = Finder { by_name: FxHashMap::default(), root, settings, architectures };
@@ -33,7 +39,13 @@ pub fn find_includes(
         let forced = forced.filter_map(|(path, written)| {
             finder.at(path).or_else(|| find(&format!("\"{written}")))
         });
-        let written = source.outline.noted(Note::Include).filter_map(|it| find(it.as_str()));
+        let written = source.outline.noted(Note::Include).map(Name::as_str).filter_map(|include| {
+            let found = find(include);
+            if found.is_none() && include.starts_with('<') && !outside.contains(include) {
+                outside.insert(include);
+            }
+            found
+        });
         (id, Vec::from_iter(forced.chain(written)))
     };
     // A header is searched from with the folders of the first listed file that leads to it.
@@ -52,7 +64,7 @@ pub fn find_includes(
     let rest = Vec::from_iter(ids().filter(|id| !met.contains(id)).map(|id| (id, 0)));
     all.par_extend(rest.par_iter().map(includes));
     all.sort_unstable_by_key(|it| it.0);
-    all
+    (all, outside.into_iter().collect())
 }
 
 struct Finder<'p> {

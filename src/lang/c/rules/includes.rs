@@ -12,17 +12,19 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::architectures::{self, Architecture};
 use super::include_search::{find_includes, relative};
 use super::namesakes::in_folders_around;
+use super::system_headers::SystemHeaders;
 use crate::facts::Name;
 use crate::lang::c::builds::Builds;
 use crate::lang::c::is_header;
 use crate::lang::c::vocabulary::Note;
 use crate::semantics::{
-    Dependency, Description, Layout, Program, SourceId, SourceOutline, Symbol, folder_of,
+    Description, Layout, Program, Read, SourceId, SourceOutline, Symbol, folder_of,
 };
 
 pub struct Includes {
     /// By source.
     files: Vec<File>,
+    pub system_headers: SystemHeaders,
 }
 
 #[derive(Default)]
@@ -83,7 +85,8 @@ impl Includes {
             (file.architecture, file.is_header) = (it, is_header(source.path));
         }
         let architectures = Vec::from_iter(files.iter().map(|it| it.architecture));
-        for (id, includes) in find_includes(layout, builds, &architectures) {
+        let (found, included) = find_includes(layout, builds, &architectures);
+        for (id, includes) in found {
             let is_host = !files[id.index()].is_header;
             for &included in &includes {
                 if !files[included.index()].is_header {
@@ -97,7 +100,7 @@ impl Includes {
             files[id.index()].includes = includes;
         }
         add_imports(&sources, &mut files);
-        Includes { files }
+        Includes { files, system_headers: SystemHeaders { included } }
     }
 
     /// Says for each file which others it can see, and which it is part of.
@@ -124,7 +127,7 @@ impl Includes {
             let seen =
                 Vec::from_iter([id].iter().chain(&file.imports).map(|it| visible[it.index()]));
             let (parts, hosts) = (hashes(&file.parts), hashes(&file.hosts));
-            out.add(Dependency::File(id), (seen, parts, hosts, file.module));
+            out.add(Read::File(id), (seen, parts, hosts, file.module));
         }
         // A new folder changes what those beside it are for, which is too rare to track by file.
         let mut architectures = Vec::from_iter(
@@ -134,12 +137,13 @@ impl Includes {
                 .map(|(id, file)| (folder_of(&program.source(id).path), file.architecture)),
         );
         architectures.dedup();
-        out.add(Dependency::Project, architectures);
+        out.add(Read::Project, architectures);
+        self.system_headers.describe(out);
     }
 
     /// Whether `from` is `to`, or includes it through any chain.
     pub fn reaches(&self, program: &Program<'_>, from: SourceId, to: SourceId) -> bool {
-        program.depend_on(Dependency::File(from));
+        program.depend_on(Read::File(from));
         from == to || self.roots(from).iter().any(|&header| self.leads(header, to))
     }
 
@@ -156,7 +160,7 @@ impl Includes {
         from: SourceId,
         symbols: &[Symbol],
     ) -> impl Iterator<Item = Symbol> {
-        program.depend_on(Dependency::File(from));
+        program.depend_on(Read::File(from));
         let reached = || self.roots(from).iter().map(|&root| &*self.reached(root).files);
         // Whichever are fewer are looked for among the others.
         let mut files: Vec<SourceId> =
@@ -206,7 +210,7 @@ impl Includes {
     /// Whether both are units of one named module.
     pub fn share_module(&self, program: &Program<'_>, sources: [SourceId; 2]) -> bool {
         let [a, b] = sources.map(|source| {
-            program.depend_on(Dependency::File(source));
+            program.depend_on(Read::File(source));
             self.files.get(source.index()).map(|file| file.module)
         });
         a == b
@@ -225,12 +229,12 @@ impl Includes {
     }
 
     pub fn parts(&self, program: &Program<'_>, source: SourceId) -> &[SourceId] {
-        program.depend_on(Dependency::File(source));
+        program.depend_on(Read::File(source));
         self.files.get(source.index()).map_or(&[], |file| &file.parts)
     }
 
     pub fn hosts(&self, program: &Program<'_>, source: SourceId) -> &[SourceId] {
-        program.depend_on(Dependency::File(source));
+        program.depend_on(Read::File(source));
         self.files.get(source.index()).map_or(&[], |file| &file.hosts)
     }
 }

@@ -90,7 +90,7 @@ pub fn initializers(evaluator: &mut Evaluator<'_>, class: &Type) -> Arc<[Symbol]
             {
                 if classes.len() < MAX_CLASSES
                     && !classes.contains(&part)
-                    && !program.is_library(part)
+                    && !program.is_external(part)
                 {
                     classes.push(part);
                 }

@@ -6,7 +6,7 @@ use super::{CRules, in_source, is_cpp, types};
 use crate::facts::{DeclId, DeclKind, Expr, Flags, Name, Namespace};
 use crate::lang::c::vocabulary::Attribute;
 use crate::semantics::{
-    Call, Dependency, Evaluator, GlobOwner, Member, ModuleId, NameRef, Program, Rules, Shortlist,
+    Call, Evaluator, GlobOwner, Member, ModuleId, NameRef, Program, Read, Rules, Shortlist,
     SourceId, Symbol, Type,
 };
 
@@ -66,7 +66,7 @@ impl CRules {
         let (program, Type::Functions(functions)) = (evaluator.program, found) else { return None };
         let class = evaluator.own_type(class?);
         let is_seen = |it: &Member| {
-            program.is_library(it.symbol)
+            program.is_external(it.symbol)
                 || self.includes.reaches_with_hosts(program, name_ref.source, it.symbol.source)
         };
         let is_member = class.symbol().is_some() && !functions.iter().any(is_seen);
@@ -112,7 +112,7 @@ impl CRules {
         source: SourceId,
         module: ModuleId,
     ) -> impl Iterator<Item = Symbol> {
-        program.depend_on(Dependency::File(source));
+        program.depend_on(Read::File(source));
         let is_global = module == self.global;
         let files =
             std::iter::once(source).chain(self.includes.parts(program, source).iter().copied());

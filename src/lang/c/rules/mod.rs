@@ -13,6 +13,7 @@ mod lookup;
 mod namesakes;
 mod operators;
 mod overloads;
+mod system_headers;
 mod targets;
 mod types;
 mod visibility;
@@ -31,9 +32,9 @@ use crate::facts::{Code, DeclKind, ExprId, Flags, Name, Namespace, Site};
 use crate::lang::c::vocabulary::{Attribute, INITIALIZERS};
 use crate::lang::conventions::{C, Place, Role};
 use crate::semantics::{
-    Argument, Call, CallSignature, Dependency, Description, Evaluator, Fit, Generated,
-    LanguageOptions, Layout, Link, Member, ModuleId, NameRef, Platform, Program, Rules, Selection,
-    SourceId, Symbol, Target, Type,
+    Argument, Call, CallSignature, Description, Evaluator, Fit, Generated, LanguageOptions, Layout,
+    Link, Member, ModuleId, NameRef, Platform, Program, Read, Rules, Selection, SourceId, Symbol,
+    Target, Type,
 };
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
@@ -78,7 +79,25 @@ impl Rules for CRules {
     fn describe(&self, program: &Program<'_>, out: &mut Description<'_>) {
         self.includes.describe(program, out);
         self.expansions.describe(program, self.global, out);
-        out.add(Dependency::Project, self.builds.describe(program));
+        out.add(Read::Project, self.builds.describe(program));
+    }
+
+    fn installed_parts(&self, _: &Program<'_>, _: ModuleId) -> SmallVec<[Name; 3]> {
+        SmallVec::new()
+    }
+
+    fn prefetch(&self, evaluator: &mut Evaluator<'_>, source: SourceId) {
+        self.includes.system_headers.reached(evaluator, source);
+    }
+
+    fn declaration_of(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        qualified: Name,
+    ) -> Option<Symbol> {
+        evaluator.program.has_installation().then_some(())?;
+        self.includes.system_headers.declaration(evaluator, source, qualified)
     }
 
     fn import(&self, _: &mut Evaluator<'_>, _: SourceId, _: Name) -> Type {
@@ -263,7 +282,7 @@ impl Rules for CRules {
     }
 
     fn more_links(&self, evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
-        if !evaluator.program.source(source).is_library {
+        if !evaluator.program.source(source).is_library() {
             self.link_declarations(evaluator, source, links);
             self.link_generated(evaluator, source, links);
             if is_cpp(evaluator.program, source) {

@@ -120,7 +120,7 @@ fn nearest(
     all: &[Symbol],
     is_wanted: impl Fn(&Symbol) -> bool,
 ) -> Vec<Symbol> {
-    let in_tree = &all[..all.partition_point(|&it| !program.is_library(it))];
+    let in_tree = &all[..all.partition_point(|&it| !program.is_external(it))];
     let folders = in_folders_around(&program.source(source).path, in_tree, |it| {
         &program.source(it.source).path
     });

@@ -149,7 +149,7 @@ fn is_deducible(evaluator: &mut Evaluator<'_>, function: &Member) -> bool {
 /// The constructors that a call of `class` may run. One that the compiler writes is none.
 pub fn constructors(evaluator: &mut Evaluator<'_>, class: &Type, call: Call) -> Option<Type> {
     let program = evaluator.program;
-    let symbol = class.symbol().filter(|&it| !is_reference(class) && !program.is_library(it))?;
+    let symbol = class.symbol().filter(|&it| !is_reference(class) && !program.is_external(it))?;
     let found = declared_constructors(evaluator, class.bare());
     let arguments = evaluator.arguments(call);
     let is_copy =

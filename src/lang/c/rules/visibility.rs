@@ -11,7 +11,7 @@ use crate::semantics::{
 
 impl CRules {
     pub(super) fn sees(&self, program: &Program<'_>, source: SourceId, symbol: Symbol) -> bool {
-        program.is_library(symbol) || self.includes.reaches(program, source, symbol.source)
+        program.is_external(symbol) || self.includes.reaches(program, source, symbol.source)
     }
 
     /// Whether a declaration can be meant although no include is known to lead to it. Generated
@@ -58,7 +58,7 @@ impl CRules {
             {
                 true
             }
-            _ if asking.language == "c" && declaring.language == "cpp" => declaring.is_library,
+            _ if asking.language == "c" && declaring.language == "cpp" => declaring.is_library(),
             _ => {
                 let is_foreign = declaring.flags.contains(Flags::VENDORED)
                     != asking.flags.contains(Flags::VENDORED)
@@ -124,7 +124,7 @@ impl CRules {
         prefer(found, |it| {
             decl(it).kind != DeclKind::Type || !decl(it).has(Attribute::Specialization)
         });
-        prefer(found, |it| !program.is_library(it.symbol));
+        prefer(found, |it| !program.is_external(it.symbol));
         prefer(found, |it| {
             !is_apart(it)
                 || decl(it).has(Attribute::Specialization) && decl(it).kind == DeclKind::Function

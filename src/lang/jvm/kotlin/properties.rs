@@ -81,7 +81,7 @@ pub fn find(
     let program = evaluator.program;
     // An outside class is likelier to have a `name` of its own than to be an enum.
     let level = search.first(evaluator, receiver, &mut |_, level| {
-        !level.is_doubtful || !program.is_library(level.members[0].symbol)
+        !level.is_doubtful || !program.is_external(level.members[0].symbol)
     });
     level?.members.into_iter().next()
 }

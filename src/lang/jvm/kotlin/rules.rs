@@ -110,7 +110,7 @@ pub fn invoked(evaluator: &mut Evaluator<'_>, search: &Search, call: Call) -> Op
         }
     };
     let invoke = invoke_of(evaluator, search, &callee, call)?;
-    (!evaluator.program.is_library(invoke.symbol)).then(|| members::functions(vec![invoke]))?
+    (!evaluator.program.is_external(invoke.symbol)).then(|| members::functions(vec![invoke]))?
 }
 
 /// The property or local that has the callee's name.
@@ -203,7 +203,7 @@ pub fn referred(
         let is_sure =
             levels::receiver_fit(evaluator, name_ref.source, &property) != Some(Fit::Unsure);
         let is_written = program.decl(property.symbol).kind == DeclKind::Function
-            && !program.is_library(property.symbol);
+            && !program.is_external(property.symbol);
         (is_written && (is_sure || program.decl(property.symbol).is(Flags::GETTER)))
             .then_some(())?;
         return match operation == Operation::Setter {

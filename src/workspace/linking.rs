@@ -1,0 +1,178 @@
+//! Links files, and loads the dependencies that they ask for as it goes.
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::cache::UnitStore;
+use super::dependencies::Dependencies;
+use super::file::File;
+use super::update::settings_key;
+use super::{Observer, Options, Progress, State};
+use crate::graph::{Fragment, FragmentBuilder};
+use crate::lang::frameworks::Frameworks;
+use crate::link::{Extent, LinkedFile, imports_are_pending, link_file, link_opened};
+use crate::semantics::{Changes, Database, Input, SourceId};
+
+/// Each round loads what the last has led to. Real projects need about twenty, and this bounds the
+/// wait for one whose imports go on for ever.
+const MAX_ROUNDS: usize = 100;
+
+impl State {
+    /// Links the files that have no fragment, or one that the change from `previous` may outdate.
+    pub(super) fn link(
+        &mut self,
+        previous: Option<Database>,
+        options: &Options,
+        store: Option<&UnitStore>,
+        observer: &Observer<'_>,
+    ) -> Result<()> {
+        let tree = self.input(self.all_files(), options)?;
+        let input = with(&tree, &self.dependencies);
+        let (mut database, changes) = match previous {
+            Some(previous) => {
+                let (database, changes) = previous.update(input);
+                (database, Some(changes))
+            }
+            None => (Database::new(input), None),
+        };
+        let mut stale = self.stale_files(changes.as_ref());
+        (observer.on_progress)(Progress::Linking { files_to_link: stale.len() });
+        let frameworks = Frameworks::with(&options.rules);
+        let link = |database: &Database, &(place, source): &(usize, SourceId)| {
+            let linked = link_file(database, source, Extent::Calls(&frameworks));
+            (linked.is_pending, (place, linked))
+        };
+        if let Some(on_partial) = observer.on_partial.filter(|_| changes.is_none()) {
+            // Someone is waiting, so the tree's own graph comes first.
+            let linked: Vec<_> =
+                stale.par_iter().with_max_len(1).map(|it| link(&database, it)).collect();
+            let mut are_pending = linked.iter().map(|it| it.0);
+            stale.retain(|_| are_pending.next() == Some(true));
+            self.keep(linked.into_iter().map(|it| it.1));
+            if !stale.is_empty() {
+                on_partial(self.graph(options)?);
+            }
+        }
+        let mut rounds = Rounds { tree: &tree, dependencies: &mut self.dependencies, store };
+        if rounds.dependencies.are_read() {
+            rounds.run(&mut database, &stale, |database, it| {
+                (imports_are_pending(database, it.1), ())
+            });
+        }
+        let linked = rounds.run(&mut database, &stale, link);
+        self.keep(linked);
+        database.forget_answers();
+        self.remarks = database.remarks().clone();
+        (self.database, self.settings) = (Some(database), settings_key(options));
+        Ok(())
+    }
+
+    /// Each by its place among all files, with its source.
+    fn stale_files(&self, changes: Option<&Changes>) -> Vec<(usize, SourceId)> {
+        let holds = |file: &File| {
+            let known = file.linked.as_ref().zip(changes);
+            known
+                .is_some_and(|(it, changes)| changes.is_empty() || !changes.affect(it.names_read()))
+        };
+        let sources: Vec<Option<SourceId>> = self.first_sources(self.all_files()).collect();
+        let files = self.files.par_iter().chain(&self.library).zip(sources).enumerate();
+        let stale = files.filter(|(_, (file, source))| source.is_some() && !holds(file));
+        stale.filter_map(|(place, (_, source))| Some((place, source?))).collect()
+    }
+
+    fn keep(&mut self, linked: impl IntoIterator<Item = (usize, LinkedFile)>) {
+        for (place, linked) in linked {
+            let file = match place.checked_sub(self.files.len()) {
+                Some(place) => &mut self.library[place],
+                None => &mut self.files[place],
+            };
+            file.linked = Some(linked.into());
+        }
+    }
+
+    /// Links the calls of the functions that dependencies define at `paths`. What that loads is kept
+    /// apart, so that the tree's own program stays as it is.
+    pub(super) fn open(
+        &mut self,
+        paths: &[String],
+        options: &Options,
+        store: Option<&UnitStore>,
+    ) -> Result<()> {
+        self.database = self.take_database(options, store)?;
+        let (Some(database), tree) = (&self.database, self.input(self.all_files(), options)?)
+        else {
+            return Ok(());
+        };
+        let known = self.explored.get_or_insert_with(|| self.dependencies.clone());
+        known.take_in(&self.dependencies);
+        let (mut whole, mut sources) = (known.clone(), Vec::new());
+        for path in paths {
+            // One that cannot be read is opened all the same, and has no calls.
+            self.opened.insert(path.clone(), FragmentBuilder::default().finish());
+            sources.extend(whole.add_bodies(path).map(|source| (path, source)));
+        }
+        let mut database = database.with_units(with(&tree, &whole));
+        let mut rounds = Rounds { tree: &tree, dependencies: &mut whole, store };
+        let linked: Vec<(String, Fragment)> =
+            rounds.run(&mut database, &sources, |database, (path, source)| {
+                let linked = link_opened(database, database.id_of(source).expect("it was added"));
+                (linked.is_pending, ((*path).clone(), linked.fragment))
+            });
+        known.take_in(&whole);
+        self.opened.extend(linked);
+        Ok(())
+    }
+}
+
+struct Rounds<'a> {
+    /// The program without dependencies.
+    tree: &'a Input,
+    dependencies: &'a mut Dependencies,
+    store: Option<&'a UnitStore>,
+}
+
+impl Rounds<'_> {
+    /// Does `work` for each item, and again for those that say that they wait for a unit.
+    fn run<I: Sync, T: Send>(
+        &mut self,
+        database: &mut Database,
+        items: &[I],
+        work: impl Fn(&Database, &I) -> (bool, T) + Sync,
+    ) -> Vec<T> {
+        let (mut pending, mut results) = (Vec::from_iter(items), Vec::new());
+        for round in 1.. {
+            let outcomes: Vec<_> =
+                pending.par_iter().with_max_len(1).map(|it| work(database, it)).collect();
+            for (item, (is_pending, result)) in
+                std::mem::take(&mut pending).into_iter().zip(outcomes)
+            {
+                match is_pending && round < MAX_ROUNDS {
+                    true => pending.push(item),
+                    false => results.push(result),
+                }
+            }
+            if pending.is_empty() {
+                break;
+            }
+            let started = std::time::Instant::now();
+            let wanted = database.wanted().len();
+            self.dependencies.load(database.wanted(), self.store);
+            let loaded = started.elapsed();
+            *database = database.with_units(with(self.tree, self.dependencies));
+            if std::env::var_os("ROUNDS").is_some() {
+                eprintln!(
+                    "round {round}: {} pending, {wanted} units, load {loaded:?}, total {:?}",
+                    pending.len(),
+                    started.elapsed()
+                );
+            }
+        }
+        results
+    }
+}
+
+pub(super) fn with(tree: &Input, dependencies: &Dependencies) -> Input {
+    let mut input = tree.clone();
+    dependencies.add_to(&mut input);
+    input
+}
