@@ -104,7 +104,7 @@ pub enum Command {
     /// Print what a function calls, as a tree
     #[command(after_help = "Examples:\n  callscope callees Server.Serve --depth 2\n  \
         callscope callees main --reaching syscall.Write --hide references")]
-    Callees(Tree),
+    Callees(Callees),
     /// Print what calls a function, as a tree
     #[command(after_help = "Examples:\n  callscope callers src/server.go:120 --hide tests\n  \
         vim -q <(callscope callers Serve --depth 1 --format vimgrep)")]
@@ -143,7 +143,7 @@ pub enum Command {
 
 #[derive(Debug, Args)]
 pub struct Find {
-    /// Terms as in fzf ('exact ^prefix suffix$ !not), and file: lang: tag: re:
+    /// Terms as in fzf ('exact ^prefix suffix$ !not), and file: lang: tag: dep: re:
     pub query: String,
     /// Print at most N [default: 30 on a terminal, else all]
     #[arg(long, value_name = "N")]
@@ -167,6 +167,15 @@ pub struct Tree {
     pub possible: bool,
     #[command(flatten)]
     pub question: Question,
+}
+
+#[derive(Debug, Args)]
+pub struct Callees {
+    #[command(flatten)]
+    pub tree: Tree,
+    /// Go on below functions outside the tree, where their source is installed
+    #[arg(long)]
+    pub into_dependencies: bool,
 }
 
 #[derive(Debug, Args)]

@@ -22,6 +22,10 @@ impl Indexer {
         let workspace = Box::leak(Box::new(Workspace::new(options.clone(), Lifetime::Brief)));
         index_showing_progress(self.workspace.insert(workspace))
     }
+
+    pub fn open(&mut self, paths: &[String]) -> anyhow::Result<Graph> {
+        self.workspace.as_mut().expect("the tree is indexed").open(paths)
+    }
 }
 
 impl Drop for Indexer {

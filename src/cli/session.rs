@@ -28,7 +28,8 @@ pub struct Session {
     pub style: OutputStyle,
     /// Nothing cancels it: a command is stopped by ending its process.
     pub cancel: CancelToken,
-    _indexer: Indexer,
+    input: Input,
+    indexer: Indexer,
 }
 
 impl Session {
@@ -52,8 +53,15 @@ impl Session {
             analysis,
             style: OutputStyle::PLAIN,
             cancel: CancelToken::default(),
-            _indexer: indexer,
+            input,
+            indexer,
         })
+    }
+
+    /// Adds the calls inside the files of dependencies at `paths`. Ids change.
+    pub fn open_dependencies(&mut self, paths: &[String]) -> Result<()> {
+        self.analysis.snapshot = self.input.load(|_| self.indexer.open(paths))?.into();
+        Ok(())
     }
 
     pub fn graph(&self) -> &Graph {

@@ -4,7 +4,7 @@
 //! The fragments are shared and not copied. What is made here is what no one fragment can know: the
 //! ids, the dispatch edges, what frameworks connect, and which functions are overloads or variants of each other.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use rayon::prelude::*;
@@ -21,7 +21,7 @@ impl Graph {
     /// Files and functions come in the order of `fragments`. The shared functions follow, in the
     /// order of their first use, and then the latent slots that are needed. `report` says what the fragments do not.
     pub fn assemble(root: PathBuf, report: Report, fragments: Vec<Fragment>) -> Graph {
-        Graph::assemble_with_opened(root, report, fragments, Vec::new())
+        Graph::assemble_with_opened(root, report, fragments, None)
     }
 
     /// `opened` has the calls inside dependencies, by the file of definitions that each is for.
@@ -29,13 +29,13 @@ impl Graph {
         root: PathBuf,
         report: Report,
         mut fragments: Vec<Fragment>,
-        opened: Vec<(String, Fragment)>,
+        opened: Option<&BTreeMap<String, Fragment>>,
     ) -> Graph {
         let mut graph = Graph { root, report, ..Graph::default() };
-        for (path, fragment) in opened {
-            graph.opened.push(path);
+        graph.opened = opened.map(|it| it.keys().cloned().collect());
+        for fragment in opened.into_iter().flat_map(BTreeMap::values) {
             graph.opened_count += fragment.files().len();
-            fragments.push(fragment);
+            fragments.push(fragment.clone());
         }
         let totals = graph.add_parts(fragments);
         let ((mut nodes, namesakes), by_key) = rayon::join(
@@ -47,7 +47,7 @@ impl Graph {
             },
             || ids_by_key(&graph.parts, totals),
         );
-        add_shared(&mut graph.parts, &mut nodes);
+        graph.joined_aliases = add_shared(&mut graph.parts, &mut nodes);
         graph.parts.par_iter_mut().for_each(|Part { fragment, other_ids, .. }| {
             let found = fragment.imports().iter().map(|key| by_key.get(key).copied());
             other_ids.extend(found.map(|id| id.unwrap_or(FunctionId::NONE)));
@@ -186,20 +186,29 @@ fn ids_by_key(parts: &[Part], totals: Counts) -> FxHashMap<u64, FunctionId> {
     by_key
 }
 
-/// The first fragment that has a shared function describes it for all.
-fn add_shared(parts: &mut [Part], nodes: &mut Vec<Node>) {
+/// The first fragment that has a shared function describes it for all. Returns the aliases that any
+/// of them gives it.
+fn add_shared(parts: &mut [Part], nodes: &mut Vec<Node>) -> FxHashMap<FunctionId, String> {
+    let mut aliases: FxHashMap<FunctionId, BTreeSet<String>> = FxHashMap::default();
     let mut by_key: FxHashMap<u64, FunctionId> = FxHashMap::default();
     for (number, part) in parts.iter_mut().enumerate() {
         let Part { fragment, .. } = &*part;
         let mut ids = Vec::with_capacity(fragment.in_degrees().len() - fragment.own_count());
         ids.resize(fragment.latent_keys().len(), FunctionId::NONE);
         for (&key, index) in fragment.shared_keys().iter().zip(fragment.own_count() + ids.len()..) {
-            ids.push(*by_key.entry(key).or_insert_with(|| {
+            let id = *by_key.entry(key).or_insert_with(|| {
                 let id = FunctionId(nodes.len() as u32);
                 nodes.push(Node::new(id, (number, part), index));
                 id
-            }));
+            });
+            ids.push(id);
+            for alias in fragment.text_of(fragment.functions()[index].alias).split_terminator(", ")
+            {
+                nodes[id.index()].has_joined_alias = true;
+                aliases.entry(id).or_default().insert(alias.to_owned());
+            }
         }
         part.other_ids = ids;
     }
+    aliases.into_iter().map(|(id, all)| (id, Vec::from_iter(all).join(", "))).collect()
 }

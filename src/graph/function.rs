@@ -98,6 +98,12 @@ impl<'g> Function<'g> {
         self.alias().split_terminator(", ").chain(whole)
     }
 
+    /// Its qualified name and, if it is external, the names that the tree imports it by.
+    pub fn whole_names(self) -> impl Iterator<Item = &'g str> {
+        let imported = self.is(Tags::EXTERNAL).then(|| self.aliases());
+        std::iter::once(self.qualified()).chain(imported.into_iter().flatten())
+    }
+
     /// When this variant is compiled: `linux && amd64`. Empty if always.
     pub fn condition(self) -> &'g str {
         self.text(self.record().condition)
@@ -126,6 +132,11 @@ impl<'g> Function<'g> {
             line: record.line,
             package: self.text(record.dependency),
         })
+    }
+
+    /// For an external function: whether the tree calls it, names it or implements it.
+    pub fn is_used_by_tree(self) -> bool {
+        self.graph.in_degree(self.id) > 0 || self.graph.dispatch_count(self.id) > 0
     }
 
     /// For a closure, the function around it.

@@ -22,8 +22,8 @@ pub struct Graph {
     pub(super) file_parts: Vec<u32>,
     /// How many of the files are those of dependencies. They come last.
     pub(super) opened_count: usize,
-    /// The files of definitions whose calls the graph has.
-    pub(super) opened: Vec<String>,
+    /// The files of definitions whose calls the graph has. `None` if no workspace could add any.
+    pub(super) opened: Option<Vec<String>>,
     pub(super) joined: JoinedEdges,
     /// The aliases of the functions that got some from other files' records.
     pub(super) joined_aliases: FxHashMap<FunctionId, String>,
@@ -64,9 +64,9 @@ impl Graph {
         (0..(self.file_parts.len() - self.opened_count) as u32).map(FileId)
     }
 
-    /// Whether the graph has the calls of the dependency's file at `path`.
+    /// Whether the graph has all the calls that can be had of the dependency's file at `path`.
     pub fn is_opened(&self, path: &str) -> bool {
-        self.opened.iter().any(|it| it == path)
+        self.opened.as_ref().is_none_or(|all| all.iter().any(|it| it == path))
     }
 
     /// The path from the root, with `/`. That of a dependency's file is absolute.
@@ -107,7 +107,7 @@ impl Graph {
         self.function(FunctionId(index as u32))
     }
 
-    pub fn functions(&self) -> impl ExactSizeIterator<Item = Function<'_>> {
+    pub fn functions(&self) -> impl ExactSizeIterator<Item = Function<'_>> + DoubleEndedIterator {
         (0..self.function_count()).map(|index| self.function_at(index))
     }
 

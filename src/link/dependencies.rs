@@ -1,10 +1,11 @@
-//! Links the functions of a dependency's file, once someone has opened one of them.
+//! What linking does for dependencies: it asks for them, notes what the tree calls their functions,
+//! and links a file of one when someone opens it.
 
 use super::fragment::FragmentWriter;
 use super::{LinkedFile, Linker};
-use crate::facts::{DeclId, DeclKind};
+use crate::facts::{DeclId, DeclKind, SiteKind};
 use crate::graph::{Confidence, EdgeKind, Reason};
-use crate::semantics::{Database, Link, Program, SourceId, Target};
+use crate::semantics::{Call, Database, Link, Program, SourceId, Target, Type};
 
 /// The calls and references of a dependency's file. All their ends are external functions.
 pub fn link_opened(database: &Database, source: SourceId) -> LinkedFile {
@@ -49,6 +50,30 @@ pub fn imports_are_pending(database: &Database, source: SourceId) -> bool {
 }
 
 impl Linker<'_> {
+    /// People know `requests.api.get` as `requests.get`. So a dependency's function gets the name that
+    /// it would have without its source as an alias.
+    pub(super) fn note_imported_names(&mut self) {
+        let (program, source) = (self.program, self.source);
+        if !program.has_units() || program.is_pending() {
+            return;
+        }
+        for site in self.facts().sites().iter().filter(|it| it.kind == SiteKind::Call) {
+            let call = Call { source, expr: site.expr };
+            let resolved = self.evaluator.resolve(call);
+            let [callee] = &resolved.callees[..] else { continue };
+            let function = callee.selection.functions.first().map(|it| it.symbol);
+            let symbol = function.or_else(|| callee.written.clone().instance().symbol());
+            if let Some(symbol) = symbol.filter(|&it| program.is_in_dependency(it))
+                && let [alone] = &self.tree_evaluator.resolve(call).callees[..]
+                && let Type::External(imported, _) = alone.runs
+                && let qualified = program.qualified(symbol)
+                && qualified != imported.as_str()
+            {
+                self.imported_names.entry(qualified).or_default().insert(imported.to_string());
+            }
+        }
+    }
+
     /// Asks for every import, used or not, so that the report lists all that the file needs.
     pub(super) fn follow_imports(&mut self) {
         let (program, source) = (self.program, self.source);

@@ -329,9 +329,11 @@ impl<'p> FragmentWriter<'p> {
             defined.or_else(|| rules.declaration_of(&mut linker.evaluator, linker.source, whole));
         let separator = rules.options().separator;
         let (owner, name) = qualified.rsplit_once(separator).unwrap_or(("", qualified));
+        let aliases = linker.imported_names.get(qualified).into_iter().flatten();
         let function = NewFunction {
             name,
             qualified,
+            alias: &Vec::from_iter(aliases.map(String::as_str)).join(", "),
             // An outside function is best known with its owner: `fmt.Println`.
             package: owner.rsplit_once(separator).or(owner.rsplit_once('/')).map_or("", |it| it.0),
             language: user.language,

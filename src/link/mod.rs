@@ -16,7 +16,7 @@ mod receivers;
 mod sites;
 mod untyped;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::facts::FileFacts;
 use crate::graph::Fragment;
@@ -75,6 +75,8 @@ struct Linker<'p> {
     evaluator: Evaluator<'p>,
     /// See [`Linker::of_tree_alone`].
     tree_evaluator: Evaluator<'p>,
+    /// See [`Linker::note_imported_names`].
+    imported_names: BTreeMap<String, BTreeSet<String>>,
     links: Vec<Link>,
     /// Functions that something outside the tree may call.
     hooks: Vec<Symbol>,
@@ -102,6 +104,7 @@ impl<'p> Linker<'p> {
             source,
             evaluator,
             tree_evaluator: Evaluator::of_tree_alone(program, source),
+            imported_names: BTreeMap::new(),
             links,
             hooks,
             doubtful_hooks: BTreeSet::new(),
@@ -121,6 +124,7 @@ impl<'p> Linker<'p> {
             let rules = frameworks.of_family(self.program.source(self.source).family);
             self.link_overrides(rules);
             self.link_frameworks(rules);
+            self.note_imported_names();
         }
         let rules = self.program.rules(self.source);
         rules.more_links(&mut self.evaluator, self.source, &mut self.links);

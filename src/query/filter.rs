@@ -66,7 +66,10 @@ impl Filter {
     pub fn shows(&self, function: Function<'_>) -> bool {
         !self.hidden.iter().any(|noise| function.is(noise.tags()))
             && !self.muted_packages.iter().any(|name| function.package() == name)
-            && !self.muted_functions.iter().any(|name| ends_with_name(function.qualified(), name))
+            && !self
+                .muted_functions
+                .iter()
+                .any(|name| function.whole_names().any(|it| ends_with_name(it, name)))
     }
 
     /// Whether `function` is shown and is the preferred variant, which a list has for them all.

@@ -1,6 +1,6 @@
 //! What the user asked to explore: a tree, a tree with a profile laid over it, or a profile alone.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -48,6 +48,14 @@ impl Input {
         let skipped =
             graph.report().skipped.iter().find(|it| graph.root().join(&it.path) == path)?;
         Some(format!("{}: {}", options.path.display(), skipped.cause))
+    }
+
+    /// `file` as one that other programs can open. See [`workspace::plain_file`].
+    pub fn plain_file(&self, file: PathBuf) -> Result<PathBuf> {
+        match self {
+            Input::Tree { options, .. } => workspace::plain_file(file, options),
+            Input::Profile(_) => Ok(file),
+        }
     }
 
     /// The snapshot of a graph that was indexed from this input, with the profile's costs on it.

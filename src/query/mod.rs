@@ -11,6 +11,7 @@ pub mod json;
 
 mod counts;
 mod cycles;
+mod dependencies;
 mod filter;
 mod find;
 mod hierarchy;
@@ -39,6 +40,7 @@ pub use crate::workspace::changes::Changes;
 pub use blind_spots::BlindSpot;
 pub use counts::{neighbour_count, reach_count, target_count};
 pub use cycles::{Cycle, Recursion, cycles};
+pub use dependencies::{unopened, unopened_in};
 pub use filter::{Filter, Noise};
 pub use find::find;
 pub use impact::{Affected, Impact, changed_since, impact, is_route};

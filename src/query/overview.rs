@@ -68,7 +68,10 @@ pub fn overview(analysis: &Analysis, limit: usize, cancel: &CancelToken) -> Canc
     let degrees = Degrees::count(graph, filter, cancel)?;
     let mut overview = Overview {
         languages: language_sizes(graph),
-        external_functions: graph.functions().filter(|it| it.is(Tags::EXTERNAL)).count(),
+        external_functions: graph
+            .functions()
+            .filter(|it| it.is(Tags::EXTERNAL) && it.is_used_by_tree())
+            .count(),
         most_called: highest(graph, filter, limit, &degrees.callers),
         widest: highest(graph, filter, limit, &degrees.callees),
         ..Overview::default()

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Snapshot;
-use crate::graph::{Function, FunctionId};
+use crate::graph::{Function, FunctionId, Tags};
 
 /// An edit shifts ids by the number of functions that it adds or removes, which is seldom more.
 const NEARBY_IDS: usize = 256;
@@ -61,6 +61,15 @@ impl Snapshot {
                 self.closest(name, self.by_qualified_name().get(&self.graph, &name.qualified))
             })
             .map(|(_, function)| function)
+            .or_else(|| self.find_external(name))
+    }
+
+    /// An external function is named by its import until its source is installed, and after its
+    /// definition from then on.
+    fn find_external(&self, name: &StableName) -> Option<FunctionId> {
+        let shared = self.graph.functions().rev().take_while(|_| name.file.is_empty());
+        let mut external = shared.filter(|it| it.is(Tags::EXTERNAL));
+        external.find(|it| it.whole_names().any(|it| it == name.qualified)).map(|it| it.id)
     }
 
     fn closest(

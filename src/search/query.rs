@@ -5,7 +5,7 @@ use anyhow::anyhow;
 use regex::{Regex, RegexBuilder};
 
 use super::term::{self, MatchKind, Term};
-use crate::graph::{Function, FunctionId, Graph};
+use crate::graph::{Function, FunctionId, Graph, Tags};
 
 #[derive(Clone, Debug, Default)]
 pub struct Query {
@@ -24,6 +24,7 @@ enum Test {
     File(Term),
     Language(String),
     Tag(String),
+    Dependency(String),
     Regex(Regex),
 }
 
@@ -44,13 +45,14 @@ impl Query {
         for word in words(text) {
             let (word, is_negated) = word.strip_prefix('!').map_or((&*word, false), |w| (w, true));
             let test = match word.split_once(':') {
-                Some(("file" | "lang" | "tag" | "re", "")) => None,
+                Some(("file" | "lang" | "tag" | "dep" | "re", "")) => None,
                 Some((_, rest)) if rest.starts_with(':') => {
                     Term::parse(word, plain).map(Test::Name)
                 }
                 Some(("file", path)) => Term::parse(path, MatchKind::Substring).map(Test::File),
                 Some(("lang", language)) => Some(Test::Language(language.to_lowercase())),
                 Some(("tag", tag)) => Some(Test::Tag(tag.to_owned())),
+                Some(("dep", name)) => Some(Test::Dependency(name.to_owned())),
                 Some(("re", pattern)) => Some(Test::Regex(regex(pattern)?)),
                 _ if is_negated => Term::parse(word, MatchKind::Substring).map(Test::Name),
                 _ => Term::parse(word, plain).map(Test::Name),
@@ -92,7 +94,7 @@ impl Query {
                 Test::Regex(regex) => {
                     marks.extend(regex.find(function.qualified()).iter().flat_map(|it| it.range()));
                 }
-                Test::File(_) | Test::Language(_) | Test::Tag(_) => {}
+                Test::File(_) | Test::Language(_) | Test::Tag(_) | Test::Dependency(_) => {}
             }
         }
         marks.sort_unstable();
@@ -136,6 +138,7 @@ impl Query {
                         new == term || (!old.is_negated && new.narrows(term))
                     }
                     (Test::Language(new), Test::Language(old))
+                    | (Test::Dependency(new), Test::Dependency(old))
                     | (Test::Tag(new), Test::Tag(old)) => new == old,
                     (Test::Regex(new), Test::Regex(old)) => new.as_str() == old.as_str(),
                     _ => false,
@@ -156,11 +159,25 @@ impl Test {
             }
             Test::Language(language) => function.language() == language,
             Test::Tag(tag) => function.tag_names().any(|name| name.eq_ignore_ascii_case(tag)),
+            Test::Dependency(name) => is_used_from(function, name),
             Test::Regex(regex) => {
                 regex.is_match(function.qualified()) || alias().is_some_and(|it| regex.is_match(it))
             }
         }
     }
+}
+
+/// Whether the tree calls or implements `function`, and has it from the package or module `name`.
+fn is_used_from(function: Function<'_>, name: &str) -> bool {
+    let starts_with_it = |whole: &str| {
+        whole
+            .strip_prefix(name)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', ':', '/']))
+    };
+    let is_package = function.definition().is_some_and(|it| it.package.eq_ignore_ascii_case(name));
+    function.is(Tags::EXTERNAL)
+        && function.is_used_by_tree()
+        && (is_package || function.whole_names().any(starts_with_it))
 }
 
 /// Splits at white space, except where a backslash comes before a space.

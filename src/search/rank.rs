@@ -24,6 +24,8 @@ const PENALTIES: [(Tags, i64); 4] = [
 /// The greater is the better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Rank {
+    /// False for what only a dependency calls.
+    concerns_tree: bool,
     is_whole_name: bool,
     weight: i64,
     score: i64,
@@ -58,6 +60,7 @@ impl<'a> Ranker<'a> {
         };
         let rank_with = |score| {
             let rank = Rank {
+                concerns_tree: !function.is(Tags::EXTERNAL) || function.is_used_by_tree(),
                 is_whole_name,
                 weight: self.request.weight.map_or(0, |weight| weight(function.id)),
                 score,

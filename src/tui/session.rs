@@ -104,8 +104,9 @@ impl Session {
                 Effect::Edit { file, line } => {
                     app.save_position();
                     self.stop_watching_input(app);
-                    let command =
-                        editor::command(app.context.config.editor.as_deref(), &file, line);
+                    let editor = app.context.config.editor.as_deref();
+                    let file = app.context.index.input.plain_file(file);
+                    let command = file.and_then(|file| editor::command(editor, &file, line));
                     let edited = command.and_then(|command| self.edit(command));
                     app.reload();
                     self.repaint(app).and(edited)

@@ -1,14 +1,16 @@
 //! The units of dependencies that lookups have led to, and their reading.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::text::archive;
+use anyhow::Context;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Options;
-use super::cache::{self, UnitStore};
+use super::cache::{self, Cache, UnitStore};
 use super::file::source_of_dependency;
 use super::settings::settings;
 use crate::facts::FileFacts;
@@ -185,6 +187,16 @@ impl Entry {
         });
         Entry::new(unit, digest, facts)
     }
+}
+
+/// `file` itself, unless it lies in an archive. It is then copied to the cache.
+pub fn plain_file(file: PathBuf, options: &Options) -> anyhow::Result<PathBuf> {
+    if file.to_str().and_then(archive::split).is_none() {
+        return Ok(file);
+    }
+    let cache = Cache::open(options)
+        .context("it lies in an archive, and there is no cache to copy it to")?;
+    cache.units.copy(&file).with_context(|| format!("cannot copy {}", file.display()))
 }
 
 /// The extractor is shown the file's name alone, so that the facts suit every copy of the package.

@@ -27,6 +27,7 @@ use std::sync::{Arc, LazyLock};
 
 use anyhow::{Result, bail};
 
+pub use dependencies::plain_file;
 pub use live::{Live, Update};
 pub use omissions::why_not_read;
 pub use scan::Scope;

@@ -345,7 +345,7 @@ impl State {
         };
         let fragments =
             self.all_files().flat_map(|file| &file.linked).map(|it| it.fragment.clone());
-        let opened = Vec::from_iter(self.opened.clone());
+        let opened = Some(&self.opened);
         let graph =
             Graph::assemble_with_opened(around.root.clone(), report, fragments.collect(), opened);
         match (graph.files().len(), graph.report().skipped.first()) {

@@ -15,13 +15,12 @@ use std::io::{self, Write};
 use clap::CommandFactory;
 
 use super::arguments::{Arguments, Command, Shared};
-use crate::graph::Direction;
 
 pub fn run(command: Command, shared: &Shared) -> anyhow::Result<()> {
     match command {
         Command::Find(find) => find::run(&find, shared),
-        Command::Callees(tree) => tree::run(&tree, Direction::Callees, shared),
-        Command::Callers(tree) => tree::run(&tree, Direction::Callers, shared),
+        Command::Callees(callees) => tree::callees(&callees, shared),
+        Command::Callers(tree) => tree::callers(&tree, shared),
         Command::Path(path) => path::run(Some(&path.from), &path.destination, shared),
         Command::Why(destination) => path::run(None, &destination, shared),
         Command::Cycles(cycles) => cycles::run(&cycles, shared),

@@ -93,6 +93,18 @@ fn write_report(page: &mut Page<'_>, report: &Report) -> io::Result<()> {
     let line = |path: &str, text: &str| {
         Line::indented().with(Role::Position, path).with(Role::Plain, &format!(": {text}"))
     };
+    let (missing, found): (Vec<_>, Vec<_>) =
+        report.dependencies.iter().partition(|it| it.install.is_some());
+    if !found.is_empty() {
+        page.section("Dependencies that were found", || {
+            found.iter().map(|it| Line::indented().with(Role::Plain, &it.label()))
+        })?;
+    }
+    if !missing.is_empty() {
+        page.section("Dependencies that were not found, and how to install them", || {
+            missing.iter().map(|it| line(&it.label(), it.install.as_deref().unwrap_or_default()))
+        })?;
+    }
     if !report.build_files.is_empty() {
         page.section("Build settings", || {
             report.build_files.iter().map(|file| line(&file.path, &file.effect))

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use crate::cli::arguments::{self, DEFAULT_DEPTH, Format, Shared};
 use crate::cli::page::{Line, OutputStyle, Role, none_of, percent, print_json};
 use crate::cli::session::Session;
-use crate::graph::Direction;
+use crate::graph::{Direction, FunctionId};
 use crate::query::{
     self, Analysis, BlindSpot, Child, Depth, Fold, Link, NoAnswer, Node, Outline, Row, Tree,
     blind_spots, json,
@@ -20,10 +20,36 @@ const CANDIDATES_SHOWN: usize = 3;
 /// Deeper rows give their depth as a number, or a long chain would print mostly spaces.
 const MAX_INDENTS: usize = 32;
 
-pub fn run(arguments: &arguments::Tree, direction: Direction, shared: &Shared) -> Result<()> {
+pub fn callers(arguments: &arguments::Tree, shared: &Shared) -> Result<()> {
     let session = Session::open(&arguments.question, shared)?;
+    print(&session, session.function(&arguments.function)?, arguments, Direction::Callers)
+}
+
+pub fn callees(callees: &arguments::Callees, shared: &Shared) -> Result<()> {
+    let (arguments, direction) = (&callees.tree, Direction::Callees);
+    let mut session = Session::open(&arguments.question, shared)?;
+    let mut root = session.function(&arguments.function)?;
+    // Each file that is opened may lead to more, one level further down.
+    let depth = arguments.depth.unwrap_or(DEFAULT_DEPTH);
+    while callees.into_dependencies
+        && let tree = Tree::new(&session.analysis, direction)
+        && let outline = Outline::new(tree, root, Depth::AtMost(depth), &session.cancel)?
+        && let paths @ [_, ..] = &query::unopened_in(&outline, depth)[..]
+    {
+        let name = session.analysis.snapshot.name(root);
+        session.open_dependencies(paths)?;
+        root = session.analysis.snapshot.find(&name).expect("opening removes no function");
+    }
+    print(&session, root, arguments, direction)
+}
+
+fn print(
+    session: &Session,
+    root: FunctionId,
+    arguments: &arguments::Tree,
+    direction: Direction,
+) -> Result<()> {
     let analysis = &Analysis { sorts_by_cost: true, ..session.analysis.clone() };
-    let root = session.function(&arguments.function)?;
     let leading_to = |pattern| query::leading_to(analysis, pattern, direction, &session.cancel);
     let leading = arguments.reaching.as_deref().map(leading_to).transpose()?;
     let tree = Tree { leading: leading.as_ref(), ..Tree::new(analysis, direction) };

@@ -59,12 +59,24 @@ struct FunctionRow<'a> {
     condition: Text<'a>,
     #[serde(default, skip_serializing_if = "is_default")]
     details: Text<'a>,
+    /// Where the source of an external function was found.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    definition: Option<DefinitionRow<'a>>,
     /// On the preferred variant only: the ids of the others.
     #[serde(default, skip_serializing_if = "is_default")]
     variants: Vec<u64>,
     /// Of a closure. It follows from the edges, so it is not read.
     #[serde(default, skip_serializing_if = "is_default")]
     parent: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"), expecting = "a definition")]
+struct DefinitionRow<'a> {
+    file: Text<'a>,
+    line: u32,
+    #[serde(default)]
+    package: Text<'a>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -10,8 +10,8 @@ use serde::Deserialize;
 use super::{CallRow, FileRow, FunctionRow, SupertypeRow, Text, VERSION};
 use crate::formats::symbol;
 use crate::graph::{
-    Builder, CallSite, Confidence, EdgeKind, FileId, FunctionId, Graph, Location, NewFunction,
-    Report,
+    Builder, CallSite, Confidence, Definition, EdgeKind, FileId, FunctionId, Graph, Location,
+    NewFunction, Report,
 };
 
 #[derive(Deserialize)]
@@ -85,6 +85,7 @@ impl<'a> Reader<'a> {
         let line = row.line.unwrap_or(0);
         let file = row.file.as_ref().map(|path| self.file(&path.0, language, 0));
         let tags: Vec<&str> = row.tags.iter().flat_map(|tag| tag.0.split_whitespace()).collect();
+        let definition = row.definition.as_ref().filter(|_| file.is_none());
         let function = self.builder.add_function(NewFunction {
             name: row.name.as_ref().map_or_else(|| symbol::split(qualified).1, |name| &name.0),
             qualified,
@@ -97,6 +98,11 @@ impl<'a> Reader<'a> {
             location: file.map(|file| Location { file, line }),
             end_line: row.end_line.unwrap_or(line),
             named_tags: &tags,
+            definition: definition.map(|it| Definition {
+                path: &it.file.0,
+                line: it.line,
+                package: &it.package.0,
+            }),
             ..NewFunction::default()
         });
         ensure!(self.functions.insert(row.id, function).is_none(), "id {} is used twice", row.id);

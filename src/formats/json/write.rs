@@ -4,7 +4,9 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::{CallRow, FileRow, FunctionRow, SupertypeRow, Text, VERSION, is_default};
+use super::{
+    CallRow, DefinitionRow, FileRow, FunctionRow, SupertypeRow, Text, VERSION, is_default,
+};
 use crate::formats::export::Part;
 use crate::graph::{CallSite, Edge, FileId, Function, Graph};
 use crate::text::write_json;
@@ -81,6 +83,11 @@ fn function_row<'g>(part: &Part<'g>, function: Function<'g>) -> FunctionRow<'g> 
         alias: function.alias().into(),
         condition: function.condition().into(),
         details: function.details().into(),
+        definition: function.definition().map(|it| DefinitionRow {
+            file: it.path.into(),
+            line: it.line,
+            package: it.package.into(),
+        }),
         variants: variants.filter(|&id| part.contains(id)).map(|id| id.index() as u64).collect(),
         parent: function.parent().filter(|&id| part.contains(id)).map(|id| id.index() as u64),
     }

@@ -73,7 +73,13 @@ impl Finder for GoFinder {
             at_and_around(path).find_map(|it| modules.iter().find(|module| module.path == it));
         let in_module = module
             .and_then(|it| Some(format!("{}{}", it.folder.as_ref()?, &path[it.path.len()..])));
-        let in_gopath = gopath(disk).into_iter().map(|it| format!("{it}/src/{path}"));
+        // There a module's folder may lack its major version, as in `/v2`.
+        let is_version =
+            |part: &&str| part.strip_prefix('v').is_some_and(|it| it.parse::<u32>().is_ok());
+        let plain = Vec::from_iter(path.split('/').filter(|it| !is_version(it))).join("/");
+        let in_gopath = gopath(disk)
+            .into_iter()
+            .flat_map(|it| [path, &plain].map(|path| format!("{it}/src/{path}")));
         let mut folders =
             [format!("{context}/vendor/{path}")].into_iter().chain(in_module).chain(in_gopath);
         let (name, version) = module.map_or((path, ""), |it| (&it.path, &it.version));

@@ -154,7 +154,9 @@ impl Rules for ScriptRules {
             }
             _ => {}
         }
-        if let Some(found) = exported_beside(evaluator, receiver, name_ref) {
+        if let Some(found) = exported_beside(evaluator, receiver, name_ref)
+            .or_else(|| in_merged_namespace(evaluator, receiver, name_ref))
+        {
             return Some(found);
         }
         let receiver = &operations::as_object(evaluator, name_ref.source, receiver);
@@ -423,17 +425,33 @@ fn exported_beside(
     receiver: &Type,
     name_ref: NameRef,
 ) -> Option<Type> {
-    let declaration = |ty: &Type| match ty {
-        Type::Functions(functions) => Some(functions[0].symbol),
-        Type::Meta(class) => class.symbol(),
-        _ => None,
-    };
     let own = declaration(receiver)?;
     let module = evaluator.program.module_around(own);
     let whole =
         evaluator.module_member(module, name_ref.about(whole_export(), Namespace::Value))?;
     (declaration(&whole.into_value()) == Some(own))
         .then(|| evaluator.module_member(module, name_ref))?
+}
+
+/// What a namespace adds to the function or class of the same name beside it.
+fn in_merged_namespace(
+    evaluator: &mut Evaluator<'_>,
+    receiver: &Type,
+    name_ref: NameRef,
+) -> Option<Type> {
+    let (program, own) = (evaluator.program, declaration(receiver)?);
+    let around = program.modules.opened_by(program.parent(own))?;
+    let namespace = program.child_module(around, program.decl(own).name)?;
+    evaluator.module_member(namespace, name_ref)
+}
+
+/// Of a function or a class.
+fn declaration(value: &Type) -> Option<Symbol> {
+    match value {
+        Type::Functions(functions) => Some(functions[0].symbol),
+        Type::Meta(class) => class.symbol(),
+        _ => None,
+    }
 }
 
 /// What a file imports by the empty path: the names that are in scope there.

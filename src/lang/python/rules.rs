@@ -217,10 +217,17 @@ impl Rules for PythonRules {
         let program = evaluator.program;
         match &**class {
             Type::External(..) => Some((**class).clone()),
-            _ => dynamic::method(evaluator, call.source, class, name!("__init__")).or_else(|| {
-                let built_in = class.symbol().filter(|&it| program.is_external(it))?;
-                Some(Type::external(Name::new(&program.qualified(built_in))))
-            }),
+            // A package's class is better known by its own name than by that of a built-in base.
+            _ => dynamic::method(evaluator, call.source, class, name!("__init__"))
+                .filter(|found| {
+                    let is_built_in =
+                        matches!(found, Type::Functions(it) if program.is_library(it[0].symbol));
+                    !is_built_in || !program.is_of_dependency(class)
+                })
+                .or_else(|| {
+                    let built_in = class.symbol().filter(|&it| program.is_external(it))?;
+                    Some(Type::external(Name::new(&program.qualified(built_in))))
+                }),
         }
     }
 

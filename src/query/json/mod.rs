@@ -166,6 +166,15 @@ pub fn overview<'a>(graph: &'a Graph, overview: &'a Overview, matched: Option<f6
         .with("skipped", list(skipped))
         .with("cut_flows", list(cut_flows))
         .with("unsupported", list(unsupported))
+        .with(
+            "dependencies",
+            list(report.dependencies.iter().map(|it| {
+                let dependency = object().with("name", &*it.name).with("version", &*it.version);
+                dependency
+                    .with("found", it.install.is_none())
+                    .with_some("install", it.install.as_deref())
+            })),
+        )
         .with("files_with_syntax_errors", report.files_with_syntax_errors)
         .with("matched_share", matched)
         .into()

@@ -16,6 +16,12 @@ pub(super) fn function(graph: &Graph, id: FunctionId) -> Object<'_> {
         .with("line", location.map(|location| location.line))
         .with("end_line", location.map(|_| function.end_line()))
         .with("tags", list(function.tag_names()))
+        .with_some(
+            "definition",
+            function.definition().map(|it| {
+                object().with("file", it.path).with("line", it.line).with("package", it.package)
+            }),
+        )
         .with_some("alias", Some(function.alias()).filter(|text| !text.is_empty()))
         .with_some("parent", function.parent().map(FunctionId::index))
         .with_some("parameters", Some(function.parameters()).filter(|text| !text.is_empty()))

@@ -1,6 +1,7 @@
 //! Carries out what one view asks of the others.
 
 use super::App;
+
 use crate::tui::context::Changes;
 use crate::tui::layout::Pane;
 use crate::tui::views::list::Listing;
@@ -37,6 +38,7 @@ impl App {
             Request::Act(action) => return self.act_in_panes(action),
             Request::Focus(pane) => self.focus(pane),
             Request::CloseOverlay => self.set_overlay(None),
+            Request::Search(query) => return self.list.search_for(&query, cx),
             Request::Preview(question) => self.tree.preview(question, cx),
             Request::ListChanged { is_new_query } => {
                 let is_choosing = is_new_query && cx.screen.focus == Pane::List;

@@ -81,6 +81,11 @@ impl Index {
         self.live.iter().for_each(Live::reload);
     }
 
+    /// Asks for a graph with the calls inside the dependency's file at `path`.
+    pub fn open(&self, path: &str) {
+        self.live.iter().for_each(|live| live.open(path.to_owned()));
+    }
+
     pub fn receive(&mut self, graph: Arc<Graph>, jobs: &Jobs) {
         let input = self.input.clone();
         self.loading.start(jobs, move |_| Ok(input.snapshot(graph)));

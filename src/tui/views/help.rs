@@ -23,12 +23,13 @@ const SIGNS: [(&str, &str); 11] = [
     ("◆", "Marked as one end of a path"),
 ];
 
-const TERMS: [(&str, &str); 6] = [
+const TERMS: [(&str, &str); 7] = [
     ("srv serve", "Fuzzy words, all of which must match"),
     ("'exact ^start end$", "As written; at the start; at the end"),
     ("!word", "Without it; works before any term"),
     ("file:net/ lang:go", "By path and by language"),
     ("tag:entry", "By tag, as the source pane lists them"),
+    ("dep:requests", "What the tree uses of a dependency"),
     ("re:^Read(At)?", "By regular expression"),
 ];
 

@@ -110,6 +110,8 @@ pub enum Request {
     Act(Action),
     Focus(Pane),
     CloseOverlay,
+    /// Starts a search with this query.
+    Search(String),
     /// Shows the tree of the list's selection, or no tree.
     Preview(Option<Question>),
     /// The list has new rows.

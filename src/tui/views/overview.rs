@@ -28,8 +28,13 @@ pub struct OverviewView {
 
 struct OverviewRow {
     spans: Spans,
-    /// Where choosing the row leads.
-    tree: Option<Question>,
+    leads_to: Option<Destination>,
+}
+
+#[derive(Clone)]
+enum Destination {
+    Tree(Question),
+    Search(String),
 }
 
 impl OverviewView {
@@ -72,7 +77,11 @@ impl View for OverviewView {
 
     fn act(&mut self, action: Action, _: &Context) -> Vec<Request> {
         let row = self.rows.get(self.cursor.selected).filter(|_| action == Action::Accept);
-        row.and_then(|row| row.tree.clone()).map(Request::GoTo).into_iter().collect()
+        match row.and_then(|row| row.leads_to.clone()) {
+            Some(Destination::Tree(question)) => vec![Request::GoTo(question)],
+            Some(Destination::Search(query)) => vec![Request::CloseOverlay, Request::Search(query)],
+            None => Vec::new(),
+        }
     }
 
     fn click(&mut self, position: Position, cx: &Context) -> Vec<Request> {
@@ -100,27 +109,44 @@ impl View for OverviewView {
 
 fn rows(analysis: &Analysis, theme: &Theme, cancel: &CancelToken) -> Cancellable<Vec<OverviewRow>> {
     let overview = query::overview(analysis, RANKED_FUNCTIONS, cancel)?;
-    let text = |text: String| OverviewRow { spans: vec![plain("   "), plain(text)], tree: None };
+    let text =
+        |text: String| OverviewRow { spans: vec![plain("   "), plain(text)], leads_to: None };
     let ranked = |functions: &[_], direction| {
         let row = |&(function, count): &(_, u32)| OverviewRow {
             spans: vec![
                 span(format!("{:>9}  ", grouped(count as usize)), theme.faint),
                 plain(analysis.function(function).qualified()),
             ],
-            tree: Some(Question::Calls { root: analysis.snapshot.name(function), direction }),
+            leads_to: Some(Destination::Tree(Question::Calls {
+                root: analysis.snapshot.name(function),
+                direction,
+            })),
         };
         functions.iter().map(row).collect()
     };
-    let sections: [(&str, Vec<OverviewRow>); 5] = [
+    let dependencies = &analysis.graph().report().dependencies;
+    let found = dependencies.iter().filter(|it| it.install.is_none()).map(|it| OverviewRow {
+        leads_to: Some(Destination::Search(format!("dep:{} ", it.name.replace(' ', "\\ ")))),
+        ..text(it.label())
+    });
+    let missing = dependencies
+        .iter()
+        .filter_map(|it| Some(format!("{}: {}", it.label(), it.install.as_ref()?)));
+    let sections: [(&str, Vec<OverviewRow>); 7] = [
         ("Size", sizes(&overview).into_iter().map(text).collect()),
         ("Calls", calls(&overview, analysis).into_iter().map(text).collect()),
         ("Most callers", ranked(&overview.most_called, Direction::Callers)),
         ("Most callees", ranked(&overview.widest, Direction::Callees)),
+        ("Dependencies", found.collect()),
+        ("Dependencies that were not found, and how to install them", missing.map(text).collect()),
         ("Left out", left_out(analysis, cancel)?.into_iter().map(text).collect()),
     ];
     let mut rows = Vec::new();
     for (title, section) in sections.into_iter().filter(|(_, section)| !section.is_empty()) {
-        rows.push(OverviewRow { spans: vec![plain(" "), span(title, theme.focus)], tree: None });
+        rows.push(OverviewRow {
+            spans: vec![plain(" "), span(title, theme.focus)],
+            leads_to: None,
+        });
         rows.extend(section);
     }
     Ok(rows)

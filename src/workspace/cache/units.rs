@@ -1,12 +1,14 @@
 //! The facts of dependencies, which all trees share. Each version of a package has a folder, with a
 //! file for each unit that is named after the unit's text.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::{fs, io};
 
 use super::{checksum, eviction, hash};
 use crate::facts::{FileFacts, Name};
 use crate::semantics::Unit;
+use crate::text;
 
 /// Room for the dependencies of some hundred projects.
 const MAX_BYTES: u64 = 1 << 30;
@@ -35,6 +37,15 @@ impl UnitStore {
     pub fn write(&self, unit: &Unit, digest: u64, facts: &UnitFacts) {
         Name::in_one_record(|| checksum::write(&self.path(unit, digest), self.build, facts));
         self.has_grown.store(true, Ordering::Relaxed);
+    }
+
+    /// Copies a file that lies in an archive, under its own name.
+    pub fn copy(&self, file: &Path) -> io::Result<PathBuf> {
+        let folder = self.folder.join(format!("{:016x}", hash(file)));
+        let copy = folder.join(file.file_name().unwrap_or_default());
+        fs::create_dir_all(folder)?;
+        fs::write(&copy, text::read_bytes(file, text::MAX_SOURCE_BYTES)?)?;
+        Ok(copy)
     }
 
     /// Drops the packages that were used longest ago, if there are too many.

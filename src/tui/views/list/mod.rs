@@ -214,6 +214,16 @@ impl ListView {
         self.list.input = LineInput::offering(self.list.input.text());
     }
 
+    /// Lists the functions that match `query`, as if it had been typed.
+    pub fn search_for(&mut self, query: &str, cx: &Context) -> Vec<Request> {
+        self.leave_answer(cx);
+        self.list.input = LineInput::default();
+        self.open_query();
+        let mut requests = self.edit(Edit::Insert(query), cx);
+        requests.push(Request::Focus(Pane::List));
+        requests
+    }
+
     pub fn close_query(&mut self) {
         self.is_query_open = false;
     }

@@ -25,10 +25,10 @@ pub(super) fn draw(view: &SourceView, subject: Subject<'_>, canvas: &mut Canvas<
         }
         return canvas.scrollbar(area, top, line_count);
     }
-    let Some(location) = subject.location() else {
+    let Some(place) = subject.place() else {
         return canvas.line(area, &[span(" Its source is not in this tree.", theme.faint)]);
     };
-    let Some(file) = view.files.get(&subject.graph().absolute_path(location.file)) else {
+    let Some(file) = view.files.get(&place.path) else {
         return;
     };
     let source = match &file.source {
@@ -42,19 +42,19 @@ pub(super) fn draw(view: &SourceView, subject: Subject<'_>, canvas: &mut Canvas<
     let lines: Vec<Cells> = numbers
         .clone()
         .map(|number| {
-            let name = called_name(subject, source).filter(|_| number == location.line);
+            let name = called_name(subject, source).filter(|_| number == place.line);
             cells(source, file.highlight.as_ref(), number, name, theme)
         })
         .collect();
     let gutters: Vec<Spans> =
-        numbers.clone().map(|it| gutter(subject, location, it, line_count, theme)).collect();
+        numbers.clone().map(|it| gutter(subject, place.line, it, line_count, theme)).collect();
     let room = usize::from(area.width).saturating_sub(gutters.first().map_or(0, |it| width(it)));
     let shift = shift(&lines, room, theme);
     for (((number, cells), mut spans), line) in numbers.zip(lines).zip(gutters).zip(area.rows()) {
         let runs = cells.get(shift..).unwrap_or_default().chunk_by(|a, b| a.1 == b.1);
         spans.extend(runs.map(|run| span(run.iter().map(|it| it.0).collect::<String>(), run[0].1)));
         canvas.line(line, &spans);
-        if number == location.line {
+        if number == place.line {
             canvas.shade(line, theme.current);
         }
     }
@@ -72,10 +72,10 @@ fn window(view: &SourceView, subject: Subject<'_>, area: Rect) -> (usize, usize)
     if let Some(text) = subject.details_in_place_of_source() {
         return (0, text.lines().count());
     }
-    let Some(location) = subject.location() else { return (0, 0) };
-    let file = view.files.get(&subject.graph().absolute_path(location.file));
+    let Some(place) = subject.place() else { return (0, 0) };
+    let file = view.files.get(&place.path);
     let line_count = file.and_then(|it| it.source.as_ref().ok()).map_or(0, |it| it.line_count());
-    let (above, height) = (location.line.min(line_count).saturating_sub(1), u32::from(area.height));
+    let (above, height) = (place.line.min(line_count).saturating_sub(1), u32::from(area.height));
     let centred =
         above.saturating_sub(height.saturating_sub(1) / 2).min(line_count.saturating_sub(height));
     (if subject.site.is_none() { above } else { centred } as usize, line_count as usize)
@@ -83,21 +83,21 @@ fn window(view: &SourceView, subject: Subject<'_>, area: Rect) -> (usize, usize)
 
 fn gutter(
     subject: Subject<'_>,
-    shown: Location,
+    shown_line: u32,
     line: u32,
     line_count: usize,
     theme: &Theme,
 ) -> Spans {
-    let location = Location { line, ..shown };
     let mut spans = Spans::new();
     if let Some(costs) = subject.selection.analysis.costs() {
-        let share = costs.share(costs.line(location).cumulative);
+        let cost = subject.location().map(|shown| costs.line(Location { line, ..shown }));
+        let share = cost.map_or(0.0, |it| costs.share(it.cumulative));
         let share = if share > 0.0 { labels::percent(share) } else { String::new() };
         spans.push(span(format!("{share:>5}"), theme.cost));
     }
     let digits = line_count.to_string().len();
     spans.push(span(format!(" {line:>digits$} "), theme.faint));
-    spans.push(span(if location == shown { "▶ " } else { "  " }, theme.focus));
+    spans.push(span(if line == shown_line { "▶ " } else { "  " }, theme.focus));
     spans
 }
 

@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use super::{SourceView, Subject, code};
 use crate::config::Theme;
 use crate::graph::{Confidence, EdgeKind, Tags};
-use crate::query::{self, Link};
+use crate::query::Link;
 use crate::source::Summary;
 use crate::text::{counted, grouped};
 use crate::tui::context::Context;
@@ -24,13 +24,10 @@ pub fn draw(view: &SourceView, canvas: &mut Canvas<'_>, pane: Rect, cx: &Context
         return canvas.pane(pane, Border { has_focus, title, ..Border::default() });
     };
     let mut title = labels::title(&kind_of_place(subject), "", has_focus, theme);
-    if let Some(location) = subject.location() {
+    if let Some(place) = subject.place() {
         let room = usize::from(pane.width).saturating_sub(width(&title) + 5);
         title.push(plain(" "));
-        title.extend(tail_within(
-            vec![plain(query::file_and_line(subject.graph(), location))],
-            room,
-        ));
+        title.extend(tail_within(vec![plain(place.label)], room));
     }
     let (top_right, bottom_left) = (tags(subject, theme), counts(view, subject, theme));
     canvas.pane(pane, Border { has_focus, title, top_right, bottom_left, ..Border::default() });
@@ -66,10 +63,10 @@ fn kind_of_place(subject: Subject<'_>) -> String {
 
 /// The lines above the source, which never take more than half of the pane.
 fn header(view: &SourceView, subject: Subject<'_>, area: Rect, theme: &Theme) -> Vec<Spans> {
-    let (function, graph) = (subject.function(), subject.graph());
-    let summary = function.location().and_then(|location| {
-        let source = view.files.get(&graph.absolute_path(location.file))?.source.as_ref().ok()?;
-        (!function.is(Tags::TOP_LEVEL)).then(|| Summary::of(source, function.name(), location.line))
+    let function = subject.function();
+    let summary = subject.definition().and_then(|place| {
+        let source = view.files.get(&place.path)?.source.as_ref().ok()?;
+        (!function.is(Tags::TOP_LEVEL)).then(|| Summary::of(source, function.name(), place.line))
     });
     let Summary { mut signature, documentation } = summary.unwrap_or_default();
     if signature.is_empty() {
@@ -82,7 +79,7 @@ fn header(view: &SourceView, subject: Subject<'_>, area: Rect, theme: &Theme) ->
     // At the definition the source itself starts with the signature.
     let is_signature_shown = subject.site.is_none()
         && subject.details_in_place_of_source().is_none()
-        && function.location().is_some();
+        && subject.definition().is_some();
     let mut lines = Vec::new();
     if !is_signature_shown {
         lines.extend(paragraph(&signature, Style::new().bold(), (height / 8).max(1)));

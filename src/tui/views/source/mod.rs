@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use super::{Hint, Request, Selection, View};
 use crate::config::Action;
-use crate::graph::{CallSite, Function, Graph, Location};
+use crate::graph::{CallSite, Definition, Function, Graph, Location};
 use crate::tui::context::Context;
 use crate::tui::layout::Layout;
 use crate::tui::widgets::canvas::Canvas;
@@ -39,6 +39,16 @@ struct Subject<'a> {
     selection: &'a Selection,
     /// `None` if the definition is shown.
     site: Option<&'a CallSite>,
+}
+
+/// A line in the tree or in a dependency.
+struct Place<'a> {
+    /// Absolute.
+    path: PathBuf,
+    line: u32,
+    language: &'a str,
+    /// As it is shown: `src/server.go:120`.
+    label: String,
 }
 
 impl View for SourceView {
@@ -77,11 +87,11 @@ impl View for SourceView {
 
     fn before_frame(&mut self, cx: &Context) {
         let Some(subject) = self.subject() else { return };
-        let (graph, selection) = (subject.graph(), subject.selection.clone());
-        let locations = [subject.location(), subject.function().location()].into_iter().flatten();
-        let wanted = locations
+        let selection = subject.selection.clone();
+        let places = [subject.place(), subject.definition()].into_iter().flatten();
+        let wanted = places
             .filter(|_| subject.details_in_place_of_source().is_none())
-            .map(|it| (graph.absolute_path(it.file), graph.file_language(it.file).to_owned()));
+            .map(|it| (it.path, it.language.to_owned()));
         self.files.load(wanted.collect(), &cx.jobs);
         self.counter.count(&selection, cx);
     }
@@ -124,24 +134,24 @@ impl SourceView {
     fn copy_name_and_line(&self) -> Vec<Request> {
         let Some(subject) = self.subject() else { return Vec::new() };
         let mut text = text::clean(subject.function().qualified()).into_owned();
-        if let Some(location) = subject.location() {
-            let place = query::file_and_line(subject.graph(), location);
-            text = format!("{text}\t{}", text::clean(&place));
+        if let Some(place) = subject.place() {
+            text = format!("{text}\t{}", text::clean(&place.label));
         }
         vec![Request::Say(format!("copied {text}")), Request::Effect(Effect::Copy(text))]
     }
 
     fn with_shown_line(&self, effect: impl FnOnce(PathBuf, u32) -> Effect) -> Vec<Request> {
         let Some(subject) = self.subject() else { return Vec::new() };
-        let Some(Location { file, line }) = subject.location() else {
+        let Some(Place { path, line, .. }) = subject.place() else {
             return Request::say("its source is not in this tree");
         };
-        vec![Request::Effect(effect(subject.graph().absolute_path(file), line))]
+        vec![Request::Effect(effect(path, line))]
     }
 
     fn subject(&self) -> Option<Subject<'_>> {
         let selection = self.selection.as_ref()?;
-        let shows_definition = self.prefers_definition && selection.function().location().is_some();
+        let has_source = Subject { selection, site: None }.definition().is_some();
+        let shows_definition = self.prefers_definition && has_source;
         Some(Subject { selection, site: selection.site.as_ref().filter(|_| !shows_definition) })
     }
 }
@@ -156,6 +166,34 @@ impl<'a> Subject<'a> {
     }
 
     /// The line to show.
+    fn place(self) -> Option<Place<'a>> {
+        self.site.map(|site| self.place_at(site.location)).or_else(|| self.definition())
+    }
+
+    fn definition(self) -> Option<Place<'a>> {
+        let function = self.function();
+        function.location().map(|it| self.place_at(it)).or_else(|| {
+            let Definition { path, line, .. } = function.definition()?;
+            Some(Place {
+                path: path.into(),
+                line,
+                language: function.language(),
+                label: format!("{path}:{line}"),
+            })
+        })
+    }
+
+    fn place_at(self, location: Location) -> Place<'a> {
+        let graph = self.graph();
+        Place {
+            path: graph.absolute_path(location.file),
+            line: location.line,
+            language: graph.file_language(location.file),
+            label: query::file_and_line(graph, location),
+        }
+    }
+
+    /// Likewise, if its file is one of the graph's.
     fn location(self) -> Option<Location> {
         self.site.map(|site| site.location).or(self.function().location())
     }

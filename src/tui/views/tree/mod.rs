@@ -12,6 +12,8 @@ mod saved;
 mod unseen;
 mod walk;
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use ratatui::layout::{Position, Rect};
 
@@ -46,6 +48,8 @@ pub struct TreeView {
     refreshing: Job<Result<Tree>>,
     /// Finds the children of rows that have very many.
     expanding: Job<FoundChildren>,
+    /// The files of dependencies that open rows wait for.
+    awaited: BTreeSet<String>,
 }
 
 impl View for TreeView {
@@ -143,6 +147,11 @@ impl View for TreeView {
         if !cx.layout().tree.is_empty() {
             tree.follow(height);
         }
+        let in_sight = tree.cursor.visible(tree.row_count(), height).map(|index| tree.row(index));
+        let open = in_sight.filter(|row| self.is_kept && row.is_open());
+        let awaited = BTreeSet::from_iter(open.filter_map(Row::unopened_file).map(String::from));
+        awaited.difference(&self.awaited).for_each(|path| cx.index.open(path));
+        self.awaited = awaited;
         if !self.refreshing.is_running()
             && let Some(analysis) = cx.index.newer_than(&tree.analysis)
         {

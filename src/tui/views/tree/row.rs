@@ -1,8 +1,9 @@
 //! A borrowed view of one row of the tree.
 
+use super::Question;
 use super::branches::{Branch, Slot, Tree};
-use crate::graph::{CallSite, Function, Location};
-use crate::query::{Child, Link, Narrowing, Node};
+use crate::graph::{CallSite, Direction, Function, Location};
+use crate::query::{self, Child, Link, Narrowing, Node};
 
 #[derive(Clone, Copy)]
 pub struct Row<'t> {
@@ -66,8 +67,24 @@ impl<'t> Row<'t> {
         self.tree.source().steps_left(self.node())
     }
 
+    /// The dependency's file that must be read before the row's callees are known.
+    pub fn unopened_file(self) -> Option<&'t str> {
+        let Question::Calls { direction: Direction::Callees, .. } = self.tree.question else {
+            return None;
+        };
+        query::unopened(self.tree.analysis.graph(), self.function())
+    }
+
+    pub fn is_open(self) -> bool {
+        self.branch().is_some_and(|branch| branch.is_open)
+    }
+
     pub fn fold(self) -> Fold {
-        let is_open = self.branch().is_some_and(|branch| branch.is_open);
+        let is_open = self.is_open();
+        if self.unopened_file().is_some() {
+            // A root is open from the start, but is not read while it is only a preview.
+            return if is_open && self.depth() > 0 { Fold::Opening } else { Fold::Closed };
+        }
         let has_rows = match self.branch().and_then(|branch| branch.children.as_ref()) {
             Some(children) => !children.rows.is_empty(),
             None if self.tree.question.has_fixed_rows() => false,
