@@ -62,12 +62,25 @@ impl Evaluator<'_> {
             Type::Meta(ty) => (&**ty, false),
             _ => (receiver, true),
         };
-        self.ancestors(this).iter().skip(skipped).find_map(|ancestor| {
-            let mut members = self.own_members(ancestor, name);
+        let (ancestors, mut is_declared) = (self.ancestors(this), false);
+        let mut visit = |evaluator: &mut Self, ancestor: &Type, mut members: Vec<Member>| {
             for member in &mut members {
                 (member.bindings.this, member.is_bound) = (this.clone(), is_bound);
             }
+            visit(evaluator, ancestor, members)
+        };
+        let found = ancestors.iter().skip(skipped).find_map(|ancestor| {
+            let members = self.direct_members(ancestor, name);
+            is_declared |= !members.is_empty();
             visit(self, ancestor, members)
+        });
+        // The source behind the library's types comes last, since it only fills their gaps.
+        found.or_else(|| {
+            ancestors.iter().skip(skipped).take_while(|_| !is_declared).find_map(|ancestor| {
+                let members =
+                    Some(self.installed_members(ancestor, name)).filter(|it| !it.is_empty())?;
+                visit(self, ancestor, members)
+            })
         })
     }
 
@@ -114,6 +127,12 @@ impl Evaluator<'_> {
 
     /// What `ty` itself and its extensions declare under `name`.
     pub fn own_members(&mut self, ty: &Type, name: Name) -> Vec<Member> {
+        let members = self.direct_members(ty, name);
+        if members.is_empty() { self.installed_members(ty, name) } else { members }
+    }
+
+    /// Likewise, but a type of the library has only what the library and extensions give it.
+    fn direct_members(&mut self, ty: &Type, name: Name) -> Vec<Member> {
         let program = self.program;
         let mut members = match ty {
             Type::Named(symbol, arguments) => self.declared_members(*symbol, arguments, name),
@@ -126,10 +145,15 @@ impl Evaluator<'_> {
                 members.push(Member { bindings, ..member.into() });
             }
         }
-        match members.iter().any(|it| program.is_library(it.symbol)) {
-            true => members.retain(|it| !program.is_in_dependency(it.symbol)),
-            false => members.extend(self.installed_members(ty, name)),
-        }
+        // The library has the last word on what it describes, and on its types' associated types.
+        let is_described = members.iter().any(|it| program.is_library(it.symbol));
+        members.retain(|it| {
+            let is_associated = || {
+                program.decl(it.symbol).kind == DeclKind::Alias
+                    && ty.symbol().is_some_and(|it| program.is_library(it))
+            };
+            !program.is_in_dependency(it.symbol) || !is_described && !is_associated()
+        });
         members
     }
 

@@ -109,6 +109,19 @@ impl Evaluator<'_> {
             all.extend(self.installed_members(&ty, name).iter().map(|it| it.symbol));
             all.extend(program.head(&ty).map_or(&[][..], |it| program.extension_members(it, name)));
             all.retain(|&it| program.unit_of(it.source).is_some_and(|it| it.unit.is_standard));
+            // The library may list a method under a type that only inherits it.
+            let installed =
+                self.installed_declarations(owner).iter().map(|&it| Type::This(it)).collect();
+            for ancestor in self.ancestors(&Type::Intersection(installed)).iter() {
+                if all.is_empty() {
+                    let own = ancestor
+                        .symbol()
+                        .into_iter()
+                        .flat_map(|it| program.children_named(it, name));
+                    all.extend(own.filter(|&it| program.is_in_dependency(it)));
+                    all.extend(self.installed_members(ancestor, name).iter().map(|it| it.symbol));
+                }
+            }
         }
         all.retain(|&it| program.decl(it).kind == decl.kind);
         all.retain(|&it| !program.decl(it).is(Flags::UNWRITTEN));

@@ -18,7 +18,10 @@ pub const SUPPORT: Support = Support {
     finder: || Box::new(PackageFinder::new()),
     // Code with no written types needs its bodies.
     without_bodies: |path, text| match is_declaration_file(path) {
-        true => bodies::without_bodies(text, &DECLARATIONS),
+        // The grammar lacks the form that `global` has inside `declare module`.
+        true => {
+            bodies::without_bodies(text, &DECLARATIONS).replace("  global {", "  declare global {")
+        }
         false => text.to_owned(),
     },
 };

@@ -30,10 +30,12 @@ pub fn without_bodies(text: &str) -> String {
     out
 }
 
-/// A constructor declares fields, and a result that is not written is inferred.
+/// A constructor declares fields, and a result that is not written is inferred. What a subscript or
+/// an attribute gives depends on the key, so inferring that would mislead.
 fn tells_types(head: &str, body: &[&str]) -> bool {
     let gives = |line: &&str| line.trim_start().starts_with("return ") || has_word(line, "yield");
-    head.starts_with("__init__(") || !head.contains("->") && body.iter().any(gives)
+    head.starts_with("__init__(")
+        || !head.contains("->") && !head.starts_with("__get") && body.iter().any(gives)
 }
 
 /// Writes `...` on the last of the lines that `statements` take.

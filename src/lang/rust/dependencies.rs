@@ -1,7 +1,8 @@
 //! Where cargo keeps the crates that a lock file names, and where rustup keeps the standard library.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
+use regex::Regex;
 use semver::{Version, VersionReq};
 use toml::Value;
 
@@ -16,8 +17,16 @@ use crate::semantics::{Importer, Unit, folder_of, join_path};
 
 pub const SUPPORT: Support = Support {
     finder: || Box::<CrateFinder>::default(),
-    without_bodies: |_, text| bodies::without_bodies(text, &SYNTAX),
+    without_bodies: |_, text| {
+        UNSTABLE.replace_all(&bodies::without_bodies(text, &SYNTAX), "$1$2").into_owned()
+    },
 };
+
+/// The `const` in `pub const trait`, `impl<T> const Clone for` and `T: [const] Clone`. The standard
+/// library uses these, and the grammar lacks them.
+static UNSTABLE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\[const\]|~const|const( (?:unsafe )?(?:trait|impl)\b)|const( [A-Za-z][\w:]*(?:<[^\n;=]*>)?\s+for\b)").expect("it is valid")
+});
 
 const SYNTAX: Syntax = Syntax { comments_nest: true, has_raw_strings: true, treat };
 

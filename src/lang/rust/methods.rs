@@ -290,11 +290,13 @@ fn blanket_members(
     Vec::new()
 }
 
-/// The bounds that we can check: the traits of the tree and of the library.
+/// The bounds that we can check. The tree's types often derive a dependency's traits, unseen by us.
 fn bounds_of_blanket(evaluator: &mut Evaluator<'_>, extension: Symbol) -> Vec<Symbol> {
     let blanket = evaluator.own_type(extension);
     let Type::Parameter(generic) = blanket else { return Vec::new() };
-    evaluator.bases(generic).iter().filter_map(Type::symbol).collect()
+    let program = evaluator.program;
+    let is_checked = |&it: &Symbol| program.is_external(extension) || !program.is_in_dependency(it);
+    evaluator.bases(generic).iter().filter_map(Type::symbol).filter(is_checked).collect()
 }
 
 fn may_implement(

@@ -187,7 +187,7 @@ impl Tracer<'_, '_> {
                 _ = self.add(Origin::Slot(variable))
             }
             // A part of a built-in collection, such as a map entry's `second`.
-            (_, Expr::Member { base, .. }) if self.evaluator.program.is_external(variable) => {
+            (_, Expr::Member { base, .. }) if self.evaluator.program.is_library(variable) => {
                 self.trace(source, base, used, context);
             }
             _ => {}
@@ -231,7 +231,7 @@ impl Tracer<'_, '_> {
             && let Expr::Argument { call, .. } = facts.expr(expected)
             && let call = (Call { source, expr: call })
             && let Some(receiver) = facts.receiver(self.evaluator.call_parts(call).0)
-            && self.evaluator.selected(call).iter().any(|it| program.is_external(it.symbol))
+            && self.evaluator.selected(call).iter().any(|it| program.is_library(it.symbol))
             && self.holding(source, parameter) == Holding::Functions
         {
             self.trace(source, receiver, Usage::Passed, context);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::facts::{DeclKind, Flags, Name};
+use crate::facts::{DeclId, DeclKind, Flags, Name};
 use crate::lang::c::vocabulary::Note;
 use crate::name;
 use crate::semantics::{CycleRank, Description, Evaluator, Memo, Read, SourceId, Subject, Symbol};
@@ -42,6 +42,7 @@ impl SystemHeaders {
             headers.contains(&it.source)
                 && program.decl(it).kind == DeclKind::Function
                 && match owner {
+                    Some("std") if program.decl(it).parent == DeclId::FILE => true,
                     // `std::string` is a `basic_string`.
                     Some(owner) => {
                         around.next().is_some_and(|it| it.trim_start_matches("basic_") == owner)
