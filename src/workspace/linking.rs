@@ -17,6 +17,10 @@ use crate::semantics::{Changes, Database, Input, SourceId};
 /// wait for one whose imports go on for ever.
 const MAX_ROUNDS: usize = 100;
 
+/// A small tree is linked once without its dependencies, for the explorer to show while they are read.
+/// A larger one takes longer to link than they take to read, and its functions are on show already.
+const MAX_LINKED_TWICE: usize = 1000;
+
 impl State {
     /// Links the files that have no fragment, or one that the change from `previous` may outdate.
     pub(super) fn link(
@@ -42,8 +46,8 @@ impl State {
             let linked = link_file(database, source, Extent::Calls(&frameworks));
             (linked.is_pending, (place, linked))
         };
-        if let Some(on_partial) = observer.on_partial.filter(|_| changes.is_none()) {
-            // Someone is waiting, so the tree's own graph comes first.
+        if let Some(on_partial) = observer.on_partial.filter(|_| changes.is_none() && stale.len() <= MAX_LINKED_TWICE) {
+
             let linked: Vec<_> =
                 stale.par_iter().with_max_len(1).map(|it| link(&database, it)).collect();
             let mut are_pending = linked.iter().map(|it| it.0);

@@ -3,6 +3,7 @@
 //! They give a function its source, and no types. What a name means there depends on more macros
 //! than can be followed without a compiler.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -51,7 +52,9 @@ impl SystemHeaders {
                 }
         };
         let found = program.dependency_declarations_named(name).filter(is_meant);
-        found.min_by_key(|&it| (program.decl(it).is(Flags::MACRO), &program.source(it.source).path))
+        // A template has more parameters than its specialisations.
+        let generality = |it| Reverse(program.generics(program.parent(it)).count());
+        found.min_by_key(|&it| (program.decl(it).is(Flags::MACRO), generality(it), &program.source(it.source).path))
     }
 
     /// The headers that the tree's includes lead to, directly or not.
