@@ -19,7 +19,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import corpus
 
@@ -52,12 +52,17 @@ class Truth:
     skipped: set[tuple[str, int]] = field(default_factory=set)
 
 
-def read_truth(path: Path, tree: Path) -> Truth:
+def read_rows(path: Path) -> dict[str, list[list[str]]]:
     rows: dict[str, list[list[str]]] = defaultdict(list)
     with lzma.open(path, "rt") as lines:
         for line in lines:
             kind, *cells = line.rstrip("\n").split("\t")
             rows[kind].append(cells)
+    return rows
+
+
+def read_truth(path: Path, tree: Path) -> Truth:
+    rows = read_rows(path)
     for file, size in rows["file"]:
         if not (tree / file).is_file() or (tree / file).stat().st_size != int(size):
             sys.exit(f"{file} is not the file that {path.name} describes; run the oracle again")
@@ -81,11 +86,20 @@ def read_truth(path: Path, tree: Path) -> Truth:
     return truth
 
 
-def claims_of_callscope(tree: Path, truth: Truth) -> Iterator[Claim]:
-    command = [os.environ.get("CALLSCOPE", "callscope"), "export", "--format", "json"]
-    # The truth is that of one platform, and ignores nothing.
-    command += ["--no-cache", "--no-ignore", "--target", "linux/amd64", str(tree)]
-    graph = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+def export(tree: Path, *flags: str) -> dict[str, Any]:
+    command = [os.environ.get("CALLSCOPE", "callscope"), "export", "--format", "json", "--no-cache"]
+    # The truth is that of one platform.
+    command += ["--target", "linux/amd64", *flags, str(tree)]
+    graph: dict[str, Any] = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    return graph
+
+
+def claims_of_callscope(tree: Path, truth: Truth, with_dependencies: bool) -> Iterator[Claim]:
+    """The truth ignores no file."""
+    return claims_in(export(tree, "--no-ignore", *["--no-dependencies"] * (not with_dependencies)), truth)
+
+
+def claims_in(graph: dict[str, Any], truth: Truth) -> Iterator[Claim]:
     functions = {f["id"]: f for f in graph["functions"]}
     for call in graph["calls"]:
         callee = functions[call["callee"]]
@@ -150,12 +164,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus")
     parser.add_argument("--edges", type=Path, help="TSV: call file, call line, target file, target line")
+    parser.add_argument("--with-dependencies", action="store_true", help="use what this machine has installed")
     parser.add_argument("--show", type=int, default=0, metavar="N")
     parser.add_argument("--need", nargs=2, type=float, default=(0, 0), metavar=("PRECISION", "RECALL"))
     args = parser.parse_args()
 
     tree, truth = load(args.corpus)
-    claims = claims_of_table(args.edges) if args.edges else claims_of_callscope(tree, truth)
+    claims = claims_of_table(args.edges) if args.edges else claims_of_callscope(tree, truth, args.with_dependencies)
     found = judged_edges(truth, claims)
     right = found.keys() & truth.edges.keys()
 

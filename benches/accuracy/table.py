@@ -28,6 +28,7 @@ def main() -> None:
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("corpora", nargs="*", default=list(floors))
     choice.add_argument("--one-per-language", action="store_true")
+    parser.add_argument("--with-dependencies", action="store_true", help="use what this machine has installed")
     args = parser.parse_args()
     if unknown := set(args.corpora) - set(floors):
         parser.error(f"no corpus is called {min(unknown)}; try one of {', '.join(floors)}")
@@ -39,7 +40,8 @@ def main() -> None:
     fallen = []
     for name in ONE_PER_LANGUAGE if args.one_per_language else args.corpora:
         tree, truth = score.load(name)
-        scored = score.score(truth, score.judged_edges(truth, score.claims_of_callscope(tree, truth)))
+        claims = score.claims_of_callscope(tree, truth, args.with_dependencies)
+        scored = score.score(truth, score.judged_edges(truth, claims))
         print(f"| {name} | {len(truth.edges):,} | {' | '.join(f'{share:.2f}' for share in scored)} |", flush=True)
         floor = score.Score(floors[name]["precision"], floors[name]["recall"], LEAST_EXACT_PRECISION)
         if any(share < least for share, least in zip(scored, floor, strict=True)):

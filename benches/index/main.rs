@@ -3,6 +3,7 @@
 //! ```sh
 //! cargo bench --bench index -- TREE [--only cold,edits] [--baseline PROGRAM]
 //! cargo bench --bench index -- TREE --copies WORD
+//! cargo bench --bench index -- TREE --dependencies
 //! ```
 //!
 //! It works on a copy of the tree. With `--copies` it compares one copy with ten, in each of which
@@ -46,6 +47,9 @@ struct Arguments {
     seed: u64,
     #[arg(long, value_name = "WORD")]
     copies: Option<String>,
+    /// Compare the index with and without dependencies, on the tree itself.
+    #[arg(long)]
+    dependencies: bool,
     /// Cargo passes this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -71,6 +75,7 @@ fn main() -> Result<()> {
     println!("| Measure | Figures | Ratio |\n| --- | --- | --- |");
     match &arguments.copies {
         Some(word) => compare_sizes(&arguments.tree, word, scratch.path()),
+        None if arguments.dependencies => compare_dependencies(&arguments.tree, scratch.path()),
         None => measure(&arguments, scratch.path()),
     }
 }
@@ -140,6 +145,28 @@ fn compare_sizes(original: &Path, word: &str, scratch: &Path) -> Result<()> {
         tens.push(answer_anew(PROGRAM.as_ref(), &large, &cache)?);
     }
     compare("Ten copies, against one", median_cost(&tens), median_cost(&ones));
+    Ok(())
+}
+
+/// A copy of the tree would lack the dependencies that lie in it.
+fn compare_dependencies(tree: &Path, scratch: &Path) -> Result<()> {
+    let kinds = [("with", &[][..]), ("without", &["--no-dependencies"])];
+    for (measure, is_cold) in [("Cold", true), ("Warm", false)] {
+        let mut runs = [Vec::new(), Vec::new()];
+        for _ in 0..SHORT_ROUNDS {
+            for ((name, flags), runs) in kinds.iter().zip(&mut runs) {
+                let cache = scratch.join(name);
+                if is_cold {
+                    _ = fs::remove_dir_all(&cache);
+                }
+                let mut command = Command::new(PROGRAM);
+                command.arg("stats").arg(tree).args(*flags).env("CALLSCOPE_CACHE_DIR", cache);
+                runs.push(process::run(&mut command)?);
+            }
+        }
+        let [with, without] = runs.map(|it| median_cost(&it));
+        compare(&format!("{measure}, against `--no-dependencies`"), with, without);
+    }
     Ok(())
 }
 

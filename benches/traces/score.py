@@ -130,7 +130,7 @@ def place(rows: Iterator[Row], graph: Graph) -> Truth:
 
 
 def callscope(*arguments: object) -> dict[str, Any]:
-    command = [os.environ.get("CALLSCOPE", "callscope"), *map(str, arguments), "--format", "json"]
+    command = [os.environ.get("CALLSCOPE", "callscope"), *map(str, arguments), "--format", "json", "--no-dependencies"]
     answer: dict[str, Any] = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     return answer
 

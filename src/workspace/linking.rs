@@ -46,8 +46,9 @@ impl State {
             let linked = link_file(database, source, Extent::Calls(&frameworks));
             (linked.is_pending, (place, linked))
         };
-        if let Some(on_partial) = observer.on_partial.filter(|_| changes.is_none() && stale.len() <= MAX_LINKED_TWICE) {
-
+        if let Some(on_partial) =
+            observer.on_partial.filter(|_| changes.is_none() && stale.len() <= MAX_LINKED_TWICE)
+        {
             let linked: Vec<_> =
                 stale.par_iter().with_max_len(1).map(|it| link(&database, it)).collect();
             let mut are_pending = linked.iter().map(|it| it.0);

@@ -79,8 +79,17 @@ impl Checkout {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    /// It sees no program but git, and so none of this machine's toolchains.
     pub fn callscope(&self) -> Command {
-        self.command(env!("CARGO_BIN_EXE_callscope"))
+        let programs = self.folder.path().join("programs");
+        if fs::create_dir(&programs).is_ok() {
+            let all = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect::<Vec<_>>();
+            let git = all.iter().map(|it| it.join("git")).find(|it| it.is_file()).unwrap();
+            std::os::unix::fs::symlink(git, programs.join("git")).unwrap();
+        }
+        let mut command = self.command(env!("CARGO_BIN_EXE_callscope"));
+        command.env("PATH", programs);
+        command
     }
 
     pub fn run(&self, arguments: &[&str]) -> Outcome {

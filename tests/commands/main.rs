@@ -4,6 +4,7 @@ mod arguments;
 mod blind_spots;
 mod changes;
 mod checkout;
+mod dependencies;
 mod flows;
 mod frames;
 mod frameworks;

@@ -80,6 +80,19 @@ impl Shell {
     }
 }
 
+#[test]
+fn a_dependency_is_shown_walked_into_and_edited() {
+    let script = r#"mkdir -p app node_modules/ink
+        echo 'import { paint } from "ink"; export function draw() { paint(); }' > app/a.js
+        printf '/** Paints it blue. */\nexport function paint() {\n  dip();\n}\nfunction dip() {}\n' \
+            > node_modules/ink/index.js
+        EDITOR='sh -c "echo /// A shell that runs `script` $1 > edited"' "$CALLSCOPE" app --at draw; cat edited"#;
+    let mut shell = Shell::run(script);
+    shell.wait_for("▸ paint").press("j").wait_for("Paints it blue.");
+    shell.press("l").wait_for("dip").press("j").wait_for("index.js:3");
+    shell.press("e").press("q").wait_for("+3 ").wait_for("ink/index.js");
+}
+
 /// A shell that runs `script` in a home of its own, which holds `a.mlir`.
 fn shell_command(script: &str) -> (TempDir, CommandBuilder) {
     let folder = TempDir::new().unwrap();

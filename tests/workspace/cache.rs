@@ -203,7 +203,10 @@ fn instances_that_share_a_cache_or_are_killed_leave_it_right() {
     let (sandbox, mut random) = (small_tree(), Rng::with_seed(1));
     let export = |flags: &[&str]| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_callscope"));
-        command.args(["export", "--format", "json"]).args(flags).arg(sandbox.path(""));
+        command
+            .args(["export", "--format", "json", "--no-dependencies"])
+            .args(flags)
+            .arg(sandbox.path(""));
         command.env("CALLSCOPE_CACHE_DIR", sandbox.cache()).env("XDG_CONFIG_HOME", sandbox.cache());
         command.stdout(Stdio::piped()).spawn().unwrap()
     };

@@ -54,7 +54,9 @@ impl SystemHeaders {
         let found = program.dependency_declarations_named(name).filter(is_meant);
         // A template has more parameters than its specialisations.
         let generality = |it| Reverse(program.generics(program.parent(it)).count());
-        found.min_by_key(|&it| (program.decl(it).is(Flags::MACRO), generality(it), &program.source(it.source).path))
+        found.min_by_key(|&it| {
+            (program.decl(it).is(Flags::MACRO), generality(it), &program.source(it.source).path)
+        })
     }
 
     /// The headers that the tree's includes lead to, directly or not.
