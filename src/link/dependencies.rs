@@ -54,7 +54,7 @@ impl Linker<'_> {
     /// it would have without its source as an alias.
     pub(super) fn note_imported_names(&mut self) {
         let (program, source) = (self.program, self.source);
-        if !program.has_units() || program.is_pending() {
+        if !program.has_units() {
             return;
         }
         for site in self.facts().sites().iter().filter(|it| it.kind == SiteKind::Call) {

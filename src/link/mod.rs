@@ -123,8 +123,11 @@ impl<'p> Linker<'p> {
             self.facts().sites().iter().for_each(|site| self.link_site(site));
             let rules = frameworks.of_family(self.program.source(self.source).family);
             self.link_overrides(rules);
-            self.link_frameworks(rules);
-            self.note_imported_names();
+            // These need no unit, so they can wait until the file is linked for good.
+            if !self.program.is_pending() {
+                self.link_frameworks(rules);
+                self.note_imported_names();
+            }
         }
         let rules = self.program.rules(self.source);
         rules.more_links(&mut self.evaluator, self.source, &mut self.links);

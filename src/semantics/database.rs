@@ -47,6 +47,8 @@ pub struct Database {
     pub(super) names: NameIndex,
     pub(super) dependency_names: NameIndex,
     pub(super) wanted: DashMap<UnitId, Arc<Unit>, FxBuildHasher>,
+    /// A unit that is not loaded counts as not installed.
+    pub is_closed: bool,
     pub(super) extensions: Arc<Extensions>,
     pub(super) memos: SharedMemos,
     /// For each name that was asked for, its place in `members`.
@@ -67,10 +69,10 @@ impl Database {
         Database::without_extensions(input, Arc::new(arrangement), names).with_extensions()
     }
 
-    /// The same program with other units.
+    /// The same program with other units. It can follow imports, but for all else it needs
+    /// [`Database::with_extensions`].
     pub fn with_units(&self, input: Input) -> Database {
         Database::without_extensions(input, self.tree_arrangement.clone(), self.names.clone())
-            .with_extensions()
     }
 
     /// The units that linking has asked for and not found loaded.
@@ -136,6 +138,7 @@ impl Database {
             names,
             dependency_names,
             wanted,
+            is_closed: false,
             extensions,
             memos,
             member_places,
@@ -151,7 +154,7 @@ impl Database {
     }
 
     /// A type that an extension declares may itself be extended, which takes another round.
-    fn with_extensions(mut self) -> Database {
+    pub fn with_extensions(mut self) -> Database {
         /// Real types are not declared apart from each other any deeper.
         const MAX_ROUNDS: usize = 3;
         for _ in 0..MAX_ROUNDS {

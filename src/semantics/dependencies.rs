@@ -126,6 +126,9 @@ impl<'p> Program<'p> {
         if let Some(&module) = self.database.arrangement.unit_modules.get(id) {
             return Ok(Some(module));
         }
+        if self.database.is_closed {
+            return Ok(None);
+        }
         self.depend_on(Read::Pending);
         self.database.wanted.entry(*id).or_insert_with(|| unit.clone());
         Err(Pending)
@@ -147,7 +150,7 @@ impl<'p> Program<'p> {
 
     /// Whether some answer was given without a unit that it needs.
     pub fn is_pending(&self) -> bool {
-        self.reads.borrow().contains(&Read::Pending)
+        !self.database.wanted.is_empty() && self.reads.borrow().contains(&Read::Pending)
     }
 
     pub fn has_installation(&self) -> bool {

@@ -8,12 +8,12 @@ use super::dependencies::Dependencies;
 use super::file::File;
 use super::update::settings_key;
 use super::{Observer, Options, Progress, State};
-use crate::graph::{Fragment, FragmentBuilder};
+use crate::graph::FragmentBuilder;
 use crate::lang::frameworks::Frameworks;
 use crate::link::{Extent, LinkedFile, imports_are_pending, link_file, link_opened};
 use crate::semantics::{Changes, Database, Input, SourceId};
 
-/// Each round loads what the last has led to. Real projects need about twenty, and this bounds the
+/// Each round loads what the last has led to. Real projects need about ten, and this bounds the
 /// wait for one whose imports go on for ever.
 const MAX_ROUNDS: usize = 100;
 
@@ -42,30 +42,28 @@ impl State {
         let mut stale = self.stale_files(changes.as_ref());
         (observer.on_progress)(Progress::Linking { files_to_link: stale.len() });
         let frameworks = Frameworks::with(&options.rules);
-        let link = |database: &Database, &(place, source): &(usize, SourceId)| {
-            let linked = link_file(database, source, Extent::Calls(&frameworks));
-            (linked.is_pending, (place, linked))
+        let link = |database: &Database, &(_, source): &(usize, SourceId)| {
+            link_file(database, source, Extent::Calls(&frameworks))
         };
-        if let Some(on_partial) =
-            observer.on_partial.filter(|_| changes.is_none() && stale.len() <= MAX_LINKED_TWICE)
+        if let Some(on_partial) = observer.on_partial
+            && changes.is_none()
+            && stale.len() <= MAX_LINKED_TWICE
         {
             let linked: Vec<_> =
-                stale.par_iter().with_max_len(1).map(|it| link(&database, it)).collect();
-            let mut are_pending = linked.iter().map(|it| it.0);
-            stale.retain(|_| are_pending.next() == Some(true));
-            self.keep(linked.into_iter().map(|it| it.1));
+                stale.par_iter().with_max_len(1).map(|it| (*it, link(&database, it))).collect();
+            stale = linked.iter().filter(|it| it.1.is_pending).map(|it| it.0).collect();
+            linked.into_iter().for_each(|((place, _), linked)| self.keep(place, linked));
             if !stale.is_empty() {
                 on_partial(self.graph(options)?);
             }
         }
         let mut rounds = Rounds { tree: &tree, dependencies: &mut self.dependencies, store };
         if rounds.dependencies.are_read() {
-            rounds.run(&mut database, &stale, |database, it| {
-                (imports_are_pending(database, it.1), ())
-            });
+            rounds.follow_imports(&mut database, stale.iter().map(|it| it.1).collect());
         }
-        let linked = rounds.run(&mut database, &stale, link);
-        self.keep(linked);
+        for (&(place, _), linked) in rounds.link(&mut database, &stale, link) {
+            self.keep(place, linked);
+        }
         database.forget_answers();
         self.remarks = database.remarks().clone();
         (self.database, self.settings) = (Some(database), settings_key(options));
@@ -85,14 +83,12 @@ impl State {
         stale.filter_map(|(place, (_, source))| Some((place, source?))).collect()
     }
 
-    fn keep(&mut self, linked: impl IntoIterator<Item = (usize, LinkedFile)>) {
-        for (place, linked) in linked {
-            let file = match place.checked_sub(self.files.len()) {
-                Some(place) => &mut self.library[place],
-                None => &mut self.files[place],
-            };
-            file.linked = Some(linked.into());
-        }
+    fn keep(&mut self, place: usize, linked: LinkedFile) {
+        let file = match place.checked_sub(self.files.len()) {
+            Some(place) => &mut self.library[place],
+            None => &mut self.files[place],
+        };
+        file.linked = Some(linked.into());
     }
 
     /// Links the calls of the functions that dependencies define at `paths`. What that loads is kept
@@ -116,15 +112,13 @@ impl State {
             self.opened.insert(path.clone(), FragmentBuilder::default().finish());
             sources.extend(whole.add_bodies(path).map(|source| (path, source)));
         }
-        let mut database = database.with_units(with(&tree, &whole));
+        let mut database = database.with_units(with(&tree, &whole)).with_extensions();
         let mut rounds = Rounds { tree: &tree, dependencies: &mut whole, store };
-        let linked: Vec<(String, Fragment)> =
-            rounds.run(&mut database, &sources, |database, (path, source)| {
-                let linked = link_opened(database, database.id_of(source).expect("it was added"));
-                (linked.is_pending, ((*path).clone(), linked.fragment))
-            });
+        let linked = rounds.link(&mut database, &sources, |database, (_, source)| {
+            link_opened(database, database.id_of(source).expect("it was added"))
+        });
         known.take_in(&whole);
-        self.opened.extend(linked);
+        self.opened.extend(linked.into_iter().map(|(&(path, _), it)| (path.clone(), it.fragment)));
         Ok(())
     }
 }
@@ -137,42 +131,47 @@ struct Rounds<'a> {
 }
 
 impl Rounds<'_> {
-    /// Does `work` for each item, and again for those that say that they wait for a unit.
-    fn run<I: Sync, T: Send>(
+    /// Loads what the imports of `sources` lead to.
+    fn follow_imports(&mut self, database: &mut Database, mut sources: Vec<SourceId>) {
+        let mut has_loaded = false;
+        for _ in 0..MAX_ROUNDS {
+            sources =
+                sources.into_par_iter().filter(|&it| imports_are_pending(database, it)).collect();
+            if sources.is_empty() {
+                break;
+            }
+            (*database, has_loaded) = (self.with_wanted(database), true);
+        }
+        if has_loaded {
+            *database = self.with_wanted(database).with_extensions();
+        }
+    }
+
+    /// Links each item, and again those that wait for a unit.
+    fn link<'i, I: Sync>(
         &mut self,
         database: &mut Database,
-        items: &[I],
-        work: impl Fn(&Database, &I) -> (bool, T) + Sync,
-    ) -> Vec<T> {
-        let (mut pending, mut results) = (Vec::from_iter(items), Vec::new());
+        items: &'i [I],
+        link: impl Fn(&Database, &I) -> LinkedFile + Sync,
+    ) -> Vec<(&'i I, LinkedFile)> {
+        let (mut pending, mut done) = (Vec::from_iter(items), Vec::new());
         for round in 1.. {
-            let outcomes: Vec<_> =
-                pending.par_iter().with_max_len(1).map(|it| work(database, it)).collect();
-            for (item, (is_pending, result)) in
-                std::mem::take(&mut pending).into_iter().zip(outcomes)
-            {
-                match is_pending && round < MAX_ROUNDS {
-                    true => pending.push(item),
-                    false => results.push(result),
-                }
-            }
+            let linked = pending.into_par_iter().with_max_len(1).map(|it| (it, link(database, it)));
+            let mut linked: Vec<_> = linked.collect();
+            pending = linked.extract_if(.., |it| it.1.is_pending).map(|it| it.0).collect();
+            done.append(&mut linked);
             if pending.is_empty() {
                 break;
             }
-            let started = std::time::Instant::now();
-            let wanted = database.wanted().len();
-            self.dependencies.load(database.wanted(), self.store);
-            let loaded = started.elapsed();
-            *database = database.with_units(with(self.tree, self.dependencies));
-            if std::env::var_os("ROUNDS").is_some() {
-                eprintln!(
-                    "round {round}: {} pending, {wanted} units, load {loaded:?}, total {:?}",
-                    pending.len(),
-                    started.elapsed()
-                );
-            }
+            *database = self.with_wanted(database).with_extensions();
+            database.is_closed = round == MAX_ROUNDS;
         }
-        results
+        done
+    }
+
+    fn with_wanted(&mut self, database: &Database) -> Database {
+        self.dependencies.load(database.wanted(), self.store);
+        database.with_units(with(self.tree, self.dependencies))
     }
 }
 

@@ -7,7 +7,7 @@ use super::modfile::ModFile;
 use crate::graph::Dependency;
 use crate::lang::installed::{Disk, Finder, Machine, NOTHING, Once, Search, Support};
 use crate::lang::paths::at_and_around;
-use crate::lang::shared::bodies::{self, Syntax, Treatment};
+use crate::lang::shared::bodies::{self, Bracket, Syntax, Treatment};
 use crate::semantics::{Importer, Unit, join_path};
 
 pub const SUPPORT: Support = Support {
@@ -18,7 +18,7 @@ pub const SUPPORT: Support = Support {
 const SYNTAX: Syntax = Syntax {
     comments_nest: false,
     has_raw_strings: false,
-    treat: |head, rest| {
+    treat: |Bracket { head, rest, .. }| {
         let is_type = ["struct", "interface"].iter().any(|it| head.trim_end().ends_with(it));
         if rest.starts_with('{') && !is_type { Treatment::Empty } else { Treatment::Keep }
     },

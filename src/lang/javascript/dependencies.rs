@@ -10,7 +10,7 @@ use super::packages::split_specifier;
 use crate::graph::Dependency;
 use crate::lang::installed::{Disk, Finder, Machine, NOTHING, Once, Search, Support};
 use crate::lang::paths::at_and_around;
-use crate::lang::shared::bodies::{self, Syntax, Treatment};
+use crate::lang::shared::bodies::{self, Bracket, Syntax, Treatment};
 use crate::platform::files::with_slashes;
 use crate::semantics::{Importer, Unit};
 
@@ -20,14 +20,21 @@ pub const SUPPORT: Support = Support {
     without_bodies: |path, text| match is_declaration_file(path) {
         // The grammar lacks the form that `global` has inside `declare module`.
         true => {
-            bodies::without_bodies(text, &DECLARATIONS).replace("  global {", "  declare global {")
+            bodies::without_bodies(text, &DECLARATIONS).replace("\nglobal {", "\ndeclare global {")
         }
         false => text.to_owned(),
     },
 };
 
-const DECLARATIONS: Syntax =
-    Syntax { comments_nest: false, has_raw_strings: false, treat: |_, _| Treatment::Keep };
+const DECLARATIONS: Syntax = Syntax {
+    comments_nest: false,
+    has_raw_strings: false,
+    treat: |Bracket { outer, rest, .. }| {
+        // A schema library's inferred types nest object types in type arguments for megabytes.
+        let is_nested = rest.starts_with('{') && outer.trim_end().ends_with(['<', ',']);
+        if is_nested { Treatment::Empty } else { Treatment::Keep }
+    },
+};
 
 /// What to import for the global names of the language, of Node and of browsers. No package can be
 /// called so.
@@ -65,9 +72,9 @@ impl Finder for PackageFinder {
             _ if specifier.starts_with(['.', '/', '#']) => return NOTHING,
             _ => {}
         }
-        if specifier.starts_with("node:")
-            || matches!(self.resolver.resolve(folder, specifier), Err(ResolveError::Builtin { .. }))
-        {
+        let is_built_in =
+            || matches!(self.resolver.resolve("/", specifier), Err(ResolveError::Builtin { .. }));
+        if specifier.starts_with("node:") || is_built_in() {
             return self.node(disk, folder);
         }
         let name = split_specifier(specifier).0;

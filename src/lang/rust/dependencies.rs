@@ -1,55 +1,23 @@
 //! Where cargo keeps the crates that a lock file names, and where rustup keeps the standard library.
 
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 
-use regex::Regex;
 use semver::{Version, VersionReq};
 use toml::Value;
 
+use super::bodies;
 use super::cargo::text;
 use super::crates::STANDARD_CRATES;
 use crate::graph::Dependency;
 use crate::lang::file_name;
 use crate::lang::installed::{Disk, Finder, Machine, NOTHING, Once, Search, Support};
 use crate::lang::paths::at_and_around;
-use crate::lang::shared::bodies::{self, Syntax, Treatment, has_word};
 use crate::semantics::{Importer, Unit, folder_of, join_path};
 
 pub const SUPPORT: Support = Support {
     finder: || Box::<CrateFinder>::default(),
-    without_bodies: |_, text| {
-        UNSTABLE.replace_all(&bodies::without_bodies(text, &SYNTAX), "$1$2").into_owned()
-    },
+    without_bodies: |_, text| bodies::without_bodies(text),
 };
-
-/// The `const` in `pub const trait`, `impl<T> const Clone for` and `T: [const] Clone`. The standard
-/// library uses these, and the grammar lacks them.
-static UNSTABLE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\[const\]|~const|const( (?:unsafe )?(?:trait|impl)\b)|const( [A-Za-z][\w:]*(?:<[^\n;=]*>)?\s+for\b)").expect("it is valid")
-});
-
-const SYNTAX: Syntax = Syntax { comments_nest: true, has_raw_strings: true, treat };
-
-fn treat(head: &str, rest: &str) -> Treatment {
-    const TELLING_ATTRIBUTES: [&str; 5] = ["[cfg(", "[path", "[macro_", "[pin", "[derive"];
-    let is_function = || {
-        head.match_indices("fn ")
-            .any(|(at, _)| head[..at].chars().next_back().is_none_or(char::is_whitespace))
-    };
-    match rest.as_bytes()[0] {
-        b'{' if is_function() || head.contains("cfg(test)") && has_word(head, "mod") => {
-            Treatment::Empty
-        }
-        b'[' if head.ends_with('#')
-            && !TELLING_ATTRIBUTES.iter().any(|it| rest.starts_with(it)) =>
-        {
-            Treatment::Remove(1)
-        }
-        // The value of a table.
-        b'[' if head.ends_with("= &") && !has_word(head, "type") => Treatment::Empty,
-        _ => Treatment::Keep,
-    }
-}
 
 /// The parts of a package that its users never call into.
 const UNREAD: [&str; 6] = ["tests/", "tests.rs", "benches/", "examples/", "bin/", "target/"];
@@ -144,7 +112,11 @@ impl CrateFinder {
         Some(Unit {
             module: stated("name").or(text(manifest.get("package")?, "name"))?.replace('-', "_"),
             version: self.version_in(disk, folder).unwrap_or_default(),
-            files: files_of_crate(disk, &root, &[]),
+            // A procedural macro's code runs in the compiler, and nobody calls it.
+            files: match manifest.get("lib").and_then(|it| it.get("proc-macro")) {
+                Some(Value::Boolean(true)) => Vec::new(),
+                _ => files_of_crate(disk, &root, &[]),
+            },
             ..Unit::default()
         })
     }
@@ -186,8 +158,14 @@ impl CrateFinder {
             return Err(vec![Dependency::missing("std", "", "rustup component add rust-src")]);
         };
         let roots = STANDARD_CRATES.iter().map(|name| format!("{library}/{name}/src/lib.rs"));
-        // `sys` is the private code for each platform, and half of `std`.
-        let files = roots.flat_map(|root| files_of_crate(disk, &root, &["sys/"])).collect();
+        // Half of `std` is for one platform or another: all of `sys`, which is private, and of `os`.
+        let for_target =
+            ["fd/", "unix/", "windows/", &format!("{}/", machine.settings.os)].map(String::from);
+        let systems = disk.list(&format!("{library}/std/src/os"));
+        let others = systems.iter().filter(|it| it.ends_with('/') && !for_target.contains(it));
+        let unread =
+            Vec::from_iter(others.map(|it| format!("/os/{it}")).chain(["/std/src/sys/".into()]));
+        let files = roots.flat_map(|root| files_of_crate(disk, &root, &unread)).collect();
         Ok(Unit {
             package: "std".into(),
             module: "std".into(),
@@ -241,17 +219,14 @@ fn releases(disk: &Disk, project: &str, package: &str) -> Vec<String> {
     stores.flat_map(|it| disk.folders_starting(&it, package)).filter(is_release).collect()
 }
 
-/// `root` first, and then all the source in its folder.
-fn files_of_crate(disk: &Disk, root: &str, unread: &[&str]) -> Vec<String> {
+/// `root` first, and then all the source in its folder, but for the folders that end as `unread` do.
+fn files_of_crate(disk: &Disk, root: &str, unread: &[String]) -> Vec<String> {
     let (mut files, mut folders) = (vec![root.to_owned()], vec![folder_of(root).to_owned()]);
     while let Some(folder) = folders.pop() {
-        for name in disk
-            .list(&folder)
-            .iter()
-            .filter(|it| !UNREAD.iter().chain(unread).any(|unread| unread == it))
-        {
+        for name in disk.list(&folder).iter().filter(|it| !UNREAD.contains(&it.as_str())) {
             let path = format!("{folder}/{}", name.trim_end_matches('/'));
             match name.ends_with('/') {
+                true if unread.iter().any(|it| format!("{path}/").ends_with(it)) => {}
                 true => folders.push(path),
                 false => files.extend((name.ends_with(".rs") && path != root).then_some(path)),
             }

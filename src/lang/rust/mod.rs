@@ -3,6 +3,7 @@
 //! References are dropped from types, since a method call looks through them anyway.
 
 mod attributes;
+mod bodies;
 mod cargo;
 mod crates;
 mod dependencies;

@@ -1,13 +1,24 @@
 //! Takes the comments and bodies out of a dependency's file, in a language with braces. Every line
-//! keeps its number. Parsing what is left takes about a tenth of the time.
+//! keeps its number. What is left is far quicker to parse.
+
+use std::ops::Range;
 
 /// How a language writes what may hide a bracket.
 pub struct Syntax {
     pub comments_nest: bool,
     /// `r#"…"#` is a string, and a `'` may start a lifetime.
     pub has_raw_strings: bool,
-    /// Decides for an opening bracket, from the statement so far and the text from the bracket on.
-    pub treat: fn(&str, &str) -> Treatment,
+    pub treat: fn(Bracket<'_>) -> Treatment,
+}
+
+/// An opening bracket in its place.
+pub struct Bracket<'a> {
+    /// The `head` of the bracket around it.
+    pub outer: &'a str,
+    /// The statement up to it.
+    pub head: &'a str,
+    /// The text from it on.
+    pub rest: &'a str,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,8 +32,8 @@ pub enum Treatment {
 
 pub fn without_bodies(text: &str, syntax: &Syntax) -> String {
     let (bytes, mut out) = (text.as_bytes(), String::with_capacity(text.len() / 4));
-    // Where the statement in hand starts in `out`, for each open bracket.
-    let (mut statement, mut outer) = (0, Vec::new());
+    // Where the statement in hand starts in `out`, and where the head of each open bracket lies.
+    let (mut statement, mut outer) = (0, Vec::<Range<usize>>::new());
     let (mut at, mut is_in_header) = (0, true);
     while at < bytes.len() {
         let mut end = token_end(text, at, syntax);
@@ -33,16 +44,24 @@ pub fn without_bodies(text: &str, syntax: &Syntax) -> String {
                 out.push_str(token)
             }
             b'/' if token.len() > 1 => push_line_ends(&mut out, token),
-            b'{' | b'(' | b'[' => match (syntax.treat)(&out[statement..], &text[at..]) {
+            b'{' | b'(' | b'[' => match (syntax.treat)(Bracket {
+                outer: &out[outer.last().cloned().unwrap_or_default()],
+                head: &out[statement..],
+                rest: &text[at..],
+            }) {
                 Treatment::Keep => {
+                    outer.push(statement..out.len());
                     out.push_str(token);
-                    outer.push(std::mem::replace(&mut statement, out.len()));
+                    statement = out.len();
                 }
                 treatment => {
                     end = group_end(text, at, syntax);
                     let group = &text[at..end];
                     match treatment {
-                        Treatment::Remove(before) => out.truncate(out.len() - before),
+                        Treatment::Remove(before) => {
+                            let removed = out.split_off(out.len() - before);
+                            push_line_ends(&mut out, &removed);
+                        }
                         _ => out.push_str(token),
                     }
                     push_line_ends(&mut out, group);
@@ -52,14 +71,15 @@ pub fn without_bodies(text: &str, syntax: &Syntax) -> String {
             },
             b')' | b']' => {
                 out.push_str(token);
-                statement = outer.pop().unwrap_or(statement);
+                statement = outer.pop().map_or(statement, |head| head.start);
             }
             b'}' | b';' => {
                 out.push_str(token);
                 outer.pop_if(|_| token == "}");
                 statement = out.len();
             }
-            _ => out.push_str(token),
+            b'"' | b'`' => out.push_str(token),
+            _ => push_unindented(&mut out, token),
         }
         is_in_header &= bytes[at] == b'/' || token.trim().is_empty();
         at = end;
@@ -70,6 +90,12 @@ pub fn without_bodies(text: &str, syntax: &Syntax) -> String {
 /// Whether `word` stands in `text` as a word of its own.
 pub fn has_word(text: &str, word: &str) -> bool {
     text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|it| it == word)
+}
+
+fn push_unindented(out: &mut String, code: &str) {
+    for line in code.split_inclusive('\n') {
+        out.push_str(if out.ends_with('\n') { line.trim_start_matches([' ', '\t']) } else { line });
+    }
 }
 
 /// A space if it has none, so that the words around it stay apart.

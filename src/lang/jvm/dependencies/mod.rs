@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use self::artifacts::{Artifact, Repositories};
 use crate::graph::Dependency;
 use crate::lang::installed::{Disk, Finder, Machine, Once, Search, Support};
-use crate::lang::shared::bodies::{self, Syntax, Treatment, has_word};
+use crate::lang::shared::bodies::{self, Bracket, Syntax, Treatment, has_word};
 use crate::semantics::{Importer, Unit, folder_of};
 
 pub const SUPPORT: Support = Support {
@@ -24,7 +24,7 @@ pub const SUPPORT: Support = Support {
 const JAVA: Syntax = Syntax {
     comments_nest: false,
     has_raw_strings: false,
-    treat: |head, rest| {
+    treat: |Bracket { head, rest, .. }| {
         let is_type =
             || ["class", "interface", "enum", "record"].iter().any(|it| has_word(head, it));
         if rest.starts_with('{') && !is_type() { Treatment::Empty } else { Treatment::Keep }
