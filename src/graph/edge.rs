@@ -75,8 +75,8 @@ struct EdgeRecord {
 const JOINED: u32 = 1 << 31;
 
 impl Graph {
-    /// Every edge of the tree, by caller. The calls inside dependencies are left out, here and among
-    /// callers, so that opening one changes no answer about the tree.
+    /// Every edge, by caller. The calls inside dependencies are left out, here and in [`Graph::edges`],
+    /// so that opening one changes no answer about the tree.
     pub fn all_edges(&self) -> impl Iterator<Item = Edge<'_>> {
         (0..self.function_count() as u32).map(FunctionId).flat_map(move |caller| {
             let records = self.outgoing(caller).filter(|it| !self.is_in_dependency(it.sites_start));
@@ -105,6 +105,16 @@ impl Graph {
 
     /// The edges out of or into `function`, in a fixed order that has no meaning.
     pub fn edges(
+        &self,
+        function: FunctionId,
+        direction: Direction,
+    ) -> impl Iterator<Item = Edge<'_>> {
+        let all = self.edges_into_dependencies(function, direction);
+        all.filter(|edge| !self.is_in_dependency(edge.record.sites_start))
+    }
+
+    /// Likewise, but the callees of an external function include those in its opened source.
+    pub fn edges_into_dependencies(
         &self,
         function: FunctionId,
         direction: Direction,

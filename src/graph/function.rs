@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::fragment::FunctionRecord;
 use super::model::{Node, Part};
-use super::{Direction, Graph, Location, NameHashes, Reason, TextId};
+use super::{Direction, FileId, Graph, Location, NameHashes, Reason, TextId};
 
 /// A function's place in one graph. Ids are dense, and mean nothing in another graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
@@ -134,9 +134,12 @@ impl<'g> Function<'g> {
         })
     }
 
-    /// For an external function: whether the tree calls it, names it or implements it.
-    pub fn is_used_by_tree(self) -> bool {
-        self.graph.in_degree(self.id) > 0 || self.graph.dispatch_count(self.id) > 0
+    /// Whether it is in the graph only because a dependency was opened. The tree does not call it,
+    /// name it or implement it.
+    pub fn is_internal_to_dependency(self) -> bool {
+        // A shared function belongs to the first fragment that has it, and opened files come last.
+        let part = self.part();
+        !self.graph.is_in_tree(FileId(part.before.files)) && !part.fragment.files().is_empty()
     }
 
     /// For a closure, the function around it.

@@ -70,7 +70,7 @@ pub fn overview(analysis: &Analysis, limit: usize, cancel: &CancelToken) -> Canc
         languages: language_sizes(graph),
         external_functions: graph
             .functions()
-            .filter(|it| it.is(Tags::EXTERNAL) && it.is_used_by_tree())
+            .filter(|it| it.is(Tags::EXTERNAL) && !it.is_internal_to_dependency())
             .count(),
         most_called: highest(graph, filter, limit, &degrees.callers),
         widest: highest(graph, filter, limit, &degrees.callees),

@@ -123,7 +123,9 @@ impl<'a> Tree<'a> {
         let (snapshot, function) = (&self.analysis.snapshot, node.function());
         let graph = &snapshot.graph;
         let has_edge = |from| {
-            graph.edges(from, self.direction).any(|edge| self.shows(edge) && self.can_take(edge))
+            graph
+                .edges_into_dependencies(from, self.direction)
+                .any(|edge| self.shows(edge) && self.can_take(edge))
         };
         let has_possible =
             || self.leading.is_none() && snapshot.placeholders(function).any(has_edge);
@@ -265,7 +267,7 @@ impl<'a> Tree<'a> {
         let (graph, direction) = (self.analysis.graph(), self.direction);
         let mut edges: Vec<(FunctionId, Edge<'_>)> = parents
             .into_iter()
-            .flat_map(|parent| graph.edges(parent, direction))
+            .flat_map(|parent| graph.edges_into_dependencies(parent, direction))
             .filter(|&edge| self.leads_on(edge.far_end(direction)) && self.can_take(edge))
             .map(|edge| (graph.preferred_variant(edge.far_end(direction)), edge))
             .collect();

@@ -176,7 +176,7 @@ fn is_used_from(function: Function<'_>, name: &str) -> bool {
     };
     let is_package = function.definition().is_some_and(|it| it.package.eq_ignore_ascii_case(name));
     function.is(Tags::EXTERNAL)
-        && function.is_used_by_tree()
+        && !function.is_internal_to_dependency()
         && (is_package || function.whole_names().any(starts_with_it))
 }
 

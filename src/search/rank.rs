@@ -60,7 +60,7 @@ impl<'a> Ranker<'a> {
         };
         let rank_with = |score| {
             let rank = Rank {
-                concerns_tree: !function.is(Tags::EXTERNAL) || function.is_used_by_tree(),
+                concerns_tree: !function.is_internal_to_dependency(),
                 is_whole_name,
                 weight: self.request.weight.map_or(0, |weight| weight(function.id)),
                 score,

@@ -88,7 +88,7 @@ impl Machine {
     }
 
     fn callees_in(&self, graph: &Graph, name: &str) -> Vec<String> {
-        let edges = graph.edges(function(graph, name).id, Direction::Callees);
+        let edges = graph.edges_into_dependencies(function(graph, name).id, Direction::Callees);
         let mut calls = Vec::from_iter(edges.filter(|it| it.kind() == EdgeKind::Call));
         calls.sort_by_key(|it| (it.first_site().location, it.first_site().byte_column));
         let describe = |callee: Function<'_>| match callee.definition() {

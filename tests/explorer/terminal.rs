@@ -88,7 +88,7 @@ fn a_dependency_is_shown_walked_into_and_edited() {
             > node_modules/ink/index.js
         EDITOR='sh -c "echo /// A shell that runs `script` $1 > edited"' "$CALLSCOPE" app --at draw; cat edited"#;
     let mut shell = Shell::run(script);
-    shell.wait_for("▸ paint").press("j").wait_for("Paints it blue.");
+    shell.wait_for("▸ ink.paint").press("j").wait_for("Paints it blue.");
     shell.press("l").wait_for("dip").press("j").wait_for("index.js:3");
     shell.press("e").press("q").wait_for("+3 ").wait_for("ink/index.js");
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use callscope::facts::{Flags, Summary};
 use callscope::lang::{self, FAMILIES, File};
-use callscope::semantics::{Database, Input, LazyFacts, Settings, Source};
+use callscope::semantics::{Database, Input, LazyFacts, Origin, Settings, Source};
 
 /// The sources come in the order of `files`, and the library's after them.
 fn database(files: &[(&str, &str)]) -> Database {
@@ -18,7 +18,7 @@ fn database(files: &[(&str, &str)]) -> Database {
             path: if is_library { path.to_owned() } else { format!("/tree/{path}") },
             language: language.name,
             family: lang::family_of(language.name).unwrap(),
-            is_library,
+            origin: if is_library { Origin::Library } else { Origin::Tree },
             flags: Flags::empty(),
             summary: Summary::of(&facts),
             facts: LazyFacts::ready(facts),
@@ -28,6 +28,8 @@ fn database(files: &[(&str, &str)]) -> Database {
     sources.extend(FAMILIES[sources[0].family].library.iter().map(|file| source(file, true)));
     let (defined, undefined, include_folders) = Default::default();
     Database::new(Input {
+        units: Vec::new(),
+        installation: None,
         root: "/tree".to_owned(),
         sources,
         families: FAMILIES.iter().map(|family| family.rules).collect(),

@@ -45,6 +45,10 @@ impl Rules for JvmRules {
 
     fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, path: Name) -> Type {
         let known = self.packages.get(evaluator.program, path);
+        if known.is_some_and(|it| evaluator.program.has_library_part(it)) {
+            // Its source will be needed for definitions, and is reported if it is missing.
+            installed(evaluator, source, path);
+        }
         // Those that only hold others, such as `com.google`, may be installed too.
         let has_files = |&it: &ModuleId| !evaluator.program.scopes(it).is_empty();
         if let Some(package) =

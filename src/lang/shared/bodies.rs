@@ -65,7 +65,8 @@ pub fn without_bodies(text: &str, syntax: &Syntax) -> String {
                         _ => out.push_str(token),
                     }
                     push_line_ends(&mut out, group);
-                    out.extend(group.chars().next_back().filter(|_| treatment == Treatment::Empty));
+                    let closing = group.chars().next_back().filter(|it| ")]}".contains(*it));
+                    out.extend(closing.filter(|_| treatment == Treatment::Empty));
                     statement = if token == "{" { out.len() } else { statement.min(out.len()) };
                 }
             },

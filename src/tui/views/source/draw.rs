@@ -145,6 +145,10 @@ fn counts(view: &SourceView, subject: Subject<'_>, theme: &Theme) -> Spans {
         if let Some([above, below]) = counts.reach.map(|reach| reach.map(grouped)) {
             text += &format!(" · reached by {above}, reaches {below}");
         }
+        // What it calls is known only as far as its source has been opened.
+        if subject.function().definition().is_some() {
+            text = format!("{} in the tree", counted(callers, "caller"));
+        }
         spans.push(span(text, theme.faint));
     }
     spans
