@@ -37,6 +37,14 @@ struct Entry {
     /// `None` in a restored workspace, until something is to be linked.
     sources: Option<Vec<Arc<Source>>>,
     skipped: Vec<Skipped>,
+    /// It has what only the unit itself can name, which only its opened files need.
+    has_internals: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+enum Detail {
+    ForUsers,
+    ForItself,
 }
 
 /// What the cache holds of them. Their facts are in the [`UnitStore`].
@@ -61,7 +69,10 @@ impl Dependencies {
             },
         );
         let units = units.into_iter().map(|(unit, digest, skipped)| {
-            (UnitId::of(&unit), Entry { unit: unit.into(), digest, sources: None, skipped })
+            (
+                UnitId::of(&unit),
+                Entry { unit: unit.into(), digest, sources: None, skipped, has_internals: false },
+            )
         });
         Dependencies {
             installed: machine.map(|it| Installed::new(it).into()),
@@ -104,14 +115,14 @@ impl Dependencies {
         self.units.par_iter_mut().filter(|(_, it)| it.sources.is_none()).for_each(|(_, entry)| {
             *entry = match store.and_then(|it| it.read(&entry.unit, entry.digest)) {
                 Some(facts) => Entry::new(entry.unit.clone(), entry.digest, facts),
-                None => Entry::read(entry.unit.clone(), installed, store),
+                None => Entry::read(entry.unit.clone(), Detail::ForUsers, installed, store),
             };
         });
     }
 
     pub fn load(&mut self, wanted: Vec<(UnitId, Arc<Unit>)>, store: Option<&UnitStore>) {
         let Some(installed) = &self.installed else { return };
-        let read = |(id, unit)| (id, Entry::read(unit, installed, store));
+        let read = |(id, unit)| (id, Entry::read(unit, Detail::ForUsers, installed, store));
         self.units.par_extend(wanted.into_par_iter().with_max_len(1).map(read));
     }
 
@@ -122,10 +133,21 @@ impl Dependencies {
         }
     }
 
+    /// Reads the private declarations of the unit that has the file at `path`.
+    pub fn add_internals(&mut self, path: &str, store: Option<&UnitStore>) {
+        if let Some(entry) = self.units.values_mut().find(|it| it.has_file(path))
+            && FAMILIES[entry.unit.family].dependencies.without_internals.is_some()
+            && !entry.has_internals
+            && let Some(installed) = &self.installed
+        {
+            *entry = Entry::read(entry.unit.clone(), Detail::ForItself, installed, store);
+            entry.has_internals = true;
+        }
+    }
+
     /// Reads the bodies of the functions that are defined at `path`, and returns their source.
     pub fn add_bodies(&mut self, path: &str) -> Option<Arc<Source>> {
-        let has_file = |it: &&Entry| it.unit.files.iter().any(|file| file == path);
-        let unit = self.units.values().find(has_file)?.unit.clone();
+        let unit = self.units.values().find(|it| it.has_file(path))?.unit.clone();
         let path = unit.implementation.as_deref().unwrap_or(path);
         let text = self.installed.as_ref()?.machine.disk.read_source(path, MAX_FILE_BYTES).ok()?;
         let whole = source_of_dependency(path, extract(path, &text).ok()?)?;
@@ -163,10 +185,19 @@ impl Entry {
                 Err(cause) => skipped.push(Skipped { path: path.clone(), cause }),
             }
         }
-        Entry { unit, digest, sources: Some(sources), skipped }
+        Entry { unit, digest, sources: Some(sources), skipped, has_internals: false }
     }
 
-    fn read(unit: Arc<Unit>, installed: &Installed, store: Option<&UnitStore>) -> Entry {
+    fn has_file(&self, path: &str) -> bool {
+        self.unit.files.iter().any(|it| it == path)
+    }
+
+    fn read(
+        unit: Arc<Unit>,
+        detail: Detail,
+        installed: &Installed,
+        store: Option<&UnitStore>,
+    ) -> Entry {
         let read = |path: &String| {
             installed
                 .machine
@@ -176,9 +207,11 @@ impl Entry {
         };
         let texts: Vec<Result<String, String>> = unit.files.par_iter().map(read).collect();
         let names = Vec::from_iter(unit.files.iter().map(|it| lang::file_name(it)));
-        let digest = cache::hash((names, &texts));
+        let digest = cache::hash((names, &texts, detail));
         let facts = store.and_then(|it| it.read(&unit, digest)).unwrap_or_else(|| {
-            let outline = FAMILIES[unit.family].dependencies.without_bodies;
+            let support = &FAMILIES[unit.family].dependencies;
+            let shortest = support.without_internals.filter(|_| detail == Detail::ForUsers);
+            let outline = shortest.unwrap_or(support.without_bodies);
             let files = unit.files.par_iter().zip(texts).with_max_len(1);
             let facts = files.map(|(path, text)| extract(path, &outline(path, &text?)));
             let facts: Vec<Result<FileFacts, String>> = facts.collect();

@@ -106,6 +106,7 @@ impl State {
         };
         let known = self.explored.get_or_insert_with(|| self.dependencies.clone());
         known.take_in(&self.dependencies);
+        paths.iter().for_each(|path| known.add_internals(path, store));
         let (mut whole, mut sources) = (known.clone(), Vec::new());
         for path in paths {
             // One that cannot be read is opened all the same, and has no calls.

@@ -124,7 +124,8 @@ fn taking_out_bodies_keeps_every_line_of_any_text() {
             .iter()
             .zip(["a.go", "a.rs", "a.h", "A.java", "a.py", "a.d.ts"])
         {
-            let short = (family.dependencies.without_bodies)(name, &text);
+            let support = &family.dependencies;
+            let short = support.without_internals.unwrap_or(support.without_bodies)(name, &text);
             assert_eq!(
                 short.matches('\n').count(),
                 text.matches('\n').count(),

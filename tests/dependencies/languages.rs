@@ -117,6 +117,7 @@ package = { name = "boxes", version = "1.2.0" }
 #- cargo/registry/src/index/boxes-1.2.0/src/lib.rs
 mod boxed;
 pub use boxed::Boxed;
+pub(crate) fn check(a: &str, b: char) {}
 #- cargo/registry/src/index/boxes-1.2.0/src/boxed.rs
 pub struct Boxed<T> { inner: u8, held: T }
 impl<T> Boxed<T> {
@@ -124,7 +125,7 @@ impl<T> Boxed<T> {
     pub fn of<'a>(held: T) -> Self { check(r#"}"#, '}'); /* /* } */ } */ todo() }
 }
 impl<T> std::ops::Deref for Boxed<T> { type Target = T; }
-fn check(a: &str, b: char) {}
+use crate::check;
 #- cargo/git/checkouts/tools-1234/abcdef0/crates/tool/Cargo.toml
 package = { name = "tool", version = "0.1.0" }
 #- cargo/git/checkouts/tools-1234/abcdef0/crates/tool/src/lib.rs
@@ -144,7 +145,7 @@ fn rust_reads_the_locked_release_and_git_checkouts() {
     assert_eq!(machine.callees("main"), expected);
     assert_eq!(
         machine.callees_inside("of")[0],
-        "boxes::boxed::check at cargo/registry/src/index/boxes-1.2.0/src/boxed.rs:7"
+        "boxes::check at cargo/registry/src/index/boxes-1.2.0/src/lib.rs:3"
     );
     let expected = [
         "boxes 1.2.0",

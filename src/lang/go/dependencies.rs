@@ -13,6 +13,7 @@ use crate::semantics::{Importer, Unit, join_path};
 pub const SUPPORT: Support = Support {
     finder: || Box::<GoFinder>::default(),
     without_bodies: |_, text| bodies::without_bodies(text, &SYNTAX),
+    without_internals: None,
 };
 
 const SYNTAX: Syntax = Syntax {

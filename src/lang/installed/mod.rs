@@ -27,6 +27,8 @@ pub struct Support {
     /// Takes a file's path and text. What is left is far quicker to parse, and has the same
     /// declarations on the same lines.
     pub without_bodies: fn(&str, &str) -> String,
+    /// Like it, but also without what only the unit itself can name, if the language can tell.
+    pub without_internals: Option<fn(&str, &str) -> String>,
 }
 
 pub trait Finder: Send + Sync {
@@ -40,8 +42,11 @@ pub type Search = Result<Unit, Vec<Dependency>>;
 pub const NOTHING: Search = Err(Vec::new());
 
 impl Support {
-    pub const NONE: Support =
-        Support { finder: || Box::new(NoFinder), without_bodies: |_, text| text.to_owned() };
+    pub const NONE: Support = Support {
+        finder: || Box::new(NoFinder),
+        without_bodies: |_, text| text.to_owned(),
+        without_internals: None,
+    };
 }
 
 struct NoFinder;

@@ -24,6 +24,7 @@ pub const SUPPORT: Support = Support {
         }
         false => text.to_owned(),
     },
+    without_internals: None,
 };
 
 const DECLARATIONS: Syntax = Syntax {

@@ -46,6 +46,12 @@ impl Rules for ScriptRules {
         GLOBALS.iter().filter(|_| module == self.modules.global).map(|it| Name::new(it)).collect()
     }
 
+    /// Nearly every file names something that the language or Node declares.
+    fn prefetch(&self, evaluator: &mut Evaluator<'_>, source: SourceId) {
+        let family = evaluator.program.source(source).family;
+        GLOBALS[..2].iter().for_each(|it| _ = evaluator.dependency_of_root(family, Name::new(it)));
+    }
+
     fn import(&self, evaluator: &mut Evaluator<'_>, source: SourceId, path: Name) -> Type {
         if path.is_empty() {
             return own_scope();

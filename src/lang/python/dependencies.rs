@@ -16,6 +16,7 @@ use crate::semantics::{Importer, Unit, folder_of, join_path};
 pub const SUPPORT: Support = Support {
     finder: || Box::<ModuleFinder>::default(),
     without_bodies: |_, text| bodies::without_bodies(text),
+    without_internals: None,
 };
 
 /// A file of the project, and the command that installs what it lists.

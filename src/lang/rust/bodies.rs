@@ -6,19 +6,54 @@ use regex::Regex;
 
 use crate::lang::shared::bodies::{self, Bracket, Syntax, Treatment, has_word};
 
-const SYNTAX: Syntax = Syntax { comments_nest: true, has_raw_strings: true, treat };
-
 /// The attributes that bear on names and types.
 const TELLING_ATTRIBUTES: [&str; 4] = ["[cfg(", "[path", "[macro_", "[pin"];
 
-/// Nearly every type implements some of these, and a call goes to the trait's own method as well.
-const COMMONPLACE_TRAITS: [&str; 9] =
-    ["Debug", "Display", "Drop", "Hash", "Ord", "PartialEq", "PartialOrd", "Serialize", "Error"];
+/// Most types implement some of these, and hardly any code calls their methods by name.
+const IMPLICIT_TRAITS: [&str; 16] = [
+    "Debug",
+    "Display",
+    "Drop",
+    "Error",
+    "Hash",
+    "Ord",
+    "PartialEq",
+    "PartialOrd",
+    "Add",
+    "Sub",
+    "Mul",
+    "Div",
+    "Rem",
+    "BitAnd",
+    "BitOr",
+    "BitXor",
+];
 
 /// A longer macro is seldom one that wraps items or passes a value on, and takes long to read.
 const MAX_MACRO_BYTES: usize = 600;
 
 pub fn without_bodies(text: &str) -> String {
+    shortened(text, treat)
+}
+
+pub fn without_internals(text: &str) -> String {
+    shortened(text, |bracket| {
+        let Bracket { outer, head, rest } = bracket;
+        let is_in_trait = || has_word(outer, "trait") || has_word(outer, "for");
+        match rest.starts_with('{') {
+            true if is_function(head) && !head.contains("pub ") && !is_in_trait() => {
+                Treatment::Remove(head.len())
+            }
+            true if implemented_trait(head).is_some_and(|it| IMPLICIT_TRAITS.contains(&it)) => {
+                Treatment::Empty
+            }
+            _ => treat(bracket),
+        }
+    })
+}
+
+fn shortened(text: &str, treat: fn(Bracket<'_>) -> Treatment) -> String {
+    let syntax = Syntax { comments_nest: true, has_raw_strings: true, treat };
     /// The `const` in `pub const trait`, `impl<T> const Clone for` and `T: [const] Clone`. The
     /// standard library uses these, and the grammar lacks them.
     static UNSTABLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -26,28 +61,23 @@ pub fn without_bodies(text: &str) -> String {
         let in_impl = r"const( [A-Za-z][A-Za-z0-9_:]*(?:<[^\n;=]*>)?[ \n]+for )";
         Regex::new(&format!(r"\[const\]|~const|{before_trait}|{in_impl}")).expect("it is valid")
     });
-    UNSTABLE.replace_all(&bodies::without_bodies(text, &SYNTAX), "$1$2").into_owned()
+    UNSTABLE.replace_all(&bodies::without_bodies(text, &syntax), "$1$2").into_owned()
 }
 
-fn treat(Bracket { outer, head, rest }: Bracket<'_>) -> Treatment {
-    let is_function = || {
-        let mut keywords = head.match_indices("fn ");
-        keywords.any(|(at, _)| head[..at].chars().next_back().is_none_or(char::is_whitespace))
-    };
-    let is_in_trait = || has_word(outer, "trait") || has_word(outer, "for");
+fn is_function(head: &str) -> bool {
+    let mut keywords = head.match_indices("fn ");
+    keywords.any(|(at, _)| head[..at].chars().next_back().is_none_or(char::is_whitespace))
+}
+
+fn treat(Bracket { head, rest, .. }: Bracket<'_>) -> Treatment {
     let empty_if = |holds| if holds { Treatment::Empty } else { Treatment::Keep };
     match rest.as_bytes()[0] {
-        b'{' if is_function() && !has_word(head, "pub") && !is_in_trait() => {
-            Treatment::Remove(head.len())
-        }
-        b'{' if is_function() => Treatment::Empty,
+        b'{' if is_function(head) => Treatment::Empty,
         b'{' if head.contains("macro_rules!") => empty_if(
             !rest.as_bytes()[..rest.len().min(MAX_MACRO_BYTES)].windows(2).any(|it| it == b"\n}"),
         ),
         b'{' if head.contains("cfg(test)") => Treatment::Remove(head.len()),
-        b'{' => {
-            empty_if(implemented_trait(head).is_some_and(|it| COMMONPLACE_TRAITS.contains(&it)))
-        }
+        b'{' => Treatment::Keep,
         b'(' => empty_if(head.ends_with('!') && !head.ends_with("include!")),
         _ if head.ends_with('#') && !TELLING_ATTRIBUTES.iter().any(|it| rest.starts_with(it)) => {
             Treatment::Remove(1)

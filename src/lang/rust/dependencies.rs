@@ -17,6 +17,7 @@ use crate::semantics::{Importer, Unit, folder_of, join_path};
 pub const SUPPORT: Support = Support {
     finder: || Box::<CrateFinder>::default(),
     without_bodies: |_, text| bodies::without_bodies(text),
+    without_internals: Some(|_, text| bodies::without_internals(text)),
 };
 
 /// The parts of a package that its users never call into.

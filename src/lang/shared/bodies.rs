@@ -12,6 +12,7 @@ pub struct Syntax {
 }
 
 /// An opening bracket in its place.
+#[derive(Clone, Copy)]
 pub struct Bracket<'a> {
     /// The `head` of the bracket around it.
     pub outer: &'a str,

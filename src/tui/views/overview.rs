@@ -33,7 +33,7 @@ struct OverviewRow {
 
 #[derive(Clone)]
 enum Destination {
-    Tree(Question),
+    Tree(Box<Question>),
     Search(String),
 }
 
@@ -78,7 +78,7 @@ impl View for OverviewView {
     fn act(&mut self, action: Action, _: &Context) -> Vec<Request> {
         let row = self.rows.get(self.cursor.selected).filter(|_| action == Action::Accept);
         match row.and_then(|row| row.leads_to.clone()) {
-            Some(Destination::Tree(question)) => vec![Request::GoTo(question)],
+            Some(Destination::Tree(question)) => vec![Request::GoTo(*question)],
             Some(Destination::Search(query)) => vec![Request::CloseOverlay, Request::Search(query)],
             None => Vec::new(),
         }
@@ -117,10 +117,10 @@ fn rows(analysis: &Analysis, theme: &Theme, cancel: &CancelToken) -> Cancellable
                 span(format!("{:>9}  ", grouped(count as usize)), theme.faint),
                 plain(analysis.function(function).qualified()),
             ],
-            leads_to: Some(Destination::Tree(Question::Calls {
+            leads_to: Some(Destination::Tree(Box::new(Question::Calls {
                 root: analysis.snapshot.name(function),
                 direction,
-            })),
+            }))),
         };
         functions.iter().map(row).collect()
     };

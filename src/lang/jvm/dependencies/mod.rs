@@ -19,6 +19,7 @@ pub const SUPPORT: Support = Support {
         true => bodies::without_bodies(text, &JAVA),
         false => text.to_owned(),
     },
+    without_internals: None,
 };
 
 const JAVA: Syntax = Syntax {
