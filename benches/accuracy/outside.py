@@ -60,7 +60,7 @@ def written_name(call: Record, tree: Path) -> str:
 def bare_name(function: Record) -> str:
     """A constructor goes by the name of its class."""
     words = WORD.findall(function["qualified"])
-    return words[-2] if function["name"] in CONSTRUCTORS and len(words) > 1 else function["name"]
+    return str(words[-2] if function["name"] in CONSTRUCTORS and len(words) > 1 else function["name"])
 
 
 class Judge:
