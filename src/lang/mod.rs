@@ -191,6 +191,11 @@ pub fn is_manifest(path: &str) -> bool {
     FAMILIES.iter().flat_map(|family| family.manifests.names).any(|it| matches_name(it, name))
 }
 
+/// Whether a package manager fills a folder of this name.
+pub fn holds_dependencies(folder_name: &str) -> bool {
+    conventions::COMMON.has(Place::Folder, Role::Installed, folder_name)
+}
+
 /// Whether `name` is `pattern`, in which one `*` may stand for any text.
 pub fn matches_name(pattern: &str, name: &str) -> bool {
     // Every file of a tree is asked about, and nearly all differ at once.

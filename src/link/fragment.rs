@@ -335,7 +335,7 @@ impl<'p> FragmentWriter<'p> {
             qualified,
             alias: &Vec::from_iter(aliases.map(String::as_str)).join(", "),
             // An outside function is best known with its owner: `fmt.Println`.
-            package: owner.rsplit_once(separator).or(owner.rsplit_once('/')).map_or("", |it| it.0),
+            package: &owner[..owner.rfind(separator).max(owner.rfind('/')).unwrap_or(0)],
             language: user.language,
             definition: defined.and_then(|it| definition(program, it)),
             end_line: defined.map_or(0, |it| program.decl(it).end_line),

@@ -171,7 +171,9 @@ impl Linker<'_> {
                 {
                     self.link_expansion(site);
                 }
-                let functions = selection.functions.iter().map(|member| member.symbol);
+                let functions = selection.functions.iter();
+                let functions: SmallVec<[Symbol; 2]> =
+                    functions.map(|it| self.evaluator.nearest_override(it)).collect();
                 return self.link_functions(functions, site, link);
             }
             Type::Slot(slot, _) => return self.link_functions([*slot], site, link),

@@ -18,7 +18,7 @@ use crate::graph::Dependency;
 pub struct Unit {
     /// A place in [`super::Input::families`].
     pub family: usize,
-    /// The name that the package is installed by.
+    /// The name that the package is installed by. Empty for a namespace, which is of no one package.
     pub package: String,
     pub version: String,
     /// It is part of the standard library, which the built-in library describes too.
@@ -29,7 +29,8 @@ pub struct Unit {
     pub files: Vec<String>,
     /// The file with the bodies, where `files` only describe it.
     pub implementation: Option<String>,
-    /// What its own imports are resolved by, such as the path of a lock file.
+    /// What its finder needs to resolve its imports, such as the folder of a lock file. Nothing else
+    /// reads it.
     pub context: String,
 }
 
@@ -98,6 +99,7 @@ impl Evaluator<'_> {
         if asker == self.home && self.program.source(asker).origin == Origin::Tree {
             let mut noted = self.program.dependencies.borrow_mut();
             match found {
+                Found::Unit(_, unit) if unit.package.is_empty() => {}
                 Found::Unit(_, unit) => {
                     _ = noted.insert(Dependency::installed(&unit.package, &unit.version))
                 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Bindings, CallSignature, Evaluator, Member, Symbol, Type, Types};
-use crate::facts::{DeclKind, Expr, Label, Name, Passing};
+use crate::facts::{DeclKind, Expr, Flags, Label, Name, Passing};
 
 /// Types are compared and rebuilt this deep. Past it they are unknown, which also stops a
 /// recursive type from growing without end.
@@ -125,10 +125,12 @@ impl Evaluator<'_> {
                 }
             }
             (Type::Function(_), _) | (_, Type::Closure(..) | Type::Functions(_)) => {
+                let receiver = self.unwritten_receiver(actual);
                 if let (Some(pattern), Some(actual)) =
                     (self.call_signature(pattern), self.call_signature(actual))
                 {
-                    for (pattern, actual) in pattern.parameters.iter().zip(&*actual.parameters) {
+                    let taken = receiver.iter().chain(&*actual.parameters);
+                    for (pattern, actual) in pattern.parameters.iter().zip(taken) {
                         self.unify_at(pattern, actual, bindings, nesting);
                     }
                     self.unify_at(&pattern.result, &actual.result, bindings, nesting);
@@ -156,6 +158,18 @@ impl Evaluator<'_> {
             }
             _ => {}
         }
+    }
+
+    /// Java's `String::length` takes a `String` before the parameters that it declares.
+    fn unwritten_receiver(&mut self, function: &Type) -> Option<Type> {
+        let Type::Functions(members) = function.bare() else { return None };
+        let (program, method) = (self.program, &members[0]);
+        let takes_one = !method.is_bound
+            && !program.rules(method.symbol.source).options().is_dynamic
+            && !program.decl(method.symbol).is(Flags::STATIC | Flags::CONSTRUCTOR)
+            && program.decl(program.parent(method.symbol)).kind == DeclKind::Type
+            && self.parameters(method.symbol).iter().all(|it| it.passing != Passing::Receiver);
+        takes_one.then(|| method.bindings.this.clone())
     }
 
     fn is_associated(&self, owner: Symbol, name: Name) -> bool {

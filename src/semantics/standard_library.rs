@@ -74,6 +74,23 @@ impl Evaluator<'_> {
         types.iter().flat_map(declared).collect()
     }
 
+    /// The library lists `add` once for all collections, while the source has `ArrayList`'s own.
+    pub fn nearest_override(&mut self, method: &Member) -> Symbol {
+        let (program, owner) = (self.program, self.program.parent(method.symbol));
+        if !program.is_library(method.symbol) || !program.has_units() {
+            return method.symbol;
+        }
+        let (rules, name) = (program.rules(method.symbol.source), program.decl(method.symbol).name);
+        let ancestors = self.ancestors(&method.bindings.this);
+        let depth = ancestors.iter().position(|it| it.symbol() == Some(owner)).unwrap_or(0);
+        let nearer = ancestors[..depth].iter().flat_map(|it| self.installed_members(it, name));
+        let mut nearer = Vec::from_iter(nearer.map(|it| it.symbol)).into_iter();
+        let is_override = |&it: &Symbol| {
+            program.decl(it).kind == DeclKind::Function && rules.overrides(self, it, method)
+        };
+        nearer.find(is_override).unwrap_or(method.symbol)
+    }
+
     /// The installed declarations that a type or function of the library describes.
     pub fn installed_declarations(&mut self, described: Symbol) -> Arc<[Symbol]> {
         static INSTALLED: Memo<Arc<[Symbol]>> = Memo::new(CycleRank::Index);

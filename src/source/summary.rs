@@ -5,8 +5,10 @@
 use super::Source;
 use crate::lang::Appearance;
 
-/// Enough for the longest parameter lists, and for more of a comment than a pane can show.
+/// Enough for more of a comment than a pane can show.
 const MAX_LINES: u32 = 60;
+/// Parameters that carry their own documentation, as FastAPI's do, run to hundreds of lines.
+const MAX_SIGNATURE_LINES: u32 = 1000;
 /// Keeps a minified file from costing a frame.
 const MAX_LINE_BYTES: usize = 1000;
 
@@ -66,9 +68,9 @@ fn signature(
     appearance: &Appearance,
 ) -> (String, u32) {
     let mut text = String::new();
-    let (mut depth, mut number) = (0_u32, first);
+    let (mut depth, mut number, mut is_quoted) = (0_u32, first, false);
     'lines: loop {
-        let line = line(source, number);
+        let line = &outside_long_strings(line(source, number), &mut is_quoted);
         for (at, character) in line.char_indices() {
             // `interface{}` is a type, while a body's brace follows a space or a bracket.
             let is_in_type = text.ends_with(char::is_alphanumeric) && line[at..].contains('}');
@@ -82,7 +84,9 @@ fn signature(
             }
             text.push(character);
         }
-        if (depth == 0 && number >= name_line) || number >= first.saturating_add(MAX_LINES) {
+        if (depth == 0 && number >= name_line)
+            || number >= first.saturating_add(MAX_SIGNATURE_LINES)
+        {
             break;
         }
         text.push(' ');
@@ -90,6 +94,14 @@ fn signature(
     }
     let words: Vec<&str> = text.split_whitespace().collect();
     (words.join(" ").replace("( ", "(").replace(", )", ")").replace(" )", ")"), number)
+}
+
+/// `line` without what stands in triple quotes. `is_quoted` says whether some are open.
+fn outside_long_strings(line: &str, is_quoted: &mut bool) -> String {
+    let parts = line.split("\"\"\"");
+    let outside = parts.clone().skip(usize::from(*is_quoted)).step_by(2).collect();
+    *is_quoted ^= parts.count().is_multiple_of(2);
+    outside
 }
 
 /// The lines of the comment that ends above `first_line`, without their markers.
@@ -177,5 +189,8 @@ mod tests {
         check(&BRACES, "/**\n * One.\n *\n * More.\n */\nvoid run() {", "void run()", "One.");
         check(&BRACES, "int x; /* of x */\nvoid run() {", "void run()", "");
         check(&INDENTED, "def run():\n  '''\n  One\n  two.'''\n  x", "def run()", "One two.");
+        let notes = "  Not this: (#\n".repeat(100);
+        let text = format!("def run(a: Doc(\n\"\"\"\n{notes}\"\"\"\n)):\n  'This.'");
+        check(&INDENTED, &text, "def run(a: Doc())", "This.");
     }
 }

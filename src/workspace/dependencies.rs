@@ -147,7 +147,8 @@ impl Dependencies {
 
     /// Reads the bodies of the functions that are defined at `path`, and returns their source.
     pub fn add_bodies(&mut self, path: &str) -> Option<Arc<Source>> {
-        let unit = self.units.values().find(|it| it.has_file(path))?.unit.clone();
+        let holders = self.units.values().filter(|it| it.has_file(path));
+        let unit = holders.min_by_key(|it| it.unit.implementation.is_none())?.unit.clone();
         let path = unit.implementation.as_deref().unwrap_or(path);
         let text = self.installed.as_ref()?.machine.disk.read_source(path, MAX_FILE_BYTES).ok()?;
         let whole = source_of_dependency(path, extract(path, &text).ok()?)?;

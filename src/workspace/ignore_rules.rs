@@ -10,6 +10,7 @@ use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder, Glob};
 
 use super::repository::Repository;
+use crate::lang;
 use crate::platform::files::with_slashes;
 use crate::text;
 
@@ -74,6 +75,12 @@ impl IgnoreRules {
         }
     }
 
+    /// Whether `folder` holds dependencies and no code of the tree, even if no rule says so.
+    pub fn is_installed(&self, folder: &Path) -> bool {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        lang::holds_dependencies(&name) && !self.tracked.as_ref().is_some_and(|it| it.has(folder))
+    }
+
     /// Those that `folder`, which is in this one and not hidden, starts with.
     pub fn passed_to(&self, folder: &Path) -> IgnoreRules {
         let matched = strongest(&self.plain, folder, true).or(self.of_git(folder, true));
@@ -96,6 +103,9 @@ pub fn hiding_rule(root: &Path, path: &Path) -> Option<String> {
         folder.push(part);
         if let Match::Ignore(rule) = rules.matched(&folder, folder != path) {
             return Some(format!("`{}` in {}", rule.original(), rule.from()?.display()));
+        }
+        if folder != path && rules.is_installed(&folder) {
+            return Some(format!("the rule that `{}` holds dependencies", part.display()));
         }
         rules = rules.passed_to(&folder);
     }

@@ -113,6 +113,14 @@ impl State {
             self.opened.insert(path.clone(), FragmentBuilder::default().finish());
             sources.extend(whole.add_bodies(path).map(|source| (path, source)));
         }
+        // A declaration file and its code are both opened by linking the code, which is done once.
+        sources.retain(|(path, source)| {
+            let is_new = **path == source.path || !self.opened.contains_key(&source.path);
+            self.opened
+                .entry(source.path.clone())
+                .or_insert_with(|| FragmentBuilder::default().finish());
+            is_new
+        });
         let mut database = database.with_units(with(&tree, &whole)).with_extensions();
         let mut rounds = Rounds { tree: &tree, dependencies: &mut whole, store };
         let linked = rounds.link(&mut database, &sources, |database, (_, source)| {

@@ -143,7 +143,8 @@ impl<'a> Walker<'a> {
             let matched = rules.as_ref().map(|rules| rules.matched(&path, is_folder));
             let is_hidden = match matched.filter(|matched| !matched.is_none()) {
                 Some(matched) => matched.is_ignore(),
-                None => text.starts_with('.'),
+                None if text.starts_with('.') => true,
+                None => is_folder && rules.as_ref().is_some_and(|it| it.is_installed(&path)),
             };
             if is_hidden || self.excludes.matched(&path, is_folder).is_ignore() {
                 continue;

@@ -91,7 +91,12 @@ fn a_damaged_or_overfull_archive_costs_only_its_classes() {
     );
     machine.write("jdk/lib/src.zip", "PK\x03\x04 and no more");
     assert_eq!(machine.callees("run"), ["Big.a", "Small.b"]);
-    assert_eq!(machine.dependencies(), ["jdk: install a JDK with its src.zip, or set JAVA_HOME"]);
+    let advice = &machine.dependencies()[0];
+    assert!(
+        advice.starts_with("jdk: install a JDK with its src.zip, or set JAVA_HOME"),
+        "{advice}"
+    );
+    assert!(advice.contains("jdk/lib/src.zip: invalid Zip archive"), "{advice}");
 
     let class = |name, method| {
         format!("package java.x; public class {name} {{ public static void {method}() {{}} }}")

@@ -4,6 +4,7 @@
 mod changes;
 mod damage;
 mod languages;
+mod layouts;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use crate::cli::arguments::{self, DEFAULT_DEPTH, Format, Shared};
 use crate::cli::page::{Line, OutputStyle, Role, none_of, percent, print_json};
 use crate::cli::session::Session;
-use crate::graph::{Direction, FunctionId};
+use crate::graph::{Direction, FunctionId, Tags};
 use crate::query::{
     self, Analysis, BlindSpot, Child, Depth, Fold, Link, NoAnswer, Node, Outline, Row, Tree,
     blind_spots, json,
@@ -114,8 +114,17 @@ impl Printer<'_> {
             Direction::Callees => "callees",
             Direction::Callers => "callers",
         };
+        let (graph, function) = (tree.analysis.graph(), tree.analysis.function(root));
+        let text = match tree.direction == Direction::Callees && function.is(Tags::EXTERNAL) {
+            true if query::unopened(graph, function).is_some() => {
+                "it is in a dependency; add --into-dependencies to see its callees".to_owned()
+            }
+            // Its code may be compiled, or lie apart from its declaration.
+            true => "no callees found".to_owned(),
+            false => none_of(words, self.spots),
+        };
         (hidden == 0 && tree.leading.is_none() && !tree.has_children(Node::Function(root)))
-            .then(|| Line::indented().with(Role::Faint, &none_of(words, self.spots)))
+            .then(|| Line::indented().with(Role::Faint, &text))
     }
 
     /// None for a guess that is left out, and in a quickfix list, one for each call site.

@@ -76,7 +76,7 @@ fn function_row<'g>(part: &Part<'g>, function: Function<'g>) -> FunctionRow<'g> 
         language: Some(function.language().into()),
         file: location.map(|location| graph.path(location.file).into()),
         line: Some(location.map_or(0, |location| location.line)),
-        end_line: Some(function.end_line()),
+        end_line: Some(location.map_or(0, |_| function.end_line())),
         tags: function.tag_names().map(Text::from).collect(),
         package: function.package().into(),
         parameters: function.parameters().into(),

@@ -35,6 +35,8 @@ pub enum Role {
     /// The file holds test code.
     Test,
     Vendored,
+    /// A package manager fills the folder.
+    Installed,
     Generated,
     Minified,
     /// A build writes the folder, from sources that are elsewhere.
@@ -147,7 +149,7 @@ impl Role {
         use Role::*;
         match self {
             Test => &[Folder, File, Import],
-            Vendored | Built => &[Folder],
+            Vendored | Installed | Built => &[Folder],
             Generated => &[Comment],
             Minified => &[File],
             TestCase => &[Annotation, Macro, Function],

@@ -81,16 +81,19 @@ impl Finder for GoFinder {
         let in_gopath = gopath(disk)
             .into_iter()
             .flat_map(|it| [path, &plain].map(|path| format!("{it}/src/{path}")));
-        let mut folders =
-            [format!("{context}/vendor/{path}")].into_iter().chain(in_module).chain(in_gopath);
+        let folders = [format!("{context}/vendor/{path}")].into_iter().chain(in_module);
+        let folders = Vec::from_iter(folders.chain(in_gopath));
+        let has_source = |folder: &String| disk.list(folder).iter().any(|it| it.ends_with(".go"));
         let (name, version) = module.map_or((path, ""), |it| (&it.path, &it.version));
-        match folders.find_map(|folder| package(machine, path, &folder)) {
+        match folders.iter().find_map(|folder| package(machine, path, folder)) {
             Some(unit) => Ok(Unit {
                 package: name.into(),
                 version: version.into(),
                 context: context.into(),
                 ..unit
             }),
+            // All its files are for other platforms.
+            None if folders.iter().any(has_source) => NOTHING,
             None if module.is_some() || has_domain => {
                 Err(vec![Dependency::missing(name, version, "go mod download")])
             }
@@ -117,7 +120,7 @@ fn gopath(disk: &Disk) -> Vec<String> {
     }
 }
 
-/// The main module of the `go.mod` in `folder`, and those that it requires.
+/// The main module of the `go.mod` in `folder`, the others of its workspace, and those that it requires.
 fn modules(disk: &Disk, folder: &str) -> Arc<[Module]> {
     let text = disk.text(&format!("{folder}/go.mod")).unwrap_or_default();
     let file = ModFile::parse(&text).0;
@@ -133,12 +136,16 @@ fn modules(disk: &Disk, folder: &str) -> Arc<[Module]> {
         };
         Module { path: path.into(), version: version.into(), folder }
     });
-    let main = file.module.map(|it| Module {
-        path: it.into(),
-        version: String::new(),
-        folder: Some(folder.into()),
+    let work =
+        at_and_around(folder).find_map(|it| Some((it, disk.text(&format!("{it}/go.work"))?)));
+    let used = work.iter().flat_map(|(base, text)| {
+        ModFile::parse(text).0.uses.into_iter().map(|it| join_path(base, it))
     });
-    main.into_iter().chain(required).collect()
+    let local = std::iter::once(folder.to_owned()).chain(used).filter_map(|folder| {
+        let path = ModFile::parse(&disk.text(&format!("{folder}/go.mod"))?).0.module?.to_owned();
+        Some(Module { path, version: String::new(), folder: Some(folder) })
+    });
+    local.chain(required).collect()
 }
 
 /// The module cache writes a capital as `!` and the small letter.

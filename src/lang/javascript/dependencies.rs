@@ -39,7 +39,10 @@ const DECLARATIONS: Syntax = Syntax {
 
 /// What to import for the global names of the language, of Node and of browsers. No package can be
 /// called so.
-pub const GLOBALS: [&str; 3] = ["<language>", "<node>", "<browser>"];
+pub const GLOBALS: [&str; 3] = [LANGUAGE, NODE, BROWSER];
+const LANGUAGE: &str = "<language>";
+const NODE: &str = "<node>";
+const BROWSER: &str = "<browser>";
 
 /// A lock file, and the command that installs what it lists.
 const INSTALLERS: [(&str, &str); 3] = [
@@ -57,18 +60,18 @@ struct PackageFinder {
 impl Finder for PackageFinder {
     fn find(&self, machine: &Machine, importer: Importer<'_>, specifier: &str) -> Search {
         let (disk, folder) = (&machine.disk, importer.folder);
-        match (GLOBALS.iter().position(|&it| it == specifier), importer.unit) {
-            (Some(0), _) => {
+        match (specifier, importer.unit) {
+            (LANGUAGE, _) => {
                 return self.globals(disk, folder, "typescript", |it| it.starts_with("lib/lib.es"));
             }
-            (Some(2), _) => {
+            (BROWSER, _) => {
                 return self.globals(disk, folder, "typescript", |it| it == "lib/lib.dom.d.ts");
             }
-            (Some(_), _) => return self.node(disk, folder),
+            (NODE, _) => return self.node(disk, folder),
             (_, Some(unit)) if specifier.starts_with(['.', '#']) && !unit.is_standard => {
-                return self
-                    .unit(disk, folder, specifier, &unit.package, &unit.context)
-                    .ok_or(Vec::new());
+                let found = self.unit(disk, folder, specifier, &unit.package, &unit.context);
+                let version = unit.version.clone();
+                return found.map(|it| Unit { version, ..it }).ok_or(Vec::new());
             }
             _ if specifier.starts_with(['.', '/', '#']) => return NOTHING,
             _ => {}
@@ -89,9 +92,23 @@ impl Finder for PackageFinder {
             .flatten()
             .filter(is_outside)
             .filter_map(|it| self.unit(disk, folder, specifier, name, it));
-        units.next().ok_or_else(|| {
-            if homes[0].is_some() { Vec::new() } else { self.missing(disk, folder, name) }
-        })
+        let Some(mut unit) = units.next() else {
+            let is_own = homes[0].as_ref().is_some_and(|it| !is_outside(&it));
+            let is_entry = homes[0].is_none() || specifier == name;
+            return Err(if is_entry && !is_own {
+                self.missing(disk, folder, name)
+            } else {
+                vec![]
+            });
+        };
+        // The types may come from `@types`, or from another folder than the code.
+        if let Some(home) = &homes[0] {
+            unit.version = self.version(disk, home);
+            let code = self.resolver.resolve(folder, specifier).map(|it| with_slashes(it.path()));
+            let is_code = |it: &String| it.starts_with(&format!("{home}/")) && *it != unit.files[0];
+            unit.implementation = unit.implementation.take().or(code.ok().filter(is_code));
+        }
+        Ok(unit)
     }
 }
 

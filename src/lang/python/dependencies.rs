@@ -32,7 +32,7 @@ const INSTALLERS: [(&str, &str); 5] = [
 struct ModuleFinder {
     /// By the folder of a virtual environment, or with "", for the interpreter on `PATH`.
     paths: Once<String, Arc<SearchPath>>,
-    /// The name and version of what installed a top-level module, by its folder and name.
+    /// The name and version of what installed a package, by its site and its path there.
     distributions: Once<(String, String), (String, String)>,
 }
 
@@ -78,9 +78,13 @@ impl Finder for ModuleFinder {
                 "python".to_owned(),
                 file_name(root).trim_start_matches(char::is_alphabetic).to_owned(),
             ),
-            false => self
-                .distributions
-                .get((root.clone(), top.to_owned()), || distribution(disk, root, top)),
+            // Many distributions may share a namespace.
+            false if stub.is_none() && code.is_none() => Default::default(),
+            false => {
+                let path = outermost_package(disk, root, &module);
+                self.distributions
+                    .get((root.clone(), path.clone()), || distribution(disk, root, &path))
+            }
         };
         let mut files = stub.into_iter().chain(code).map(|it| it.1);
         let (files, implementation) = (Vec::from_iter(files.next()), files.next());
@@ -113,14 +117,15 @@ fn missing(machine: &Machine, importer: Importer<'_>, top: &str, roots: &[String
         .flat_map(|folder| INSTALLERS.iter().map(move |it| (folder, it)));
     let installer =
         installers.find(|(folder, (file, _))| disk.is_file(&format!("{folder}/{file}")));
-    Err(vec![Dependency::missing(top, "", installer.map_or("pip install", |(_, it)| it.1))])
+    let install = installer.map_or("pip install, with its package's name", |(_, it)| it.1);
+    Err(vec![Dependency::missing(top, "", install)])
 }
 
 /// The virtual environment that is active, or else the nearest. Empty if there is none.
 fn environment(disk: &Disk, folder: &str) -> String {
-    let beside =
-        at_and_around(folder).flat_map(|it| [".venv", "venv"].map(|name| format!("{it}/{name}")));
-    let mut beside = beside.filter(|it| disk.is_folder(it));
+    let usual = [".venv", "venv", "env", ".env"];
+    let beside = at_and_around(folder).flat_map(|it| usual.map(|name| format!("{it}/{name}")));
+    let mut beside = beside.filter(|it| disk.is_folder(it) && !libraries(disk, it).is_empty());
     let named = |variable| disk.folders_in(variable).into_iter().next();
     named("VIRTUAL_ENV")
         .or_else(|| beside.next())
@@ -211,7 +216,21 @@ fn module_file(disk: &Disk, stem: &str, extension: &str) -> Option<String> {
     package.into_iter().chain([format!("{stem}.{extension}")]).find(|it| has(it))
 }
 
-/// The name and version of what installed the top-level module `top` in `site`.
+/// The path of the first part of `module` that is no namespace. Many distributions share `google`,
+/// but one has `google/protobuf`.
+fn outermost_package(disk: &Disk, site: &str, module: &str) -> String {
+    let path = module.replace('.', "/");
+    let is_package = |it: &&str| module_file(disk, &format!("{site}/{it}"), "py").is_some();
+    let first = path.split('/').next().unwrap_or_default();
+    at_and_around(&path)
+        .filter(|it| !it.is_empty())
+        .filter(is_package)
+        .last()
+        .unwrap_or(first)
+        .to_owned()
+}
+
+/// The name and version of what installed the module at the path `top` in `site`.
 fn distribution(disk: &Disk, site: &str, top: &str) -> (String, String) {
     let names = disk.list(site);
     let all =
@@ -221,7 +240,15 @@ fn distribution(disk: &Disk, site: &str, top: &str) -> (String, String) {
         let listed = disk.text(&format!("{site}/{folder}top_level.txt"));
         listed.is_some_and(|text| text.lines().any(|it| it == top))
     };
-    let (name, version) =
-        by_name.or_else(|| all.clone().find(|it| lists_it(it.1))).map_or((top, ""), |it| it.0);
-    (name.replace('_', "-"), version.to_owned())
+    // The list of files is far longer, so it is the last to be read.
+    let has_its_files = |folder: &str| {
+        let is_its =
+            |line: &str| line.strip_prefix(top).is_some_and(|it| it.starts_with(['/', '.']));
+        disk.text(&format!("{site}/{folder}RECORD")).is_some_and(|text| text.lines().any(is_its))
+    };
+    let found = by_name
+        .or_else(|| all.clone().find(|it| lists_it(it.1)))
+        .or_else(|| all.clone().find(|it| has_its_files(it.1)));
+    let (name, version) = found.map_or((top, ""), |it| it.0);
+    (name.replace(['_', '/'], "-"), version.to_owned())
 }

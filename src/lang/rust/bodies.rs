@@ -57,7 +57,7 @@ fn shortened(text: &str, treat: fn(Bracket<'_>) -> Treatment) -> String {
     /// The `const` in `pub const trait`, `impl<T> const Clone for` and `T: [const] Clone`. The
     /// standard library uses these, and the grammar lacks them.
     static UNSTABLE: LazyLock<Regex> = LazyLock::new(|| {
-        let before_trait = r"const( (?:unsafe )?(?:trait|impl) )";
+        let before_trait = r"const( (?:unsafe )?(?:trait|impl)[ <])";
         let in_impl = r"const( [A-Za-z][A-Za-z0-9_:]*(?:<[^\n;=]*>)?[ \n]+for )";
         Regex::new(&format!(r"\[const\]|~const|{before_trait}|{in_impl}")).expect("it is valid")
     });

@@ -73,8 +73,10 @@ impl Finder for CrateFinder {
         let locked = locked.filter(|it| text(it, "name") == Some(package));
         let locked = locked.max_by_key(|it| text(it, "version").and_then(suits));
         let version = locked.and_then(|it| text(it, "version"));
-        let found = match (text(&written, "path"), locked.and_then(|it| text(it, "source"))) {
-            (Some(path), _) => Some(join_path(base, path)),
+        let local = text(&written, "path").map(|it| join_path(base, it));
+        let local = local.or_else(|| self.patch(disk, context, package));
+        let found = match (local, locked.and_then(|it| text(it, "source"))) {
+            (Some(path), _) => Some(path),
             (_, Some(source)) if source.starts_with("git+") => self.checkout(disk, source, package),
             _ => {
                 let releases = releases(disk, context, package).into_iter();
@@ -98,6 +100,13 @@ impl CrateFinder {
     fn table(&self, disk: &Disk, folder: &str, name: &str) -> Option<Arc<Value>> {
         let path = format!("{folder}/{name}");
         self.tables.get(path.clone(), || Some(Value::Table(disk.text(&path)?.parse().ok()?).into()))
+    }
+
+    /// The folder that the `[patch]` tables of the manifest in `root` put in the place of `package`.
+    fn patch(&self, disk: &Disk, root: &str, package: &str) -> Option<String> {
+        let manifest = self.table(disk, root, "Cargo.toml")?;
+        let mut registries = manifest.get("patch")?.as_table()?.values();
+        registries.find_map(|it| Some(join_path(root, text(it.get(package)?, "path")?)))
     }
 
     fn version_in(&self, disk: &Disk, folder: &str) -> Option<String> {
@@ -195,7 +204,8 @@ impl CrateFinder {
     }
 }
 
-/// The key and the value under which a manifest lists the crate that code calls `name`.
+/// The key and the value under which a manifest lists the crate that code calls `name`. A library's
+/// name may lack its package's hyphens: `md-5` has `md5`.
 fn dependency<'v>(manifest: &'v Value, name: &str) -> Option<(&'v str, &'v Value)> {
     let for_targets =
         manifest.get("target").and_then(Value::as_table).into_iter().flat_map(|it| it.values());
@@ -203,8 +213,9 @@ fn dependency<'v>(manifest: &'v Value, name: &str) -> Option<(&'v str, &'v Value
         ["dependencies", "dev-dependencies", "build-dependencies"]
             .map(|key| it.get(key)?.as_table())
     });
-    let mut entries = tables.flatten().flatten();
-    entries.find(|(key, _)| key.replace('-', "_") == name).map(|(key, value)| (key.as_str(), value))
+    let entries = Vec::from_iter(tables.flatten().flatten().map(|(key, it)| (key.as_str(), it)));
+    let find = |hyphen| entries.iter().copied().find(|(key, _)| key.replace('-', hyphen) == name);
+    find("_").or_else(|| find(""))
 }
 
 /// The folders that hold a release of `package`, in the project's `vendor` or cargo's registries.

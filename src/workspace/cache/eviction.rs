@@ -17,21 +17,21 @@ pub fn mark_used(file: &Path) {
         .and_then(|file| file.set_modified(SystemTime::now()));
 }
 
-/// Removes folders beside `current`, which stays whatever its size, until all fit in `limit`.
-pub fn make_room(current: &Path, limit: u64) {
+/// Removes folders of `parent` until all fit in `limit`. The `current` one stays, whatever its size.
+pub fn make_room(parent: &Path, current: Option<&Path>, limit: u64) {
     let is_ours = |entry: &DirEntry| {
         entry
             .file_name()
             .to_str()
             .is_some_and(|it| it.len() == 16 && u64::from_str_radix(it, 16).is_ok())
     };
-    let folders = current.parent().into_iter().flat_map(entries).filter(is_ours);
+    let folders = entries(parent).filter(is_ours);
     let mut trees: Vec<Usage> = folders.map(|entry| tidy_and_measure(entry.path())).collect();
-    trees.sort_by_key(|tree| std::cmp::Reverse((tree.folder == current, tree.last_used)));
+    trees.sort_by_key(|tree| std::cmp::Reverse((Some(&*tree.folder) == current, tree.last_used)));
     let mut total = 0;
     for tree in trees {
         total += tree.bytes;
-        if total > limit && tree.folder != current {
+        if total > limit && Some(&*tree.folder) != current {
             _ = fs::remove_dir_all(tree.folder);
         }
     }
@@ -78,7 +78,7 @@ mod tests {
             file.set_len(100).unwrap();
             file.set_modified(SystemTime::now() - Duration::from_secs(age)).unwrap();
         }
-        make_room(&cache.path().join(names[0]), 250);
+        make_room(cache.path(), Some(&cache.path().join(names[0])), 250);
         assert_eq!(names.map(|name| cache.path().join(name).exists()), [true, false, true, true]);
     }
 }

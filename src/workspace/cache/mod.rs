@@ -71,7 +71,9 @@ impl Cache {
         let Location { folder, build } = &self.location;
         self.base = Some(catalog::write(folder, *build, catalog, self.base.take())?);
         packs::remove_all_but(folder, packs_in_use);
-        eviction::make_room(folder, eviction::MAX_CACHE_BYTES);
+        if let Some(all_trees) = folder.parent() {
+            eviction::make_room(all_trees, Some(folder), eviction::MAX_CACHE_BYTES);
+        }
         self.units.tidy();
         Some(())
     }

@@ -51,7 +51,7 @@ impl UnitStore {
     /// Drops the packages that were used longest ago, if there are too many.
     pub(super) fn tidy(&self) {
         if self.has_grown.swap(false, Ordering::Relaxed) {
-            eviction::make_room(&self.folder.join("none"), MAX_BYTES);
+            eviction::make_room(&self.folder, None, MAX_BYTES);
         }
     }
 

@@ -33,11 +33,16 @@ pub struct Artifact {
 }
 
 impl Artifact {
-    /// By custom, a package starts as its group does.
+    pub fn group(&self) -> &str {
+        self.name.split(':').next().unwrap_or_default()
+    }
+
+    /// By custom, a package starts as its group does, or has the group's last part in it, as
+    /// `okhttp3` and `org.apache.commons.io` have.
     pub fn may_hold(&self, package: &str) -> bool {
-        let group = self.name.split(':').next().unwrap_or_default();
-        group.split('.').take(2).eq(package.split('.').take(2))
-            || package.split('.').any(|it| it == group)
+        let last = self.group().rsplit('.').next().unwrap_or_default().replace('-', ".");
+        self.group().split('.').take(2).eq(package.split('.').take(2))
+            || format!(".{package}.").contains(&format!(".{last}."))
     }
 
     pub fn as_missing(&self) -> Option<Dependency> {
@@ -241,10 +246,27 @@ fn listed_by_gradle(disk: &Disk, folder: &str) -> Vec<Coordinates> {
         Regex::new(r#"(?m)(?:^|["'])([a-zA-Z][\w.-]*:[a-zA-Z][\w.-]*)(?::([^"'=\s:@]+))?["'=:@]"#)
             .expect("it is valid")
     });
+    /// `group: 'a', name: 'b', version: '1'`, or with Kotlin's `=`.
+    static BY_KEYS: LazyLock<Regex> = LazyLock::new(|| {
+        let value = r#"\s*[:=]\s*["']([^"']+)["']"#;
+        Regex::new(&format!(r"group{value},\s*name{value}(?:,\s*version{value})?"))
+            .expect("it is valid")
+    });
     let read = |name: &str| disk.text(&format!("{folder}/{name}")).unwrap_or_default();
     let scripts = ["gradle.lockfile", "build.gradle", "build.gradle.kts"].map(read).join("\n");
-    let version =
-        |found: &regex::Captures<'_>| found.get(2).map_or("", |it| it.as_str()).to_owned();
+    let scripts = BY_KEYS.replace_all(&scripts, "'$1:$2:$3'");
+    let properties =
+        at_and_around(folder).filter_map(|it| disk.text(&format!("{it}/gradle.properties")));
+    let properties = Vec::from_iter(properties).join("\n");
+    let property = |written: &str| {
+        let name = written.strip_prefix('$')?.trim_matches(['{', '}']);
+        let mut pairs = properties.lines().filter_map(|it| it.split_once('='));
+        pairs.find(|it| it.0.trim() == name).map(|it| it.1.trim())
+    };
+    let version = |found: &regex::Captures<'_>| {
+        let written = found.get(2).map_or("", |it| it.as_str());
+        property(written).unwrap_or(written).to_owned()
+    };
     let mut listed =
         Vec::from_iter(WRITTEN.captures_iter(&scripts).map(|it| (it[1].to_owned(), version(&it))));
 

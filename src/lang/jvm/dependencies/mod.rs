@@ -32,8 +32,8 @@ const JAVA: Syntax = Syntax {
     },
 };
 
-/// The paths of an archive's files, by package. `None` if it cannot be read.
-type Contents = Option<Arc<BTreeMap<String, Vec<String>>>>;
+/// The paths of an archive's files by package, or why it cannot be read.
+type Contents = Result<Arc<BTreeMap<String, Vec<String>>>, String>;
 
 #[derive(Default)]
 struct PackageFinder {
@@ -48,13 +48,13 @@ struct PackageFinder {
 impl Finder for PackageFinder {
     fn find(&self, machine: &Machine, importer: Importer<'_>, package: &str) -> Search {
         let disk = &machine.disk;
-        let unit = |archive: &str| {
-            let files = self.contents(disk, archive)?.get(package)?.clone();
+        let in_archive = |archive: &str| {
+            let files = self.contents(disk, archive).ok()?.get(package)?.clone();
             Some(Unit { module: package.to_owned(), files, ..Unit::default() })
         };
         let jdk = self.jdk.get_or_init(|| jdk(disk));
         if let Some((archive, version)) = jdk
-            && let Some(unit) = unit(archive)
+            && let Some(unit) = in_archive(archive)
         {
             return Ok(Unit {
                 package: "jdk".into(),
@@ -64,19 +64,27 @@ impl Finder for PackageFinder {
             });
         }
         if package.starts_with("java.") {
-            let is_read = jdk.as_ref().is_some_and(|it| self.contents(disk, &it.0).is_some());
             let advice = "install a JDK with its src.zip, or set JAVA_HOME";
-            return Err(Vec::from_iter((!is_read).then(|| Dependency::missing("jdk", "", advice))));
+            let missing = Dependency::missing("jdk", "", advice);
+            return Err(Vec::from_iter(self.unless_read(
+                disk,
+                jdk.as_ref().map(|it| &it.0),
+                missing,
+            )));
         }
         let class_path = self.class_path(machine, importer);
-        let found = class_path.iter().find_map(|it| Some((it, unit(it.sources.as_ref()?)?)));
-        let Some((artifact, unit)) = found else {
-            let is_read = |it: &Artifact| {
-                it.sources.as_ref().is_some_and(|it| self.contents(disk, it).is_some())
-            };
-            let missing = class_path.iter().filter(|it| it.may_hold(package) && !is_read(it));
-            return Err(missing.filter_map(Artifact::as_missing).collect());
+        let found = class_path.iter().find_map(|it| Some((it, in_archive(it.sources.as_ref()?)?)));
+        let Some((artifact, mut unit)) = found else {
+            let likely = class_path.iter().filter(|it| it.may_hold(package));
+            let unread =
+                |it: &Artifact| self.unless_read(disk, it.sources.as_ref(), it.as_missing()?);
+            return Err(likely.filter_map(unread).collect());
         };
+        // A package may be split between the artifacts of one group.
+        let is_kin = |it: &Artifact| it.group() == artifact.group() && it.name != artifact.name;
+        let kin = class_path.iter().filter(|it| is_kin(it));
+        unit.files
+            .extend(kin.filter_map(|it| in_archive(it.sources.as_ref()?)).flat_map(|it| it.files));
         let context = format!("{}:{}", artifact.name, artifact.version);
         Ok(Unit {
             package: artifact.name.clone(),
@@ -100,9 +108,24 @@ impl PackageFinder {
         })
     }
 
+    /// `missing`, unless `archive` can be read. A damaged one is named.
+    fn unless_read(
+        &self,
+        disk: &Disk,
+        archive: Option<&String>,
+        mut missing: Dependency,
+    ) -> Option<Dependency> {
+        if let Some(archive) = archive {
+            let cause = self.contents(disk, archive).err()?;
+            missing.install =
+                missing.install.map(|how| format!("{how} (cannot read {archive}: {cause})"));
+        }
+        Some(missing)
+    }
+
     fn contents(&self, disk: &Disk, archive: &str) -> Contents {
         self.contents.get(archive.to_owned(), || {
-            let mut names = disk.entries(archive).ok()?;
+            let mut names = disk.entries(archive).map_err(|error| error.to_string())?;
             names.retain(|it| {
                 it.ends_with(".kt") || it.ends_with(".java") && !it.ends_with("-info.java")
             });
@@ -115,7 +138,7 @@ impl PackageFinder {
                 let package = folder_of(inner.map_or(&name, |it| it.1)).replace('/', ".");
                 packages.entry(package).or_default().push(format!("{archive}!/{name}"));
             }
-            Some(packages.into())
+            Ok(packages.into())
         })
     }
 }

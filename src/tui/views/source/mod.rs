@@ -193,7 +193,7 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// Likewise, if its file is one of the graph's.
+    /// The place to show, if its file is one of the graph's.
     fn location(self) -> Option<Location> {
         self.site.map(|site| site.location).or(self.function().location())
     }
