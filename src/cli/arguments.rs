@@ -18,6 +18,8 @@ Examples:
   callscope callers Server.Serve              Who calls this?
   callscope callees Serve --reaching Write    Which of its calls end in Write?
   callscope path main fsync                   How do we get from here to there?
+  callscope grep 'user 42 not found'          Which function logged this?
+  callscope trace crash.log                   Where in the tree is this stack?
   callscope impact --since main               What does my branch touch?
   callscope export --root Serve --format dot | dot -Tsvg > serve.svg
 
@@ -47,6 +49,9 @@ pub struct Explorer {
     /// Start on this function
     #[arg(long, value_name = "FUNCTION")]
     pub at: Option<String>,
+    /// Start on the stack trace in this file, or with -, on standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "at")]
+    pub trace: Option<PathBuf>,
     /// Print the chosen row's file:line and exit; the status is 130 if cancelled
     #[arg(long)]
     pub pick: bool,
@@ -115,6 +120,14 @@ pub enum Command {
     Path(Path),
     /// Print how the entry points reach a function
     Why(Why),
+    /// List the lines that match a regular expression, or that printed a line of a log
+    #[command(after_help = "Examples:\n  callscope grep 'O_(SYNC|DIRECT)' --hide tests\n  \
+        callscope grep 'user 42 not found'")]
+    Grep(Grep),
+    /// Print a stack trace with each frame's function and line in the tree
+    #[command(after_help = "Examples:\n  callscope trace crash.log --context\n  \
+        go test ./... 2>&1 | callscope trace -")]
+    Trace(Trace),
     /// List the groups of functions that call themselves
     Cycles(Cycles),
     /// List the functions that no entry point, test, export or reference reaches
@@ -143,7 +156,7 @@ pub enum Command {
 
 #[derive(Debug, Args)]
 pub struct Find {
-    /// Terms as in fzf ('exact ^prefix suffix$ !not), and file: lang: tag: dep: re:
+    /// Terms as in fzf ('exact ^prefix suffix$ !not), and file: lang: tag: dep: re: text:
     pub query: String,
     /// Print at most N [default: 30 on a terminal, else all]
     #[arg(long, value_name = "N")]
@@ -165,6 +178,8 @@ pub struct Tree {
     /// List every candidate of an unresolved call, and every possible caller
     #[arg(long)]
     pub possible: bool,
+    #[command(flatten)]
+    pub context: Context,
     #[command(flatten)]
     pub question: Question,
 }
@@ -200,7 +215,37 @@ pub struct Why {
     #[arg(long, value_name = "N", default_value = "3")]
     pub limit: NonZeroUsize,
     #[command(flatten)]
+    pub context: Context,
+    #[command(flatten)]
     pub question: Question,
+}
+
+#[derive(Debug, Args)]
+pub struct Grep {
+    /// A regular expression, or a line as a program printed it
+    pub regex: String,
+    /// Match capitals and small letters alike
+    #[arg(short, long)]
+    pub ignore_case: bool,
+    #[command(flatten)]
+    pub question: Question,
+}
+
+#[derive(Debug, Args)]
+pub struct Trace {
+    /// Any text that holds a stack trace, or - for standard input
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub context: Context,
+    #[command(flatten)]
+    pub question: Question,
+}
+
+#[derive(Debug, Args)]
+pub struct Context {
+    /// Print each call's line of source under its row
+    #[arg(long)]
+    pub context: bool,
 }
 
 #[derive(Debug, Args)]

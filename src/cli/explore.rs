@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use super::arguments::{Explorer, Shared};
-use super::session::{anchor_file, index_options};
+use super::session::{anchor_file, index_options, read_trace};
 use crate::tui::{self, Outcome};
 use crate::{config, text};
 
@@ -12,7 +12,7 @@ use crate::{config, text};
 const CANCELLED: u8 = 130;
 
 pub fn run(explorer: Explorer, shared: &Shared) -> anyhow::Result<ExitCode> {
-    let Explorer { path, at, pick, since, hiding } = explorer;
+    let Explorer { path, at, trace, pick, since, hiding } = explorer;
     let path = path.unwrap_or_else(|| ".".into());
     let mut config = config::load(&path)?;
     config.hidden.extend(hiding.kinds());
@@ -21,6 +21,7 @@ pub fn run(explorer: Explorer, shared: &Shared) -> anyhow::Result<ExitCode> {
         index: index_options(&path, shared, &config),
         config,
         at: at.map(|function| anchor_file(&function, &path)),
+        trace: trace.as_deref().map(read_trace).transpose()?,
         pick,
         profile: shared.profile.clone(),
         sample_type: shared.sample_type.clone(),

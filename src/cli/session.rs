@@ -1,8 +1,10 @@
 //! What a command works on: the graph that its arguments describe, and the filter to see it by.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use etcetera::BaseStrategy;
 
 use super::arguments::{Format, Hiding, Question, Shared};
@@ -13,11 +15,12 @@ use crate::cancel::CancelToken;
 use crate::config::{self, Config};
 use crate::formats::profile::Profile;
 use crate::formats::symbol;
+use crate::formats::trace::{self, MAX_TRACE_BYTES, Stack};
 use crate::graph::{FunctionId, Graph};
 use crate::lang::installed::Environment;
 use crate::platform::files::absolute;
 use crate::query::{self, Analysis, Filter, Input, Lookup, NoAnswer, json};
-use crate::text::counted;
+use crate::text::{self, counted};
 use crate::workspace;
 
 /// A longer list of functions of one name is of no help in choosing, and `find` prints them all.
@@ -134,6 +137,21 @@ pub fn index_options(path: &Path, shared: &Shared, config: &Config) -> workspace
         languages: shared.lang.iter().map(|language| language.to_lowercase()).collect(),
         dependencies: (config.dependencies && !shared.no_dependencies).then(environment),
     }
+}
+
+/// The stacks in the file at `path`, which may be a pipe, or with `-`, on standard input.
+pub fn read_trace(path: &Path) -> Result<Vec<Stack>> {
+    let is_stdin = path == Path::new("-");
+    let read = || -> Result<Vec<Stack>> {
+        let input: Box<dyn Read> =
+            if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+        let mut bytes = Vec::new();
+        input.take(MAX_TRACE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        trace::read(&text::decode(&bytes))
+    };
+    read().with_context(
+        || if is_stdin { "standard input".into() } else { path.display().to_string() },
+    )
 }
 
 fn environment() -> Environment {

@@ -7,6 +7,7 @@
 pub mod export;
 pub mod profile;
 pub(crate) mod symbol;
+pub mod trace;
 
 mod dot;
 mod input;

@@ -24,13 +24,13 @@ pub struct BlindSpot {
 }
 
 impl BlindSpot {
-    fn new(claim: String) -> BlindSpot {
+    pub(super) fn new(claim: String) -> BlindSpot {
         BlindSpot { claim, examples: Vec::new(), more_examples: 0 }
     }
 
     /// `2 files are lost: a, b.` from the noun `file` and the ends `is lost` and `are lost`. `None`
     /// if there are no examples.
-    pub(super) fn counting(
+    pub fn counting(
         noun: &str,
         [of_one, of_many]: [&str; 2],
         examples: impl IntoIterator<Item = String>,

@@ -4,13 +4,14 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+use super::places::{Places, spans};
 use super::suggestions::{near_line, near_name};
 use crate::formats::symbol::{
     Commands, FilesByName, Fit, Positioned, PrintedName, keep_least, last_part, parameter_distance,
     split_file_and_line, split_position,
 };
 use crate::graph::names::{SEPARATORS, is_named, strip_name};
-use crate::graph::{Direction, FileId, Function, FunctionId, Graph, Reason, Tags};
+use crate::graph::{Direction, FileId, Function, FunctionId, Graph, Location, Reason, Tags};
 use crate::text::counted;
 use crate::workspace::why_not_read;
 
@@ -46,7 +47,8 @@ pub fn lookup(graph: &Graph, query: &str) -> Lookup {
         (None, None) => best_named(graph, query, |_| true),
     };
     if let Some((files, line)) = files.as_ref().filter(|_| found.is_empty()) {
-        found.extend(files.iter().flat_map(|&file| around(graph, file, *line)));
+        let places = Places::new(graph, files.iter().copied());
+        found.extend(files.iter().flat_map(|&file| places.around(Location { file, line: *line })));
         // Another function may have moved to the line of a frame that has a name.
         let printed = frame.map(|frame| PrintedName::new(frame.name)).filter(|it| !it.is_anonymous);
         let is_named =
@@ -160,26 +162,6 @@ fn files_named(graph: &Graph, path: &str) -> Vec<FileId> {
     let mut files = FilesByName::new(graph).find(path);
     files.retain(|&file| !is_own || graph.absolute_path(file) == absolute);
     files
-}
-
-fn around(graph: &Graph, file: FileId, line: u32) -> Vec<FunctionId> {
-    let enclosing = functions_where(graph, |function| {
-        function.location().is_some_and(|at| at.file == file) && spans(function, line)
-    });
-    keep_least(enclosing, |&id| {
-        let (first, last) = lines(graph.function(id));
-        (graph.function(id).is(Tags::TOP_LEVEL), last - first)
-    })
-}
-
-fn spans(function: Function<'_>, line: u32) -> bool {
-    let (first, last) = lines(function);
-    (first..=last).contains(&line)
-}
-
-fn lines(function: Function<'_>) -> (u32, u32) {
-    let first = function.location().map_or(0, |at| at.line);
-    (first, function.end_line().max(first))
 }
 
 pub(super) fn functions_where(

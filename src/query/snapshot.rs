@@ -148,6 +148,11 @@ impl Snapshot {
         name.into_iter().flat_map(|name| self.candidates_by_name().get(&self.graph, name))
     }
 
+    /// The functions of the tree that have this bare name.
+    pub(super) fn functions_called(&self, name: &str) -> impl Iterator<Item = FunctionId> {
+        self.candidates_by_name().get(&self.graph, name)
+    }
+
     /// The placeholders whose callers may be calling `function`.
     pub fn placeholders(&self, function: FunctionId) -> impl Iterator<Item = FunctionId> {
         let name = Key::Candidate.name(self.graph.function(function));

@@ -160,7 +160,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Java's `String::length` takes a `String` before the parameters that it declares.
+    /// The reference `String::length` takes a `String` before the parameters that it declares.
     fn unwritten_receiver(&mut self, function: &Type) -> Option<Type> {
         let Type::Functions(members) = function.bare() else { return None };
         let (program, method) = (self.program, &members[0]);

@@ -23,6 +23,7 @@ pub use headless::Headless;
 pub use session::run;
 
 use crate::config::Config;
+use crate::formats::trace::Stack;
 use crate::workspace;
 
 #[derive(Default)]
@@ -31,6 +32,8 @@ pub struct Options {
     pub config: Config,
     /// The function to start on, as a command would name it.
     pub at: Option<String>,
+    /// The stack trace to start on.
+    pub trace: Option<Vec<Stack>>,
     /// End as soon as a row is chosen, with [`Outcome::Picked`].
     pub pick: bool,
     pub profile: Option<PathBuf>,

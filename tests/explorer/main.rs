@@ -8,6 +8,7 @@ mod manual;
 mod persistence;
 mod questions;
 mod random;
+mod starts;
 #[cfg(unix)]
 mod terminal;
 mod walking;

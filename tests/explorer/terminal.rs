@@ -86,11 +86,11 @@ fn a_dependency_is_shown_walked_into_and_edited() {
         echo 'import { paint } from "ink"; export function draw() { paint(); }' > app/a.js
         printf '/** Paints it blue. */\nexport function paint() {\n  dip();\n}\nfunction dip() {}\n' \
             > node_modules/ink/index.js
-        EDITOR='sh -c "echo /// A shell that runs `script` $1 > edited"' "$CALLSCOPE" app --at draw; cat edited"#;
+        EDITOR='sh -c "echo editing $0 $1; read line"' "$CALLSCOPE" app --at draw"#;
     let mut shell = Shell::run(script);
     shell.wait_for("▸ ink.paint").press("j").wait_for("Paints it blue.");
     shell.press("l").wait_for("dip").press("j").wait_for("index.js:3");
-    shell.press("e").press("q").wait_for("+3 ").wait_for("ink/index.js");
+    shell.press("e").wait_for("editing +3 ").wait_for("ink/index.js");
 }
 
 /// A shell that runs `script` in a home of its own, which holds `a.mlir`.

@@ -6,16 +6,17 @@ use crate::cli::arguments::{Find, Format, Shared};
 use crate::cli::page::{Line, Role, more, position, print_json, stdout};
 use crate::cli::session::Session;
 use crate::graph::{Function, FunctionId, Graph, Tags};
-use crate::query::{self, NoAnswer, json};
+use crate::query::{NoAnswer, Start, json};
 use crate::search::Query;
 use crate::text;
 
 pub fn run(find: &Find, shared: &Shared) -> anyhow::Result<()> {
-    let query = Query::parse(&find.query)?;
+    let start = Start::parse(&find.query)?;
     let session = Session::open(&find.question, shared)?;
     let (graph, style) = (session.graph(), session.style);
     let limit = style.row_limit(find.limit);
-    let matches = query::find(&session.analysis, &query, limit, &session.cancel)?;
+    let matches = start.functions(&session.analysis, limit, &session.cancel)?;
+    let query = start.terms();
 
     if session.wants_json() {
         print_json(&json::matches(graph, &matches))?;

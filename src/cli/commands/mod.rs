@@ -3,10 +3,12 @@
 mod cycles;
 mod export;
 mod find;
+mod grep;
 mod impact;
 mod path;
 mod stats;
 mod top;
+mod trace;
 mod tree;
 mod unused;
 
@@ -23,6 +25,8 @@ pub fn run(command: Command, shared: &Shared) -> anyhow::Result<()> {
         Command::Callers(tree) => tree::callers(&tree, shared),
         Command::Path(path) => path::run(Some(&path.from), &path.destination, shared),
         Command::Why(destination) => path::run(None, &destination, shared),
+        Command::Grep(grep) => grep::run(&grep, shared),
+        Command::Trace(trace) => trace::run(&trace, shared),
         Command::Cycles(cycles) => cycles::run(&cycles, shared),
         Command::Unused(unused) => unused::run(&unused, shared),
         Command::Impact(impact) => impact::run(&impact, shared),

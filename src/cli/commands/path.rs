@@ -19,7 +19,7 @@ pub fn run(from: Option<&str>, destination: &Why, shared: &Shared) -> Result<()>
     if session.wants_json() {
         print_json(&json::paths(graph, &paths))?;
     } else {
-        let mut page = session.page();
+        let mut page = session.page().with_context(destination.context.context);
         for chain in &paths.chains {
             let title = counted(chain.steps.len(), "step");
             page.section(&title, || chain_lines(graph, session.style, chain))?;

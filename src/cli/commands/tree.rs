@@ -64,7 +64,7 @@ fn print(
         let spots = &spots.unwrap_or_default();
         let printer =
             Printer { outline, spots, style: session.style, lists_guesses: arguments.possible };
-        let mut page = session.page();
+        let mut page = session.page().with_context(arguments.context.context);
         page.paragraph(|| printer.lines())?;
         if outline.hidden > 0 {
             page.note(Role::Faint, &format!("{} hidden", counted(outline.hidden, "row")))?;
@@ -191,7 +191,8 @@ impl Printer<'_> {
                 let role =
                     if tree.steps_left(*node) == Some(0) { Role::Match } else { Role::Plain };
                 let line = line.name_as(role, function);
-                line.edge_marks(graph, kind, confidence, &sites[0]).at_site(&sites[0])
+                let line = line.edge_marks(graph, kind, confidence, &sites[0]).at_site(&sites[0]);
+                line.quoting(sites.iter().map(|it| it.location))
             }
         }
     }

@@ -11,6 +11,8 @@ pub struct Line {
     marks: Vec<(Role, String)>,
     /// With the column, in bytes from the start of the line.
     pub(super) position: Option<(Location, u16)>,
+    /// The lines of source that `--context` prints under it.
+    pub(super) quoted: Vec<Location>,
 }
 
 /// What some words are, which decides their colour. Colour never says more than the words do.
@@ -93,7 +95,29 @@ impl Line {
     }
 
     pub fn at_site(self, site: &CallSite) -> Line {
-        Line { position: Some((site.location, site.byte_column)), ..self }
+        self.at_column(site.location, site.byte_column)
+    }
+
+    pub fn at_column(self, location: Location, byte_column: u16) -> Line {
+        Line { position: Some((location, byte_column)), ..self }
+    }
+
+    pub fn quoting(self, lines: impl IntoIterator<Item = Location>) -> Line {
+        let mut quoted = Vec::from_iter(lines);
+        quoted.dedup();
+        Line { quoted, ..self }
+    }
+
+    /// What stands under its start: the guides that go on, and spaces for the rest.
+    pub(super) fn margin(&self) -> String {
+        let end = self.words.iter().rposition(|it| it.0 == Role::Guide).map_or(0, |it| it + 1);
+        let start = self.words[..end].iter().flat_map(|it| it.1.chars());
+        let below = |glyph| match glyph {
+            '├' | '│' => '│',
+            '|' => '|',
+            _ => ' ',
+        };
+        start.map(below).collect()
     }
 
     /// All but the position.

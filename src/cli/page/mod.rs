@@ -10,6 +10,7 @@ use std::io::{self, BufWriter, StdoutLock, Write};
 use std::iter;
 use std::path::PathBuf;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 pub use line::{Line, Role};
@@ -17,13 +18,18 @@ pub use style::OutputStyle;
 
 use super::arguments::Format;
 use super::tell;
-use crate::graph::{Graph, Location};
+use crate::graph::{FileId, Graph, Location};
 use crate::query::{self, BlindSpot, Chain};
+use crate::source::Source;
 use crate::text::{self, counted, grouped};
 
 /// Positions line up in a column no further right than this, so one long name cannot push all the
 /// others off the screen.
 const MAX_COLUMN: usize = 72;
+
+/// Keeps a minified line from filling the screen.
+const MAX_QUOTED_BYTES: usize = 200;
+const FILES_KEPT: usize = 64;
 
 pub type Stdout = BufWriter<StdoutLock<'static>>;
 
@@ -33,12 +39,21 @@ pub struct Page<'g, Output = Stdout> {
     output: Output,
     is_empty: bool,
     working_folder: PathBuf,
+    has_context: bool,
+    /// The files that were quoted last, or `None` for one that cannot be read.
+    sources: FxHashMap<FileId, Option<Source>>,
 }
 
 impl<'g, Output: Write> Page<'g, Output> {
     pub fn new(graph: &'g Graph, style: OutputStyle, output: Output) -> Self {
         let working_folder = std::env::current_dir().unwrap_or_default();
-        Page { graph, style, output, is_empty: true, working_folder }
+        let (has_context, sources) = Default::default();
+        Page { graph, style, output, is_empty: true, working_folder, has_context, sources }
+    }
+
+    /// Whether the source that a line quotes is printed under it.
+    pub fn with_context(self, has_context: bool) -> Self {
+        Page { has_context, ..self }
     }
 
     /// Each paragraph has its own column of positions. `lines` is called once to find that column
@@ -93,6 +108,26 @@ impl<'g, Output: Write> Page<'g, Output> {
             write!(self.output, "{:1$}  ", "", column.saturating_sub(line.width()))?;
             self.style.write(&mut self.output, Role::Position, &position(self.graph, location))?;
         }
+        writeln!(self.output)?;
+        let quoted = if self.has_context { &line.quoted[..] } else { &[] };
+        quoted.iter().try_for_each(|&location| self.write_source(&line.margin(), location))
+    }
+
+    fn write_source(&mut self, margin: &str, Location { file, line }: Location) -> io::Result<()> {
+        if self.sources.len() > FILES_KEPT {
+            self.sources.clear();
+        }
+        let read = || Source::read(&self.graph.absolute_path(file), self.graph.file_language(file));
+        let Some(source) = self.sources.entry(file).or_insert_with(|| read().ok()) else {
+            return Ok(());
+        };
+        let code = source.line(line).trim();
+        let code = code[..code.floor_char_boundary(MAX_QUOTED_BYTES)].replace('\t', " ");
+        self.style.write(
+            &mut self.output,
+            Role::Faint,
+            &format!("{margin}  {line}: {}", text::clean(&code)),
+        )?;
         writeln!(self.output)
     }
 
@@ -156,6 +191,7 @@ pub fn chain_lines(graph: &Graph, style: OutputStyle, chain: &Chain) -> impl Ite
         line.edge_marks(graph, step.site.kind, step.site.confidence, &step.site)
             .mark_if(step.caller != arrival, Role::Doubt, switch.trim_end())
             .at_site(&step.site)
+            .quoting([step.site.location])
     });
     iter::once(Line::indented().definition(graph.function(chain.start))).chain(steps)
 }

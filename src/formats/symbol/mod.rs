@@ -103,7 +103,7 @@ pub(crate) fn keep_least<T, Key: Ord>(mut items: Vec<T>, key: impl Fn(&T) -> Key
     items
 }
 
-fn regex(pattern: &str) -> Regex {
+pub(crate) fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
 }
 

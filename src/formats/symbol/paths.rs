@@ -19,15 +19,21 @@ impl<'g> FilesByName<'g> {
         FilesByName { graph, files }
     }
 
+    /// The files with the name that `path` ends in, each with how many last parts the paths share.
+    pub(crate) fn namesakes(&self, path: &str) -> impl Iterator<Item = (usize, FileId)> {
+        let files = parts(path).next().and_then(|name| self.files.get(name));
+        files.into_iter().flatten().map(move |&file| {
+            let pairs = parts(path).zip(parts(self.graph.path(file)));
+            (pairs.take_while(|(printed, indexed)| printed == indexed).count(), file)
+        })
+    }
+
     /// Two paths agree if one ends with the whole of the other. An equal path wins, and then the
     /// longest agreement.
     pub(crate) fn find(&self, path: &str) -> Vec<FileId> {
-        let namesakes = parts(path).next().and_then(|name| self.files.get(name));
-        let agreeing = namesakes.into_iter().flatten().filter_map(|&file| {
-            let indexed = parts(self.graph.path(file));
-            let pairs = parts(path).zip(indexed.clone());
-            let agrees = pairs.clone().all(|(printed, indexed)| printed == indexed);
-            agrees.then(|| ((pairs.count(), parts(path).eq(indexed)), file))
+        let agreeing = self.namesakes(path).filter_map(|(count, file)| {
+            let lengths = [path, self.graph.path(file)].map(|it| parts(it).count());
+            lengths.contains(&count).then_some(((count, lengths[0] == lengths[1]), file))
         });
         let agreeing = Vec::from_iter(agreeing);
         let best = agreeing.iter().map(|&(rank, _)| rank).max();

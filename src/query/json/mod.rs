@@ -9,9 +9,10 @@ mod value;
 pub use value::Json;
 
 use super::{
-    Affected, BlindSpot, Cycle, Fold, Impact, LanguageSize, Link, Outline, Overview, Paths, Row,
-    Unused,
+    Affected, BlindSpot, Cycle, Fold, Hit, Hits, Impact, LanguageSize, Link, Outline, Overview,
+    Paths, Placed, Row, Unused,
 };
+use crate::formats::trace::Stack;
 use crate::graph::{Direction, FunctionId, Graph};
 use crate::search::Matches;
 use pieces::{chain, function, functions, site};
@@ -71,6 +72,42 @@ pub fn paths<'a>(graph: &'a Graph, paths: &'a Paths) -> Json<'a> {
         .with("paths", list(paths.chains.iter().map(|it| chain(graph, it))))
         .with("truncated", paths.is_truncated)
         .into()
+}
+
+pub fn hits<'a>(graph: &'a Graph, hits: &'a Hits) -> Json<'a> {
+    let hit = |hit: &'a Hit| {
+        object()
+            .with("function", hit.function.map(|it| function(graph, it)))
+            .with("file", graph.path(hit.location.file))
+            .with("line", hit.location.line)
+            .with("text", hit.text.as_str())
+    };
+    object()
+        .with("matches", list(hits.lines.iter().map(hit)))
+        .with("hidden", hits.hidden)
+        .with("blind_spots", sentences(&hits.blind_spots))
+        .into()
+}
+
+/// The frames of all stacks are in one list, each with the number of its stack.
+pub fn trace<'a>(
+    graph: &'a Graph,
+    stacks: &'a [Stack],
+    places: &'a [Vec<Option<Placed>>],
+) -> Json<'a> {
+    let frames = stacks.iter().zip(places).enumerate().flat_map(move |(index, (stack, places))| {
+        stack.frames.iter().zip(places).map(move |(frame, placed)| {
+            let printed_line = Some(frame.line).filter(|&it| it > 0);
+            object()
+                .with("text", frame.text.as_str())
+                .with("function", placed.map(|it| function(graph, it.function)))
+                .with("line", placed.map(|it| it.location.line).or(printed_line))
+                .with("printed_line", printed_line)
+                .with("stack", index)
+        })
+    });
+    let titles = list(stacks.iter().map(|it| it.title.as_str()));
+    object().with("frames", list(frames)).with("stacks", titles).into()
 }
 
 pub fn cycles<'a>(graph: &'a Graph, cycles: &'a [Cycle]) -> Json<'a> {

@@ -77,7 +77,8 @@ impl App {
         }
         let requests = match self.start_at.take() {
             Some(name) => self.begin_at(snapshot, &name),
-            None if self.list.has_query() || !self.tree.is_untouched() => return,
+            None if self.list.has_query() || self.list.shows_answer() => return,
+            None if !self.tree.is_untouched() => return,
             None if self.context.changes.revision.is_some() => {
                 self.list.show(Listing::Impact, &self.context)
             }

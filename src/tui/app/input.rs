@@ -7,6 +7,7 @@ use ratatui::layout::{Position, Size};
 
 use super::{App, Target};
 use crate::config::{Action, Key};
+use crate::formats::trace::{self, MAX_TRACE_BYTES};
 use crate::tui::layout::{Pane, Placement};
 use crate::tui::views::View;
 use crate::tui::widgets::line_input::Edit;
@@ -46,9 +47,7 @@ impl App {
                 self.type_ahead.events.push_back(event);
             }
             Event::Key(key) => self.on_key(key.into()),
-            Event::Paste(text) => {
-                self.edit(Edit::Insert(text.trim().lines().next().unwrap_or_default()));
-            }
+            Event::Paste(text) => self.on_paste(&text),
             Event::FocusGained | Event::FocusLost => {}
         }
     }
@@ -87,6 +86,22 @@ impl App {
             _ if self.overlay.as_ref().is_some_and(|overlay| !overlay.is_loading()) => false,
             None | Some(Action::Quit | Action::Help | Action::Cancel | Action::Search) => false,
             Some(action) => !action.is_for_typing() && self.awaits_rows(),
+        }
+    }
+
+    /// Several lines are a stack trace. Failing that, the first is typed.
+    fn on_paste(&mut self, text: &str) {
+        let mut lines = text.trim().split(['\r', '\n']);
+        let first = lines.next().unwrap_or_default();
+        if self.overlay.is_none() && (lines.next().is_some() || first.len() > MAX_TRACE_BYTES) {
+            // Terminals send each end of a line as CR.
+            match trace::read(&text.replace('\r', "\n")) {
+                Ok(stacks) => return self.show_trace(stacks),
+                Err(error) => self.complain(&error.context("the paste")),
+            }
+        }
+        if first.len() <= MAX_TRACE_BYTES {
+            self.edit(Edit::Insert(first));
         }
     }
 

@@ -18,11 +18,12 @@ use super::events::{Event, Inbox};
 use super::jobs::Jobs;
 use super::layout::{Pane, Screen};
 use super::persistence::Storage;
-use super::views::list::ListView;
+use super::views::list::{ListView, Listing};
 use super::views::source::SourceView;
 use super::views::tree::TreeView;
 use super::views::{Overlay, Request, Selection, View};
 use super::{Effect, Options};
+use crate::formats::trace::Stack;
 use crate::query::{Filter, Input};
 use input::TypeAhead;
 
@@ -57,7 +58,7 @@ impl Target {
 
 impl App {
     pub fn new(options: Options, data_folder: Option<&Path>, events: Sender<Event>) -> Result<App> {
-        let Options { index, config, at, pick, profile, sample_type, since } = options;
+        let Options { index, config, at, trace, pick, profile, sample_type, since } = options;
         let storage = data_folder.map(|folder| Storage::new(folder, &index.path));
         let input = Input::open(index, profile.as_deref(), sample_type.as_deref())?;
         let filter = Filter::new(config.hidden.clone(), config.muted.clone());
@@ -78,6 +79,9 @@ impl App {
         match app.storage.as_ref().map(Storage::bookmarks).transpose() {
             Ok(bookmarks) => app.context.marks.bookmarks = bookmarks.unwrap_or_default(),
             Err(error) => app.complain(&error),
+        }
+        if let Some(stacks) = trace {
+            app.show_trace(stacks);
         }
         Ok(app)
     }
@@ -129,6 +133,11 @@ impl App {
         self.context.message = Some(Message { text: format!("{error:#}"), is_error: true });
     }
 
+    fn show_trace(&mut self, stacks: Vec<Stack>) {
+        let requests = self.list.show(Listing::Trace(stacks.into()), &self.context);
+        self.route(requests);
+    }
+
     fn say(&mut self, text: impl Into<String>) {
         self.context.message = Some(Message { text: text.into(), is_error: false });
     }
@@ -162,6 +171,9 @@ impl App {
     }
 
     fn selection(&self) -> Option<Selection> {
-        self.overlay.as_ref().and_then(|it| it.selection()).or_else(|| self.tree.selection())
+        self.overlay.as_ref().and_then(|it| it.selection()).or_else(|| {
+            let selection = self.tree.selection()?;
+            Some(Selection { line: self.list.line_of(&selection), ..selection })
+        })
     }
 }

@@ -23,7 +23,7 @@ const SIGNS: [(&str, &str); 11] = [
     ("◆", "Marked as one end of a path"),
 ];
 
-const TERMS: [(&str, &str); 7] = [
+const TERMS: [(&str, &str); 9] = [
     ("srv serve", "Fuzzy words, all of which must match"),
     ("'exact ^start end$", "As written; at the start; at the end"),
     ("!word", "Without it; works before any term"),
@@ -31,6 +31,8 @@ const TERMS: [(&str, &str); 7] = [
     ("tag:entry", "By tag, as the source pane lists them"),
     ("dep:requests", "What the tree uses of a dependency"),
     ("re:^Read(At)?", "By regular expression"),
+    ("text:not found", "Lines of source, or what printed a log line"),
+    ("inl.go:1014", "A place; or paste a whole stack trace"),
 ];
 
 pub struct Help {

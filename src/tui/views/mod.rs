@@ -157,6 +157,8 @@ pub struct Selection {
     /// Which of the row's call sites `site` is.
     pub site_index: usize,
     pub site_count: usize,
+    /// The line that the list has chosen in a root, such as a frame's.
+    pub line: Option<u32>,
 }
 
 impl Selection {

@@ -59,7 +59,15 @@ pub fn draw(view: &ListView, canvas: &mut Canvas<'_>, layout: &Layout, cx: &Cont
 
 fn draw_item(canvas: &mut Canvas<'_>, line: Rect, results: &Results, item: &Item, cx: &Context) {
     let (theme, analysis) = (canvas.theme, &results.analysis);
-    let function = analysis.function(item.function);
+    let Some(function) = item.function.map(|it| analysis.function(it)) else {
+        let room = usize::from(line.width).saturating_sub(3);
+        let frame = tail_within(vec![span(&item.text, theme.faint)], room);
+        let spans = match &item.note {
+            Some(title) => vec![plain(" "), span(title, theme.faint.bold())],
+            None => [vec![span(" ? ", theme.doubtful)], frame].concat(),
+        };
+        return canvas.line(line, &spans);
+    };
     let mut left = vec![plain(" ")];
     if let Some(costs) = analysis.sorting_costs() {
         let share = costs.share(costs.function(function.id).cumulative);
@@ -73,6 +81,7 @@ fn draw_item(canvas: &mut Canvas<'_>, line: Rect, results: &Results, item: &Item
     let taken = width(&left) + width(&badges) + note.as_ref().map_or(0, |note| width(note) + 1);
     left.extend(labels::name_within(name, function, usize::from(line.width).saturating_sub(taken)));
     left.extend(badges);
+    left.extend((!item.text.is_empty()).then(|| span(format!("  {}", item.text), theme.comment)));
 
     let room = usize::from(line.width).saturating_sub(width(&left) + 1);
     let right: Spans = match (note, function.alias()) {
@@ -100,7 +109,9 @@ fn draw_empty(list: &List, canvas: &mut Canvas<'_>, area: Rect, cx: &Context) {
         (.., Listing::Cycles(_)) => ("Nothing is recursive.", theme.faint),
         (.., Listing::Unused(_)) => ("Everything is used.", theme.faint),
         (.., Listing::Impact) => ("No function has changed.", theme.faint),
-        (.., Listing::Functions | Listing::Candidates(_)) => ("No functions.", theme.faint),
+        (.., Listing::Functions | Listing::Candidates(_) | Listing::Trace(_)) => {
+            ("No functions.", theme.faint)
+        }
     };
     let lines = wrapped(text, usize::from(area.width).saturating_sub(2), area.height.into());
     for (text, line) in lines.into_iter().zip(area.rows()) {

@@ -2,15 +2,21 @@
 
 use std::sync::Arc;
 
+use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use crate::cancel::{CancelToken, Cancellable};
-use crate::graph::FunctionId;
+use crate::formats::trace::Stack;
+use crate::graph::{FunctionId, Graph, Location};
+use crate::lang;
 use crate::query::{
-    self, Analysis, BlindSpot, Changes, Cycle, Exports, Impact, Recursion, StableName, Step,
-    blind_spots,
+    self, Analysis, BlindSpot, Changes, Cycle, Exports, Hit, Hits, Impact, Placed, Recursion,
+    StableName, Start, Step, blind_spots,
 };
 use crate::search::{Matches, Query};
+
+/// Nobody reads more lines of a text search, and the first letters of one match millions.
+const MAX_LINES: usize = 10_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Listing {
@@ -22,6 +28,7 @@ pub enum Listing {
     Impact,
     /// The functions that `--at` may mean.
     Candidates(Vec<StableName>),
+    Trace(Arc<[Stack]>),
 }
 
 /// All the items of a listing.
@@ -33,11 +40,16 @@ pub struct Answer {
     blind_spots: Vec<BlindSpot>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Item {
-    pub function: FunctionId,
+    /// `None` for a stack's title, which is its note, and for a frame outside the tree.
+    pub function: Option<FunctionId>,
     /// Shown in place of the package.
     pub note: Option<String>,
+    /// The line of the function that put it in the list.
+    pub line: Option<u32>,
+    /// The text of that line, or of that frame.
+    pub text: String,
     /// The length of the chain of calls that put it in the list, which is shown in place of its tree.
     chain_length: usize,
 }
@@ -65,6 +77,7 @@ impl Listing {
             Listing::Unused(Exports::Ignored) => "Unused inside",
             Listing::Impact => "Impact",
             Listing::Candidates(_) => "Candidates",
+            Listing::Trace(_) => "Trace",
         }
     }
 
@@ -82,6 +95,9 @@ impl Listing {
             Listing::Functions => {}
             Listing::Bookmarks => answer.add_named(bookmarks),
             Listing::Candidates(names) => answer.add_named(names),
+            Listing::Trace(stacks) => {
+                answer.add_trace(stacks, query::trace(analysis, stacks, cancel)?)
+            }
             Listing::Cycles(recursion) => {
                 answer.add_cycles(query::cycles(analysis, *recursion, cancel)?);
             }
@@ -104,6 +120,22 @@ impl Answer {
     fn add_named(&mut self, names: &[StableName]) {
         let functions = names.iter().filter_map(|name| self.analysis.snapshot.find(name));
         self.items.extend(functions.map(Item::from));
+    }
+
+    /// Only several stacks need titles to tell them apart.
+    fn add_trace(&mut self, stacks: &[Stack], places: Vec<Vec<Option<Placed>>>) {
+        for (stack, places) in stacks.iter().zip(places) {
+            let title = Item { note: Some(stack.title.clone()), ..Item::default() };
+            self.items.extend((stacks.len() > 1).then_some(title));
+            let items = stack.frames.iter().zip(places).map(|(frame, placed)| match placed {
+                Some(it) => Item::at(self.analysis.graph(), it.function, it.location),
+                None if frame.name.is_empty() => {
+                    Item { text: frame.text.clone(), ..Item::default() }
+                }
+                None => Item { text: frame.name.clone(), ..Item::default() },
+            });
+            self.items.extend(items);
+        }
     }
 
     /// Each group's head, with its loop, then its other members.
@@ -134,7 +166,7 @@ impl Answer {
     }
 
     fn add(&mut self, function: FunctionId, note: String, chain_length: usize) {
-        self.items.push(Item { function, note: Some(note), chain_length });
+        self.items.push(Item { note: Some(note), chain_length, ..function.into() });
     }
 
     fn add_steps(&mut self, steps: impl IntoIterator<Item = Step>) {
@@ -144,13 +176,59 @@ impl Answer {
 
 impl From<FunctionId> for Item {
     fn from(function: FunctionId) -> Item {
-        Item { function, note: None, chain_length: 0 }
+        Item { function: Some(function), ..Item::default() }
+    }
+}
+
+impl Item {
+    fn at(graph: &Graph, function: FunctionId, Location { file, line }: Location) -> Item {
+        let note = format!("{}:{line}", lang::file_name(graph.path(file)));
+        Item { note: Some(note), line: Some(line), ..function.into() }
     }
 }
 
 impl Results {
-    /// The best `limit` of all functions.
-    pub fn ranked(
+    /// The first `limit` of what `start` finds in the whole graph.
+    pub fn found(
+        analysis: Arc<Analysis>,
+        start: Start,
+        limit: usize,
+        cancel: &CancelToken,
+    ) -> Result<Results> {
+        if let Start::Names(query) = start {
+            return Ok(Results::ranked(analysis, query, limit, cancel)?);
+        }
+        let Hits { lines, hidden, mut blind_spots } = start.lines(&analysis, MAX_LINES, cancel)?;
+        let graph = analysis.graph();
+        let outside = lines.iter().filter(|it| it.function.is_none());
+        blind_spots.extend(BlindSpot::counting(
+            "line",
+            ["is outside any function", "are outside any function"],
+            outside.map(|it| query::file_and_line(graph, it.location)),
+        ));
+        let item = |hit: Hit| {
+            Some(Item { text: hit.text, ..Item::at(graph, hit.function?, hit.location) })
+        };
+        let items = Vec::from_iter(lines.into_iter().filter_map(item));
+        let (total, out_of) = (items.len(), items.len().max(1));
+        let answer = Answer {
+            analysis: analysis.clone(),
+            items: Vec::new(),
+            next_in_chain: FxHashMap::default(),
+            blind_spots,
+        };
+        Ok(Results {
+            analysis,
+            query: start.terms(),
+            items,
+            total,
+            hidden,
+            out_of,
+            answer: Some(answer.into()),
+        })
+    }
+
+    fn ranked(
         analysis: Arc<Analysis>,
         query: Query,
         limit: usize,
@@ -165,8 +243,10 @@ impl Results {
     /// The first `limit` matches in an answer, whose order has a meaning of its own.
     pub fn filtered(answer: Arc<Answer>, query: Query, limit: usize) -> Results {
         let (analysis, out_of) = (answer.analysis.clone(), answer.items.len());
-        let mut matches =
-            answer.items.iter().filter(|it| query.matches(analysis.graph(), it.function));
+        let is_match = |item: &&Item| {
+            item.function.map_or(query.is_empty(), |it| query.matches(analysis.graph(), it))
+        };
+        let mut matches = answer.items.iter().filter(is_match);
         let items: Vec<Item> = matches.by_ref().take(limit).cloned().collect();
         let total = items.len() + matches.count();
         Results { analysis, query, items, total, hidden: 0, out_of, answer: Some(answer) }
@@ -179,6 +259,6 @@ impl Results {
     /// The functions that `item`'s chain of calls goes through. Empty if it has none.
     pub fn chain_from(&self, item: &Item) -> impl Iterator<Item = FunctionId> {
         let next = |from: &FunctionId| self.answer.as_ref()?.next_in_chain.get(from).copied();
-        std::iter::successors(next(&item.function), next).take(item.chain_length)
+        std::iter::successors(item.function.as_ref().and_then(next), next).take(item.chain_length)
     }
 }

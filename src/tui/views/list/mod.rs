@@ -12,11 +12,10 @@ use ratatui::layout::Position;
 pub use listing::Listing;
 
 use super::tree::Question;
-use super::{Hint, Request, View};
+use super::{Hint, Request, Selection, View};
 use crate::config::Action;
 use crate::graph::Direction;
-use crate::query::{Exports, Recursion};
-use crate::search::Query;
+use crate::query::{Exports, Recursion, Start};
 use crate::tui::context::Context;
 use crate::tui::jobs::Job;
 use crate::tui::layout::{Layout, Pane};
@@ -38,7 +37,7 @@ pub struct ListView {
     /// Whether the query takes the keys while the pane has the focus.
     is_query_open: bool,
     asking: Job<Answer>,
-    searching: Job<Results>,
+    searching: Job<anyhow::Result<Results>>,
 }
 
 #[derive(Default)]
@@ -137,6 +136,13 @@ impl View for ListView {
             self.search(self.list.rows_to_fetch(), cx);
         }
         let Some(results) = self.searching.take_answer() else { return Vec::new() };
+        let results = match results {
+            Ok(results) => results,
+            Err(error) => {
+                self.list.query_error = Some(error.to_string());
+                return Vec::new();
+            }
+        };
         let is_new_query = self.list.has_new_query;
         self.list.set_results(results);
         vec![Request::ListChanged { is_new_query }]
@@ -181,14 +187,21 @@ impl ListView {
     pub fn question(&self) -> Option<Question> {
         let (results, item) = self.list.selected()?;
         let snapshot = &results.analysis.snapshot;
-        let name = snapshot.name(item.function);
+        let name = snapshot.name(item.function?);
         Some(match results.chain_from(item).map(|it| snapshot.name(it)).collect::<Vec<_>>() {
             through if !through.is_empty() => Question::Chain { start: name, through },
-            _ if self.list.listing == Listing::Impact => {
+            _ if self.list.listing == Listing::Impact || item.line.is_some() => {
                 Question::Calls { root: name, direction: Direction::Callers }
             }
-            _ => Question::about(snapshot, item.function),
+            _ => Question::about(snapshot, item.function?),
         })
+    }
+
+    /// The selected item's line, while the tree is on that item.
+    pub fn line_of(&self, selection: &Selection) -> Option<u32> {
+        let (results, item) = self.list.selected().filter(|_| selection.link.is_none())?;
+        let is_same = results.analysis.snapshot.name(item.function?) == selection.name();
+        item.line.filter(|_| is_same)
     }
 
     pub fn hints(&self) -> Vec<Hint> {
@@ -271,14 +284,15 @@ impl ListView {
     }
 
     fn search(&mut self, rows: usize, cx: &Context) {
-        let query = Query::parse(self.list.input.text());
-        self.list.query_error = query.as_ref().err().map(|error| error.to_string());
-        let Ok(query) = query else { return };
+        let start = Start::parse(self.list.input.text());
+        self.list.query_error = start.as_ref().err().map(|error| error.to_string());
+        let Ok(start) = start else { return };
         if let Some(answer) = self.list.answer.clone() {
-            self.searching.start(&cx.jobs, move |_| Ok(Results::filtered(answer, query, rows)));
+            self.searching
+                .start(&cx.jobs, move |_| Ok(Ok(Results::filtered(answer, start.terms(), rows))));
         } else if let Some(analysis) = cx.index.current().filter(|_| !self.shows_answer()).cloned()
         {
-            let search = move |cancel: &_| Results::ranked(analysis, query, rows, cancel);
+            let search = move |cancel: &_| Ok(Results::found(analysis, start, rows, cancel));
             self.searching.start(&cx.jobs, search);
         }
     }
@@ -310,15 +324,22 @@ impl List {
         let kept = self.selected().filter(|(old, _)| {
             !is_new_query && (old.analysis.snapshot.is_complete || self.cursor.selected > 0)
         });
-        match kept.map(|(old, item)| old.analysis.snapshot.name(item.function)) {
-            Some(name) => {
-                let function = results.analysis.snapshot.find(&name);
-                let row = results.items.iter().position(|item| Some(item.function) == function);
-                let last_row = results.items.len().saturating_sub(1);
-                self.cursor.track(row.unwrap_or(self.cursor.selected.min(last_row)));
+        let (items, selected) = (&results.items, self.cursor.selected);
+        let row = match kept {
+            Some((old, item)) => {
+                let name = item.function.map(|it| old.analysis.snapshot.name(it));
+                let function = name.and_then(|it| results.analysis.snapshot.find(&it));
+                // A function may have several rows, one for each of its lines.
+                let rows = (0..items.len()).filter(|&row| items[row].function == function);
+                rows.min_by_key(|row| row.abs_diff(selected))
+                    .unwrap_or(selected.min(items.len().saturating_sub(1)))
             }
-            None => self.cursor = Cursor::default(),
-        }
+            None => {
+                self.cursor = Cursor::default();
+                items.iter().position(|it| it.function.is_some()).unwrap_or(0)
+            }
+        };
+        self.cursor.track(row);
         self.results = Some(results);
     }
 }

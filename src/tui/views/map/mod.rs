@@ -59,6 +59,7 @@ impl Overlay for MapView {
     fn selection(&self) -> Option<Selection> {
         let child = self.map.selected();
         Some(Selection {
+            line: None,
             analysis: self.map.analysis.clone(),
             id: child.map_or(self.map.centre, |child| child.node.function()),
             link: child.map(|child| child.link),

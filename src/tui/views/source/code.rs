@@ -78,7 +78,7 @@ fn window(view: &SourceView, subject: Subject<'_>, area: Rect) -> (usize, usize)
     let (above, height) = (place.line.min(line_count).saturating_sub(1), u32::from(area.height));
     let centred =
         above.saturating_sub(height.saturating_sub(1) / 2).min(line_count.saturating_sub(height));
-    (if subject.site.is_none() { above } else { centred } as usize, line_count as usize)
+    (if subject.is_definition() { above } else { centred } as usize, line_count as usize)
 }
 
 fn gutter(

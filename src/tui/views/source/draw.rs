@@ -50,7 +50,8 @@ pub fn code_area(view: &SourceView, cx: &Context) -> Rect {
 
 fn kind_of_place(subject: Subject<'_>) -> String {
     let kind = match subject.site.map(|site| site.kind) {
-        None => return "Definition".to_owned(),
+        None if subject.is_definition() => return "Definition".to_owned(),
+        None => return "Line".to_owned(),
         Some(EdgeKind::Call) => "Call site",
         Some(EdgeKind::Dispatch) => "Implementation",
         Some(EdgeKind::Reference) => "Reference",
@@ -77,7 +78,7 @@ fn header(view: &SourceView, subject: Subject<'_>, area: Rect, theme: &Theme) ->
         wrapped(text, room, max_lines).into_iter().map(|line| vec![span(line, style)]).collect()
     };
     // At the definition the source itself starts with the signature.
-    let is_signature_shown = subject.site.is_none()
+    let is_signature_shown = subject.is_definition()
         && subject.details_in_place_of_source().is_none()
         && subject.definition().is_some();
     let mut lines = Vec::new();

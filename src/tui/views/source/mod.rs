@@ -27,8 +27,8 @@ pub struct SourceView {
     prefers_definition: bool,
     /// Lines from where the pane would be on its own.
     scroll: isize,
-    /// What `scroll` applies to: a qualified name, and which of its sites is shown.
-    scrolled: (String, Option<usize>),
+    /// What `scroll` applies to: a qualified name, and which of its sites or lines is shown.
+    scrolled: (String, Option<usize>, Option<u32>),
     files: Files,
     counter: Counter,
 }
@@ -39,6 +39,8 @@ struct Subject<'a> {
     selection: &'a Selection,
     /// `None` if the definition is shown.
     site: Option<&'a CallSite>,
+    /// Likewise, for the line that the list has chosen.
+    line: Option<u32>,
 }
 
 /// A line in the tree or in a dependency.
@@ -107,7 +109,7 @@ impl SourceView {
         self.selection = selection;
         let Some(subject) = self.subject() else { return };
         let site_index = subject.site.map(|_| subject.selection.site_index);
-        let shown = (subject.function().qualified().to_owned(), site_index);
+        let shown = (subject.function().qualified().to_owned(), site_index, subject.line);
         if self.scrolled != shown {
             (self.scrolled, self.scroll) = (shown, 0);
         }
@@ -150,9 +152,11 @@ impl SourceView {
 
     fn subject(&self) -> Option<Subject<'_>> {
         let selection = self.selection.as_ref()?;
-        let has_source = Subject { selection, site: None }.definition().is_some();
-        let shows_definition = self.prefers_definition && has_source;
-        Some(Subject { selection, site: selection.site.as_ref().filter(|_| !shows_definition) })
+        let at_definition = Subject { selection, site: None, line: None };
+        Some(match self.prefers_definition && at_definition.definition().is_some() {
+            true => at_definition,
+            false => Subject { selection, site: selection.site.as_ref(), line: selection.line },
+        })
     }
 }
 
@@ -167,7 +171,11 @@ impl<'a> Subject<'a> {
 
     /// The line to show.
     fn place(self) -> Option<Place<'a>> {
-        self.site.map(|site| self.place_at(site.location)).or_else(|| self.definition())
+        self.location().map(|it| self.place_at(it)).or_else(|| self.definition())
+    }
+
+    fn is_definition(self) -> bool {
+        self.site.is_none() && self.line.is_none()
     }
 
     fn definition(self) -> Option<Place<'a>> {
@@ -195,7 +203,9 @@ impl<'a> Subject<'a> {
 
     /// The place to show, if its file is one of the graph's.
     fn location(self) -> Option<Location> {
-        self.site.map(|site| site.location).or(self.function().location())
+        let own = self.function().location();
+        let own = own.map(|it| Location { line: self.line.unwrap_or(it.line), ..it });
+        self.site.map(|site| site.location).or(own)
     }
 
     /// The text to show where the graph came from a file that has no lines, such as a saved model.

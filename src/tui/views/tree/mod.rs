@@ -188,6 +188,7 @@ impl TreeView {
             site: row.sites().get(tree.site_index).copied(),
             site_index: tree.site_index,
             site_count: row.sites().len(),
+            line: None,
         })
     }
 

@@ -1,0 +1,48 @@
+//! Which function a line lies in.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::lookup::functions_where;
+use crate::formats::symbol::keep_least;
+use crate::graph::{FileId, Function, FunctionId, Graph, Location, Tags};
+
+/// The functions of some files.
+pub(super) struct Places<'g> {
+    graph: &'g Graph,
+    by_file: FxHashMap<FileId, Vec<FunctionId>>,
+}
+
+impl<'g> Places<'g> {
+    pub(super) fn new(graph: &'g Graph, files: impl IntoIterator<Item = FileId>) -> Places<'g> {
+        let files = FxHashSet::from_iter(files);
+        let file_of = |function: Function<'_>| function.location().map(|it| it.file);
+        let mut by_file: FxHashMap<FileId, Vec<FunctionId>> = FxHashMap::default();
+        for id in functions_where(graph, |it| file_of(it).is_some_and(|it| files.contains(&it))) {
+            by_file.entry(file_of(graph.function(id)).unwrap_or_default()).or_default().push(id);
+        }
+        Places { graph, by_file }
+    }
+
+    pub(super) fn in_file(&self, file: FileId) -> impl Iterator<Item = Function<'g>> {
+        self.by_file.get(&file).into_iter().flatten().map(|&id| self.graph.function(id))
+    }
+
+    /// The innermost functions around a line. There are several if they share all their lines.
+    pub(super) fn around(&self, Location { file, line }: Location) -> Vec<FunctionId> {
+        let enclosing = self.in_file(file).filter(|&it| spans(it, line)).map(|it| it.id);
+        keep_least(enclosing.collect(), |&id| {
+            let (first, last) = lines(self.graph.function(id));
+            (self.graph.function(id).is(Tags::TOP_LEVEL), last - first)
+        })
+    }
+}
+
+pub(super) fn spans(function: Function<'_>, line: u32) -> bool {
+    let (first, last) = lines(function);
+    (first..=last).contains(&line)
+}
+
+pub(super) fn lines(function: Function<'_>) -> (u32, u32) {
+    let first = function.location().map_or(0, |at| at.line);
+    (first, function.end_line().max(first))
+}

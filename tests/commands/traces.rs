@@ -1,0 +1,125 @@
+//! `trace`, on what real programs printed. Each is also read after its source has moved down.
+
+use crate::checkout::Checkout;
+
+/// `expected` has each frame as `name:line`, or `-` for one that is not of the tree.
+#[track_caller]
+fn check(files: &[(&str, &str)], trace: &str, expected: &str) {
+    for drift in [0, 10] {
+        let checkout = Checkout::new(&[("crash.log", trace)]);
+        for (path, text) in files {
+            checkout.write(path, &format!("{}{text}", "\n".repeat(drift)));
+        }
+        let answer = checkout.json("trace crash.log");
+        let frames = answer["frames"].as_array().unwrap().iter().map(|frame| {
+            let Some(name) = frame["function"]["name"].as_str() else { return "-".to_owned() };
+            format!("{name}:{}", frame["line"].as_u64().unwrap() - drift as u64)
+        });
+        assert_eq!(Vec::from_iter(frames).join(" "), expected, "moved by {drift}");
+    }
+}
+
+#[test]
+fn go_frames_match_through_closures_and_another_root() {
+    let main = "package main
+func each(f func()) {
+	f()
+}
+func main() {
+	each(func() {
+		panic(1)
+	})
+}";
+    let trace = "goroutine 1 [running]:
+main.main.func1()
+\t/ci/app/proc.go:7 +0x1
+main.each(...)
+\t/ci/app/proc.go:3
+main.main()
+\t/ci/app/proc.go:6 +0x2
+runtime.main()
+\t/usr/lib/go/src/runtime/proc.go:7 +0x3";
+    check(&[("go.mod", "module app"), ("proc.go", main)], trace, "main:7 each:3 main:6 -");
+}
+
+#[test]
+fn python_namesakes_are_told_apart_and_a_library_s_file_is_not_the_tree_s() {
+    let app = "class A:
+    def run(self):
+        fail()
+class B:
+    def run(self):
+        sorted([1], key=lambda it: A().run())
+def fail():
+    raise KeyError
+B().run()";
+    let trace = r#"Traceback (most recent call last):
+  File "/usr/lib/python3.12/site-packages/flask/app.py", line 3, in run
+  File "/srv/app.py", line 9, in <module>
+  File "/srv/app.py", line 6, in run
+  File "/srv/app.py", line 6, in <lambda>
+  File "/srv/app.py", line 3, in run
+  File "/srv/app.py", line 8, in fail
+  File "/srv/app.py", line 8, in since_deleted"#;
+    check(&[("services/api/app.py", app)], trace, "- fail:8 run:3 run:6 run:6 <top level>:9 -");
+}
+
+#[test]
+fn java_overloads_go_by_their_calls() {
+    let store = "package com.acme;
+class Store {
+    void save(int n) {
+        save(\"\" + n);
+    }
+    void save(String s) {
+        Integer.parseInt(s);
+    }
+}";
+    let trace = "java.lang.Error
+\tat org.other.Store.save(Store.java:4)
+Caused by: java.lang.NumberFormatException
+\tat java.base/java.lang.Integer.parseInt(Integer.java:668)
+\tat com.acme.Store.save(Store.java:7)
+\tat com.acme.Store.save(Store.java:4)";
+    check(&[("src/main/java/com/acme/Store.java", store)], trace, "- - save:7 save:4");
+}
+
+#[test]
+fn node_frames_go_by_line_where_their_names_are_not_the_source_s() {
+    let store = "class Base {
+  save() {
+    fail();
+  }
+}
+class Store extends Base {}
+function open() {
+  [1].forEach(() => {
+    new Store().save();
+  });
+}
+open();";
+    let trace = "ReferenceError: fail is not defined
+    at Store.save (/app/lib/store.js:3:5)
+    at /app/lib/store.js:9:17
+    at Array.forEach (<anonymous>)
+    at open (/app/lib/store.js:8:7)
+    at Object.<anonymous> (/app/lib/store.js:12:1)";
+    check(&[("lib/store.js", store)], trace, "save:3 open:9 - open:8 <top level>:12");
+}
+
+#[test]
+fn c_frames_with_no_file_go_by_name_only_if_none_has_one() {
+    let files = [("io.c", "void read(void) {}\nvoid load(void) {\n  read();\n}")];
+    let gdb = "#0  0x7f in read () from /lib/libc.so.6\n#1  0x55 in load () at io.c:3";
+    check(&files, gdb, "- load:3");
+    check(&files, "[ 1.2] read+0x1/0x2\n[ 1.2] load.isra.0+0x3/0x4", "read:1 load:3");
+}
+
+#[test]
+fn text_with_no_stack_or_no_frame_of_the_tree_is_told_so() {
+    let other = "#0  0x55 in other () at other.c:3";
+    let checkout = Checkout::new(&[("a.c", "void f() {}"), ("notes", "hello"), ("other", other)]);
+    checkout.assert_fails("trace notes", 2, "notes: it holds no stack trace of Go, Python");
+    let outcome = checkout.run(&["trace", "other"]);
+    assert!(outcome.status == 1 && outcome.stdout.contains("other.c:3 [not in the tree]"));
+}
