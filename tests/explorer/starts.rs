@@ -16,7 +16,7 @@ fn text_lists_lines_and_the_source_shows_the_selected_one() {
     explorer.press("text:println").shows("Line web/server.go:11").shows("Callers of web.Serve");
     explorer.press("<down>").shows("Line web/server.go:14");
     explorer.press("(").shows("bad regex `println(`");
-    explorer.press("<ctrl-u>text:^package").shows("outside any function");
+    explorer.press("<ctrl-u>text:^package").shows("5 lines are outside");
 }
 
 #[test]
