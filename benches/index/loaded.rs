@@ -21,8 +21,7 @@ const ROUNDS: usize = 7;
 const QUERIES: [&str; 3] = ["r", "rea", "readconfig"];
 
 /// `graph` is that of the tree at its root, and `cold` is the time that indexing it took.
-pub fn measure(graph: Graph, cold: Duration, scratch: &Path) -> Result<()> {
-    let graph = Arc::new(graph);
+pub fn measure(graph: Arc<Graph>, cold: Duration, scratch: &Path) -> Result<()> {
     let analysis = &Analysis::new(Snapshot::new(graph.clone()), Filter::default());
     let overview = query::overview(analysis, 1, &CancelToken::default())?;
     let most_called = overview.most_called.first().context("nothing is called")?.0;

@@ -1,4 +1,4 @@
-//! Times callscope on a tree beside a bare parse, cscope and fzf, and prints ratios from one run.
+//! Times callscope on a tree beside a bare parse, cscope, fzf and ripgrep, and prints ratios from one run.
 //!
 //! ```sh
 //! cargo bench --bench index -- TREE [--only cold,edits] [--baseline PROGRAM]
@@ -13,14 +13,17 @@ mod edits;
 mod explorer;
 mod loaded;
 mod process;
+mod text_search;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use callscope::graph::Graph;
+use callscope::query::{Analysis, Filter, Snapshot};
 use callscope::workspace::{self, Options};
 use callscope::{lang, text};
 use clap::{Parser, ValueEnum};
@@ -63,6 +66,7 @@ enum Measure {
     Cscope,
     Unchanged,
     Edits,
+    Text,
     /// Search, questions, keys and idling.
     Loaded,
 }
@@ -83,7 +87,8 @@ fn main() -> Result<()> {
 fn measure(arguments: &Arguments, scratch: &Path) -> Result<()> {
     let (tree, cache) = (scratch.join("tree"), scratch.join("cache"));
     copy(&arguments.tree, &tree, |text| text)?;
-    let graph = workspace::build(&Options { path: tree.clone(), ..Options::default() }, &|_| {})?;
+    let graph =
+        Arc::new(workspace::build(&Options { path: tree.clone(), ..Options::default() }, &|_| {})?);
     let is_wanted = |measure| arguments.only.is_empty() || arguments.only.contains(&measure);
     let (mut colds, mut baselines, mut parses) = (Vec::new(), Vec::new(), Vec::new());
     // They take turns, so that a busy spell falls on all of them.
@@ -113,6 +118,9 @@ fn measure(arguments: &Arguments, scratch: &Path) -> Result<()> {
     }
     if is_wanted(Measure::Edits) {
         edits::measure(&graph, &cache, cold.time, arguments.seed)?;
+    }
+    if is_wanted(Measure::Text) {
+        text_search::measure(&Analysis::new(Snapshot::new(graph.clone()), Filter::default()))?;
     }
     if is_wanted(Measure::Loaded) {
         let explorer = Explorer::start(&tree, &cache, &[])?;

@@ -78,6 +78,8 @@ impl Start {
             Start::Names(_) => Ok(Hits::default()),
             Start::Text(terms, pattern) => {
                 let ignores_case = !pattern.contains(char::is_uppercase);
+                // The terms may leave few of many lines.
+                let limit = if terms.is_empty() { limit } else { MAX_HITS };
                 let mut hits =
                     grep(analysis, &TextSearch { pattern, ignores_case, limit }, cancel)?;
                 hits.lines.retain(|hit| {
@@ -88,7 +90,8 @@ impl Start {
             &Start::Place(ref place, line) => {
                 let functions = match lookup(graph, place) {
                     Lookup::Found(function) => vec![function],
-                    Lookup::Ambiguous(all) | Lookup::Missing { nearest: all } => all,
+                    Lookup::Ambiguous(all) => all,
+                    Lookup::Missing { .. } => Vec::new(),
                 };
                 let hit = |id| {
                     let start = graph.function(id).location()?;

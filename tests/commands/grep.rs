@@ -53,6 +53,7 @@ fn a_file_as_windows_saves_it_gives_the_same_lines() {
 fn a_line_of_a_log_finds_the_formats_that_made_it() {
     let checkout = checkout();
     assert_eq!(found(&checkout, "user 42 not found"), ["Load:4", "TestLoad:2"]);
+    assert_eq!(found(&checkout, "api | func || user 7 not found"), ["Load:4"]);
     let wrapped = "12:00 [ERROR] (api cannot open account: user 7 not found";
     assert_eq!(found(&checkout, wrapped), ["Open:8", "Load:4"]);
 }

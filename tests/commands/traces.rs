@@ -116,6 +116,25 @@ fn c_frames_with_no_file_go_by_name_only_if_none_has_one() {
 }
 
 #[test]
+fn a_library_s_frame_is_not_taken_for_a_namesake_in_the_tree() {
+    let node = "at go (/app/node_modules/dep/lib/index.js:2:1)
+    at Server.handle (/srv/other/lib/index.js:2:1)
+    at open (/app/lib/index.js:2:1)";
+    check(&[("lib/index.js", "function open() {\n  handle();\n}")], node, "- - open:2");
+    let go = "encoding/json.Marshal(...)\n\t/go/src/encoding/json/encode.go:2";
+    let trace = format!("{go}\nmain.main()\n\t/ci/main.go:2");
+    let files = [
+        ("go.mod", "module example.com/app"),
+        ("main.go", "package main\nfunc main() { json.Marshal() }"),
+        ("json/encode.go", "package json\nfunc Marshal() {}"),
+    ];
+    check(&files, &trace, "- main:2");
+    let python =
+        "File \"/srv/app/core.py\", line 2, in run\nFile \"/opt/click/core.py\", line 2, in run";
+    check(&[("app/core.py", "def run():\n    run()")], python, "- run:2");
+}
+
+#[test]
 fn text_with_no_stack_or_no_frame_of_the_tree_is_told_so() {
     let other = "#0  0x55 in other () at other.c:3";
     let checkout = Checkout::new(&[("a.c", "void f() {}"), ("notes", "hello"), ("other", other)]);

@@ -37,7 +37,7 @@ fn a_pasted_trace_is_a_list_of_frames_that_starts_on_the_first_in_the_tree() {
 #[test]
 fn the_explorer_can_start_on_a_trace() {
     let tree = Tree::new();
-    let trace = trace::read(&TRACE.replace('\r', "\n")).ok();
+    let trace = trace::read(TRACE).ok();
     tree.explore_with(Options { trace, ..tree.options() }).shows("Line web/server.go:19");
 }
 

@@ -39,5 +39,7 @@ fn line(graph: &Graph, frame: &Frame, placed: Option<Placed>) -> Line {
     };
     let has_moved = frame.line > 0 && frame.line != location.line;
     let line = Line::indented().name(graph.function(function)).at(Some(location));
-    line.mark_if(has_moved, Role::Doubt, &format!("was line {}", frame.line)).quoting([location])
+    line.mark_if(frame.is_doubtful(), Role::Doubt, "may be stale")
+        .mark_if(has_moved, Role::Doubt, &format!("was line {}", frame.line))
+        .quoting([location])
 }

@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 pub(crate) use parameters::parameter_distance;
-pub(crate) use paths::FilesByName;
+pub(crate) use paths::{FilesByName, parts as path_parts};
 pub(crate) use printed::PrintedName;
 pub(crate) use spelling::{Commands, Fit, Spelling, last_part};
 

@@ -42,6 +42,6 @@ impl<'g> FilesByName<'g> {
 }
 
 /// From the last.
-fn parts(path: &str) -> impl Iterator<Item = &str> + Clone {
+pub(crate) fn parts(path: &str) -> impl Iterator<Item = &str> + Clone {
     path.rsplit(['/', '\\']).filter(|part| !matches!(*part, "" | "."))
 }

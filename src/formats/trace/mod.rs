@@ -45,14 +45,18 @@ enum Form {
     Numbered,
     /// A position, whose name is on the line before.
     Go,
+    /// Where Rust panicked or a Go test failed. It is all there is, unless a stack follows.
+    Failure,
 }
 
 /// The first that matches a line reads it. The group `text` is the frame without a prefix.
-static FORMS: LazyLock<[(Form, Regex); 9]> = LazyLock::new(|| {
+static FORMS: LazyLock<[(Form, Regex); 11]> = LazyLock::new(|| {
     [
         (Form::Python, r#"(?<text>File "(?<file>[^"]+)", line (?<line>\d+)(?:,? in (?<name>\S+))?)"#),
-        // pytest's short form.
-        (Form::Python, r"(?<text>(?<file>\S+\.py):(?<line>\d+): in (?<name>\S+))$"),
+        // pytest.
+        (Form::Python, r"(?<text>(?<file>\S+\.py):(?<line>\d+):(?: in (?<name>\S+)| [A-Z]\w+)?)$"),
+        (Form::Failure, r"(?<text>panicked at (?<file>\S+?):(?<line>\d+)):\d+:?$"),
+        (Form::Failure, r"(?<text>(?<file>\S+_test\.go):(?<line>\d+): .*)"),
         // gdb and the sanitizers.
         (Form::Numbered, r"(?:^|\s)(?<text>#(?<number>\d+) +(?:0x[0-9a-f]+ +(?:in )?)?(?<rest>\S.*))"),
         // Rust.
@@ -68,19 +72,28 @@ static FORMS: LazyLock<[(Form, Regex); 9]> = LazyLock::new(|| {
     .map(|(form, pattern)| (form, regex(pattern)))
 });
 
+/// A line that starts a stack, from where a log's prefix has ended.
 static TITLE: LazyLock<Regex> = LazyLock::new(|| {
     regex(
-        r#"(?x) [Gg]oroutine\ \d+ | Caused\ by: | Suppressed: | \[cause\] | most\ recent\ call | [Tt]hread\ ['"\d]
-              | "\ .*prio= | Call\ [Tt]race: | received\ signal | (?:Error|Exception)(?::|$) | \ by\ (?:main\ )?(?:thread|task)"#,
+        r#"(?x) (?: panic:\  | fatal\ error:\  | ---\ FAIL | [Gg]oroutine\ \d+
+                  | Caused\ by: | Suppressed: | \[cause\] | Exception\ in\ thread | "[^"]*"\ .*prio=
+                  | [Tt]hread\ ['"\d] | \S+\ received\ signal | Call\ [Tt]race:
+                  | [\w.$]*(?:Error|Exception)(?::|$) | (?:\w+\ )+by\ (?:main\ )?(?:thread|task) ) .*"#,
     )
+});
+
+/// Python prints a line of source after each frame, which may look like any other title.
+static PYTHON_TITLE: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r"(?:Traceback|Stack|\S*[Tt]hread \S+) \(most recent call.*|___+ .* ___+")
 });
 
 /// The stacks in `text`, in the order that they were printed in. There is at least one.
 pub fn read(text: &str) -> Result<Vec<Stack>> {
     let limit = MAX_TRACE_BYTES >> 20;
     ensure!(text.len() <= MAX_TRACE_BYTES, "a trace is read up to {limit} MB; cut out the stack");
-    let mut reader = Reader::default();
-    let lines = text.lines().map(str::trim_end).filter(|it| it.len() <= MAX_LINE_BYTES);
+    let (text, mut reader) = (unwrapped(text), Reader::default());
+    // Terminals send each end of a pasted line as CR.
+    let lines = text.split(['\n', '\r']).map(str::trim_end).filter(|it| it.len() <= MAX_LINE_BYTES);
     lines.for_each(|line| reader.read(line));
     let stacks = reader.finish();
     ensure!(
@@ -90,24 +103,44 @@ pub fn read(text: &str) -> Result<Vec<Stack>> {
     Ok(stacks)
 }
 
+/// Without colours, and with the lines that a JSON log packs into a string set free.
+fn unwrapped(text: &str) -> String {
+    static PACKED: LazyLock<Regex> = LazyLock::new(|| regex(r#"": ?("(?:[^"\\\n]|\\.)*")"#));
+    static COLOUR: LazyLock<Regex> = LazyLock::new(|| regex(r"\x1b\[[0-9;]*[mK]"));
+    let unpack = |line: &str| {
+        let strings = PACKED.captures_iter(line).filter(|it| it[1].contains(r"\n"));
+        let lines =
+            Vec::from_iter(strings.filter_map(|it| serde_json::from_str::<String>(&it[1]).ok()));
+        if lines.is_empty() { line.to_owned() } else { lines.join("\n") + "\n" }
+    };
+    let text = String::from_iter(text.split_inclusive('\n').map(unpack));
+    // The system's log writes control characters in octal.
+    let text = text.replace("#012", "\n").replace("#011", "\t");
+    COLOUR.replace_all(&text, "").into_owned()
+}
+
 #[derive(Default)]
 struct Reader<'t> {
     /// With the form of each one's frames.
     stacks: Vec<(Stack, Form)>,
     /// The lines since the last frame.
     gap: Vec<&'t str>,
-    /// Where Rust says that it panicked, which is all there is if no stack follows.
-    panic: Option<Frame>,
 }
 
 impl<'t> Reader<'t> {
     fn read(&mut self, line: &'t str) {
-        static PANIC: LazyLock<Regex> =
-            LazyLock::new(|| regex(r"(?<text>panicked at (?<file>\S+?):(?<line>\d+)):\d+:?$"));
-        if let Some(found) = PANIC.captures(line) {
-            self.panic = Some(frame(&found));
-        } else if self.add_position(line).is_some() || self.add_frame(line).is_some() {
+        if self.add_position(line).is_some() || self.add_frame(line).is_some() {
             return self.gap.clear();
+        }
+        // Python says what went wrong after the stack, and that makes the better title.
+        static RAISED: LazyLock<Regex> = LazyLock::new(|| {
+            regex(r"(?:^|\s)([\w.]*(?:Error|Exception|Interrupt|Exit)(?:: .*)?)$")
+        });
+        if let Some((stack, Form::Python)) = self.stacks.last_mut()
+            && stack.title.starts_with("Traceback")
+            && let Some(found) = RAISED.captures(line).filter(|_| !line.contains("raise "))
+        {
+            stack.title = found[1].to_owned();
         }
         self.gap.extend(Some(line.trim_start()).filter(|it| !it.is_empty()));
     }
@@ -139,22 +172,27 @@ impl<'t> Reader<'t> {
             let package = class.rsplitn(3, '.').nth(2).map(|it| it.replace('.', "/") + "/");
             frame.file.insert_str(0, &package.unwrap_or_default());
         }
-        // Python prints a line of source after each frame, which may look like a title.
-        let is_title = |line: &&&str| {
-            TITLE.is_match(line) && (form != Form::Python || line.contains("most recent call"))
-        };
-        let title = self.gap.iter().rfind(is_title);
+        let titles = if form == Form::Python { &PYTHON_TITLE } else { &TITLE };
+        let titles =
+            Vec::from_iter(self.gap.iter().filter_map(|it| Some(titles.find(it)?.as_str())));
         let number = found.name("number").map(|it| it.as_str());
-        let goes_on = self.stacks.last().is_some_and(|it| it.1 == form)
-            && number.map_or(title.is_none(), |it| it != "0");
+        let goes_on = self.stacks.last().is_some_and(|it| it.1 == form && form != Form::Failure)
+            && number.map_or(titles.is_empty(), |it| it != "0");
         if !goes_on {
-            // A numbered line with no first one before it is some other list.
-            number
-                .is_none_or(|it| {
-                    it == "0" || frame.line > 0 || line.contains(" 0x") || line.contains("::")
-                })
-                .then_some(())?;
-            let title = title.or(self.gap.last()).copied().unwrap_or_default().to_owned();
+            // A numbered line may be of some other list.
+            let is_bare_start = number == Some("0") && !line.contains('#');
+            let has_details =
+                frame.line > 0 || [" 0x", "::", " ("].iter().any(|it| line.contains(it));
+            (number.is_none() || is_bare_start || has_details).then_some(())?;
+            // Go's reason comes before the goroutine's number.
+            let reason = titles.iter().find(|it| it.starts_with("panic: "));
+            let mut title =
+                reason.or(titles.last()).or(self.gap.last()).copied().unwrap_or("").to_owned();
+            if let Some((failure, _)) =
+                self.stacks.pop_if(|it| it.1 == Form::Failure && is_bare_start)
+            {
+                title = failure.frames[0].text.clone();
+            }
             self.stacks.push((Stack { title, frames: Vec::new() }, form));
         }
         self.stacks.last_mut()?.0.frames.push(frame);
@@ -168,10 +206,7 @@ impl<'t> Reader<'t> {
             }
             stack
         });
-        let mut stacks = Vec::from_iter(ordered);
-        let panic = self.panic.filter(|_| stacks.is_empty());
-        stacks.extend(panic.map(|frame| Stack { frames: vec![frame], ..Stack::default() }));
-        stacks
+        ordered.collect()
     }
 }
 
@@ -191,6 +226,11 @@ fn frame(found: &Captures<'_>) -> Frame {
 }
 
 impl Frame {
+    /// The kernel marks so an address that it found on the stack, which may be left from earlier.
+    pub fn is_doubtful(&self) -> bool {
+        self.text.starts_with("? ")
+    }
+
     fn set_position(&mut self, text: &str) {
         if let Some((file, line)) = split_file_and_line(text) {
             (self.file, self.line) = (file.to_owned(), line);

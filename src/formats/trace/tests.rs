@@ -7,10 +7,15 @@ fn frames(text: &str) -> Vec<String> {
     read(text).unwrap().iter().map(stack).collect()
 }
 
-/// It must read alike with a log's prefix on each line, and with CRLF.
+/// It must read alike in colour, in a JSON log, with a prefix on each line, and with CR or CRLF.
 #[track_caller]
 fn check(text: &str, expected: &[&str]) {
     assert_eq!(frames(text), expected);
+    assert_eq!(frames(&text.replace('\n', "\x1b[0m\r\x1b[2;31m")), expected);
+    assert_eq!(
+        frames(&serde_json::json!({"level": "error", "stack": format!("{text}\n")}).to_string()),
+        expected
+    );
     for prefix in ["api-1  | ", "2024-05-01T10:00:00Z [error] ", "[  12.345678][ T123] "] {
         let logged = String::from_iter(text.lines().map(|line| format!("{prefix}{line}\r\n")));
         assert_eq!(frames(&logged), expected, "{prefix}");
@@ -61,6 +66,25 @@ Thread 0x7f (most recent call first):
             "stop b.py:1",
             "inner c.py:1 | outer c.py:2",
         ],
+    );
+}
+
+#[test]
+fn each_failed_test_is_a_stack() {
+    let pytest = "____ test_a ____\nt.py:2: in test_a\na.py:5: KeyError\n____ test_b ____\nt.py:4:";
+    check(pytest, &[" a.py:5 | test_a t.py:2", " t.py:4"]);
+    let others = "--- FAIL: TestA\n    a_test.go:7: got 1\nthread 'b' panicked at b.rs:3:5:";
+    check(others, &[" a_test.go:7", " b.rs:3"]);
+}
+
+#[test]
+fn a_title_says_what_went_wrong() {
+    let title = |text| read(text).unwrap().remove(0).title;
+    let python = "x: Traceback (most recent call last):\nx: File \"a\", line 1\nx: raise KeyError\nx: KeyError: 1";
+    assert_eq!(title(python), "KeyError: 1");
+    assert_eq!(
+        title("x: panic: no\nx: goroutine 1 [running]:\nx: main.f()\nx: a.go:1"),
+        "panic: no"
     );
 }
 
@@ -141,7 +165,7 @@ Call Trace:
 #[test]
 fn other_text_is_refused_with_the_forms_that_are_read() {
     for text in
-        ["", "see main.go:12", "1: first\n2: second", "meet at noon (sharp)", "#12 fixes it"]
+        ["", "see main.go:12", "1: first\n2: second", "meet at noon (sharp)", "#0 is reserved"]
     {
         assert!(read(text).unwrap_err().to_string().contains("Go, Python, Java"), "{text}");
     }

@@ -56,7 +56,10 @@ pub struct Hits {
 /// the format strings that may have made it are found.
 pub fn grep(analysis: &Analysis, search: &TextSearch<'_>, cancel: &CancelToken) -> Result<Hits> {
     let graph = analysis.graph();
-    let matcher = matcher(search.pattern, search.ignores_case);
+    // Bars with spaces around them part the fields of a log, and are seldom meant as "or".
+    let has_fields = search.pattern.contains(" | ") || search.pattern.contains(" || ");
+    let pattern = if has_fields { &regex::escape(search.pattern) } else { search.pattern };
+    let matcher = matcher(pattern, search.ignores_case);
     let scan_all = |it| scan(graph, it, &|_| true, search.limit, cancel);
     let mut hits = matcher.as_ref().ok().map(scan_all).transpose()?.unwrap_or_default();
 

@@ -89,15 +89,16 @@ impl App {
         }
     }
 
-    /// Several lines are a stack trace. Failing that, the first is typed.
+    /// It is taken for a stack trace. Failing that, its first line is typed.
     fn on_paste(&mut self, text: &str) {
         let mut lines = text.trim().split(['\r', '\n']);
         let first = lines.next().unwrap_or_default();
-        if self.overlay.is_none() && (lines.next().is_some() || first.len() > MAX_TRACE_BYTES) {
-            // Terminals send each end of a line as CR.
-            match trace::read(&text.replace('\r', "\n")) {
+        let is_no_query = lines.next().is_some() || first.len() > MAX_TRACE_BYTES;
+        if self.overlay.is_none() && (is_no_query || !self.list.seeks_text()) {
+            match trace::read(text) {
                 Ok(stacks) => return self.show_trace(stacks),
-                Err(error) => self.complain(&error.context("the paste")),
+                Err(error) if is_no_query => self.complain(&error.context("the paste")),
+                Err(_) => {}
             }
         }
         if first.len() <= MAX_TRACE_BYTES {

@@ -103,6 +103,11 @@ fn draw_empty(list: &List, canvas: &mut Canvas<'_>, area: Rect, cx: &Context) {
         _ if cx.index.progress.is_some() => ("Indexing. You can type already.", theme.faint),
         (_, None, _) => ("Working…", theme.faint),
         (_, Some(results), _) if results.hidden > 0 => ("All matches are hidden.", theme.faint),
+        (.., Listing::Functions)
+            if list.input.text().trim().contains(' ') && !list.seeks_text() =>
+        {
+            ("No name matches. With text: in front, the source is searched.", theme.faint)
+        }
         (_, Some(results), _) if results.out_of > 0 => ("Nothing matches.", theme.faint),
         (_, Some(results), _) if !results.blind_spots().is_empty() => ("None found.", theme.faint),
         (.., Listing::Bookmarks) => ("No bookmarks yet.", theme.faint),

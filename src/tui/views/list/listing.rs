@@ -128,11 +128,18 @@ impl Answer {
             let title = Item { note: Some(stack.title.clone()), ..Item::default() };
             self.items.extend((stacks.len() > 1).then_some(title));
             let items = stack.frames.iter().zip(places).map(|(frame, placed)| match placed {
-                Some(it) => Item::at(self.analysis.graph(), it.function, it.location),
-                None if frame.name.is_empty() => {
-                    Item { text: frame.text.clone(), ..Item::default() }
+                Some(it) => Item {
+                    text: if frame.is_doubtful() { "may be stale" } else { "" }.to_owned(),
+                    ..Item::at(self.analysis.graph(), it.function, it.location)
+                },
+                // A bare name says little without its file.
+                None if frame.name.contains(['.', ':']) => {
+                    Item { text: frame.name.clone(), ..Item::default() }
                 }
-                None => Item { text: frame.name.clone(), ..Item::default() },
+                None => {
+                    let text = format!("{} {}", frame.name, lang::file_name(&frame.file));
+                    Item { text: text.trim().to_owned(), ..Item::default() }
+                }
             });
             self.items.extend(items);
         }

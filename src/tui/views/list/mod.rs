@@ -178,6 +178,10 @@ impl ListView {
         !self.list.input.text().is_empty()
     }
 
+    pub fn seeks_text(&self) -> bool {
+        self.list.seeks_text()
+    }
+
     /// Whether its rows are about to be replaced by those of a newer query.
     pub fn awaits_rows(&self) -> bool {
         (self.list.has_new_query || self.list.results.is_none()) && self.searching.is_running()
@@ -301,6 +305,10 @@ impl ListView {
 impl List {
     fn items(&self) -> &[Item] {
         self.results.as_ref().map_or(&[], |results| &results.items)
+    }
+
+    fn seeks_text(&self) -> bool {
+        self.input.text().split(' ').any(|it| it.starts_with("text:"))
     }
 
     fn blind_spots(&self, layout: &Layout, cx: &Context) -> BlindSpots {

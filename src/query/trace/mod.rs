@@ -4,18 +4,22 @@
 //! by its name first. The frames of each file then tell by how many lines it has moved, which
 //! chooses among namesakes and places the frames that have no name.
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
+mod drift;
+mod files;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
 
 use super::Analysis;
 use super::places::{Places, lines, spans};
 use crate::cancel::{CancelToken, Cancellable};
-use crate::formats::symbol::{Commands, FilesByName, PrintedName, keep_least, last_part};
+use crate::formats::symbol::{Commands, FilesByName, Fit, PrintedName, keep_least, last_part};
 use crate::formats::trace::{Frame, Stack};
 use crate::graph::{Direction, EdgeKind, FileId, Function, FunctionId, Graph, Location, Tags};
 use crate::lang;
+use drift::drift;
+use files::{Namesake, Root, likeliest_roots, namesakes};
 
 /// Where a frame is in the tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,20 +47,7 @@ pub fn trace(
             clues.push(clue);
         }
     }
-    let roots =
-        FxHashSet::from_iter(clues.iter().filter_map(|it| it.root(graph, it.named_file(graph)?)));
-    let has_positions =
-        clues.iter().any(|it| !it.frame.file.is_empty() && !it.candidates.is_empty());
-    let known = clues.iter().filter_map(|it| Some((it.frame.file.as_str(), it.named_file(graph)?)));
-    let known = FxHashMap::from_iter(known.filter(|it| !it.0.is_empty()));
-    for clue in &mut clues {
-        // Where the tree's frames have positions, a bare `read` with none is some library's.
-        if has_positions && clue.frame.file.is_empty() && !clue.printed.plain.contains('.') {
-            clue.candidates.clear();
-        }
-        let vouched = clue.named_file(graph).or(known.get(clue.frame.file.as_str()).copied());
-        clue.file = vouched.or_else(|| clue.file_by_path(graph, &roots));
-    }
+    choose_files(graph, &mut clues);
     let places = Places::new(graph, clues.iter().filter_map(|it| it.file));
     clues.iter_mut().for_each(|clue| clue.add_candidates_in_file(&places));
 
@@ -72,80 +63,103 @@ pub fn trace(
     Ok(stacks.iter().map(|it| placed.by_ref().take(it.frames.len()).collect()).collect())
 }
 
+fn choose_files(graph: &Graph, clues: &mut [Clue<'_>]) {
+    let mut roots = likeliest_roots(clues.iter().filter_map(|it| it.named_file(graph)));
+    let qualified = clues.iter().filter(|it| it.is_qualified);
+    roots.extend(qualified.filter_map(|it| Some(it.named_file(graph)?.root.clone())));
+    roots.dedup();
+    let has_positions = clues.iter().any(|it| it.named_file(graph).is_some());
+    for clue in clues.iter_mut().filter(|it| !it.is_qualified) {
+        let is_elsewhere = match clue.named_file(graph) {
+            Some(it) => !it.root.is_relative() && !roots.contains(&it.root),
+            // Where the tree's frames have positions, a bare `read` with none is some library's.
+            None => has_positions && clue.frame.file.is_empty(),
+        };
+        clue.candidates.retain(|_| !is_elsewhere);
+    }
+    for clue in clues {
+        let named = clue.named_file(graph).map(|it| it.file);
+        clue.file = named.or_else(|| clue.file_by_path(graph, &roots));
+    }
+}
+
 /// What is known of one frame.
 struct Clue<'t> {
     frame: &'t Frame,
     printed: PrintedName,
     /// The bare name in the next frame inwards.
     callee: String,
-    /// The files that have the name of the frame's, with how many parts of the paths agree.
-    namesakes: Vec<(usize, FileId)>,
+    namesakes: Vec<Namesake<'t>>,
     file: Option<FileId>,
     /// The functions that its name may mean.
     candidates: Vec<FunctionId>,
     /// It is a closure inside one of the candidates.
     is_closure: bool,
+    /// Its name has a package, and is the whole name of the candidates.
+    is_qualified: bool,
 }
 
 impl<'t> Clue<'t> {
     fn new(
-        analysis: &Analysis,
-        files: &FilesByName<'_>,
+        analysis: &'t Analysis,
+        files: &FilesByName<'t>,
         commands: &Commands<'_>,
         frame: &'t Frame,
         callee: String,
     ) -> Clue<'t> {
         let printed = PrintedName::new(&frame.name);
-        // An installed package may be the tree itself, but a file's name alone does not show that.
-        let least = if is_installed(&frame.file) { 2 } else { 1 };
-        let namesakes = Vec::from_iter(files.namesakes(&frame.file).filter(|it| it.0 >= least));
-        let agreement = |function: Function<'_>| {
-            let file = function.location()?.file;
-            let namesake = namesakes.iter().find(|it| it.1 == file).map(|it| it.0);
-            namesake.or(frame.file.is_empty().then_some(0))
-        };
-        let mut named =
-            printed.spellings.iter().filter(|_| !printed.is_anonymous).map(|spelling| {
-                let all = analysis.snapshot.functions_called(last_part(&spelling.name));
-                let rank = |&id: &FunctionId| {
-                    let function = analysis.function(id);
-                    Some((Reverse(agreement(function)?), spelling.fit(function, commands)?))
+        let namesakes = namesakes(analysis.graph(), files, frame);
+        let mut spellings = printed.spellings.iter().filter(|_| !printed.is_anonymous);
+        let named = spellings.find_map(|spelling| {
+            let rank = |&id: &FunctionId| {
+                let function = analysis.function(id);
+                let (file, fit) = (function.location()?.file, spelling.fit(function, commands)?);
+                let is_qualified = fit != Fit::Tail && function.name() != function.qualified();
+                let namesake = namesakes.iter().find(|it| it.file == file);
+                let agreement = match namesake.filter(|it| is_qualified || !it.seems_foreign) {
+                    None => frame.file.is_empty().then_some(0)?,
+                    Some(it) => it.agreement,
                 };
-                (
-                    keep_least(all.filter(|it| rank(it).is_some()).collect(), rank),
-                    spelling.is_closure,
-                )
-            });
-        let (candidates, is_closure) = named.find(|it| !it.0.is_empty()).unwrap_or_default();
-        Clue { frame, printed, callee, namesakes, file: None, candidates, is_closure }
+                Some((Reverse(agreement), fit, is_qualified))
+            };
+            let all = analysis.snapshot.functions_called(last_part(&spelling.name));
+            let best = keep_least(all.filter(|it| rank(it).is_some()).collect(), rank);
+            let is_qualified = rank(best.first()?)?.2;
+            Some((best, spelling.is_closure, is_qualified))
+        });
+        let (candidates, is_closure, is_qualified) = named.unwrap_or_default();
+        Clue { frame, printed, callee, namesakes, file: None, candidates, is_closure, is_qualified }
     }
 
     /// The file of the candidates, if they agree on one.
-    fn named_file(&self, graph: &Graph) -> Option<FileId> {
-        let files =
-            self.candidates.iter().filter_map(|&it| Some(graph.function(it).location()?.file));
-        let mut files = BTreeSet::from_iter(files).into_iter();
-        files.next().filter(|_| files.next().is_none())
+    fn named_file(&self, graph: &Graph) -> Option<&Namesake<'t>> {
+        let file_of = |&id: &FunctionId| graph.function(id).location().map(|it| it.file);
+        let file = file_of(self.candidates.first()?)?;
+        let are_agreed = self.candidates.iter().all(|it| file_of(it) == Some(file));
+        self.namesakes.iter().find(|it| are_agreed && it.file == file)
     }
 
-    /// What stood for the tree's root where the trace was made, if the frame is in `file`.
-    fn root(&self, graph: &Graph, file: FileId) -> Option<&'t str> {
-        let (printed, path) = (&self.frame.file, graph.path(file));
-        let (root, tail) = printed.split_at_checked(printed.len().checked_sub(path.len())?)?;
-        (tail.replace('\\', "/") == path).then_some(root)
-    }
-
-    /// With no name to vouch for it, a file must agree in a folder too, or lie under a known root.
-    fn file_by_path(&self, graph: &Graph, roots: &FxHashSet<&str>) -> Option<FileId> {
-        let is_sure = |&&(agreement, file): &&(usize, FileId)| {
-            let root = self.root(graph, file);
-            agreement > 1 || root.is_some_and(|it| roots.is_empty() || roots.contains(it))
+    /// With no name to vouch for it, a file must lie under a known root. If none is known, its whole
+    /// path must agree.
+    fn file_by_path(&self, graph: &Graph, roots: &[Root<'_>]) -> Option<FileId> {
+        let is_sure = |it: &&Namesake<'_>| {
+            // Go and the JVM print whole names, so one that fits nothing is of another package.
+            let has_whole_names = ["go", "java"].iter().any(|name| is_in(graph, it.file, name));
+            let is_plain = it.root.is_relative() || roots.is_empty() && it.root.is_whole();
+            let may_be_renamed = !has_whole_names || self.is_nameless();
+            !it.seems_foreign && (roots.contains(&it.root) || is_plain && may_be_renamed)
         };
         let sure = self.namesakes.iter().filter(is_sure).filter(|_| self.candidates.is_empty());
-        match keep_least(sure.collect(), |it| Reverse(it.0))[..] {
-            [&(_, only)] => Some(only),
+        match keep_least(sure.collect(), |it| Reverse(it.agreement))[..] {
+            [only] => Some(only.file),
             _ => None,
         }
+    }
+
+    fn is_nameless(&self) -> bool {
+        self.frame.name.is_empty()
+            || self.printed.is_anonymous
+            || self.frame.name.starts_with("operator()")
     }
 
     /// Node names a method after its receiver's class, and a crate may be built under another name.
@@ -199,52 +213,17 @@ impl<'t> Clue<'t> {
     }
 
     /// Another function may have moved to the line of a frame that has a name. But Node's names are
-    /// often those of the property that a function was called through, and a C++ lambda is `operator()`.
+    /// often those of the property that a function was called through.
     fn may_go_by_line(&self, graph: &Graph, file: FileId) -> bool {
-        self.frame.name.is_empty()
-            || self.printed.is_anonymous
-            || self.frame.name.starts_with("operator()")
-            || lang::family_of(graph.file_language(file)) == lang::family_of("javascript")
+        self.is_nameless() || is_in(graph, file, "javascript")
     }
-}
-
-/// The number of lines to add that best puts the frames of one file in their functions, and there on
-/// calls of the next frames.
-fn drift(graph: &Graph, places: &Places<'_>, mut clues: Vec<&Clue<'_>>) -> i64 {
-    /// Enough to agree on, and a bound on the work for a dump of many threads.
-    const MAX_WITNESSES: usize = 40;
-    let mut seen = FxHashSet::default();
-    clues.retain(|it| seen.len() < MAX_WITNESSES && seen.insert((it.frame.line, &it.callee)));
-    let witnesses = Vec::from_iter(clues.iter().map(|clue| {
-        let others = clue.file.into_iter().filter(|_| clue.candidates.is_empty());
-        let others = others.flat_map(|it| places.in_file(it)).map(|it| it.id);
-        let calls = clue.calls(graph, clue.candidates.iter().copied().chain(others));
-        let ranges = clue.candidates.iter().map(|&it| lines(graph.function(it)));
-        (i64::from(clue.frame.line), FxHashSet::from_iter(calls), Vec::from_iter(ranges))
-    }));
-    let drifts = witnesses.iter().flat_map(|(printed, calls, ranges)| {
-        let to_callee = calls.iter().filter(|it| it.1 || !ranges.is_empty()).map(|it| it.0);
-        let ends = ranges.iter().flat_map(|&(first, last)| [first, last]);
-        to_callee.chain(ends).map(move |line| i64::from(line) - printed)
-    });
-    let merit = |&drift: &i64| {
-        let mut counts = [0; 3];
-        for (printed, calls, ranges) in &witnesses {
-            let line = (printed + drift).max(0) as u32;
-            counts[0] += u32::from(ranges.iter().any(|it| (it.0..=it.1).contains(&line)));
-            counts[1] += u32::from(calls.contains(&(line, true)));
-            // A frame need not be on a call, so that alone is no reason to doubt its line.
-            counts[2] += u32::from(drift == 0 || calls.contains(&(line, false)));
-        }
-        (counts, Reverse(drift.abs()))
-    };
-    BTreeSet::from_iter(drifts.chain([0])).into_iter().max_by_key(merit).unwrap_or(0)
 }
 
 fn is_inside(graph: &Graph, closure: FunctionId, function: FunctionId) -> bool {
     std::iter::successors(Some(closure), |&it| graph.function(it).parent()).any(|it| it == function)
 }
 
-fn is_installed(path: &str) -> bool {
-    path.split(['/', '\\']).any(|it| lang::holds_dependencies(it) || it.starts_with("python3"))
+/// Whether `file` is in the family of `language`.
+fn is_in(graph: &Graph, file: FileId, language: &str) -> bool {
+    lang::family_of(graph.file_language(file)) == lang::family_of(language)
 }
