@@ -13,7 +13,7 @@ func Open(id int) error {
 	Load(id)
 	return fmt.Errorf(\"cannot open account: %w\", Load(id))
 }
-func Other() { log(\"%s not found\"); log(\"file %s not found\") }
+func Other() { log(\"%s not found\"); log(\"file %s not found\"); get(\"example.com\") }
 ";
 
 fn checkout() -> Checkout {
@@ -54,7 +54,7 @@ fn a_line_of_a_log_finds_the_formats_that_made_it() {
     let checkout = checkout();
     assert_eq!(found(&checkout, "user 42 not found"), ["Load:4", "TestLoad:2"]);
     assert_eq!(found(&checkout, "api | func || user 7 not found"), ["Load:4"]);
-    let wrapped = "12:00 [ERROR] (api cannot open account: user 7 not found";
+    let wrapped = "12:00 [ERROR] (example.com cannot open account: user 7 not found";
     assert_eq!(found(&checkout, wrapped), ["Open:8", "Load:4"]);
 }
 

@@ -113,6 +113,8 @@ fn c_frames_with_no_file_go_by_name_only_if_none_has_one() {
     let gdb = "#0  0x7f in read () from /lib/libc.so.6\n#1  0x55 in load () at io.c:3";
     check(&files, gdb, "- load:3");
     check(&files, "[ 1.2] read+0x1/0x2\n[ 1.2] load.isra.0+0x3/0x4", "read:1 load:3");
+    let call = [("io.c", "SYSCALL_DEFINE1(close, int, fd)\n{\n  drop(fd);\n}")];
+    check(&call, "drop+0x1/0x2\n__x64_sys_close+0x3/0x4", "- sys_close:3");
 }
 
 #[test]

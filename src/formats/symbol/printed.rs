@@ -46,6 +46,12 @@ impl PrintedName {
         if let Some(class) = name.strip_prefix("new ") {
             this.add(format!("{class}.constructor"), Scope::Any, false);
         }
+        // The kernel wraps a system call once for each convention, as in `__x64_sys_write`.
+        static WRAPPED: LazyLock<Regex> =
+            LazyLock::new(|| regex(r"^__[a-z\d]+_((?:compat_)?sys_\w+)$"));
+        if let Some(found) = WRAPPED.captures(name) {
+            this.add(found[1].to_owned(), Scope::Any, false);
+        }
         let parts = parts(name, !this.parameters.is_empty());
         if parts.len() <= MAX_PARTS {
             this.read(&parts);

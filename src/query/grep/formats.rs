@@ -35,7 +35,9 @@ impl<'a> LogLine<'a> {
 
     pub(super) fn may_come_from(&self, source: &str) -> bool {
         let parts = self.parts_in(source).into_iter();
-        parts.flat_map(|it| words(&self.0[it])).count() >= MIN_WORDS
+        // A path or a host's name is a value, however many words it is made of.
+        let tokens = parts.flat_map(|it| self.0[it].split(' '));
+        tokens.filter(|it| words(it).next().is_some()).count() >= MIN_WORDS
     }
 
     /// Of the lines that explain the same words, those that explain most. A wrapped error is made by
