@@ -16,10 +16,10 @@ import random
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import corpus
 
@@ -42,6 +42,7 @@ class Claim(NamedTuple):
 
 
 Edge = tuple[Function, Function]
+Item = TypeVar("Item", bound=tuple[Any, ...])
 
 
 @dataclass
@@ -61,20 +62,27 @@ def read_rows(path: Path) -> dict[str, list[list[str]]]:
     return rows
 
 
-def read_truth(path: Path, tree: Path) -> Truth:
+def read_rows_of(tree: Path, path: Path) -> dict[str, list[list[str]]]:
+    """Stops if the tree is not the one that the oracle read."""
     rows = read_rows(path)
     for file, size in rows["file"]:
         if not (tree / file).is_file() or (tree / file).stat().st_size != int(size):
             sys.exit(f"{file} is not the file that {path.name} describes; run the oracle again")
+    return rows
 
-    truth = Truth()
+
+def skipped_lines(rows: dict[str, list[list[str]]]) -> set[tuple[str, int]]:
+    return {(file, n) for file, first, last in rows["skip"] for n in range(int(first), int(last) + 1)}
+
+
+def read_truth(path: Path, tree: Path) -> Truth:
+    rows = read_rows_of(tree, path)
+    truth = Truth(skipped=skipped_lines(rows))
     functions = [Function(f, int(a), int(b), name) for f, a, b, name in rows["def"]]
     # Widest first, so that the innermost function ends up owning each line.
     for function in sorted(functions, key=lambda f: f.line - f.end):
         for number in range(function.line, function.end + 1):
             truth.owner[function.file, number] = function
-    for file, first, last in rows["skip"]:
-        truth.skipped.update((file, n) for n in range(int(first), int(last) + 1))
     for file, line, _, target_file, target_line in rows["call"]:
         caller = truth.owner.get((file, int(line)))
         callee = truth.owner.get((target_file, int(target_line)))
@@ -86,10 +94,13 @@ def read_truth(path: Path, tree: Path) -> Truth:
     return truth
 
 
-def export(tree: Path, *flags: str) -> dict[str, Any]:
-    command = [os.environ.get("CALLSCOPE", "callscope"), "export", "--format", "json", "--no-cache"]
+def callscope_command(tree: Path, *words: str) -> list[str]:
     # The truth is that of one platform.
-    command += ["--target", "linux/amd64", *flags, str(tree)]
+    return [os.environ.get("CALLSCOPE", "callscope"), *words, "--target", "linux/amd64", str(tree)]
+
+
+def export(tree: Path, *flags: str) -> dict[str, Any]:
+    command = callscope_command(tree, "export", "--format", "json", "--no-cache", *flags)
     graph: dict[str, Any] = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     return graph
 
@@ -131,9 +142,14 @@ def judged_edges(truth: Truth, claims: Iterator[Claim]) -> dict[Edge, Claim]:
     return edges
 
 
+def truth_path(name: str, folder: str = "truth") -> Path:
+    description = corpus.describe(name)
+    return description.parent.parent / folder / f"{description.stem}.tsv.xz"
+
+
 def load(name: str) -> tuple[Path, Truth]:
-    description, tree = corpus.describe(name), corpus.fetch(name)
-    return tree, read_truth(description.parent.parent / "truth" / f"{description.stem}.tsv.xz", tree)
+    tree = corpus.fetch(name)
+    return tree, read_truth(truth_path(name), tree)
 
 
 class Score(NamedTuple):
@@ -152,12 +168,20 @@ def score(truth: Truth, found: dict[Edge, Claim]) -> Score:
     )
 
 
+def seeded_sample(items: Collection[Item], most: int) -> list[Item]:
+    return random.Random(0).sample(sorted(items), min(most, len(items)))
+
+
+def source_line(tree: Path, file: str, line: int) -> str:
+    return (tree / file).read_text(errors="replace").split("\n")[line - 1].strip()[:140]
+
+
 def show(title: str, sites: dict[Edge, int], most: int, tree: Path) -> None:
     print(f"{title}: {len(sites)}")
-    for edge in random.Random(0).sample(sorted(sites), min(most, len(sites))):
+    for edge in seeded_sample(sites, most):
         (caller, callee), line = edge, sites[edge]
-        text = (tree / caller.file).read_text(errors="replace").split("\n")[line - 1].strip()
-        print(f"  {caller.file}:{line} -> {callee.name} {callee.file}:{callee.line}\n      {text[:140]}")
+        text = source_line(tree, caller.file, line)
+        print(f"  {caller.file}:{line} -> {callee.name} {callee.file}:{callee.line}\n      {text}")
 
 
 def main() -> None:

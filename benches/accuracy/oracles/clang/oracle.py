@@ -4,10 +4,13 @@
 Needs libclang 19 or later with its Python bindings and builtin headers, and the system's C and
 C++ library headers. On Debian: python3-clang-19 libclang1-19 libclang-common-19-dev g++.
 
-    oracle.py FOLDER [--except GLOB]... -- COMPILER_FLAG... | xz > truth/NAME.tsv.xz
+    oracle.py FOLDER [--uses] [--except GLOB]... -- COMPILER_FLAG... | xz > truth/NAME.tsv.xz
 
 Every .c, .cc and .cpp file in FOLDER that no GLOB matches is one translation unit. Globs and flags
 are relative to FOLDER; each corpus's toml records its own. Clang's errors go to standard error.
+
+With --uses, it prints the fields, globals and enum members of a C corpus and their uses instead,
+in the rows that uses.py describes.
 """
 
 import argparse
@@ -17,13 +20,14 @@ import functools
 import os
 import re
 import sys
+from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from clang import cindex
-from clang.cindex import Cursor, SourceLocation, SourceRange, TranslationUnit, Type, TypeKind
+from clang.cindex import Cursor, LinkageKind, SourceLocation, SourceRange, StorageClass, TranslationUnit, Type, TypeKind
 from clang.cindex import CursorKind as K
 
 FUNCTIONS = {K.FUNCTION_DECL, K.FUNCTION_TEMPLATE, K.CXX_METHOD, K.CONSTRUCTOR, K.DESTRUCTOR, K.CONVERSION_FUNCTION}
@@ -32,6 +36,7 @@ NAMES = {K.DECL_REF_EXPR, K.MEMBER_REF_EXPR, K.MEMBER_REF}
 TYPE_NAMES = {K.TYPE_REF, K.TEMPLATE_REF}
 WRAPPERS = {K.UNEXPOSED_EXPR, K.PAREN_EXPR}
 DIRECTIVES = {K.MACRO_DEFINITION, K.MACRO_INSTANTIATION, K.INCLUSION_DIRECTIVE}
+INCREMENTS = range(1, 5)  # CXUnaryOperatorKind's x++, x--, ++x and --x.
 RANGE_FOR_CALLS = ("begin", "end", "operator++", "operator*", "operator!=", "operator==")
 
 BUILTIN = re.compile(r"__(builtin|atomic|sync|c11)_")
@@ -44,6 +49,9 @@ CALL_LIKE = re.compile(
     rb"|(?P<name>~?\w+)\b(?=\s*(?:<[^;{}]{0,200}>\s*)?(?:[({]|\w+\s*[({;=]))|\w+",
     re.DOTALL,
 )
+WORD = re.compile(rb"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|(?P<name>\w+)""", re.DOTALL)
+
+Row = tuple[str | int, ...]
 
 
 class Place(NamedTuple):
@@ -63,6 +71,13 @@ class Call(NamedTuple):
     written: bool
     target: Place | str  # Where the callee is defined, or its USR if the unit has no definition.
     declared_in_corpus: bool
+
+
+class Use(NamedTuple):
+    site: Place
+    name: str
+    declaration: Place  # The one that the unit sees, which may be `extern`.
+    variable: Place | str | None  # What all the declarations of a global have in common.
 
 
 class RangeList(ctypes.Structure):
@@ -142,16 +157,18 @@ def unwrap(cursor: Cursor) -> Cursor:
     return cursor
 
 
-class Oracle:
+def file_rows(path: str, skipped: frozenset[int]) -> Iterator[Row]:
+    yield "file", path, len(source(path))
+    firsts, lasts = (sorted(n for n in skipped if n + step not in skipped) for step in (-1, 1))
+    yield from (("skip", path, first, last) for first, last in zip(firsts, lasts, strict=True))
+
+
+class Oracle(ABC):
+    """Keeps track of the files and lines that clang compiled."""
+
     def __init__(self) -> None:
         self.skipped: dict[str, frozenset[int]] = {}
         self.walked: set[tuple[str, frozenset[int]]] = set()
-        self.definitions: dict[Place, Definition] = {}
-        self.bodies: dict[str, set[Place]] = defaultdict(set)  # By USR, generated functions included.
-        self.calls: set[Call] = set()
-        self.unresolved: set[tuple[Place, str]] = set()
-        self.possible: set[tuple[Place, str]] = set()  # Implicit calls that the syntax tree leaves out.
-        self.understood: set[Place] = set()  # The names whose meaning clang told.
 
     def add_unit(self, unit: TranslationUnit) -> None:
         corpus_path.cache_clear()
@@ -163,8 +180,14 @@ class Oracle:
                 self.walked.add((path, lines))
                 fresh.add(path)
         for cursor in unit.cursor.get_children():
-            if cursor.kind not in DIRECTIVES and (at := place(cursor.location)) and at.path in fresh:
-                self.walk(cursor, ())
+            if (at := place(cursor.location)) and at.path in fresh:
+                self.add_top_level(cursor)
+
+    @abstractmethod
+    def add_top_level(self, cursor: Cursor) -> None: ...
+
+    @abstractmethod
+    def rows(self) -> Iterator[Row]: ...
 
     @staticmethod
     def skipped_lines(unit: TranslationUnit) -> dict[str, frozenset[int]]:
@@ -178,6 +201,21 @@ class Oracle:
                 left_out[first.path].update(range(first.line + 1, last.line))
         LIB.clang_disposeSourceRangeList(ranges)
         return {p: frozenset(n for n, times in lines.items() if times >= entered[p]) for p, lines in left_out.items()}
+
+
+class CallOracle(Oracle):
+    def __init__(self) -> None:
+        super().__init__()
+        self.definitions: dict[Place, Definition] = {}
+        self.bodies: dict[str, set[Place]] = defaultdict(set)  # By USR, generated functions included.
+        self.calls: set[Call] = set()
+        self.unresolved: set[tuple[Place, str]] = set()
+        self.possible: set[tuple[Place, str]] = set()  # Implicit calls that the syntax tree leaves out.
+        self.understood: set[Place] = set()  # The names whose meaning clang told.
+
+    def add_top_level(self, cursor: Cursor) -> None:
+        if cursor.kind not in DIRECTIVES:
+            self.walk(cursor, ())
 
     def walk(self, cursor: Cursor, type_names: Sequence[Cursor]) -> None:
         """`type_names` spell the type, if the cursor may be a construction that names it."""
@@ -282,11 +320,9 @@ class Oracle:
                     if at not in self.understood and line not in self.skipped[at.path]:
                         yield at, match["name"].decode()
 
-    def rows(self) -> Iterator[tuple[str | int, ...]]:
+    def rows(self) -> Iterator[Row]:
         for path, lines in self.skipped.items():
-            yield "file", path, len(source(path))
-            firsts, lasts = (sorted(n for n in lines if n + step not in lines) for step in (-1, 1))
-            yield from (("skip", path, first, last) for first, last in zip(firsts, lasts, strict=True))
+            yield from file_rows(path, lines)
         for at, definition in self.definitions.items():
             yield "def", at.path, at.line, definition.end.line, definition.name
         for call in self.calls:
@@ -300,10 +336,119 @@ class Oracle:
         yield from (("open", at.path, at.line, name) for at, name in self.unresolved | guesses)
 
 
+def global_identity(declaration: Cursor) -> Place | str | None:
+    """Not the USR for a static, because that has only the last part of its file's path."""
+    if declaration.kind != K.VAR_DECL or declaration.linkage == LinkageKind.NO_LINKAGE:
+        return None
+    if declaration.linkage == LinkageKind.INTERNAL:
+        return place(declaration.canonical.location)
+    return str(declaration.get_usr())
+
+
+def assigned_by(cursor: Cursor, children: list[Cursor]) -> Cursor | None:
+    # A designator has fields for children. So has `offsetof`, but that has a value.
+    if cursor.kind == K.UNEXPOSED_EXPR and cursor.type.kind == TypeKind.VOID:
+        return next((child for child in reversed(children) if child.kind == K.MEMBER_REF), None)
+    if cursor.kind in (K.BINARY_OPERATOR, K.COMPOUND_ASSIGNMENT_OPERATOR):
+        return unwrap(children[0]) if cursor.binary_operator.is_assignment else None
+    if cursor.kind == K.UNARY_OPERATOR and LIB.clang_getCursorUnaryOperatorKind(cursor) in INCREMENTS:
+        return unwrap(children[0])
+    return None
+
+
+class UseOracle(Oracle):
+    def __init__(self) -> None:
+        super().__init__()
+        self.symbols: dict[Place, str] = {}
+        self.locals: set[Place] = set()
+        # For each global, its declarations, and how far each goes towards defining it.
+        self.declarations: dict[Place | str, dict[Place, int]] = defaultdict(dict)
+        self.uses: set[Use] = set()
+        self.assigned: set[Place] = set()  # A macro's argument is a write if any expansion assigns to it.
+        self.macro_lines: dict[str, set[int]] = defaultdict(set)
+        self.understood: set[Place] = set()  # The names whose meaning clang told.
+
+    def add_top_level(self, cursor: Cursor) -> None:
+        if cursor.kind not in DIRECTIVES:
+            self.walk(cursor, in_body=False)
+        elif cursor.kind == K.MACRO_DEFINITION and (at := place(cursor.location)) and (end := place(cursor.extent.end)):
+            self.macro_lines[at.path].update(range(at.line, end.line + 1))
+
+    def walk(self, cursor: Cursor, in_body: bool) -> None:
+        kind, children = cursor.kind, list(cursor.get_children())
+        if kind.is_declaration():
+            self.add_declaration(cursor, in_body)
+        elif kind in NAMES or kind in (K.TYPE_REF, K.LABEL_REF, K.LABEL_STMT):
+            self.add_name(cursor)
+        elif (target := assigned_by(cursor, children)) is not None and target.kind in NAMES:
+            self.assigned.update(filter(None, [written_at(target, target.spelling)]))
+        for child in children:
+            self.walk(child, in_body or kind == K.COMPOUND_STMT)
+
+    def add_declaration(self, cursor: Cursor, in_body: bool) -> None:
+        if not cursor.spelling or not (at := place(cursor.location)):
+            return
+        if written := written_at(cursor, cursor.spelling):
+            self.understood.add(at)
+        if cursor.kind not in (K.VAR_DECL, K.FIELD_DECL, K.ENUM_CONSTANT_DECL):
+            return
+        if in_body:
+            if cursor.kind != K.FIELD_DECL:
+                self.locals.add(at)
+            return
+        if written:
+            self.symbols[at] = cursor.spelling
+        if variable := global_identity(cursor):
+            # `int n;` is no definition to clang, but the linker gets it if there is no other.
+            self.declarations[variable][at] = cursor.is_definition() + (cursor.storage_class != StorageClass.EXTERN)
+
+    def add_name(self, cursor: Cursor) -> None:
+        meaning = cursor if cursor.kind == K.LABEL_STMT else cursor.referenced
+        if meaning is None or not meaning.spelling or not (site := written_at(cursor, meaning.spelling)):
+            return
+        self.understood.add(site)
+        if meaning.kind in (K.VAR_DECL, K.FIELD_DECL, K.ENUM_CONSTANT_DECL) and (at := place(meaning.location)):
+            self.uses.add(Use(site, meaning.spelling, at, global_identity(meaning)))
+
+    def symbol_of(self, use: Use) -> Place | None:
+        """None if a macro's body or a function's declares it, or if several files define it."""
+        target = use.declaration
+        if use.variable and (ranks := self.declarations.get(use.variable)):
+            best = [at for at, rank in ranks.items() if rank == max(ranks.values())]
+            if target not in best:
+                if len(best) > 1:
+                    return None
+                target = best[0]
+        return target if self.symbols.get(target) == use.name else None
+
+    def unexplained(self, path: str, skipped: frozenset[int]) -> Iterator[Row]:
+        """Words that mean nothing in the syntax tree: macros, and arguments that a macro quotes or throws away."""
+        names, text, line, offset = set(self.symbols.values()), source(path), 1, 0
+        for match in WORD.finditer(text):
+            if match["name"] and (name := match["name"].decode()) in names:
+                line, offset = line + text.count(b"\n", offset, match.start()), match.start()
+                if line not in skipped and Place(path, line, offset) not in self.understood:
+                    yield "open", path, line, name
+
+    def rows(self) -> Iterator[Row]:
+        for path, lines in self.skipped.items():
+            skipped = lines | self.macro_lines[path]
+            yield from file_rows(path, skipped)
+            yield from self.unexplained(path, skipped)
+        yield from (("symbol", at.path, at.line, name) for at, name in self.symbols.items())
+        for use in self.uses:
+            if target := self.symbol_of(use):
+                role = "write" if use.site in self.assigned else "read"
+                yield "use", use.site.path, use.site.line, role, use.name, target.path, target.line
+            elif use.variable or use.declaration not in self.locals:
+                yield "open", use.site.path, use.site.line, use.name
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder")
     parser.add_argument("--except", dest="excluded", action="append", default=[], metavar="GLOB")
+    parser.add_argument("--uses", action="store_true", help="print the uses of fields, globals and enum members")
     split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     args, flags = parser.parse_args(sys.argv[1:split]), sys.argv[split + 1 :]
     os.chdir(args.folder)
@@ -311,7 +456,7 @@ def main() -> None:
 
     paths = sorted(str(p) for p in Path().rglob("*") if p.suffix in (".c", ".cc", ".cpp"))
     paths = [p for p in paths if not any(fnmatch.fnmatch(p, glob) for glob in args.excluded)]
-    oracle, index, errors = Oracle(), cindex.Index.create(), 0
+    oracle, index, errors = UseOracle() if args.uses else CallOracle(), cindex.Index.create(), 0
     for path in paths:
         try:
             unit = index.parse(path, [*flags, "-w"], options=TranslationUnit.PARSE_DETAILED_PROCESSING_RECORD)
@@ -322,7 +467,7 @@ def main() -> None:
             print(diagnostic.format(), file=sys.stderr)
         oracle.add_unit(unit)
     print(f"{len(paths)} translation units, {errors} errors", file=sys.stderr)
-    order = ["file", "def", "call", "open", "skip"]
+    order = ["file", "def", "call", "symbol", "use", "open", "skip"]
     for row in sorted(set(oracle.rows()), key=lambda row: (order.index(str(row[0])), row)):
         print(*row, sep="\t")
 
