@@ -19,9 +19,9 @@ const SPECIFICATIONS: [&str; 2] =
 
 /// The text as C and as C++.
 fn read(text: &str) -> impl Iterator<Item = FileFacts> {
-    ["file.c", "file.cc"].into_iter().map(move |path| {
-        lang::language_of(path).unwrap().facts(File { path, text, is_library: false }).unwrap()
-    })
+    ["file.c", "file.cc"]
+        .into_iter()
+        .map(move |path| lang::language_of(path).unwrap().facts(File::new(path, text)).unwrap())
 }
 
 fn functions(facts: &FileFacts) -> Vec<&str> {
@@ -134,9 +134,7 @@ fn a_chain_that_a_macro_starts_is_read_once() {
 #[test]
 fn an_inc_file_of_another_language_is_left_out() {
     let (path, text) = ("menu.inc", "<?php\nfunction menu() { draw(); }");
-    assert!(
-        lang::language_of(path).unwrap().facts(File { path, text, is_library: false }).is_err()
-    );
+    assert!(lang::language_of(path).unwrap().facts(File::new(path, text)).is_err());
 }
 
 /// Two architectures, and twins under each of two macros.

@@ -4,7 +4,7 @@ use callscope::facts::{DeclKind, Expr, ExprId, FileFacts, SiteKind};
 use callscope::lang::{self, File};
 
 fn facts_of(path: &str, text: &str) -> FileFacts {
-    lang::language_of(path).unwrap().facts(File { path, text, is_library: false }).unwrap()
+    lang::language_of(path).unwrap().facts(File::new(path, text)).unwrap()
 }
 
 /// Each call as `callee(argument, _)`, by the last name of each part.

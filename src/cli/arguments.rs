@@ -18,6 +18,7 @@ Examples:
   callscope callers Server.Serve              Who calls this?
   callscope callees Serve --reaching Write    Which of its calls end in Write?
   callscope path main fsync                   How do we get from here to there?
+  callscope uses Server.timeout --writes      Who sets this field?
   callscope grep 'user 42 not found'          Which function logged this?
   callscope trace crash.log                   Where in the tree is this stack?
   callscope impact --since main               What does my branch touch?
@@ -120,6 +121,12 @@ pub enum Command {
     Path(Path),
     /// Print how the entry points reach a function
     Why(Why),
+    /// List who writes and reads a field, variable or constant, or constructs and mentions a type
+    #[command(after_help = "Examples:\n  callscope uses Server.timeout --writes --context\n  \
+        callscope uses config.go:14")]
+    Uses(Uses),
+    /// Print a type's supertypes, subtypes and members
+    Types(Types),
     /// List the lines that match a regular expression, or that printed a line of a log
     #[command(after_help = "Examples:\n  callscope grep 'O_(SYNC|DIRECT)' --hide tests\n  \
         callscope grep 'user 42 not found'")]
@@ -156,7 +163,7 @@ pub enum Command {
 
 #[derive(Debug, Args)]
 pub struct Find {
-    /// Terms as in fzf ('exact ^prefix suffix$ !not), and file: lang: tag: dep: re: text:
+    /// Terms as in fzf ('exact ^prefix suffix$ !not), and file: lang: tag: kind: dep: re: text:
     pub query: String,
     /// Print at most N [default: 30 on a terminal, else all]
     #[arg(long, value_name = "N")]
@@ -221,6 +228,28 @@ pub struct Why {
 }
 
 #[derive(Debug, Args)]
+pub struct Uses {
+    /// A name, a tail of a qualified name, FILE:NAME, or the FILE:LINE of its declaration
+    pub symbol: String,
+    /// List only the assignments to it
+    #[arg(long)]
+    pub writes: bool,
+    #[command(flatten)]
+    pub context: Context,
+    #[command(flatten)]
+    pub question: Question,
+}
+
+#[derive(Debug, Args)]
+pub struct Types {
+    /// A name, a tail of a qualified name, FILE:NAME, or the FILE:LINE of its declaration
+    #[arg(value_name = "TYPE")]
+    pub ty: String,
+    #[command(flatten)]
+    pub question: Question,
+}
+
+#[derive(Debug, Args)]
 pub struct Grep {
     /// A regular expression, or a line as a program printed it
     pub regex: String,
@@ -243,7 +272,7 @@ pub struct Trace {
 
 #[derive(Debug, Args)]
 pub struct Context {
-    /// Print each call's line of source under its row
+    /// Print each site's line of source under its row
     #[arg(long)]
     pub context: bool,
 }
@@ -381,6 +410,8 @@ pub enum ExportFormat {
     Dot,
     Mermaid,
     Csv,
+    /// CSV of every use of a type, field, variable or constant
+    Uses,
 }
 
 /// Takes only the formats that a command has.

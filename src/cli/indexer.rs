@@ -5,7 +5,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::graph::Graph;
-use crate::workspace::{Lifetime, Observer, Options, Progress, Workspace};
+use crate::workspace::{Observer, Progress, Shared, Workspace};
 
 /// A run that ends sooner shows no bar, which would only flicker.
 const QUIET_START: Duration = Duration::from_millis(200);
@@ -14,23 +14,23 @@ const QUIET_START: Duration = Duration::from_millis(200);
 #[derive(Default)]
 pub struct Indexer {
     /// Never freed: the process ends with the command, and the system does it at once.
-    workspace: Option<&'static mut Workspace>,
+    workspace: Option<&'static Shared>,
 }
 
 impl Indexer {
-    pub fn index(&mut self, options: &Options) -> anyhow::Result<Graph> {
-        let workspace = Box::leak(Box::new(Workspace::new(options.clone(), Lifetime::Brief)));
-        index_showing_progress(self.workspace.insert(workspace))
+    pub fn index(&mut self, workspace: &Shared) -> anyhow::Result<Graph> {
+        self.workspace = Some(Box::leak(Box::new(workspace.clone())));
+        index_showing_progress(&mut workspace.lock())
     }
 
     pub fn open(&mut self, paths: &[String]) -> anyhow::Result<Graph> {
-        self.workspace.as_mut().expect("the tree is indexed").open(paths)
+        self.workspace.expect("the tree is indexed").lock().open(paths)
     }
 }
 
 impl Drop for Indexer {
     fn drop(&mut self) {
-        self.workspace.iter_mut().for_each(|workspace| workspace.save());
+        self.workspace.iter().for_each(|workspace| workspace.lock().save());
     }
 }
 

@@ -46,11 +46,12 @@ impl Session {
     /// A session that prints plain text.
     pub fn load(path: &Path, shared: &Shared, config: &Config, hiding: &Hiding) -> Result<Session> {
         let options = index_options(path, shared, config);
-        let input = Input::open(options, shared.profile.as_deref(), shared.sample_type.as_deref())?;
+        let (profile, sample_type) = (shared.profile.as_deref(), shared.sample_type.as_deref());
+        let input = Input::open(options, workspace::Lifetime::Brief, profile, sample_type)?;
         input.profile().and_then(Profile::warning).inspect(|warning| tell(warning));
         let filter = Filter::new(hiding.kinds(), hiding.mute.iter().chain(&config.muted).cloned());
         let mut indexer = Indexer::default();
-        let analysis = Analysis::new(input.load(|options| indexer.index(options))?, filter);
+        let analysis = Analysis::new(input.load(|workspace| indexer.index(workspace))?, filter);
         input.warning(analysis.graph()).inspect(|warning| tell(warning));
         Ok(Session {
             analysis,
@@ -81,12 +82,30 @@ impl Session {
 
     /// The one function that `query` names. The error lists the candidates, or the nearest names.
     pub fn function(&self, query: &str) -> Result<FunctionId> {
+        self.look_up(query, "function", query::lookup)
+    }
+
+    /// Likewise, among functions, types, fields, variables and constants.
+    pub fn symbol(&self, query: &str) -> Result<FunctionId> {
+        self.look_up(query, "symbol", query::lookup_symbol)
+    }
+
+    pub fn ty(&self, query: &str) -> Result<FunctionId> {
+        self.look_up(query, "type", query::lookup_type)
+    }
+
+    fn look_up(
+        &self,
+        query: &str,
+        noun: &str,
+        lookup: fn(&Graph, &str) -> Lookup,
+    ) -> Result<FunctionId> {
         let anchored = anchor_file(query, self.graph().root());
-        match query::lookup(self.graph(), &anchored) {
+        match lookup(self.graph(), &anchored) {
             Lookup::Found(function) => Ok(function),
             Lookup::Ambiguous(candidates) => {
                 let list = self.offer("ambiguous", &candidates)?;
-                let functions = counted(candidates.len(), "function");
+                let functions = counted(candidates.len(), noun);
                 Err(anyhow!(
                     "`{query}` is ambiguous: it matches {functions}. \
                      Give more of the name, or FILE:LINE:\n{list}"
@@ -96,12 +115,15 @@ impl Session {
                 let list = self.offer("no-match", &nearest)?;
                 let why = query::why_missing(self.graph(), &anchored);
                 let advice = match (why, list.as_str()) {
-                    (None, "") => "; try `callscope find`".to_owned(),
+                    (None, "") if noun == "function" => "; try `callscope find`".to_owned(),
+                    (None, "") => {
+                        "; try `callscope find` with a `kind:` term, or `callscope grep`".to_owned()
+                    }
                     (Some(why), "") => format!("; {why}"),
                     (None, _) => format!(". The nearest:\n{list}"),
                     (Some(why), _) => format!("; {why}. The nearest:\n{list}"),
                 };
-                Err(NoAnswer(format!("no function matches `{query}`{advice}")).into())
+                Err(NoAnswer(format!("no {noun} matches `{query}`{advice}")).into())
             }
         }
     }

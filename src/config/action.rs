@@ -43,12 +43,12 @@ macro_rules! actions {
 
 actions! {
     Tree "Walking the tree" {
-        Open "open" "Open the row, or go down into it",
-        Close "close" "Close the row, or climb to its parent",
+        Open "open" "Open the row or go into it; in the source, next name",
+        Close "close" "Close the row or climb; in the source, previous name",
         Toggle "toggle" "Open or close the row",
         OpenLevel "open-level" "Open one more level under the row",
         FoldAll "fold-all" "Fold everything",
-        Accept "accept" "Go to the tree; there, re-root or pick",
+        Accept "accept" "Go to the tree; re-root, follow the name, or pick",
         ReRoot "re-root" "Make the row the root",
         Flip "flip" "Flip between callees and callers at the row",
         NextSite "next-site" "Next call site",
@@ -61,7 +61,7 @@ actions! {
         FindPrevious "find-previous" "Previous row found",
     }
     General "General" {
-        Search "search" "Search for a function",
+        Search "search" "Search for a function or another symbol",
         Palette "palette" "Search the actions",
         Help "help" "Show the keys",
         NextPane "next-pane" "Next pane",
@@ -85,7 +85,8 @@ actions! {
         Paths "paths" "Paths from the mark, or from entry points",
         AvoidStep "avoid-step" "Find the paths again, not through this step",
         Reach "reach" "Keep the branches that reach a pattern",
-        Impact "impact" "Changes since a git revision, and their impact",
+        Data "data" "What the function reads and writes",
+Impact "impact" "Changes since a git revision, and their impact",
         Cycles "cycles" "List recursion",
         Unused "unused" "List unused functions",
         Overview "overview" "Overview of the whole graph",

@@ -156,7 +156,8 @@ impl FileFacts {
 
     /// The parameters and closures that `site` may call, pass on, store or return.
     pub fn inputs(&self, site: &Site) -> impl Iterator<Item = ExprId> {
-        let value = if site.kind == SiteKind::Reference { ExprId::UNKNOWN } else { site.expr };
+        let is_name = matches!(site.kind, SiteKind::Reference | SiteKind::Use(_));
+        let value = if is_name { ExprId::UNKNOWN } else { site.expr };
         let parts = self.parts(value, self.decl(site.owner).is(Flags::MACRO));
         parts.filter(|&it| matches!(self.expr(it), Expr::Parameter { .. } | Expr::Closure { .. }))
     }

@@ -125,6 +125,10 @@ bitflags::bitflags! {
         const PLAIN_DATA = 1 << 25;
         /// A type whose members may be picked by a key, so that an object of it is a table.
         const COLLECTION = 1 << 26;
+        /// A variable that is declared as a constant, or a member of an enum.
+        const CONSTANT = 1 << 27;
+        /// A variable that is declared by an assignment inside a function, as `self.count = 0` does.
+        const IMPLIED = 1 << 28;
     }
 }
 

@@ -158,4 +158,22 @@ pub enum SiteKind {
     /// An [`Expr::Call`] that stands for a struct literal, with its fields as named arguments. It
     /// gives no edge, but a framework's rule may read it.
     Literal,
+    /// A name that may be that of a type, field, variable or constant. An index has no such sites.
+    Use(Access),
+}
+
+/// What is done with a name. Where several hold, the last counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Access {
+    /// For a type, a mention.
+    Read,
+    /// A field or an element of it is assigned to.
+    WritePart,
+    /// It is handed on by address, so the receiver may write it.
+    Address,
+    Write,
+    /// A key of a literal, or a keyword of a call, which writes a field if there is one of its name.
+    Initialise,
+    /// The type of a literal.
+    Construct,
 }

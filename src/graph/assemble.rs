@@ -12,6 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::fragment::{Dispatch, PackedEdge, prefix_sum};
 use super::model::{Counts, JoinedEdges, Node, Part};
+use super::symbols::SymbolTable;
 use super::{
     CallSite, FileId, Fragment, FunctionId, Graph, Reason, Report, Tags, channels, latent,
     namesakes, report::Problems,
@@ -38,6 +39,7 @@ impl Graph {
             fragments.push(fragment.clone());
         }
         let totals = graph.add_parts(fragments);
+        graph.symbol_tables = SymbolTable::of_parts(&graph.parts);
         let ((mut nodes, namesakes), by_key) = rayon::join(
             || {
                 (

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::fragment::{FileRecord, FunctionRecord};
+use super::symbols::SymbolTable;
 use super::texts::Texts;
 use super::{
     CallSite, Definition, FileId, FragmentBuilder, FunctionId, Graph, Location, NameHashes, Report,
@@ -21,6 +22,8 @@ pub struct Builder {
     pub(super) supertypes: Vec<[TextId; 2]>,
     pub(super) report: Report,
     variants: Vec<Vec<FunctionId>>,
+    /// Those of the graph that it has reopened.
+    symbol_tables: Vec<SymbolTable>,
 }
 
 /// From a caller to a callee.
@@ -128,8 +131,10 @@ impl Builder {
     pub fn finish(mut self) -> Graph {
         let (root, report) = (std::mem::take(&mut self.root), std::mem::take(&mut self.report));
         let variants = std::mem::take(&mut self.variants);
+        let symbol_tables = std::mem::take(&mut self.symbol_tables);
         let mut graph = Graph::assemble(root, report, vec![FragmentBuilder::from(self).finish()]);
         variants.iter().for_each(|functions| graph.set_variants(functions));
+        graph.symbol_tables = symbol_tables;
         graph
     }
 }
@@ -139,6 +144,7 @@ impl From<&Graph> for Builder {
     fn from(graph: &Graph) -> Builder {
         let mut builder =
             Builder { report: graph.report.clone(), ..Builder::new(graph.root.clone()) };
+        builder.symbol_tables.clone_from(&graph.symbol_tables);
         for file in graph.files() {
             builder.add_file(graph.path(file), graph.file_language(file), graph.line_count(file));
         }

@@ -120,6 +120,7 @@ impl Graph {
         direction: Direction,
     ) -> impl Iterator<Item = Edge<'_>> {
         let (outgoing, incoming) = match direction {
+            _ if function.is_symbol() => (None, &[][..]),
             Direction::Callees => (Some(self.outgoing(function)), &[][..]),
             Direction::Callers => {
                 (None, self.incoming.get_or_init(|| Incoming::new(self)).of(function))
@@ -131,7 +132,7 @@ impl Graph {
 
     /// How many edges lead to `function`. It needs no table of callers.
     pub fn in_degree(&self, function: FunctionId) -> u32 {
-        self.in_degrees[function.index()]
+        self.in_degrees.get(function.index()).copied().unwrap_or(0)
     }
 
     /// How many dispatch edges lead out of `function`.

@@ -8,6 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use bytes::Bytes;
 
 use super::channels::StoredRecord;
+use super::symbols::{Inheritance, SymbolRecord};
 use super::{
     CallSite, Confidence, EdgeKind, FileId, FunctionId, Location, NameHashes, Reason, TextId,
     report::Problems,
@@ -56,6 +57,8 @@ arrays! {
     latent_keys: u64,
     shared_keys: u64,
     imports: u64,
+    symbols: SymbolRecord,
+    inheritances: Inheritance,
     /// By function, as are `functions` and `tags`.
     name_hashes: NameHashes,
     files: FileRecord,

@@ -3,9 +3,10 @@
 use super::builder::Call;
 use super::channels::{Record, StoredRecord};
 use super::fragment::{Arrays, Dispatch, PackedEdge, PackedSite, prefix_sum};
+use super::symbols::{Inheritance, NewSymbol, SymbolRecord};
 use super::{
     Builder, CallSite, EdgeKind, FileId, Fragment, FunctionId, NewFunction, Report, Standing,
-    report::Problems,
+    letters, report::Problems,
 };
 
 /// What other fragments know a function by, and what tells it from its namesakes.
@@ -32,6 +33,8 @@ pub struct FragmentBuilder {
     implied: Vec<Call>,
     hooks: Vec<FunctionId>,
     records: Vec<StoredRecord>,
+    symbols: Vec<SymbolRecord>,
+    inheritances: Vec<Inheritance>,
 }
 
 /// Marks the id of an import, until it is known how many functions come before the imports.
@@ -74,6 +77,29 @@ impl FragmentBuilder {
     ) {
         site.location.file = FileId::NONE;
         self.implied.push((caller, callee, site));
+    }
+
+    pub fn add_symbol(&mut self, new: NewSymbol<'_>) {
+        let qualified = self.graph.texts.push(new.qualified);
+        self.symbols.push(SymbolRecord {
+            key: new.key,
+            letters: letters(new.qualified),
+            name: if new.name == new.qualified {
+                qualified
+            } else {
+                self.graph.texts.push(new.name)
+            },
+            qualified,
+            line: new.line,
+            end_line: new.end_line,
+            package_length: new.package.len() as u32,
+            tags: new.tags.bits(),
+            kind: new.kind as u16,
+        });
+    }
+
+    pub fn add_inheritance(&mut self, inheritance: Inheritance) {
+        self.inheritances.push(inheritance);
     }
 
     pub fn add_hook(&mut self, function: FunctionId) {
@@ -146,6 +172,8 @@ impl FragmentBuilder {
             latent_keys: &self.latent_keys,
             shared_keys: &self.shared_keys,
             imports: &self.imports,
+            symbols: &self.symbols,
+            inheritances: &self.inheritances,
             name_hashes: &name_hashes,
             files: &files,
             functions: &functions,

@@ -4,7 +4,10 @@ use bytemuck::{Pod, Zeroable};
 
 use super::fragment::FunctionRecord;
 use super::model::{Node, Part};
-use super::{Direction, FileId, Graph, Location, NameHashes, Reason, TextId};
+use super::symbols::{SymbolRecord, SymbolTable};
+use super::{
+    Direction, FileId, Graph, Location, NameHashes, Reason, SymbolKey, SymbolKind, TextId,
+};
 
 /// A function's place in one graph. Ids are dense, and mean nothing in another graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
@@ -19,7 +22,7 @@ impl FunctionId {
     }
 }
 
-/// A borrowed view of one function.
+/// A borrowed view of one function, or of [another symbol](FunctionId::is_symbol).
 #[derive(Clone, Copy)]
 pub struct Function<'g> {
     pub(super) graph: &'g Graph,
@@ -38,6 +41,15 @@ pub struct Definition<'a> {
 }
 
 impl<'g> Function<'g> {
+    pub fn kind(self) -> SymbolKind {
+        self.symbol().map_or(SymbolKind::Function, |it| SymbolKind::ALL[usize::from(it.1.kind)])
+    }
+
+    /// A function has none.
+    pub fn key(self) -> Option<SymbolKey> {
+        self.symbol().map(|it| it.1.key)
+    }
+
     /// The bare name: `Serve`.
     pub fn name(self) -> &'g str {
         self.text(self.record().name)
@@ -122,7 +134,11 @@ impl<'g> Function<'g> {
     /// Where the name is written. External functions and placeholders are nowhere.
     pub fn location(self) -> Option<Location> {
         let record = self.record();
-        self.part().file(record.file).map(|file| Location { file, line: record.line })
+        let file = match self.symbol() {
+            Some((table, _)) => Some(table.file).filter(|_| record.line > 0),
+            None => self.part().file(record.file),
+        };
+        file.map(|file| Location { file, line: record.line })
     }
 
     pub fn definition(self) -> Option<Definition<'g>> {
@@ -138,8 +154,9 @@ impl<'g> Function<'g> {
     /// name it or implement it.
     pub fn is_internal_to_dependency(self) -> bool {
         // A shared function belongs to the first fragment that has it, and opened files come last.
-        let part = self.part();
-        !self.graph.is_in_tree(FileId(part.before.files)) && !part.fragment.files().is_empty()
+        !self.id.is_symbol()
+            && !self.graph.is_in_tree(FileId(self.part().before.files))
+            && !self.part().fragment.files().is_empty()
     }
 
     /// For a closure, the function around it.
@@ -149,6 +166,12 @@ impl<'g> Function<'g> {
         edges.find(|edge| edge.sites().any(|it| it.reason == Reason::Encloses)).map(|it| it.caller)
     }
 
+    /// The [letters](super::letters) of its qualified name and its alias.
+    pub fn letters(self) -> u64 {
+        self.symbol().map_or_else(|| self.name_hashes().letters, |it| it.1.letters)
+    }
+
+    /// Only a function has them.
     pub fn name_hashes(self) -> NameHashes {
         let mut hashes = self.part().fragment.name_hashes()[self.node.index as usize];
         if self.node.has_joined_alias {
@@ -162,7 +185,7 @@ impl<'g> Function<'g> {
     }
 
     pub fn tags(self) -> Tags {
-        self.node.tags
+        self.symbol().map_or(self.node.tags, |it| Tags::from_bits_retain(it.1.tags))
     }
 
     /// Whether it has any of `tags`.
@@ -180,12 +203,33 @@ impl<'g> Function<'g> {
         &self.graph.parts[self.node.part as usize]
     }
 
-    fn record(self) -> &'g FunctionRecord {
-        &self.part().fragment.functions()[self.node.index as usize]
+    fn symbol(self) -> Option<(&'g SymbolTable, &'g SymbolRecord)> {
+        self.id.is_symbol().then(|| {
+            let table = &self.graph.symbol_tables[self.node.part as usize];
+            (table, &table.fragment.symbols()[(self.id.0 - self.node.index) as usize])
+        })
+    }
+
+    #[inline(always)]
+    fn record(self) -> FunctionRecord {
+        let Some((table, symbol)) = self.symbol() else {
+            return self.part().fragment.functions()[self.node.index as usize];
+        };
+        let &SymbolRecord { name, qualified, package_length, line, end_line, .. } = symbol;
+        let language = table.fragment.files().first().map(|it| it.language).unwrap_or_default();
+        FunctionRecord {
+            name,
+            qualified,
+            package_length,
+            language,
+            line,
+            end_line,
+            ..Zeroable::zeroed()
+        }
     }
 
     fn text(self, text: TextId) -> &'g str {
-        self.part().fragment.text_of(text)
+        self.symbol().map_or_else(|| &self.part().fragment, |it| &it.0.fragment).text_of(text)
     }
 }
 

@@ -17,6 +17,7 @@ mod model;
 mod namesakes;
 mod report;
 mod site;
+mod symbols;
 mod texts;
 
 pub mod channels;
@@ -37,4 +38,5 @@ pub use name_hashes::{NameHashes, hash_name, letters};
 pub use namesakes::Standing;
 pub use report::{BuildFile, CutFlow, Dependency, Report, Skipped};
 pub use site::{CallSite, Confidence, EdgeKind, Reason};
+pub use symbols::{Inheritance, NewSymbol, SymbolKey, SymbolKind};
 pub use texts::TextId;

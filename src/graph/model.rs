@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::edge::Incoming;
 use super::fragment::{FileRecord, PackedEdge};
+use super::symbols::SymbolTable;
 use super::{CallSite, Fragment, Function, FunctionId, Report, Tags, TextId};
 
 #[derive(Clone, Default)]
@@ -18,6 +19,8 @@ pub struct Graph {
     pub(super) parts: Vec<Part>,
     /// By function.
     pub(super) nodes: Vec<Node>,
+    /// In the order of their files.
+    pub(super) symbol_tables: Vec<SymbolTable>,
     /// For each file, the part that has it.
     pub(super) file_parts: Vec<u32>,
     /// How many of the files are those of dependencies. They come last.
@@ -99,7 +102,10 @@ impl Graph {
     }
 
     pub fn function(&self, id: FunctionId) -> Function<'_> {
-        Function { graph: self, node: &self.nodes[id.index()], id }
+        match self.nodes.get(id.index()) {
+            Some(node) => Function { graph: self, node, id },
+            None => self.symbol(id).expect("the id is one of this graph"),
+        }
     }
 
     /// The function whose [`FunctionId::index`] is `index`.
@@ -127,13 +133,13 @@ impl Graph {
     /// `function` itself, then its other definitions for other platforms or features.
     pub fn variants(&self, function: FunctionId) -> impl Iterator<Item = FunctionId> {
         std::iter::successors(Some(function), move |&current| {
-            Some(self.function(current).node.next_variant).filter(|&next| next != function)
+            Some(self.nodes.get(current.index())?.next_variant).filter(|&next| next != function)
         })
     }
 
     /// The variant that stands for them all: the one that suits the target platform best.
     pub fn preferred_variant(&self, function: FunctionId) -> FunctionId {
-        self.function(function).node.preferred_variant
+        self.nodes.get(function.index()).map_or(function, |it| it.preferred_variant)
     }
 }
 
@@ -192,6 +198,18 @@ pub(super) struct Node {
 }
 
 impl Node {
+    /// See [`SymbolTable::node`].
+    pub fn of_symbols(table: u32, first_id: u32) -> Node {
+        Node {
+            part: table,
+            index: first_id,
+            next_variant: FunctionId::NONE,
+            preferred_variant: FunctionId::NONE,
+            tags: Tags::empty(),
+            shows_parameters: false,
+            has_joined_alias: false,
+        }
+    }
     pub fn new(id: FunctionId, (number, part): (usize, &Part), index: usize) -> Node {
         Node {
             part: number as u32,

@@ -125,12 +125,20 @@ reasons! {
     RunByFramework => "run by the framework for",
     Observed => "observed in the profile",
     NamedInTemplate => "named in a template",
+    // The graph holds none of the rest. They are those of the uses of other symbols.
+    Writes => "writes it",
+    WritesPart => "writes a field or an element of it",
+    TakesAddress => "takes its address, and so may have it written",
+    Constructs => "constructs it",
+    Reads => "reads it",
+    Mentions => "mentions it",
+    Satisfies => "has all that it asks for",
 }
 
 impl Reason {
     /// Whether no code is written for such a site. It stands at its callee's declaration.
     pub fn follows_from_declarations(self) -> bool {
-        matches!(self, Reason::Implements | Reason::Linked)
+        matches!(self, Reason::Implements | Reason::Linked | Reason::Satisfies)
     }
 
     /// The reason in words, with the site's note: "receiver type from field `conn`".

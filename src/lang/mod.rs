@@ -77,9 +77,14 @@ pub struct File<'a> {
     pub text: &'a str,
     /// It is part of a [`Family::library`].
     pub is_library: bool,
+    /// See [`crate::facts::SiteKind::Use`].
+    pub records_uses: bool,
 }
 
 impl<'a> File<'a> {
+    pub fn new(path: &'a str, text: &'a str) -> File<'a> {
+        File { path, text, is_library: false, records_uses: false }
+    }
     pub fn name(self) -> &'a str {
         file_name(self.path)
     }

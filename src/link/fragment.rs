@@ -10,9 +10,12 @@ use crate::facts::{DeclId, Name};
 use crate::graph::channels::Record;
 use crate::graph::{
     CallSite, Confidence, CutFlow, Definition, FileId, Fragment, FragmentBuilder, FunctionId,
-    Identity, Location, NewFunction, Reason, Skipped, Standing, Tags,
+    Identity, Location, NewFunction, NewSymbol, Reason, Skipped, Standing, SymbolKey, SymbolKind,
+    Tags,
 };
 use crate::semantics::{Generated, Link, Origin, Program, SourceId, Symbol, Target};
+
+const TOP_LEVEL: &str = "<top level>";
 
 pub(super) struct FragmentWriter<'p> {
     program: &'p Program<'p>,
@@ -81,6 +84,25 @@ impl<'p> FragmentWriter<'p> {
         }
     }
 
+    pub fn add_symbols(&mut self, linker: &mut Linker<'_>) {
+        linker.add_symbols(&mut self.builder);
+        let (file, source) =
+            (linker.source.symbol(DeclId::FILE), self.program.source(linker.source));
+        // Code outside any function may use data though it calls nothing.
+        if self.file.is_some() && !self.ids.contains_key(&(source.family, Target::Declared(file))) {
+            self.builder.add_symbol(NewSymbol {
+                key: SymbolKey(!self.program.identity(file)),
+                kind: SymbolKind::Function,
+                name: TOP_LEVEL,
+                qualified: &format!("{}:{TOP_LEVEL}", self.path),
+                package: self.path,
+                line: 1,
+                end_line: source.facts().line_count,
+                tags: Tags::TOP_LEVEL | inherited_tags(self.program, file),
+            });
+        }
+    }
+
     /// Adds `target`, which is called `name` and stands at `symbol`.
     fn add_function(
         &mut self,
@@ -128,7 +150,7 @@ impl<'p> FragmentWriter<'p> {
     }
 
     fn add_top_level(&mut self, symbol: Symbol, file: FileId) {
-        let (source, name) = (self.program.source(symbol.source), "<top level>");
+        let (source, name) = (self.program.source(symbol.source), TOP_LEVEL);
         let function = NewFunction {
             name,
             qualified: &format!("{}:{name}", self.path),

@@ -14,7 +14,9 @@ mod handover;
 mod overrides;
 mod receivers;
 mod sites;
+mod symbols;
 mod untyped;
+mod uses;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -24,6 +26,7 @@ use crate::lang::frameworks::Frameworks;
 use crate::semantics::{Database, Evaluator, Link, NameHash, Program, Read, SourceId, Symbol};
 pub use dependencies::{imports_are_pending, link_opened};
 use fragment::FragmentWriter;
+pub use uses::{Use, link_uses};
 
 pub struct LinkedFile {
     pub fragment: Fragment,
@@ -64,6 +67,9 @@ pub fn link_file(database: &Database, file: SourceId, extent: Extent<'_>) -> Lin
     let mut writer = FragmentWriter::new(&program, file);
     linkers.iter_mut().for_each(|linker| writer.add_functions(linker));
     linkers.iter_mut().for_each(|linker| writer.add_latent_slots(linker));
+    if let Extent::Calls(_) = extent {
+        linkers.iter_mut().for_each(|linker| writer.add_symbols(linker));
+    }
     linkers.iter_mut().for_each(|linker| writer.add_links(linker));
     LinkedFile::new(writer.finish(), &program)
 }
@@ -88,6 +94,7 @@ struct Linker<'p> {
     /// The closures that are stored or returned, by their places in the source.
     escaped: BTreeSet<u32>,
     known_ends: sites::KnownEnds,
+    holders: symbols::Holders,
     /// Whether a trace at the current site has run out of steps.
     ran_out: bool,
     /// The first line at which one did.
@@ -112,6 +119,7 @@ impl<'p> Linker<'p> {
             supertypes,
             escaped,
             known_ends,
+            holders: symbols::Holders::default(),
             ran_out,
             cut_line,
         }

@@ -32,7 +32,7 @@ impl Linker<'_> {
             }
             SiteKind::Store => self.link_store(site),
             SiteKind::Return => self.link_return(site),
-            SiteKind::Handover | SiteKind::Literal => {}
+            SiteKind::Handover | SiteKind::Literal | SiteKind::Use(_) => {}
         }
         if matches!(site.kind, SiteKind::Call | SiteKind::Implicit | SiteKind::Handover) {
             self.link_arguments(site);

@@ -1,11 +1,11 @@
-//! Why an answer of `callers`, `impact` or `unused` may be short.
+//! Why an answer of `callers`, `uses`, `impact` or `unused` may be short.
 
 use std::fmt;
 
 use rustc_hash::FxHashSet;
 
 use super::unused::possible_hook_count;
-use super::{Analysis, Changes, Exports, Impact, Unused, file_and_line};
+use super::{Analysis, Changes, Exports, Impact, Unused, Use, file_and_line};
 use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::{Direction, Function, FunctionId, Graph, Reason, Tags};
 use crate::lang;
@@ -68,12 +68,42 @@ pub fn of_callers(
     cancel: &CancelToken,
 ) -> Cancellable<Vec<BlindSpot>> {
     let mut spots = unread_files(analysis, &[function], "its name", cancel)?;
+    if function.is_symbol() {
+        spots.extend(unbound_uses(
+            analysis.graph(),
+            &analysis.snapshot.uses(function, cancel)?,
+            "it",
+        ));
+    }
     spots.extend(unresolved_calls(analysis, [function], "it"));
     spots.extend(unknown_requests(analysis.graph(), [analysis.function(function)]));
     if is_hook(analysis.function(function)) {
         spots.push(BlindSpot::new("A framework or the runtime may call it".to_owned()));
     }
     Ok(spots)
+}
+
+/// The uses that are no writes, but through which the value may change.
+pub fn of_writes(graph: &Graph, uses: &[Use]) -> Option<BlindSpot> {
+    BlindSpot::counting(
+        "other use",
+        ["takes its address or writes a part of it", "take its address or write a part of it"],
+        uses.iter()
+            .filter(|it| it.is_bound() && it.may_change())
+            .map(|it| file_and_line(graph, it.site.location)),
+    )
+}
+
+fn unbound_uses(graph: &Graph, uses: &[Use], what: &str) -> Option<BlindSpot> {
+    let unbound = uses.iter().filter(|it| !it.is_bound()).map(|it| {
+        format!(
+            "{} in {}",
+            graph.function(it.symbol).name(),
+            file_and_line(graph, it.site.location)
+        )
+    });
+    let claim = format!("on a receiver of unknown type may mean {what}");
+    BlindSpot::counting("use", [&claim, &claim], unbound)
 }
 
 pub fn of_impact(
@@ -105,6 +135,7 @@ pub fn of_impact(
         .into_iter()
         .flatten(),
     );
+    spots.extend(unbound_uses(graph, &changes.uses, "a changed field"));
     spots.extend(unread_files(analysis, &impact.changed, "a changed function's name", cancel)?);
     spots.extend(unresolved_calls(analysis, impact.changed.iter().copied(), "a changed function"));
     let callers = || impact.callers.iter().map(|it| it.function);

@@ -3,10 +3,9 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{Analysis, Changes, Narrowing, Step};
+use super::{Analysis, Narrowing, Step};
 use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::{Confidence, Direction, EdgeKind, Function, FunctionId, Graph, Reason, Tags};
-use crate::workspace;
 
 /// Both lists are ordered by distance, then direct before indirect and exact before doubtful, then
 /// the packages of the change before others.
@@ -32,15 +31,6 @@ pub struct Affected {
     pub is_indirect: bool,
     /// Whether the way has a step that is not exact.
     pub is_doubtful: bool,
-}
-
-/// What differs from a git revision.
-pub fn changed_since(
-    graph: &Graph,
-    revision: &str,
-    cancel: &CancelToken,
-) -> anyhow::Result<Changes> {
-    workspace::changes::since(graph, revision, cancel)
 }
 
 /// A breadth-first search of our own, since petgraph's cannot choose the best of several equally

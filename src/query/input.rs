@@ -12,7 +12,11 @@ use crate::workspace;
 
 pub enum Input {
     /// A folder, a source file or a graph file.
-    Tree { options: Box<workspace::Options>, profile: Option<Arc<Profile>> },
+    Tree {
+        options: Box<workspace::Options>,
+        workspace: workspace::Shared,
+        profile: Option<Arc<Profile>>,
+    },
     /// The path is itself a profile, and there is no source.
     Profile(Arc<Profile>),
 }
@@ -22,6 +26,7 @@ impl Input {
     /// index. It does not index.
     pub fn open(
         options: workspace::Options,
+        lifetime: workspace::Lifetime,
         profile_file: Option<&Path>,
         sample_type: Option<&str>,
     ) -> Result<Input> {
@@ -29,7 +34,12 @@ impl Input {
         Ok(match (profile, Profile::open(&options.path, sample_type)?) {
             (None, Some(profile)) => Input::Profile(Arc::new(profile)),
             (profile, _) => {
-                Input::Tree { options: Box::new(options), profile: profile.map(Arc::new) }
+                let workspace = workspace::Shared::new(options.clone(), lifetime);
+                Input::Tree {
+                    options: Box::new(options),
+                    workspace,
+                    profile: profile.map(Arc::new),
+                }
             }
         })
     }
@@ -64,8 +74,9 @@ impl Input {
             Some(profile) => Snapshot::measured(profile.lay_over(&graph)),
             None => Snapshot::new(graph),
         };
-        if let Input::Tree { options, .. } = self {
+        if let Input::Tree { options, workspace, .. } = self {
             snapshot.options = Some((**options).clone());
+            snapshot.workspace = Some(workspace.clone());
         }
         snapshot
     }
@@ -73,10 +84,10 @@ impl Input {
     /// A snapshot of the input as it is now. `index` is called unless it is a profile alone.
     pub fn load(
         &self,
-        index: impl FnOnce(&workspace::Options) -> Result<Graph>,
+        index: impl FnOnce(&workspace::Shared) -> Result<Graph>,
     ) -> Result<Snapshot> {
         Ok(match self {
-            Input::Tree { options, .. } => self.snapshot(Arc::new(index(options)?)),
+            Input::Tree { workspace, .. } => self.snapshot(Arc::new(index(workspace)?)),
             Input::Profile(profile) => Snapshot::of_profile(profile),
         })
     }

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::places::{Places, spans};
 use super::suggestions::{near_line, near_name};
+use super::symbol_lookup;
 use crate::formats::symbol::{
     Commands, FilesByName, Fit, Positioned, PrintedName, keep_least, last_part, parameter_distance,
     split_file_and_line, split_position,
@@ -69,7 +70,11 @@ pub fn lookup(graph: &Graph, query: &str) -> Lookup {
 pub fn why_missing(graph: &Graph, query: &str) -> Option<String> {
     let file = split_file_and_line(query).map(|(path, _)| path);
     let named = file.and_then(|path| Some(format!("{path}: {}", why_not_read(graph, path)?)));
-    named.or_else(|| match &graph.report().skipped[..] {
+    let of_symbol = || {
+        let kind = graph.function(*symbol_lookup::matching(graph, query, |_| true).first()?).kind();
+        Some(format!("it is a {}, whose uses `callscope uses` lists", kind.name()))
+    };
+    named.or_else(of_symbol).or_else(|| match &graph.report().skipped[..] {
         [] => None,
         [only] => Some(format!("skipped {}: {}", only.path, only.cause)),
         all => Some(format!("`callscope stats` lists {}", counted(all.len(), "skipped file"))),
@@ -154,7 +159,7 @@ fn distance_of_parameters(function: Function<'_>, parameters: &str) -> Option<u8
 }
 
 /// The file with that path from the root, or else those that the path ends with or is the end of.
-fn files_named(graph: &Graph, path: &str) -> Vec<FileId> {
+pub(super) fn files_named(graph: &Graph, path: &str) -> Vec<FileId> {
     let absolute = graph.root().join(path);
     // A file of the tree that was not read must not be taken for a namesake.
     let is_own = Path::new(path).starts_with(graph.root()) && graph.root().has_root()

@@ -9,11 +9,13 @@
 pub mod blind_spots;
 pub mod json;
 
+mod changes;
 mod counts;
 mod cycles;
 mod dependencies;
 mod filter;
 mod find;
+mod follow;
 mod grep;
 mod hierarchy;
 mod impact;
@@ -32,23 +34,27 @@ mod snapshot;
 mod stable_name;
 mod start;
 mod suggestions;
+mod symbol_lookup;
 mod test_commands;
 mod top;
 mod trace;
 mod tree;
+mod types;
 mod unused;
+mod uses;
 
 use std::fmt;
 
-pub use crate::workspace::changes::Changes;
 pub use blind_spots::BlindSpot;
+pub use changes::{Changes, changed_since};
 pub use counts::{neighbour_count, reach_count, target_count};
 pub use cycles::{Cycle, Recursion, cycles};
 pub use dependencies::{unopened, unopened_in};
 pub use filter::{Filter, Noise};
-pub use find::find;
+pub use find::{find, find_with_symbols};
+pub use follow::follow;
 pub use grep::{Hit, Hits, MAX_HITS, TextSearch, grep};
-pub use impact::{Affected, Impact, changed_since, impact, is_route};
+pub use impact::{Affected, Impact, impact, is_route};
 pub use input::Input;
 pub use lookup::{Lookup, lookup, why_missing};
 pub use narrowing::Narrowing;
@@ -61,11 +67,14 @@ pub use select::select;
 pub use snapshot::{Analysis, Snapshot};
 pub use stable_name::StableName;
 pub use start::Start;
+pub use symbol_lookup::{lookup_symbol, lookup_type};
 pub use test_commands::{TestCommands, test_commands};
 pub use top::{TopFunctions, top};
 pub use trace::{Placed, trace};
-pub use tree::{Child, Children, Link, Node, Order, Tree};
+pub use tree::{Child, Children, Link, Node, Order, Relation, Tree};
+pub use types::{Relative, Towards, hierarchy, members};
 pub use unused::{Exports, Unused, unused};
+pub use uses::{Role, Use, data_of, uses_in};
 
 use crate::graph::{Graph, Location};
 

@@ -36,7 +36,9 @@ impl Key {
         match self {
             Key::Qualified => true,
             Key::Placeholder => function.is(Tags::UNRESOLVED),
-            Key::Candidate => !function.is(Tags::UNRESOLVED | Tags::EXTERNAL),
+            Key::Candidate => {
+                !function.is(Tags::UNRESOLVED | Tags::EXTERNAL) && !function.id.is_symbol()
+            }
         }
     }
 }

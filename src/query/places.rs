@@ -1,5 +1,7 @@
 //! Which function a line lies in.
 
+use std::cmp::Reverse;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lookup::functions_where;
@@ -27,6 +29,22 @@ impl<'g> Places<'g> {
         self.by_file.get(&file).into_iter().flatten().map(|&id| self.graph.function(id))
     }
 
+    /// Of a field and the slot that it is too, the field is taken.
+    pub(super) fn owners(&self, file: FileId) -> Owners {
+        let mut all = Vec::from_iter(self.in_file(file).chain(self.graph.symbols_in(file)));
+        all.sort_by_key(|&it| (!it.is(Tags::TOP_LEVEL), Reverse(lines(it).1 - lines(it).0)));
+        let mut owners = vec![None; self.graph.line_count(file) as usize + 1];
+        for owner in all {
+            let (first, last) = lines(owner);
+            owners
+                .iter_mut()
+                .take(last as usize + 1)
+                .skip(first as usize)
+                .for_each(|it| *it = Some(owner.id));
+        }
+        Owners(owners)
+    }
+
     /// The innermost functions around a line. There are several if they share all their lines.
     pub(super) fn around(&self, Location { file, line }: Location) -> Vec<FunctionId> {
         let enclosing = self.in_file(file).filter(|&it| spans(it, line)).map(|it| it.id);
@@ -34,6 +52,15 @@ impl<'g> Places<'g> {
             let (first, last) = lines(self.graph.function(id));
             (self.graph.function(id).is(Tags::TOP_LEVEL), last - first)
         })
+    }
+}
+
+/// For each line of a file, the innermost function or other symbol whose declaration holds it.
+pub(super) struct Owners(Vec<Option<FunctionId>>);
+
+impl Owners {
+    pub(super) fn at(&self, line: u32) -> Option<FunctionId> {
+        *self.0.get(line as usize)?
     }
 }
 

@@ -8,12 +8,13 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::Filter;
 use super::hierarchy::Hierarchy;
 use super::name_index::{Key, NameIndex};
+use super::uses::KnownUses;
 use crate::cancel::{CancelToken, Cancellable};
 use crate::formats::profile::Profile;
 use crate::graph::cost::Costs;
 use crate::graph::{Direction, Function, FunctionId, Graph, TextId};
 use crate::search::Searcher;
-use crate::workspace::{Options, UnreadFiles};
+use crate::workspace::{Options, Shared, UnreadFiles};
 
 /// What a question is asked of. It never changes: a new graph or filter makes a new analysis.
 #[derive(Clone)]
@@ -33,7 +34,10 @@ pub struct Snapshot {
     pub is_complete: bool,
     /// How the graph was read from disk, if it was.
     pub(super) options: Option<Options>,
+    pub(super) workspace: Option<Shared>,
+    pub(super) known_uses: KnownUses,
     unread_files: OnceLock<UnreadFiles>,
+    pub(super) symbol_searcher: OnceLock<Mutex<Searcher>>,
     pub(super) searcher: OnceLock<Mutex<Searcher>>,
     by_qualified_name: OnceLock<NameIndex>,
     candidates_by_name: OnceLock<NameIndex>,
@@ -76,7 +80,10 @@ impl Snapshot {
             costs: None,
             is_complete: true,
             options: None,
+            workspace: None,
+            known_uses: KnownUses::default(),
             unread_files: OnceLock::new(),
+            symbol_searcher: OnceLock::new(),
             searcher: OnceLock::new(),
             by_qualified_name: OnceLock::new(),
             candidates_by_name: OnceLock::new(),
@@ -178,6 +185,7 @@ impl Drop for Snapshot {
     fn drop(&mut self) {
         let large_parts =
             (std::mem::take(&mut self.graph), self.searcher.take(), self.hierarchy.take());
-        rayon::spawn(move || drop(large_parts));
+        let symbols = self.symbol_searcher.take();
+        rayon::spawn(move || drop((large_parts, symbols)));
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Snapshot;
+use crate::graph::names::SEPARATORS;
 use crate::graph::{Function, FunctionId, Tags};
 
 /// An edit shifts ids by the number of functions that it adds or removes, which is seldom more.
@@ -17,6 +18,9 @@ pub struct StableName {
     file: String,
     condition: String,
     line: u32,
+    /// It is a type, a field, a variable or a constant.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_symbol: bool,
     /// The id that the function had when it was named, which is where to start looking for it.
     #[serde(skip)]
     last_id: Option<FunctionId>,
@@ -31,6 +35,7 @@ impl Snapshot {
             file: self.file_of(function).to_owned(),
             condition: function.condition().to_owned(),
             line: line_of(function),
+            is_symbol: id.is_symbol(),
             last_id: Some(id),
         }
     }
@@ -48,6 +53,9 @@ impl Snapshot {
     /// Looks at `guess`, then around it, and only then in an index of all names. So the functions
     /// on the screen are found after an edit without waiting for that index.
     fn find_near(&self, name: &StableName, guess: Option<FunctionId>) -> Option<FunctionId> {
+        if name.is_symbol {
+            return self.find_symbol(name, guess);
+        }
         let within = |radius: usize| {
             let centre = guess?.index();
             let end = (centre + radius + 1).min(self.graph.function_count());
@@ -62,6 +70,16 @@ impl Snapshot {
             })
             .map(|(_, function)| function)
             .or_else(|| self.find_external(name))
+    }
+
+    fn find_symbol(&self, name: &StableName, guess: Option<FunctionId>) -> Option<FunctionId> {
+        let guessed = self
+            .closest(name, guess.and_then(|it| self.graph.symbol(it)).map(|it| it.id).into_iter());
+        let found = guessed.filter(|(difference, _)| !difference.in_file).or_else(|| {
+            let bare = name.qualified.rsplit(SEPARATORS).next()?;
+            self.closest(name, self.graph.symbols_named(bare).into_iter().map(|it| it.id))
+        });
+        found.map(|(_, symbol)| symbol)
     }
 
     /// An external function is named by its import until its source is installed, and after its

@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::{Analysis, Distances, Narrowing};
+use super::{Analysis, Distances, Narrowing, Use};
+use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::{CallSite, Confidence, Direction, Edge, EdgeKind, FunctionId, Tags};
 
 /// A slot that may hold more functions than this opens only when asked for by itself, or its rows
@@ -72,12 +73,45 @@ pub enum Link {
     PossibleCallers {
         count: usize,
     },
+    /// The parent is a type.
+    Related(Relation),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Supertype,
+    Subtype,
+    Member,
+}
+
+impl Relation {
+    pub fn name(self) -> &'static str {
+        ["supertype", "subtype", "member"][self as usize]
+    }
 }
 
 impl Child {
     /// A row that rules nothing out under it.
     pub fn new(node: Node, link: Link, sites: impl IntoIterator<Item = CallSite>) -> Child {
         Child { node, link, sites: sites.into_iter().collect(), narrowing: Narrowing::default() }
+    }
+
+    /// One row for each end that `far_end` gives. Those that write come first.
+    pub fn of_uses(uses: impl Iterator<Item = Use>, far_end: fn(&Use) -> FunctionId) -> Vec<Child> {
+        let mut uses = Vec::from_iter(uses);
+        // The reasons of uses are declared in the order of how much they change.
+        uses.sort_by_key(|it| (far_end(it), it.site.reason as u8));
+        let row = |uses: &[Use]| {
+            let confidence =
+                uses.iter().map(|it| it.site.confidence).fold(Confidence::Unresolved, Ord::min);
+            let link = Link::Edge { kind: EdgeKind::Call, confidence };
+            Child::new(Node::Function(far_end(&uses[0])), link, uses.iter().map(|it| it.site))
+        };
+        let mut rows = Vec::from_iter(uses.chunk_by(|a, b| far_end(a) == far_end(b)).map(row));
+        rows.sort_by_key(|it| {
+            (it.sites[0].reason as u8, it.sites[0].location, it.sites[0].byte_column)
+        });
+        rows
     }
 
     fn is_dispatch(&self) -> bool {
@@ -106,6 +140,9 @@ impl<'a> Tree<'a> {
     /// One row for each function, however many sites and variants it has. Callees are those of this
     /// very variant, and callers those of every variant.
     pub fn children(&self, node: Node) -> Children {
+        if node.function().is_symbol() {
+            return self.users(node);
+        }
         let mut children = match (node, self.direction) {
             (Node::PossibleCallers(function), _) => self.possible_callers(function),
             (Node::Function(function), Direction::Callers) => self.callers(function),
@@ -121,6 +158,12 @@ impl<'a> Tree<'a> {
     /// Whether [`Tree::children`] has any rows, found without making them.
     pub fn has_children(&self, node: Node) -> bool {
         let (snapshot, function) = (&self.analysis.snapshot, node.function());
+        if function.is_symbol() {
+            let is_top_level = self.analysis.function(function).is(Tags::TOP_LEVEL);
+            return self.direction == Direction::Callers
+                && !is_top_level
+                && snapshot.known_uses(function).is_none_or(|it| !it.is_empty());
+        }
         let graph = &snapshot.graph;
         let has_edge = |from| {
             graph
@@ -155,6 +198,9 @@ impl<'a> Tree<'a> {
         let far_ends =
             |from| snapshot.graph.edges(from, self.direction).map(|it| it.far_end(self.direction));
         match self.direction {
+            Direction::Callers if function.is_symbol() => {
+                snapshot.known_uses(function).map_or(limit, |it| it.len().min(limit))
+            }
             Direction::Callees => {
                 far_ends(function).chain(snapshot.candidates(function)).take(limit).count()
             }
@@ -167,6 +213,14 @@ impl<'a> Tree<'a> {
                     .count()
             }
         }
+    }
+
+    /// Finds the uses that the rows under `node` are made of, if it is no function. Until then it has none.
+    pub fn prepare(&self, node: Node, cancel: &CancelToken) -> Cancellable<()> {
+        if node.function().is_symbol() && self.direction == Direction::Callers {
+            self.analysis.snapshot.uses(node.function(), cancel)?;
+        }
+        Ok(())
     }
 
     /// The row for `child` under any variant of `parent`.
@@ -214,6 +268,31 @@ impl<'a> Tree<'a> {
         if self.analysis.sorting_costs().is_some() {
             rows.sort_by(costliest_first);
         }
+    }
+
+    fn users(&self, node: Node) -> Children {
+        let (symbol, is_callers) = (node.function(), self.direction == Direction::Callers);
+        let uses =
+            self.analysis.snapshot.known_uses(symbol).filter(|_| is_callers).unwrap_or_default();
+        let rows = |is_bound: bool| {
+            let uses = uses.iter().copied().filter(|it| it.is_bound() == is_bound);
+            let mut rows = Child::of_uses(uses, |it| it.user);
+            let count = rows.len();
+            rows.retain(|row| {
+                self.lists(row.node.function())
+                    && row.sites.iter().any(|it| self.analysis.filter.shows_site(it))
+            });
+            rows.sort_by_key(|row| self.analysis.function(row.node.function()).is(Tags::TEST));
+            Children { hidden: count - rows.len(), rows }
+        };
+        let possible = rows(false);
+        if let Node::PossibleCallers(_) = node {
+            return possible;
+        }
+        let (mut children, count) = (rows(true), possible.rows.len());
+        let more = Child::new(Node::PossibleCallers(symbol), Link::PossibleCallers { count }, []);
+        children.rows.extend((count > 0).then_some(more));
+        children
     }
 
     fn callers(&self, function: FunctionId) -> Children {

@@ -61,15 +61,28 @@ struct Entry {
 
 impl Searcher {
     pub fn new(graph: &Graph) -> Searcher {
-        let entries = (0..graph.function_count())
-            .into_par_iter()
-            .map(|index| graph.function_at(index))
-            .filter(|function| graph.preferred_variant(function.id) == function.id)
-            .map(|function| Entry {
-                function: function.id,
-                prominence: prominence(graph, function),
-                letters: function.name_hashes().letters,
-            });
+        let functions =
+            (0..graph.function_count()).into_par_iter().map(|index| graph.function_at(index));
+        Searcher::among(graph, functions.filter(|it| graph.preferred_variant(it.id) == it.id))
+    }
+
+    /// Of the tree's types, fields, variables and constants.
+    pub fn of_symbols(graph: &Graph) -> Searcher {
+        Searcher::among(
+            graph,
+            graph.symbols().filter(|it| !it.is(Tags::EXTERNAL | Tags::TOP_LEVEL)),
+        )
+    }
+
+    pub fn among<'g>(
+        graph: &Graph,
+        functions: impl ParallelIterator<Item = Function<'g>>,
+    ) -> Searcher {
+        let entries = functions.map(|function| Entry {
+            function: function.id,
+            prominence: prominence(graph, function),
+            letters: function.letters(),
+        });
         Searcher { entries: entries.collect(), last: None }
     }
 

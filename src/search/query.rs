@@ -5,7 +5,8 @@ use anyhow::anyhow;
 use regex::{Regex, RegexBuilder};
 
 use super::term::{self, MatchKind, Term};
-use crate::graph::{Function, FunctionId, Graph, Tags};
+use crate::graph::names::SEPARATORS;
+use crate::graph::{Function, FunctionId, Graph, SymbolKind, Tags};
 
 #[derive(Clone, Debug, Default)]
 pub struct Query {
@@ -24,12 +25,14 @@ enum Test {
     File(Term),
     Language(String),
     Tag(String),
+    /// The start of the name of a [`SymbolKind`].
+    Kind(String),
     Dependency(String),
     Regex(Regex),
 }
 
 impl Query {
-    /// Plain words match fuzzily. Only a bad `re:` term fails.
+    /// Plain words match fuzzily. Only a bad `re:` or `kind:` term fails.
     pub fn parse(text: &str) -> anyhow::Result<Query> {
         Self::parse_with(text, MatchKind::Fuzzy)
     }
@@ -45,13 +48,14 @@ impl Query {
         for word in words(text) {
             let (word, is_negated) = word.strip_prefix('!').map_or((&*word, false), |w| (w, true));
             let test = match word.split_once(':') {
-                Some(("file" | "lang" | "tag" | "dep" | "re", "")) => None,
+                Some(("file" | "lang" | "tag" | "kind" | "dep" | "re", "")) => None,
                 Some((_, rest)) if rest.starts_with(':') => {
                     Term::parse(word, plain).map(Test::Name)
                 }
                 Some(("file", path)) => Term::parse(path, MatchKind::Substring).map(Test::File),
                 Some(("lang", language)) => Some(Test::Language(language.to_lowercase())),
                 Some(("tag", tag)) => Some(Test::Tag(tag.to_owned())),
+                Some(("kind", start)) => Some(Test::Kind(kind(start)?)),
                 Some(("dep", name)) => Some(Test::Dependency(name.to_owned())),
                 Some(("re", pattern)) => Some(Test::Regex(regex(pattern)?)),
                 _ if is_negated => Term::parse(word, MatchKind::Substring).map(Test::Name),
@@ -94,12 +98,21 @@ impl Query {
                 Test::Regex(regex) => {
                     marks.extend(regex.find(function.qualified()).iter().flat_map(|it| it.range()));
                 }
-                Test::File(_) | Test::Language(_) | Test::Tag(_) | Test::Dependency(_) => {}
+                _ => {}
             }
         }
         marks.sort_unstable();
         marks.dedup();
         marks
+    }
+
+    pub fn asks_for_kind(&self) -> bool {
+        self.conditions.iter().any(|it| matches!(it.test, Test::Kind(_)))
+    }
+
+    /// The bare name that it would name in full: `inl` for `ir Func.inl`.
+    pub fn last_name(&self) -> Option<&str> {
+        self.name_terms().last()?.text().rsplit(SEPARATORS).next()
     }
 
     /// Whether it has only plain words: no negation, and no term such as `file:`.
@@ -139,6 +152,7 @@ impl Query {
                     }
                     (Test::Language(new), Test::Language(old))
                     | (Test::Dependency(new), Test::Dependency(old))
+                    | (Test::Kind(new), Test::Kind(old))
                     | (Test::Tag(new), Test::Tag(old)) => new == old,
                     (Test::Regex(new), Test::Regex(old)) => new.as_str() == old.as_str(),
                     _ => false,
@@ -159,6 +173,7 @@ impl Test {
             }
             Test::Language(language) => function.language() == language,
             Test::Tag(tag) => function.tag_names().any(|name| name.eq_ignore_ascii_case(tag)),
+            Test::Kind(start) => function.kind().name().starts_with(start),
             Test::Dependency(name) => is_used_from(function, name),
             Test::Regex(regex) => {
                 regex.is_match(function.qualified()) || alias().is_some_and(|it| regex.is_match(it))
@@ -185,6 +200,13 @@ fn words(text: &str) -> Vec<String> {
     const KEPT_SPACE: &str = "\0";
     let text = text.replace("\\ ", KEPT_SPACE);
     text.split_whitespace().map(|word| word.replace(KEPT_SPACE, " ")).collect()
+}
+
+fn kind(start: &str) -> anyhow::Result<String> {
+    let (start, names) = (start.to_lowercase(), SymbolKind::ALL.map(SymbolKind::name));
+    let is_known = names.iter().any(|it| it.starts_with(&start));
+    anyhow::ensure!(is_known, "`{start}` is no kind; the kinds are {}", names.join(", "));
+    Ok(start)
 }
 
 fn regex(pattern: &str) -> anyhow::Result<Regex> {

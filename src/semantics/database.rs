@@ -14,7 +14,7 @@ use super::{
     Installation, LoadedUnit, MakeRules, Manifest, ModuleId, Remarks, Settings, Source, SourceId,
     Symbol, Unit, UnitId,
 };
-use crate::facts::{DeclaredName, Fingerprints, Name};
+use crate::facts::{Decl, DeclaredName, FileFacts, Fingerprints, Name};
 
 /// Everything that linking depends on.
 #[derive(Clone)]
@@ -96,26 +96,58 @@ impl Database {
         let pair = |source: &SourceId| (&old[source.index()], &new[source.index()]);
         let is_edited = |source: &SourceId| !Arc::ptr_eq(pair(source).0, pair(source).1);
         let edited: Vec<SourceId> = self.source_ids().filter(is_edited).collect();
-        let mut pairs = edited.iter().map(pair);
+        let is_same =
+            |old: &FileFacts, new: &FileFacts| Fingerprints::of(old) == Fingerprints::of(new);
+        let (next, has_same_declarations) = self.edited(input, &edited, is_same);
+        if has_same_declarations {
+            let changes = changes::between_bodies(self, &next, &edited);
+            return (next, changes);
+        }
+        let changes = changes::between(self, &next);
+        (next.wanting_nothing(), changes)
+    }
 
+    /// A copy in which some files have been extracted again, in more detail. It loads no more units.
+    pub fn with_sources(&self, sources: Vec<(SourceId, Arc<Source>)>) -> Database {
+        let (mut input, mut edited) = (self.input.clone(), Vec::new());
+        for (id, source) in sources {
+            input.sources[id.index()] = source;
+            edited.push(id);
+        }
+        edited.sort_unstable();
+        let is_same = |old: &FileFacts, new: &FileFacts| {
+            let head = |(_, it): (_, &Decl)| (it.kind, it.name, it.parent);
+            old.decls().map(head).eq(new.decls().map(head))
+        };
+        Database { is_closed: true, ..self.edited(input, &edited, is_same).0 }
+    }
+
+    /// Also returns whether the `edited` sources declare the same as before, as `is_same` judges.
+    fn edited(
+        &self,
+        input: Input,
+        edited: &[SourceId],
+        is_same: impl Fn(&FileFacts, &FileFacts) -> bool,
+    ) -> (Database, bool) {
+        let mut pairs = edited.iter().map(|&it| (self.source(it), &input.sources[it.index()]));
         let has_same_layout = self.input.manifests == input.manifests
             && pairs.clone().all(|(old, new)| old.outline() == new.outline());
-        let has_same_declarations = has_same_layout
-            && pairs
-                .all(|(old, new)| Fingerprints::of(old.facts()) == Fingerprints::of(new.facts()));
+        let has_same_declarations =
+            has_same_layout && pairs.all(|(old, new)| is_same(old.facts(), new.facts()));
         let arrangement = match has_same_layout {
             true => self.tree_arrangement.clone(),
             false => Arc::new(Arrangement::new(&input)),
         };
-        let names = self.names.updated(input.own_sources(), &edited);
+        let names = self.names.updated(input.own_sources(), edited);
         let next = Database::without_extensions(input, arrangement, names);
-        if has_same_declarations {
-            let changes = changes::between_bodies(self, &next, &edited);
-            return (Database { extensions: self.extensions.clone(), ..next }, changes);
+        match has_same_declarations {
+            true => (Database { extensions: self.extensions.clone(), ..next }, true),
+            false => (next.with_extensions(), false),
         }
-        let next = next.with_extensions();
-        let changes = changes::between(self, &next);
-        (next.wanting_nothing(), changes)
+    }
+
+    pub fn sources(&self) -> impl DoubleEndedIterator<Item = (SourceId, &Source)> {
+        self.input.sources.iter().enumerate().map(|(id, it)| (SourceId(id as u32), &**it))
     }
 
     fn without_extensions(

@@ -261,6 +261,13 @@ impl<'p> Program<'p> {
         entries.iter().map(move |entry| scope.source.symbol(entry.decl))
     }
 
+    /// The first declaration called `name` that follows `symbol` in its file.
+    pub fn next_named(&self, symbol: Symbol, name: Name) -> Option<Symbol> {
+        let namesakes = self.source(symbol.source).scopes().named(name).iter();
+        let next = namesakes.map(|it| it.decl).filter(|&it| it > symbol.decl).min()?;
+        Some(symbol.source.symbol(next))
+    }
+
     /// The members of `module` called `name`; with the empty name, its globs.
     pub fn module_members(&self, module: ModuleId, name: Name) -> &'p [Symbol] {
         self.depend_on(Read::Member(module, name));

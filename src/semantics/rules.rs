@@ -38,6 +38,8 @@ pub struct LanguageOptions {
     pub is_dynamic: bool,
     /// The library's collections and iterators are interfaces, so a loop may run the tree's code.
     pub has_abstract_collections: bool,
+    /// Two files that declare a type or a variable of one name declare two, and no variants of one.
+    pub has_symbols_by_file: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,6 +64,7 @@ impl LanguageOptions {
         any_type: "",
         is_dynamic: false,
         has_abstract_collections: false,
+        has_symbols_by_file: false,
     };
 }
 
@@ -254,6 +257,11 @@ pub trait Rules: Send + Sync {
 
     /// Whether `source` is code at all, where only other files can tell: markup may be a template.
     fn is_in_graph(&self, program: &Program<'_>, source: SourceId) -> bool {
+        true
+    }
+
+    /// Whether a declared type or variable is one that people wrote as such, and would look for.
+    fn is_symbol(&self, program: &Program<'_>, symbol: Symbol) -> bool {
         true
     }
 

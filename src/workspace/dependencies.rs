@@ -236,5 +236,5 @@ pub fn plain_file(file: PathBuf, options: &Options) -> anyhow::Result<PathBuf> {
 /// The extractor is shown the file's name alone, so that the facts suit every copy of the package.
 fn extract(path: &str, text: &str) -> Result<FileFacts, String> {
     let language = lang::language_of_dependency(path).ok_or("no source file")?;
-    language.facts(lang::File { path: lang::file_name(path), text, is_library: false })
+    language.facts(lang::File::new(lang::file_name(path), text))
 }

@@ -56,7 +56,8 @@ impl File {
         static EXTRACTED: LazyLock<DashMap<&str, Vec<Arc<Source>>>> = LazyLock::new(DashMap::new);
         let extract = || {
             let language = lang::language_of(path).expect("its name has its language's extension");
-            let facts = language.facts(lang::File { path, text, is_library: true });
+            let facts =
+                language.facts(lang::File { is_library: true, ..lang::File::new(path, text) });
             sources(Path::new(""), path, Origin::Library, facts.expect("it is valid"))
         };
         File::new(
@@ -126,9 +127,9 @@ impl<'r> Unparsed<'r> {
         let Unparsed { root, entry: Entry { path, stamp, .. }, digest, text } = self;
         let mut fragment = FragmentBuilder::default();
         let facts = match text.zip(lang::language_of(&path)) {
-            Some((text, language)) => text.and_then(|text| {
-                language.facts(lang::File { path: &path, text: &text, is_library: false }).map(Some)
-            }),
+            Some((text, language)) => {
+                text.and_then(|text| language.facts(lang::File::new(&path, &text)).map(Some))
+            }
             None => formats::read_embedded(&root.join(&path))
                 .map(|unit| unit.inspect(|unit| unit.add_to(&path, &mut fragment.graph)).and(None))
                 .map_err(|error| format!("{error:#}")),
@@ -150,6 +151,16 @@ impl<'r> Unparsed<'r> {
         });
         File { stamp, digest, linked, ..File::new(path, Origin::Tree, sources.unwrap_or_default()) }
     }
+}
+
+/// Those of the file at `path` as it is now, with its uses. None if it cannot be read any more.
+pub fn sources_with_uses(root: &Path, path: &str) -> Vec<Arc<Source>> {
+    let extract = || {
+        let text = text::read_source(&root.join(path)).ok()?;
+        let file = lang::File { records_uses: true, ..lang::File::new(path, &text) };
+        lang::language_of(path)?.facts(file).ok().filter(lang::holds_code)
+    };
+    extract().map(|facts| sources(root, path, Origin::Tree, facts)).unwrap_or_default()
 }
 
 fn sources(root: &Path, path: &str, origin: Origin, mut facts: FileFacts) -> Vec<Arc<Source>> {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::watch::Watches;
-use super::{Lifetime, Observer, Options, Progress, Scope, Workspace};
+use super::{Observer, Progress, Scope, Shared};
 use crate::graph::Graph;
 
 /// Indexes on its own thread, and updates whenever a file changes, until it is dropped.
@@ -46,7 +46,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(2);
 const SAVE_DELAY: Duration = Duration::from_millis(500);
 
 impl Live {
-    pub fn start(options: Options, on_update: impl Fn(Update) + Send + Sync + 'static) -> Live {
+    pub fn start(workspace: Shared, on_update: impl Fn(Update) + Send + Sync + 'static) -> Live {
         let (signals, received) = mpsc::channel();
         let live = Live { signals: signals.clone(), saving: Arc::default() };
         let saving = live.saving.clone();
@@ -63,12 +63,12 @@ impl Live {
                 on_folders: &on_folders,
                 on_partial: Some(&|graph| on_update(Update::Partial(Arc::new(graph)))),
             };
-            let mut workspace = Workspace::new(options, Lifetime::Long);
+
             let mut next = Some((Scope::Everything, Vec::new()));
             while let Some((scope, to_open)) = next {
-                let mut result = workspace.refresh(&scope, &observer);
+                let mut result = workspace.lock().refresh(&scope, &observer);
                 if result.is_ok() && !to_open.is_empty() {
-                    result = workspace.open(&to_open).map(Some);
+                    result = workspace.lock().open(&to_open).map(Some);
                 }
                 let unsaved = saving.lock();
                 match result {
@@ -79,11 +79,11 @@ impl Live {
                 (observer.on_progress, observer.on_partial) = (&|_| {}, None);
                 let signal = received.recv_timeout(SAVE_DELAY).ok();
                 if !matches!(signal, Some(Signal::Changed(_))) {
-                    workspace.save();
+                    workspace.lock().save();
                 }
                 drop(unsaved);
                 let signal = signal.or_else(|| {
-                    workspace.prepare();
+                    workspace.lock().prepare();
                     received.recv().ok()
                 });
                 next = signal.and_then(|first| gather(first, &received));

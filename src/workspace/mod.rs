@@ -18,12 +18,13 @@ mod scan;
 mod settings;
 mod unread;
 mod update;
+mod uses;
 mod walk;
 mod watch;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, bail};
 
@@ -32,6 +33,7 @@ pub use live::{Live, Update};
 pub use omissions::why_not_read;
 pub use scan::Scope;
 pub use unread::UnreadFiles;
+pub use uses::{FileUses, Use};
 
 use crate::graph::{Fragment, Graph, mark_entry_points};
 use crate::lang::frameworks::Rule;
@@ -54,6 +56,20 @@ pub struct Workspace {
     has_walked: bool,
     /// A hash of the graph file's content, if the path is one.
     graph_file: Option<u64>,
+}
+
+/// A workspace that one thread keeps current, while others ask it what its graphs do not hold.
+#[derive(Clone)]
+pub struct Shared(Arc<Mutex<Workspace>>);
+
+impl Shared {
+    pub fn new(options: Options, lifetime: Lifetime) -> Shared {
+        Shared(Arc::new(Mutex::new(Workspace::new(options, lifetime))))
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, Workspace> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 /// How long a workspace and its graphs will be in use.

@@ -81,7 +81,7 @@ impl Workspace {
     }
 
     /// Forgets all that came from a damaged cache, and does not read it again.
-    fn start_afresh(&mut self) {
+    pub(super) fn start_afresh(&mut self) {
         (self.state, self.is_reported, self.has_walked) = (State::default(), true, false);
     }
 

@@ -33,7 +33,8 @@ pub fn run(find: &Find, shared: &Shared) -> anyhow::Result<()> {
 
     if matches.total == 0 {
         let hidden = if matches.hidden > 0 { " that is not hidden" } else { "" };
-        return Err(NoAnswer(format!("no function{hidden} matches `{}`", find.query)).into());
+        let noun = if query.asks_for_kind() { "symbol" } else { "function" };
+        return Err(NoAnswer(format!("no {noun}{hidden} matches `{}`", find.query)).into());
     }
     Ok(())
 }
@@ -55,6 +56,7 @@ fn marked_line(query: &Query, function: Function<'_>) -> Line {
         line.with(role(&run[0]), &run.iter().map(|&(_, letter)| letter).collect::<String>())
     })
     .with(Role::Faint, function.parameters())
+    .mark_if(function.id.is_symbol(), Role::Faint, function.kind().name())
     .mark_if(function.location().is_none(), Role::Faint, nowhere(function))
     .at(function.location())
 }

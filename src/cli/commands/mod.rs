@@ -10,7 +10,9 @@ mod stats;
 mod top;
 mod trace;
 mod tree;
+mod types;
 mod unused;
+mod uses;
 
 use std::io::{self, Write};
 
@@ -25,6 +27,8 @@ pub fn run(command: Command, shared: &Shared) -> anyhow::Result<()> {
         Command::Callers(tree) => tree::callers(&tree, shared),
         Command::Path(path) => path::run(Some(&path.from), &path.destination, shared),
         Command::Why(destination) => path::run(None, &destination, shared),
+        Command::Uses(uses) => uses::run(&uses, shared),
+        Command::Types(types) => types::run(&types, shared),
         Command::Grep(grep) => grep::run(&grep, shared),
         Command::Trace(trace) => trace::run(&trace, shared),
         Command::Cycles(cycles) => cycles::run(&cycles, shared),

@@ -9,10 +9,10 @@ use crate::cli::indexer::Indexer;
 use crate::cli::page::{Line, OutputStyle, Page, Role, more, percent, print_json, stdout};
 use crate::cli::session::index_options;
 use crate::cli::tell;
-use crate::config;
 use crate::formats::profile::{Profile, TopOrder, TopRow};
 use crate::graph::Graph;
 use crate::query::{self, TopFunctions};
+use crate::{config, workspace};
 
 pub fn run(arguments: &Top, shared: &Shared) -> Result<()> {
     let (file, tree) = match (&shared.profile, &arguments.path) {
@@ -26,7 +26,12 @@ pub fn run(arguments: &Top, shared: &Shared) -> Result<()> {
     let style = OutputStyle::of_stdout(arguments.format, arguments.color, config.ascii);
 
     let mut indexer = Indexer::default();
-    let index = |tree| indexer.index(&index_options(tree, shared, &config));
+    let index = |tree| {
+        indexer.index(&workspace::Shared::new(
+            index_options(tree, shared, &config),
+            workspace::Lifetime::Brief,
+        ))
+    };
     let graph = tree.map(index).transpose()?;
     let order = if arguments.cum { TopOrder::Cumulative } else { TopOrder::Flat };
     let answer = query::top(&profile, graph.as_ref(), order, style.row_limit(arguments.limit));

@@ -6,6 +6,7 @@
 mod expressions;
 mod sites;
 mod texts;
+mod uses;
 
 use std::ops::Range;
 
@@ -36,6 +37,8 @@ pub struct Recorder {
     generics: FxHashMap<(DeclId, Name), DeclId>,
     /// Each function's tags so far. They are interned once, at the end.
     tags: FxHashMap<DeclId, Vec<String>>,
+    /// For each value that was read from a name, the place of that site. `None` unless uses are wanted.
+    latest_uses: Option<FxHashMap<ExprId, usize>>,
 }
 
 #[derive(Clone, Copy)]
@@ -81,6 +84,7 @@ impl Recorder {
             shared_lists: FxHashMap::default(),
             generics: FxHashMap::default(),
             tags: FxHashMap::default(),
+            latest_uses: None,
         }
     }
 

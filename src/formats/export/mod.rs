@@ -4,6 +4,8 @@
 mod drawing;
 mod table;
 
+pub use table::write_uses;
+
 use std::io::{self, BufWriter, Write};
 
 use super::json;

@@ -84,6 +84,7 @@ impl Extractor<'_> {
         let values = self.values(&nodes, names.len());
         for (index, &name) in names.iter().enumerate() {
             let variable = self.declare(DeclKind::Variable, name, spec);
+            self.out.flag(variable, Flags::CONSTANT, spec.kind() == "const_spec");
             let inferred = values.get(index).map_or(repeated, |&value| self.out.type_of(value));
             self.out.decl(variable).ty = written.or(inferred);
             if let (Some(&value), Some(node)) = (values.get(index), nodes.get(index)) {
@@ -286,11 +287,12 @@ impl Extractor<'_> {
     pub(super) fn ty(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
             "type_identifier" if node.text() == "_" => ExprId::UNKNOWN,
-            "type_identifier" => self.out.name(node.name(), Namespace::Type),
+            "type_identifier" => self.named(node, Namespace::Type),
             "qualified_type" => match (node.field("package"), node.field("name")) {
                 (Some(package), Some(name)) => {
                     let package = self.out.name(package.name(), Namespace::Type);
-                    self.out.member(package, name.name(), Namespace::Type)
+                    let ty = self.out.member(package, name.name(), Namespace::Type);
+                    self.out.used(ty, name.start())
                 }
                 _ => ExprId::UNKNOWN,
             },
@@ -305,6 +307,9 @@ impl Extractor<'_> {
                 self.out.add(Expr::Pointer(pointee))
             }
             "slice_type" | "array_type" | "implicit_length_array_type" => {
+                if self.out.records_uses() {
+                    self.operand(node, "length");
+                }
                 let element = self.field_type(node, "element");
                 self.out.add(Expr::Array(element))
             }

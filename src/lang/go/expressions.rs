@@ -2,7 +2,7 @@
 
 use super::Extractor;
 use super::vocabulary::Operation;
-use crate::facts::{Expr, ExprId, Label, List, Namespace, SiteKind};
+use crate::facts::{Access, Expr, ExprId, Label, List, Namespace, SiteKind};
 use crate::lang::shared::syntax::Node;
 
 impl Extractor<'_> {
@@ -21,7 +21,7 @@ impl Extractor<'_> {
         match node.kind() {
             // The grammar cannot tell `table[i](x)` from `Type[T](x)`, so a type may be a value.
             "identifier" | "type_identifier" | "package_identifier" => {
-                self.out.name(node.name(), Namespace::Value)
+                self.named(node, Namespace::Value)
             }
             "selector_expression" => self.selector(node, "operand", "field"),
             "qualified_type" => self.selector(node, "package", "name"),
@@ -51,7 +51,10 @@ impl Extractor<'_> {
             "unary_expression" => {
                 let operand = self.operand(node, "operand");
                 match node.field("operator").map(Node::kind) {
-                    Some("&") => self.out.wrap(Expr::Pointer, operand),
+                    Some("&") => {
+                        self.out.mark_name(operand, Access::Address);
+                        self.out.wrap(Expr::Pointer, operand)
+                    }
                     Some("*") => self.out.wrap(Expr::Element, operand),
                     Some("<-") => self.out.operation(Operation::Receive, &[operand]),
                     _ => operand,
@@ -100,10 +103,27 @@ impl Extractor<'_> {
         }
     }
 
+    pub(super) fn named(&mut self, name: Node<'_>, namespace: Namespace) -> ExprId {
+        let named = self.out.name(name.name(), namespace);
+        self.out.used(named, name.start())
+    }
+
     fn selector(&mut self, node: Node<'_>, base: &str, member: &str) -> ExprId {
-        let base = self.operand(node, base);
-        let name = node.field(member).map(Node::name).unwrap_or_default();
-        self.out.member(base, name, Namespace::Value)
+        let (base, name) = (self.operand(node, base), node.field(member));
+        let member =
+            self.out.member(base, name.map(Node::name).unwrap_or_default(), Namespace::Value);
+        self.out.used(member, name.unwrap_or(node).start())
+    }
+
+    /// Only the type of `composite` tells whether `key` names a field or a constant.
+    fn note_key(&mut self, composite: ExprId, key: Node<'_>) {
+        let field = self.out.member(composite, key.name(), Namespace::Value);
+        self.out.accessed(field, Access::Initialise, key.start());
+        if self.out.local(key.name()).is_none() {
+            let name = self.out.name(key.name(), Namespace::Value);
+            let read = self.out.operation(Operation::Key, &[composite, name]);
+            self.out.accessed(read, Access::Read, key.start());
+        }
     }
 
     fn subscript<'t>(&mut self, base: ExprId, indices: impl Iterator<Item = Node<'t>>) -> ExprId {
@@ -130,7 +150,10 @@ impl Extractor<'_> {
         // The predeclared `make` and `new` give nothing known, unlike a function that hides them.
         let made = match (written.text(), arguments.first()) {
             ("make", Some(&ty)) => self.out.instance(ty),
-            ("new", Some(&made)) => self.out.operation(Operation::New, &[made]),
+            ("new", Some(&made)) => {
+                self.out.mark_name(made, Access::Construct);
+                self.out.operation(Operation::New, &[made])
+            }
             _ => return result,
         };
         self.out.either(&[result, made])
@@ -139,6 +162,7 @@ impl Extractor<'_> {
     /// A composite literal. If it is a table of functions, they are stored in `holder`.
     pub(super) fn composite(&mut self, node: Node<'_>, holder: ExprId) -> ExprId {
         let ty = self.field_type(node, "type");
+        self.out.mark_name(ty, Access::Construct);
         let composite = self.out.instance(ty);
         let fields = self.elements(composite, holder, node.inside("body"));
         let is_foreign = node.field("type").is_some_and(|it| it.kind() == "qualified_type");
@@ -165,6 +189,9 @@ impl Extractor<'_> {
             let field = key.filter(|key| key.kind() == "identifier");
             if let Some(key) = key.filter(|_| field.is_none()) {
                 self.expression(key);
+            }
+            if let Some(key) = field.filter(|_| self.out.records_uses()) {
+                self.note_key(composite, key);
             }
             let place = |this: &mut Self| match (key, field) {
                 (_, Some(field)) => {

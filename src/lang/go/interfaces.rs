@@ -22,7 +22,7 @@ struct Method {
 /// The methods of every concrete type that has some.
 #[derive(Default)]
 struct MethodSets {
-    sets: Vec<Vec<Method>>,
+    sets: Vec<(Symbol, Vec<Method>)>,
     /// The sets that have a method of each name.
     having: FxHashMap<Name, Vec<usize>>,
 }
@@ -40,13 +40,13 @@ impl MethodSets {
                     having.push(all.sets.len());
                 }
             }
-            all.sets.push(set);
+            all.sets.push((ty, set));
         }
         all
     }
 }
 
-/// Links each method of the interfaces in `source` to those of the types that satisfy them.
+/// Links the interfaces in `source` to the types that satisfy them, and each method to theirs.
 pub fn link(evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Link>) {
     static METHOD_SETS: Memo<Arc<MethodSets>> = Memo::new(CycleRank::Aggregate);
     let program = evaluator.program;
@@ -54,7 +54,7 @@ pub fn link(evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Lin
         let required = method_set(evaluator, interface);
         // An embedded interface links its own methods.
         let own = || required.iter().filter(|it| program.parent(it.symbol) == interface);
-        if own().next().is_none() {
+        if required.is_empty() {
             continue;
         }
         let all =
@@ -62,10 +62,11 @@ pub fn link(evaluator: &mut Evaluator<'_>, source: SourceId, links: &mut Vec<Lin
         let all = all.unwrap_or_default();
         let having = |method: &Method| all.having.get(&method.name).map_or(&[][..], Vec::as_slice);
         let fewest = required.iter().map(having).min_by_key(|sets| sets.len()).unwrap_or_default();
-        for set in fewest.iter().map(|&index| &all.sets[index]) {
+        for (ty, set) in fewest.iter().map(|&index| &all.sets[index]) {
             if !required.iter().all(|wanted| set.iter().any(|it| it.implements(wanted))) {
                 continue;
             }
+            links.push(program.dispatch(interface, *ty, Reason::Satisfies));
             for wanted in own() {
                 let found = set.iter().filter(|it| it.implements(wanted)).map(|it| it.symbol);
                 let concrete = found

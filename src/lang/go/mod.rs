@@ -92,7 +92,10 @@ static RESPELLINGS: Respellings = Respellings::new(&[
 ]);
 
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
-    let record = |root: Node<'_>, out: &mut Recorder| Extractor { file, out }.source_file(root);
+    let record = |root: Node<'_>, out: &mut Recorder| {
+        out.record_uses(file.records_uses);
+        Extractor { file, out }.source_file(root);
+    };
     let facts = RESPELLINGS.extract(file.text, |respelled| {
         let shortened = Rewritten::replacing(respelled, skipped_lines::lines(respelled), "");
         GRAMMAR.extract_rewritten(file.text, &shortened, record)

@@ -141,6 +141,10 @@ impl Rules for GoRules {
                 self.element(evaluator, &operand).unwrap_or_default()
             }
             (Operation::Keyed, _) => evaluator.value_or_slot(source, operands[1]),
+            (Operation::Key, core) if is_map(&core) || matches!(core, Type::Array(_)) => {
+                evaluator.looked_up(source, operands[1])
+            }
+            (Operation::Key, _) => Type::Unknown,
             (Operation::New, _) => Type::Pointer(match operand {
                 Type::Meta(_) => evaluator.written_type(source, operands[0]).into(),
                 value => value.into(),

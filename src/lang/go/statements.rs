@@ -36,6 +36,7 @@ impl Extractor<'_> {
                 self.assignment(node);
             }
             "var_spec" | "const_spec" => self.locals(node),
+            "inc_statement" | "dec_statement" => node.children().for_each(|it| _ = self.target(it)),
             "range_clause" => self.range(node),
             "type_switch_statement" => self.type_switch(node),
             "return_statement" => {
@@ -81,10 +82,15 @@ impl Extractor<'_> {
             if declares {
                 self.out.bind_once(target.name(), value);
             } else {
-                let target = self.expression(target);
+                let target = self.target(target);
                 self.out.store(target, value, sources.get(index).unwrap_or(&node).start());
             }
         }
+    }
+
+    fn target(&mut self, node: Node<'_>) -> ExprId {
+        let target = self.expression(node);
+        self.out.written(target)
     }
 
     fn locals(&mut self, spec: Node<'_>) {
@@ -106,6 +112,8 @@ impl Extractor<'_> {
                 let value = self.out.part(pair, index);
                 self.out.bind(name.name(), value);
             }
+        } else {
+            clause.inside("left").for_each(|it| _ = self.target(it));
         }
     }
 
@@ -121,7 +129,10 @@ impl Extractor<'_> {
                     let ty = self.ty(only);
                     self.out.cast(ty, subject)
                 }
-                _ => subject,
+                ref several => {
+                    several.iter().for_each(|&it| _ = self.ty(it));
+                    subject
+                }
             };
             self.out.bind(alias, value);
             case.child("statement_list").into_iter().for_each(|body| self.statement(body));

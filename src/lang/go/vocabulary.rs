@@ -17,7 +17,9 @@ vocabulary! {
         Receive,
         /// What `Key:` fills in a composite literal: the literal, then its field of that name.
         Keyed,
-        /// `new(T)` or `new(value)`
+        /// What `Key:` itself means in the literal of a map or an array: the literal, then the name.
+        Key,
+/// `new(T)` or `new(value)`
         New,
         /// The C function whose name its operand bears.
         StaticImport,

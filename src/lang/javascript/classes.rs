@@ -4,7 +4,7 @@ use super::expressions::key_name;
 use super::functions::held_function;
 use super::vocabulary::{Attribute, Operation};
 use super::{Body, Extractor};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, SiteKind};
+use crate::facts::{Access, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, SiteKind};
 use crate::lang::shared::dynamic::SharedOperation;
 use crate::lang::shared::structural;
 use crate::lang::shared::syntax::Node;
@@ -75,7 +75,9 @@ impl Extractor<'_> {
         /// A larger object is a table of data. A small one may be options: `{ method: "PUT" }`.
         const MAX_OPTIONS: usize = 12;
         let keeps_strings = !self.body.is_in_array && node.children().nth(MAX_OPTIONS).is_none();
+        let records_uses = self.is_typed && self.out.records_uses();
         let is_data = |it: Node<'_>| match it.field("value").map(Node::kind) {
+            _ if records_uses => false,
             Some("string") => !keeps_strings,
             value => matches!(value, Some("number" | "true" | "false" | "null")),
         };
@@ -157,6 +159,10 @@ impl Extractor<'_> {
         if key.kind() == "computed_property_name" {
             self.statement(key);
         }
+        if is_literal && self.is_typed && self.out.records_uses() {
+            let asked = self.member_of_context(owner, key);
+            self.out.accessed(asked, Access::Initialise, key.start());
+        }
         let value = node.field("value");
         let is_arrow = value.is_some_and(|it| it.kind() != "function_expression");
         let mut inner = Body { this: self.body.this, ..Body::default() };
@@ -220,11 +226,15 @@ impl Extractor<'_> {
         if !self.is_typed || !self.out.decl(owner).has(Attribute::ObjectLiteral) {
             return ExprId::UNKNOWN;
         }
-        let own = self.out.add(Expr::Declared(owner));
+        let member = self.member_of_context(owner, key);
+        self.out.type_of(member)
+    }
+
+    fn member_of_context(&mut self, literal: DeclId, key: Node<'_>) -> ExprId {
+        let own = self.out.add(Expr::Declared(literal));
         let own = self.out.instance(own);
         let inherited = self.out.operation(SharedOperation::Super, &[own]);
-        let member = self.out.member(inherited, key_name(key), Namespace::Value);
-        self.out.type_of(member)
+        self.out.member(inherited, key_name(key), Namespace::Value)
     }
 
     /// Declares a field of `class` from inside one of its methods.

@@ -15,9 +15,7 @@ impl Extractor<'_> {
     /// An expression whose value is kept, so that a function or class named there is referred to.
     pub(super) fn value(&mut self, node: Node<'_>) -> ExprId {
         let value = match node.kind() {
-            "identifier" | "shorthand_property_identifier" => {
-                self.out.name(node.name(), Namespace::Value)
-            }
+            "identifier" | "shorthand_property_identifier" => self.named(node, Namespace::Value),
             "member_expression" => self.property(node, Namespace::Value),
             _ => return self.expression(node),
         };
@@ -27,6 +25,11 @@ impl Extractor<'_> {
 
     pub(super) fn operand(&mut self, node: Node<'_>, role: &str) -> ExprId {
         node.field(role).map_or(ExprId::UNKNOWN, |operand| self.expression(operand))
+    }
+
+    fn named(&mut self, name: Node<'_>, namespace: Namespace) -> ExprId {
+        let named = self.out.name(name.name(), namespace);
+        self.out.used(named, name.start())
     }
 
     fn inner_value(&mut self, node: Node<'_>) -> ExprId {
@@ -103,6 +106,11 @@ impl Extractor<'_> {
                 self.out.operation(Operation::Await, &[awaited])
             }
             "assignment_expression" | "augmented_assignment_expression" => self.assignment(node),
+            "update_expression" => {
+                let target = self.operand(node, "argument");
+                self.out.written(target);
+                ExprId::UNKNOWN
+            }
             "binary_expression" if ["&&", "||", "??"].iter().any(|it| node.has(it)) => {
                 self.test(node).value
             }
@@ -172,13 +180,14 @@ impl Extractor<'_> {
         if base == self.body.this && last_name(node).text() == "constructor" {
             return self.out.type_of(base);
         }
-        let narrowed = self.body.narrowed_paths.value(self.out, node.text());
-        narrowed.unwrap_or_else(|| self.out.member(base, last_name(node).name(), namespace))
+        let member = self.out.member(base, last_name(node).name(), namespace);
+        let value = self.body.narrowed_paths.value(self.out, node.text()).unwrap_or(member);
+        self.out.used_as(member, value, last_name(node).start())
     }
 
     pub(super) fn callee(&mut self, node: Node<'_>) -> ExprId {
         match (node.kind(), node.first()) {
-            ("identifier", _) => self.out.name(node.name(), Namespace::Callable),
+            ("identifier", _) => self.named(node, Namespace::Callable),
             ("member_expression", _) => self.property(node, Namespace::Callable),
             ("non_null_expression" | "parenthesized_expression", Some(inner)) => self.callee(inner),
             ("as_expression", Some(inner)) if is_cast_to_anything(node) => self.callee(inner),
@@ -285,6 +294,7 @@ impl Extractor<'_> {
             "member_expression" => self.accessed(left, SharedOperation::Write),
             _ => self.expression(left),
         };
+        self.out.written(target);
         if node.has("+=") {
             self.out.append_text(target, value);
         }
@@ -303,7 +313,7 @@ impl Extractor<'_> {
                 let written = self.documented_type(node);
                 let ty = self.type_or_inferred(written, value);
                 let field = self.field(class, last_name(left), ty);
-                self.out.flag(field, Flags::ASSIGNED, true);
+                self.out.flag(field, Flags::ASSIGNED | Flags::IMPLIED, true);
             }
             _ => {
                 let ty = self.out.type_of(target);

@@ -199,7 +199,7 @@ impl Extractor<'_> {
             return self.class(name, at, class, flags);
         }
         let held = value.map_or(ExprId::UNKNOWN, |value| self.held(name, value, flags));
-        let id = self.declare(DeclKind::Variable, name, at.start()..at.end());
+        let id = self.declare(DeclKind::Variable, name, at.start()..value.unwrap_or(at).end());
         self.out.decl(id).flags = flags;
         self.out.decl(id).ty = self.type_or_inferred(written, held);
         if let Some(written) = written {

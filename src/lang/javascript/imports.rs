@@ -42,7 +42,7 @@ impl Extractor<'_> {
             None => {
                 let value = self.out.name(node.name(), namespace);
                 self.implicit_access(node, value);
-                value
+                self.out.used(value, node.start())
             }
         }
     }

@@ -139,6 +139,7 @@ fn extract_with(
 ) -> Result<FileFacts, String> {
     let has_broken_markup = Cell::new(false);
     let record = |root: Node<'_>, out: &mut Recorder| {
+        out.record_uses(file.records_uses);
         out.attribute(DeclId::FILE, Attribute::Untyped, !is_typed);
         let mut extractor = Extractor::new(file, out, is_typed);
         read(&mut extractor, root);

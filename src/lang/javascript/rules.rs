@@ -192,6 +192,12 @@ impl Rules for ScriptRules {
         }
     }
 
+    /// An object literal is a value, though it is recorded as a type with fields.
+    fn is_symbol(&self, program: &Program<'_>, symbol: Symbol) -> bool {
+        let is_literal = |it| program.decl(it).has(Attribute::ObjectLiteral);
+        !is_literal(symbol) && !is_literal(program.parent(symbol))
+    }
+
     /// In TypeScript, a receiver whose type is not known is nearly always of an outside type.
     fn guess(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
         is_untyped(evaluator, name_ref).then_some(())?;

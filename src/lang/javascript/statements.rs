@@ -148,6 +148,7 @@ impl<'a> Extractor<'a> {
                     if item.kind() != "rest_pattern" {
                         part = self.out.member(value, key_name(key), Namespace::Value);
                         self.out.reference(part, key.start());
+                        self.out.used(part, key.start());
                     }
                     self.destructure(item.field("value").unwrap_or(item), part, bind);
                 }

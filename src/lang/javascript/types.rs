@@ -1,7 +1,7 @@
 //! TypeScript's written types.
 
 use super::Extractor;
-use super::expressions::string_text;
+use super::expressions::{key_name, string_text};
 use super::vocabulary::Attribute;
 use crate::facts::{DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::lang::shared::dynamic::SharedLabel;
@@ -27,8 +27,9 @@ impl Extractor<'_> {
             "type_identifier" | "identifier" => self.identifier(node, Namespace::Type),
             "nested_type_identifier" | "nested_identifier" | "member_expression" => {
                 let base = first(self);
-                let name = node.children().last().map(Node::name).unwrap_or_default();
-                self.out.member(base, name, Namespace::Type)
+                let name = node.children().last().unwrap_or(node);
+                let ty = self.out.member(base, name.name(), Namespace::Type);
+                self.out.used(ty, name.start())
             }
             "generic_type" => {
                 let base = first(self);
@@ -143,6 +144,11 @@ impl Extractor<'_> {
         let outside = self.out.enter(id);
         self.type_parameters(node);
         self.out.decl(id).ty = self.ty(body);
+        for member in body.children().filter(|_| kind == DeclKind::Type) {
+            let name = key_name(member.field("name").unwrap_or(member));
+            let constant = self.out.declare(DeclKind::Variable, name, member.start()..member.end());
+            self.out.decl(constant).flags = Flags::STATIC | Flags::CONSTANT | Flags::PLAIN_DATA;
+        }
         self.out.leave(outside);
         body.children()
             .flat_map(|member| member.fields("value"))

@@ -158,6 +158,10 @@ impl Rules for JvmRules {
         is_wanted && (!decl.is(Flags::PRIVATE) || symbol.source == name_ref.source)
     }
 
+    fn is_symbol(&self, program: &Program<'_>, symbol: Symbol) -> bool {
+        !program.decl(symbol).has(super::vocabulary::Attribute::Facade)
+    }
+
     fn narrow(&self, evaluator: &mut Evaluator<'_>, source: SourceId, found: &mut Vec<Member>) {
         let program = evaluator.program;
         if found.iter().all(|member| program.decl(member.symbol).kind == DeclKind::Type) {

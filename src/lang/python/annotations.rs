@@ -19,11 +19,12 @@ impl Extractor<'_> {
                 let class = self.out.enclosing(&[DeclKind::Type]);
                 class.map_or(ExprId::UNKNOWN, |class| self.out.add(Expr::This(class)))
             }
-            "identifier" => self.out.name(node.name(), Namespace::Type),
+            "identifier" => self.named(node, Namespace::Type),
             "attribute" | "member_type" => {
                 let base = node.first().map_or(ExprId::UNKNOWN, |base| self.annotation(base));
-                let name = node.children().last().map(Node::name).unwrap_or_default();
-                self.out.member(base, name, Namespace::Type)
+                let name = node.children().last().unwrap_or(node);
+                let ty = self.out.member(base, name.name(), Namespace::Type);
+                self.out.used(ty, name.start())
             }
             "union_type" | "binary_operator" => {
                 let parts: Vec<ExprId> = node.children().map(|it| self.annotation(it)).collect();
@@ -46,7 +47,8 @@ impl Extractor<'_> {
     fn quoted(&mut self, string: Node<'_>) -> Option<ExprId> {
         let text = string_text(string)?;
         if text != "Self" && text.chars().all(|it| it.is_alphanumeric() || it == '_') {
-            return Some(self.out.name(Name::new(text), Namespace::Type));
+            let ty = self.out.name(Name::new(text), Namespace::Type);
+            return Some(self.out.used(ty, string.start() + 1));
         }
         let content = string.child("string_content")?;
         self.annotation_in(content.start()..content.end())

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::vocabulary::{Attribute, Operation};
 use super::{Extractor, special};
-use crate::facts::{DeclKind, Expr, ExprId, Flags, Label, Name, Namespace, SiteKind};
+use crate::facts::{Access, DeclKind, Expr, ExprId, Flags, Label, Name, Namespace, SiteKind};
 use crate::lang::conventions::{PYTHON, Place, Role};
 use crate::lang::shared::dynamic::SharedOperation;
 use crate::lang::shared::narrowing::any_element;
@@ -16,7 +16,7 @@ impl Extractor<'_> {
     /// An expression whose value is kept, so that a function or class named there is referred to.
     pub(super) fn value(&mut self, node: Node<'_>) -> ExprId {
         let value = match node.kind() {
-            "identifier" => self.out.name(node.name(), Namespace::Value),
+            "identifier" => self.named(node, Namespace::Value),
             "attribute" => self.attribute(node, Namespace::Value),
             _ => return self.expression(node),
         };
@@ -30,7 +30,7 @@ impl Extractor<'_> {
 
     pub(super) fn expression(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
-            "identifier" => self.out.name(node.name(), Namespace::Value),
+            "identifier" => self.named(node, Namespace::Value),
             "attribute" => self.accessed(node, SharedOperation::Read),
             "call" => self.call(node),
             "subscript" => self.subscript(node, "getitem"),
@@ -125,6 +125,11 @@ impl Extractor<'_> {
         }
     }
 
+    pub(super) fn named(&mut self, name: Node<'_>, namespace: Namespace) -> ExprId {
+        let named = self.out.name(name.name(), namespace);
+        self.out.used(named, name.start())
+    }
+
     fn string(&mut self, node: Node<'_>) -> ExprId {
         self.note_private_names(node);
         let ty = self.out.builtin(name!("str"), &[]);
@@ -151,12 +156,12 @@ impl Extractor<'_> {
     fn attribute(&mut self, node: Node<'_>, namespace: Namespace) -> ExprId {
         let base = self.operand(node, "object");
         self.note_override(base, last_name(node).name());
-        self.body.narrowed_paths.value(self.out, node.text()).unwrap_or_else(|| {
-            match last_name(node).text() {
-                "__class__" => self.out.type_of(base),
-                name => self.out.member(base, Name::new(name), namespace),
-            }
-        })
+        let member = match last_name(node).text() {
+            "__class__" => self.out.type_of(base),
+            name => self.out.member(base, Name::new(name), namespace),
+        };
+        let value = self.body.narrowed_paths.value(self.out, node.text()).unwrap_or(member);
+        self.out.used_as(member, value, last_name(node).start())
     }
 
     /// A method that uses `super().name` under its own name overrides something.
@@ -172,7 +177,7 @@ impl Extractor<'_> {
 
     pub(super) fn callee(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
-            "identifier" => self.out.name(node.name(), Namespace::Callable),
+            "identifier" => self.named(node, Namespace::Callable),
             "attribute" => self.attribute(node, Namespace::Callable),
             _ => self.expression(node),
         }
@@ -198,6 +203,14 @@ impl Extractor<'_> {
         });
         let arguments: Vec<ExprId> = arguments.collect();
         let result = self.out.call(callee, &arguments, name.start());
+        // The keywords of a dataclass or a model are its fields.
+        let keywords = nodes.iter().filter(|it| it.kind() == "keyword_argument");
+        for keyword in keywords.filter(|_| self.file.records_uses).filter_map(|it| it.field("name"))
+        {
+            let made = self.out.instance(callee);
+            let field = self.out.member(made, keyword.name(), Namespace::Value);
+            self.out.accessed(field, Access::Initialise, keyword.start());
+        }
         if let Some(&first) = arguments.first().filter(|_| written.kind() == "identifier") {
             self.built_in(written, first);
         }

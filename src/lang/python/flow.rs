@@ -234,13 +234,8 @@ impl Extractor<'_> {
                 return matched;
             }
             ("class_pattern", Some(path)) => {
-                let class = path.children().fold(None, |base, part| match base {
-                    None => Some(self.out.name(part.name(), Namespace::Value)),
-                    Some(base) => Some(self.out.member(base, part.name(), Namespace::Value)),
-                });
-                let matched = self
-                    .out
-                    .operation(SharedOperation::Narrow, &[subject, class.unwrap_or_default()]);
+                let class = self.dotted_value(path);
+                let matched = self.out.operation(SharedOperation::Narrow, &[subject, class]);
                 parts.for_each(|argument| _ = self.pattern(argument, ExprId::UNKNOWN));
                 return matched;
             }
@@ -248,10 +243,18 @@ impl Extractor<'_> {
                 let matched: Vec<_> = node.children().map(|it| self.pattern(it, subject)).collect();
                 return any_of(self.out, &matched);
             }
-            ("dotted_name", _) => {}
+            ("dotted_name", _) => _ = self.dotted_value(node),
             _ => node.children().for_each(|inner| _ = self.pattern(inner, ExprId::UNKNOWN)),
         }
         subject
+    }
+
+    fn dotted_value(&mut self, path: Node<'_>) -> ExprId {
+        let first = path.first().map_or(ExprId::UNKNOWN, |it| self.named(it, Namespace::Value));
+        path.children().skip(1).fold(first, |base, part| {
+            let member = self.out.member(base, part.name(), Namespace::Value);
+            self.out.used(member, part.start())
+        })
     }
 
     pub(super) fn assertion(&mut self, node: Node<'_>) {

@@ -75,8 +75,9 @@ static RESPELLINGS: Respellings = Respellings::new(&[
 
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
     let record = |root: Node<'_>, out: &mut Recorder| {
-        let (body, type_variables) = Default::default();
-        Extractor { file, out, body, type_variables }.module(root);
+        out.record_uses(file.records_uses);
+        let (body, type_variables, assigned) = Default::default();
+        Extractor { file, out, body, type_variables, assigned }.module(root);
     };
     let facts = RESPELLINGS.extract(file.text, |respelled| {
         GRAMMAR.extract_rewritten(file.text, &Rewritten::in_place(respelled), record)
@@ -97,6 +98,8 @@ struct Extractor<'a> {
     body: Body,
     /// The names that this file has given to a `TypeVar`.
     type_variables: FxHashSet<Name>,
+    /// The variables that modules and classes have so far, if uses are recorded.
+    assigned: FxHashSet<(DeclId, Name)>,
 }
 
 /// What is kept while one function, class or module body is read.

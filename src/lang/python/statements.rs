@@ -4,7 +4,7 @@ use super::conventions::spelling;
 use super::expressions::{keyword, last_name};
 use super::vocabulary::{Attribute, Operation};
 use super::{Extractor, special};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Namespace};
+use crate::facts::{Access, DeclId, DeclKind, Expr, ExprId, Flags, Namespace};
 use crate::lang::shared::dynamic::SharedOperation;
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -25,6 +25,7 @@ impl Extractor<'_> {
             }
             "augmented_assignment" => {
                 let left = self.operand(node, "left");
+                self.out.written(left);
                 let right = node.field("right").map(|right| self.value(right));
                 self.out.append_text(left, right.unwrap_or_default());
                 let operator = node.field("operator").map_or("", Node::text).trim_end_matches('=');
@@ -37,10 +38,11 @@ impl Extractor<'_> {
             }
             "delete_statement" => {
                 for target in node.children() {
-                    match target.kind() {
+                    let deleted = match target.kind() {
                         "subscript" => self.subscript(target, "delitem"),
                         _ => self.expression(target),
                     };
+                    self.out.written(deleted);
                 }
             }
             "raise_statement" => node.children().for_each(|raised| _ = self.value(raised)),
@@ -86,7 +88,11 @@ impl Extractor<'_> {
             None => ExprId::UNKNOWN,
         };
         self.out.expect(value, written.unwrap_or_default());
+        let declared = self.out.facts().decls().len();
         self.assign_as(target, value, written);
+        // An edit to any line of its value is one to the variable.
+        let variable = self.out.declared_since(declared).find(|it| it.1.kind == DeclKind::Variable);
+        variable.map(|it| it.0).into_iter().for_each(|it| self.out.extend_to(it, node.end() - 1));
         value
     }
 
@@ -124,6 +130,7 @@ impl Extractor<'_> {
             "attribute" => {
                 self.body.narrowed_paths.remove(target.text());
                 let member = self.accessed(target, SharedOperation::Write);
+                self.out.written(member);
                 self.out.store(member, value, target.start());
                 if let Expr::Member { base, .. } = self.out.facts().expr(member)
                     && let Some((class, _)) = self.body.receiver.filter(|it| it.1 == base)
@@ -151,6 +158,7 @@ impl Extractor<'_> {
             }
             "subscript" => {
                 let element = self.subscript(target, "setitem");
+                self.out.written_in_part(element);
                 self.out.store(element, value, target.start());
             }
             _ => {
@@ -165,11 +173,16 @@ impl Extractor<'_> {
             self.variable(DeclId::FILE, target, value, written);
             let global =
                 self.out.add(Expr::Name { scope: DeclId::FILE, name, namespace: Namespace::Value });
+            self.out.accessed(global, Access::Write, target.start());
             return self.out.store(global, value, target.start());
         }
         if self.out.decl(scope).kind != DeclKind::Function && !self.body.is_in_comprehension {
             self.variable(scope, target, value, written);
             let declared = self.out.name(name, Namespace::Value);
+            // The first assignment is its declaration.
+            if self.out.records_uses() && !self.assigned.insert((scope, name)) {
+                self.out.accessed(declared, Access::Write, target.start());
+            }
             return self.out.store(declared, value, target.start());
         }
         if let Some(written) = written {
@@ -186,11 +199,13 @@ impl Extractor<'_> {
     fn variable(&mut self, scope: DeclId, name: Node<'_>, value: ExprId, written: Option<ExprId>) {
         let is_in_class_body =
             self.out.scope() == scope && self.out.decl(scope).kind == DeclKind::Type;
+        let is_implied = self.out.scope() != scope;
         let outside = self.out.enter(scope);
         let variable = self.out.declare(DeclKind::Variable, name.name(), name.start()..name.end());
         self.out.decl(variable).ty = written.unwrap_or(self.out.type_of(value));
         self.out.initialise(variable, value);
         self.out.flag(variable, Flags::ASSIGNED, written.is_none());
+        self.out.flag(variable, Flags::IMPLIED, is_implied);
         self.out.attribute(variable, Attribute::InClassBody, is_in_class_body);
         self.out.leave(outside);
     }

@@ -3,7 +3,7 @@
 use super::Extractor;
 use super::items::identifier;
 use super::vocabulary::Operation;
-use crate::facts::{Expr, ExprId, Label, Name, Namespace, Passing, SiteKind};
+use crate::facts::{Access, Expr, ExprId, Label, Name, Namespace, Passing, SiteKind};
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -115,7 +115,11 @@ impl Extractor<'_> {
                 }
             }
             "reference_expression" => {
-                node.field("value").map_or(ExprId::UNKNOWN, |it| self.borrowed(it))
+                let value = node.field("value").map_or(ExprId::UNKNOWN, |it| self.borrowed(it));
+                if node.has("mutable_specifier") {
+                    self.out.mark_name(value, Access::Address);
+                }
+                value
             }
             "parenthesized_expression"
             | "unary_expression"
@@ -144,7 +148,11 @@ impl Extractor<'_> {
                 self.out.instance(range)
             }
             "binary_expression" | "compound_assignment_expr" => {
-                let operands = [self.operand(node, "left"), self.operand(node, "right")];
+                let left = self.operand(node, "left");
+                if node.kind() == "compound_assignment_expr" {
+                    self.out.written(left);
+                }
+                let operands = [left, self.operand(node, "right")];
                 node.field("operator").into_iter().for_each(|it| self.operator(it, operands));
                 match node.field("operator").map(Node::kind) {
                     Some("==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||") => {
@@ -200,11 +208,9 @@ impl Extractor<'_> {
                 let base = node
                     .field("value")
                     .map_or(ExprId::UNKNOWN, |base| self.named(base, Namespace::Value));
-                self.member(
-                    base,
-                    node.field("field").map(identifier).unwrap_or_default(),
-                    namespace,
-                )
+                let name = node.field("field").map(identifier).unwrap_or_default();
+                let member = self.member(base, name, namespace);
+                self.out.used(member, name_of(node).start())
             }
             "generic_function" => {
                 let base =
@@ -218,6 +224,7 @@ impl Extractor<'_> {
     fn call(&mut self, node: Node<'_>) -> ExprId {
         let Some(written) = node.field("function") else { return ExprId::UNKNOWN };
         let callee = self.named(written, Namespace::Callable);
+        self.note_own_construction(written);
         let arguments = node.field("arguments").map(|it| self.operands(it)).unwrap_or_default();
         let call = self.out.call(callee, &arguments, name_of(written).start());
         self.pass_on_expectations(call, &arguments);
@@ -262,6 +269,8 @@ impl Extractor<'_> {
             return ExprId::UNKNOWN;
         };
         let constructor = self.constructor(path);
+        self.out.mark_name(constructor, Access::Construct);
+        self.note_own_construction(path);
         let instance = self.out.instance(constructor);
         let mut arguments = Vec::new();
         self.each_attributed(body, |this, field, _| {
@@ -271,8 +280,9 @@ impl Extractor<'_> {
                 return this.out.expect(value, constructor);
             }
             let name = identifier(field.field("field").unwrap_or(written));
+            let target = this.out.member(instance, name, Namespace::Value);
+            this.out.accessed(target, Access::Initialise, field.start());
             if written.kind() != "field_expression" {
-                let target = this.out.member(instance, name, Namespace::Value);
                 this.out.store(target, value, written.start());
             }
             arguments.push(this.out.labelled(Label::Name(name), value));
@@ -282,11 +292,22 @@ impl Extractor<'_> {
         literal
     }
 
+    /// `Self { … }` constructs the type that the `impl` names.
+    fn note_own_construction(&mut self, path: Node<'_>) {
+        if let ("Self", Expr::Declared(block)) =
+            (path.text(), self.out.facts().expr(self.self_type))
+        {
+            let ty = self.out.decl(block).ty;
+            self.out.accessed(ty, Access::Construct, path.start());
+        }
+    }
+
     fn assignment(&mut self, node: Node<'_>) -> ExprId {
         let (Some(left), Some(right)) = (node.field("left"), node.field("right")) else {
             return ExprId::UNKNOWN;
         };
-        let (target, value) = (self.expression(left), self.value(right));
+        let target = self.expression(left);
+        let (target, value) = (self.out.written(target), self.value(right));
         let asked = self.out.type_of(target);
         self.out.expect(value, asked);
         self.out.store(target, value, right.start());

@@ -320,7 +320,7 @@ impl Extractor<'_> {
         if let Some(body) = variant.field("body") {
             let (name, fields) = (identifier(name), self.fields(body, false));
             let id =
-                self.synthesize_function(name, &fields, self.self_type, Flags::empty(), variant);
+                self.synthesize_function(name, &fields, self.self_type, Flags::CONSTANT, variant);
             if is_projected {
                 // A pattern on the projection asks which of them are pinned.
                 let outside = self.out.enter(id);
@@ -331,6 +331,7 @@ impl Extractor<'_> {
             let constant =
                 self.out.declare(DeclKind::Variable, identifier(name), name.start()..name.end());
             self.out.decl(constant).ty = self.self_type;
+            self.out.flag(constant, Flags::CONSTANT, true);
         }
     }
 
@@ -453,6 +454,7 @@ impl Extractor<'_> {
 
     fn constant(&mut self, node: Node<'_>) {
         let id = self.declare(DeclKind::Variable, node);
+        self.out.flag(id, Flags::CONSTANT, node.kind() == "const_item");
         let mut ty = self.field_type(node, "type");
         if self.is_inside_macro(id, Role::ThreadLocal) {
             ty = self.out.builtin(name!("LocalKey"), &[ty]);

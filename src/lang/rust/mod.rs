@@ -62,6 +62,7 @@ fn extract(file: File<'_>) -> Result<FileFacts, String> {
         file.text,
         |token| error_recovery::starts_line_with(token, ITEM_STARTS),
         |root, out| {
+            out.record_uses(file.records_uses);
             let (self_type, result, owners, passed) = Default::default();
             let mut extractor =
                 Extractor { file, out, self_type, result, owners, passed, macro_depth: 0 };

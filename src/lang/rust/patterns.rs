@@ -44,7 +44,10 @@ impl Extractor<'_> {
     pub(super) fn bind(&mut self, pattern: Node<'_>, value: ExprId) {
         match pattern.kind() {
             // By custom, a capital starts a constant or a variant.
-            "identifier" if pattern.text().starts_with(char::is_uppercase) => {}
+            "identifier" if pattern.text().starts_with(char::is_uppercase) => {
+                self.path(pattern, Namespace::Value);
+            }
+            "scoped_identifier" => _ = self.path(pattern, Namespace::Value),
             "identifier" | "shorthand_field_identifier" => {
                 self.out.bind(identifier(pattern), value)
             }
@@ -53,17 +56,22 @@ impl Extractor<'_> {
             }
             "tuple_pattern" => self.bind_in_order(pattern, value),
             "tuple_struct_pattern" => {
-                let fields = self.unpacked(pattern, value);
+                let (_, fields) = self.unpacked(pattern, value);
                 self.bind_in_order(pattern, fields);
             }
             "struct_pattern" => {
-                let fields = self.unpacked(pattern, value);
+                let (constructor, fields) = self.unpacked(pattern, value);
                 for field in pattern.children() {
                     let Some(name) = field.field("name").filter(|_| field.role().is_empty()) else {
                         continue;
                     };
                     let label = self.out.labelled(Label::Name(identifier(name)), fields);
                     let value = self.out.operation(Operation::Field, &[label]);
+                    if self.out.records_uses() {
+                        let whole = self.out.instance(constructor);
+                        let read = self.out.member(whole, identifier(name), Namespace::Value);
+                        self.out.used(read, name.start());
+                    }
                     self.bind(field.field("pattern").unwrap_or(name), value);
                 }
             }
@@ -73,7 +81,11 @@ impl Extractor<'_> {
                     self.bind(part, if part.text().ends_with("..") { value } else { element });
                 }
             }
-            "or_pattern" => pattern.first().into_iter().for_each(|first| self.bind(first, value)),
+            // All alternatives bind the same names, and the first has the last word.
+            "or_pattern" | "range_pattern" => {
+                let parts = Vec::from_iter(pattern.children());
+                parts.into_iter().rev().for_each(|part| self.bind(part, value));
+            }
             "reference_pattern" | "ref_pattern" | "mut_pattern" | "captured_pattern" => {
                 pattern.children().for_each(|inner| self.bind(inner, value));
             }
@@ -81,10 +93,10 @@ impl Extractor<'_> {
         }
     }
 
-    /// The fields of `value`, taken as the struct or variant that `pattern` names.
-    fn unpacked(&mut self, pattern: Node<'_>, value: ExprId) -> ExprId {
+    /// The struct or variant that `pattern` names, and the fields of `value` taken as that.
+    fn unpacked(&mut self, pattern: Node<'_>, value: ExprId) -> (ExprId, ExprId) {
         let constructor = pattern.field("type").map_or(ExprId::UNKNOWN, |it| self.constructor(it));
-        self.out.operation(Operation::Unpack, &[value, constructor])
+        (constructor, self.out.operation(Operation::Unpack, &[value, constructor]))
     }
 
     pub(super) fn constructor(&mut self, path: Node<'_>) -> ExprId {

@@ -13,7 +13,10 @@ impl Extractor<'_> {
             "scoped_identifier" | "scoped_type_identifier" => {
                 let name = node.field("name").map(identifier).unwrap_or_default();
                 match node.field("path").map(|outer| self.ty(outer)) {
-                    Some(outer) => self.member(outer, name, namespace),
+                    Some(outer) => {
+                        let member = self.member(outer, name, namespace);
+                        self.out.used(member, node.field("name").unwrap_or(node).start())
+                    }
                     None => {
                         let start = self.out.add(Expr::Import(name));
                         self.path_start(start)
@@ -26,7 +29,10 @@ impl Extractor<'_> {
                 passed.or(self.out.local(node.name())).unwrap_or_default()
             }
             _ if node.text() == "Self" => self.self_type,
-            _ => self.out.name(identifier(node), namespace),
+            _ => {
+                let named = self.out.name(identifier(node), namespace);
+                self.out.used(named, node.start())
+            }
         }
     }
 
@@ -69,6 +75,9 @@ impl Extractor<'_> {
                 self.out.add(Expr::Pointer(pointee))
             }
             "array_type" => {
+                if self.out.records_uses() {
+                    node.fields("length").for_each(|it| _ = self.expression(it));
+                }
                 let element = self.field_type(node, "element");
                 self.out.add(Expr::Array(element))
             }

@@ -195,6 +195,7 @@ fn link_implementations(evaluator: &mut Evaluator<'_>, interface: Symbol, links:
             {
                 let link = program.dispatch(method, candidate, Reason::Implements);
                 links.push(Link { confidence: Confidence::Likely, ..link });
+                links.push(program.dispatch(interface, owner, Reason::Satisfies));
             }
         }
     }

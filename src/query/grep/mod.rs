@@ -7,7 +7,7 @@ use std::io;
 use anyhow::{Result, anyhow};
 use grep_matcher::{LineTerminator, Matcher};
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
-use grep_searcher::{Searcher, SearcherBuilder, sinks};
+use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkMatch, sinks};
 use rayon::prelude::*;
 
 use super::places::Places;
@@ -81,6 +81,43 @@ pub fn grep(analysis: &Analysis, search: &TextSearch<'_>, cancel: &CancelToken) 
     let found = hits.lines.len();
     hits.lines.retain(|hit| hit.function.is_none_or(|it| analysis.shows(it)));
     Ok(Hits { hidden: found - hits.lines.len(), ..hits })
+}
+
+/// Those of the files that pass `test` which hold any of `words`.
+pub(super) fn files_holding(
+    graph: &Graph,
+    words: &[String],
+    test: impl Fn(FileId) -> bool,
+    cancel: &CancelToken,
+) -> Cancellable<Vec<FileId>> {
+    let files =
+        graph.files().filter(|&it| !words.is_empty() && graph.line_count(it) > 0 && test(it));
+    let files = Vec::from_iter(files);
+    // Only so many words fail that most files would hold one anyway.
+    let Ok(matcher) = RegexMatcherBuilder::new().word(true).fixed_strings(true).build_many(words)
+    else {
+        return Ok(files);
+    };
+    let tools = || (SearcherBuilder::new().line_number(false).build(), matcher.clone());
+    let found = files.par_iter().with_min_len(32).map_init(tools, |(searcher, matcher), &file| {
+        cancel.check()?;
+        let mut sink = FirstMatch(false);
+        _ = text::open_regular(&graph.absolute_path(file))
+            .and_then(|it| searcher.search_file(&*matcher, &it, &mut sink));
+        Ok(sink.0.then_some(file))
+    });
+    found.filter_map(Result::transpose).collect()
+}
+
+struct FirstMatch(bool);
+
+impl Sink for FirstMatch {
+    type Error = io::Error;
+
+    fn matched(&mut self, _: &Searcher, _: &SinkMatch<'_>) -> io::Result<bool> {
+        self.0 = true;
+        Ok(false)
+    }
 }
 
 fn matcher(pattern: &str, ignores_case: bool) -> Result<RegexMatcher> {

@@ -10,7 +10,7 @@ pub use value::Json;
 
 use super::{
     Affected, BlindSpot, Cycle, Fold, Hit, Hits, Impact, LanguageSize, Link, Outline, Overview,
-    Paths, Placed, Row, Unused,
+    Paths, Placed, Relative, Role, Row, Unused, Use,
 };
 use crate::formats::trace::Stack;
 use crate::graph::{Direction, FunctionId, Graph};
@@ -48,6 +48,7 @@ fn outline_row<'a>(outline: &'a Outline<'_>, row: Row) -> Object<'a> {
     let (kind, confidence) = match row.child.link {
         Link::Edge { kind, confidence } => (kind.name(), confidence.name()),
         Link::Candidate => ("candidate", "unresolved"),
+        Link::Related(relation) => (relation.name(), "exact"),
         Link::PossibleCallers { .. } => ("possible-callers", "unresolved"),
     };
     let fold = row.fold.map(|fold| match fold {
@@ -87,6 +88,53 @@ pub fn hits<'a>(graph: &'a Graph, hits: &'a Hits) -> Json<'a> {
         .with("hidden", hits.hidden)
         .with("blind_spots", sentences(&hits.blind_spots))
         .into()
+}
+
+pub fn uses<'a>(
+    graph: &'a Graph,
+    symbol: FunctionId,
+    uses: &'a [Use],
+    hidden: usize,
+    blind_spots: &'a [BlindSpot],
+) -> Json<'a> {
+    let row = |it: &Use| {
+        object()
+            .with("role", Role::of(&it.site).name())
+            .with("function", function(graph, it.user))
+            .with("file", graph.path(it.site.location.file))
+            .with("line", it.site.location.line)
+            .with("confidence", it.site.confidence.name())
+            .with("why", it.site.reason.spell(graph.text(it.site.note)))
+    };
+    object()
+        .with("symbol", with_kind(graph, symbol))
+        .with("uses", list(uses.iter().map(row)))
+        .with("hidden", hidden)
+        .with("blind_spots", sentences(blind_spots))
+        .into()
+}
+
+pub fn types<'a>(
+    graph: &'a Graph,
+    ty: FunctionId,
+    [supertypes, subtypes]: [&'a [Relative]; 2],
+    members: &'a [FunctionId],
+) -> Json<'a> {
+    let relatives = |all: &'a [Relative]| {
+        list(all.iter().map(|it| function(graph, it.symbol).with("depth", it.depth)))
+    };
+    object()
+        .with("type", function(graph, ty))
+        .with("supertypes", relatives(supertypes))
+        .with("subtypes", relatives(subtypes))
+        .with("members", list(members.iter().map(|&it| with_kind(graph, it))))
+        .into()
+}
+
+/// Where other symbols may stand, a function has a kind too.
+fn with_kind(graph: &Graph, id: FunctionId) -> Object<'_> {
+    function(graph, id)
+        .with_some("kind", (!id.is_symbol()).then(|| graph.function(id).kind().name()))
 }
 
 /// The frames of all stacks are in one list, each with the number of its stack.
@@ -134,6 +182,7 @@ pub fn unused<'a>(
 pub fn impact<'a>(
     graph: &'a Graph,
     since: &'a str,
+    symbols: &'a [FunctionId],
     impact: &'a Impact,
     depth: u32,
     blind_spots: &'a [BlindSpot],
@@ -151,6 +200,7 @@ pub fn impact<'a>(
         .with("blind_spots", sentences(blind_spots))
         .with("since", since)
         .with("changed", functions(graph, &impact.changed))
+        .with("changed_symbols", functions(graph, symbols))
         .with("callers", rows(&impact.callers))
         .with("tests", rows(&impact.tests))
         .with("total_callers", impact.callers.len())

@@ -16,6 +16,7 @@ pub(super) fn function(graph: &Graph, id: FunctionId) -> Object<'_> {
         .with("line", location.map(|location| location.line))
         .with("end_line", location.map(|_| function.end_line()))
         .with("tags", list(function.tag_names()))
+        .with_some("kind", id.is_symbol().then(|| function.kind().name()))
         .with_some(
             "definition",
             function.definition().map(|it| {

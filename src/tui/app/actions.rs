@@ -48,6 +48,10 @@ impl App {
         let (focus, is_picking) = (self.context.screen.focus, self.context.is_picking);
         let perform = |effect| vec![Request::Effect(effect)];
         match action {
+            Map | Mark | Paths | Data if self.selection().is_some_and(|it| it.id.is_symbol()) => {
+                self.say("that is for functions; select one");
+            }
+            Reach if self.tree.is_of_symbol() => self.say("only a tree of calls can be narrowed"),
             Quit | Interrupt => return perform(Effect::Quit(Outcome::Quit)),
             Suspend => return perform(Effect::Suspend),
             Repaint => return perform(Effect::Repaint),
@@ -80,9 +84,12 @@ impl App {
 
             Accept if is_picking => {
                 self.source.show(self.selection());
-                return self.source.pick();
+                return self.source.pick(&self.context);
             }
-            Accept | ReRoot | Flip | Paths | Mark | Bookmark => {
+            Accept | Open | Close if focus == Pane::Source && self.overlay.is_none() => {
+                self.forward(Target::SOURCE, action);
+            }
+            Accept | ReRoot | Flip | Data | Paths | Mark | Bookmark => {
                 return self.selection().map(|it| self.act_on(&it, action)).unwrap_or_default();
             }
             Back | Forward | CopyTree | CopyPath | AvoidStep => self.forward(Target::TREE, action),
@@ -153,6 +160,7 @@ impl App {
                 let from = cx.marks.path_start.clone().filter(|it| !snapshot.is_named(id, it));
                 Some(Question::Paths { from, to: selection.name(), avoided: Vec::new() })
             }
+            Action::Data => Some(Question::Data { root: selection.name() }),
             Action::Flip => self.tree.flipped(selection),
             _ => self.tree.re_rooted(selection, cx),
         };

@@ -46,7 +46,9 @@ impl App {
             hints,
             breadcrumb,
             is_typing: self.is_typing(),
-            is_working: self.tree.is_asking(),
+            is_working: self.tree.is_asking()
+                || self.source.is_following()
+                || self.list.seeks_text() && self.list.awaits_rows(),
             has_type_ahead: self.type_ahead.is_waiting_for_index(),
         }
     }

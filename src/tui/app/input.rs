@@ -68,6 +68,8 @@ impl App {
     fn awaits_rows(&self) -> bool {
         self.is_starting()
             || self.list.awaits_rows()
+            || self.source.is_following()
+            || self.tree.awaits_rows() && self.context.screen.focus != Pane::List
             || self.overlay.as_ref().is_some_and(|overlay| overlay.is_loading())
     }
 

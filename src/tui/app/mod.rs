@@ -25,6 +25,7 @@ use super::views::{Overlay, Request, Selection, View};
 use super::{Effect, Options};
 use crate::formats::trace::Stack;
 use crate::query::{Filter, Input};
+use crate::workspace::Lifetime;
 use input::TypeAhead;
 
 pub struct App {
@@ -60,7 +61,7 @@ impl App {
     pub fn new(options: Options, data_folder: Option<&Path>, events: Sender<Event>) -> Result<App> {
         let Options { index, config, at, trace, pick, profile, sample_type, since } = options;
         let storage = data_folder.map(|folder| Storage::new(folder, &index.path));
-        let input = Input::open(index, profile.as_deref(), sample_type.as_deref())?;
+        let input = Input::open(index, Lifetime::Long, profile.as_deref(), sample_type.as_deref())?;
         let filter = Filter::new(config.hidden.clone(), config.muted.clone());
         let context = Context {
             config,

@@ -44,7 +44,7 @@ impl Changes {
         };
         let snapshot = analysis.snapshot.clone();
         self.comparing.start(jobs, move |cancel| {
-            let changes = query::changed_since(&snapshot.graph, &revision, cancel);
+            let changes = query::changed_since(&snapshot, &revision, cancel);
             Ok(changes.map(|it| Changed { snapshot, changes: Arc::new(it) }))
         });
     }

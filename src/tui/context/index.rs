@@ -65,9 +65,9 @@ impl Index {
     pub fn start(&mut self, jobs: &Jobs) {
         let events = jobs.events.clone();
         match &*self.input {
-            Input::Tree { options, .. } => {
+            Input::Tree { workspace, .. } => {
                 let on_update = move |update| drop(events.send(Event::Index(update)));
-                self.live = Some(Live::start((**options).clone(), on_update));
+                self.live = Some(Live::start(workspace.clone(), on_update));
             }
             Input::Profile(profile) => {
                 let profile = profile.clone();

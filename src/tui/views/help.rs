@@ -9,7 +9,7 @@ use crate::tui::widgets::labels::{self, keys_of};
 
 const KEYS_WIDTH: usize = 22;
 
-const SIGNS: [(&str, &str); 11] = [
+const SIGNS: [(&str, &str); 15] = [
     ("▸ ▾", "Closed and open rows"),
     ("↺", "Recursion: the function is already above"),
     ("×3", "Three call sites"),
@@ -17,18 +17,23 @@ const SIGNS: [(&str, &str); 11] = [
     ("&", "Reference: named as a value, not called"),
     ("~", "Likely: evidence short of proof"),
     ("?", "Unresolved, or a candidate for such a call"),
+    ("write read", "Assigns to the symbol; only reads it"),
+    ("part addr", "Assigns to a part of it; takes its address"),
+    ("make name", "Constructs the type; only mentions it"),
+    ("↑ ↓", "Supertype and subtype"),
     ("!", "A blind spot: why the answer may be short"),
     ("±", "Changed since the git revision"),
     ("★", "Bookmarked"),
     ("◆", "Marked as one end of a path"),
 ];
 
-const TERMS: [(&str, &str); 9] = [
+const TERMS: [(&str, &str); 10] = [
     ("srv serve", "Fuzzy words, all of which must match"),
     ("'exact ^start end$", "As written; at the start; at the end"),
     ("!word", "Without it; works before any term"),
     ("file:net/ lang:go", "By path and by language"),
     ("tag:entry", "By tag, as the source pane lists them"),
+    ("kind:field", "Or type, variable, constant, function"),
     ("dep:requests", "What the tree uses of a dependency"),
     ("re:^Read(At)?", "By regular expression"),
     ("text:not found", "Lines of source, or what printed a log line"),

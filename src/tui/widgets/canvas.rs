@@ -18,7 +18,9 @@ use crate::tui::layout::split_columns;
 pub const MAX_SPAN_BYTES: usize = 2000;
 
 /// Every glyph that the views draw, with what stands for it in ASCII.
-const ASCII: [(&str, &str); 15] = [
+const ASCII: [(&str, &str); 17] = [
+    ("↑", "^"),
+    ("↓", "v"),
     ("╭╮╰╯├┤┬┴┼", "+"),
     ("─", "-"),
     ("│", "|"),

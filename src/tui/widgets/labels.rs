@@ -1,12 +1,13 @@
 //! Words and marks that several panes use.
 
 use ratatui::style::Style;
+use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use super::canvas::{Border, MAX_SPAN_BYTES, Spans, plain, span, tail_within};
 use crate::config::{Action, Config, Theme};
-use crate::graph::{Confidence, Direction, EdgeKind, Function, Tags};
-use crate::query::{Analysis, Filter, Link};
+use crate::graph::{CallSite, Confidence, Direction, EdgeKind, Function, Reason, Tags};
+use crate::query::{Analysis, Filter, Link, Relation};
 use crate::search::Query;
 use crate::text::grouped;
 use crate::tui::context::Context;
@@ -94,9 +95,25 @@ pub fn link_signs(link: Option<Link>, direction: Direction, theme: &Theme) -> Sp
             }
         }
         Some(Link::Candidate) => signs.push(span("? ", theme.doubtful)),
-        Some(Link::PossibleCallers { .. }) | None => {}
+        Some(Link::Related(Relation::Supertype)) => signs.push(span("↑ ", theme.dispatch)),
+        Some(Link::Related(Relation::Subtype)) => signs.push(span("↓ ", theme.dispatch)),
+        Some(Link::PossibleCallers { .. } | Link::Related(Relation::Member)) | None => {}
     }
     signs
+}
+
+/// The word that goes before a row of uses. `None` if `site` is that of a call or a reference.
+pub fn role_sign(site: &CallSite, theme: &Theme) -> Option<Span<'static>> {
+    let (word, style) = match site.reason {
+        Reason::Writes => ("write ", theme.changed),
+        Reason::WritesPart => ("part  ", theme.doubtful),
+        Reason::TakesAddress => ("addr  ", theme.doubtful),
+        Reason::Constructs => ("make  ", theme.changed),
+        Reason::Reads => ("read  ", theme.faint),
+        Reason::Mentions => ("name  ", theme.faint),
+        _ => return None,
+    };
+    Some(span(word, style))
 }
 
 /// The signs that go after a name: changed, bookmarked, marked.

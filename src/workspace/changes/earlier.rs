@@ -16,7 +16,7 @@ impl Earlier {
     /// `None` if no language reads it.
     pub fn parse(path: &str, text: &str) -> Option<Earlier> {
         let language = lang::language_of(path)?;
-        let facts = language.facts(File { path, text, is_library: false }).ok()?;
+        let facts = language.facts(File::new(path, text)).ok()?;
         let functions = facts
             .decls()
             .filter(|(_, decl)| decl.kind == DeclKind::Function && !decl.is(Flags::UNWRITTEN))

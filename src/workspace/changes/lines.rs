@@ -1,10 +1,11 @@
 //! Which functions the edited lines of one file belong to.
 
+use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag};
 
-use crate::graph::{Direction, Function, FunctionId, Graph, Tags};
+use crate::graph::{Direction, FileId, Function, FunctionId, Graph, SymbolKind, Tags};
 use crate::lang::Appearance;
 use crate::source::Source;
 
@@ -15,7 +16,8 @@ const DIFF_TIME_LIMIT: Duration = Duration::from_secs(2);
 #[derive(Default)]
 pub struct Edits {
     pub functions: Vec<FunctionId>,
-    /// The first line of new code outside any function.
+    pub symbols: Vec<FunctionId>,
+    /// The first line of new code outside any function or other symbol.
     pub added_outside: Option<u32>,
     /// Lines of code that are gone and may have been outside any function: each one's old number,
     /// and the line that is in its place now.
@@ -26,7 +28,7 @@ pub struct Edits {
 /// count. `source` is the file as the graph has it, and the default for `new`.
 pub fn edits(
     graph: &Graph,
-    functions: &[Function<'_>],
+    (file, functions): (FileId, &[Function<'_>]),
     old: &str,
     new: Option<&str>,
     source: &Source,
@@ -38,7 +40,12 @@ pub fn edits(
     let deadline = Some(Instant::now() + DIFF_TIME_LIMIT);
     let places = places(&new, &current, deadline);
     let owners = owners_of_lines(graph, functions, source);
+    let declared = symbols_of_lines(graph, file, &owners, source);
     let place = |index: usize| *places.get(index)?;
+    let symbols_at = |index| place(index).into_iter().flat_map(|place| &declared[place]);
+    let is_outside =
+        |index| place(index).is_none_or(|it| owners[it].is_empty() && declared[it].is_empty());
+    let mut symbols = Vec::new();
     let owners = |index| place(index).into_iter().flat_map(|place| &owners[place]);
     let is_written = |line: &str| !line.trim().is_empty();
     let line_now = |index| place(index).map_or(current.len(), |place| place + 1) as u32;
@@ -52,10 +59,21 @@ pub fn edits(
         touched.extend(written.flat_map(owners).map(|function| function.id));
 
         let mut code = added.clone().filter(|&index| is_code(new[index], appearance));
-        let outside = code.find(|&index| place(index).is_some() && owners(index).next().is_none());
+        symbols.extend(code.clone().flat_map(symbols_at).map(|it| it.id));
+        let outside = code.find(|&index| place(index).is_some() && is_outside(index));
         added_outside = added_outside.or(outside.map(line_now));
-        // Lines that were only rewritten are judged by what they have become.
-        if removed.len() > added.len() || added.clone().all(|it| owners(it).next().is_none()) {
+        // Lines that were only rewritten are judged by what they have become, and those that are
+        // taken out of a table change the table.
+        let around = [added.start.wrapping_sub(1), added.end]
+            .map(|it| Vec::from_iter(symbols_at(it).map(|it| it.id)));
+        let shortened = around[0]
+            .iter()
+            .filter(|it| around[1].contains(it) && graph.function(**it).kind() != SymbolKind::Type);
+        if shortened.clone().next().is_some() {
+            symbols.extend(
+                shortened.filter(|_| old[removed.clone()].iter().any(|it| is_code(it, appearance))),
+            );
+        } else if removed.len() > added.len() || added.clone().all(is_outside) {
             let code = removed.clone().filter(|&index| is_code(old[index], appearance));
             let code = code.filter(|&index| !source.is_attribute(old[index]));
             lost.extend(code.map(|index| (index as u32 + 1, line_now(added.start))));
@@ -78,7 +96,7 @@ pub fn edits(
         });
         touched.extend(lost_lines.map(|function| function.id));
     }
-    Edits { functions: touched, added_outside, removed: lost }
+    Edits { functions: touched, symbols, added_outside, removed: lost }
 }
 
 /// Whether the line has more than brackets or a comment.
@@ -129,6 +147,33 @@ fn owners_of_lines<'g>(
             {
                 owners.push(top_level);
             }
+        }
+    }
+    owners
+}
+
+/// For each line, the innermost other symbols whose declarations hold it. What a function declares is
+/// part of that function, but a class's first line may be its constructor's too.
+fn symbols_of_lines<'g>(
+    graph: &'g Graph,
+    file: FileId,
+    functions: &[Vec<Function<'_>>],
+    source: &Source,
+) -> Vec<Vec<Function<'g>>> {
+    let mut owners = vec![Vec::new(); functions.len()];
+    let is_in_body =
+        |index: usize| functions[index].iter().any(|it| !it.is(Tags::TOP_LEVEL | Tags::ABSTRACT));
+    let is_method = |index: usize| functions[index].iter().any(|it| !it.is(Tags::TOP_LEVEL));
+    let mut symbols = Vec::from_iter(graph.symbols_in(file).filter(|it| !it.is(Tags::TOP_LEVEL)));
+    symbols.sort_by_key(|&it| (line_indexes(it).0, Reverse(line_indexes(it).1)));
+    for symbol in symbols {
+        let ((first, last), is_type) = (line_indexes(symbol), symbol.kind() == SymbolKind::Type);
+        let head = source.start_of_head(symbol.name(), first as u32 + 1) as usize - 1;
+        for (index, owners) in owners.iter_mut().enumerate().take(last + 1).skip(head) {
+            owners.retain(|&outer| line_indexes(outer).0 == index);
+            let is_own =
+                if is_type { index == first || !is_method(index) } else { !is_in_body(index) };
+            owners.extend(is_own.then_some(symbol));
         }
     }
     owners

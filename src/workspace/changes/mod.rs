@@ -21,7 +21,9 @@ use lines::Edits;
 
 /// What differs. Each list is in order.
 #[derive(Clone, Debug, Default)]
-pub struct Changes {
+pub struct Edited {
+    /// The types, fields, variables and constants whose declarations differ.
+    pub symbols: Vec<FunctionId>,
     /// A change inside a nested function counts for that function alone. A deleted function is
     /// stood for by whatever the calls to it lead to now.
     pub functions: Vec<FunctionId>,
@@ -33,7 +35,7 @@ pub struct Changes {
     pub deleted_files: Vec<String>,
 }
 
-pub fn since(graph: &Graph, revision: &str, cancel: &CancelToken) -> anyhow::Result<Changes> {
+pub fn since(graph: &Graph, revision: &str, cancel: &CancelToken) -> anyhow::Result<Edited> {
     let git = Git::open(graph.root())?;
     // git would wait for ever on an ignore file that is a named pipe.
     let has_unread_rules =
@@ -65,7 +67,7 @@ pub fn since(graph: &Graph, revision: &str, cancel: &CancelToken) -> anyhow::Res
         edited(graph, file, &functions[&file], old, edited_since.get(path).map(String::as_str))
     };
 
-    let (mut changes, mut compared, mut earlier) = (Changes::default(), Vec::new(), Vec::new());
+    let (mut changes, mut compared, mut earlier) = (Edited::default(), Vec::new(), Vec::new());
     for (path, Versions { old, new }) in &suspects {
         let file = files.get(path.as_str()).copied();
         match (old, file) {
@@ -77,8 +79,9 @@ pub fn since(graph: &Graph, revision: &str, cancel: &CancelToken) -> anyhow::Res
                 changes.functions.extend(functions[&file].iter().map(|it| it.id));
             }
             (None, Some(file)) => {
-                let line = edited(path, file, "").added_outside;
-                changes.outside_functions.extend(line.map(|line| Location { file, line }));
+                let Edits { symbols, added_outside, .. } = edited(path, file, "");
+                changes.symbols.extend(symbols);
+                changes.outside_functions.extend(added_outside.map(|line| Location { file, line }));
             }
             (None, None) => changes.unread_files.push(path.clone()),
             (Some(_), None) if new.is_some() => changes.unread_files.push(path.clone()),
@@ -108,7 +111,10 @@ pub fn since(graph: &Graph, revision: &str, cancel: &CancelToken) -> anyhow::Res
     let earlier: Vec<_> = workers()
         .install(|| texts.par_iter().map(|(path, text)| Earlier::parse(path, text)).collect());
     for (earlier, edits) in earlier.iter().zip(edits) {
-        let Some((file, Edits { functions, added_outside, removed })) = edits else { continue };
+        let Some((file, Edits { functions, symbols, added_outside, removed })) = edits else {
+            continue;
+        };
+        changes.symbols.extend(symbols);
         changes.functions.extend(functions);
         let was_outside = |line| earlier.as_ref().is_some_and(|it| !it.is_in_function(line));
         let removed_outside = removed.into_iter().find(|it| was_outside(it.0)).map(|it| it.1);
@@ -119,6 +125,8 @@ pub fn since(graph: &Graph, revision: &str, cancel: &CancelToken) -> anyhow::Res
     changes.functions.extend(deleted::still_called(graph, earlier.iter().flatten(), &remaining));
     changes.functions.sort_unstable();
     changes.functions.dedup();
+    changes.symbols.sort_unstable();
+    changes.symbols.dedup();
     changes.outside_functions.sort_unstable();
     changes.unread_files.sort_unstable();
     changes.deleted_files.sort_unstable();
@@ -139,7 +147,7 @@ fn edited(
     let language = graph.file_language(file);
     let appearance = lang::appearance(language, graph.path(file));
     match Source::read(&graph.absolute_path(file), language) {
-        Ok(source) => lines::edits(graph, functions, old, new, &source, appearance),
+        Ok(source) => lines::edits(graph, (file, functions), old, new, &source, appearance),
         // A binary graph file has no lines, so it changes as a whole.
         Err(_) => {
             Edits { functions: functions.iter().map(|it| it.id).collect(), ..Edits::default() }

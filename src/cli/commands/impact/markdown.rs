@@ -11,7 +11,7 @@ use crate::graph::{FunctionId, Graph, Tags};
 use crate::query::{self, Affected, is_route};
 use crate::text::{self, counted, grouped};
 
-/// Four lists of this length stay well within the 65,536 characters of a comment on GitHub.
+/// Five lists of this length stay well within the 65,536 characters of a comment on GitHub.
 const MAX_LISTED: usize = 50;
 
 pub fn write(
@@ -48,6 +48,7 @@ pub fn write(
     }
     writeln!(output, "{summary}")?;
 
+    write_functions(output, graph, "Changed declarations", &answer.changes.symbols)?;
     write_functions(output, graph, "Changed functions", &impact.changed)?;
     write_functions(output, graph, "Affected routes", &routes)?;
     write_functions(output, graph, "Other affected entry points", &others)?;

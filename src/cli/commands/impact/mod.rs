@@ -15,6 +15,7 @@ use crate::query::{self, BlindSpot, blind_spots, json};
 struct Answer<'a> {
     since: &'a str,
     depth: Option<u32>,
+    changes: &'a query::Changes,
     impact: query::Impact,
     blind_spots: Vec<BlindSpot>,
 }
@@ -22,12 +23,13 @@ struct Answer<'a> {
 pub fn run(arguments: &Impact, shared: &Shared) -> anyhow::Result<()> {
     let session = Session::open(&arguments.question, shared)?;
     let (analysis, cancel, since) = (&session.analysis, &session.cancel, &arguments.since);
-    let changes = query::changed_since(session.graph(), since, cancel)?;
+    let changes = query::changed_since(&analysis.snapshot, since, cancel)?;
     let mut changed = changes.functions.clone();
     changed.retain(|&function| analysis.shows(function));
     let impact = query::impact(analysis, &changed, cancel)?;
     let blind_spots = blind_spots::of_impact(analysis, &changes, &impact, cancel)?;
-    let mut answer = Answer { since, depth: arguments.depth, impact, blind_spots };
+    let mut answer =
+        Answer { since, depth: arguments.depth, changes: &changes, impact, blind_spots };
 
     match session.style.format {
         Format::Json => {
@@ -35,6 +37,7 @@ pub fn run(arguments: &Impact, shared: &Shared) -> anyhow::Result<()> {
             print_json(&json::impact(
                 session.graph(),
                 since,
+                &changes.symbols,
                 &answer.impact,
                 depth,
                 &answer.blind_spots,

@@ -5,8 +5,8 @@ use std::io;
 use super::Answer;
 use crate::cli::page::{Line, Page, Role, more, none_of};
 use crate::cli::session::Session;
-use crate::graph::{Confidence, EdgeKind, Function, Graph};
-use crate::query::{Affected, Impact};
+use crate::graph::{Confidence, EdgeKind, FunctionId, Graph};
+use crate::query::{Affected, Changes, Impact};
 use crate::text::{counted, grouped};
 
 /// With no `--depth`, the two lists together fill two or three screens.
@@ -15,11 +15,19 @@ const NEAREST_SHOWN: usize = 30;
 pub fn print(session: &Session, answer: &Answer<'_>) -> anyhow::Result<()> {
     let Answer { since, impact: Impact { changed, callers, tests, .. }, blind_spots, .. } = answer;
     let (graph, mut page) = (session.graph(), session.page());
+    let symbols = &answer.changes.symbols;
+    if !symbols.is_empty() {
+        let title = format!("{} changed since {since}", counted(symbols.len(), "declaration"));
+        page.section(&title, || {
+            let symbols = symbols.iter().map(|&it| graph.function(it));
+            symbols.map(|it| Line::indented().definition(it).mark(Role::Faint, it.kind().name()))
+        })?;
+    }
     if changed.is_empty() {
         page.note(Role::Plain, &format!("no function changed since {since}"))?;
     } else {
         let title = format!("{} changed since {since}", counted(changed.len(), "function"));
-        page.section(&title, || changed.iter().map(|&id| changed_line(graph.function(id))))?;
+        page.section(&title, || changed.iter().map(|&id| changed_line(graph, answer.changes, id)))?;
         for (noun, list) in [("caller", callers), ("test", tests)] {
             match list.is_empty() {
                 true => page.note(Role::Heading, &none_of(&format!("{noun}s"), blind_spots))?,
@@ -31,7 +39,12 @@ pub fn print(session: &Session, answer: &Answer<'_>) -> anyhow::Result<()> {
     page.finish()
 }
 
-fn changed_line(function: Function<'_>) -> Line {
+fn changed_line(graph: &Graph, changes: &Changes, id: FunctionId) -> Line {
+    let function = graph.function(id);
+    if let Some(cause) = changes.cause(id) {
+        let mark = format!("uses {}", graph.function(cause.symbol).label());
+        return Line::indented().name(function).mark(Role::Faint, &mark).at_site(&cause.site);
+    }
     match function.location() {
         Some(_) => Line::indented().definition(function),
         None => {

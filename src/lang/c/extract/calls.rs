@@ -61,7 +61,7 @@ impl Extractor<'_> {
                 }
                 Kind::Step => {
                     self.at += 1;
-                    value
+                    self.out.written(value)
                 }
                 _ => break,
             };
@@ -169,6 +169,7 @@ impl Extractor<'_> {
             let object =
                 if is_arrow && self.is_cpp { self.out.wrap(Expr::Element, object) } else { object };
             let member = self.out.member(object, tokens.whole_name(path.last), namespace);
+            self.used(member, path.last);
             if tokens.kind(path.last) == Kind::Word && !path.is_one_word() {
                 let arguments = self.template_arguments(path.last + 2..path.end - 1);
                 self.out.apply(member, &arguments)
@@ -249,6 +250,9 @@ impl Extractor<'_> {
                     ExprId::UNKNOWN
                 }
                 Kind::Record | Kind::Enum if tokens.kind(this.at + 1) == Kind::Word => {
+                    if this.out.records_uses() {
+                        this.path(Path::word(this.at + 1), Namespace::Type);
+                    }
                     this.at += 2;
                     ExprId::UNKNOWN
                 }
@@ -276,7 +280,8 @@ impl Extractor<'_> {
             let value = self.deeper(Self::argument);
             return self.out.labelled(Label::Name(tokens.name(at + 1)), value);
         }
-        if !self.is_cpp && self.kind() == Kind::Paren && self.is_plain_name(self.at) {
+        let skips_casts = !self.is_cpp && !self.out.records_uses();
+        if skips_casts && self.kind() == Kind::Paren && self.is_plain_name(self.at) {
             self.at = self.after_cast(self.at);
         }
         self.expression()

@@ -281,6 +281,7 @@ impl Extractor<'_> {
                 true => self.field_initializer(head, ty, target),
                 false => self.initializer(head, ty, target),
             };
+            self.out.extend_to(variable, self.tokens.byte_offset(self.at - 1));
             if let Base::Auto = head.base {
                 ty = self.out.type_of(value);
             }

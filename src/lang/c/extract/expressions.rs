@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Extractor;
-use crate::facts::{Expr, ExprId, Name, Namespace, SiteKind};
+use crate::facts::{Access, Expr, ExprId, Name, Namespace, SiteKind};
 use crate::lang::c::read::{Angles, Base, Head, Kind, Naming, Path, Words};
 use crate::lang::c::vocabulary::{Attribute, Operation, Qualifier};
 use crate::name;
@@ -15,7 +15,8 @@ impl Extractor<'_> {
     }
 
     pub(super) fn keeping<T>(&mut self, keeps: bool, step: impl FnOnce(&mut Self) -> T) -> T {
-        let before = std::mem::replace(&mut self.keeps_values, keeps || self.is_cpp);
+        let keeps = keeps || self.is_cpp || self.file.records_uses;
+        let before = std::mem::replace(&mut self.keeps_values, keeps);
         let result = step(self);
         self.keeps_values = before;
         result
@@ -46,6 +47,11 @@ impl Extractor<'_> {
             }
             self.at += 1;
             let is_shift = kind == Greater && (self.eat(Greater) || self.eat(Comparison));
+            let assigns = kind == Assign
+                || (kind == Arithmetic || is_shift) && self.tokens.text(self.at - 1).ends_with('=');
+            if assigns {
+                self.out.written(value);
+            }
             match kind {
                 Assign => {
                     let assigned = self.assigned(value);
@@ -129,7 +135,11 @@ impl Extractor<'_> {
             }
             prefixes.into_iter().rev().fold(operand, |value, at| match tokens.kind(at) {
                 Star => this.out.wrap(Expr::Element, value),
-                Ampersand => this.out.wrap(Expr::Pointer, value),
+                Ampersand => {
+                    this.out.mark_name(value, crate::facts::Access::Address);
+                    this.out.wrap(Expr::Pointer, value)
+                }
+                Step => this.out.written(value),
                 Not => this.literal(name!("bool")),
                 Delete => {
                     let object = this.out.wrap(Expr::Element, value);
@@ -200,6 +210,7 @@ impl Extractor<'_> {
             Kind::SizeOf => {
                 self.at += 1;
                 self.eat(Kind::Ellipsis);
+                self.unevaluated(self.at);
                 self.at = tokens.after_arguments(self.at);
                 self.literal(name!("unsigned long"))
             }
@@ -232,6 +243,9 @@ impl Extractor<'_> {
         while self.kind() == Kind::Text
             || self.tokens.is_capitals(self.at) && self.tokens.kind(self.at + 1) != Kind::Paren
         {
+            if self.kind() == Kind::Word && self.out.records_uses() {
+                self.path(Path::word(self.at), Namespace::Value);
+            }
             self.at += 1;
         }
         if !self.is_cpp {
@@ -263,6 +277,7 @@ impl Extractor<'_> {
             self.inside(open, Self::statement);
         } else if tokens.kind(tokens.after(open)) == Kind::Brace && tokens.is_type(open) {
             let ty = self.type_at(open + 1);
+            self.out.mark_name(ty, Access::Construct);
             value = self.out.instance(ty);
             self.at = tokens.after(open);
             self.braces(value);

@@ -1,7 +1,7 @@
 //! Functions, methods and lambdas.
 
 use super::{Context, Extractor};
-use crate::facts::{Decl, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
+use crate::facts::{Access, Decl, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing};
 use crate::lang::c::read::{Angles, Base, Body, Head, Kind, Naming, Path, Tail, Words};
 use crate::lang::c::vocabulary::{Attribute, Qualifier};
 use crate::lang::conventions::{C, Place, Role};
@@ -190,7 +190,8 @@ impl Extractor<'_> {
         }
         self.context.may_return_function = head.is_indirect
             || matches!(head.base, Base::Named(_) | Base::Auto) && head.pointers == 0;
-        let parameters = if self.is_cpp || has_body { self.parameters(open) } else { Vec::new() };
+        let has_parameters = self.is_cpp || has_body || self.out.records_uses();
+        let parameters = if has_parameters { self.parameters(open) } else { Vec::new() };
         if let Body::At(body) = tail.body {
             self.at = tail.old_parameters.unwrap_or(body);
             while self.at < body {
@@ -302,6 +303,7 @@ impl Extractor<'_> {
             if path.is_one_word() {
                 let object = self.out.wrap(Expr::Element, self.context.this);
                 field = self.out.member(object, tokens.name(start), Namespace::Value);
+                self.out.accessed(field, Access::Initialise, tokens.byte_offset(start));
                 let field_type = self.out.type_of(field);
                 callee = self.out.either(&[field_type, callee]);
             }

@@ -1,7 +1,7 @@
 //! Initialisers and assignments, which put functions in the pointers that calls go through.
 
 use super::Extractor;
-use crate::facts::{Expr, ExprId, Name, Namespace, SiteKind};
+use crate::facts::{Access, Expr, ExprId, Name, Namespace, SiteKind};
 use crate::lang::c::read::{Base, Head, Kind, Reference};
 use crate::lang::c::vocabulary::Operation;
 use crate::name;
@@ -28,6 +28,11 @@ impl Extractor<'_> {
         };
         let open = head.parameters.filter(|_| !head.is_indirect);
         let is_designated = self.tokens.kind(self.at + 1) == Kind::Dot;
+        if head.pointers == 0
+            && [0, 1].iter().any(|it| self.tokens.kind(self.at + it) == Kind::Brace)
+        {
+            self.out.mark_name(ty, Access::Construct);
+        }
         match (self.kind(), open, class) {
             (_, Some(open), _) => {
                 let callee = if class.is_some() { ty } else { ExprId::UNKNOWN };
@@ -73,7 +78,7 @@ impl Extractor<'_> {
         if self.is_row_macro(self.at) && self.initialised.is_none_or(|it| it.0 != self.at) {
             self.initialised = Some((self.at, [target, ExprId::UNKNOWN]));
         }
-        if !self.may_give_function(self.at) {
+        if !self.may_give_function(self.at) || self.out.records_uses() {
             return self.deeper(Self::expression);
         }
         self.at = self.after_cast(self.at);
@@ -100,7 +105,7 @@ impl Extractor<'_> {
     /// Reads `{ .read = f, [2] = g, h }` as the value of `whole`.
     pub(super) fn braces(&mut self, whole: ExprId) -> ExprId {
         let (tokens, open) = (self.tokens, self.at);
-        if !self.names_anything(open) {
+        if !self.names_anything(open) && !self.out.records_uses() {
             self.at = tokens.after(open);
             return ExprId::UNKNOWN;
         }
@@ -133,6 +138,10 @@ impl Extractor<'_> {
             .filter(|&at| at > start && tokens.kind(at) == Kind::Assign);
         self.at = assign.map_or(start, |assign| assign + 1);
         let matters = match self.kind() {
+            _ if self.out.records_uses() => {
+                self.subscripts(start..assign.unwrap_or(start));
+                true
+            }
             Kind::Brace => self.names_anything(self.at),
             _ => self.may_give_function(self.at) || self.is_row_macro(self.at),
         };
@@ -162,7 +171,12 @@ impl Extractor<'_> {
         tokens.level(start).take_while(|&at| at < end).fold(whole, |base, at| {
             match tokens.kind(at) {
                 Kind::Bracket => self.out.add(Expr::Element(base)),
-                Kind::Word => self.out.member(base, tokens.name(at), Namespace::Value),
+                Kind::Word => {
+                    let field = self.out.member(base, tokens.name(at), Namespace::Value);
+                    let access = if at + 1 == end { Access::Initialise } else { Access::WritePart };
+                    self.out.accessed(field, access, tokens.byte_offset(at));
+                    field
+                }
                 _ => base,
             }
         })

@@ -16,6 +16,7 @@ mod records;
 mod statements;
 mod templates;
 mod types;
+mod uses;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -45,7 +46,7 @@ pub fn extract(file: File<'_>, dialect: Option<Dialect>) -> FileFacts {
         at: 0,
         depth: 0,
         is_cut: false,
-        keeps_values: tokens.is_cpp,
+        keeps_values: tokens.is_cpp || file.records_uses,
         initialised: None,
         macros_defined: 0,
         bodies: DeclId::FILE,
@@ -128,6 +129,7 @@ struct Context<'t> {
 
 impl Extractor<'_> {
     fn whole_file(&mut self) {
+        self.out.record_uses(self.file.records_uses);
         for include in &self.tokens.includes {
             self.out.note(Note::Include, include);
         }
@@ -138,6 +140,7 @@ impl Extractor<'_> {
         self.define_macros_before(usize::MAX);
         self.note_templates();
         self.apply_weak_names();
+        self.constants();
     }
 
     fn kind(&self) -> Kind {

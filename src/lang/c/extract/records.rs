@@ -17,7 +17,7 @@ impl Extractor<'_> {
         let tokens = self.tokens;
         let is_enum = tokens.kind(record.keyword) == Kind::Enum;
         if is_enum && !self.is_cpp {
-            return self.out.add(Expr::Builtin(name!("int")));
+            return self.plain_enum(record);
         }
         if !self.context.macro_name.is_empty() {
             self.visit(record.body, |this| this.block(record.body));
@@ -120,24 +120,55 @@ impl Extractor<'_> {
         })
     }
 
-    /// The values of an `enum class` need no declarations, since any `Color::x` has the type `Color`.
+    /// In C, an enum's values are numbers, and belong to the file even if it stands in a struct.
+    fn plain_enum(&mut self, record: Record) -> ExprId {
+        let (tokens, int) = (self.tokens, self.out.add(Expr::Builtin(name!("int"))));
+        self.scoped(|this| {
+            if !this.context.is_in_function {
+                this.context.is_in_record = false;
+                this.enter(DeclId::FILE);
+            }
+            if let Some(Path { last, .. }) = record.name {
+                let id = this.declare(
+                    DeclKind::Type,
+                    tokens.name(last),
+                    last,
+                    tokens.after(record.body),
+                );
+                this.keep_in_file(id, true);
+            }
+            this.enum_values(record, int);
+        });
+        int
+    }
+
     fn enumerators(&mut self, id: DeclId, record: Record) {
         let tokens = self.tokens;
         let is_scoped = tokens.kind(record.keyword + 1) == Kind::Record;
         self.out.attribute(id, Attribute::Enum, true);
         self.out.attribute(id, Attribute::Explicit, is_scoped);
-        if is_scoped {
-            return;
-        }
         let ty = self.out.add(Expr::Declared(id));
+        if is_scoped {
+            self.context.is_in_record = true;
+            self.enter(id);
+        }
+        self.enum_values(record, ty);
+    }
+
+    fn enum_values(&mut self, record: Record, ty: ExprId) {
+        let tokens = self.tokens;
         for at in tokens.level(record.body + 1) {
             if tokens.kind(at) == Kind::Word
                 && matches!(tokens.kind(at - 1), Kind::Brace | Kind::Comma)
+                && tokens.kind(at + 1) != Kind::Paren
             {
                 let value = self.declare(DeclKind::Variable, tokens.name(at), at, at);
                 self.out.decl(value).ty = ty;
-                self.out.flag(value, Flags::STATIC, true);
+                self.out.flag(value, Flags::STATIC | Flags::CONSTANT | Flags::PLAIN_DATA, true);
                 self.keep_in_file(value, true);
+                if tokens.kind(at + 1) == Kind::Assign && self.out.records_uses() {
+                    self.visit(at + 2, |this| this.deeper(Self::expression));
+                }
             }
         }
     }

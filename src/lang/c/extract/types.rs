@@ -48,6 +48,7 @@ impl Extractor<'_> {
 
     /// `base` with the qualifiers, pointers and dimensions of `head`.
     pub(super) fn derived_type(&mut self, head: &Head, base: ExprId) -> ExprId {
+        self.dimensions(head);
         let mut ty = base;
         if self.is_cpp && head.words.contains(Words::CONST) {
             ty = self.qualified(Qualifier::Const, ty);
@@ -88,7 +89,8 @@ impl Extractor<'_> {
 
     pub(super) fn path(&mut self, path: Path, namespace: Namespace) -> ExprId {
         if path.is_one_word() {
-            return self.word(self.tokens.name(path.start), namespace);
+            let named = self.word(self.tokens.name(path.start), namespace);
+            return self.used(named, path.start);
         }
         let tokens = self.tokens;
         let (mut at, mut found) = (path.start, None);
@@ -103,6 +105,7 @@ impl Extractor<'_> {
                 Some(outer) => self.out.member(outer, name, namespace),
                 None => self.word(name, namespace),
             };
+            self.used(named, at);
             at = tokens.after_name(at).unwrap_or(path.end);
             if let Some(end) = tokens.after_angles(at, Angles::InType).filter(|&it| it <= path.end)
             {

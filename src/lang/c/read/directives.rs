@@ -1,5 +1,5 @@
 //! Takes the preprocessor's lines out of the code, keeping what they say: includes, macros, and
-//! the condition of each token. A macro that is only a constant leaves nothing.
+//! the condition of each token. A macro that is only a constant leaves no tokens.
 
 use rustc_hash::FxHashMap;
 
@@ -19,6 +19,28 @@ pub struct Macro<'t> {
     pub alias_of: Option<&'t str>,
     /// It stands for several parameters of a function, or for fields of a struct.
     pub is_declaration_list: bool,
+}
+
+/// A macro that stands for a value.
+pub struct Constant {
+    pub name: Token,
+    /// The byte offset of the end of its body.
+    pub end: u32,
+}
+
+impl Constant {
+    /// The names in its body that are no members, each with its byte offset.
+    pub fn words<'t>(&self, text: &'t str) -> impl Iterator<Item = (&'t str, usize)> {
+        let (start, body) =
+            (self.name.end as usize, &text[self.name.end as usize..self.end as usize]);
+        let (mut lexer, mut before) = (Lexer::new(body), Kind::End);
+        let words = std::iter::from_fn(move || lexer.next()).filter(move |token| {
+            let is_member =
+                matches!(std::mem::replace(&mut before, token.kind), Kind::Dot | Kind::Arrow);
+            token.kind == Kind::Word && !is_member
+        });
+        words.map(move |token| (token.text(body), start + token.start as usize))
+    }
 }
 
 pub fn read(text: &str) -> Tokens<'_> {
@@ -49,6 +71,7 @@ struct Reader<'t> {
     depth: i64,
     macro_tokens: Vec<Token>,
     macros: Vec<Macro<'t>>,
+    constants: Vec<Constant>,
     includes: Vec<&'t str>,
     weak_pragmas: Vec<(Token, Option<Token>)>,
     weak_macros: Vec<&'t str>,
@@ -187,7 +210,9 @@ impl<'t> Reader<'t> {
             [name, open, ..] if open.kind == Kind::Paren && open.start == name.end => None,
             [name, target] if target.kind == Kind::Word => match target.text(self.text) {
                 same if same == name.text(self.text) => return,
-                other => Some(other),
+                other if other.contains(char::is_lowercase) => Some(other),
+                other if name.text(self.text).contains(char::is_lowercase) => Some(other),
+                _ => return self.add_constant(definition),
             },
             [_, body @ ..] if is_declaration_list(body) => {
                 return self.add_macro(definition, None, true);
@@ -197,11 +222,19 @@ impl<'t> Reader<'t> {
                 if attribute.text(self.text) == "__attribute__" && inside.iter().any(is_weak) {
                     self.weak_macros.push(name.text(self.text));
                 }
-                return;
+                return self.add_constant(definition);
             }
-            _ => return,
+            _ => return self.add_constant(definition),
         };
         self.add_macro(definition, alias_of, false);
+    }
+
+    fn add_constant(&mut self, definition: &[Token]) {
+        if let (&[name, .., last], Some(condition)) = (definition, self.condition.0)
+            && name.kind == Kind::Word
+        {
+            self.constants.push(Constant { name: Token { condition, ..name }, end: last.end });
+        }
     }
 
     fn add_macro(&mut self, definition: &[Token], alias_of: Option<&'t str>, is_list: bool) {
@@ -233,12 +266,13 @@ impl<'t> Reader<'t> {
         tokens.push(end_at(tokens.last().map_or(0, |last| last.start)));
         macros.iter_mut().for_each(|it| it.name += tokens.len());
         tokens.extend(macro_tokens);
-        let Reader { weak_pragmas, weak_macros, undefs, .. } = self;
+        let Reader { constants, weak_pragmas, weak_macros, undefs, .. } = self;
         let (is_cpp, is_balanced) = (false, true);
         Tokens {
             text,
             tokens,
             macros,
+            constants,
             includes,
             weak_pragmas,
             weak_macros,

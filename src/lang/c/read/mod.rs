@@ -16,7 +16,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-pub use directives::Macro;
+pub use directives::{Constant, Macro};
 pub use head::{Base, Head, Naming, Record, Reference, Words};
 pub use lexer::{Kind, Token, with_plain_blanks};
 pub use names::{Angles, Path};
@@ -34,6 +34,7 @@ pub struct Tokens<'t> {
     /// The code, then each macro's parameters and body. [`Kind::End`] follows each of these runs.
     tokens: Vec<Token>,
     pub macros: Vec<Macro<'t>>,
+    pub constants: Vec<Constant>,
     /// Each with its opening `"` or `<`.
     pub includes: Vec<&'t str>,
     /// The name in each `#pragma weak`, with the function that it is another name for.

@@ -246,7 +246,7 @@ impl CRules {
                 return Some(Type::Projection(owner.clone().into(), name_ref.name).meta());
             }
             Type::Named(symbol, _) if is_type && program.decl(*symbol).has(Attribute::Enum) => {
-                Some(owner.clone())
+                Some(owner.clone().found_in(program.next_named(*symbol, name_ref.name)))
             }
             Type::Named(..) => self.class_member(evaluator, receiver, name_ref),
             Type::External(..) if !types::is_primitive(owner) => None,

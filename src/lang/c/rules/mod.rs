@@ -72,6 +72,7 @@ impl Rules for CRules {
             any_type: "void",
             members_in_scope: true,
             has_overloads: true,
+            has_symbols_by_file: true,
             ..LanguageOptions::PLAIN
         }
     }
@@ -154,6 +155,9 @@ impl Rules for CRules {
                 false
             }
             (DeclKind::Function, Namespace::Value) => !decl.is(Flags::MACRO),
+            (DeclKind::Variable, namespace) if decl.is(Flags::CONSTANT) => {
+                namespace == Namespace::Value
+            }
             (DeclKind::Function | DeclKind::Variable, namespace) => namespace != Namespace::Type,
             (DeclKind::Type | DeclKind::Alias, Namespace::Callable) => {
                 is_cpp(program, name_ref.source)

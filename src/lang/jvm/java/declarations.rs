@@ -107,6 +107,7 @@ impl Extractor<'_> {
             let first = self.types.name(self.out, parts.next().unwrap_or_default());
             let callee = parts
                 .fold(first, |base, it| self.types.member(self.out, base, it, Namespace::Type));
+            self.out.used(callee, simple_name(name).start());
             let arguments =
                 Vec::from_iter(annotation.inside("arguments").map(|it| self.expression(it)));
             let call = self.out.result_of(callee, &arguments);
@@ -244,7 +245,8 @@ impl Extractor<'_> {
         let Some(name) = node.field("name") else { return };
         let own = self.out.add(Expr::Declared(self.class().decl));
         let constant = self.out.declare(DeclKind::Variable, name.name(), name.start()..node.end());
-        (self.out.decl(constant).ty, self.out.decl(constant).flags) = (own, Flags::STATIC);
+        (self.out.decl(constant).ty, self.out.decl(constant).flags) =
+            (own, Flags::STATIC | Flags::CONSTANT);
         let arguments = self.arguments(node);
         let call = self.out.result_of(own, &arguments);
         self.out.site(SiteKind::Implicit, call, name.start());
@@ -258,8 +260,11 @@ impl Extractor<'_> {
         for declarator in node.fields("declarator") {
             let Some(name) = declarator.field("name") else { continue };
             let ty = self.with_dimensions(element, declarator);
-            let field = self.out.declare(DeclKind::Variable, name.name(), name.start()..name.end());
+            let field =
+                self.out.declare(DeclKind::Variable, name.name(), name.start()..declarator.end());
             (self.out.decl(field).ty, self.out.decl(field).flags) = (ty, flags);
+            let is_final = flags.contains(Flags::STATIC) && has_modifier(node, "final");
+            self.out.flag(field, Flags::CONSTANT, is_final || self.class().is_interface);
             self.annotate(field, node);
             let initialise = |this: &mut Self| {
                 let value = this.operand(declarator, "value");
@@ -292,6 +297,7 @@ impl Extractor<'_> {
         let (parameters, label) = self.parameters(header);
         let result = self.field_type(node, "type");
         let result = self.with_dimensions(result, node);
+        node.child("throws").into_iter().flat_map(Node::children).for_each(|it| _ = self.ty(it));
         self.out.decl(function).label = label;
         self.out.decl(function).ty = self.out.signature(&parameters, result);
 

@@ -19,7 +19,9 @@ impl Extractor<'_> {
         match node.kind() {
             "identifier" | "type_identifier" => {
                 let name = node.name();
-                self.out.local(name).unwrap_or_else(|| self.name(name, Namespace::Value))
+                let value =
+                    self.out.local(name).unwrap_or_else(|| self.name(name, Namespace::Value));
+                self.out.used(value, node.start())
             }
             "method_invocation" => self.invocation(node),
             "field_access" => self.field_access(node),
@@ -35,7 +37,9 @@ impl Extractor<'_> {
                 self.out.instance(superclass)
             }
             "parenthesized_expression" | "update_expression" => {
-                node.children().map(|it| self.expression(it)).fold(ExprId::UNKNOWN, ExprId::or)
+                let value =
+                    node.children().map(|it| self.expression(it)).fold(ExprId::UNKNOWN, ExprId::or);
+                if node.kind() == "update_expression" { self.out.written(value) } else { value }
             }
             "cast_expression" => {
                 let (ty, value) = (self.field_type(node, "type"), self.operand(node, "value"));
@@ -45,7 +49,8 @@ impl Extractor<'_> {
                 self.out.cast(ty, value)
             }
             "assignment_expression" => {
-                let (target, value) = (self.operand(node, "left"), self.operand(node, "right"));
+                let target = self.operand(node, "left");
+                let (target, value) = (self.out.written(target), self.operand(node, "right"));
                 let ty = self.out.type_of(target);
                 self.out.expect(value, ty);
                 self.out.store(target, value, node.start());
@@ -63,14 +68,17 @@ impl Extractor<'_> {
             }
             "switch_expression" => {
                 let around = mem::take(&mut self.results.yielded);
-                node.children().for_each(|child| self.statement(child));
+                let subject = self.operand(node, "condition");
+                let outer = mem::replace(&mut self.results.subject, subject);
+                node.fields("body").for_each(|child| self.statement(child));
+                self.results.subject = outer;
                 let arms = mem::replace(&mut self.results.yielded, around);
                 self.out.either(&arms)
             }
             "instanceof_expression" => {
                 self.operand(node, "left");
+                let ty = self.field_type(node, "right");
                 if let Some(name) = node.field("name") {
-                    let ty = self.field_type(node, "right");
                     self.bind(name.name(), ty, ExprId::UNKNOWN);
                 }
                 node.fields("pattern").for_each(|pattern| self.statement(pattern));
@@ -159,7 +167,8 @@ impl Extractor<'_> {
             return self.out.instance(outer.unwrap_or_default());
         }
         let base = self.receiver(node, object);
-        self.types.member(self.out, base, field.name(), Namespace::Value)
+        let member = self.types.member(self.out, base, field.name(), Namespace::Value);
+        self.out.used(member, field.start())
     }
 
     fn invocation(&mut self, node: Node<'_>) -> ExprId {

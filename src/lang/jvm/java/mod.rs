@@ -36,6 +36,7 @@ fn grammar() -> tree_sitter::Language {
 
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
     let record = |root: Node<'_>, out: &mut Recorder| {
+        out.record_uses(file.records_uses);
         let (types, classes, results) = Default::default();
         Extractor { file, out, types, classes, results, uses_generator: false }.program(root);
     };
@@ -76,4 +77,6 @@ struct Results {
     expected: ExprId,
     returned: Vec<ExprId>,
     yielded: Vec<ExprId>,
+    /// What the innermost switch is on.
+    subject: ExprId,
 }

@@ -20,8 +20,8 @@ impl Extractor<'_> {
             "resource" if node.field("name").is_some() => self.resource(node),
             "catch_formal_parameter" => {
                 // Of several types, only what they share can be called, so any will do.
-                let first = node.child("catch_type").and_then(Node::first);
-                let ty = first.map_or(ExprId::UNKNOWN, |ty| self.ty(ty));
+                let types = node.child("catch_type").into_iter().flat_map(Node::children);
+                let ty = types.map(|ty| self.ty(ty)).fold(ExprId::UNKNOWN, ExprId::or);
                 self.local(ty, node);
             }
             "type_pattern" | "record_pattern" => self.pattern(node, ExprId::UNKNOWN),
@@ -47,8 +47,13 @@ impl Extractor<'_> {
             | "enum_declaration"
             | "record_declaration"
             | "annotation_type_declaration" => self.type_declaration(node),
+            "switch_label" => node.children().for_each(|it| self.case(it)),
+            "labeled_statement" => node.children().skip(1).for_each(|it| self.statement(it)),
             // The record has recorded its compact constructor.
-            "modifiers" | "identifier" | "compact_constructor_declaration" => {}
+            "modifiers"
+            | "break_statement"
+            | "continue_statement"
+            | "compact_constructor_declaration" => {}
             _ => {
                 self.expression(node);
             }
@@ -105,6 +110,16 @@ impl Extractor<'_> {
         self.bind(node.field("name").map(Node::name).unwrap_or_default(), ty, element);
         node.fields("body").for_each(|body| self.statement(body));
         self.out.leave(outside);
+    }
+
+    /// In a switch on an enum, a bare name is one of its constants.
+    fn case(&mut self, label: Node<'_>) {
+        if label.kind() == "identifier" && self.out.records_uses() {
+            let constant =
+                self.types.member(self.out, self.results.subject, label.name(), Namespace::Value);
+            self.out.used(constant, label.start());
+        }
+        self.statement(label);
     }
 
     fn switch_rule(&mut self, node: Node<'_>) {

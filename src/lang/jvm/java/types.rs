@@ -13,13 +13,18 @@ impl Extractor<'_> {
     pub(super) fn ty(&mut self, node: Node<'_>) -> ExprId {
         match node.kind() {
             "type_identifier" if node.text() == "var" => ExprId::UNKNOWN,
-            "type_identifier" | "identifier" => self.types.name(self.out, node.name()),
+            "type_identifier" | "identifier" => {
+                let ty = self.types.name(self.out, node.name());
+                self.out.used(ty, node.start())
+            }
             "integral_type" | "floating_point_type" | "boolean_type" | "void_type" => {
                 self.out.builtin(node.name(), &[])
             }
             "scoped_type_identifier" => {
                 let base = node.first().map_or(ExprId::UNKNOWN, |base| self.ty(base));
-                self.types.member(self.out, base, simple_name(node).name(), Namespace::Type)
+                let ty =
+                    self.types.member(self.out, base, simple_name(node).name(), Namespace::Type);
+                self.out.used(ty, simple_name(node).start())
             }
             "generic_type" => {
                 let base = node.first().map_or(ExprId::UNKNOWN, |base| self.ty(base));

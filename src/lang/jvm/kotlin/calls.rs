@@ -36,6 +36,9 @@ impl Extractor<'_> {
             (None, Some(base)) => self.out.member(base, called, Namespace::Callable),
             (None, None) => self.bare_callee(name, local),
         };
+        if !called.is_empty() {
+            self.out.used(callee, name.start());
+        }
         callee = self.with_type_arguments(callee, suffix.child("type_arguments"));
 
         let list = suffix.child("value_arguments");

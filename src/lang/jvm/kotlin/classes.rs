@@ -218,7 +218,8 @@ impl Extractor<'_> {
         let Some(name) = node.child("simple_identifier") else { return };
         let own = self.out.add(Expr::Declared(self.out.scope()));
         let entry = self.out.declare(DeclKind::Variable, name_of(name), name.start()..node.end());
-        (self.out.decl(entry).ty, self.out.decl(entry).flags) = (own, Flags::STATIC);
+        (self.out.decl(entry).ty, self.out.decl(entry).flags) =
+            (own, Flags::STATIC | Flags::CONSTANT);
         let arguments = self.arguments(node.child("value_arguments"));
         let call = self.out.result_of(own, &arguments);
         self.out.site(SiteKind::Implicit, call, name.start());

@@ -329,6 +329,7 @@ impl Extractor<'_> {
             self.out.leave(outside);
         } else {
             self.out.decl(property).ty = ty;
+            self.out.flag(property, Flags::CONSTANT, has_modifier(node, "const"));
             self.out.initialise(property, value);
             let target = self.out.add(Expr::Declared(property));
             self.out.store(target, value, name.start());

@@ -67,7 +67,8 @@ impl Extractor<'_> {
             }
             "statements" | "control_structure_body" => self.block(node),
             "parenthesized_expression" | "prefix_expression" | "postfix_expression" => {
-                self.optional(node.children().last())
+                let value = self.optional(node.children().last());
+                if node.has("++") || node.has("--") { self.out.written(value) } else { value }
             }
             "if_expression" => self.branch(node),
             "when_expression" => self.when(node),
@@ -123,6 +124,7 @@ impl Extractor<'_> {
     fn identifier(&mut self, node: Node<'_>) -> ExprId {
         self.out.local(name_of(node)).unwrap_or_else(|| {
             let property = self.out.name(name_of(node), Namespace::Value);
+            self.out.used(property, node.start());
             self.access(property, node)
         })
     }
@@ -138,7 +140,8 @@ impl Extractor<'_> {
                     let property = self.out.member(base, name_of(name), Namespace::Value);
                     self.access(property, name);
                     let written = node.file_text().get(node.start()..suffix.end());
-                    written.and_then(|it| self.narrowed(it)).unwrap_or(property)
+                    let value = written.and_then(|it| self.narrowed(it)).unwrap_or(property);
+                    self.out.used_as(property, value, name.start())
                 }
                 None => self.sequence(suffix.children()),
             }
@@ -250,13 +253,16 @@ impl Extractor<'_> {
         let subscript = left.children().last().filter(|it| it.kind() == "indexing_suffix");
         if let Some(method) = operator.kind().strip_suffix('=').and_then(arithmetic_method) {
             let target = self.expression(left);
+            self.out.written(target);
             self.convention(target, method, &[value], operator);
             self.convention(target, Name::new(&format!("{method}Assign")), &[value], operator);
         } else if let Some(subscript) = subscript {
             let base = self.postfix(left, left.children().count() - 1);
+            self.out.written_in_part(base);
             self.index(base, subscript, Some(value));
         } else {
             let target = self.expression(left);
+            self.out.written(target);
             let setter = self.out.operation(Operation::Setter, &[target]);
             self.out.site(SiteKind::Reference, setter, operator.start());
             if let Expr::Closure { .. } = self.out.facts().expr(value) {

@@ -41,6 +41,7 @@ fn grammar() -> tree_sitter::Language {
 
 fn extract(file: File<'_>) -> Result<FileFacts, String> {
     let record = |root: Node<'_>, out: &mut Recorder| {
+        out.record_uses(file.records_uses);
         let (types, classes, expected, narrowed_paths) = Default::default();
         Extractor { file, out, types, classes, expected, narrowed_paths }.source_file(root);
     };

@@ -16,7 +16,10 @@ impl Extractor<'_> {
             // A function that never returns must not give its type to the `if` around it.
             "user_type" if node.text() == "Nothing" => ExprId::UNKNOWN,
             "user_type" => self.path(node),
-            "type_identifier" => self.types.name(self.out, name_of(node)),
+            "type_identifier" => {
+                let ty = self.types.name(self.out, name_of(node));
+                self.out.used(ty, node.start())
+            }
             "function_type" => self.function_type(node),
             "type_projection" if node.has("*") => self.out.builtin(name!("Object"), &[]),
             "nullable_type" | "not_nullable_type" | "parenthesized_type" | "receiver_type"
@@ -34,7 +37,8 @@ impl Extractor<'_> {
             ty = match part.kind() {
                 "type_arguments" => self.with_type_arguments(ty, Some(part)),
                 "type_identifier" if ty.is_known() => {
-                    self.types.member(self.out, ty, name_of(part), Namespace::Type)
+                    let nested = self.types.member(self.out, ty, name_of(part), Namespace::Type);
+                    self.out.used(nested, part.start())
                 }
                 _ => self.ty(part),
             };

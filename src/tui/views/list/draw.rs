@@ -21,7 +21,17 @@ pub fn draw(view: &ListView, canvas: &mut Canvas<'_>, layout: &Layout, cx: &Cont
     let (list, theme) = (&view.list, canvas.theme);
     let has_focus = cx.screen.has_focus(Pane::List);
     let mut border = Border { has_focus, ..Border::default() };
-    border.title = labels::title(list.listing.title(), "", has_focus, theme);
+    let has_symbols = list
+        .items()
+        .iter()
+        .take(layout.list.height.into())
+        .any(|it| it.function.is_some_and(|it| it.is_symbol()));
+    let title = match list.listing {
+        Listing::Functions if list.seeks_text() => "Lines",
+        Listing::Functions if has_symbols => "Symbols",
+        _ => list.listing.title(),
+    };
+    border.title = labels::title(title, "", has_focus, theme);
     if let Some(results) = &list.results {
         border.title.push(span(format!(" {}", grouped(results.total)), theme.faint));
         let out_of = span(format!("/{}", grouped(results.out_of)), theme.faint);
@@ -76,7 +86,13 @@ fn draw_item(canvas: &mut Canvas<'_>, line: Rect, results: &Results, item: &Item
     }
     left.extend(function.is(Tags::UNRESOLVED).then(|| span("? ", theme.doubtful)));
     let name = labels::name(function, &results.query, Style::new(), theme);
-    let badges = labels::badges(cx, analysis, function);
+    let mut badges = labels::badges(cx, analysis, function);
+    badges.extend(
+        function
+            .id
+            .is_symbol()
+            .then(|| span(format!(" {}", function.kind().name()), theme.typename)),
+    );
     let note = item.note.as_ref().map(|note| vec![span(note, theme.faint)]);
     let taken = width(&left) + width(&badges) + note.as_ref().map_or(0, |note| width(note) + 1);
     left.extend(labels::name_within(name, function, usize::from(line.width).saturating_sub(taken)));

@@ -104,7 +104,7 @@ impl Listing {
             Listing::Impact => {
                 let impact = query::impact(analysis, &changes.functions, cancel)?;
                 answer.blind_spots = blind_spots::of_impact(analysis, changes, &impact, cancel)?;
-                answer.add_impact(impact);
+                answer.add_impact(impact, changes);
             }
             Listing::Unused(exports) => {
                 let unused = query::unused(analysis, *exports, cancel)?;
@@ -161,8 +161,18 @@ impl Answer {
     }
 
     /// What changed, then callers and tests together, the nearest first.
-    fn add_impact(&mut self, Impact { changed, callers, tests, .. }: Impact) {
-        changed.into_iter().for_each(|function| self.add(function, "changed".to_owned(), 0));
+    fn add_impact(&mut self, Impact { changed, callers, tests, .. }: Impact, changes: &Changes) {
+        for &function in changes.symbols.iter().chain(&changed) {
+            let cause = changes.cause(function);
+            let note = cause.map_or("changed".to_owned(), |it| {
+                format!("uses {}", self.analysis.function(it.symbol).name())
+            });
+            self.items.push(Item {
+                note: Some(note),
+                line: cause.map(|it| it.site.location.line),
+                ..function.into()
+            });
+        }
         let mut affected: Vec<_> = callers.iter().map(|caller| (caller, "")).collect();
         affected.extend(tests.iter().filter(|test| test.distance > 0).map(|test| (test, "test, ")));
         affected.sort_by_key(|(it, _)| (it.distance, it.is_indirect, it.is_doubtful));
@@ -242,7 +252,7 @@ impl Results {
         cancel: &CancelToken,
     ) -> Cancellable<Results> {
         let Matches { best, total, hidden, out_of } =
-            query::find(&analysis, &query, limit, cancel)?;
+            query::find_with_symbols(&analysis, &query, limit, cancel)?;
         let items = best.into_iter().map(Item::from).collect();
         Ok(Results { analysis, query, items, total, hidden, out_of, answer: None })
     }

@@ -10,12 +10,19 @@ use super::{SourceView, Subject};
 use crate::config::Theme;
 use crate::graph::Location;
 use crate::source::{Highlight, Source, Token};
+use crate::tui::context::Context;
 use crate::tui::widgets::canvas::{Canvas, MAX_SPAN_BYTES, Spans, plain, span, width};
 use crate::tui::widgets::labels;
 
 const TAB_WIDTH: usize = 4;
 
-pub(super) fn draw(view: &SourceView, subject: Subject<'_>, canvas: &mut Canvas<'_>, area: Rect) {
+pub(super) fn draw(
+    view: &SourceView,
+    subject: Subject<'_>,
+    canvas: &mut Canvas<'_>,
+    area: Rect,
+    cx: &Context,
+) {
     let theme = canvas.theme;
     let (top, line_count) = window(view, subject, area);
     let top = top.saturating_add_signed(view.scroll);
@@ -38,27 +45,38 @@ pub(super) fn draw(view: &SourceView, subject: Subject<'_>, canvas: &mut Canvas<
         }
     };
 
-    let numbers = top as u32 + 1..(top + usize::from(area.height)).min(line_count) as u32 + 1;
+    let (numbers, under_cursor) = (lines_in_sight(view, area), view.name_under_cursor(cx));
+    let current_line = view.cursor(cx).map_or(place.line, |it| it.0.line);
+    let (marked, mark) = match view.cursor(cx) {
+        Some(_) => (under_cursor.map(|it| it.1), theme.matched.reversed()),
+        None => (called_name(subject, source), theme.matched),
+    };
     let lines: Vec<Cells> = numbers
         .clone()
         .map(|number| {
-            let name = called_name(subject, source).filter(|_| number == place.line);
+            let name = marked.clone().filter(|_| number == current_line).map(|it| (it, mark));
             cells(source, file.highlight.as_ref(), number, name, theme)
         })
         .collect();
     let gutters: Vec<Spans> =
         numbers.clone().map(|it| gutter(subject, place.line, it, line_count, theme)).collect();
     let room = usize::from(area.width).saturating_sub(gutters.first().map_or(0, |it| width(it)));
-    let shift = shift(&lines, room, theme);
+    let shift = shift(&lines, room, mark);
     for (((number, cells), mut spans), line) in numbers.zip(lines).zip(gutters).zip(area.rows()) {
         let runs = cells.get(shift..).unwrap_or_default().chunk_by(|a, b| a.1 == b.1);
         spans.extend(runs.map(|run| span(run.iter().map(|it| it.0).collect::<String>(), run[0].1)));
         canvas.line(line, &spans);
-        if number == place.line {
+        if number == current_line {
             canvas.shade(line, theme.current);
         }
     }
     canvas.scrollbar(area, top, line_count);
+}
+
+pub fn lines_in_sight(view: &SourceView, area: Rect) -> Range<u32> {
+    let (top, line_count) = view.subject().map_or((0, 0), |subject| window(view, subject, area));
+    let top = top.saturating_add_signed(view.scroll);
+    top as u32 + 1..(top + usize::from(area.height)).min(line_count) as u32 + 1
 }
 
 /// The least and the most that the source in `area` can be scrolled by.
@@ -120,14 +138,14 @@ fn cells(
     source: &Source,
     highlight: Option<&Highlight>,
     number: u32,
-    name: Option<Range<usize>>,
+    name: Option<(Range<usize>, Style)>,
     theme: &Theme,
 ) -> Cells {
     let start = source.line_range(number).start;
     let (mut cells, mut column) = (Cells::new(), 0);
     for (at, character) in source.line(number).char_indices().take(MAX_SPAN_BYTES) {
         let style = match highlight.map_or(Token::Plain, |it| it.token_at(start + at)) {
-            _ if name.as_ref().is_some_and(|name| name.contains(&at)) => theme.matched,
+            _ if let Some((_, mark)) = name.as_ref().filter(|it| it.0.contains(&at)) => *mark,
             Token::Plain => Style::new(),
             Token::Keyword => theme.keyword,
             Token::Function => theme.function,
@@ -148,11 +166,10 @@ fn cells(
 
 /// How many characters to drop from the start of each line: none if all fit, else the indentation
 /// that they share, or as many as bring the called name into sight.
-fn shift(lines: &[Cells], room: usize, theme: &Theme) -> usize {
+fn shift(lines: &[Cells], room: usize, mark: Style) -> usize {
     let overflow = lines.iter().map(Vec::len).max().unwrap_or(0).saturating_sub(room);
     let indents = lines.iter().filter_map(|cells| cells.iter().position(|cell| cell.0 != ' '));
-    let name_end =
-        lines.iter().find_map(|cells| cells.iter().rposition(|it| it.1 == theme.matched));
+    let name_end = lines.iter().find_map(|cells| cells.iter().rposition(|it| it.1 == mark));
     let to_name = name_end.filter(|&end| end + 2 > room).map_or(0, |end| end - room * 2 / 3);
     indents.min().unwrap_or(0).min(overflow).max(to_name)
 }

@@ -45,6 +45,10 @@ impl Counter {
             return;
         }
         self.counted = Some((weak, function));
+        if function.is_symbol() {
+            self.counts = None;
+            return self.counting.cancel();
+        }
         let direct = direct_counts(&analysis, function, EDGES_IN_A_FRAME);
         self.counts = direct.map(|direct| Counts { direct, reach: None });
         self.counting.start(&cx.jobs, move |cancel| all_counts(&analysis, function, cancel));

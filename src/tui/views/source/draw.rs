@@ -5,8 +5,8 @@ use ratatui::style::Style;
 
 use super::{SourceView, Subject, code};
 use crate::config::Theme;
-use crate::graph::{Confidence, EdgeKind, Tags};
-use crate::query::Link;
+use crate::graph::{Confidence, EdgeKind, SymbolKind, Tags};
+use crate::query::{Link, Role};
 use crate::source::Summary;
 use crate::text::{counted, grouped};
 use crate::tui::context::Context;
@@ -37,7 +37,7 @@ pub fn draw(view: &SourceView, canvas: &mut Canvas<'_>, pane: Rect, cx: &Context
     for (spans, line) in header.iter().zip(area.rows()) {
         canvas.line(layout::split_columns(line, 1).1, spans);
     }
-    code::draw(view, subject, canvas, layout::split_rows(area, header.len() as u16).1);
+    code::draw(view, subject, canvas, layout::split_rows(area, header.len() as u16).1, cx);
 }
 
 /// The part of the pane that is left for code.
@@ -52,6 +52,13 @@ fn kind_of_place(subject: Subject<'_>) -> String {
     let kind = match subject.site.map(|site| site.kind) {
         None if subject.is_definition() => return "Definition".to_owned(),
         None => return "Line".to_owned(),
+        Some(_)
+            if subject
+                .site
+                .is_some_and(|it| !matches!(Role::of(it), Role::Call | Role::Reference)) =>
+        {
+            "Use"
+        }
         Some(EdgeKind::Call) => "Call site",
         Some(EdgeKind::Dispatch) => "Implementation",
         Some(EdgeKind::Reference) => "Reference",
@@ -67,7 +74,13 @@ fn header(view: &SourceView, subject: Subject<'_>, area: Rect, theme: &Theme) ->
     let function = subject.function();
     let summary = subject.definition().and_then(|place| {
         let source = view.files.get(&place.path)?.source.as_ref().ok()?;
-        (!function.is(Tags::TOP_LEVEL)).then(|| Summary::of(source, function.name(), place.line))
+        let mut summary = (!function.is(Tags::TOP_LEVEL))
+            .then(|| Summary::of(source, function.name(), place.line))?;
+        if function.id.is_symbol() {
+            summary.signature =
+                source.line(place.line).split_whitespace().collect::<Vec<_>>().join(" ");
+        }
+        Some(summary)
     });
     let Summary { mut signature, documentation } = summary.unwrap_or_default();
     if signature.is_empty() {
@@ -108,8 +121,9 @@ fn binding(subject: Subject<'_>, theme: &Theme) -> Option<Spans> {
             ("candidate", false, "has the name of the unresolved call".to_owned())
         }
         (Link::PossibleCallers { .. }, _) => {
-            ("possible", false, "unresolved calls bear this function's name".to_owned())
+            ("possible", false, "its name is used where it could not be bound".to_owned())
         }
+        (Link::Related(_), _) => return None,
         (Link::Edge { .. }, site) => {
             let site = site?;
             let reason = site.reason.spell(subject.graph().text(site.note));
@@ -123,7 +137,8 @@ fn binding(subject: Subject<'_>, theme: &Theme) -> Option<Spans> {
 fn tags(subject: Subject<'_>, theme: &Theme) -> Spans {
     let function = subject.function();
     let alias = Some(function.alias()).filter(|alias| !alias.is_empty());
-    let tags: Vec<&str> = alias.into_iter().chain(function.tag_names()).collect();
+    let kind = Some(function.kind()).filter(|&it| it != SymbolKind::Function).map(SymbolKind::name);
+    let tags: Vec<&str> = kind.into_iter().chain(alias).chain(function.tag_names()).collect();
     (!tags.is_empty()).then(|| span(tags.join(" · "), theme.faint)).into_iter().collect()
 }
 

@@ -4,19 +4,24 @@ mod code;
 mod counts;
 mod draw;
 mod files;
+mod names;
 
 use std::path::PathBuf;
 
+use super::tree::Question;
 use super::{Hint, Request, Selection, View};
 use crate::config::Action;
 use crate::graph::{CallSite, Definition, Function, Graph, Location};
 use crate::tui::context::Context;
-use crate::tui::layout::Layout;
+use crate::tui::jobs::Job;
+use crate::tui::layout::{Layout, Pane};
 use crate::tui::widgets::canvas::Canvas;
 use crate::tui::{Effect, Outcome};
 use crate::{query, text};
 use counts::Counter;
 use files::Files;
+use names::NameCursor;
+use ratatui::layout::Position;
 
 const LINES_SCROLLED_BY_A_KEY: isize = 3;
 
@@ -29,6 +34,10 @@ pub struct SourceView {
     scroll: isize,
     /// What `scroll` applies to: a qualified name, and which of its sites or lines is shown.
     scrolled: (String, Option<usize>, Option<u32>),
+    /// Where the user has moved the cursor in that.
+    moved_cursor: Option<NameCursor>,
+    /// Gives the tree of the name that is followed, or else the name.
+    following: Job<Result<Question, String>>,
     files: Files,
     counter: Counter,
 }
@@ -59,8 +68,18 @@ impl View for SourceView {
     }
 
     fn step(&mut self, rows: isize, cx: &Context) -> Vec<Request> {
-        let (least, most) = code::scroll_limits(self, draw::code_area(self, cx));
-        self.scroll = self.scroll.saturating_add(rows).clamp(least, most);
+        if !self.move_by_lines(rows, cx) {
+            self.scroll_by(rows, cx);
+        }
+        Vec::new()
+    }
+
+    fn click(&mut self, position: Position, cx: &Context) -> Vec<Request> {
+        let area = draw::code_area(self, cx);
+        let row = area.contains(position).then(|| usize::from(position.y - area.y));
+        if let Some(line) = row.and_then(|it| code::lines_in_sight(self, area).nth(it)) {
+            self.move_to_line(line, cx);
+        }
         Vec::new()
     }
 
@@ -70,9 +89,15 @@ impl View for SourceView {
 
     fn act(&mut self, action: Action, cx: &Context) -> Vec<Request> {
         match action {
-            Action::ScrollSourceDown => return self.step(LINES_SCROLLED_BY_A_KEY, cx),
-            Action::ScrollSourceUp => return self.step(-LINES_SCROLLED_BY_A_KEY, cx),
-            Action::Edit => return self.with_shown_line(|file, line| Effect::Edit { file, line }),
+            Action::ScrollSourceDown => self.scroll_by(LINES_SCROLLED_BY_A_KEY, cx),
+            Action::ScrollSourceUp => self.scroll_by(-LINES_SCROLLED_BY_A_KEY, cx),
+            Action::Open | Action::Close if cx.screen.has_focus(Pane::Source) => {
+                self.move_by_name(action == Action::Open, cx);
+            }
+            Action::Accept => return self.follow(cx),
+            Action::Edit => {
+                return self.with_shown_line(cx, |file, line| Effect::Edit { file, line });
+            }
             Action::CopyRow => return self.copy_name_and_line(),
             Action::ToggleDefinition => self.prefers_definition ^= true,
             Action::NextSite | Action::PreviousSite => self.prefers_definition = false,
@@ -84,7 +109,7 @@ impl View for SourceView {
     fn poll(&mut self, _: &Context) -> Vec<Request> {
         self.files.poll();
         self.counter.poll();
-        Vec::new()
+        self.poll_following()
     }
 
     fn before_frame(&mut self, cx: &Context) {
@@ -111,7 +136,7 @@ impl SourceView {
         let site_index = subject.site.map(|_| subject.selection.site_index);
         let shown = (subject.function().qualified().to_owned(), site_index, subject.line);
         if self.scrolled != shown {
-            (self.scrolled, self.scroll) = (shown, 0);
+            (self.scrolled, self.scroll, self.moved_cursor) = (shown, 0, None);
         }
     }
 
@@ -121,12 +146,28 @@ impl SourceView {
     }
 
     pub fn hints(&self) -> Vec<Hint> {
-        vec![(Action::MoveDown, "scroll"), (Action::Edit, "edit"), (Action::Zoom, "zoom")]
+        use Action::*;
+        vec![
+            (Open, "next name"),
+            (Accept, "follow"),
+            (Back, "back"),
+            (Edit, "edit"),
+            (Zoom, "zoom"),
+        ]
+    }
+
+    pub fn is_following(&self) -> bool {
+        self.following.is_running()
+    }
+
+    fn scroll_by(&mut self, rows: isize, cx: &Context) {
+        let (least, most) = code::scroll_limits(self, draw::code_area(self, cx));
+        self.scroll = self.scroll.saturating_add(rows).clamp(least, most);
     }
 
     /// Ends the explorer, with the line that is shown as its result.
-    pub fn pick(&self) -> Vec<Request> {
-        self.with_shown_line(|file, line| {
+    pub fn pick(&self, cx: &Context) -> Vec<Request> {
+        self.with_shown_line(cx, |file, line| {
             let here = std::env::current_dir().unwrap_or_default();
             let file = file.strip_prefix(here).unwrap_or(&file);
             Effect::Quit(Outcome::Picked(format!("{}:{line}", file.display())))
@@ -142,12 +183,16 @@ impl SourceView {
         vec![Request::Say(format!("copied {text}")), Request::Effect(Effect::Copy(text))]
     }
 
-    fn with_shown_line(&self, effect: impl FnOnce(PathBuf, u32) -> Effect) -> Vec<Request> {
+    fn with_shown_line(
+        &self,
+        cx: &Context,
+        effect: impl FnOnce(PathBuf, u32) -> Effect,
+    ) -> Vec<Request> {
         let Some(subject) = self.subject() else { return Vec::new() };
         let Some(Place { path, line, .. }) = subject.place() else {
             return Request::say("its source is not in this tree");
         };
-        vec![Request::Effect(effect(path, line))]
+        vec![Request::Effect(effect(path, self.cursor(cx).map_or(line, |it| it.0.line)))]
     }
 
     fn subject(&self) -> Option<Subject<'_>> {

@@ -141,7 +141,9 @@ impl Tree {
         (!nodes.is_empty()).then_some(move |cancel: &CancelToken| {
             let source = source(&analysis, direction, leading.as_deref());
             let find = |(branch, node, narrowing)| {
-                cancel.check().map(|()| (branch, node, source.under(&narrowing).children(node)))
+                cancel.check()?;
+                source.prepare(node, cancel)?;
+                Ok((branch, node, source.under(&narrowing).children(node)))
             };
             nodes.into_iter().map(find).collect::<Cancellable<_>>().map(FoundChildren)
         })

@@ -33,8 +33,9 @@ pub fn rows<'t>(rows: impl ExactSizeIterator<Item = Row<'t>>) -> Vec<Request> {
 
 fn row_as_text(row: Row<'_>) -> String {
     let mut spans = labels::link_signs(row.link(), row.tree.direction(), &Theme::default());
+    spans.extend(row.sites().first().and_then(|it| labels::role_sign(it, &Theme::default())));
     match row.link() {
-        Some(Link::PossibleCallers { count }) => spans.push(plain(possible_callers(count))),
+        Some(Link::PossibleCallers { count }) => spans.push(plain(possible_callers(row, count))),
         _ => {
             spans.extend([row.function().qualified(), row.function().parameters()].map(plain));
             let place =

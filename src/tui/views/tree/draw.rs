@@ -7,7 +7,7 @@ use super::{Fold, Question, Row, Tree, TreeView};
 use crate::config::Theme;
 use crate::graph::cost::Costs;
 use crate::graph::{CallSite, Direction, Reason, Tags};
-use crate::query::{self, Link, Node};
+use crate::query::{self, Link, Node, Relation};
 use crate::search::Query;
 use crate::text::counted;
 use crate::tui::context::Context;
@@ -99,6 +99,11 @@ fn title(tree: &Tree, has_focus: bool, theme: &Theme) -> Spans {
         Direction::Callers => "Callers",
     };
     let (kind, subject) = match &tree.question {
+        Question::Calls { .. } if root.id.is_symbol() => {
+            ("Uses", format!("of {}", root.qualified()))
+        }
+        Question::Type { .. } => ("Type", root.qualified().to_owned()),
+        Question::Data { .. } => ("Data", format!("of {}", root.qualified())),
         Question::Calls { .. } => (kind, format!("of {}", root.qualified())),
         Question::Reaching { pattern, .. } => (kind, format!("leading to {pattern}")),
         Question::Paths { from: None, to, .. } => {
@@ -128,23 +133,30 @@ fn label(row: Row<'_>, tree: &Tree, row_query: &Query, theme: &Theme) -> Spans {
         Fold::Recursion(_) => span("↺ ", theme.recursion),
     }];
     if let Some(Link::PossibleCallers { count }) = row.link() {
-        spans.push(span(possible_callers(count), theme.doubtful));
+        spans.push(span(possible_callers(row, count), theme.doubtful));
         return spans;
     }
     let function = row.function();
+    spans.extend(row.sites().first().and_then(|it| labels::role_sign(it, theme)));
     spans.extend(labels::link_signs(row.link(), tree.direction(), theme));
     let style = if row.steps_to_target() == Some(0) { theme.matched } else { Style::new() };
     let is_found = row_query.matches(tree.analysis.graph(), function.id);
     // The title names a lone root in full, but entry points tend to share one name.
     let has_many_roots = matches!(tree.question, Question::Paths { from: None, .. });
-    if row.parent().map_or(has_many_roots, |it| it.function().package() != function.package()) {
+    let is_member = row.link() == Some(Link::Related(Relation::Member));
+    if !is_member
+        && row.parent().map_or(has_many_roots, |it| it.function().package() != function.package())
+    {
         // The last part of the package, with the separator that follows it.
         let outer = &function.qualified()[..function.qualified().len() - function.short().len()];
         let start = function.package().rfind(['/', ':', '.']).map_or(0, |at| at + 1);
         spans.push(span(outer.get(start..).unwrap_or_default(), theme.faint));
     }
     let query = if is_found { row_query } else { &Query::default() };
-    spans.extend(labels::name(function, query, style, theme));
+    match is_member {
+        true => spans.extend([plain(function.name()), span(function.parameters(), theme.faint)]),
+        false => spans.extend(labels::name(function, query, style, theme)),
+    }
     match row.sites().len() {
         0 | 1 => {}
         count => spans.push(span(format!(" ×{count}"), theme.faint)),
@@ -152,8 +164,8 @@ fn label(row: Row<'_>, tree: &Tree, row_query: &Query, theme: &Theme) -> Spans {
     spans
 }
 
-pub fn possible_callers(count: usize) -> String {
-    counted(count, "possible caller")
+pub fn possible_callers(row: Row<'_>, count: usize) -> String {
+    counted(count, if row.function().id.is_symbol() { "possible user" } else { "possible caller" })
 }
 
 /// What else is worth knowing of a row, if there is room.
@@ -162,6 +174,13 @@ fn remark(row: Row<'_>, tree: &Tree, theme: &Theme) -> Spans {
     let mut remarks = Vec::new();
     if matches!(row.node(), Node::PossibleCallers(_)) {
         return remarks;
+    }
+    if function.id.is_symbol() && !function.is(Tags::TOP_LEVEL) {
+        let words = match row.link() {
+            Some(Link::Related(relation)) if relation != Relation::Member => relation.name(),
+            _ => function.kind().name(),
+        };
+        return vec![span(format!("  {words}"), theme.faint)];
     }
     let variant_count = graph.variants(function.id).count();
     if variant_count > 1 {

@@ -9,6 +9,7 @@ mod question;
 mod row;
 mod row_search;
 mod saved;
+mod symbols;
 mod unseen;
 mod walk;
 
@@ -22,7 +23,7 @@ pub use saved::SavedTree;
 
 use super::{Hint, Request, Selection, View};
 use crate::config::Action;
-use crate::graph::Direction;
+use crate::graph::{Direction, SymbolKind};
 use crate::tui::context::Context;
 use crate::tui::jobs::Job;
 use crate::tui::layout::{self, Layout, Pane};
@@ -44,6 +45,8 @@ pub struct TreeView {
     unseen: UnseenCallers,
     /// Answers a question that may visit the whole graph.
     asking: Job<(Result<Tree>, Move)>,
+    /// Likewise, for the list's selection.
+    previewing: Job<Option<Tree>>,
     /// Grows the same tree from a newer graph or filter.
     refreshing: Job<Result<Tree>>,
     /// Finds the children of rows that have very many.
@@ -120,6 +123,9 @@ impl View for TreeView {
     fn poll(&mut self, _: &Context) -> Vec<Request> {
         let mut requests = Vec::new();
         self.unseen.poll();
+        if let Some(tree) = self.previewing.take_answer() {
+            self.set_tree(tree);
+        }
         if let Some((tree, movement)) = self.asking.take_answer() {
             requests.extend(self.arrive(tree, movement));
         }
@@ -169,7 +175,7 @@ impl View for TreeView {
     }
 
     fn is_loading(&self) -> bool {
-        self.refreshing.is_running()
+        self.refreshing.is_running() || self.previewing.is_running()
     }
 }
 
@@ -190,6 +196,16 @@ impl TreeView {
             site_count: row.sites().len(),
             line: None,
         })
+    }
+
+    /// Whether its root is a type, a field, a variable or a constant.
+    pub fn is_of_symbol(&self) -> bool {
+        self.tree.as_ref().is_some_and(|it| it.row(0).function().id.is_symbol())
+    }
+
+    /// Whether a preview is on its way.
+    pub fn awaits_rows(&self) -> bool {
+        self.previewing.is_running()
     }
 
     pub fn selected_row(&self) -> Option<usize> {
@@ -219,7 +235,13 @@ impl TreeView {
         });
         let shows_callers = self.question().is_some_and(|it| it.direction() == Direction::Callers);
         let always = [
-            (Flip, if shows_callers { "callees" } else { "callers" }),
+            match self.tree.as_ref().map(|it| it.selected().function().kind()) {
+                None | Some(SymbolKind::Function) => {
+                    (Flip, if shows_callers { "callees" } else { "callers" })
+                }
+                Some(SymbolKind::Type) if shows_callers => (Flip, "hierarchy"),
+                Some(_) => (Flip, "uses"),
+            },
             (Accept, if cx.is_picking { "pick" } else { "re-root" }),
             (Search, "search"),
             (Edit, "edit"),
@@ -255,6 +277,7 @@ impl TreeView {
     /// The jobs of the old tree hold its row numbers and ids, so they end with it.
     fn set_tree(&mut self, tree: Option<Tree>) {
         self.tree = tree;
+        self.previewing.cancel();
         self.refreshing.cancel();
         self.expanding.cancel();
         self.row_search.interrupt();

@@ -37,12 +37,21 @@ impl TreeView {
 
     /// Shows the tree of the list's selection, or none.
     pub fn preview(&mut self, question: Option<Question>, cx: &Context) {
-        let tree = question.zip(cx.index.current()).and_then(|(question, analysis)| {
-            Tree::restore(&question.into(), analysis.clone(), &CancelToken::default()).ok()
+        let asked = question.map(SavedTree::from).zip(cx.index.current().cloned());
+        let (slow, quick) = match asked {
+            Some(asked) if asked.0.question.is_slow() => (Some(asked), None),
+            _ => (None, asked),
+        };
+        let tree = quick.and_then(|(saved, analysis)| {
+            Tree::restore(&saved, analysis, &CancelToken::default()).ok()
         });
         self.asking.cancel();
         self.change_tree(tree, Move::New);
         self.is_kept = false;
+        if let Some((saved, analysis)) = slow {
+            self.previewing
+                .start(&cx.jobs, move |cancel| Ok(Tree::restore(&saved, analysis, cancel).ok()));
+        }
     }
 
     /// Makes a previewed tree one that the user can come back to.
@@ -69,16 +78,19 @@ impl TreeView {
     /// The tree of `selection`, unless that is the one shown.
     pub fn re_rooted(&self, selection: &Selection, cx: &Context) -> Option<Question> {
         let tree = self.tree.as_ref()?;
-        let is_shown = matches!(tree.question, Question::Calls { .. })
+        let is_shown = matches!(tree.question, Question::Calls { .. } | Question::Type { .. })
             && tree.cursor.selected == 0
             && cx.screen.overlay.is_none();
-        (!is_shown).then(|| Question::Calls { root: selection.name(), direction: tree.direction() })
+        (!is_shown).then(|| {
+            Question::towards(&selection.analysis.snapshot, selection.id, tree.direction())
+        })
     }
 
     /// The tree of `selection` in the other direction.
     pub fn flipped(&self, selection: &Selection) -> Option<Question> {
         let direction = self.question()?.direction().flipped();
-        Some(Question::Calls { root: selection.name(), direction })
+        let flipped = Question::towards(&selection.analysis.snapshot, selection.id, direction);
+        Some(flipped).filter(|it| Some(it) != self.question())
     }
 
     /// The branches that lead to `pattern`, or with no pattern, the whole tree again.

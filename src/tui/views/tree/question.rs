@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Tree;
 use crate::cancel::{CancelToken, Cancellable};
-use crate::graph::{Direction, FunctionId, Tags};
+use crate::graph::{Direction, FunctionId, SymbolKind, Tags};
 use crate::query::{
     self, Analysis, Child, Depth, Link, NoPath, Node, Order, Outline, Paths, Route, Snapshot,
     StableName,
@@ -21,16 +21,10 @@ const ROWS_OPENED_IN_FULL: usize = 60;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Question {
-    Calls {
-        root: StableName,
-        direction: Direction,
-    },
+    /// The callers of a symbol that is no function are those who use it.
+    Calls { root: StableName, direction: Direction },
     /// The branches that lead to whatever `pattern` selects.
-    Reaching {
-        root: StableName,
-        direction: Direction,
-        pattern: String,
-    },
+    Reaching { root: StableName, direction: Direction, pattern: String },
     /// Between two functions, whichever way they run, or else from the entry points.
     Paths {
         from: Option<StableName>,
@@ -40,10 +34,11 @@ pub enum Question {
         avoided: Vec<(StableName, StableName)>,
     },
     /// One chain of calls: a loop, or how a change reaches a test.
-    Chain {
-        start: StableName,
-        through: Vec<StableName>,
-    },
+    Chain { start: StableName, through: Vec<StableName> },
+    /// Its supertypes, subtypes and members.
+    Type { root: StableName },
+    /// What a function reads, writes and constructs.
+    Data { root: StableName },
 }
 
 impl Question {
@@ -51,13 +46,24 @@ impl Question {
     pub fn about(snapshot: &Snapshot, function: FunctionId) -> Question {
         let is_external = snapshot.graph.function(function).is(Tags::EXTERNAL);
         let direction = if is_external { Direction::Callers } else { Direction::Callees };
-        Question::Calls { root: snapshot.name(function), direction }
+        Question::towards(snapshot, function, direction)
+    }
+
+    /// A type has its hierarchy in place of callees, and a field has only its uses.
+    pub fn towards(snapshot: &Snapshot, symbol: FunctionId, direction: Direction) -> Question {
+        let root = snapshot.name(symbol);
+        match (snapshot.graph.function(symbol).kind(), direction) {
+            (SymbolKind::Function, _) if symbol.is_symbol() => Question::Data { root },
+            (SymbolKind::Function, _) => Question::Calls { root, direction },
+            (SymbolKind::Type, Direction::Callees) => Question::Type { root },
+            _ => Question::Calls { root, direction: Direction::Callers },
+        }
     }
 
     pub fn direction(&self) -> Direction {
         match self {
             Question::Calls { direction, .. } | Question::Reaching { direction, .. } => *direction,
-            Question::Paths { .. } | Question::Chain { .. } => Direction::Callees,
+            _ => Direction::Callees,
         }
     }
 
@@ -71,12 +77,12 @@ impl Question {
 
     /// Whether answering may visit the whole graph.
     pub fn is_slow(&self) -> bool {
-        matches!(self, Question::Reaching { .. } | Question::Paths { .. })
+        !matches!(self, Question::Calls { .. } | Question::Chain { .. })
     }
 
     /// Whether the tree has the rows of the answer only, so that no row opens to show more.
     pub(super) fn has_fixed_rows(&self) -> bool {
-        matches!(self, Question::Paths { .. } | Question::Chain { .. })
+        !matches!(self, Question::Calls { .. } | Question::Reaching { .. })
     }
 
     pub(super) fn answer(&self, analysis: Arc<Analysis>, cancel: &CancelToken) -> Result<Tree> {
@@ -90,6 +96,18 @@ impl Question {
                 let mut tree = tree_of(root);
                 let branch = tree.graft_root(root);
                 tree.branches[branch].is_open = true;
+                Ok(tree)
+            }
+            Question::Type { root } => {
+                let root = find(root)?;
+                let mut tree = tree_of(root);
+                tree.graft_type(root);
+                Ok(tree)
+            }
+            Question::Data { root } => {
+                let root = find(root)?;
+                let mut tree = tree_of(root);
+                tree.graft_data(root, cancel)?;
                 Ok(tree)
             }
             Question::Reaching { root, pattern, .. } => {

@@ -64,6 +64,7 @@ impl Tree {
         cancel: &CancelToken,
     ) -> anyhow::Result<Tree> {
         let mut tree = Tree::restore(saved, analysis, cancel)?;
+        tree.source().prepare(tree.row(0).node(), cancel)?;
         tree.lay_out(usize::MAX);
         Ok(tree)
     }
