@@ -102,9 +102,9 @@ fn endless_runs_are_read_to_their_end() {
 #[test]
 fn a_header_of_many_definitions_is_read_whole() {
     let define = |number| format!("#define N{number} {number}\nstatic int f{number}(void) {{}}\n");
-    for facts in read(&(0..10_000).map(define).collect::<String>()) {
-        assert_eq!(functions(&facts).len(), 10_000);
-        assert!(facts.decls().len() < 10_010, "a constant leaves no fact");
+    for facts in read(&(0..10_001).map(define).collect::<String>()) {
+        assert_eq!(functions(&facts).len(), 10_001);
+        assert!(facts.decls().len() < 10_010, "so many constants leave no fact");
     }
 }
 

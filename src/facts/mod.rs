@@ -158,7 +158,8 @@ pub enum SiteKind {
     /// An [`Expr::Call`] that stands for a struct literal, with its fields as named arguments. It
     /// gives no edge, but a framework's rule may read it.
     Literal,
-    /// A name that may be that of a type, field, variable or constant. An index has no such sites.
+    /// A name that may be that of a type, field, variable or constant. An [`Expr::Argument`] says
+    /// that the name at the same place is passed to a call.
     Use(Access),
 }
 

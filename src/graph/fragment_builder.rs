@@ -94,7 +94,8 @@ impl FragmentBuilder {
             end_line: new.end_line,
             package_length: new.package.len() as u32,
             tags: new.tags.bits(),
-            kind: new.kind as u16,
+            kind: new.kind as u8,
+            standing: new.standing as u8,
         });
     }
 

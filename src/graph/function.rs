@@ -203,7 +203,7 @@ impl<'g> Function<'g> {
         &self.graph.parts[self.node.part as usize]
     }
 
-    fn symbol(self) -> Option<(&'g SymbolTable, &'g SymbolRecord)> {
+    pub(super) fn symbol(self) -> Option<(&'g SymbolTable, &'g SymbolRecord)> {
         self.id.is_symbol().then(|| {
             let table = &self.graph.symbol_tables[self.node.part as usize];
             (table, &table.fragment.symbols()[(self.id.0 - self.node.index) as usize])

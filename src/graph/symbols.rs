@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::{Node, Part};
-use super::{FileId, Fragment, Function, FunctionId, Graph, Tags, TextId, letters};
+use super::{FileId, Fragment, Function, FunctionId, Graph, Standing, Tags, TextId, letters};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SymbolKind {
@@ -54,6 +54,8 @@ pub struct NewSymbol<'a> {
     pub line: u32,
     pub end_line: u32,
     pub tags: Tags,
+    /// For the target platform.
+    pub standing: Standing,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -67,7 +69,8 @@ pub(super) struct SymbolRecord {
     pub end_line: u32,
     pub package_length: u32,
     pub tags: u16,
-    pub kind: u16,
+    pub kind: u8,
+    pub standing: u8,
 }
 
 /// The symbols of one file.
@@ -133,10 +136,24 @@ impl Graph {
         table.into_iter().flat_map(|it| it.symbols(self, |record| record.line > 0))
     }
 
-    /// The first declaration of each of `keys`.
+    /// The declaration of each of `keys` that suits the target best.
     pub fn symbols_with(&self, keys: &FxHashSet<SymbolKey>) -> FxHashMap<SymbolKey, FunctionId> {
         let found: Vec<Function<'_>> = self.symbols_where(|it| keys.contains(&it.key)).collect();
-        found.iter().rev().filter_map(|it| Some((it.key()?, it.id))).collect()
+        let found = self.without_variants(found.iter().map(|it| it.id).collect());
+        found.into_iter().filter_map(|it| Some((self.function(it).key()?, it))).collect()
+    }
+
+    /// Of the declarations of each symbol among `ids`, keeps the one that suits the target best.
+    pub fn without_variants(&self, mut ids: Vec<FunctionId>) -> Vec<FunctionId> {
+        let mut best: FxHashMap<SymbolKey, (u8, FunctionId)> = FxHashMap::default();
+        for &id in &ids {
+            if let Some((_, it)) = self.function(id).symbol() {
+                let own = (it.standing, id);
+                best.entry(it.key).and_modify(|it| *it = own.min(*it)).or_insert(own);
+            }
+        }
+        ids.retain(|&id| self.function(id).key().is_none_or(|key| best[&key].1 == id));
+        ids
     }
 
     pub fn inheritances(&self) -> impl Iterator<Item = Inheritance> {

@@ -99,6 +99,7 @@ impl<'p> FragmentWriter<'p> {
                 line: 1,
                 end_line: source.facts().line_count,
                 tags: Tags::TOP_LEVEL | inherited_tags(self.program, file),
+                standing: Standing::Compiled,
             });
         }
     }

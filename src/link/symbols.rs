@@ -8,7 +8,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::Linker;
 use super::functions::{inherited_tags, namesake_key};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Name};
-use crate::graph::{FragmentBuilder, Inheritance, NewSymbol, Reason, SymbolKey, SymbolKind, Tags};
+use crate::graph::{
+    FragmentBuilder, Inheritance, NewSymbol, Reason, Standing, SymbolKey, SymbolKind, Tags,
+};
 use crate::semantics::{SourceId, Symbol, Target, Type};
 
 const ANONYMOUS: &str = "<anonymous>";
@@ -68,7 +70,7 @@ impl Linker<'_> {
         inheritances.into_iter().for_each(|it| builder.add_inheritance(it));
     }
 
-    fn add_symbol(&self, symbol: Symbol, it: &Described, builder: &mut FragmentBuilder) {
+    fn add_symbol(&mut self, symbol: Symbol, it: &Described, builder: &mut FragmentBuilder) {
         let decl = self.program.decl(symbol);
         let mut tags = inherited_tags(self.program, symbol);
         tags.set(Tags::EXPORTED, decl.is(Flags::EXPORTED));
@@ -82,6 +84,10 @@ impl Linker<'_> {
             package: it.package.as_str(),
             line: decl.line,
             end_line: decl.end_line,
+            standing: match self.program.rules(self.source).options().has_symbols_by_file {
+                true => Standing::Compiled,
+                false => self.evaluator.standing([Name::EMPTY; 2], symbol),
+            },
             tags,
         });
     }
@@ -102,6 +108,7 @@ impl Linker<'_> {
             package,
             line: 0,
             end_line: 0,
+            standing: Standing::Compiled,
             tags,
         });
         Some(key)

@@ -1,12 +1,15 @@
 //! Binds the uses of types, fields, variables and constants, in facts that were recorded with them.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Linker, closures};
 use crate::facts::{Access, DeclId, DeclKind, Expr, ExprId, Flags, Name, Site, SiteKind};
 use crate::graph::{Reason, SymbolKey};
-use crate::semantics::{Database, Program, SourceId, Symbol, Type};
+use crate::semantics::{Call, Database, Program, SourceId, Symbol, Type};
+
+/// An argument is followed through this many macros. Linux's `WRITE_ONCE` takes two.
+const MAX_MACROS: u32 = 3;
 
 /// One place where a name is written.
 pub struct Use {
@@ -43,9 +46,23 @@ pub fn link_uses(
     let sites = linker.facts().sites();
     let calls = sites.iter().filter(|it| it.kind == SiteKind::Call);
     let calls: FxHashSet<_> = calls.map(Site::position).collect();
+    let passed =
+        sites.iter().filter_map(|site| match (site.kind, program.facts(source).expr(site.expr)) {
+            (SiteKind::Use(_), Expr::Argument { call, index }) => {
+                Some((site.position(), (call, index)))
+            }
+            _ => None,
+        });
+    let passed: FxHashMap<_, _> = passed.collect();
     let uses = sites.iter().filter_map(|site| {
-        let SiteKind::Use(access) = site.kind else { return None };
-        let name = Some(linker.name_of_use(site.expr)).filter(|&it| is_wanted(it))?;
+        let SiteKind::Use(mut access) = site.kind else { return None };
+        let name =
+            Some(linker.name_of_use(site.expr)).filter(|&it| !it.is_empty() && is_wanted(it))?;
+        if let Some(&(expr, index)) = passed.get(&site.position())
+            && linker.is_assigned_by_macro(Call { source, expr }, index as usize, MAX_MACROS)
+        {
+            access = Access::Write;
+        }
         linker.link_use(site, name, access, calls.contains(&site.position()))
     });
     let mut uses = Vec::from_iter(uses);
@@ -99,6 +116,32 @@ impl Linker<'_> {
         let function = (site.owner != DeclId::FILE).then(|| (owner.name.as_str(), owner.line));
         let users = closures.chain(function).collect();
         Some(Use { name, symbols, reason, line: site.line, byte_column: site.byte_column, users })
+    }
+
+    /// Whether `call` is of a macro that assigns to an argument, itself or through `depth` others.
+    fn is_assigned_by_macro(&mut self, call: Call, index: usize, depth: u32) -> bool {
+        let program = self.program;
+        let selected = self.evaluator.selected(call).into_iter().map(|it| it.symbol);
+        selected.filter(|&it| depth > 0 && program.decl(it).is(Flags::MACRO)).any(
+            |Symbol { source, decl }| {
+                let facts = program.facts(source);
+                let Some(&parameter) = facts.parameters(decl).get(index) else { return false };
+                let mut sites = facts.sites().iter().filter(|it| it.owner == decl);
+                sites.any(|site| match (site.kind, facts.expr(site.expr)) {
+                    (SiteKind::Call, Expr::Call { arguments, .. }) => {
+                        let place = facts.list(arguments).iter().position(|&it| it == parameter);
+                        place.is_some_and(|it| {
+                            self.is_assigned_by_macro(
+                                Call { source, expr: site.expr },
+                                it,
+                                depth - 1,
+                            )
+                        })
+                    }
+                    (kind, _) => kind == SiteKind::Use(Access::Write) && site.expr == parameter,
+                })
+            },
+        )
     }
 
     /// An operation chooses whether its last operand is a use at all.

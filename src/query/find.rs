@@ -3,7 +3,6 @@
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use super::Analysis;
 use crate::cancel::{CancelToken, Cancellable};
@@ -49,9 +48,7 @@ pub fn find_with_symbols(
         }
         None => return Ok(functions),
     };
-    let mut best = [&functions.best[..], &symbols.best].concat();
-    let mut seen = FxHashSet::default();
-    best.retain(|&it| graph.function(it).key().is_none_or(|key| seen.insert(key)));
+    let mut best = graph.without_variants([&functions.best[..], &symbols.best].concat());
     let repeats = functions.best.len() + symbols.best.len() - best.len();
     best.sort_by_key(|&it| !query.names(graph.function(it)));
     best.truncate(limit);

@@ -1,7 +1,5 @@
 //! From what a person typed to the type, field, variable or constant that they mean.
 
-use rustc_hash::FxHashSet;
-
 use super::lookup::{Lookup, files_named, lookup};
 use crate::formats::symbol::{keep_least, split_file_and_line};
 use crate::graph::names::{SEPARATORS, ends_with_name, strip_name};
@@ -58,9 +56,9 @@ pub fn matching(
     if let Some((path, name)) = query.split_once(':').filter(|_| found.is_empty()) {
         found.extend(in_file(path).filter(|it| ends_with_name(it.qualified(), name)));
     }
-    let mut seen = FxHashSet::default();
-    found.retain(|&it| it.kind() != SymbolKind::Function && is_wanted(it) && seen.insert(it.key()));
-    best(graph, found.into_iter().map(|it| it.id).collect(), query)
+
+    found.retain(|&it| it.kind() != SymbolKind::Function && is_wanted(it));
+    best(graph, graph.without_variants(found.into_iter().map(|it| it.id).collect()), query)
 }
 
 fn best(graph: &Graph, found: Vec<FunctionId>, query: &str) -> Vec<FunctionId> {

@@ -262,18 +262,23 @@ fn placed(
                 continue;
             };
             let is_certain = found.symbols.len() < 2;
-            placed.extend(symbols.into_iter().map(|(symbol, confidence)| {
-                let site = CallSite {
-                    location,
-                    byte_column: found.byte_column,
-                    kind: EdgeKind::Call,
-                    confidence: if is_certain { confidence } else { Confidence::Likely },
-                    reason: found.reason,
-                    note: TextId::default(),
-                    receiver: TextId::default(),
-                };
-                Use { user, symbol, site }
-            }));
+            // A macro that defines a variable is given its name, which is no use of it.
+            let is_declared =
+                |symbol| symbol == user && graph.function(user).location() == Some(location);
+            placed.extend(symbols.into_iter().filter(|it| !is_declared(it.0)).map(
+                |(symbol, confidence)| {
+                    let site = CallSite {
+                        location,
+                        byte_column: found.byte_column,
+                        kind: EdgeKind::Call,
+                        confidence: if is_certain { confidence } else { Confidence::Likely },
+                        reason: found.reason,
+                        note: TextId::default(),
+                        receiver: TextId::default(),
+                    };
+                    Use { user, symbol, site }
+                },
+            ));
         }
         placed
     };

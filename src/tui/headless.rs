@@ -13,7 +13,8 @@ use super::app::App;
 use super::events::{Event, Inbox};
 use super::{Effect, Options};
 use crate::config::Key;
-use crate::workspace::Update;
+use crate::query::Input;
+use crate::workspace::{Observer, Scope, Update};
 
 pub struct Headless {
     app: App,
@@ -22,7 +23,7 @@ pub struct Headless {
 }
 
 impl Headless {
-    /// An explorer of 80 by 24 cells. It indexes nothing: give it graphs with [`Headless::update`].
+    /// An explorer of 80 by 24 cells. It indexes nothing until it is told to, or is given a graph.
     pub fn new(options: Options, data_folder: Option<&Path>) -> Result<Headless> {
         let inbox = Inbox::default();
         let app = App::new(options, data_folder, inbox.sender())?;
@@ -36,6 +37,15 @@ impl Headless {
     pub fn update(&mut self, update: Update) {
         self.frame_after(Event::Index(update));
         self.settle();
+    }
+
+    /// Indexes the tree that its options name, or what has changed there, and hands that over.
+    pub fn index(&mut self) -> Result<()> {
+        let Input::Tree { workspace, .. } = &*self.app.context.index.input else { return Ok(()) };
+        let graph =
+            workspace.lock().refresh(&Scope::Everything, &Observer::of_progress(&|_| {}))?;
+        graph.into_iter().for_each(|it| self.update(Update::Ready(it.into())));
+        Ok(())
     }
 
     /// As [`Headless::update`], but only waits for the first frame that shows `text`. Returns the

@@ -23,3 +23,4 @@ mod templates;
 mod test_commands;
 mod traces;
 mod trees;
+mod uses;

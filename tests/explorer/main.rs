@@ -9,6 +9,7 @@ mod persistence;
 mod questions;
 mod random;
 mod starts;
+mod symbols;
 #[cfg(unix)]
 mod terminal;
 mod walking;

@@ -14,12 +14,15 @@
 //!
 //! An edge that is not listed fails the case too. The target is `linux/amd64`.
 //!
+//! `uses.md` lists uses and supertypes in place of edges, as it explains.
+//!
 //! Each case is a test named for its file and heading, so `cargo test --test languages go::` runs
 //! those of `go.md`. Each file also has the tests `mangled` and `edited`.
 
 mod edited;
 mod mangled;
 mod spec;
+mod uses;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

@@ -15,6 +15,9 @@ pub fn check(path: &Path) {
                 case.files.iter().map(|(path, text)| (path.clone(), mangle(text, &mut random)));
             let mangled = Case { title: case.title.clone(), files: files.collect(), ..case };
             let graph = spec::index(&mangled, |text| text.into());
+            if case.is_about_uses {
+                crate::uses::claims(&mangled, |text| text.into());
+            }
             let sites = graph.all_edges().flat_map(|edge| edge.sites()).map(|site| site.location);
             for location in graph.functions().filter_map(|it| it.location()).chain(sites) {
                 let lines = 1..=graph.line_count(location.file) + 1;

@@ -7,15 +7,16 @@ use callscope::graph::{Confidence, EdgeKind, Function, FunctionId, Graph, Locati
 use callscope::workspace::{self, Options};
 
 /// What is said of each line of each file.
-type Claims = BTreeMap<(String, u32), BTreeSet<String>>;
+pub type Claims = BTreeMap<(String, u32), BTreeSet<String>>;
 
-type Save = fn(&str) -> Vec<u8>;
+pub type Save = fn(&str) -> Vec<u8>;
 
 pub struct Case {
     pub title: String,
     pub files: Vec<(String, String)>,
     /// It lists only what the rules of frameworks add: their edges, and every alias.
     pub is_about_frameworks: bool,
+    pub is_about_uses: bool,
 }
 
 /// The ways in which people save a file. Each must give the same graph.
@@ -35,7 +36,11 @@ pub fn check(case: &Case) -> Result<(), String> {
     let expected = expected(case);
     assert!(!expected.is_empty(), "`{}` asserts nothing", case.title);
     for (how, save) in SAVINGS {
-        let differences = differences(case, &expected, &index(case, save));
+        let found = match case.is_about_uses {
+            true => crate::uses::claims(case, save),
+            false => edges(case, &expected, &index(case, save)),
+        };
+        let differences = differences(&expected, &found);
         if !differences.is_empty() {
             return Err(format!("saved {how}\n{}", differences.join("\n")));
         }
@@ -50,7 +55,13 @@ pub fn cases(path: &Path) -> Vec<Case> {
     while let Some(line) = lines.next() {
         if let Some(title) = line.strip_prefix("## ") {
             let is_about_frameworks = path.ends_with("frameworks.md");
-            cases.push(Case { title: title.to_owned(), files: Vec::new(), is_about_frameworks });
+            let is_about_uses = path.ends_with("uses.md");
+            cases.push(Case {
+                title: title.to_owned(),
+                files: Vec::new(),
+                is_about_frameworks,
+                is_about_uses,
+            });
         } else if let Some((_, path)) = line.strip_prefix("```").and_then(|it| it.split_once(' ')) {
             let body = lines.by_ref().take_while(|line| *line != "```");
             let text = body.flat_map(|line| [line, "\n"]).collect();
@@ -93,7 +104,7 @@ pub fn write(case: &Case, save: Save, folder: &Path) -> Options {
     Options { path: root, rules, target: Some("linux/amd64".into()), ..Options::default() }
 }
 
-fn differences(case: &Case, expected: &Claims, graph: &Graph) -> Vec<String> {
+fn edges(case: &Case, expected: &Claims, graph: &Graph) -> Claims {
     let mut found = Claims::new();
     let place = |location: Location| (graph.path(location.file).to_owned(), location.line);
     for edge in graph.all_edges() {
@@ -135,6 +146,10 @@ fn differences(case: &Case, expected: &Claims, graph: &Graph) -> Vec<String> {
         }
     }
 
+    found
+}
+
+fn differences(expected: &Claims, found: &Claims) -> Vec<String> {
     let listed = |claims: Option<&BTreeSet<String>>| {
         Vec::from_iter(claims.into_iter().flatten().cloned()).join("; ")
     };

@@ -13,7 +13,7 @@ use callscope::semantics::{Database, Input, LazyFacts, Origin, Settings, Source}
 fn database(files: &[(&str, &str)]) -> Database {
     let source = |&(path, text): &(&str, &str), is_library| {
         let language = lang::language_of(path).unwrap();
-        let facts = language.facts(File { path, text, is_library }).unwrap();
+        let facts = language.facts(File { is_library, ..File::new(path, text) }).unwrap();
         Arc::new(Source {
             path: if is_library { path.to_owned() } else { format!("/tree/{path}") },
             language: language.name,

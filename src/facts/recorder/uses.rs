@@ -4,7 +4,7 @@
 //! again with them when someone asks about a name that it holds.
 
 use super::Recorder;
-use crate::facts::{Access, Expr, ExprId, SiteKind};
+use crate::facts::{Access, Expr, ExprId, Site, SiteKind};
 
 impl Recorder {
     pub fn record_uses(&mut self, is_wanted: bool) {
@@ -51,6 +51,20 @@ impl Recorder {
             self.mark_use(whole, Access::WritePart);
             whole = self.whole_of(whole);
         }
+    }
+
+    /// Notes which of the `arguments` of `call` are names, in case it is a macro that assigns to them.
+    pub fn passed(&mut self, call: ExprId, arguments: &[ExprId]) {
+        for (index, argument) in (0..).zip(arguments) {
+            if let Some(&name) = self.latest_use(*argument) {
+                let expr = self.add(Expr::Argument { call, index });
+                self.facts.sites.push(Site { expr, ..name });
+            }
+        }
+    }
+
+    fn latest_use(&self, value: ExprId) -> Option<&Site> {
+        self.facts.sites.get(*self.latest_uses.as_ref()?.get(&value)?)
     }
 
     /// Says what is done with the name that `value` has just been read from, subscripts aside.

@@ -95,6 +95,10 @@ pub enum Role {
     Reflective,
     /// The macro declares its first argument, and gives it what the second holds.
     Assigns,
+    /// The macro defines the variable or field that its first argument names.
+    Defines,
+    /// Likewise, for its second. The first is a type.
+    DefinesSecond,
     /// The macro tests a build condition.
     Condition,
     /// The macro tests a kernel's option, which may be built in or be a module.
@@ -168,8 +172,8 @@ impl Role {
             Exception => &[Type],
             Constraint => &[Annotation, Type],
             Projection | Pins | Weak | Alias => &[Annotation, Macro],
-            Unwraps | Matches | AliasLast | Routine | RoutineEnd | Label | Local
-            | ConditionOrModule => &[Macro],
+            Unwraps | Matches | AliasLast | Routine | RoutineEnd | Label | Local | Defines
+            | DefinesSecond | ConditionOrModule => &[Macro],
         }
     }
 }

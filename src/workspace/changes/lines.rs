@@ -161,9 +161,7 @@ fn symbols_of_lines<'g>(
     source: &Source,
 ) -> Vec<Vec<Function<'g>>> {
     let mut owners = vec![Vec::new(); functions.len()];
-    let is_in_body =
-        |index: usize| functions[index].iter().any(|it| !it.is(Tags::TOP_LEVEL | Tags::ABSTRACT));
-    let is_method = |index: usize| functions[index].iter().any(|it| !it.is(Tags::TOP_LEVEL));
+
     let mut symbols = Vec::from_iter(graph.symbols_in(file).filter(|it| !it.is(Tags::TOP_LEVEL)));
     symbols.sort_by_key(|&it| (line_indexes(it).0, Reverse(line_indexes(it).1)));
     for symbol in symbols {
@@ -171,8 +169,14 @@ fn symbols_of_lines<'g>(
         let head = source.start_of_head(symbol.name(), first as u32 + 1) as usize - 1;
         for (index, owners) in owners.iter_mut().enumerate().take(last + 1).skip(head) {
             owners.retain(|&outer| line_indexes(outer).0 == index);
-            let is_own =
-                if is_type { index == first || !is_method(index) } else { !is_in_body(index) };
+            let is_constructor = |it: &Function<'_>| {
+                index == first && [symbol.name(), "<init>"].contains(&it.name())
+            };
+            let is_own = functions[index].iter().all(|it| match is_type {
+                true => it.is(Tags::TOP_LEVEL) || is_constructor(it),
+                // A field that holds functions is an abstract function too.
+                false => it.is(Tags::TOP_LEVEL | Tags::ABSTRACT),
+            });
             owners.extend(is_own.then_some(symbol));
         }
     }

@@ -217,6 +217,7 @@ impl Extractor<'_> {
             self.out.shared_call(callee, arguments)
         };
         self.site(SiteKind::Call, call, name);
+        self.out.passed(call, arguments);
         call
     }
 

@@ -47,9 +47,7 @@ impl Extractor<'_> {
             }
             self.at += 1;
             let is_shift = kind == Greater && (self.eat(Greater) || self.eat(Comparison));
-            let assigns = kind == Assign
-                || (kind == Arithmetic || is_shift) && self.tokens.text(self.at - 1).ends_with('=');
-            if assigns {
+            if self.out.records_uses() && self.tokens.is_assignment(self.at - 1) {
                 self.out.written(value);
             }
             match kind {

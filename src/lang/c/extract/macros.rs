@@ -67,6 +67,7 @@ impl Extractor<'_> {
             parameters.extend(self.initializer_macro());
         }
         let is_value = tokens.level(self.at).nth(2).is_none();
+        self.note_assigned_parameters(at, end);
         let value = if is_value && self.kind() != Kind::Brace {
             self.kept(Self::expression)
         } else {
@@ -175,6 +176,7 @@ impl Extractor<'_> {
             return at;
         }
         self.note_macro_use(at, None);
+        self.variable_of_macro(at);
         if self.context.is_in_record {
             return at;
         }

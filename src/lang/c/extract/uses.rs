@@ -1,11 +1,13 @@
-//! Names in places where nothing runs, which matter only as uses of constants, fields and types.
+//! What matters to no call: constants, the variables that macros define or assign, and names in
+//! places where nothing runs.
 
 use std::ops::Range;
 
 use super::Extractor;
-use crate::facts::{DeclKind, ExprId, Flags, Name, Namespace};
+use crate::facts::{Access, DeclKind, ExprId, Flags, Name, Namespace, SiteKind};
 use crate::lang::c::is_header;
 use crate::lang::c::read::{Head, Kind};
+use crate::lang::conventions::{C, Place, Role};
 
 /// A file with more constant macros is a generated table of registers, and lists none of them.
 /// Linux has 85 such files, with two thirds of its five million macros.
@@ -28,6 +30,45 @@ impl Extractor<'_> {
                     let named = self.out.name(Name::new(word), Namespace::Value);
                     self.out.used(named, at);
                 }
+            }
+        }
+    }
+
+    /// Declares the `lock` of `static DEFINE_MUTEX(lock);`, if the macro at `at` is of that kind.
+    pub(super) fn variable_of_macro(&mut self, at: usize) {
+        let tokens = self.tokens;
+        let place = [Role::Defines, Role::DefinesSecond]
+            .iter()
+            .position(|&it| C.has(Place::Macro, it, tokens.text(at)));
+        let argument = place.and_then(|it| tokens.items(at + 1).nth(it));
+        if let Some(name) =
+            argument.filter(|it| it.len() == 1 && tokens.kind(it.start) == Kind::Word)
+        {
+            let id = self.declare(
+                DeclKind::Variable,
+                tokens.name(name.start),
+                name.start,
+                tokens.after(at + 1),
+            );
+            self.out.flag(id, Flags::PLAIN_DATA, true);
+            self.keep_in_file(id, at > 0 && tokens.text(at - 1) == "static");
+        }
+    }
+
+    /// Notes each parameter that the macro between `start` and `end` assigns to, as in `((x) = 0)`.
+    /// An index has these sites too, since uses in other files depend on them.
+    pub(super) fn note_assigned_parameters(&mut self, start: usize, end: usize) {
+        let tokens = self.tokens;
+        for operator in
+            (start + 2..end).filter(|&it| tokens.is_assignment(it) || tokens.kind(it) == Kind::Step)
+        {
+            let is_bracketed = tokens.kind(operator - 1) == Kind::ParenEnd;
+            let name = operator - 1 - usize::from(is_bracketed);
+            let before = tokens.kind(name.saturating_sub(1 + usize::from(is_bracketed)));
+            let is_whole = (!is_bracketed || tokens.kind(name - 1) == Kind::Paren)
+                && !matches!(before, Kind::Dot | Kind::Arrow | Kind::Star);
+            if let Some(parameter) = is_whole.then(|| self.out.local(tokens.name(name))).flatten() {
+                self.site(SiteKind::Use(Access::Write), parameter, name);
             }
         }
     }

@@ -211,6 +211,16 @@ impl Tokens<'_> {
                     head.is_indirect = !class.is_empty() && !self.is_cpp;
                     return false;
                 }
+                let is_field = !self.is_cpp && !class.is_empty() && !head.has_type();
+                if is_field
+                    && !is_macro
+                    && self.kind(after) == Kind::Word
+                    && matches!(self.kind(after + 1), Kind::Semicolon | Kind::Comma | Kind::Bracket)
+                {
+                    // In a C struct, `array_of(int) sizes;` can only be a field whose type a macro makes.
+                    (head.base, head.end) = (Base::Auto, after);
+                    return true;
+                }
                 if is_macro && self.text(path.start) != class && self.goes_on(head, after)
                     || path.is_one_word() && self.is_attribute_before_name(head, open)
                 {

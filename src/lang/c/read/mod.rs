@@ -100,6 +100,16 @@ impl<'t> Tokens<'t> {
         bracket.is_some_and(|it| [self.kind(it - 1), self.kind(it)] == [Kind::Bracket; 2])
     }
 
+    /// Whether the token at `at` is `=`, or an operator such as `+=`.
+    pub fn is_assignment(&self, at: usize) -> bool {
+        match self.kind(at) {
+            Kind::Arithmetic => self.text(at).ends_with('='),
+            // `>>=` is two tokens, since the first may close a template's arguments.
+            Kind::Comparison => self.text(at) == ">=" && self.kind(at - 1) == Kind::Greater,
+            kind => kind == Kind::Assign,
+        }
+    }
+
     /// How often the macro that is named at `at` has been undefined before that place.
     pub fn generation(&self, at: usize) -> usize {
         let undefs = self.undefs.get(self.text(at));
