@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 
-use crate::query::Noise;
+use crate::query::{Noise, ProfileOptions};
 
 /// Deep enough to see past a wrapper, and shallow enough to read.
 pub const DEFAULT_DEPTH: usize = 3;
@@ -93,12 +93,26 @@ pub struct Shared {
     /// Look for included files here too, relative to PATH
     #[arg(short = 'I', long, global = true, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
     pub include: Vec<String>,
-    /// Lay measured cost on the graph: pprof, Go PGO or folded stacks
+    /// Lay measured cost on the graph: pprof, perf script, .cpuprofile, speedscope, callgrind,
+    /// cProfile, Go PGO or folded stacks
     #[arg(long, global = true, value_name = "FILE")]
     pub profile: Option<PathBuf>,
+    /// Compare the profile with this earlier one
+    #[arg(long, global = true, value_name = "FILE")]
+    pub base: Option<PathBuf>,
     /// Which of a profile's measures to use, such as inuse_space
     #[arg(long, global = true, value_name = "TYPE")]
     pub sample_type: Option<String>,
+}
+
+impl Shared {
+    pub fn profile_options(&self) -> ProfileOptions {
+        ProfileOptions {
+            file: self.profile.clone(),
+            base: self.base.clone(),
+            sample_type: self.sample_type.clone(),
+        }
+    }
 }
 
 #[derive(Debug, Subcommand)]

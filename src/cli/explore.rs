@@ -23,8 +23,7 @@ pub fn run(explorer: Explorer, shared: &Shared) -> anyhow::Result<ExitCode> {
         at: at.map(|function| anchor_file(&function, &path)),
         trace: trace.as_deref().map(read_trace).transpose()?,
         pick,
-        profile: shared.profile.clone(),
-        sample_type: shared.sample_type.clone(),
+        profile: shared.profile_options(),
         since,
     };
     match tui::run(options)? {

@@ -46,8 +46,7 @@ impl Session {
     /// A session that prints plain text.
     pub fn load(path: &Path, shared: &Shared, config: &Config, hiding: &Hiding) -> Result<Session> {
         let options = index_options(path, shared, config);
-        let (profile, sample_type) = (shared.profile.as_deref(), shared.sample_type.as_deref());
-        let input = Input::open(options, workspace::Lifetime::Brief, profile, sample_type)?;
+        let input = Input::open(options, workspace::Lifetime::Brief, &shared.profile_options())?;
         input.profile().and_then(Profile::warning).inspect(|warning| tell(warning));
         let filter = Filter::new(hiding.kinds(), hiding.mute.iter().chain(&config.muted).cloned());
         let mut indexer = Indexer::default();

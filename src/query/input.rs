@@ -1,6 +1,6 @@
 //! What the user asked to explore: a tree, a tree with a profile laid over it, or a profile alone.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -9,6 +9,15 @@ use super::Snapshot;
 use crate::formats::profile::Profile;
 use crate::graph::Graph;
 use crate::workspace;
+
+/// Which profile to lay over the tree, and how to read it.
+#[derive(Clone, Debug, Default)]
+pub struct ProfileOptions {
+    pub file: Option<PathBuf>,
+    /// An earlier profile, to compare with.
+    pub base: Option<PathBuf>,
+    pub sample_type: Option<String>,
+}
 
 pub enum Input {
     /// A folder, a source file or a graph file.
@@ -27,9 +36,9 @@ impl Input {
     pub fn open(
         options: workspace::Options,
         lifetime: workspace::Lifetime,
-        profile_file: Option<&Path>,
-        sample_type: Option<&str>,
+        profile: &ProfileOptions,
     ) -> Result<Input> {
+        let (profile_file, sample_type) = (profile.file.as_deref(), profile.sample_type.as_deref());
         let profile = profile_file.map(|file| Profile::read(file, sample_type)).transpose()?;
         Ok(match (profile, Profile::open(&options.path, sample_type)?) {
             (None, Some(profile)) => Input::Profile(Arc::new(profile)),

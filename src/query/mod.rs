@@ -7,7 +7,9 @@
 //! [`CancelToken`](crate::cancel::CancelToken). None recurses.
 
 pub mod blind_spots;
+pub mod flame;
 pub mod json;
+pub mod packages;
 
 mod changes;
 mod counts;
@@ -55,7 +57,7 @@ pub use find::{find, find_with_symbols};
 pub use follow::follow;
 pub use grep::{Hit, Hits, MAX_HITS, TextSearch, grep};
 pub use impact::{Affected, Impact, impact, is_route};
-pub use input::Input;
+pub use input::{Input, ProfileOptions};
 pub use lookup::{Lookup, lookup, why_missing};
 pub use narrowing::Narrowing;
 pub use outline::{Depth, Fold, Outline, Row};

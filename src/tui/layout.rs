@@ -34,6 +34,8 @@ pub enum Placement {
     Footer,
     /// In place of the list and the tree.
     AboveSource,
+    /// In place of all the panes.
+    Whole,
 }
 
 /// All that decides the layout.
@@ -51,7 +53,8 @@ pub struct Screen {
 pub struct Layout {
     pub list: Rect,
     pub tree: Rect,
-    pub map: Rect,
+    /// For the map, the packages and the flame.
+    pub chart: Rect,
     pub source: Rect,
     /// For help, the overview and the palette.
     pub popup: Rect,
@@ -82,9 +85,9 @@ impl Screen {
         let list_width = (size.width / 3).clamp(30, 56).min(size.width);
         let upper_height = body.height - body.height / 2;
         match focus {
-            _ if has_map && is_alone => layout.map = body,
+            _ if overlay == Some(Placement::Whole) || has_map && is_alone => layout.chart = body,
             _ if has_map => {
-                (layout.map, layout.source) = split_rows(body, body.height - body.height / 3)
+                (layout.chart, layout.source) = split_rows(body, body.height - body.height / 3)
             }
             Pane::List if is_alone => layout.list = body,
             Pane::Tree if is_alone => layout.tree = body,
@@ -129,7 +132,7 @@ impl Layout {
     /// The map's callers, centre and callees. Its lines run in the gaps between them.
     pub fn map_columns(&self) -> [Rect; 3] {
         const GAP: u16 = 4;
-        let area = inside(self.map);
+        let area = inside(self.chart);
         let width = (area.width.saturating_sub(2 * GAP) / 3).min(48);
         let gap = if width == 0 { 0 } else { GAP };
         let left = area.x + (area.width - 3 * width - 2 * gap) / 2;

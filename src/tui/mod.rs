@@ -24,6 +24,7 @@ pub use session::run;
 
 use crate::config::Config;
 use crate::formats::trace::Stack;
+use crate::query::ProfileOptions;
 use crate::workspace;
 
 #[derive(Default)]
@@ -36,8 +37,7 @@ pub struct Options {
     pub trace: Option<Vec<Stack>>,
     /// End as soon as a row is chosen, with [`Outcome::Picked`].
     pub pick: bool,
-    pub profile: Option<PathBuf>,
-    pub sample_type: Option<String>,
+    pub profile: ProfileOptions,
     /// The git revision to mark changes since.
     pub since: Option<String>,
 }

@@ -124,6 +124,12 @@ impl Tree {
         options
     }
 
+    pub fn options_with_profile(&self, file: Option<std::path::PathBuf>) -> Options {
+        let mut options = self.options();
+        options.profile.file = file;
+        options
+    }
+
     pub fn explore(&self) -> Explorer {
         self.explore_with(self.options())
     }

@@ -3,8 +3,10 @@
 mod blind_spots;
 mod chains;
 mod fixture;
+mod flame;
 mod live;
 mod manual;
+mod packages;
 mod persistence;
 mod questions;
 mod random;

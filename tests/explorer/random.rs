@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use callscope::config::Action;
 use callscope::graph::Graph;
-use callscope::tui::{Headless, Options};
+use callscope::tui::Headless;
 use callscope::workspace::Update;
 use crossterm::event::{Event, MouseButton, MouseEventKind};
 
@@ -24,7 +24,7 @@ fn random_input() {
     for seed in 0..12 {
         let mut random = fastrand::Rng::with_seed(seed);
         let profile = (seed % 3 == 0).then(|| tree.folder.path().join("cpu.folded"));
-        let mut explorer = tree.before_indexing(Options { profile, ..tree.options() });
+        let mut explorer = tree.before_indexing(tree.options_with_profile(profile));
         for _ in 0..1000 {
             let (column, row) = (random.u16(..90), random.u16(..26));
             let event = match random.u8(..100) {

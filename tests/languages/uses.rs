@@ -9,7 +9,8 @@ use crate::spec::{Case, Claims, Save, write};
 
 pub fn claims(case: &Case, save: Save) -> Claims {
     let (folder, cancel) = (tempfile::tempdir().unwrap(), CancelToken::default());
-    let input = Input::open(write(case, save, folder.path()), Lifetime::Long, None, None).unwrap();
+    let input =
+        Input::open(write(case, save, folder.path()), Lifetime::Long, &Default::default()).unwrap();
     let snapshot = input.load(|it| it.lock().first_graph(&Observer::of_progress(&|_| {}))).unwrap();
     let analysis = Analysis::new(snapshot, Filter::default());
     let (graph, mut claims) = (analysis.graph(), Claims::new());

@@ -3,10 +3,12 @@
 use super::{App, Target};
 use crate::config::{Action, Group};
 use crate::tui::layout::Pane;
+use crate::tui::views::flame::FlameView;
 use crate::tui::views::help::Help;
 use crate::tui::views::list::Listing;
 use crate::tui::views::map::MapView;
 use crate::tui::views::overview::OverviewView;
+use crate::tui::views::packages::PackagesView;
 use crate::tui::views::palette::Palette;
 use crate::tui::views::prompt::{Prompt, Purpose};
 use crate::tui::views::tree::Question;
@@ -30,9 +32,14 @@ impl App {
                     Action::Interrupt | Action::Suspend | Action::Repaint => {
                         vec![Request::Act(action)]
                     }
+                    _ if overlay.takes(action) => overlay.act(action, &self.context),
                     Action::Cancel | Action::Quit => overlay.dismiss(),
                     _ if overlay.toggled_by() == Some(action) => overlay.dismiss(),
-                    Action::Help | Action::Palette | Action::Search => {
+                    Action::Help
+                    | Action::Palette
+                    | Action::Search
+                    | Action::Packages
+                    | Action::Flame => {
                         overlay.dismiss().into_iter().chain([Request::Act(action)]).collect()
                     }
                     _ => overlay.act(action, &self.context),
@@ -63,7 +70,10 @@ impl App {
             NextPane => self.focus(focus.next()),
             PreviousPane => self.focus(focus.next().next()),
             Zoom => self.context.screen.is_zoomed ^= true,
-            Help | Palette | Overview | Map | FindRow | Reach | Impact => {
+            Flame if self.context.index.input.profile().is_none() => {
+                self.say("there is no profile; start with --profile FILE");
+            }
+            Help | Palette | Overview | Packages | Flame | Map | FindRow | Reach | Impact => {
                 if let Some(overlay) = self.overlay_for(action) {
                     self.set_overlay(Some(overlay));
                     return Vec::from_iter(
@@ -175,6 +185,13 @@ impl App {
             Action::Palette => Box::new(Palette::default()),
             Action::Overview => Box::new(OverviewView::new(cx.index.current()?.clone(), cx)),
             Action::Map => Box::new(MapView::new(self.selection()?, cx)),
+            Action::Packages => {
+                Box::new(PackagesView::new(cx.index.current()?.clone(), self.selection(), cx))
+            }
+            Action::Flame => {
+                let path = self.tree.path_to_selection();
+                Box::new(FlameView::new(cx.index.current()?.clone(), &path, cx))
+            }
             Action::FindRow => {
                 Box::new(Prompt::new(Purpose::FindRow { start_row: self.tree.selected_row()? }, ""))
             }

@@ -59,9 +59,9 @@ impl Target {
 
 impl App {
     pub fn new(options: Options, data_folder: Option<&Path>, events: Sender<Event>) -> Result<App> {
-        let Options { index, config, at, trace, pick, profile, sample_type, since } = options;
+        let Options { index, config, at, trace, pick, profile, since } = options;
         let storage = data_folder.map(|folder| Storage::new(folder, &index.path));
-        let input = Input::open(index, Lifetime::Long, profile.as_deref(), sample_type.as_deref())?;
+        let input = Input::open(index, Lifetime::Long, &profile)?;
         let filter = Filter::new(config.hidden.clone(), config.muted.clone());
         let context = Context {
             config,
@@ -105,6 +105,7 @@ impl App {
 
     /// Gets the views ready to draw. Returns another event to handle first, if one comes in time.
     pub fn prepare_frame(&mut self, inbox: &Inbox) -> Option<Event> {
+        self.context.screen.overlay = self.overlay.as_ref().map(|overlay| overlay.placement());
         let mut is_loading = self.context.index.is_loading();
         for target in Target::ALL {
             if let Some((view, cx)) = self.view(target) {

@@ -3,11 +3,13 @@
 //! A view reads the shared [`Context`] and knows no other view's state. For anything beyond itself
 //! it returns a [`Request`].
 
+pub mod flame;
 pub mod footer;
 pub mod help;
 pub mod list;
 pub mod map;
 pub mod overview;
+pub mod packages;
 pub mod palette;
 pub mod prompt;
 pub mod source;
@@ -79,6 +81,11 @@ pub trait Overlay: View {
     /// The action that opened it, if that action closes it again.
     fn toggled_by(&self) -> Option<Action> {
         None
+    }
+
+    /// Whether [`View::act`] is to get an action that would otherwise close it, such as `Cancel`.
+    fn takes(&self, _action: Action) -> bool {
+        false
     }
 
     /// What to do when the user gives it up.

@@ -21,7 +21,7 @@ pub fn draw(map: &Map, canvas: &mut Canvas<'_>, layout: &Layout, cx: &Context) {
         bottom_left: labels::hidden(hidden, &map.analysis.filter, theme),
         ..Border::default()
     };
-    canvas.pane(layout.map, border);
+    canvas.pane(layout.chart, border);
     let [callers, centre, callees] = layout.map_columns();
     if centre.height < 3 || centre.width < 4 {
         return;

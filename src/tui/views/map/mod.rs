@@ -179,5 +179,5 @@ impl View for MapView {
 /// The lines that a side has room for, whether or not the map is open yet.
 fn side_height(cx: &Context) -> usize {
     let screen = Screen { overlay: Some(Placement::AboveSource), ..cx.screen };
-    layout::inside(screen.layout().map).height.into()
+    layout::inside(screen.layout().chart).height.into()
 }

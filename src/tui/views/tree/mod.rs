@@ -24,6 +24,7 @@ pub use saved::SavedTree;
 use super::{Hint, Request, Selection, View};
 use crate::config::Action;
 use crate::graph::{Direction, SymbolKind};
+use crate::query::StableName;
 use crate::tui::context::Context;
 use crate::tui::jobs::Job;
 use crate::tui::layout::{self, Layout, Pane};
@@ -210,6 +211,17 @@ impl TreeView {
 
     pub fn selected_row(&self) -> Option<usize> {
         self.tree.as_ref().map(|tree| tree.cursor.selected)
+    }
+
+    /// The functions between the root and the selected row, the outermost caller first.
+    pub fn path_to_selection(&self) -> Vec<StableName> {
+        let Some(tree) = &self.tree else { return Vec::new() };
+        let name = |row: Row<'_>| tree.analysis.snapshot.name(row.function().id);
+        let mut path = Vec::from_iter(tree.selected().lineage().into_iter().map(name));
+        if tree.direction() == Direction::Callers {
+            path.reverse();
+        }
+        path
     }
 
     /// The names from the root down to the selected row.

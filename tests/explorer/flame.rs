@@ -1,0 +1,1 @@
+//! The flame view, driven by keys.

@@ -1,0 +1,1 @@
+//! The packages view, driven by keys.
