@@ -46,6 +46,8 @@ theme! {
     doubtful,
     recursion,
     changed,
+    added,
+    removed,
     cost,
     error,
     keyword,

@@ -98,9 +98,12 @@ impl<'g> Function<'g> {
         Some(self.alias()).filter(|alias| self.is(Tags::CLOSURE) && !alias.is_empty())
     }
 
-    /// What to call it in a sentence: its title, or else its name within its package.
+    /// What to call it in a sentence: its title, or else its name within its package. Top-level code
+    /// goes by its file's name.
     pub fn label(self) -> &'g str {
-        self.title().unwrap_or(self.short())
+        let file = self.location().filter(|_| self.is(Tags::TOP_LEVEL));
+        let file_name = file.and_then(|it| self.graph.path(it.file).rsplit('/').next());
+        file_name.or(self.title()).unwrap_or(self.short())
     }
 
     /// The names that [`Function::alias`] lists.

@@ -15,6 +15,7 @@ mod function;
 mod latent;
 mod model;
 mod namesakes;
+mod reach_sizes;
 mod report;
 mod site;
 mod symbols;

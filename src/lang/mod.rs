@@ -16,7 +16,7 @@ pub mod shared;
 mod templates;
 
 pub use conventions::{Conventions, Place, Role};
-pub use paths::{flags_of_path, unsupported_language};
+pub use paths::{flags_of_path, is_auxiliary, is_internal, is_program, unsupported_language};
 use shared::syntax::Grammar;
 
 use crate::facts::{DeclId, FileFacts, Flags};

@@ -31,6 +31,24 @@ pub fn flags_of_path(path: &str) -> Flags {
     flags.collect()
 }
 
+/// Whether the file is a script, an example or the like. The folders that only spell its `package`
+/// do not count, as in Java's `com/example`.
+pub fn is_auxiliary(path: &str, package: &str) -> bool {
+    let folder = path.rsplit_once('/').unwrap_or_default().0;
+    let above = folder.strip_suffix(&package.replace('.', "/")).filter(|_| package.contains('.'));
+    above.unwrap_or(folder).split('/').any(|it| COMMON.has(Place::Folder, Role::Auxiliary, it))
+}
+
+/// Whether what the file exports is meant only for the rest of its project.
+pub fn is_internal(path: &str) -> bool {
+    path.rsplit('/').skip(1).any(|it| COMMON.has(Place::Folder, Role::Internal, it))
+}
+
+/// Whether the file's top level is a program.
+pub fn is_program(path: &str) -> bool {
+    COMMON.has(Place::File, Role::Entry, path)
+}
+
 /// Whether the absolute path `folder` lies among the tests of the tree at `root`, or their inputs.
 /// A project there is no dependency of the code outside.
 pub(super) fn is_fixture(root: &str, folder: &str) -> bool {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::uses::uses_of_all;
 use super::{Role, Snapshot, Use};
 use crate::cancel::CancelToken;
-use crate::graph::{FunctionId, Location, SymbolKind};
+use crate::graph::{FileId, FunctionId, Location, SymbolKind};
 use crate::workspace::changes::{self, Edited};
 
 /// Each list is in order. See [`Edited`].
@@ -21,6 +21,7 @@ pub struct Changes {
     pub outside_functions: Vec<Location>,
     pub unread_files: Vec<String>,
     pub deleted_files: Vec<String>,
+    pub(super) earlier_texts: Vec<(FileId, String)>,
 }
 
 impl Changes {
@@ -37,8 +38,14 @@ pub fn changed_since(
     cancel: &CancelToken,
 ) -> anyhow::Result<Changes> {
     let graph = &*snapshot.graph;
-    let Edited { mut symbols, mut functions, mut outside_functions, unread_files, deleted_files } =
-        changes::since(graph, revision, cancel)?;
+    let Edited {
+        mut symbols,
+        mut functions,
+        mut outside_functions,
+        unread_files,
+        deleted_files,
+        earlier_texts,
+    } = changes::since(graph, revision, cancel)?;
     let (mut uses, mut seen, mut done) = (Vec::new(), FxHashSet::from_iter(symbols.clone()), 0);
     let (edited, mut used) = (symbols.clone(), FxHashSet::default());
     while done < symbols.len() {
@@ -70,5 +77,13 @@ pub fn changed_since(
     outside_functions.extend(unused.filter_map(|it| graph.function(it).location()));
     outside_functions.sort_unstable();
     outside_functions.dedup_by_key(|it| it.file);
-    Ok(Changes { functions, symbols, uses, outside_functions, unread_files, deleted_files })
+    Ok(Changes {
+        functions,
+        symbols,
+        uses,
+        outside_functions,
+        unread_files,
+        deleted_files,
+        earlier_texts,
+    })
 }

@@ -28,6 +28,25 @@ pub fn neighbour_count(
     edges.next().is_none().then_some(neighbours.len())
 }
 
+/// The tree's own callers or callees among the first few edges, and whether there are more edges.
+pub fn first_neighbours(
+    analysis: &Analysis,
+    function: FunctionId,
+    direction: Direction,
+) -> (Vec<FunctionId>, bool) {
+    /// Few enough to read for every row of a frame.
+    const MAX_EDGES: usize = 48;
+    let (graph, mut found) = (analysis.graph(), Vec::new());
+    let mut edges = graph.edges(function, direction);
+    for edge in edges.by_ref().take(MAX_EDGES).filter(|&edge| analysis.filter.follows(edge)) {
+        let end = graph.preferred_variant(edge.far_end(direction));
+        let is_own = !graph.function(end).is(Tags::EXTERNAL | Tags::UNRESOLVED);
+        found.extend((is_own && analysis.shows(end) && !found.contains(&end)).then_some(end));
+    }
+    found.sort_by_key(|&it| graph.function(it).is(Tags::TEST));
+    (found, edges.next().is_some())
+}
+
 /// How many other functions `function` reaches, or reach it. Placeholders do not count.
 pub fn reach_count(
     analysis: &Analysis,

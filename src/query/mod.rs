@@ -23,6 +23,7 @@ mod hierarchy;
 mod impact;
 mod input;
 mod lookup;
+mod minor_calls;
 mod name_index;
 mod narrowing;
 mod outline;
@@ -31,6 +32,8 @@ mod part;
 mod paths;
 mod places;
 mod reach;
+mod recent;
+mod review;
 mod select;
 mod snapshot;
 mod stable_name;
@@ -44,12 +47,13 @@ mod tree;
 mod types;
 mod unused;
 mod uses;
+mod ways_in;
 
 use std::fmt;
 
 pub use blind_spots::BlindSpot;
 pub use changes::{Changes, changed_since};
-pub use counts::{neighbour_count, reach_count, target_count};
+pub use counts::{first_neighbours, neighbour_count, reach_count, target_count};
 pub use cycles::{Cycle, Recursion, cycles};
 pub use dependencies::{unopened, unopened_in};
 pub use filter::{Filter, Noise};
@@ -61,10 +65,14 @@ pub use input::{Input, ProfileOptions};
 pub use lookup::{Lookup, lookup, why_missing};
 pub use narrowing::Narrowing;
 pub use outline::{Depth, Fold, Outline, Row};
-pub use overview::{Hidden, LanguageSize, Overview, hidden, overview};
+pub use overview::{
+    Hidden, LanguageSize, Overview, hidden, language_sizes, largest_folders, most_called, overview,
+};
 pub use part::{part_around, part_shown};
 pub use paths::{Chain, NoPath, Paths, Route, Step, paths, paths_along, why_no_path};
 pub use reach::{Distances, leading_to};
+pub use recent::{RecentChange, recent_changes};
+pub use review::{Review, review};
 pub use select::select;
 pub use snapshot::{Analysis, Snapshot};
 pub use stable_name::StableName;
@@ -77,6 +85,10 @@ pub use tree::{Child, Children, Link, Node, Order, Relation, Tree};
 pub use types::{Relative, Towards, hierarchy, members};
 pub use unused::{Exports, Unused, unused};
 pub use uses::{Role, Use, data_of, uses_in};
+
+pub use ways_in::{WayIn, WayKind, program_name};
+
+pub use crate::workspace::changes::{DiffRow, FileDiff};
 
 use crate::graph::{Graph, Location};
 

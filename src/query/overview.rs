@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::{Analysis, Filter};
 use crate::cancel::{CancelToken, Cancellable};
-use crate::graph::{Confidence, EdgeKind, FunctionId, Graph, Tags};
+use crate::graph::{Confidence, EdgeKind, Function, FunctionId, Graph, Tags};
 
 /// What was skipped is in [`Graph::report`].
 #[derive(Clone, Debug, Default)]
@@ -104,7 +104,46 @@ pub fn hidden(analysis: &Analysis, cancel: &CancelToken) -> Cancellable<Hidden> 
     Ok(Hidden { functions: shown.iter().filter(|&&is_shown| !is_shown).count(), sites })
 }
 
-fn language_sizes(graph: &Graph) -> Vec<LanguageSize> {
+/// The tree's own functions that most edges lead to. It is quicker than [`overview`], which counts
+/// callers.
+pub fn most_called(analysis: &Analysis, limit: usize) -> Vec<FunctionId> {
+    let graph = analysis.graph();
+    let degree = |it: Function<'_>| match it.is(Tags::TEST | Tags::MACRO | Tags::VENDORED) {
+        true => 0,
+        false => graph.in_degree(it.id),
+    };
+    let degrees = Vec::from_iter(graph.functions().map(degree));
+    highest(graph, &analysis.filter, limit, &degrees).into_iter().map(|it| it.0).collect()
+}
+
+/// The folders at the top with their lines, the largest first. One that holds nearly everything,
+/// such as `src`, gives way to its own.
+pub fn largest_folders(graph: &Graph) -> Vec<(&str, usize)> {
+    let mut files =
+        Vec::from_iter(graph.files().map(|it| (graph.path(it), graph.line_count(it) as usize)));
+    loop {
+        let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
+        for &(path, lines) in &files {
+            *sizes.entry(path.split('/').next().unwrap_or(path)).or_default() += lines;
+        }
+        let mut sizes = Vec::from_iter(sizes);
+        sizes.sort_by_key(|it| Reverse(it.1));
+        let total: usize = sizes.iter().map(|it| it.1).sum();
+        let Some(&(largest, _)) = sizes.first().filter(|it| it.1 * 10 > total * 9) else {
+            return sizes;
+        };
+        files.retain_mut(|(path, _)| {
+            let inside = path.strip_prefix(largest).and_then(|it| it.strip_prefix('/'));
+            inside.map(|it| *path = it).is_some()
+        });
+        if files.is_empty() {
+            return sizes;
+        }
+    }
+}
+
+/// The one with most lines first.
+pub fn language_sizes(graph: &Graph) -> Vec<LanguageSize> {
     let mut sizes: BTreeMap<&str, LanguageSize> = BTreeMap::new();
     for file in graph.files() {
         let size = sizes.entry(graph.file_language(file)).or_default();

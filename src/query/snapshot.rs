@@ -5,10 +5,10 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::Filter;
 use super::hierarchy::Hierarchy;
 use super::name_index::{Key, NameIndex};
 use super::uses::KnownUses;
+use super::{Filter, Review, WayIn};
 use crate::cancel::{CancelToken, Cancellable};
 use crate::formats::profile::Profile;
 use crate::graph::cost::Costs;
@@ -23,6 +23,8 @@ pub struct Analysis {
     pub filter: Filter,
     /// Whether trees and searches put the costliest first, if there is a profile.
     pub sorts_by_cost: bool,
+    /// The change that trees and source are to mark.
+    pub review: Option<Arc<Review>>,
 }
 
 /// A graph with its measured costs. Making one takes no time, since each of its tables is built
@@ -36,6 +38,7 @@ pub struct Snapshot {
     pub(super) options: Option<Options>,
     pub(super) workspace: Option<Shared>,
     pub(super) known_uses: KnownUses,
+    pub(super) ways_in: OnceLock<Vec<WayIn>>,
     unread_files: OnceLock<UnreadFiles>,
     pub(super) symbol_searcher: OnceLock<Mutex<Searcher>>,
     pub(super) searcher: OnceLock<Mutex<Searcher>>,
@@ -47,7 +50,7 @@ pub struct Snapshot {
 
 impl Analysis {
     pub fn new(snapshot: Snapshot, filter: Filter) -> Analysis {
-        Analysis { snapshot: Arc::new(snapshot), filter, sorts_by_cost: false }
+        Analysis { snapshot: Arc::new(snapshot), filter, sorts_by_cost: false, review: None }
     }
 
     pub fn graph(&self) -> &Graph {
@@ -82,6 +85,7 @@ impl Snapshot {
             options: None,
             workspace: None,
             known_uses: KnownUses::default(),
+            ways_in: OnceLock::new(),
             unread_files: OnceLock::new(),
             symbol_searcher: OnceLock::new(),
             searcher: OnceLock::new(),

@@ -41,6 +41,8 @@ pub enum Node {
     Function(FunctionId),
     /// The row that holds the functions whose unresolved calls may mean this one.
     PossibleCallers(FunctionId),
+    /// One of the calls that the change under review took out of this function.
+    RemovedCall(FunctionId, u32),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -72,6 +74,12 @@ pub enum Link {
     Candidate,
     PossibleCallers {
         count: usize,
+    },
+    /// The parent called this name before the change under review, above what is now `line`.
+    Removed {
+        name: &'static str,
+        line: u32,
+        diff_row: u32,
     },
     /// The parent is a type.
     Related(Relation),
@@ -122,7 +130,7 @@ impl Child {
 impl Node {
     pub fn function(self) -> FunctionId {
         match self {
-            Node::Function(function) | Node::PossibleCallers(function) => function,
+            Node::Function(it) | Node::PossibleCallers(it) | Node::RemovedCall(it, _) => it,
         }
     }
 }
@@ -149,7 +157,8 @@ impl<'a> Tree<'a> {
             (Node::Function(id), _) if self.analysis.function(id).is(Tags::UNRESOLVED) => {
                 self.candidates(id)
             }
-            (Node::Function(function), _) => self.rows_along_edges_of([function]),
+            (Node::Function(function), _) => self.callees(function),
+            (Node::RemovedCall(..), _) => Children::default(),
         };
         self.reorder(node, &mut children.rows);
         children
@@ -174,9 +183,12 @@ impl<'a> Tree<'a> {
             || self.leading.is_none() && snapshot.placeholders(function).any(has_edge);
         match (node, self.direction) {
             (Node::PossibleCallers(_), _) => has_possible(),
+            (Node::RemovedCall(..), _) => false,
             (_, Direction::Callers) => graph.variants(function).any(has_edge) || has_possible(),
             (_, Direction::Callees) => {
-                has_edge(function) || snapshot.candidates(function).any(|other| self.lists(other))
+                has_edge(function)
+                    || snapshot.candidates(function).any(|other| self.lists(other))
+                    || self.analysis.removed_calls(graph.function(function)).next().is_some()
             }
         }
     }
@@ -228,7 +240,10 @@ impl<'a> Tree<'a> {
         let graph = self.analysis.graph();
         let is_child = |id| graph.preferred_variant(id) == graph.preferred_variant(child);
         let rows_under = |variant| self.children(Node::Function(variant)).rows;
-        graph.variants(parent).flat_map(rows_under).find(|row| is_child(row.node.function()))
+        graph
+            .variants(parent)
+            .flat_map(rows_under)
+            .find(|row| matches!(row.node, Node::Function(it) if is_child(it)))
     }
 
     /// What the profile measured for the call between a row and its parent.
@@ -292,6 +307,14 @@ impl<'a> Tree<'a> {
         let (mut children, count) = (rows(true), possible.rows.len());
         let more = Child::new(Node::PossibleCallers(symbol), Link::PossibleCallers { count }, []);
         children.rows.extend((count > 0).then_some(more));
+        children
+    }
+
+    fn callees(&self, function: FunctionId) -> Children {
+        let mut children = self.rows_along_edges_of([function]);
+        if self.leading.is_none() {
+            self.analysis.add_removed_calls(self.analysis.function(function), &mut children.rows);
+        }
         children
     }
 

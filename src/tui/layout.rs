@@ -2,10 +2,13 @@
 
 use ratatui::layout::{Margin, Position, Rect, Size};
 
-/// From this width the source has 80 columns beside the list. Below it, the source lies under both.
+/// From this width the source has 80 columns beside the list. Below it, the pane in use gets the
+/// whole width.
 const WIDE: u16 = 124;
-/// Below this width the list and the tree take turns.
+/// Below this width the list has only the source under it, and no tree.
 const NARROW: u16 = 64;
+/// From this height the first screen leaves room for a tree and its source.
+const TALL: u16 = 40;
 /// Below this height only the focused pane is shown.
 const LOW: u16 = 14;
 const POPUP_WIDTH: u16 = 80;
@@ -45,6 +48,8 @@ pub struct Screen {
     /// The pane that takes the keys when there is no overlay.
     pub focus: Pane,
     pub is_zoomed: bool,
+    /// The user is on the first screen, and has chosen no tree.
+    pub is_at_start: bool,
     pub overlay: Option<Placement>,
 }
 
@@ -63,7 +68,7 @@ pub struct Layout {
 
 impl Screen {
     pub fn new(focus: Pane) -> Screen {
-        Screen { size: Size::default(), focus, is_zoomed: false, overlay: None }
+        Screen { size: Size::default(), focus, is_zoomed: false, is_at_start: false, overlay: None }
     }
 
     pub fn has_focus(self, pane: Pane) -> bool {
@@ -71,7 +76,7 @@ impl Screen {
     }
 
     pub fn layout(self) -> Layout {
-        let Screen { size, focus, is_zoomed, overlay } = self;
+        let Screen { size, focus, is_zoomed, is_at_start, overlay } = self;
         let has_map = overlay == Some(Placement::AboveSource);
         let (body, footer) =
             split_rows(Rect::from((Default::default(), size)), size.height.saturating_sub(1));
@@ -82,8 +87,7 @@ impl Screen {
         };
         let mut layout = Layout { popup, footer, ..Layout::default() };
         let is_alone = is_zoomed || size.height < LOW;
-        let list_width = (size.width / 3).clamp(30, 56).min(size.width);
-        let upper_height = body.height - body.height / 2;
+        let larger_part = body.height - body.height / 5 * 2;
         match focus {
             _ if overlay == Some(Placement::Whole) || has_map && is_alone => layout.chart = body,
             _ if has_map => {
@@ -93,22 +97,21 @@ impl Screen {
             Pane::Tree if is_alone => layout.tree = body,
             Pane::Source if is_alone => layout.source = body,
             _ if size.width >= WIDE => {
-                let (list, right) = split_columns(body, list_width);
-                layout.list = list;
-                (layout.tree, layout.source) = split_rows(right, upper_height);
+                let width = if is_at_start { size.width / 2 } else { size.width / 3 };
+                let right;
+                (layout.list, right) =
+                    split_columns(body, width.min(if is_at_start { 88 } else { 56 }));
+                (layout.tree, layout.source) = split_rows(right, body.height - body.height / 2);
             }
-            _ => {
-                let (upper, source) = split_rows(body, upper_height);
-                let list_width = match focus {
-                    Pane::List if size.width >= NARROW => list_width + list_width / 5,
-                    // Deep rows need the room more than the list does.
-                    _ if size.width >= NARROW => list_width - list_width / 3,
-                    Pane::List => size.width,
-                    Pane::Tree | Pane::Source => 0,
-                };
-                (layout.list, layout.tree) = split_columns(upper, list_width);
-                layout.source = source;
+            Pane::List if is_at_start && size.height < TALL => layout.list = body,
+            Pane::List => {
+                let preview;
+                (layout.list, preview) = split_rows(body, larger_part);
+                let tree_width = if size.width >= NARROW { size.width / 5 * 2 } else { 0 };
+                (layout.tree, layout.source) = split_columns(preview, tree_width);
             }
+            Pane::Tree => (layout.tree, layout.source) = split_rows(body, larger_part),
+            Pane::Source => (layout.tree, layout.source) = split_rows(body, body.height / 3),
         }
         layout
     }
@@ -127,16 +130,6 @@ impl Layout {
 
     pub fn palette_rows(&self) -> Rect {
         split_rows(inside(self.popup), 1).1
-    }
-
-    /// The map's callers, centre and callees. Its lines run in the gaps between them.
-    pub fn map_columns(&self) -> [Rect; 3] {
-        const GAP: u16 = 4;
-        let area = inside(self.chart);
-        let width = (area.width.saturating_sub(2 * GAP) / 3).min(48);
-        let gap = if width == 0 { 0 } else { GAP };
-        let left = area.x + (area.width - 3 * width - 2 * gap) / 2;
-        [0, 1, 2].map(|column| Rect { x: left + column * (width + gap), width, ..area })
     }
 }
 

@@ -184,7 +184,7 @@ impl Printer<'_> {
             Link::PossibleCallers { count } => {
                 line.with(Role::Doubt, &counted(count, "possible caller"))
             }
-            Link::Related(_) => line.definition(function),
+            Link::Related(_) | Link::Removed { .. } => line.definition(function),
             Link::Candidate => {
                 line.name(function).mark(Role::Doubt, "candidate").at(function.location())
             }

@@ -42,6 +42,13 @@ pub enum Role {
     /// A build writes the folder, from sources that are elsewhere.
     Built,
 
+    /// The folder holds scripts, examples or the like.
+    Auxiliary,
+    /// What the folder exports is meant only for the rest of its project.
+    Internal,
+
+    /// A program starts at the function, or at the top of the file.
+    Entry,
     /// A test runner starts the function.
     TestCase,
     /// The test case's first argument names a suite that is no class.
@@ -153,7 +160,8 @@ impl Role {
         use Role::*;
         match self {
             Test => &[Folder, File, Import],
-            Vendored | Installed | Built => &[Folder],
+            Vendored | Installed | Built | Auxiliary | Internal => &[Folder],
+            Entry => &[File, Function],
             Generated => &[Comment],
             Minified => &[File],
             TestCase => &[Annotation, Macro, Function],

@@ -49,6 +49,7 @@ fn outline_row<'a>(outline: &'a Outline<'_>, row: Row) -> Object<'a> {
         Link::Edge { kind, confidence } => (kind.name(), confidence.name()),
         Link::Candidate => ("candidate", "unresolved"),
         Link::Related(relation) => (relation.name(), "exact"),
+        Link::Removed { .. } => ("removed", "unresolved"),
         Link::PossibleCallers { .. } => ("possible-callers", "unresolved"),
     };
     let fold = row.fold.map(|fold| match fold {

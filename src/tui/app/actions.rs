@@ -157,7 +157,7 @@ impl App {
             Action::Mark => return Request::say("mark removed"),
             Action::Bookmark => {
                 let is_new = cx.marks.toggle_bookmark(snapshot, id, self.storage.as_ref());
-                if *self.list.listing() == Listing::Bookmarks {
+                if *self.list.listing() == Listing::Bookmarks || self.list.is_at_start(cx) {
                     self.list.refresh(cx);
                 }
                 return match is_new {

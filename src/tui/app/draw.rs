@@ -35,7 +35,7 @@ impl App {
     fn footer(&self) -> Footer<'_> {
         let (mut hints, breadcrumb) = match (&self.overlay, self.context.screen.focus) {
             (Some(overlay), _) => (overlay.hints(), Vec::new()),
-            (None, Pane::List) => (self.list.hints(), Vec::new()),
+            (None, Pane::List) => (self.list.hints(&self.context), Vec::new()),
             (None, Pane::Tree) => {
                 (self.tree.hints(self.list.shows_answer(), &self.context), self.tree.breadcrumb())
             }

@@ -53,15 +53,15 @@ impl App {
             }
         }
         let lists_changes = *self.list.listing() == Listing::Impact;
-        match self.context.changes.poll() {
-            Some(Ok(())) if lists_changes => self.list.refresh(&self.context),
+        match self.context.changes.poll(&mut self.context.index) {
+            Some(Ok(())) => self.list.refresh(&self.context),
             Some(Err(error)) => {
                 self.complain(&error);
                 if lists_changes {
                     self.list.leave_answer(&self.context);
                 }
             }
-            _ => {}
+            None => {}
         }
     }
 
@@ -112,7 +112,9 @@ impl App {
         let Some(saved) = self.storage.as_ref().and_then(Storage::position) else { return };
         let complaints = self.tree.go_to(saved, &self.context);
         if complaints.is_empty() && self.context.message.is_none() {
-            self.say("the tree is as you left it");
+            let key = self.context.key_while_typing(Action::Cancel);
+            let advice = key.map(|key| format!("; {key} goes to it")).unwrap_or_default();
+            self.say(format!("the tree is as you left it{advice}"));
         }
     }
 }

@@ -106,6 +106,9 @@ impl App {
     /// Gets the views ready to draw. Returns another event to handle first, if one comes in time.
     pub fn prepare_frame(&mut self, inbox: &Inbox) -> Option<Event> {
         self.context.screen.overlay = self.overlay.as_ref().map(|overlay| overlay.placement());
+        self.context.screen.is_at_start = self.context.screen.focus == Pane::List
+            && self.list.is_at_start(&self.context)
+            && self.tree.is_previewing();
         let mut is_loading = self.context.index.is_loading();
         for target in Target::ALL {
             if let Some((view, cx)) = self.view(target) {
@@ -175,7 +178,7 @@ impl App {
     fn selection(&self) -> Option<Selection> {
         self.overlay.as_ref().and_then(|it| it.selection()).or_else(|| {
             let selection = self.tree.selection()?;
-            Some(Selection { line: self.list.line_of(&selection), ..selection })
+            Some(Selection { line: self.list.line_of(&selection).or(selection.line), ..selection })
         })
     }
 }

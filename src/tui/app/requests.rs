@@ -69,10 +69,12 @@ impl App {
             Request::ShowChanges(revision) => {
                 let cx = &mut self.context;
                 cx.changes = Changes::since(revision);
+                cx.index.end_review();
                 cx.changes.refresh(&cx.index, &cx.jobs);
                 match cx.changes.revision {
                     Some(_) => return self.list.show(Listing::Impact, cx),
-                    None => self.list.leave_answer(cx),
+                    None if self.list.shows_answer() => self.list.leave_answer(cx),
+                    None => self.list.refresh(cx),
                 }
             }
         }

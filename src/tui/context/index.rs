@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use crate::graph::Graph;
-use crate::query::{Analysis, Filter, Input, Snapshot};
+use crate::query::{Analysis, Filter, Input, Review, Snapshot};
 use crate::tui::events::Event;
 use crate::tui::jobs::{Job, Jobs};
 use crate::workspace::{Live, Progress};
@@ -113,14 +113,31 @@ impl Index {
         }
     }
 
+    /// Has the views mark a change, unless `snapshot` is no longer current.
+    pub(super) fn set_review(&mut self, snapshot: &Arc<Snapshot>, review: Review) {
+        if let Some(current) =
+            self.current.as_mut().filter(|it| Arc::ptr_eq(&it.snapshot, snapshot))
+        {
+            *current = Arc::new(Analysis { review: Some(Arc::new(review)), ..(**current).clone() });
+        }
+    }
+
+    pub fn end_review(&mut self) {
+        if let Some(current) = self.current.as_mut().filter(|it| it.review.is_some()) {
+            *current = Arc::new(Analysis { review: None, ..(**current).clone() });
+        }
+    }
+
     /// Applies a changed filter or order. Views see that what they show is out of date.
     pub(super) fn reanalyse(&mut self) {
-        self.current = self.current.as_ref().map(|it| self.analyse(it.snapshot.clone()));
-        self.upcoming = self.upcoming.as_ref().map(|it| self.analyse(it.snapshot.clone()));
+        for analysis in self.current.iter_mut().chain(&mut self.upcoming) {
+            let (filter, sorts_by_cost) = (self.filter.clone(), self.sorts_by_cost);
+            *analysis = Arc::new(Analysis { filter, sorts_by_cost, ..(**analysis).clone() });
+        }
     }
 
     fn analyse(&self, snapshot: Arc<Snapshot>) -> Arc<Analysis> {
         let (filter, sorts_by_cost) = (self.filter.clone(), self.sorts_by_cost);
-        Arc::new(Analysis { snapshot, filter, sorts_by_cost })
+        Arc::new(Analysis { snapshot, filter, sorts_by_cost, review: None })
     }
 }

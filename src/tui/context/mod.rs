@@ -11,7 +11,7 @@ pub use marks::Marks;
 
 use super::jobs::Jobs;
 use super::layout::{Layout, Screen};
-use crate::config::{Action, Config};
+use crate::config::{Action, Config, Key};
 
 pub struct Context {
     pub config: Config,
@@ -34,6 +34,12 @@ pub struct Message {
 impl Context {
     pub fn layout(&self) -> Layout {
         self.screen.layout()
+    }
+
+    /// The first key for `action` that is no text, and so works in the search box too.
+    pub fn key_while_typing(&self, action: Action) -> Option<Key> {
+        let keymap = &self.config.keymap;
+        keymap.keys(action).find(|&key| keymap.action(key, true) == Some(action))
     }
 
     /// The first key that is bound to `action`, to name in a message.

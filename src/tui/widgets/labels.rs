@@ -4,13 +4,16 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
-use super::canvas::{Border, MAX_SPAN_BYTES, Spans, plain, span, tail_within};
+use super::canvas::{Border, MAX_SPAN_BYTES, Spans, plain, span, width};
+use super::neighbours::Neighbours;
 use crate::config::{Action, Config, Theme};
-use crate::graph::{CallSite, Confidence, Direction, EdgeKind, Function, Reason, Tags};
+use crate::graph::{CallSite, Confidence, Direction, EdgeKind, Function, Graph, Reason, Tags};
 use crate::query::{Analysis, Filter, Link, Relation};
 use crate::search::Query;
 use crate::text::grouped;
 use crate::tui::context::Context;
+
+pub const BAR_WIDTH: usize = 4;
 
 pub fn percent(share: f64) -> String {
     let decimals = usize::from(share < 0.0995);
@@ -24,8 +27,8 @@ pub fn keys_of(config: &Config, action: Action) -> String {
 
 /// The name within its package, with the letters that `query` matched, and any parameters.
 pub fn name(function: Function<'_>, query: &Query, style: Style, theme: &Theme) -> Spans {
-    if let Some(title) = function.title() {
-        return vec![span(title, style), span("", theme.faint)];
+    if function.title().is_some() || function.is(Tags::TOP_LEVEL) {
+        return vec![span(function.label(), style), span("", theme.faint)];
     }
     let short = function.short();
     let is_outside = function.is(Tags::EXTERNAL | Tags::UNRESOLVED);
@@ -36,13 +39,60 @@ pub fn name(function: Function<'_>, query: &Query, style: Style, theme: &Theme) 
     spans
 }
 
+pub fn name_width(function: Function<'_>) -> usize {
+    function.label().width() + function.parameters().width()
+}
+
+/// The qualified name, or for top-level code, the file's path.
+pub fn full_name(function: Function<'_>) -> &str {
+    let has_path = function.is(Tags::TOP_LEVEL) && !function.package().is_empty();
+    if has_path { function.package() } else { function.qualified() }
+}
+
+/// Its package or, if it has none, where its file is.
+pub fn home<'g>(graph: &'g Graph, function: Function<'g>) -> &'g str {
+    let path = function.location().map_or("", |it| graph.path(it.file));
+    match function.package() {
+        _ if function.is(Tags::TOP_LEVEL) => path.rsplit_once('/').unwrap_or_default().0,
+        "" => path,
+        package => package,
+    }
+}
+
+/// As many of `names` as fit in `room`, and how many do not: `len, append +3`.
+pub fn listed(names: &[&str], has_more: bool, room: usize) -> String {
+    let with = |shown: usize| match names.len() - shown {
+        0 if !has_more => names.join(", "),
+        _ if has_more => format!("{} …", names[..shown].join(", ")),
+        rest => format!("{} +{rest}", names[..shown].join(", ")),
+    };
+    let fitting = (1..=names.len()).map(with).take_while(|text| text.width() <= room).last();
+    fitting.unwrap_or_else(|| with(names.len().min(1)))
+}
+
+/// A bar of [`BAR_WIDTH`] cells, filled to `share`.
+pub fn bar(share: f64) -> String {
+    let eighths = (share * (8 * BAR_WIDTH) as f64).ceil() as usize;
+    let filled = "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
+    format!("{filled:BAR_WIDTH$}")
+}
+
 /// The [`name`] in at most `room` cells. What tells a function from its neighbours is kept longest:
 /// its own name before its type's, and something of each parameter.
-pub fn name_within(mut name: Spans, function: Function<'_>, room: usize) -> Spans {
+pub fn name_within(
+    mut name: Spans,
+    function: Function<'_>,
+    neighbours: &Neighbours,
+    room: usize,
+) -> Spans {
+    if width(&name) <= room {
+        return name;
+    }
     let Some(mut parameters) = name.pop() else { return name };
     let own_width = function.name().width().min(room / 2);
     parameters.content = abridged(&parameters.content, room - own_width).into();
-    let mut spans = tail_within(name, room.saturating_sub(parameters.width()).max(own_width));
+    let mut spans =
+        neighbours.shorten(name, room.saturating_sub(parameters.width()).max(own_width));
     spans.push(parameters);
     spans
 }
@@ -94,6 +144,7 @@ pub fn link_signs(link: Option<Link>, direction: Direction, theme: &Theme) -> Sp
                 Confidence::Unresolved => signs.push(span("? ", theme.doubtful)),
             }
         }
+        Some(Link::Removed { .. }) => signs.push(span("removed ", theme.removed)),
         Some(Link::Candidate) => signs.push(span("? ", theme.doubtful)),
         Some(Link::Related(Relation::Supertype)) => signs.push(span("↑ ", theme.dispatch)),
         Some(Link::Related(Relation::Subtype)) => signs.push(span("↓ ", theme.dispatch)),
@@ -119,7 +170,7 @@ pub fn role_sign(site: &CallSite, theme: &Theme) -> Option<Span<'static>> {
 /// The signs that go after a name: changed, bookmarked, marked.
 pub fn badges(cx: &Context, analysis: &Analysis, function: Function<'_>) -> Spans {
     let (theme, snapshot) = (&cx.config.theme, &analysis.snapshot);
-    let changed = cx.changes.functions(analysis).unwrap_or_default();
+    let changed = analysis.review.as_ref().map_or(&[][..], |it| &it.changes.functions);
     let badges = [
         (changed.binary_search(&function.id).is_ok(), " ±", theme.changed),
         (cx.marks.is_bookmarked(snapshot, function.id), " ★", theme.key),

@@ -5,3 +5,4 @@ pub mod canvas;
 pub mod cursor;
 pub mod labels;
 pub mod line_input;
+pub mod neighbours;

@@ -26,6 +26,14 @@ pub struct Versions {
     pub new: Option<String>,
 }
 
+pub struct Commit {
+    /// The short id of its first parent.
+    pub parent: String,
+    /// In git's words: `2 days ago`.
+    pub age: String,
+    pub subject: String,
+}
+
 /// Runs git in one folder, which may lie anywhere in a work tree.
 pub struct Git<'a> {
     folder: &'a Path,
@@ -66,6 +74,25 @@ impl<'a> Git<'a> {
              check it out, or run in a `git worktree` of it"
         );
         Ok(Comparison { old_tree, new_tree: Some(new_tree) })
+    }
+
+    /// Of the branch's own commits that touched the folder. The first of all has nothing to be
+    /// compared with, and is left out.
+    pub fn latest_commits(&self, count: usize) -> anyhow::Result<Vec<Commit>> {
+        // Unlike `log`, this reads none of the settings that check signatures.
+        let (count, format) = (format!("--max-count={count}"), "--format=%p%x00%cr%x00%s");
+        let listing =
+            self.output(&["rev-list", "--first-parent", &count, format, "HEAD", "--", "."])?;
+        let commit = |line: &str| {
+            let mut fields = line.splitn(3, '\0');
+            let parent = fields.next()?.split_whitespace().next()?.to_owned();
+            Some(Commit {
+                parent,
+                age: fields.next()?.to_owned(),
+                subject: fields.next()?.to_owned(),
+            })
+        };
+        Ok(String::from_utf8_lossy(&listing).lines().filter_map(commit).collect())
     }
 
     /// The commit at which two branches parted.

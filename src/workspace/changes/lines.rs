@@ -10,7 +10,7 @@ use crate::lang::Appearance;
 use crate::source::Source;
 
 /// After this long on one file the diff turns coarse, and may mark more functions than changed.
-const DIFF_TIME_LIMIT: Duration = Duration::from_secs(2);
+pub const DIFF_TIME_LIMIT: Duration = Duration::from_secs(2);
 
 /// Where the edits of one file fall.
 #[derive(Default)]

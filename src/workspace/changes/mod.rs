@@ -2,6 +2,7 @@
 //! or that differ between two revisions.
 
 mod deleted;
+mod diff;
 mod earlier;
 mod git;
 mod lines;
@@ -15,7 +16,9 @@ use crate::source::Source;
 use crate::workspace::ignore_rules::UNREAD_RULES;
 use crate::workspace::workers;
 use crate::{lang, text};
+pub use diff::{DiffRow, FileDiff, RemovedCall};
 use earlier::Earlier;
+pub use git::Commit;
 use git::{Git, Versions};
 use lines::Edits;
 
@@ -33,6 +36,27 @@ pub struct Edited {
     pub unread_files: Vec<String>,
     /// The source files that are gone.
     pub deleted_files: Vec<String>,
+    /// What each changed file of the graph held at the revision, in no order. A new one held nothing.
+    pub earlier_texts: Vec<(FileId, String)>,
+}
+
+/// Compares each of [`Edited::earlier_texts`] with the file as it is now.
+pub fn diffs(
+    graph: &Graph,
+    earlier_texts: Vec<(FileId, String)>,
+    cancel: &CancelToken,
+) -> FxHashMap<FileId, FileDiff> {
+    let diff = |(file, old): (FileId, String)| {
+        cancel.check().ok()?;
+        let new = text::read_source(&graph.absolute_path(file)).ok()?;
+        Some((file, FileDiff::new(graph.path(file), &old, &new)))
+    };
+    workers().install(|| earlier_texts.into_par_iter().filter_map(diff).collect())
+}
+
+/// The last `count` commits that touched the tree, the newest first.
+pub fn latest_commits(graph: &Graph, count: usize) -> anyhow::Result<Vec<Commit>> {
+    Git::open(graph.root())?.latest_commits(count)
 }
 
 pub fn since(graph: &Graph, revision: &str, cancel: &CancelToken) -> anyhow::Result<Edited> {
@@ -70,6 +94,7 @@ pub fn since(graph: &Graph, revision: &str, cancel: &CancelToken) -> anyhow::Res
     let (mut changes, mut compared, mut earlier) = (Edited::default(), Vec::new(), Vec::new());
     for (path, Versions { old, new }) in &suspects {
         let file = files.get(path.as_str()).copied();
+        changes.earlier_texts.extend(file.filter(|_| old.is_none()).zip(Some(String::new())));
         match (old, file) {
             (None, Some(file)) if edited_since.contains_key(path.as_str()) => {
                 changes.functions.extend(edited(path, file, "").functions);
@@ -110,10 +135,11 @@ pub fn since(graph: &Graph, revision: &str, cancel: &CancelToken) -> anyhow::Res
     let (texts, edits): (Vec<_>, Vec<_>) = earlier.into_iter().unzip();
     let earlier: Vec<_> = workers()
         .install(|| texts.par_iter().map(|(path, text)| Earlier::parse(path, text)).collect());
-    for (earlier, edits) in earlier.iter().zip(edits) {
+    for ((earlier, edits), (_, text)) in earlier.iter().zip(edits).zip(texts) {
         let Some((file, Edits { functions, symbols, added_outside, removed })) = edits else {
             continue;
         };
+        changes.earlier_texts.push((file, text));
         changes.symbols.extend(symbols);
         changes.functions.extend(functions);
         let was_outside = |line| earlier.as_ref().is_some_and(|it| !it.is_in_function(line));

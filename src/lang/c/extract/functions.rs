@@ -103,6 +103,7 @@ impl Extractor<'_> {
                 Flags::ENTRY | Flags::STARTS_PROGRAM,
                 matches!(name, "main" | "wmain" | "WinMain") && !context.is_in_record,
             ),
+            (Flags::ENTRY, C.has(Place::Function, Role::Entry, name)),
             (Flags::HOOK, is_called_implicitly || is_marked(Role::Hook)),
             (Flags::HOOK, is_constructor && !head.words.contains(Words::EXPLICIT)),
         ];

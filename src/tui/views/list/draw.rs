@@ -1,21 +1,15 @@
 //! Draws the query, and the functions that match it.
 
 use ratatui::layout::Rect;
-use ratatui::style::Style;
 
-use super::listing::{Item, Results};
-use super::{List, ListView, Listing};
-use crate::graph::Tags;
+use super::{List, ListView, Listing, rows};
 use crate::text::grouped;
 use crate::tui::context::Context;
 use crate::tui::layout::{self, Layout, Pane};
-use crate::tui::widgets::canvas::{
-    Border, Canvas, Spans, plain, span, tail_within, width, wrapped,
-};
+use crate::tui::widgets::canvas::{Border, Canvas, plain, span, width, wrapped};
 use crate::tui::widgets::labels;
 
-/// A package cut shorter than this says nothing.
-const MIN_PACKAGE_WIDTH: usize = 5;
+const INVITATION: &str = "Type a name, a URL, file:line, or text:words";
 
 pub fn draw(view: &ListView, canvas: &mut Canvas<'_>, layout: &Layout, cx: &Context) {
     let (list, theme) = (&view.list, canvas.theme);
@@ -26,13 +20,16 @@ pub fn draw(view: &ListView, canvas: &mut Canvas<'_>, layout: &Layout, cx: &Cont
         .iter()
         .take(layout.list.height.into())
         .any(|it| it.function.is_some_and(|it| it.is_symbol()));
+    let is_first_screen = list.results.as_ref().is_some_and(|it| it.is_first_screen);
+    let folder = cx.index.current().and_then(|it| it.graph().root().file_name()?.to_str());
     let title = match list.listing {
+        _ if is_first_screen => folder.unwrap_or("Start"),
         Listing::Functions if list.seeks_text() => "Lines",
         Listing::Functions if has_symbols => "Symbols",
         _ => list.listing.title(),
     };
     border.title = labels::title(title, "", has_focus, theme);
-    if let Some(results) = &list.results {
+    if let Some(results) = list.results.as_ref().filter(|_| !is_first_screen) {
         border.title.push(span(format!(" {}", grouped(results.total)), theme.faint));
         let out_of = span(format!("/{}", grouped(results.out_of)), theme.faint);
         let fits = width(&border.title) + out_of.width() + 4 <= usize::from(layout.list.width);
@@ -52,64 +49,25 @@ pub fn draw(view: &ListView, canvas: &mut Canvas<'_>, layout: &Layout, cx: &Cont
     let prompt = span("❯ ", if is_typing { theme.focus } else { theme.faint });
     canvas.input(layout::inside(layout.list), prompt, &list.input, is_typing);
 
+    if is_typing && !view.has_query() && !view.shows_answer() {
+        let after_prompt = layout::split_columns(layout::inside(layout.list), 2).1;
+        canvas.line(after_prompt, &[span(INVITATION, theme.faint)]);
+    }
+
     let area = blind_spots.rows_area();
     let results = list.results.as_ref().filter(|it| !it.items.is_empty());
     let (Some(results), None) = (results, &list.query_error) else {
         return draw_empty(list, canvas, area, cx);
     };
     let visible = list.cursor.visible(results.items.len(), area.height.into());
-    for (index, line) in visible.zip(area.rows()) {
-        draw_item(canvas, line, results, &results.items[index], cx);
-        if index == list.cursor.selected {
-            canvas.select(line, has_focus);
-        }
+    rows::draw(canvas, area, results, &results.items[visible.clone()], cx);
+    if let Some((_, line)) = visible.zip(area.rows()).find(|it| it.0 == list.cursor.selected) {
+        // A reversed bar would read backwards.
+        let has_bar = results.items[list.cursor.selected].reach.is_some();
+        let bar_width = if has_bar { labels::BAR_WIDTH as u16 } else { 0 };
+        canvas.select(Rect { width: line.width.saturating_sub(bar_width), ..line }, has_focus);
     }
     canvas.scrollbar(area, list.cursor.top, results.total);
-}
-
-fn draw_item(canvas: &mut Canvas<'_>, line: Rect, results: &Results, item: &Item, cx: &Context) {
-    let (theme, analysis) = (canvas.theme, &results.analysis);
-    let Some(function) = item.function.map(|it| analysis.function(it)) else {
-        let room = usize::from(line.width).saturating_sub(3);
-        let frame = tail_within(vec![span(&item.text, theme.faint)], room);
-        let spans = match &item.note {
-            Some(title) => vec![plain(" "), span(title, theme.faint.bold())],
-            None => [vec![span(" ? ", theme.doubtful)], frame].concat(),
-        };
-        return canvas.line(line, &spans);
-    };
-    let mut left = vec![plain(" ")];
-    if let Some(costs) = analysis.sorting_costs() {
-        let share = costs.share(costs.function(function.id).cumulative);
-        let share = if share > 0.0 { labels::percent(share) } else { String::new() };
-        left.push(span(format!("{share:>4} "), theme.cost));
-    }
-    left.extend(function.is(Tags::UNRESOLVED).then(|| span("? ", theme.doubtful)));
-    let name = labels::name(function, &results.query, Style::new(), theme);
-    let mut badges = labels::badges(cx, analysis, function);
-    badges.extend(
-        function
-            .id
-            .is_symbol()
-            .then(|| span(format!(" {}", function.kind().name()), theme.typename)),
-    );
-    let note = item.note.as_ref().map(|note| vec![span(note, theme.faint)]);
-    let taken = width(&left) + width(&badges) + note.as_ref().map_or(0, |note| width(note) + 1);
-    left.extend(labels::name_within(name, function, usize::from(line.width).saturating_sub(taken)));
-    left.extend(badges);
-    left.extend((!item.text.is_empty()).then(|| span(format!("  {}", item.text), theme.comment)));
-
-    let room = usize::from(line.width).saturating_sub(width(&left) + 1);
-    let right: Spans = match (note, function.alias()) {
-        (Some(note), _) => note,
-        _ if room < MIN_PACKAGE_WIDTH => Spans::new(),
-        (None, "") => {
-            let marks = results.query.marks(function);
-            tail_within(labels::marked(function.package(), 0, &marks, theme.faint, theme), room)
-        }
-        (None, alias) => tail_within(vec![span(alias, theme.string)], room),
-    };
-    canvas.row_keeping_right(line, &left, &right);
 }
 
 fn draw_empty(list: &List, canvas: &mut Canvas<'_>, area: Rect, cx: &Context) {
@@ -130,9 +88,10 @@ fn draw_empty(list: &List, canvas: &mut Canvas<'_>, area: Rect, cx: &Context) {
         (.., Listing::Cycles(_)) => ("Nothing is recursive.", theme.faint),
         (.., Listing::Unused(_)) => ("Everything is used.", theme.faint),
         (.., Listing::Impact) => ("No function has changed.", theme.faint),
-        (.., Listing::Functions | Listing::Candidates(_) | Listing::Trace(_)) => {
-            ("No functions.", theme.faint)
-        }
+        (
+            ..,
+            Listing::Functions | Listing::Candidates(_) | Listing::Trace(_) | Listing::WaysIn(_),
+        ) => ("No functions.", theme.faint),
     };
     let lines = wrapped(text, usize::from(area.width).saturating_sub(2), area.height.into());
     for (text, line) in lines.into_iter().zip(area.rows()) {

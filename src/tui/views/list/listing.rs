@@ -5,13 +5,15 @@ use std::sync::Arc;
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
+use super::item::Item;
+use super::start;
 use crate::cancel::{CancelToken, Cancellable};
 use crate::formats::trace::Stack;
-use crate::graph::{FunctionId, Graph, Location};
+use crate::graph::FunctionId;
 use crate::lang;
 use crate::query::{
     self, Analysis, BlindSpot, Changes, Cycle, Exports, Hit, Hits, Impact, Placed, Recursion,
-    StableName, Start, Step, blind_spots,
+    StableName, Start, Step, WayKind, blind_spots,
 };
 use crate::search::{Matches, Query};
 
@@ -29,6 +31,7 @@ pub enum Listing {
     /// The functions that `--at` may mean.
     Candidates(Vec<StableName>),
     Trace(Arc<[Stack]>),
+    WaysIn(WayKind),
 }
 
 /// All the items of a listing.
@@ -40,20 +43,6 @@ pub struct Answer {
     blind_spots: Vec<BlindSpot>,
 }
 
-#[derive(Clone, Default)]
-pub struct Item {
-    /// `None` for a stack's title, which is its note, and for a frame outside the tree.
-    pub function: Option<FunctionId>,
-    /// Shown in place of the package.
-    pub note: Option<String>,
-    /// The line of the function that put it in the list.
-    pub line: Option<u32>,
-    /// The text of that line, or of that frame.
-    pub text: String,
-    /// The length of the chain of calls that put it in the list, which is shown in place of its tree.
-    chain_length: usize,
-}
-
 /// The items that match a query.
 pub struct Results {
     pub analysis: Arc<Analysis>,
@@ -63,6 +52,7 @@ pub struct Results {
     pub total: usize,
     pub hidden: usize,
     pub out_of: usize,
+    pub is_first_screen: bool,
     answer: Option<Arc<Answer>>,
 }
 
@@ -78,6 +68,7 @@ impl Listing {
             Listing::Impact => "Impact",
             Listing::Candidates(_) => "Candidates",
             Listing::Trace(_) => "Trace",
+            Listing::WaysIn(kind) => start::title(*kind),
         }
     }
 
@@ -85,9 +76,10 @@ impl Listing {
         &self,
         analysis: Arc<Analysis>,
         bookmarks: &[StableName],
-        changes: &Changes,
         cancel: &CancelToken,
     ) -> Cancellable<Answer> {
+        let review = analysis.review.clone().unwrap_or_default();
+        let changes = &review.changes;
         let (items, next_in_chain, blind_spots) = Default::default();
         let mut answer = Answer { analysis, items, next_in_chain, blind_spots };
         let analysis = &answer.analysis;
@@ -97,6 +89,10 @@ impl Listing {
             Listing::Candidates(names) => answer.add_named(names),
             Listing::Trace(stacks) => {
                 answer.add_trace(stacks, query::trace(analysis, stacks, cancel)?)
+            }
+            Listing::WaysIn(kind) => {
+                let ways = analysis.snapshot.ways_in(cancel)?;
+                answer.items.extend(start::ways_of_kind(analysis, ways, *kind));
             }
             Listing::Cycles(recursion) => {
                 answer.add_cycles(query::cycles(analysis, *recursion, cancel)?);
@@ -125,8 +121,7 @@ impl Answer {
     /// Only several stacks need titles to tell them apart.
     fn add_trace(&mut self, stacks: &[Stack], places: Vec<Vec<Option<Placed>>>) {
         for (stack, places) in stacks.iter().zip(places) {
-            let title = Item { note: Some(stack.title.clone()), ..Item::default() };
-            self.items.extend((stacks.len() > 1).then_some(title));
+            self.items.extend((stacks.len() > 1).then(|| Item::heading(&stack.title)));
             let items = stack.frames.iter().zip(places).map(|(frame, placed)| match placed {
                 Some(it) => Item {
                     text: if frame.is_doubtful() { "may be stale" } else { "" }.to_owned(),
@@ -163,13 +158,15 @@ impl Answer {
     /// What changed, then callers and tests together, the nearest first.
     fn add_impact(&mut self, Impact { changed, callers, tests, .. }: Impact, changes: &Changes) {
         for &function in changes.symbols.iter().chain(&changed) {
-            let cause = changes.cause(function);
+            let (cause, edited) = (changes.cause(function), self.analysis.function(function));
             let note = cause.map_or("changed".to_owned(), |it| {
                 format!("uses {}", self.analysis.function(it.symbol).name())
             });
             self.items.push(Item {
                 note: Some(note),
-                line: cause.map(|it| it.site.location.line),
+                line: cause.map(|it| it.site.location.line).or(self.analysis.first_change(edited)),
+                // Its callers are in the list anyway.
+                shows_callers: function.is_symbol() || !self.analysis.has_changed_calls(edited),
                 ..function.into()
             });
         }
@@ -191,20 +188,20 @@ impl Answer {
     }
 }
 
-impl From<FunctionId> for Item {
-    fn from(function: FunctionId) -> Item {
-        Item { function: Some(function), ..Item::default() }
-    }
-}
-
-impl Item {
-    fn at(graph: &Graph, function: FunctionId, Location { file, line }: Location) -> Item {
-        let note = format!("{}:{line}", lang::file_name(graph.path(file)));
-        Item { note: Some(note), line: Some(line), ..function.into() }
-    }
-}
-
 impl Results {
+    /// `None` if the graph has nothing to start from.
+    pub fn first_screen(
+        analysis: &Arc<Analysis>,
+        sources: start::Sources,
+        cancel: &CancelToken,
+    ) -> Cancellable<Option<Results>> {
+        // This builds the table of names, so that the first letter typed need not wait for it.
+        let all = Results::ranked(analysis.clone(), Query::default(), 1, cancel)?;
+        let items = start::items(analysis, sources, cancel)?;
+        let total = items.len();
+        Ok((total > 0).then_some(Results { items, total, is_first_screen: true, ..all }))
+    }
+
     /// The first `limit` of what `start` finds in the whole graph.
     pub fn found(
         analysis: Arc<Analysis>,
@@ -241,6 +238,7 @@ impl Results {
             total,
             hidden,
             out_of,
+            is_first_screen: false,
             answer: Some(answer.into()),
         })
     }
@@ -254,7 +252,16 @@ impl Results {
         let Matches { best, total, hidden, out_of } =
             query::find_with_symbols(&analysis, &query, limit, cancel)?;
         let items = best.into_iter().map(Item::from).collect();
-        Ok(Results { analysis, query, items, total, hidden, out_of, answer: None })
+        Ok(Results {
+            analysis,
+            query,
+            items,
+            total,
+            hidden,
+            out_of,
+            is_first_screen: false,
+            answer: None,
+        })
     }
 
     /// The first `limit` matches in an answer, whose order has a meaning of its own.
@@ -266,7 +273,16 @@ impl Results {
         let mut matches = answer.items.iter().filter(is_match);
         let items: Vec<Item> = matches.by_ref().take(limit).cloned().collect();
         let total = items.len() + matches.count();
-        Results { analysis, query, items, total, hidden: 0, out_of, answer: Some(answer) }
+        Results {
+            analysis,
+            query,
+            items,
+            total,
+            hidden: 0,
+            out_of,
+            is_first_screen: false,
+            answer: Some(answer),
+        }
     }
 
     pub fn blind_spots(&self) -> &[BlindSpot] {

@@ -3,7 +3,10 @@
 //! The rows on the screen stay until those of a newer query or graph have been found.
 
 mod draw;
+mod item;
 mod listing;
+mod rows;
+mod start;
 
 use std::sync::Arc;
 
@@ -18,12 +21,14 @@ use crate::graph::Direction;
 use crate::query::{Exports, Recursion, Start};
 use crate::tui::context::Context;
 use crate::tui::jobs::Job;
-use crate::tui::layout::{Layout, Pane};
+use crate::tui::layout::{Layout, Pane, Screen};
 use crate::tui::widgets::blind_spots::BlindSpots;
 use crate::tui::widgets::canvas::Canvas;
 use crate::tui::widgets::cursor::Cursor;
 use crate::tui::widgets::line_input::{Edit, LineInput};
-use listing::{Answer, Item, Results};
+use item::{Item, Shortcut};
+use listing::{Answer, Results};
+use start::{History, Sources};
 
 /// A few screens. The fewer rows a search keeps, the fewer names it has to score.
 const FIRST_ROWS: usize = 200;
@@ -38,6 +43,9 @@ pub struct ListView {
     is_query_open: bool,
     asking: Job<Answer>,
     searching: Job<anyhow::Result<Results>>,
+    history: History,
+    /// The rows that the first screen was made for.
+    start_height: usize,
 }
 
 #[derive(Default)]
@@ -56,8 +64,16 @@ struct List {
 
 impl Default for ListView {
     fn default() -> ListView {
-        let (list, asking, searching) = Default::default();
-        ListView { list, saved_search: None, is_query_open: true, asking, searching }
+        let (list, asking, searching, history, start_height) = Default::default();
+        ListView {
+            list,
+            saved_search: None,
+            is_query_open: true,
+            asking,
+            searching,
+            history,
+            start_height,
+        }
     }
 }
 
@@ -69,7 +85,7 @@ impl View for ListView {
     fn step(&mut self, rows: isize, cx: &Context) -> Vec<Request> {
         let Some(results) = &self.list.results else { return Vec::new() };
         let (count, total) = (results.items.len(), results.total.min(MAX_ROWS));
-        self.list.cursor.step(rows, count);
+        self.list.step(rows);
         if self.list.cursor.selected + FIRST_ROWS / 2 > count && count < total {
             self.search((count * 8).min(MAX_ROWS), cx);
         }
@@ -82,7 +98,7 @@ impl View for ListView {
 
     fn act(&mut self, action: Action, cx: &Context) -> Vec<Request> {
         let (listing, remark) = match (action, &self.list.listing) {
-            (Action::Accept | Action::Open, _) => return self.accept(),
+            (Action::Accept | Action::Open, _) => return self.accept(cx),
             (Action::Bookmarks, _) => return self.show(Listing::Bookmarks, cx),
             (Action::Cycles, Listing::Cycles(Recursion::Direct)) => {
                 (Listing::Cycles(Recursion::Indirect), "counting dispatch and references too")
@@ -110,7 +126,9 @@ impl View for ListView {
         let cursor = self.list.cursor;
         let area = self.list.blind_spots(&cx.layout(), cx).rows_area();
         match cursor.row_at(position, area, self.list.items().len()) {
-            Some(row) if row == cursor.selected && cx.screen.has_focus(Pane::List) => self.accept(),
+            Some(row) if row == cursor.selected && cx.screen.has_focus(Pane::List) => {
+                self.accept(cx)
+            }
             Some(row) => self.step(row as isize - cursor.selected as isize, cx),
             None => Vec::new(),
         }
@@ -131,6 +149,9 @@ impl View for ListView {
     }
 
     fn poll(&mut self, cx: &Context) -> Vec<Request> {
+        if self.history.poll() && self.is_at_start(cx) {
+            self.refresh(cx);
+        }
         if let Some(answer) = self.asking.take_answer() {
             self.list.answer = Some(Arc::new(answer));
             self.search(self.list.rows_to_fetch(), cx);
@@ -149,13 +170,21 @@ impl View for ListView {
     }
 
     fn before_frame(&mut self, cx: &Context) {
+        if self.is_at_start(cx) && cx.screen.focus == Pane::List {
+            self.history.follow(cx);
+            if self.start_height != start_height(cx) {
+                self.refresh(cx);
+            }
+        }
         if !cx.layout().list.is_empty() {
             self.list.cursor.follow(self.list.items().len(), self.page_height(cx));
         }
     }
 
+    /// To rank the ways in may take a second, which no frame should wait for.
     fn is_loading(&self) -> bool {
-        self.searching.is_running()
+        let renews_first_screen = self.list.results.as_ref().is_some_and(|it| it.is_first_screen);
+        self.searching.is_running() && (self.has_query() || !renews_first_screen)
     }
 }
 
@@ -172,6 +201,11 @@ impl ListView {
     /// Whether it has been asked a question, and has no answer yet.
     pub fn is_asking(&self) -> bool {
         self.shows_answer() && self.list.answer.is_none()
+    }
+
+    /// Whether it is to show the first screen. With a profile, the costliest functions come instead.
+    pub fn is_at_start(&self, cx: &Context) -> bool {
+        !self.shows_answer() && !self.has_query() && !cx.index.sorts_by_cost()
     }
 
     pub fn has_query(&self) -> bool {
@@ -194,7 +228,7 @@ impl ListView {
         let name = snapshot.name(item.function?);
         Some(match results.chain_from(item).map(|it| snapshot.name(it)).collect::<Vec<_>>() {
             through if !through.is_empty() => Question::Chain { start: name, through },
-            _ if self.list.listing == Listing::Impact || item.line.is_some() => {
+            _ if item.shows_callers => {
                 Question::Calls { root: name, direction: Direction::Callers }
             }
             _ => Question::about(snapshot, item.function?),
@@ -208,14 +242,16 @@ impl ListView {
         item.line.filter(|_| is_same)
     }
 
-    pub fn hints(&self) -> Vec<Hint> {
+    pub fn hints(&self, cx: &Context) -> Vec<Hint> {
         use Action::*;
+        let has_profile = cx.index.input.profile().is_some();
         match self.is_query_open {
             true => vec![
                 (Accept, "explore"),
-                (NextPane, "pane"),
+                if has_profile { (Flame, "flame") } else { (Packages, "packages") },
                 (Interrupt, "quit"),
                 (Palette, "actions"),
+                (NextPane, "pane"),
             ],
             false => vec![(Accept, "explore"), (Search, "filter"), (Cancel, "close")],
         }
@@ -263,13 +299,13 @@ impl ListView {
     /// Asks the list's question again, of the current graph and filter.
     pub fn refresh(&mut self, cx: &Context) {
         let Some(analysis) = cx.index.current().cloned() else { return };
-        let changes = match (&self.list.listing, cx.changes.of(&analysis)) {
-            (Listing::Functions, _) => return self.search(self.list.rows_to_fetch(), cx),
-            (Listing::Impact, None) => return,
-            (_, changes) => changes.cloned().unwrap_or_default(),
-        };
+        match &self.list.listing {
+            Listing::Functions => return self.search(self.list.rows_to_fetch(), cx),
+            Listing::Impact if analysis.review.is_none() => return,
+            _ => {}
+        }
         let (listing, bookmarks) = (self.list.listing.clone(), cx.marks.bookmarks.clone());
-        let ask = move |cancel: &_| listing.answer(analysis, &bookmarks, &changes, cancel);
+        let ask = move |cancel: &_| listing.answer(analysis, &bookmarks, cancel);
         self.asking.start(&cx.jobs, ask);
     }
 
@@ -280,10 +316,13 @@ impl ListView {
         self.refresh(cx);
     }
 
-    fn accept(&self) -> Vec<Request> {
-        match self.question() {
-            None => Vec::new(),
-            question => vec![Request::Preview(question), Request::Focus(Pane::Tree)],
+    fn accept(&mut self, cx: &Context) -> Vec<Request> {
+        match (self.list.selected().and_then(|it| it.1.shortcut.clone()), self.question()) {
+            (Some(Shortcut::Act(action)), _) => vec![Request::Act(action)],
+            (Some(Shortcut::Show(listing)), _) => self.show(listing, cx),
+            (Some(Shortcut::Review(since)), _) => vec![Request::ShowChanges(Some(since))],
+            (None, None) => Vec::new(),
+            (None, question) => vec![Request::Preview(question), Request::Focus(Pane::Tree)],
         }
     }
 
@@ -296,13 +335,38 @@ impl ListView {
                 .start(&cx.jobs, move |_| Ok(Ok(Results::filtered(answer, start.terms(), rows))));
         } else if let Some(analysis) = cx.index.current().filter(|_| !self.shows_answer()).cloned()
         {
-            let search = move |cancel: &_| Ok(Results::found(analysis, start, rows, cancel));
-            self.searching.start(&cx.jobs, search);
+            self.start_height = start_height(cx);
+            let sources =
+                (self.is_at_start(cx) && analysis.snapshot.is_complete).then(|| Sources {
+                    recent: self.history.recent.clone(),
+                    bookmarks: cx.marks.bookmarks.clone(),
+                    height: self.start_height,
+                });
+            self.searching.start(&cx.jobs, move |cancel| {
+                let first = sources.map(|it| Results::first_screen(&analysis, it, cancel));
+                let first = first.transpose()?.flatten();
+                Ok(first.map_or_else(|| Results::found(analysis, start, rows, cancel), Ok))
+            });
         }
     }
 }
 
+/// The rows that the first screen has when it is in use.
+fn start_height(cx: &Context) -> usize {
+    let screen = Screen { focus: Pane::List, is_at_start: true, overlay: None, ..cx.screen };
+    screen.layout().list_rows().height.into()
+}
+
 impl List {
+    /// Moves by `rows`, and on past a heading that leads nowhere.
+    fn step(&mut self, rows: isize) {
+        self.cursor.step(rows, self.items().len());
+        let (items, at) = (self.items(), self.cursor.selected);
+        let is_stop = |&row: &usize| items.get(row).is_some_and(Item::is_selectable);
+        let (below, above) = ((at..items.len()).find(is_stop), (0..=at).rfind(is_stop));
+        self.cursor.selected =
+            if rows < 0 { above.or(below) } else { below.or(above) }.unwrap_or(at);
+    }
     fn items(&self) -> &[Item] {
         self.results.as_ref().map_or(&[], |results| &results.items)
     }
@@ -349,5 +413,6 @@ impl List {
         };
         self.cursor.track(row);
         self.results = Some(results);
+        self.step(0);
     }
 }

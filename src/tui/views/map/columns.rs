@@ -1,12 +1,16 @@
-//! The map's three columns: which packages are folded, and what is selected.
+//! The map's three columns: how much of each package is shown, and what is selected.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::graph::{Direction, FunctionId};
+use crate::graph::{Direction, FunctionId, Tags};
 use crate::query::{Analysis, Child, Node, Order, Tree};
 use crate::tui::widgets::cursor::Cursor;
+use crate::tui::widgets::labels;
+
+/// However many packages there are, each starts with this many names.
+const MIN_MEMBERS_SHOWN: usize = 2;
 
 pub struct Map {
     pub analysis: Arc<Analysis>,
@@ -25,25 +29,26 @@ pub struct Side {
     pub lines: Vec<MapLine>,
     pub cursor: Cursor,
     pub hidden: usize,
+    /// That of its longest name.
+    pub width: usize,
 }
 
 pub struct Package {
     pub name: String,
     pub members: Vec<Child>,
-    is_open: bool,
+    /// How many of the first members have a line.
+    pub shown: usize,
 }
 
 /// One line of a side. The numbers are the indexes of a package and of one of its members.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MapLine {
-    Folded(usize),
-    BoxTop(usize),
+    Heading(usize),
     Member(usize, usize),
-    BoxBottom,
 }
 
 impl Map {
-    /// A side that would be taller than `height` starts with its packages folded.
+    /// A side that would be taller than `height` starts with the first few of each package.
     pub fn new(analysis: Arc<Analysis>, centre: FunctionId, height: usize) -> Map {
         let callers = Side::new(&analysis, centre, Direction::Callers, height);
         let callees = Side::new(&analysis, centre, Direction::Callees, height);
@@ -97,10 +102,12 @@ impl Map {
     pub fn arrange_as(&mut self, old: &Map) {
         for direction in [Direction::Callers, Direction::Callees] {
             let (side, old) = (self.side_mut(direction), old.side(direction));
-            let was_open: FxHashMap<_, _> =
-                old.packages.iter().map(|package| (&package.name, package.is_open)).collect();
+            let shown = |it: &Package| if it.is_whole() { usize::MAX } else { it.shown };
+            let was_shown =
+                FxHashMap::from_iter(old.packages.iter().map(|it| (&it.name, shown(it))));
             for package in &mut side.packages {
-                package.is_open = was_open.get(&package.name).copied().unwrap_or(package.is_open);
+                let shown = was_shown.get(&package.name).unwrap_or(&package.shown);
+                package.shown = package.members.len().min(*shown);
             }
             side.cursor = old.cursor;
             side.lay_out();
@@ -116,29 +123,39 @@ impl Side {
         children.rows.retain(|row| matches!(row.node, Node::Function(_)));
         let (mut packages, mut numbers) = (Vec::new(), FxHashMap::default());
         for row in children.rows {
-            let name = analysis.function(row.node.function()).package();
+            let name = labels::home(analysis.graph(), analysis.function(row.node.function()));
             let number = *numbers.entry(name).or_insert(packages.len());
             if number == packages.len() {
-                packages.push(Package { name: name.into(), members: Vec::new(), is_open: true });
+                packages.push(Package { name: name.into(), members: Vec::new(), shown: 0 });
             }
             packages[number].members.push(row);
         }
-        let lines_when_open: usize = packages.iter().map(|it| it.members.len() + 2).sum();
-        if lines_when_open > height && packages.len() > 1 {
-            packages.sort_by_key(|package| std::cmp::Reverse(package.members.len()));
-            packages.iter_mut().for_each(|package| package.is_open = false);
-        }
-        let (cursor, hidden) = (Cursor::default(), children.hidden);
-        let mut side = Side { packages, lines: Vec::new(), cursor, hidden };
+        packages.sort_by_key(|package| {
+            let first = analysis.function(package.members[0].node.function());
+            (first.is(Tags::EXTERNAL | Tags::UNRESOLVED), first.is(Tags::TEST))
+        });
+        let lines = |most: usize| packages.iter().map(|it| 1 + it.members.len().min(most)).sum();
+        let most = (MIN_MEMBERS_SHOWN..height).take_while(|&most| height >= lines(most)).last();
+        let most = if packages.len() == 1 { usize::MAX } else { most.unwrap_or(MIN_MEMBERS_SHOWN) };
+        packages.iter_mut().for_each(|it| it.shown = it.members.len().min(most));
+
+        let name = |row: &Child| labels::name_width(analysis.function(row.node.function()));
+        let widths =
+            packages.iter().flat_map(|it| it.members.iter().map(name).chain([it.name.len()]));
+        let (width, hidden) = (widths.max().unwrap_or(0), children.hidden);
+        let mut side =
+            Side { packages, lines: Vec::new(), cursor: Cursor::default(), hidden, width };
         side.lay_out();
+        side.cursor.selected = side.lines.len().min(1);
         side
     }
 
-    /// Moves by lines, and on past the edges of boxes.
+    /// Moves by lines, and on past the headings that hide nothing.
     pub fn step(&mut self, rows: isize) {
         self.cursor.step(rows, self.lines.len());
-        let is_stop = |&line: &usize| {
-            matches!(self.lines.get(line), Some(MapLine::Folded(_) | MapLine::Member(..)))
+        let is_stop = |&line: &usize| match self.lines.get(line) {
+            Some(&MapLine::Heading(package)) => !self.packages[package].is_whole(),
+            other => other.is_some(),
         };
         let below = (self.cursor.selected..self.lines.len()).find(is_stop);
         let above = (0..=self.cursor.selected).rfind(is_stop);
@@ -146,15 +163,15 @@ impl Side {
             if rows < 0 { above.or(below) } else { below.or(above) }.unwrap_or(0);
     }
 
-    /// Folds or unfolds the selected package.
+    /// Shows all of the selected package, or if all is shown, none of it.
     pub fn toggle(&mut self) {
         let (package, lines_above) = match self.lines.get(self.cursor.selected) {
-            Some(&MapLine::Folded(package)) => (package, 0),
-            Some(&MapLine::Member(package, member)) => (package, member + 1),
-            _ => return,
+            Some(&MapLine::Heading(package)) => (&mut self.packages[package], 0),
+            Some(&MapLine::Member(package, member)) => (&mut self.packages[package], member + 1),
+            None => return,
         };
-        self.packages[package].is_open ^= true;
-        self.cursor.selected -= lines_above;
+        package.shown = if package.is_whole() { 0 } else { package.members.len() };
+        self.cursor.selected -= if package.is_whole() { 0 } else { lines_above };
         self.lay_out();
     }
 
@@ -166,14 +183,15 @@ impl Side {
     fn lay_out(&mut self) {
         self.lines.clear();
         for (number, package) in self.packages.iter().enumerate() {
-            if package.is_open {
-                self.lines.push(MapLine::BoxTop(number));
-                self.lines.extend((0..package.members.len()).map(|it| MapLine::Member(number, it)));
-                self.lines.push(MapLine::BoxBottom);
-            } else {
-                self.lines.push(MapLine::Folded(number));
-            }
+            self.lines.push(MapLine::Heading(number));
+            self.lines.extend((0..package.shown).map(|it| MapLine::Member(number, it)));
         }
         self.step(0);
+    }
+}
+
+impl Package {
+    pub fn is_whole(&self) -> bool {
+        self.shown == self.members.len()
     }
 }

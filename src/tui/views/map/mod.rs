@@ -2,6 +2,7 @@
 
 mod columns;
 mod draw;
+mod geometry;
 
 use std::sync::Arc;
 
@@ -16,6 +17,7 @@ use crate::tui::jobs::Job;
 use crate::tui::layout::{self, Layout, Placement, Screen};
 use crate::tui::widgets::canvas::Canvas;
 use columns::Map;
+use geometry::Geometry;
 
 pub struct MapView {
     map: Map,
@@ -120,7 +122,7 @@ impl View for MapView {
 
     /// A click selects a function or a package, and a second one accepts it.
     fn click(&mut self, position: Position, cx: &Context) -> Vec<Request> {
-        let [callers, centre, callees] = cx.layout().map_columns();
+        let Geometry { callers, centre, callees, .. } = Geometry::of(&self.map, cx.layout().chart);
         if centre.contains(position) {
             self.map.column = None;
         }

@@ -1,4 +1,4 @@
-//! Lines of source, with their numbers, colours and share of a profile.
+//! Lines of source, with their numbers, colours, share of a profile, and what a change removed.
 
 use std::ops::Range;
 
@@ -9,6 +9,7 @@ use unicode_width::UnicodeWidthChar;
 use super::{SourceView, Subject};
 use crate::config::Theme;
 use crate::graph::Location;
+use crate::query::DiffRow;
 use crate::source::{Highlight, Source, Token};
 use crate::tui::context::Context;
 use crate::tui::widgets::canvas::{Canvas, MAX_SPAN_BYTES, Spans, plain, span, width};
@@ -24,13 +25,13 @@ pub(super) fn draw(
     cx: &Context,
 ) {
     let theme = canvas.theme;
-    let (top, line_count) = window(view, subject, area);
+    let (top, row_count) = window(view, subject, area);
     let top = top.saturating_add_signed(view.scroll);
     if let Some(text) = subject.details_in_place_of_source() {
         for (text, line) in text.lines().skip(top).zip(area.rows()) {
             canvas.line(line, &[plain(" "), plain(text)]);
         }
-        return canvas.scrollbar(area, top, line_count);
+        return canvas.scrollbar(area, top, row_count);
     }
     let Some(place) = subject.place() else {
         return canvas.line(area, &[span(" Its source is not in this tree.", theme.faint)]);
@@ -45,77 +46,95 @@ pub(super) fn draw(
         }
     };
 
-    let (numbers, under_cursor) = (lines_in_sight(view, area), view.name_under_cursor(cx));
-    let current_line = view.cursor(cx).map_or(place.line, |it| it.0.line);
+    let (rows, diff, shown) = (rows_in_sight(view, area), subject.diff(), subject.row(place.line));
+    let current = view.cursor(cx).map_or(shown, |it| diff.row_of(it.0.line));
     let (marked, mark) = match view.cursor(cx) {
-        Some(_) => (under_cursor.map(|it| it.1), theme.matched.reversed()),
+        Some(_) => (view.name_under_cursor(cx).map(|it| it.1), theme.matched.reversed()),
         None => (called_name(subject, source), theme.matched),
     };
-    let lines: Vec<Cells> = numbers
-        .clone()
-        .map(|number| {
-            let name = marked.clone().filter(|_| number == current_line).map(|it| (it, mark));
-            cells(source, file.highlight.as_ref(), number, name, theme)
-        })
-        .collect();
-    let gutters: Vec<Spans> =
-        numbers.clone().map(|it| gutter(subject, place.line, it, line_count, theme)).collect();
+    let cells_of = |row| match diff.row(row) {
+        DiffRow::Removed(text) => cells(text, |_| theme.removed),
+        DiffRow::Kept(line) | DiffRow::Added(line) => {
+            let start = source.line_range(line).start;
+            let name = marked.clone().filter(|_| row == current).unwrap_or_default();
+            cells(source.line(line), |at| match name.contains(&at) {
+                true => mark,
+                false => colour(file.highlight.as_ref(), start + at, theme),
+            })
+        }
+    };
+    let lines = Vec::from_iter(rows.clone().map(cells_of));
+    let gutter = |row| gutter(subject, diff.row(row), row == shown, source.line_count(), theme);
+    let gutters = Vec::from_iter(rows.clone().map(gutter));
     let room = usize::from(area.width).saturating_sub(gutters.first().map_or(0, |it| width(it)));
     let shift = shift(&lines, room, mark);
-    for (((number, cells), mut spans), line) in numbers.zip(lines).zip(gutters).zip(area.rows()) {
+    for (((row, cells), mut spans), line) in rows.zip(lines).zip(gutters).zip(area.rows()) {
         let runs = cells.get(shift..).unwrap_or_default().chunk_by(|a, b| a.1 == b.1);
         spans.extend(runs.map(|run| span(run.iter().map(|it| it.0).collect::<String>(), run[0].1)));
         canvas.line(line, &spans);
-        if number == current_line {
+        if row == current {
             canvas.shade(line, theme.current);
         }
     }
-    canvas.scrollbar(area, top, line_count);
+    canvas.scrollbar(area, top, row_count);
 }
 
-pub fn lines_in_sight(view: &SourceView, area: Rect) -> Range<u32> {
-    let (top, line_count) = view.subject().map_or((0, 0), |subject| window(view, subject, area));
+/// The rows are those of the file's [diff](Subject::diff).
+pub fn rows_in_sight(view: &SourceView, area: Rect) -> Range<usize> {
+    let (top, row_count) = view.subject().map_or((0, 0), |subject| window(view, subject, area));
     let top = top.saturating_add_signed(view.scroll);
-    top as u32 + 1..(top + usize::from(area.height)).min(line_count) as u32 + 1
+    top..(top + usize::from(area.height)).min(row_count)
 }
 
 /// The least and the most that the source in `area` can be scrolled by.
 pub fn scroll_limits(view: &SourceView, area: Rect) -> (isize, isize) {
-    let (top, line_count) = view.subject().map_or((0, 0), |subject| window(view, subject, area));
-    (-(top as isize), line_count.saturating_sub(top + usize::from(area.height)) as isize)
+    let (top, row_count) = view.subject().map_or((0, 0), |subject| window(view, subject, area));
+    (-(top as isize), row_count.saturating_sub(top + usize::from(area.height)) as isize)
 }
 
-/// The number of lines above the window before any scrolling, and of lines in all.
+/// The number of rows above the window before any scrolling, and of rows in all.
 fn window(view: &SourceView, subject: Subject<'_>, area: Rect) -> (usize, usize) {
     if let Some(text) = subject.details_in_place_of_source() {
         return (0, text.lines().count());
     }
     let Some(place) = subject.place() else { return (0, 0) };
-    let file = view.files.get(&place.path);
-    let line_count = file.and_then(|it| it.source.as_ref().ok()).map_or(0, |it| it.line_count());
-    let (above, height) = (place.line.min(line_count).saturating_sub(1), u32::from(area.height));
-    let centred =
-        above.saturating_sub(height.saturating_sub(1) / 2).min(line_count.saturating_sub(height));
-    (if subject.is_definition() { above } else { centred } as usize, line_count as usize)
+    let Some(source) = view.files.get(&place.path).and_then(|it| it.source.as_ref().ok()) else {
+        return (0, 0);
+    };
+    let (row_count, height) = (subject.diff().row_of(source.line_count() + 1), area.height.into());
+    let above = subject.row(place.line).min(row_count.saturating_sub(1));
+    let centred = above
+        .saturating_sub(usize::saturating_sub(height, 1) / 2)
+        .min(row_count.saturating_sub(height));
+    (if subject.is_definition() { above } else { centred }, row_count)
 }
 
 fn gutter(
     subject: Subject<'_>,
-    shown_line: u32,
-    line: u32,
-    line_count: usize,
+    row: DiffRow<'_>,
+    is_shown: bool,
+    line_count: u32,
     theme: &Theme,
 ) -> Spans {
+    let (line, sign) = match row {
+        DiffRow::Kept(line) => (Some(line), plain(" ")),
+        DiffRow::Added(line) => (Some(line), span("+", theme.added)),
+        DiffRow::Removed(_) => (None, span("-", theme.removed)),
+    };
     let mut spans = Spans::new();
     if let Some(costs) = subject.selection.analysis.costs() {
-        let cost = subject.location().map(|shown| costs.line(Location { line, ..shown }));
+        let cost =
+            subject.location().zip(line).map(|(at, line)| costs.line(Location { line, ..at }));
         let share = cost.map_or(0.0, |it| costs.share(it.cumulative));
         let share = if share > 0.0 { labels::percent(share) } else { String::new() };
         spans.push(span(format!("{share:>5}"), theme.cost));
     }
-    let digits = line_count.to_string().len();
-    spans.push(span(format!(" {line:>digits$} "), theme.faint));
-    spans.push(span(if line == shown_line { "▶ " } else { "  " }, theme.focus));
+    let (number, digits) = (line.map(|it| it.to_string()), line_count.to_string().len());
+    spans.push(span(format!(" {:>digits$} ", number.unwrap_or_default()), theme.faint));
+    spans.push(span(if is_shown { "▶ " } else { "  " }, theme.focus));
+    if !subject.diff().is_empty() {
+        spans.extend([sign, plain(" ")]);
+    }
     spans
 }
 
@@ -134,34 +153,29 @@ fn called_name(subject: Subject<'_>, source: &Source) -> Option<Range<usize>> {
 /// A line's characters with their styles, and spaces for its tabs.
 type Cells = Vec<(char, Style)>;
 
-fn cells(
-    source: &Source,
-    highlight: Option<&Highlight>,
-    number: u32,
-    name: Option<(Range<usize>, Style)>,
-    theme: &Theme,
-) -> Cells {
-    let start = source.line_range(number).start;
+fn cells(text: &str, style_at: impl Fn(usize) -> Style) -> Cells {
     let (mut cells, mut column) = (Cells::new(), 0);
-    for (at, character) in source.line(number).char_indices().take(MAX_SPAN_BYTES) {
-        let style = match highlight.map_or(Token::Plain, |it| it.token_at(start + at)) {
-            _ if let Some((_, mark)) = name.as_ref().filter(|it| it.0.contains(&at)) => *mark,
-            Token::Plain => Style::new(),
-            Token::Keyword => theme.keyword,
-            Token::Function => theme.function,
-            Token::Type => theme.typename,
-            Token::String => theme.string,
-            Token::Constant => theme.constant,
-            Token::Comment => theme.comment,
-        };
+    for (at, character) in text.char_indices().take(MAX_SPAN_BYTES) {
         let (character, count) = match character {
             '\t' => (' ', TAB_WIDTH - column % TAB_WIDTH),
             _ => (character, 1),
         };
-        cells.extend(std::iter::repeat_n((character, style), count));
+        cells.extend(std::iter::repeat_n((character, style_at(at)), count));
         column += count * character.width().unwrap_or(1);
     }
     cells
+}
+
+fn colour(highlight: Option<&Highlight>, byte_offset: usize, theme: &Theme) -> Style {
+    match highlight.map_or(Token::Plain, |it| it.token_at(byte_offset)) {
+        Token::Plain => Style::new(),
+        Token::Keyword => theme.keyword,
+        Token::Function => theme.function,
+        Token::Type => theme.typename,
+        Token::String => theme.string,
+        Token::Constant => theme.constant,
+        Token::Comment => theme.comment,
+    }
 }
 
 /// How many characters to drop from the start of each line: none if all fit, else the indentation

@@ -84,7 +84,7 @@ fn header(view: &SourceView, subject: Subject<'_>, area: Rect, theme: &Theme) ->
     });
     let Summary { mut signature, documentation } = summary.unwrap_or_default();
     if signature.is_empty() {
-        signature = format!("{}{}", function.qualified(), function.parameters());
+        signature = format!("{}{}", labels::full_name(function), function.parameters());
     }
     let (room, height) = (usize::from(area.width).saturating_sub(1), usize::from(area.height));
     let paragraph = |text: &str, style, max_lines| -> Vec<Spans> {
@@ -124,6 +124,9 @@ fn binding(subject: Subject<'_>, theme: &Theme) -> Option<Spans> {
             ("possible", false, "its name is used where it could not be bound".to_owned())
         }
         (Link::Related(_), _) => return None,
+        (Link::Removed { name, .. }, _) => {
+            ("removed", false, format!("it no longer calls `{name}`"))
+        }
         (Link::Edge { .. }, site) => {
             let site = site?;
             let reason = site.reason.spell(subject.graph().text(site.note));

@@ -12,6 +12,7 @@ use super::tree::Question;
 use super::{Hint, Request, Selection, View};
 use crate::config::Action;
 use crate::graph::{CallSite, Definition, Function, Graph, Location};
+use crate::query::{DiffRow, FileDiff, Link};
 use crate::tui::context::Context;
 use crate::tui::jobs::Job;
 use crate::tui::layout::{Layout, Pane};
@@ -77,7 +78,10 @@ impl View for SourceView {
     fn click(&mut self, position: Position, cx: &Context) -> Vec<Request> {
         let area = draw::code_area(self, cx);
         let row = area.contains(position).then(|| usize::from(position.y - area.y));
-        if let Some(line) = row.and_then(|it| code::lines_in_sight(self, area).nth(it)) {
+        let row = row.and_then(|it| code::rows_in_sight(self, area).nth(it));
+        if let Some(DiffRow::Kept(line) | DiffRow::Added(line)) =
+            self.subject().zip(row).map(|(subject, row)| subject.diff().row(row))
+        {
             self.move_to_line(line, cx);
         }
         Vec::new()
@@ -217,6 +221,19 @@ impl<'a> Subject<'a> {
     /// The line to show.
     fn place(self) -> Option<Place<'a>> {
         self.location().map(|it| self.place_at(it)).or_else(|| self.definition())
+    }
+
+    /// That of the file to show. It is empty unless the file has a change under review.
+    fn diff(self) -> &'a FileDiff {
+        self.location().map_or(FileDiff::EMPTY, |it| self.selection.analysis.diff(it.file))
+    }
+
+    /// The row of the diff to show, where `line` is that of its [place](Subject::place).
+    fn row(self, line: u32) -> usize {
+        match self.selection.link {
+            Some(Link::Removed { diff_row, .. }) if !self.is_definition() => diff_row as usize,
+            _ => self.diff().row_of(line),
+        }
     }
 
     fn is_definition(self) -> bool {

@@ -72,10 +72,10 @@ impl SourceView {
 
     fn move_to(&mut self, cursor: NameCursor, cx: &Context) {
         self.moved_cursor = Some(cursor);
-        let in_sight = code::lines_in_sight(self, draw::code_area(self, cx));
-        if !in_sight.is_empty() {
-            self.scroll +=
-                cursor.line as isize - cursor.line.clamp(in_sight.start, in_sight.end - 1) as isize;
+        let in_sight = code::rows_in_sight(self, draw::code_area(self, cx));
+        if let Some(subject) = self.subject().filter(|_| !in_sight.is_empty()) {
+            let row = subject.diff().row_of(cursor.line);
+            self.scroll += row as isize - row.clamp(in_sight.start, in_sight.end - 1) as isize;
         }
     }
 

@@ -48,6 +48,9 @@ pub struct Branch {
     /// That of its row, from when it was last laid out.
     narrowing: Narrowing,
     pub(super) children: Option<Children>,
+    /// The places of the minor calls among its children, which share a row until that is opened.
+    minor: Vec<u32>,
+    pub(super) shows_minor: bool,
     pub(super) branches: FxHashMap<Node, usize>,
 }
 
@@ -152,7 +155,7 @@ impl Tree {
     pub fn add_children(&mut self, found: FoundChildren) {
         for (branch, node, children) in found.0 {
             if self.branches[branch].shown == node {
-                self.branches[branch].children = Some(children);
+                self.set_children(branch, children);
             }
         }
         self.lay_out(EDGES_IN_A_FRAME);
@@ -217,6 +220,9 @@ impl Tree {
                 stack.pop();
                 continue;
             };
+            if parent.folded().binary_search(&slot.position).is_ok_and(|place| place > 0) {
+                continue;
+            }
             let row = self.slots.len() as u32;
             self.slots.push(slot);
             if slot.parent_row == found_row && self.wanted.get(found_depth) == Some(&child.node) {
@@ -227,6 +233,8 @@ impl Tree {
             {
                 self.branches[branch].narrowing = child.narrowing.clone();
                 self.fill_within(branch, &mut edges_left);
+                let next = self.wanted.get(found_depth).filter(|_| found_row == Some(row));
+                self.branches[branch].shows_minor |= self.needs_minor(branch, next);
                 let (parent_branch, depth) = (branch as u32, slot.depth + 1);
                 stack.push(Slot { parent_branch, position: 0, parent_row: Some(row), depth });
             }
@@ -251,7 +259,20 @@ impl Tree {
             return self.unfilled.push(branch);
         }
         let children = self.source().under(&self.branches[branch].narrowing).children(node);
-        self.branches[branch].children = Some(children);
+        self.set_children(branch, children);
+    }
+
+    fn set_children(&mut self, branch: usize, children: Children) {
+        let minor = self.source().minor_calls(self.branches[branch].shown, &children.rows);
+        (self.branches[branch].minor, self.branches[branch].children) = (minor, Some(children));
+    }
+
+    /// Whether the summary under `branch` would hide an open row, or the `wanted` one.
+    fn needs_minor(&self, branch: usize, wanted: Option<&Node>) -> bool {
+        let branch = &self.branches[branch];
+        let nodes = branch.folded().iter().filter_map(|&it| Some(&branch.child(it)?.node));
+        let is_open = |node| branch.branches.get(node).is_some_and(|&it| self.branches[it].is_open);
+        nodes.clone().any(is_open) || nodes.skip(1).any(|node| Some(node) == wanted)
     }
 }
 
@@ -277,8 +298,15 @@ impl Branch {
             is_open: false,
             narrowing: Narrowing::default(),
             children: None,
+            minor: Vec::new(),
+            shows_minor: false,
             branches,
         }
+    }
+
+    /// The places of the children that share one row.
+    pub(super) fn folded(&self) -> &[u32] {
+        if self.shows_minor { &[] } else { &self.minor }
     }
 
     pub(super) fn child(&self, position: u32) -> Option<&Child> {

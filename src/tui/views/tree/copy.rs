@@ -3,14 +3,13 @@
 use std::fmt::Write;
 
 use super::Row;
-use super::draw::{INDENT, possible_callers};
+use super::draw::{INDENT, link_signs, text_in_place_of_name};
 use crate::config::Theme;
-use crate::query::{self, Link};
+use crate::query;
 use crate::text::counted;
 use crate::tui::Effect;
 use crate::tui::views::Request;
 use crate::tui::widgets::canvas::plain;
-use crate::tui::widgets::labels;
 
 /// Terminals silently drop a longer request to copy. This much is 100,000 bytes in base64.
 const MAX_COPIED_BYTES: usize = 74_000;
@@ -32,11 +31,11 @@ pub fn rows<'t>(rows: impl ExactSizeIterator<Item = Row<'t>>) -> Vec<Request> {
 }
 
 fn row_as_text(row: Row<'_>) -> String {
-    let mut spans = labels::link_signs(row.link(), row.tree.direction(), &Theme::default());
-    spans.extend(row.sites().first().and_then(|it| labels::role_sign(it, &Theme::default())));
-    match row.link() {
-        Some(Link::PossibleCallers { count }) => spans.push(plain(possible_callers(row, count))),
-        _ => {
+    let theme = Theme::default();
+    let mut spans = if row.is_summary() { Vec::new() } else { link_signs(row, &theme) };
+    match text_in_place_of_name(row, usize::MAX, &theme) {
+        Some(text) => spans.push(text),
+        None => {
             spans.extend([row.function().qualified(), row.function().parameters()].map(plain));
             let place =
                 row.location().map(|it| query::file_and_line(row.tree.analysis.graph(), it));

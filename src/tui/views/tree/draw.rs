@@ -2,6 +2,7 @@
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
+use ratatui::text::Span;
 
 use super::{Fold, Question, Row, Tree, TreeView};
 use crate::config::Theme;
@@ -12,11 +13,12 @@ use crate::search::Query;
 use crate::text::counted;
 use crate::tui::context::Context;
 use crate::tui::layout::Pane;
-use crate::tui::widgets::canvas::{Border, Canvas, Spans, plain, span, width};
-use crate::tui::widgets::labels;
+use crate::tui::widgets::canvas::{Border, Canvas, Spans, plain, span, tail_within, width};
+use crate::tui::widgets::labels::{self, BAR_WIDTH};
+use crate::tui::widgets::neighbours::Neighbours;
 
 pub const INDENT: usize = 2;
-const BAR_WIDTH: usize = 4;
+
 /// Narrower panes show only the share of each call, without the function's own amounts.
 const WIDTH_FOR_AMOUNTS: u16 = 64;
 
@@ -54,26 +56,40 @@ pub fn draw(view: &TreeView, canvas: &mut Canvas<'_>, pane: Rect, cx: &Context) 
     canvas.pane(pane, border);
     blind_spots.draw(canvas, tree.row_count());
 
-    for (index, line) in tree.cursor.visible(tree.row_count(), area.height.into()).zip(area.rows())
-    {
+    let visible = tree.cursor.visible(tree.row_count(), area.height.into());
+    let query = &view.row_search.query;
+    let names = Vec::from_iter(visible.clone().map(|it| name(tree.row(it), tree, query, theme)));
+    let neighbours = Neighbours::new(&names);
+    for ((index, name), line) in visible.zip(names).zip(area.rows()) {
         let row = tree.row(index);
-        let mut left =
-            vec![plain(" ".repeat(usize::from(arrow_column(tree, index, area) - area.x)))];
-        left.extend(label(row, tree, &view.row_search.query, theme));
-        if matches!(row.node(), Node::Function(_)) {
-            left.extend(labels::badges(cx, &tree.analysis, row.function()));
-        }
+        let indent = plain(" ".repeat(usize::from(arrow_column(tree, index, area) - area.x)));
+        let mut left = [vec![indent], signs(row, theme)].concat();
         let cost =
             costs.map(|it| cost_columns(row, tree, it, shows_amounts, theme)).unwrap_or_default();
-        // The name comes first, then the remark, then the place, as far as they fit.
-        let fits = |left: &Spans, more: &Spans| {
-            width(left) + width(more) + width(&cost) < usize::from(line.width)
-        };
-        left.extend(
-            Some(remark(row, tree, theme)).filter(|it| fits(&left, it)).unwrap_or_default(),
-        );
-        let place = place(row, tree).map(|place| vec![span(place, theme.faint)]);
-        let place = place.filter(|it| fits(&left, it)).unwrap_or_default();
+        let room =
+            |left: &Spans| usize::from(line.width).saturating_sub(width(left) + width(&cost) + 1);
+        let mut place = Vec::from_iter(place(row, tree).map(|place| span(place, theme.faint)));
+        if let Some(text) = text_in_place_of_name(row, room(&left), theme) {
+            left.push(text);
+        } else {
+            let (count, function) = (row.sites().len(), row.function());
+            let mut after =
+                Vec::from_iter((count > 1).then(|| span(format!(" ×{count}"), theme.faint)));
+            after.extend(labels::badges(cx, &tree.analysis, function));
+            // The name comes first, then the remark, then the place. Only a place tells twins apart.
+            let kept =
+                if neighbours.has_twin(&name) { width(&place).min(room(&left) / 2) } else { 0 };
+            let name_room = room(&left).saturating_sub(width(&after) + kept);
+            left.extend(labels::name_within(name, function, &neighbours, name_room));
+            left.extend(after);
+            let remark =
+                Some(remark(row, tree, theme)).filter(|it| width(it) + kept <= room(&left));
+            left.extend(remark.unwrap_or_default());
+            if kept > 0 {
+                place = tail_within(place, room(&left));
+            }
+        }
+        let place = Some(place).filter(|it| width(it) <= room(&left)).unwrap_or_default();
         canvas.row_keeping_right(line, &left, &[place, cost].concat());
         if index == tree.cursor.selected {
             // A reversed bar would read backwards.
@@ -104,7 +120,7 @@ fn title(tree: &Tree, has_focus: bool, theme: &Theme) -> Spans {
         }
         Question::Type { .. } => ("Type", root.qualified().to_owned()),
         Question::Data { .. } => ("Data", format!("of {}", root.qualified())),
-        Question::Calls { .. } => (kind, format!("of {}", root.qualified())),
+        Question::Calls { .. } => (kind, format!("of {}", labels::full_name(root))),
         Question::Reaching { pattern, .. } => (kind, format!("leading to {pattern}")),
         Question::Paths { from: None, to, .. } => {
             ("Paths", format!("from entry points to {}", to.qualified))
@@ -124,7 +140,8 @@ fn title(tree: &Tree, has_focus: bool, theme: &Theme) -> Spans {
     labels::title(kind, &subject, has_focus, theme)
 }
 
-fn label(row: Row<'_>, tree: &Tree, row_query: &Query, theme: &Theme) -> Spans {
+/// What goes before the name.
+fn signs(row: Row<'_>, theme: &Theme) -> Spans {
     let mut spans = vec![match row.fold() {
         Fold::Leaf => plain("  "),
         Fold::Closed => plain("▸ "),
@@ -132,49 +149,70 @@ fn label(row: Row<'_>, tree: &Tree, row_query: &Query, theme: &Theme) -> Spans {
         Fold::Opening => plain("… "),
         Fold::Recursion(_) => span("↺ ", theme.recursion),
     }];
-    if let Some(Link::PossibleCallers { count }) = row.link() {
-        spans.push(span(possible_callers(row, count), theme.doubtful));
-        return spans;
-    }
-    let function = row.function();
-    spans.extend(row.sites().first().and_then(|it| labels::role_sign(it, theme)));
-    spans.extend(labels::link_signs(row.link(), tree.direction(), theme));
-    let style = if row.steps_to_target() == Some(0) { theme.matched } else { Style::new() };
-    let is_found = row_query.matches(tree.analysis.graph(), function.id);
-    // The title names a lone root in full, but entry points tend to share one name.
-    let has_many_roots = matches!(tree.question, Question::Paths { from: None, .. });
-    let is_member = row.link() == Some(Link::Related(Relation::Member));
-    if !is_member
-        && row.parent().map_or(has_many_roots, |it| it.function().package() != function.package())
-    {
-        // The last part of the package, with the separator that follows it.
-        let outer = &function.qualified()[..function.qualified().len() - function.short().len()];
-        let start = function.package().rfind(['/', ':', '.']).map_or(0, |at| at + 1);
-        spans.push(span(outer.get(start..).unwrap_or_default(), theme.faint));
-    }
-    let query = if is_found { row_query } else { &Query::default() };
-    match is_member {
-        true => spans.extend([plain(function.name()), span(function.parameters(), theme.faint)]),
-        false => spans.extend(labels::name(function, query, style, theme)),
-    }
-    match row.sites().len() {
-        0 | 1 => {}
-        count => spans.push(span(format!(" ×{count}"), theme.faint)),
+    if !row.is_summary() {
+        spans.extend(link_signs(row, theme));
     }
     spans
 }
 
-pub fn possible_callers(row: Row<'_>, count: usize) -> String {
-    counted(count, if row.function().id.is_symbol() { "possible user" } else { "possible caller" })
+/// How the row is tied to its parent.
+pub fn link_signs(row: Row<'_>, theme: &Theme) -> Spans {
+    let is_added = row.tree.analysis.is_added_call(row.child());
+    let mut spans = Vec::from_iter(is_added.then(|| span("added ", theme.added)));
+    spans.extend(row.sites().first().and_then(|it| labels::role_sign(it, theme)));
+    spans.extend(labels::link_signs(row.link(), row.tree.direction(), theme));
+    spans
+}
+
+/// For a row that is not one function.
+pub fn text_in_place_of_name(row: Row<'_>, room: usize, theme: &Theme) -> Option<Span<'static>> {
+    match row.link()? {
+        Link::PossibleCallers { count } => {
+            let noun =
+                if row.function().id.is_symbol() { "possible user" } else { "possible caller" };
+            Some(span(counted(count, noun), theme.doubtful))
+        }
+        Link::Removed { name, .. } => Some(span(name, theme.removed)),
+        _ if row.is_summary() => {
+            let names =
+                Vec::from_iter(row.functions().map(|it| row.tree.analysis.function(it).name()));
+            Some(span(labels::listed(&names, false, room), theme.faint))
+        }
+        _ => None,
+    }
+}
+
+fn name(row: Row<'_>, tree: &Tree, row_query: &Query, theme: &Theme) -> Spans {
+    let (graph, function) = (tree.analysis.graph(), row.function());
+    if !matches!(row.node(), Node::Function(_)) {
+        return Spans::new();
+    }
+    if row.link() == Some(Link::Related(Relation::Member)) {
+        return vec![plain(function.name()), span(function.parameters(), theme.faint)];
+    }
+    let mut spans = Spans::new();
+    // The title names a lone root in full, but entry points tend to share one name.
+    let has_many_roots = matches!(tree.question, Question::Paths { from: None, .. });
+    if row.parent().map_or(has_many_roots, |it| it.function().package() != function.package()) {
+        // The last part of the package, with the separator that follows it.
+        let whole = labels::full_name(function);
+        let (outer, separators) = match function.is(Tags::TOP_LEVEL) {
+            true => (whole.strip_suffix(function.label()).unwrap_or_default(), &['/'][..]),
+            false => (&whole[..whole.len() - function.short().len()], &['/', ':', '.'][..]),
+        };
+        let start = outer.trim_end_matches(separators).rfind(separators).map_or(0, |at| at + 1);
+        spans.push(span(&outer[start..], theme.faint));
+    }
+    let style = if row.steps_to_target() == Some(0) { theme.matched } else { Style::new() };
+    let query = if row_query.matches(graph, function.id) { row_query } else { &Query::default() };
+    spans.extend(labels::name(function, query, style, theme));
+    spans
 }
 
 /// What else is worth knowing of a row, if there is room.
 fn remark(row: Row<'_>, tree: &Tree, theme: &Theme) -> Spans {
     let (graph, function) = (tree.analysis.graph(), row.function());
     let mut remarks = Vec::new();
-    if matches!(row.node(), Node::PossibleCallers(_)) {
-        return remarks;
-    }
     if function.id.is_symbol() && !function.is(Tags::TOP_LEVEL) {
         let words = match row.link() {
             Some(Link::Related(relation)) if relation != Relation::Member => relation.name(),
@@ -209,7 +247,8 @@ fn remark(row: Row<'_>, tree: &Tree, theme: &Theme) -> Spans {
 
 /// The file's name and the line, or the line alone where the file is that of the row above.
 fn place(row: Row<'_>, tree: &Tree) -> Option<String> {
-    let location = row.location().filter(|_| matches!(row.node(), Node::Function(_)))?;
+    let is_function = matches!(row.node(), Node::Function(_)) && !row.is_summary();
+    let location = row.location().filter(|_| is_function)?;
     let above = row.index.checked_sub(1).and_then(|index| tree.row(index).location());
     if above.is_some_and(|above| above.file == location.file) {
         return (location.line > 0).then(|| format!(":{}", location.line));
@@ -224,6 +263,9 @@ fn cost_columns(
     shows_amounts: bool,
     theme: &Theme,
 ) -> Spans {
+    if row.is_summary() || matches!(row.node(), Node::RemovedCall(..)) {
+        return Spans::new();
+    }
     let cost = costs.function(row.function().id);
     let share = costs.share(match row.parent() {
         Some(parent) => tree.source().cost(parent.node(), row.node()),
@@ -235,11 +277,6 @@ fn cost_columns(
         spans.push(plain(format!(" {:>6} {:>6} ", amount(cost.flat), amount(cost.cumulative))));
     }
     let percent = if share > 0.0 { labels::percent(share) } else { String::new() };
-    spans.push(span(format!(" {percent:>4} {:BAR_WIDTH$}", bar(share)), theme.cost));
+    spans.push(span(format!(" {percent:>4} {}", labels::bar(share)), theme.cost));
     spans
-}
-
-fn bar(share: f64) -> String {
-    let eighths = (share * (8 * BAR_WIDTH) as f64).ceil() as usize;
-    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }

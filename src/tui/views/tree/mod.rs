@@ -23,8 +23,8 @@ pub use saved::SavedTree;
 
 use super::{Hint, Request, Selection, View};
 use crate::config::Action;
-use crate::graph::{Direction, SymbolKind};
-use crate::query::StableName;
+use crate::graph::{Direction, SymbolKind, Tags};
+use crate::query::{Link, StableName};
 use crate::tui::context::Context;
 use crate::tui::jobs::Job;
 use crate::tui::layout::{self, Layout, Pane};
@@ -195,7 +195,10 @@ impl TreeView {
             site: row.sites().get(tree.site_index).copied(),
             site_index: tree.site_index,
             site_count: row.sites().len(),
-            line: None,
+            line: match row.link() {
+                Some(Link::Removed { line, .. }) => Some(line),
+                _ => None,
+            },
         })
     }
 
@@ -227,7 +230,12 @@ impl TreeView {
     /// The names from the root down to the selected row.
     pub fn breadcrumb(&self) -> Vec<&str> {
         let rows = self.tree.iter().flat_map(|tree| tree.selected().lineage());
-        rows.map(|row| row.function().name()).collect()
+        rows.map(|row| match (row.link(), row.function()) {
+            (Some(Link::Removed { name, .. }), _) => name,
+            (_, it) if it.is(Tags::TOP_LEVEL | Tags::CLOSURE) => it.label(),
+            (_, it) => it.name(),
+        })
+        .collect()
     }
 
     /// `is_from_answer` says that the list shows an answer, which `esc` goes back to.

@@ -2,7 +2,7 @@
 
 use super::Question;
 use super::branches::{Branch, Slot, Tree};
-use crate::graph::{CallSite, Direction, Function, Location};
+use crate::graph::{CallSite, Direction, Function, FunctionId, Location};
 use crate::query::{self, Child, Link, Narrowing, Node};
 
 #[derive(Clone, Copy)]
@@ -29,6 +29,19 @@ impl<'t> Row<'t> {
 
     pub fn function(self) -> Function<'t> {
         self.tree.analysis.function(self.node().function())
+    }
+
+    /// Whether it stands for all the minor calls of its parent. Otherwise it is the first of them.
+    pub fn is_summary(self) -> bool {
+        self.parent_branch().folded().first() == Some(&self.slot().position)
+    }
+
+    /// Its own function, or those that it is the summary of.
+    pub fn functions(self) -> impl Iterator<Item = FunctionId> {
+        let parent = self.parent_branch();
+        let others = if self.is_summary() { &parent.folded()[1..] } else { &[] };
+        let others = others.iter().filter_map(|&it| Some(parent.child(it)?.node.function()));
+        std::iter::once(self.node().function()).chain(others)
     }
 
     pub fn depth(self) -> usize {
@@ -80,6 +93,9 @@ impl<'t> Row<'t> {
     }
 
     pub fn fold(self) -> Fold {
+        if self.is_summary() {
+            return Fold::Closed;
+        }
         let is_open = self.is_open();
         if self.unopened_file().is_some() {
             // A root is open from the start, but is not read while it is only a preview.

@@ -29,6 +29,8 @@ struct NamedBranch {
     node: NamedNode,
     variant: Option<StableName>,
     is_open: bool,
+    #[serde(default)]
+    shows_minor: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,6 +38,7 @@ struct NamedBranch {
 enum NamedNode {
     Function(StableName),
     PossibleCallers(StableName),
+    RemovedCall(StableName, u32),
 }
 
 impl From<Question> for SavedTree {
@@ -74,12 +77,16 @@ impl Tree {
         let named = |node| match node {
             Node::Function(function) => NamedNode::Function(snapshot.name(function)),
             Node::PossibleCallers(function) => NamedNode::PossibleCallers(snapshot.name(function)),
+            Node::RemovedCall(function, number) => {
+                NamedNode::RemovedCall(snapshot.name(function), number)
+            }
         };
         let branches = self.branches[1..].iter().map(|branch| NamedBranch {
             parent: branch.parent,
             node: named(branch.key),
             variant: (branch.shown != branch.key).then(|| snapshot.name(branch.shown.function())),
             is_open: branch.is_open,
+            shows_minor: branch.shows_minor,
         });
         SavedTree {
             question: self.question.clone(),
@@ -96,6 +103,9 @@ impl Tree {
         let found = |node: &NamedNode| match node {
             NamedNode::Function(name) => snapshot.find(name).map(Node::Function),
             NamedNode::PossibleCallers(name) => snapshot.find(name).map(Node::PossibleCallers),
+            NamedNode::RemovedCall(name, number) => {
+                snapshot.find(name).map(|it| Node::RemovedCall(it, *number))
+            }
         };
         let mut branches = vec![Some(0)];
         for named in &saved.branches {
@@ -105,6 +115,7 @@ impl Tree {
             branches.push(branch);
             let Some(branch) = branch else { continue };
             self.branches[branch].is_open = named.is_open;
+            self.branches[branch].shows_minor = named.shows_minor;
             if let Some(variant) = named.variant.as_ref().and_then(|name| snapshot.find(name)) {
                 self.show_variant(branch, variant);
             }

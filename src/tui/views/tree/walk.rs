@@ -40,6 +40,10 @@ impl Tree {
 
     /// Opens the shallowest closed rows at or under the selected one. False if it left some out.
     pub fn open_level(&mut self) -> bool {
+        if self.selected().is_summary() {
+            self.set_open(true);
+            return true;
+        }
         self.reveals = true;
         let selected = std::iter::once(self.cursor.selected);
         let mut rows: Vec<usize> = selected.chain(self.rows_under_selected()).collect();
@@ -47,6 +51,7 @@ impl Tree {
         let closed = rows.into_iter().filter(|&index| {
             let (row, is_selected) = (self.row(index), index == self.cursor.selected);
             row.fold() == Fold::Closed
+                && !row.is_summary()
                 && (is_selected || !self.source().is_crowded_slot(row.node().function()))
         });
         let mut level: Vec<usize> = closed.take(MAX_OPENED_AT_ONCE + 1).collect();
@@ -65,6 +70,7 @@ impl Tree {
         for branch in self.branches.iter_mut().filter(|branch| branch.parent != 0) {
             branch.is_open = false;
         }
+        self.branches.iter_mut().for_each(|branch| branch.shows_minor = false);
         self.wanted.truncate(2);
         self.site_index = 0;
         self.lay_out(EDGES_IN_A_FRAME);
@@ -103,7 +109,7 @@ impl Tree {
     ) -> impl Iterator<Item = (usize, FunctionId)> {
         let count = self.row_count() as isize;
         let rows = (0..count).map(move |turn| (start + turn * step).rem_euclid(count) as usize);
-        rows.map(|index| (index, self.row(index).node().function()))
+        rows.flat_map(|index| self.row(index).functions().map(move |it| (index, it)))
     }
 
     pub(super) fn show_variant(&mut self, branch: usize, variant: FunctionId) {
@@ -116,8 +122,14 @@ impl Tree {
 
     fn set_open(&mut self, is_open: bool) {
         self.select(self.cursor.selected);
+        if self.selected().is_summary() {
+            let parent = self.slots[self.cursor.selected].parent_branch as usize;
+            self.branches[parent].shows_minor = true;
+            return self.lay_out(EDGES_IN_A_FRAME);
+        }
         let branch = self.branch_of_row(self.cursor.selected);
         self.branches[branch].is_open = is_open;
+        self.branches[branch].shows_minor = false;
         self.reveals = is_open;
         // A narrowed tree starts with only the shortest way under a row. Reopening shows them all.
         if self.leading.is_some() {
