@@ -36,7 +36,7 @@ impl Tree<'_> {
         match callee.is(Tags::EXTERNAL) {
             _ if stands_out => Weight::Major,
             _ if row.sites.iter().all(|it| it.reason == Reason::Implicit) => Weight::Trivial,
-            true if callee.package().is_empty() => Weight::Trivial,
+            true if callee.qualified() == callee.name() => Weight::Trivial,
             // Inside a dependency, every function is external.
             true if !graph.function(parent.function()).is(Tags::EXTERNAL) => Weight::External,
             _ => Weight::Major,

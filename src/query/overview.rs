@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::{Analysis, Filter};
 use crate::cancel::{CancelToken, Cancellable};
-use crate::graph::{Confidence, EdgeKind, Function, FunctionId, Graph, Tags};
+use crate::graph::{Confidence, Direction, EdgeKind, Function, FunctionId, Graph, Tags};
 
 /// What was skipped is in [`Graph::report`].
 #[derive(Clone, Debug, Default)]
@@ -104,8 +104,7 @@ pub fn hidden(analysis: &Analysis, cancel: &CancelToken) -> Cancellable<Hidden> 
     Ok(Hidden { functions: shown.iter().filter(|&&is_shown| !is_shown).count(), sites })
 }
 
-/// The tree's own functions that most edges lead to. It is quicker than [`overview`], which counts
-/// callers.
+/// The tree's own functions with the most callers that are no tests.
 pub fn most_called(analysis: &Analysis, limit: usize) -> Vec<FunctionId> {
     let graph = analysis.graph();
     let degree = |it: Function<'_>| match it.is(Tags::TEST | Tags::MACRO | Tags::VENDORED) {
@@ -113,7 +112,15 @@ pub fn most_called(analysis: &Analysis, limit: usize) -> Vec<FunctionId> {
         false => graph.in_degree(it.id),
     };
     let degrees = Vec::from_iter(graph.functions().map(degree));
-    highest(graph, &analysis.filter, limit, &degrees).into_iter().map(|it| it.0).collect()
+    // To count the callers of all functions would take a second on Linux.
+    let mut best = highest(graph, &analysis.filter, 10 * limit, &degrees);
+    for (function, count) in &mut best {
+        let callers =
+            graph.edges(*function, Direction::Callers).map(|it| graph.function(it.caller));
+        *count = callers.filter(|it| !it.is(Tags::TEST)).count() as u32;
+    }
+    best.sort_by_key(|it| Reverse(it.1));
+    best.into_iter().filter(|it| it.1 > 0).take(limit).map(|it| it.0).collect()
 }
 
 /// The folders at the top with their lines, the largest first. One that holds nearly everything,
@@ -129,7 +136,7 @@ pub fn largest_folders(graph: &Graph) -> Vec<(&str, usize)> {
         let mut sizes = Vec::from_iter(sizes);
         sizes.sort_by_key(|it| Reverse(it.1));
         let total: usize = sizes.iter().map(|it| it.1).sum();
-        let Some(&(largest, _)) = sizes.first().filter(|it| it.1 * 10 > total * 9) else {
+        let Some(&(largest, _)) = sizes.first().filter(|it| it.1 * 4 > total * 3) else {
             return sizes;
         };
         files.retain_mut(|(path, _)| {

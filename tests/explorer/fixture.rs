@@ -118,6 +118,30 @@ impl Tree {
         self.write(path, &self.read(path).replace(old, new));
     }
 
+    /// Commits all files, in a repository that is made if need be.
+    pub fn commit(&self, subject: &str) {
+        let commit = ["-c", "user.name=a", "-c", "user.email=a@b", "commit", "-qm", subject];
+        for arguments in [&["init", "-q"][..], &["add", "."], &commit] {
+            let mut git = std::process::Command::new("git");
+            git.args(arguments).current_dir(self.folder.path());
+            assert!(git.env("GIT_CONFIG_GLOBAL", "").status().unwrap().success());
+        }
+    }
+
+    /// Only `files`, for [`Tree::index`] to read.
+    pub fn of(files: &[(&str, &str)]) -> Tree {
+        let tree = Tree { folder: TempDir::new().unwrap() };
+        files.iter().for_each(|(path, text)| tree.write(path, text));
+        tree
+    }
+
+    /// An explorer on the graph that the files really give.
+    pub fn index(&self, options: Options) -> Explorer {
+        let mut explorer = self.before_indexing(options);
+        explorer.0.index().unwrap();
+        explorer
+    }
+
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         options.index.path = self.folder.path().to_owned();

@@ -6,6 +6,8 @@ use callscope::graph::{Builder, CallSite, NewFunction};
 use callscope::tui::{Effect, Headless, Outcome};
 use callscope::workspace::{Progress, Update};
 
+use crossterm::event::Event;
+
 use crate::fixture::Tree;
 
 fn partial(names: &[&str]) -> Update {
@@ -53,7 +55,10 @@ fn a_function_chosen_from_the_first_files_gains_its_calls() {
 fn an_edit_leaves_query_rows_selection_and_history_in_place() {
     let tree = Tree::new();
     let mut explorer = tree.explore();
-    explorer.press("main<enter>j<enter>jjjllllv").selects("variant 2/2");
+    explorer
+        .send(Event::Resize(130, 24))
+        .press("main<enter>j<enter>jjjllllv")
+        .selects("variant 2/2");
     tree.replace("web/server.go", "func cleanUp() {}", "");
     tree.replace("shop/cart.go", "\treturn save(c)", "\t// Edited.\n\treturn save(c)");
     explorer.0.update(tree.ready());
@@ -110,7 +115,7 @@ fn very_many_callers_are_found_off_the_frame_and_fold_by_package() {
     let mut explorer = tree.before_indexing(tree.options());
     explorer.0.update(Update::Ready(Arc::new(builder.finish())));
     explorer.press("serve<enter>cGk").selects("f9999").press("g").shows("10,002 callers");
-    explorer.press("M").shows("▸ p0 3,334");
+    explorer.press("M").shows("p0 ▸ 3,332 more").shows(" f3 ─");
 }
 
 #[test]
@@ -128,7 +133,7 @@ fn the_selection_is_found_again_however_far_its_id_has_moved() {
 fn the_list_keeps_its_rows_while_the_tree_shows_an_edit() {
     let tree = Tree::new();
     let mut explorer = tree.explore();
-    explorer.press("serve<enter>jj").shows("Functions 2/13");
+    explorer.send(Event::Resize(130, 24)).press("serve<enter>jj").shows("Functions 2/13");
     tree.replace("web/server.go", "func cleanUp() {}", "");
     assert!(explorer.0.update_until_shown(tree.ready(), "Serve › Handle").is_some());
     explorer.shows("Functions 2/").lacks("Working").0.settle();

@@ -2,6 +2,7 @@
 
 mod blind_spots;
 mod chains;
+mod first_screen;
 mod fixture;
 mod flame;
 mod live;
@@ -10,6 +11,8 @@ mod packages;
 mod persistence;
 mod questions;
 mod random;
+mod review;
+mod rows;
 mod starts;
 mod symbols;
 #[cfg(unix)]

@@ -1,6 +1,5 @@
 //! Paths, reach, lists, noise, the map, and profiles.
 
-use std::process::Command;
 use std::sync::Arc;
 
 use callscope::graph::{Builder, NewFunction};
@@ -46,20 +45,16 @@ fn cycles_and_unused_are_lists_that_give_the_search_back() {
     let mut explorer = tree.explore();
     explorer.press("serve<enter>C").selects("itself").shows("Loop through web.route");
     explorer.press("U").shows("Unused 1").shows("Callees of web.古い");
-    explorer.press("/zz").shows("Nothing matches").press("<esc><esc>").shows("❯ serve");
-    explorer.shows("Callees of web.Serve");
+    explorer.press("/zz").shows("Nothing matches").press("<esc><esc>");
+    explorer.shows("Callees of web.Serve").press("/").shows("❯ serve");
 }
 
 #[test]
 fn impact_lists_and_marks_what_changed() {
     let tree = Tree::new();
     let mut explorer = tree.explore();
-    explorer.press("<enter>I<enter>").shows("git").shows("Functions");
-    for arguments in ["init -q", "add .", "-c user.name=a -c user.email=a@b commit -qm first"] {
-        let mut git = Command::new("git");
-        git.args(arguments.split(' ')).current_dir(tree.folder.path());
-        assert!(git.env("GIT_CONFIG_GLOBAL", "").status().unwrap().success());
-    }
+    explorer.press("<enter>I<enter>").shows("git").shows("Programs");
+    tree.commit("first");
     tree.replace("web/server.go", "path[1:]", "path[2:]");
     let mut explorer = tree.explore_with(Options { since: Some("HEAD".into()), ..tree.options() });
     assert_snapshot!(explorer.press("G").text());
@@ -88,10 +83,10 @@ fn find_moves_among_the_open_rows() {
 fn the_map_is_walked_with_arrows() {
     let tree = Tree::new();
     let mut explorer = tree.explore();
-    assert_snapshot!(explorer.press("serve<enter>M<right><down><down>").text());
+    assert_snapshot!(explorer.press("serve<enter>M<right><down>").text());
     explorer.press("<right>").shows("Map of web.Handler.Handle").press("<left><left>");
     explorer.shows("Map of web.Serve").press("x").shows("1 hidden").press("l<space>");
-    explorer.selects("▸ web 3").press("h<enter>").shows("Callees of web.Serve");
+    explorer.selects("web ▸ 3 more").press("h<enter>").shows("Callees of web.Serve");
 }
 
 #[test]

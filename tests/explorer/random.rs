@@ -57,6 +57,7 @@ fn random_input() {
 fn every_view_at_every_small_size() {
     let tree = Tree::new();
     for keys in [
+        "",
         "古",
         "serve<enter>===",
         "<tab><tab>",

@@ -29,9 +29,7 @@ func totally()            { peek(&Counter{}) }
 
 fn explore(tree: &Tree) -> Explorer {
     tree.write("count/counter.go", COUNTER);
-    let mut explorer = tree.before_indexing(tree.options());
-    explorer.0.index().unwrap();
-    explorer
+    tree.index(tree.options())
 }
 
 #[test]

@@ -117,7 +117,7 @@ impl Drop for Shell {
 #[test]
 fn quitting_gives_the_terminal_back() {
     let mut shell = Shell::run(CHECKED);
-    shell.wait_for("Functions").press("inner\rcq").wait_for("restored after 0").is_given_back();
+    shell.wait_for("Overview").press("inner\rcq").wait_for("restored after 0").is_given_back();
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn a_signal_gives_the_terminal_back() {
 fn a_hang_up_saves_the_position() {
     let mut shell = Shell::run(&format!("{CHECKED}; read again; {CHECKED}"));
     let explorer =
-        shell.wait_for("Functions").press("inner\rc").wait_for("Callers of").explorer_id();
+        shell.wait_for("Overview").press("inner\rc").wait_for("Callers of").explorer_id();
     rustix::process::kill_process(explorer, rustix::process::Signal::HUP).unwrap();
     shell.wait_for("restored after 129").press("\r").wait_for("as you left it");
 }
@@ -141,7 +141,7 @@ fn a_hang_up_saves_the_position() {
 fn a_long_burst_of_input_is_read_to_its_end() {
     let mut shell = Shell::run(CHECKED);
     let wheel = "\x1b[<65;10;5M".repeat(300);
-    shell.wait_for("Functions").press("inner\r").wait_for("Callees of inner");
+    shell.wait_for("Overview").press("inner\r").wait_for("Callees of inner");
     shell.press(&format!("{wheel}q")).wait_for("restored after 0");
 }
 
@@ -168,7 +168,7 @@ fn it_ends_when_its_terminal_closes() {
 #[test]
 fn the_editor_gets_the_keys_and_its_edit_shows() {
     let mut shell = Shell::run(CHECKED);
-    shell.wait_for("Functions").press("inner\re").wait_for("editing +5").is_given_back();
+    shell.wait_for("Overview").press("inner\re").wait_for("editing +5").is_given_back();
     shell.press("// typed in the editor\r").wait_for("8   // typed in the editor");
     shell.press("q").wait_for("restored after 0");
 }
@@ -186,15 +186,15 @@ fn it_follows_a_resize() {
     let [rows, columns] = [30, 140].map(|size: u16| size.try_into().unwrap());
     shell.wait_for("Callees of").parser.screen_mut().set_size(rows, columns);
     shell.master.resize(PtySize { rows: 30, cols: 140, ..PtySize::default() }).unwrap();
-    shell.wait_for("││ 5 ▶ func.func @inner");
+    shell.wait_for("││ 5   func.func @inner");
 }
 
 #[test]
 fn pick_prints_the_line_or_says_that_it_was_cancelled() {
     let pick = r#"line=$("$CALLSCOPE" a.mlir --pick); echo "got [$line] $?"; read again"#;
     let mut shell = Shell::run(&format!("{pick}; {pick}"));
-    shell.wait_for("Functions").press("outer\rj\r").wait_for("got [a.mlir:2] 0").is_given_back();
-    shell.press("\r").wait_for("Functions").press("\x03").wait_for("got [] 130");
+    shell.wait_for("Overview").press("outer\rj\r").wait_for("got [a.mlir:2] 0").is_given_back();
+    shell.press("\r").wait_for("Overview").press("\x03").wait_for("got [] 130");
 }
 
 #[test]

@@ -13,11 +13,6 @@ use ratatui::style::{Color, Modifier};
 use crate::fixture::{Tree, mouse};
 
 #[test]
-fn it_starts_with_entry_points_and_the_most_called() {
-    assert_snapshot!(Tree::new().explore().selects("main").text());
-}
-
-#[test]
 fn the_tree_marks_each_kind_of_row() {
     let tree = Tree::new();
     assert_snapshot!(tree.explore().press("serve<enter>=jjj").selects("Handler.Handle").text());
@@ -122,10 +117,15 @@ fn a_released_key_types_nothing_and_a_paste_is_only_text() {
 fn the_mouse_selects_opens_and_scrolls() {
     let tree = Tree::new();
     let mut explorer = tree.explore();
-    explorer.click("route").shows("Callees of web.route").click("main  ").click("▸ web.Serve");
+    explorer.send(Event::Resize(130, 24));
+    explorer.click("route").shows("Callers of web.route").click("main   ").click("▸ web.Serve");
     explorer.shows("cleanUp").click("Println ×2").selects("Println");
-    explorer.send(mouse(MouseEventKind::ScrollDown, 50, 3)).selects("route");
-    explorer.lacks("func cleanUp").send(mouse(MouseEventKind::ScrollDown, 50, 18));
+    explorer.send(mouse(MouseEventKind::ScrollDown, 90, 3)).selects("route");
+    explorer.lacks("func route(path string) string {").send(mouse(
+        MouseEventKind::ScrollDown,
+        90,
+        18,
+    ));
     explorer.shows("func route");
 }
 

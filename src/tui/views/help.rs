@@ -9,10 +9,11 @@ use crate::tui::widgets::labels::{self, keys_of};
 
 const KEYS_WIDTH: usize = 22;
 
-const SIGNS: [(&str, &str); 15] = [
+const SIGNS: [(&str, &str); 17] = [
     ("▸ ▾", "Closed and open rows"),
     ("↺", "Recursion: the function is already above"),
     ("×3", "Three call sites"),
+    ("▸ len, append +3", "Built-ins and other minor calls, folded"),
     ("⇢ ⇠", "Dispatch to an implementation, or from an interface"),
     ("&", "Reference: named as a value, not called"),
     ("~", "Likely: evidence short of proof"),
@@ -23,7 +24,8 @@ const SIGNS: [(&str, &str); 15] = [
     ("↑ ↓", "Supertype and subtype"),
     ("!", "A blind spot: why the answer may be short"),
     ("±", "Changed since the git revision"),
-    ("★", "Bookmarked"),
+    ("added removed", "A call that came or went since then"),
+("★", "Bookmarked"),
     ("◆", "Marked as one end of a path"),
 ];
 

@@ -54,6 +54,8 @@ pub fn home<'g>(graph: &'g Graph, function: Function<'g>) -> &'g str {
     let path = function.location().map_or("", |it| graph.path(it.file));
     match function.package() {
         _ if function.is(Tags::TOP_LEVEL) => path.rsplit_once('/').unwrap_or_default().0,
+        "" if function.is(Tags::EXTERNAL) => "external",
+        "" if function.is(Tags::UNRESOLVED) => "unresolved",
         "" => path,
         package => package,
     }

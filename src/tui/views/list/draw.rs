@@ -23,12 +23,13 @@ pub fn draw(view: &ListView, canvas: &mut Canvas<'_>, layout: &Layout, cx: &Cont
     let is_first_screen = list.results.as_ref().is_some_and(|it| it.is_first_screen);
     let folder = cx.index.current().and_then(|it| it.graph().root().file_name()?.to_str());
     let title = match list.listing {
-        _ if is_first_screen => folder.unwrap_or("Start"),
+        _ if is_first_screen => "Start",
         Listing::Functions if list.seeks_text() => "Lines",
         Listing::Functions if has_symbols => "Symbols",
         _ => list.listing.title(),
     };
-    border.title = labels::title(title, "", has_focus, theme);
+    let subject = folder.filter(|_| is_first_screen).unwrap_or_default();
+    border.title = labels::title(title, subject, has_focus, theme);
     if let Some(results) = list.results.as_ref().filter(|_| !is_first_screen) {
         border.title.push(span(format!(" {}", grouped(results.total)), theme.faint));
         let out_of = span(format!("/{}", grouped(results.out_of)), theme.faint);

@@ -35,6 +35,9 @@ const FIRST_ROWS: usize = 200;
 /// More are fetched as the selection nears the end, up to what a frame can take in.
 const MAX_ROWS: usize = 100_000;
 
+/// As many rows as fit above the tree and the source, on a screen of 24 lines.
+const SHORT_FIRST_SCREEN: usize = 12;
+
 pub struct ListView {
     list: List,
     /// The search of all functions, while an answer has its pane.
@@ -206,6 +209,13 @@ impl ListView {
     /// Whether it is to show the first screen. With a profile, the costliest functions come instead.
     pub fn is_at_start(&self, cx: &Context) -> bool {
         !self.shows_answer() && !self.has_query() && !cx.index.sorts_by_cost()
+    }
+
+    /// Whether it shows the first screen or waits for it, unless that is short anyway.
+    pub fn wants_more_room(&self, cx: &Context) -> bool {
+        let is_long = |it: &Results| it.is_first_screen && it.items.len() > SHORT_FIRST_SCREEN;
+        let is_other = |it: &Results| it.analysis.snapshot.is_complete && !is_long(it);
+        self.is_at_start(cx) && !self.list.results.as_ref().is_some_and(is_other)
     }
 
     pub fn has_query(&self) -> bool {

@@ -28,8 +28,11 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, results: &Results, items: &[Ite
     let mut rows = Vec::from_iter(items.iter().map(|item| row(results, item, cx)));
     tell_twins_apart(&mut rows, items, results, cx);
     let names = Neighbours::new(rows.iter().flatten().map(|row| &row.name));
+    let heads = Vec::from_iter(rows.iter().flatten().map(Row::head));
+    let heads = Neighbours::new(&heads);
     let places = Neighbours::new(rows.iter().flatten().map(|row| &row.place));
     for ((item, row), line) in items.iter().zip(rows).zip(area.rows()) {
+        let has_twin = row.as_ref().is_some_and(|it| heads.has_twin(&it.head()));
         let Some(Row { function, signs, name, badges, place, bar }) = row else {
             draw_other(canvas, line, item, cx);
             continue;
@@ -38,19 +41,25 @@ pub fn draw(canvas: &mut Canvas<'_>, area: Rect, results: &Results, items: &[Ite
             .saturating_sub(width(&signs) + width(&badges) + width(&bar) + 1);
         let reserved = match item.note {
             Some(_) => width(&place),
-            None if names.has_twin(&name) => width(&place).min(room / 2),
+            None if has_twin => (width(&place) + 1).min(room / 2),
             None => 0,
         };
         let name = labels::name_within(name, function, &names, room.saturating_sub(reserved));
         let mut left = [signs, name, badges].concat();
         let text = (!item.text.is_empty()).then(|| format!("  {}", item.text));
         left.extend(text.map(|it| span(it, canvas.theme.comment)));
-        let place = match usize::from(line.width).saturating_sub(width(&left) + width(&bar) + 1) {
+        let place = match usize::from(line.width).saturating_sub(width(&left) + width(&bar) + 2) {
             _ if item.note.is_some() => place,
             ..MIN_PLACE_WIDTH => Spans::new(),
             room => places.shorten(place, room),
         };
         canvas.row_keeping_right(line, &left, &[place, bar].concat());
+    }
+}
+
+impl Row<'_> {
+    fn head(&self) -> Spans {
+        [&self.signs[..], &self.name].concat()
     }
 }
 
@@ -67,7 +76,7 @@ fn row<'a>(results: &'a Results, item: &Item, cx: &Context) -> Option<Row<'a>> {
     let name = match item.label.as_deref() {
         Some(route) if function.is(Tags::ROUTE) => {
             let (method, path) = route.split_once(' ').unwrap_or(("", route));
-            signs.push(span(format!("{method:<4} "), theme.keyword));
+            signs.push(span(format!("{method:<6} "), theme.keyword));
             vec![plain(path), plain("")]
         }
         Some(label) => vec![plain(label), plain("")],
@@ -81,6 +90,9 @@ fn row<'a>(results: &'a Results, item: &Item, cx: &Context) -> Option<Row<'a>> {
     let place = match (&item.note, &item.label, function.alias()) {
         (Some(note), ..) => vec![span(note, theme.faint)],
         (_, Some(label), _) if label == path => Spans::new(),
+        (_, Some(_), alias) if !alias.is_empty() && function.title().is_none() => {
+            vec![span(function.short(), theme.faint)]
+        }
         (_, Some(_), _) => vec![span(path, theme.faint)],
         (.., alias) if !alias.is_empty() && function.title().is_none() => {
             vec![span(alias, theme.string)]
@@ -102,7 +114,7 @@ fn row<'a>(results: &'a Results, item: &Item, cx: &Context) -> Option<Row<'a>> {
 
 /// Functions with one name and one package are told apart by their lines.
 fn tell_twins_apart(rows: &mut [Option<Row<'_>>], items: &[Item], results: &Results, cx: &Context) {
-    let whole = |row: &Row<'_>| [&row.signs[..], &row.name, &row.place].concat();
+    let whole = |row: &Row<'_>| [&row.head()[..], &row.place].concat();
     let wholes = Vec::from_iter(rows.iter().flatten().map(whole));
     let neighbours = Neighbours::new(&wholes);
     for (row, item) in rows.iter_mut().zip(items) {

@@ -62,12 +62,16 @@ impl History {
     }
 }
 
+/// Empty if the graph has no way in, as one from a graph file may not.
 pub fn items(
     analysis: &Analysis,
     sources: Sources,
     cancel: &CancelToken,
 ) -> Cancellable<Vec<Item>> {
     let ways = analysis.snapshot.ways_in(cancel)?;
+    if ways.is_empty() {
+        return Ok(Vec::new());
+    }
     let section = |kind| ways_section(analysis, ways, kind);
     let mut sections = Vec::from([
         section(WayKind::Program),
@@ -80,9 +84,6 @@ pub fn items(
         section(WayKind::Auxiliary),
     ]);
     sections.retain(|section| !section.items.is_empty());
-    if sections.is_empty() {
-        return Ok(Vec::new());
-    }
 
     let mut items = summary(analysis);
     let room = sources.height.saturating_sub(items.len() + sections.len());

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::graph::{Direction, FunctionId, Tags};
 use crate::query::{Analysis, Child, Node, Order, Tree};
+use crate::text::grouped;
 use crate::tui::widgets::cursor::Cursor;
 use crate::tui::widgets::labels;
 
@@ -130,18 +131,24 @@ impl Side {
             }
             packages[number].members.push(row);
         }
+        let home = labels::home(analysis.graph(), analysis.function(centre));
         packages.sort_by_key(|package| {
             let first = analysis.function(package.members[0].node.function());
-            (first.is(Tags::EXTERNAL | Tags::UNRESOLVED), first.is(Tags::TEST))
+            (
+                first.is(Tags::EXTERNAL | Tags::UNRESOLVED),
+                first.is(Tags::TEST),
+                package.name != home,
+            )
         });
         let lines = |most: usize| packages.iter().map(|it| 1 + it.members.len().min(most)).sum();
         let most = (MIN_MEMBERS_SHOWN..height).take_while(|&most| height >= lines(most)).last();
         let most = if packages.len() == 1 { usize::MAX } else { most.unwrap_or(MIN_MEMBERS_SHOWN) };
         packages.iter_mut().for_each(|it| it.shown = it.members.len().min(most));
 
+        let heading = |it: &Package| it.name.len() + it.rest().len();
         let name = |row: &Child| labels::name_width(analysis.function(row.node.function()));
         let widths =
-            packages.iter().flat_map(|it| it.members.iter().map(name).chain([it.name.len()]));
+            packages.iter().flat_map(|it| it.members.iter().map(name).chain([heading(it)]));
         let (width, hidden) = (widths.max().unwrap_or(0), children.hidden);
         let mut side =
             Side { packages, lines: Vec::new(), cursor: Cursor::default(), hidden, width };
@@ -191,6 +198,13 @@ impl Side {
 }
 
 impl Package {
+    /// What its heading says of the members that have no line.
+    pub fn rest(&self) -> String {
+        match self.members.len() - self.shown {
+            0 => String::new(),
+            count => format!(" ▸ {} more", grouped(count)),
+        }
+    }
     pub fn is_whole(&self) -> bool {
         self.shown == self.members.len()
     }

@@ -8,7 +8,7 @@ use super::geometry::{GAP, Geometry};
 use crate::graph::{Direction, FunctionId};
 use crate::query;
 use crate::search::Query;
-use crate::text::{counted, grouped};
+use crate::text::counted;
 use crate::tui::context::Context;
 use crate::tui::layout::{self, Layout};
 use crate::tui::widgets::canvas::{Border, Canvas, Spans, plain, span, tail_within, width};
@@ -79,9 +79,7 @@ fn draw_side(
         match side.lines[index] {
             MapLine::Heading(package) => {
                 let package = &side.packages[package];
-                let rest = grouped(package.members.len() - package.shown);
-                let rest =
-                    if package.is_whole() { plain("") } else { plain(format!(" ▸ {rest} more")) };
+                let rest = plain(package.rest());
                 spans.extend(neighbours.shorten(name, room(rest.width())));
                 spans.push(rest);
                 ports.extend((package.shown == 0).then_some(line.y));

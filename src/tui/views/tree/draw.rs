@@ -175,7 +175,7 @@ pub fn text_in_place_of_name(row: Row<'_>, room: usize, theme: &Theme) -> Option
         Link::Removed { name, .. } => Some(span(name, theme.removed)),
         _ if row.is_summary() => {
             let names =
-                Vec::from_iter(row.functions().map(|it| row.tree.analysis.function(it).name()));
+                Vec::from_iter(row.functions().map(|it| row.tree.analysis.function(it).label()));
             Some(span(labels::listed(&names, false, room), theme.faint))
         }
         _ => None,
