@@ -21,6 +21,7 @@ Examples:
   callscope uses Server.timeout --writes      Who sets this field?
   callscope grep 'user 42 not found'          Which function logged this?
   callscope trace crash.log                   Where in the tree is this stack?
+  callscope packages --hide tests             Which package calls which?
   callscope impact --since main               What does my branch touch?
   callscope export --root Serve --format dot | dot -Tsvg > serve.svg
 
@@ -149,6 +150,10 @@ pub enum Command {
     #[command(after_help = "Examples:\n  callscope trace crash.log --context\n  \
         go test ./... 2>&1 | callscope trace -")]
     Trace(Trace),
+    /// Print which package calls which, in layers, and the cycles between them
+    #[command(after_help = "Examples:\n  callscope packages --hide tests\n  \
+        callscope packages --hide tests --format dot | dot -Tsvg > packages.svg")]
+    Packages(Packages),
     /// List the groups of functions that call themselves
     Cycles(Cycles),
     /// List the functions that no entry point, test, export or reference reaches
@@ -292,6 +297,15 @@ pub struct Context {
 }
 
 #[derive(Debug, Args)]
+#[command(mut_arg("format", |it| it
+    .help("How to print the answer")
+    .value_parser(formats(&["text", "json", "dot", "mermaid"]))))]
+pub struct Packages {
+    #[command(flatten)]
+    pub question: Question,
+}
+
+#[derive(Debug, Args)]
 pub struct Cycles {
     /// Follow dispatch and references too, not only direct calls
     #[arg(long)]
@@ -416,6 +430,8 @@ pub enum Format {
     Json,
     Vimgrep,
     Markdown,
+    Dot,
+    Mermaid,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]

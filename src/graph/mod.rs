@@ -22,6 +22,7 @@ mod texts;
 
 pub mod channels;
 pub mod cost;
+pub mod layering;
 mod name_hashes;
 pub mod names;
 pub mod receiver;

@@ -5,6 +5,7 @@ mod export;
 mod find;
 mod grep;
 mod impact;
+mod packages;
 mod path;
 mod stats;
 mod top;
@@ -31,6 +32,7 @@ pub fn run(command: Command, shared: &Shared) -> anyhow::Result<()> {
         Command::Types(types) => types::run(&types, shared),
         Command::Grep(grep) => grep::run(&grep, shared),
         Command::Trace(trace) => trace::run(&trace, shared),
+        Command::Packages(packages) => packages::run(&packages, shared),
         Command::Cycles(cycles) => cycles::run(&cycles, shared),
         Command::Unused(unused) => unused::run(&unused, shared),
         Command::Impact(impact) => impact::run(&impact, shared),

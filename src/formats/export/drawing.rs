@@ -31,7 +31,7 @@ pub(super) fn write_dot(part: &Part<'_>, output: &mut impl Write) -> io::Result<
     writeln!(output, "}}")
 }
 
-fn dot_string(text: &str) -> String {
+pub(super) fn dot_string(text: &str) -> String {
     /// Some versions of Graphviz refuse a quoted string of over 16 kB, but join shorter ones.
     const PIECE_CHARACTERS: usize = 2000;
     let mut quoted = String::from('"');
@@ -70,28 +70,35 @@ pub(super) fn write_mermaid(part: &Part<'_>, output: &mut impl Write) -> io::Res
     Ok(())
 }
 
-/// A chart cannot raise these limits itself: only the page that shows it can.
 pub(super) fn mermaid_warning(part: &Part<'_>) -> Option<String> {
+    let passed = passed_mermaid_limits(part.edges(), |output| write_mermaid(part, output))?;
+    Some(format!("{passed}; export less with --root and --depth, or use --format dot"))
+}
+
+/// Says which limits the chart that `write` gives is over, if any. A chart cannot raise them
+/// itself: only the page that shows it can.
+pub(super) fn passed_mermaid_limits(
+    mut edges: impl Iterator,
+    write: impl FnOnce(&mut io::Cursor<Box<[u8]>>) -> io::Result<()>,
+) -> Option<String> {
     const MAX_EDGES: usize = 500;
     const MAX_TEXT_SIZE: usize = 50_000;
     // Mermaid counts UTF-16 units, and none of them takes over three bytes.
     let mut start = io::Cursor::new(vec![0; 3 * MAX_TEXT_SIZE + 1].into_boxed_slice());
-    let is_whole = write_mermaid(part, &mut start).is_ok();
+    let is_whole = write(&mut start).is_ok();
     let text = String::from_utf8_lossy(&start.get_ref()[..start.position() as usize]);
     let is_too_long = !is_whole || text.encode_utf16().count() > MAX_TEXT_SIZE;
     let limits = [
-        part.edges().nth(MAX_EDGES).map(|_| format!("{MAX_EDGES} edges (maxEdges)")),
+        edges.nth(MAX_EDGES).map(|_| format!("{MAX_EDGES} edges (maxEdges)")),
         is_too_long.then(|| format!("{} characters (maxTextSize)", grouped(MAX_TEXT_SIZE))),
     ];
     let passed = Vec::from_iter(limits.into_iter().flatten()).join(" and ");
-    (!passed.is_empty()).then(|| {
-        format!("the chart is over Mermaid's default of {passed}; export less with --root and --depth, or use --format dot")
-    })
+    (!passed.is_empty()).then(|| format!("the chart is over Mermaid's default of {passed}"))
 }
 
 /// A label may hold HTML, Markdown, maths, icons and directives, so all punctuation that could
 /// start one is written as a character code.
-fn mermaid_text(text: &str) -> String {
+pub(super) fn mermaid_text(text: &str) -> String {
     let mut escaped = String::new();
     let mut previous = ' ';
     for character in text.chars() {

@@ -1,9 +1,11 @@
 //! Takes a graph, or a part of one, and writes it for other programs. The same graph always gives
 //! the same bytes.
 
+mod diagram;
 mod drawing;
 mod table;
 
+pub use diagram::{ArrowKind, Diagram, DiagramArrow};
 pub use table::write_uses;
 
 use std::io::{self, BufWriter, Write};
