@@ -77,17 +77,16 @@ pub(super) struct Naming<'g> {
 impl<'g> Naming<'g> {
     pub fn new(graph: &'g Graph) -> Naming<'g> {
         let schemes = Vec::from_iter(graph.files().map(|it| Scheme::of(graph.file_language(it))));
-        let files = declaring_files(graph, &schemes);
+        let mut files = declaring_files(graph, &schemes);
         let fitting: FxHashSet<&str> =
             files.iter().filter(|file| file.fits()).filter_map(|file| file.package).collect();
+        // A module may hold nothing but methods of another module's types.
+        for file in files.iter_mut().filter(|it| it.scheme.index_files.is_some() && !it.fits()) {
+            file.package.take_if(|package| fitting.contains(package));
+        }
         let places = Places::new(&files);
-        let home = |file: &DeclaringFile<'_>| {
-            // A module may hold nothing but methods of another module's types.
-            let is_foreign = |package: &&str| {
-                file.scheme.index_files.is_some() && !file.fits() && fitting.contains(package)
-            };
-            let declared = file.package.filter(|package| !is_foreign(package));
-            (file.id, declared.map_or_else(|| places.name_of(file), str::to_owned))
+        let home = |file: &DeclaringFile<'g>| {
+            (file.id, file.package.map_or_else(|| places.name_of(file), str::to_owned))
         };
         let homes = files.iter().map(home).collect();
         Naming { graph, schemes, homes, fitting }

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
+use unicode_width::UnicodeWidthStr;
 
 use super::labels::Label;
 use super::pass_on;
 use crate::config::Action;
+use crate::graph::names::SEPARATORS;
 use crate::graph::{Direction, FunctionId};
-use crate::query::packages::{Call, Calls, NodeId, PackageTree};
+use crate::query::packages::{Call, Calls, NodeId, NodeKind, PackageTree};
 use crate::query::{Link, StableName, file_and_line};
 use crate::search::Query;
 use crate::text::{counted, grouped};
@@ -20,6 +22,9 @@ use crate::tui::views::{Request, Selection};
 use crate::tui::widgets::canvas::{Border, Canvas, Spans, plain, span, tail_within, width};
 use crate::tui::widgets::cursor::Cursor;
 use crate::tui::widgets::labels;
+
+/// More of a package's name than this would bury the function's.
+const MAX_PACKAGE_WIDTH: usize = 16;
 
 pub struct CallList {
     tree: Arc<PackageTree>,
@@ -147,9 +152,10 @@ impl CallList {
         self.draw_function(call.caller, [vec![plain(" ")], Spans::new()], canvas, caller, cx);
         let before = [vec![span(" ─▶ ", theme.faint)], signs].concat();
         self.draw_function(call.callee, [before, times], canvas, callee, cx);
-        let text = span(file_and_line(self.tree.analysis.graph(), site.location), theme.faint);
+        let path = file_and_line(self.tree.analysis.graph(), site.location);
         let room = usize::from(place.width).saturating_sub(2);
-        canvas.row(place, &[], &[tail_within(vec![text], room), vec![plain(" ")]].concat());
+        let text = vec![span(tail_of_parts(&path, &['/'], room), theme.faint)];
+        canvas.row(place, &[], &[tail_within(text, room), vec![plain(" ")]].concat());
     }
 
     fn draw_function(
@@ -165,6 +171,27 @@ impl CallList {
         let after = [labels::badges(cx, analysis, function), after].concat();
         let room = usize::from(area.width).saturating_sub(width(&before) + width(&after));
         let name = labels::name(function, &Query::default(), Style::new(), canvas.theme);
-        canvas.line(area, &[before, labels::name_within(name, function, room), after].concat());
+        let mut name = labels::name_within(name, function, room);
+        // The title names the package, unless the arrow ends at a group.
+        let ends = [self.calls.from, self.calls.to];
+        if ends.iter().any(|&end| self.tree.kind(end) == NodeKind::Group) {
+            let spare = room.saturating_sub(width(&name));
+            let package = function.qualified().strip_suffix(function.short()).unwrap_or_default();
+            let package = tail_of_parts(package, &SEPARATORS, spare.min(MAX_PACKAGE_WIDTH));
+            name.insert(
+                0,
+                span(if package.width() <= spare { package } else { "" }, canvas.theme.faint),
+            );
+        }
+        canvas.line(area, &[before, name, after].concat());
     }
+}
+
+/// As many of the last parts of `name` as fit in `room`, and one at least.
+fn tail_of_parts<'n>(name: &'n str, separators: &[char], room: usize) -> &'n str {
+    let after_separators = name.match_indices(separators).map(|(at, _)| &name[at + 1..]);
+    let tails = after_separators.filter(|tail| tail.starts_with(|it| !separators.contains(&it)));
+    let mut tails = [name].into_iter().chain(tails);
+    let shortest = tails.clone().next_back().unwrap_or(name);
+    tails.find(|tail| tail.width() <= room).unwrap_or(shortest)
 }

@@ -2,9 +2,10 @@
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
+use ratatui::text::Span;
 
 use super::browser::{Browser, Focus};
-use super::labels::{Label, bar};
+use super::labels::{Label, bar, stem};
 use super::matrix::Matrix;
 use super::panes::Panes;
 use crate::config::Theme;
@@ -30,12 +31,17 @@ pub fn banner(browser: &Browser, canvas: &mut Canvas<'_>, line: Rect) {
     let room = usize::from(line.width);
     let here = if level.node == NodeId::ROOT { "" } else { " here" };
     let mut spans = match tree.kind(level.node) {
+        // The one package is not the most of anything.
         NodeKind::Package => vec![plain(" ")],
         _ => vec![plain(format!(" Most depended on{here}: "))],
     };
     for (place, &node) in level.most_depended_on.iter().enumerate() {
         let dependents = grouped(tree.package(node).map_or(0, |package| package.dependents));
-        let label = Label::new(tree, node, NodeId::ROOT);
+        // An answer that starts with an ellipsis would be half an answer.
+        let label = match stem(tree) {
+            NodeId::ROOT => Label::new(tree, node, NodeId::ROOT),
+            _ => Label::whole(tree, node),
+        };
         if place == 0 {
             let all = counted(tree.package_count(NodeId::ROOT), "package");
             let used = span(format!(" (used by {dependents} of {all})"), theme.faint);
@@ -69,7 +75,7 @@ pub fn level(browser: &Browser, canvas: &mut Canvas<'_>, panes: &Panes) {
 
 fn draw_parts(browser: &Browser, canvas: &mut Canvas<'_>, panes: &Panes) {
     let (theme, area) = (canvas.theme, panes.rows(Focus::Parts));
-    canvas.pane(panes.parts, parts_border(browser, panes.parts.width.into(), theme));
+    canvas.pane(panes.parts, parts_border(browser, panes.parts, theme));
     if browser.level.parts.is_empty() {
         return canvas.line(inside(panes.parts), &[span(" No code outside tests", theme.faint)]);
     }
@@ -78,7 +84,9 @@ fn draw_parts(browser: &Browser, canvas: &mut Canvas<'_>, panes: &Panes) {
     let list_width = area.width - matrix.width();
 
     let (heading, matrix_heading) = split_columns(panes.heading(), list_width);
-    canvas.row(heading, &[span(" layer", theme.faint)], &[span("used by ", theme.faint)]);
+    let left =
+        Vec::from_iter([span(" layer  ", theme.faint)].into_iter().chain(cycles(browser, theme)));
+    canvas.row_keeping_right(heading, &left, &[span("used by ", theme.faint)]);
     matrix.draw_heading(canvas, matrix_heading);
 
     let most = browser.level.parts.iter().map(|part| part.dependents).max().unwrap_or(0);
@@ -90,7 +98,7 @@ fn draw_parts(browser: &Browser, canvas: &mut Canvas<'_>, panes: &Panes) {
             draw_part(browser, part, starts_layer, most, canvas, left);
             matrix.draw_row(part, canvas, right);
         } else {
-            let more = format!("    ▸ {} with fewer calls", grouped(browser.folded_count()));
+            let more = format!("    ▸ {} more, with fewer calls", grouped(browser.folded_count()));
             canvas.line(left, &[span(more, theme.faint)]);
         }
         if row == cursor.selected {
@@ -100,27 +108,33 @@ fn draw_parts(browser: &Browser, canvas: &mut Canvas<'_>, panes: &Panes) {
     canvas.scrollbar(area, cursor.top, length);
 }
 
-fn parts_border(browser: &Browser, width: usize, theme: &Theme) -> Border {
+fn parts_border(browser: &Browser, pane: Rect, theme: &Theme) -> Border {
     let (tree, node) = (&browser.tree, browser.level.node);
     let has_focus = browser.focus == Focus::Parts;
     let kind = if tree.kind(node) == NodeKind::Package { "Files" } else { "Packages" };
     let mut title = labels::title(kind, "", has_focus, theme);
-    if !tree.name(node).is_empty() {
-        let name = Label::whole(tree, node).within(width.saturating_sub(16), Style::new(), theme);
-        title.extend([vec![plain(" in ")], name].concat());
+    let subject = if node == NodeId::ROOT { stem(tree) } else { node };
+    if !tree.name(subject).is_empty() {
+        title.push(plain(if subject == node { " in " } else { ", most in " }));
+        let room = usize::from(pane.width).saturating_sub(width(&title) + 4);
+        title.extend(Label::whole(tree, subject).within(room, Style::new(), theme));
     }
-    let cycles = match tree.packages.cycles.len() {
-        _ if node != NodeId::ROOT => None,
-        0 => Some(span("no cycles", theme.faint)),
-        count => Some(span(format!("↺ {}", counted(count, "cycle")), theme.recursion)),
-    };
+
     Border {
         has_focus,
         title,
-        top_right: Vec::from_iter(cycles),
+        top_right: Spans::new(),
         bottom_left: browser.part().map(|it| describe(browser, it, theme)).unwrap_or_default(),
         bottom_right: labels::hidden(tree.packages.hidden, &tree.analysis.filter, theme),
     }
+}
+
+/// How many cycles the tree has, at its top level.
+fn cycles(browser: &Browser, theme: &Theme) -> Option<Span<'static>> {
+    (browser.level.node == NodeId::ROOT).then(|| match browser.tree.packages.cycles.len() {
+        0 => span("(no cycles)", theme.faint),
+        count => span(format!("(↺ {})", counted(count, "cycle")), theme.recursion),
+    })
 }
 
 /// `23 packages ↺ 2 in cycles`
@@ -154,7 +168,8 @@ fn draw_part(
     let opener = if browser.tree.has_parts(part.node) { "▸ " } else { "  " };
     let before = vec![span(format!(" {layer:>2} "), theme.faint), plain(opener)];
     let after = Vec::from_iter((part.cyclic_packages > 0).then(|| span(" ↺", theme.recursion)));
-    let amount = amount(part.dependents, most_dependents, line, theme);
+    let (count, digits) = (part.dependents, grouped(most_dependents).len());
+    let amount = vec![bar_in(line, count, most_dependents, theme), number(count, digits)];
     draw_row(browser, part.node, [before, after, amount], canvas, line);
 }
 
@@ -173,19 +188,23 @@ fn draw_arrows(browser: &Browser, direction: Direction, canvas: &mut Canvas<'_>,
     let bottom_left = legend(&arrows[rows.clone()], theme);
     canvas.pane(pane, Border { has_focus, title, top_right, bottom_left, ..Border::default() });
     if arrows.is_empty() {
-        canvas.line(area, &[span("    none in this tree", theme.faint)]);
+        canvas.line(area, &[span("  none in this tree", theme.faint)]);
     }
 
-    // The heaviest is first, unless it is the tests, which are last.
-    let ends = arrows.first().into_iter().chain(arrows.last());
-    let most = ends.map(|arrow| arrow.weight.sites()).max().unwrap_or(0);
+    let in_sight = &arrows[rows.clone()];
+    let most = arrows.first().map_or(0, |arrow| arrow.weight.sites());
+    let digits = in_sight.iter().map(|it| grouped(it.weight.sites()).len()).max().unwrap_or(0);
+    let sign_count = in_sight.iter().map(|it| signs(it, theme).count()).max().unwrap_or(0);
     for (row, line) in rows.zip(area.rows()) {
         let arrow = &arrows[row];
         let mut before =
             Vec::from_iter(signs(arrow, theme).map(|(sign, _, style)| span(sign, style)));
-        before.insert(0, plain(" ".repeat(3 - width(&before).min(2))));
+        before.insert(0, plain(" ".repeat(1 + sign_count - before.len())));
         before.push(plain(" "));
-        let amount = amount(arrow.weight.sites(), most, line, theme);
+        // The tests would dwarf the rest, so they have no bar.
+        let sites = arrow.weight.sites();
+        let filled = if arrow.far_end == NodeId::TESTS { 0 } else { sites };
+        let amount = vec![bar_in(line, filled, most, theme), number(sites, digits)];
         draw_row(browser, arrow.far_end, [before, Spans::new(), amount], canvas, line);
         if has_focus && row == cursor.selected {
             canvas.select(line, true);
@@ -249,9 +268,12 @@ fn label(browser: &Browser, node: NodeId) -> Label<'_> {
     Label::new(&browser.tree, node, browser.level.node)
 }
 
-/// A count, after a bar if `line` has room for one.
-fn amount(count: usize, most: usize, line: Rect, theme: &Theme) -> Spans {
+/// Empty if `line` has no room for it.
+fn bar_in(line: Rect, count: usize, most: usize, theme: &Theme) -> Span<'static> {
     let cells = if line.width < MIN_WIDTH_WITH_BAR { 0 } else { BAR_CELLS };
-    let number = format!(" {:>1$} ", grouped(count), grouped(most).len());
-    vec![span(bar(count, most, cells), theme.dispatch), plain(number)]
+    span(bar(count, most, cells), theme.dispatch)
+}
+
+fn number(count: usize, digits: usize) -> Span<'static> {
+    plain(format!(" {:>digits$} ", grouped(count)))
 }

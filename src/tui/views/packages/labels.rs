@@ -8,71 +8,98 @@ use crate::config::Theme;
 use crate::query::packages::{NodeId, NodeKind, PackageTree};
 use crate::tui::widgets::canvas::{Spans, span, tail_within, width};
 
+/// A prefix up to this long, such as `src`, is clearer than an ellipsis in its place.
+const SHORT_PREFIX_BYTES: usize = 5;
+
 /// A name in three pieces: `net/` `http` `/*`.
 pub struct Label<'t> {
     /// What it shares with the level that shows it, or a file's folder. It is cut first.
-    shared: &'t str,
-    pub own: &'t str,
+    shared: String,
+    own: &'t str,
     /// Sets a group apart from the package of the same name.
     wildcard: String,
+    separator: &'static str,
 }
 
 impl<'t> Label<'t> {
-    /// What all the packages of the tree start with is left out.
+    /// The [`stem`] is left out. If some packages lack it, an ellipsis tells the others from them.
     pub fn new(tree: &'t PackageTree, node: NodeId, level: NodeId) -> Label<'t> {
-        let (name, separator, kind) = (tree.name(node), tree.separator(node), tree.kind(node));
+        let whole = Label::whole(tree, node);
+        let (name, separator, stem) = (whole.own, whole.separator, stem(tree));
         let last_part = name.rfind(separator).map_or(0, |at| at + separator.len());
         let after = |outer: NodeId| {
             let rest =
                 name.strip_prefix(tree.name(outer)).filter(|_| tree.contains(outer, node))?;
             Some(name.len() - rest.strip_prefix(separator)?.len())
         };
-        let (start, own) = match kind {
+        let (start, own) = match tree.kind(node) {
             NodeKind::File => (0, last_part),
-            _ if name == tree.name(NodeId::ROOT) => (last_part, last_part),
+            _ if name == tree.name(stem) => (0, last_part),
+            _ if name == tree.name(level) => (after(stem).unwrap_or(0), last_part),
             _ => {
-                let start = after(NodeId::ROOT).unwrap_or(0);
-                let dominant = tree.dominant_group(level).and_then(after);
-                let is_namesake = name == tree.name(level);
-                (start, dominant.or(after(level)).or(is_namesake.then_some(last_part)).unwrap_or(0))
+                let own = tree.dominant_group(level).and_then(after).or_else(|| after(level));
+                let start = after(stem).unwrap_or(0);
+                (start, own.unwrap_or(0).max(start))
             }
         };
-        let wildcard =
-            if kind == NodeKind::Group { format!("{separator}*") } else { String::new() };
-        let own = own.max(start);
-        Label { shared: &name[start..own], own: &name[own..], wildcard }
+        let ellipsis = if start > 0 && stem != NodeId::ROOT { "…" } else { "" };
+        let is_group = tree.kind(node) == NodeKind::Group;
+        Label {
+            shared: [ellipsis, &name[start..own]].concat(),
+            own: &name[own..],
+            wildcard: if is_group { format!("{separator}*") } else { String::new() },
+            separator,
+        }
     }
 
     /// The name with nothing left out.
     pub fn whole(tree: &'t PackageTree, node: NodeId) -> Label<'t> {
-        Label { shared: "", own: tree.name(node), wildcard: String::new() }
+        let (shared, wildcard) = Default::default();
+        Label { shared, own: tree.name(node), wildcard, separator: tree.separator(node) }
     }
 
     pub fn within(&self, room: usize, style: Style, theme: &Theme) -> Spans {
         let wildcard = span(&self.wildcard, theme.faint);
         let room = room.saturating_sub(wildcard.width());
         let mut spans = match self.own.width() < room {
-            true => tail_within(vec![span(self.shared, theme.faint), span(self.own, style)], room),
-            false => ends_within(self.own, room, style),
+            true => tail_within(vec![span(&self.shared, theme.faint), span(self.own, style)], room),
+            false => self.ends_within(room, style),
         };
         spans.push(wildcard);
         spans
     }
+
+    /// A name of at most `room` cells for a column: all that is its own, or else its last part.
+    pub fn heading(&self, room: usize) -> &'t str {
+        head_within(if self.own.width() <= room { self.own } else { self.last_part() }, room)
+    }
+
+    /// Cuts the middle, since either end may be what tells it apart. The last part stays whole if
+    /// it can.
+    fn ends_within(&self, room: usize, style: Style) -> Spans {
+        let whole = vec![span(self.own, style)];
+        if width(&whole) <= room {
+            return whole;
+        }
+        let spare = room.checked_sub(self.last_part().width() + 1).unwrap_or(room);
+        let head = span(head_within(self.own, spare.min(room / 3)), style);
+        let tail = tail_within(whole, room - head.width());
+        [vec![head], tail].concat()
+    }
+
+    fn last_part(&self) -> &'t str {
+        self.own.rsplit_once(self.separator).map_or(self.own, |(_, last)| last)
+    }
 }
 
-/// `text` without its middle if it is too wide, since either end may be what tells it apart.
-fn ends_within(text: &str, room: usize, style: Style) -> Spans {
-    let whole = vec![span(text, style)];
-    if width(&whole) <= room {
-        return whole;
-    }
-    let head = span(head_within(text, room / 3), style);
-    let tail = tail_within(whole, room - head.width());
-    [vec![head], tail].concat()
+/// The group whose name starts those of all packages, or of nearly all.
+pub fn stem(tree: &PackageTree) -> NodeId {
+    let dominant = tree.dominant_group(NodeId::ROOT);
+    dominant.filter(|&group| tree.name(group).len() > SHORT_PREFIX_BYTES).unwrap_or(NodeId::ROOT)
 }
 
 /// As much of the start of `text` as fits in `room` cells.
-pub fn head_within(text: &str, mut room: usize) -> &str {
+fn head_within(text: &str, mut room: usize) -> &str {
     let graphemes = text.graphemes(true);
     let kept =
         graphemes.take_while(|it| room.checked_sub(it.width()).map(|left| room = left).is_some());

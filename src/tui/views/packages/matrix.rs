@@ -3,10 +3,9 @@
 
 use ratatui::layout::Rect;
 use ratatui::text::Span;
-use unicode_width::UnicodeWidthStr;
 
 use super::browser::Browser;
-use super::labels::{Label, brief, head_within};
+use super::labels::{Label, brief};
 use crate::graph::Direction;
 use crate::query::packages::{LevelArrow, Part};
 use crate::tui::widgets::canvas::{Canvas, Spans, plain, span};
@@ -49,10 +48,8 @@ impl<'b> Matrix<'b> {
     pub fn draw_heading(&self, canvas: &mut Canvas<'_>, line: Rect) {
         let (tree, level) = (&self.browser.tree, self.browser.level.node);
         let name = |part: &&Part| {
-            let own = Label::new(tree, part.node, level).own;
-            let last_part = own.rsplit(tree.separator(part.node)).next().unwrap_or(own);
-            let name = if own.width() < self.cell_width { own } else { last_part };
-            span(head_within(name, self.cell_width - 1), canvas.theme.faint)
+            let label = Label::new(tree, part.node, level);
+            span(label.heading(self.cell_width - 1), canvas.theme.faint)
         };
         let cells = self.columns.iter().map(name).collect();
         self.draw_cells(cells, canvas, line);

@@ -32,6 +32,8 @@ pub struct PackagesView {
     analysis: Arc<Analysis>,
     /// The function whose package is selected at first.
     start: Option<StableName>,
+    /// The newest that has been counted. The browser moves to it between two steps.
+    tree: Option<Arc<PackageTree>>,
     /// `None` until the first count is done.
     browser: Option<Browser>,
     finder: Finder,
@@ -43,10 +45,10 @@ pub struct PackagesView {
 
 impl PackagesView {
     pub fn new(analysis: Arc<Analysis>, start: Option<Selection>, cx: &Context) -> PackagesView {
-        let (browser, finder, counting, opening, listing) = Default::default();
+        let (tree, browser, finder, counting, opening, listing) = Default::default();
         let start = start.filter(|it| !it.id.is_symbol()).map(|it| it.name());
         let mut view =
-            PackagesView { analysis, start, browser, finder, counting, opening, listing };
+            PackagesView { analysis, start, tree, browser, finder, counting, opening, listing };
         view.count(cx);
         view
     }
@@ -56,8 +58,15 @@ impl PackagesView {
         self.counting.start(&cx.jobs, move |cancel| PackageTree::new(analysis, cancel));
     }
 
-    /// Shows `tree` as the present one is shown, or else its top level.
-    fn take_up(&mut self, tree: Arc<PackageTree>, cx: &Context) {
+    /// Shows the newest tree as the present one is shown, or else its top level. It waits for a step
+    /// that is under way, so that the step is not lost.
+    fn catch_up(&mut self, cx: &Context) {
+        let is_stepping = self.opening.is_running() || self.listing.is_running();
+        let is_shown =
+            |tree: &_| self.browser.as_ref().is_some_and(|it| Arc::ptr_eq(&it.tree, tree));
+        let Some(tree) = self.tree.clone().filter(|it| !is_stepping && !is_shown(it)) else {
+            return;
+        };
         let (place, start) = (self.browser.as_ref().map(Browser::place), self.start.take());
         self.opening.start(&cx.jobs, move |cancel| match place {
             Some(place) => Browser::at(tree, &place, cancel),
@@ -102,6 +111,7 @@ impl PackagesView {
         let level = browser.level.node;
         if self.listing.is_running() {
             self.listing.cancel();
+            self.catch_up(cx);
         } else if browser.calls.is_some() {
             browser.calls = None;
         } else if browser.focus != Focus::Parts {
@@ -155,10 +165,11 @@ impl PackagesView {
     }
 
     fn act_while_finding(&mut self, action: Action, cx: &Context) {
-        let Some(browser) = &self.browser else { return };
-        let start = matches!(action, Action::Accept | Action::Cancel).then(|| self.finder.stop());
-        if let Some(place) = start.flatten().filter(|_| action == Action::Cancel) {
-            let tree = browser.tree.clone();
+        if action == Action::Accept {
+            self.finder.stop();
+        } else if action == Action::Cancel
+            && let Some((tree, place)) = self.tree.clone().zip(self.finder.stop())
+        {
             self.opening.start(&cx.jobs, move |cancel| Browser::at(tree, &place, cancel));
         }
     }
@@ -309,13 +320,10 @@ impl View for PackagesView {
             self.listing.cancel();
             self.browser = Some(browser);
         }
-        // A newer tree waits for the step that is under way, so that the step is not lost.
-        if !self.opening.is_running()
-            && !self.listing.is_running()
-            && let Some(tree) = self.counting.take_answer()
-        {
-            self.take_up(Arc::new(tree), cx);
+        if let Some(tree) = self.counting.take_answer() {
+            self.tree = Some(Arc::new(tree));
         }
+        self.catch_up(cx);
         Vec::new()
     }
 
