@@ -126,9 +126,10 @@ impl PackageTree {
                         self.unit_nodes[unit] = add(Content::File { package, file }, Some(node));
                     }
                 }
-                [(first, package), .., (last, _)] => {
+                [(first, _), .., (last, _)] => {
                     let shared = first.iter().zip(last).take_while(|(a, b)| a == b).count();
-                    let separator = self.packages.list[*package].separator;
+                    let packages = names.iter().map(|&(_, package)| &self.packages.list[package]);
+                    let separator = usual_separator(packages);
                     let name = first[..shared].join(separator);
                     let group = add(Content::Group { name, separator }, parent);
                     let parts = names.chunk_by(|(a, _), (b, _)| {
@@ -319,4 +320,11 @@ impl PackageTree {
     fn node(&self, node: NodeId) -> &Node {
         &self.nodes[node.index()]
     }
+}
+
+/// A group may mix languages, as when a Rust crate has the name of a folder of C.
+fn usual_separator<'p>(packages: impl Iterator<Item = &'p Package>) -> &'static str {
+    let mut separators = Vec::from_iter(packages.map(|package| package.separator));
+    separators.sort_unstable();
+    separators.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map_or("", |run| run[0])
 }

@@ -33,7 +33,7 @@ impl<'t> Label<'t> {
             Some(name.len() - rest.strip_prefix(separator)?.len())
         };
         let (start, own) = match tree.kind(node) {
-            NodeKind::File => (0, last_part),
+            NodeKind::File => (after(level).filter(|&it| it == last_part).unwrap_or(0), last_part),
             _ if name == tree.name(stem) => (0, last_part),
             _ if name == tree.name(level) => (after(stem).unwrap_or(0), last_part),
             _ => {
@@ -42,7 +42,8 @@ impl<'t> Label<'t> {
                 (start, own.unwrap_or(0).max(start))
             }
         };
-        let ellipsis = if start > 0 && stem != NodeId::ROOT { "…" } else { "" };
+        let is_marked = start > 0 && stem != NodeId::ROOT && tree.kind(node) != NodeKind::File;
+        let ellipsis = if is_marked { "…" } else { "" };
         let is_group = tree.kind(node) == NodeKind::Group;
         Label {
             shared: [ellipsis, &name[start..own]].concat(),
