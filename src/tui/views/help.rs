@@ -25,7 +25,7 @@ const SIGNS: [(&str, &str); 17] = [
     ("!", "A blind spot: why the answer may be short"),
     ("±", "Changed since the git revision"),
     ("added removed", "A call that came or went since then"),
-("★", "Bookmarked"),
+    ("★", "Bookmarked"),
     ("◆", "Marked as one end of a path"),
 ];
 

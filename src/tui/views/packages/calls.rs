@@ -22,6 +22,7 @@ use crate::tui::views::{Request, Selection};
 use crate::tui::widgets::canvas::{Border, Canvas, Spans, plain, span, tail_within, width};
 use crate::tui::widgets::cursor::Cursor;
 use crate::tui::widgets::labels;
+use crate::tui::widgets::neighbours::Neighbours;
 
 /// More of a package's name than this would bury the function's.
 const MAX_PACKAGE_WIDTH: usize = 16;
@@ -171,7 +172,7 @@ impl CallList {
         let after = [labels::badges(cx, analysis, function), after].concat();
         let room = usize::from(area.width).saturating_sub(width(&before) + width(&after));
         let name = labels::name(function, &Query::default(), Style::new(), canvas.theme);
-        let mut name = labels::name_within(name, function, room);
+        let mut name = labels::name_within(name, function, &Neighbours::default(), room);
         // The title names the package, unless the arrow ends at a group.
         let ends = [self.calls.from, self.calls.to];
         if ends.iter().any(|&end| self.tree.kind(end) == NodeKind::Group) {
