@@ -4,6 +4,7 @@
 
 mod c;
 mod conventions;
+mod csharp;
 pub mod frameworks;
 mod go;
 pub mod installed;
@@ -27,6 +28,7 @@ pub static FAMILIES: &[&Family] = &[
     &rust::FAMILY,
     &c::FAMILY,
     &jvm::FAMILY,
+    &csharp::FAMILY,
     &python::FAMILY,
     &javascript::FAMILY,
     &templates::FAMILY,

@@ -75,7 +75,6 @@ pub(super) fn says_it_is_generated(text: &str) -> bool {
 pub fn unsupported_language(path: &str) -> Option<&'static str> {
     Some(match super::extension(path) {
         "asm" => "other assembly",
-        "cs" => "c#",
         "clj" => "clojure",
         "dart" => "dart",
         "ex" | "exs" => "elixir",

@@ -135,7 +135,13 @@ impl Evaluator<'_> {
     fn direct_members(&mut self, ty: &Type, name: Name) -> Vec<Member> {
         let program = self.program;
         let mut members = match ty {
-            Type::Named(symbol, arguments) => self.declared_members(*symbol, arguments, name),
+            Type::Named(symbol, arguments) => {
+                let mut members = self.declared_members(*symbol, arguments, name);
+                for part in program.rules(symbol.source).other_parts(self, *symbol) {
+                    members.extend(self.declared_members(part, arguments, name));
+                }
+                members
+            }
             _ => Vec::new(),
         };
         let head = program.head(ty).filter(|&head| head != Head::Any);
@@ -236,7 +242,7 @@ impl Evaluator<'_> {
     fn find_ancestors(&mut self, symbol: Symbol) -> Types {
         let mut all = Vec::from_iter(self.first_ancestor(symbol));
         let options = self.program.rules(symbol.source).options();
-        let bases = self.bases(symbol);
+        let bases = self.bases_of_all_parts(symbol);
         let mut inherited = match options.ancestor_order {
             Order::DepthFirst => self.ancestors_of_all(&bases).to_vec(),
             Order::BreadthFirst => self.nearest_first(&bases),
@@ -252,6 +258,17 @@ impl Evaluator<'_> {
         });
         all.extend(inherited.into_iter().rev());
         all.into_iter().take(MAX_ANCESTORS).collect()
+    }
+
+    fn bases_of_all_parts(&mut self, symbol: Symbol) -> Types {
+        let (program, mut bases) = (self.program, self.bases(symbol));
+        for part in program.rules(symbol.source).other_parts(self, symbol) {
+            let own = Vec::from_iter(program.generics(symbol).map(Type::Parameter));
+            let (written, bindings) = (self.bases(part), self.bind_generics(part, &own));
+            let more = self.substitute_all(&written, &bindings);
+            bases = bases.iter().chain(more.iter()).cloned().collect();
+        }
+        bases
     }
 
     fn nearest_first(&mut self, bases: &[Type]) -> Vec<Type> {

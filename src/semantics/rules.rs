@@ -146,6 +146,11 @@ pub trait Rules: Send + Sync {
     /// Of several declarations that one lookup from `source` found, keeps those that it means.
     fn narrow(&self, evaluator: &mut Evaluator<'_>, source: SourceId, found: &mut Vec<Member>) {}
 
+    /// The other declarations that make one type with `ty`, which has their members and bases too.
+    fn other_parts(&self, evaluator: &mut Evaluator<'_>, ty: Symbol) -> Vec<Symbol> {
+        Vec::new()
+    }
+
     /// What a member probably is when its receiver's type is not known.
     fn guess(&self, evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
         None

@@ -17,6 +17,8 @@ use rustc_hash::FxHashMap;
 pub static COMMON: Conventions =
     Conventions::new(include_str!("../../../assets/conventions/common.toml"));
 pub static C: Conventions = Conventions::new(include_str!("../../../assets/conventions/c.toml"));
+pub static CSHARP: Conventions =
+    Conventions::new(include_str!("../../../assets/conventions/csharp.toml"));
 pub static GO: Conventions = Conventions::new(include_str!("../../../assets/conventions/go.toml"));
 pub static JAVASCRIPT: Conventions =
     Conventions::new(include_str!("../../../assets/conventions/javascript.toml"));
@@ -71,7 +73,7 @@ mod tests {
 
     #[test]
     fn every_file_parses() {
-        for conventions in [&COMMON, &C, &GO, &JAVASCRIPT, &JVM, &PYTHON, &RUST] {
+        for conventions in [&COMMON, &C, &CSHARP, &GO, &JAVASCRIPT, &JVM, &PYTHON, &RUST] {
             parse(conventions.toml).unwrap();
         }
     }
