@@ -1,6 +1,7 @@
 //! Function names and file paths as compilers, profilers and stack traces print them, and what they
 //! mean in a graph. A profile's frames and a command's FUNCTION are both read here.
 
+mod dotnet;
 mod parameters;
 mod paths;
 mod printed;

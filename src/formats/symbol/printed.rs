@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::parameters::split_descriptor;
 use super::spelling::{Scope, Spelling};
-use super::{demangle, regex, split_parameters};
+use super::{demangle, dotnet, regex, split_parameters};
 
 /// A name has a spelling for each of its parts at worst, so a longer one is taken as it stands.
 const MAX_PARTS: usize = 64;
@@ -33,7 +33,8 @@ pub(crate) struct PrintedName {
 
 impl PrintedName {
     pub(crate) fn new(printed: &str) -> PrintedName {
-        let readable = demangle(undecorated(printed.trim()));
+        let respelled = dotnet::respelled(printed.trim());
+        let readable = demangle(undecorated(&respelled));
         let (name, parameters) = split_descriptor(&readable).unwrap_or_else(|| {
             let (name, parameters) = split_parameters(&readable);
             (name.trim_end(), parameters.to_owned())
@@ -45,6 +46,9 @@ impl PrintedName {
         this.add(name.to_owned(), Scope::Any, false);
         if let Some(class) = name.strip_prefix("new ") {
             this.add(format!("{class}.constructor"), Scope::Any, false);
+        }
+        if let Some(property) = dotnet::property(name) {
+            this.add(property, Scope::Any, false);
         }
         // The kernel wraps a system call once for each convention, as in `__x64_sys_write`.
         static WRAPPED: LazyLock<Regex> =

@@ -50,7 +50,7 @@ enum Form {
 }
 
 /// The first that matches a line reads it. The group `text` is the frame without a prefix.
-static FORMS: LazyLock<[(Form, Regex); 11]> = LazyLock::new(|| {
+static FORMS: LazyLock<[(Form, Regex); 12]> = LazyLock::new(|| {
     [
         (Form::Python, r#"(?<text>File "(?<file>[^"]+)", line (?<line>\d+)(?:,? in (?<name>\S+))?)"#),
         // pytest.
@@ -61,6 +61,8 @@ static FORMS: LazyLock<[(Form, Regex); 11]> = LazyLock::new(|| {
         (Form::Numbered, r"(?:^|\s)(?<text>#(?<number>\d+) +(?:0x[0-9a-f]+ +(?:in )?)?(?<rest>\S.*))"),
         // Rust.
         (Form::Numbered, r"(?:^|\s)(?<text>(?<number>\d+): +(?:0x[0-9a-f]+ - )?(?<name>(?:<|\w\S*::).*|\w+))$"),
+        // .NET, which has a whole path. Its frames with no position read as the JVM's do.
+        (Form::Jvm, r"\b(?<text>at (?<name>[^\s(]+\.[^\s(]+)\([^()]*\)(?:\+\w+\(\))? in (?<path>.+):line (?<line>\d+))"),
         (Form::Jvm, r"\b(?<text>at (?<name>[^\s(]+\.[^\s(]+)\((?:(?<file>[^:()]+\.\w+)(?::(?<line>\d+))?|[^()]*)\))"),
         // Node.
         (Form::Plain, r"\b(?<text>at (?<name>[^()]+?) \((?:(?<file>.+?):(?<line>\d+):\d+|<anonymous>|native|index \d+)\))(?: \{)?$"),
@@ -76,7 +78,7 @@ static FORMS: LazyLock<[(Form, Regex); 11]> = LazyLock::new(|| {
 static TITLE: LazyLock<Regex> = LazyLock::new(|| {
     regex(
         r#"(?x) (?: panic:\  | fatal\ error:\  | ---\ FAIL | [Gg]oroutine\ \d+
-                  | Caused\ by: | Suppressed: | \[cause\] | Exception\ in\ thread | "[^"]*"\ .*prio=
+                  | Caused\ by: | Suppressed: | ---\ End\ of\ inner | \[cause\] | Exception\ in\ thread | "[^"]*"\ .*prio=
                   | [Tt]hread\ ['"\d] | \S+\ received\ signal | Call\ [Tt]race:
                   | [\w.$]*(?:Error|Exception)(?::|$) | (?:\w+\ )+by\ (?:main\ )?(?:thread|task) ) .*"#,
     )
@@ -98,7 +100,7 @@ pub fn read(text: &str) -> Result<Vec<Stack>> {
     let stacks = reader.finish();
     ensure!(
         !stacks.is_empty(),
-        "it holds no stack trace of Go, Python, Java, Node, Rust, gdb, the sanitizers or the kernel"
+        "it holds no stack trace of Go, Python, Java, .NET, Node, Rust, gdb, the sanitizers or the kernel"
     );
     Ok(stacks)
 }
@@ -172,6 +174,7 @@ impl<'t> Reader<'t> {
             let package = class.rsplitn(3, '.').nth(2).map(|it| it.replace('.', "/") + "/");
             frame.file.insert_str(0, &package.unwrap_or_default());
         }
+        frame.file.extend(found.name("path").map(|it| it.as_str()));
         let titles = if form == Form::Python { &PYTHON_TITLE } else { &TITLE };
         let titles =
             Vec::from_iter(self.gap.iter().filter_map(|it| Some(titles.find(it)?.as_str())));

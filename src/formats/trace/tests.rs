@@ -103,6 +103,19 @@ Caused by: java.io.IOException
 }
 
 #[test]
+fn dotnet() {
+    let text = r"System.Exception: outer ---> System.IO.IOException: no
+   at System.IO.File.Open(String path, FileMode mode)
+   at Shop.Store`1.Load[T](List`1 ids) in C:\my shop\Store.cs:line 12
+   --- End of inner exception stack trace ---
+   at Shop.Cart.Items()+MoveNext() in /src/Cart.cs:line 7
+--- End of stack trace from previous location ---
+   at Program.<Main>$(String[] args) in /src/Program.cs:line 3";
+    let inner = r"System.IO.File.Open :0 | Shop.Store`1.Load[T] C:\my shop\Store.cs:12";
+    check(text, &[inner, "Shop.Cart.Items /src/Cart.cs:7 | Program.<Main>$ /src/Program.cs:3"]);
+}
+
+#[test]
 fn node() {
     let text = r"TypeError: no
     at new Store (file:///app/(shop)/store.mjs:3:9)

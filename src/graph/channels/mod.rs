@@ -84,6 +84,8 @@ pub struct Route {
     pub name: String,
     /// The function runs on the way to the handler, as middleware does.
     pub is_middleware: bool,
+    /// A request need not have the capitals of its path.
+    pub ignores_case: bool,
     /// Its router has no known type, so it counts only if a real router is passed for that.
     pub is_presumed: bool,
 }

@@ -22,12 +22,16 @@ pub(super) fn join(
         Fact::Request(request) => Some((record, record.function?, request)),
         _ => None,
     });
-    let all = Table::from_iter(routes.iter().map(|it| (it, Pattern::parse(&it.path()))));
+    let pattern = |it: &WholeRoute<'_>, start| match it.route.ignores_case {
+        true => Pattern::ignoring_case(&it.path_from(start)),
+        false => Pattern::parse(&it.path_from(start)),
+    };
+    let all = Table::from_iter(routes.iter().map(|it| (it, pattern(it, 0))));
     let apps = FxHashSet::from_iter(requests.clone().filter_map(|it| it.2.app));
     let mut by_app: FxHashMap<RouterId, Table<'_>> = FxHashMap::default();
     for route in routes {
         for (start, app) in route.routers().filter(|it| apps.contains(&it.1)) {
-            by_app.entry(app).or_default().push((route, Pattern::parse(&route.path_from(start))));
+            by_app.entry(app).or_default().push((route, pattern(route, start)));
         }
     }
     let (mut edges, mut untied) = (Vec::new(), Vec::new());

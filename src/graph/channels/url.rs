@@ -22,6 +22,7 @@ pub struct Url {
 #[derive(Debug)]
 pub struct Pattern {
     segments: Vec<Segment>,
+    ignores_case: bool,
     ends_with_slash: bool,
 }
 
@@ -126,8 +127,13 @@ impl Pattern {
         let segments = path.split(is_boundary).filter(|it| !matches!(*it, "" | "?"));
         Pattern {
             segments: segments.map(Segment::parse).collect(),
+            ignores_case: false,
             ends_with_slash: path.ends_with('/'),
         }
+    }
+
+    pub fn ignoring_case(path: &str) -> Pattern {
+        Pattern { ignores_case: true, ..Pattern::parse(&path.to_lowercase()) }
     }
 
     pub fn fit(&self, url: &Url) -> Option<Fit> {
@@ -150,6 +156,9 @@ impl Pattern {
                     return Some(Fit { ranks, has_same_end: true });
                 }
                 (Segment::Parameter { is_optional: true, .. }, None) => {}
+                (_, Some(text)) if self.ignores_case => {
+                    ranks.push(segment.rank(&text.to_lowercase(), given.len() == 0)?)
+                }
                 (_, text) => ranks.push(segment.rank(text?, given.len() == 0)?),
             }
         }
@@ -181,7 +190,8 @@ impl Segment {
                     before: plain(&text[..start]),
                     after: plain(after),
                     is_number: has(&["<int:", ":int}", r">\d+)", ">[0-9]+)", r":\d+}", ":[0-9]+}"]),
-                    is_optional: text.starts_with(':') && text.ends_with('?'),
+                    is_optional: text.starts_with(':') && text.ends_with('?')
+                        || text.ends_with("?}"),
                 }
             }
         }

@@ -20,11 +20,12 @@ use super::FAMILIES;
 use crate::facts::Name;
 
 /// Each file, with the name of one language of the family that it is for.
-const BUILT_IN: [(&str, &str); 6] = [
+const BUILT_IN: [(&str, &str); 7] = [
     ("go", include_str!("../../../assets/conventions/frameworks/go.toml")),
     ("rust", include_str!("../../../assets/conventions/frameworks/rust.toml")),
     ("c", include_str!("../../../assets/conventions/frameworks/c.toml")),
     ("java", include_str!("../../../assets/conventions/frameworks/jvm.toml")),
+    ("csharp", include_str!("../../../assets/conventions/frameworks/csharp.toml")),
     ("python", include_str!("../../../assets/conventions/frameworks/python.toml")),
     ("javascript", include_str!("../../../assets/conventions/frameworks/javascript.toml")),
 ];

@@ -20,7 +20,7 @@ type Table = BTreeMap<Spanned<String>, Value>;
 const KINDS: [(&str, Kind, &[Key], &[Key]); 17] = {
     use self::Key::*;
     [
-        ("route", Kind::Route, &[Path], &[Method, Handler, Middleware, Name, Router]),
+        ("route", Kind::Route, &[Path], &[Method, Handler, Middleware, Name, Router, IgnoreCase]),
         ("router", Kind::Router, &[], &[Prefix, Router]),
         ("mount", Kind::Mount, &[Router], &[Prefix, ReplacesPrefix]),
         ("prefix", Kind::Prefix, &[Prefix], &[]),

@@ -132,7 +132,12 @@ impl Rule {
                 text = replaced;
             }
         }
-        if self.has(Key::IgnoreCase) { text.to_lowercase() } else { text }
+        // A route keeps its spelling, which people see.
+        if self.has(Key::IgnoreCase) && self.kind != Kind::Route {
+            text.to_lowercase()
+        } else {
+            text
+        }
     }
 }
 

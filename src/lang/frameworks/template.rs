@@ -28,6 +28,7 @@ pub enum Step {
     /// An argument with no keyword.
     Position(usize),
     /// A keyword argument, a field of an object, or the argument of that call in a builder's chain.
+    /// Of a declaration, the first argument of its annotation of that name.
     Field(Name),
     /// Every argument with no keyword.
     All,
@@ -48,6 +49,8 @@ pub enum Step {
     /// A variable's initial value.
     Value,
     Type,
+    /// The class that a call names as its last type argument.
+    TypeArgument,
     /// The type of the first parameter.
     Parameter,
     /// The types of all parameters. For a class, those of its constructors. For a field, its own.
@@ -55,7 +58,7 @@ pub enum Step {
     Result,
 }
 
-const NAMED_STEPS: [(&str, Step); 14] = [
+const NAMED_STEPS: [(&str, Step); 15] = [
     ("*", Step::All),
     ("@last", Step::Last),
     ("@receiver", Step::Receiver),
@@ -67,6 +70,7 @@ const NAMED_STEPS: [(&str, Step); 14] = [
     ("@file", Step::File),
     ("@value", Step::Value),
     ("@type", Step::Type),
+    ("@type-argument", Step::TypeArgument),
     ("@parameter", Step::Parameter),
     ("@parameters", Step::Parameters),
     ("@result", Step::Result),

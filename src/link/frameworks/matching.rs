@@ -203,6 +203,9 @@ impl<'p> Reader<'_, 'p> {
                 let around = Vec::from_iter(classes.flat_map(|it| self.annotation_names(it)));
                 if rule.has(Key::Within) != rule.lists(Key::Within, &around)
                     || rule.lists(Key::NotWithin, &around)
+                    || found.call.is_none()
+                        && rule.has(Key::NotWithin)
+                        && rule.lists(Key::NotWithin, &self.annotation_names(place))
                 {
                     continue;
                 }

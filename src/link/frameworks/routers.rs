@@ -7,7 +7,7 @@ use super::matching::Match;
 use super::texts::is_unknown;
 use super::values::{Calls, Found, Value};
 use super::{Applier, Reader};
-use crate::facts::{DeclKind, Expr, Passing, Site, SiteKind};
+use crate::facts::{DeclKind, Expr, Flags, Passing, Site, SiteKind};
 use crate::graph::channels::{Fact, Holder, RouterId};
 use crate::lang::frameworks::{Key, Kind};
 use crate::semantics::{SourceId, Symbol, Type};
@@ -42,6 +42,7 @@ impl Reader<'_, '_> {
                 Expr::Call { .. } => objects.extend(self.result_objects(&origin)),
                 Expr::Parameter { .. }
                     if self.facts(&origin).is_parameter(origin.expr)
+                        || self.extends_first_parameter(origin.source.symbol(origin.owner))
                         || !self.type_of(&origin).is_known() =>
                 {
                     objects.extend(self.parameter_object(&origin));
@@ -139,6 +140,11 @@ impl Reader<'_, '_> {
         }
         routers.dedup();
         routers
+    }
+
+    /// Whether `function` is static and yet has a receiver, as an extension method is.
+    fn extends_first_parameter(&self, function: Symbol) -> bool {
+        self.program.decl(function).is(Flags::STATIC) && self.receiver_count(function) == 1
     }
 
     /// 1 if the function's first parameter is `self`.
@@ -243,9 +249,14 @@ impl Applier<'_, '_> {
                         .program
                         .facts(function.symbol.source)
                         .parameters(function.symbol.decl);
-                    for (argument, parameter) in
-                        self.reader.evaluator.parameters_by_argument(value.call(), &function)
-                    {
+                    let mut pairs =
+                        self.reader.evaluator.parameters_by_argument(value.call(), &function);
+                    if function.is_bound && self.reader.extends_first_parameter(function.symbol) {
+                        pairs.extend(
+                            self.reader.receiver(&value).map(|it| (it.expr, parameters[0])),
+                        );
+                    }
+                    for (argument, parameter) in pairs {
                         let position =
                             parameters.iter().position(|&it| it == parameter).unwrap_or_default();
                         for parent in self.routers_in(&value.to(argument)) {

@@ -68,6 +68,7 @@ impl<'p> Applier<'_, 'p> {
                             path: path.clone(),
                             name: format!("{name}{}", endpoint.name),
                             is_middleware: endpoint.is_middleware,
+                            ignores_case: matched.rule.has(Key::IgnoreCase),
                             is_presumed: matched.is_presumed && matched.declaration.is_none(),
                         };
                         self.add(Some(endpoint.function), Fact::Route(route));

@@ -3,7 +3,7 @@
 use super::Reader;
 use super::matching::Match;
 use super::values::{Calls, Found, Value};
-use crate::facts::{DeclKind, Expr, Flags, Passing};
+use crate::facts::{DeclKind, Expr, Flags, Name, Passing};
 use crate::lang::frameworks::{Key, Piece, Selector, Step, Template};
 use crate::semantics::{Symbol, Type};
 
@@ -86,11 +86,20 @@ impl Reader<'_, '_> {
             }
             Step::Type => Found::Type(self.evaluator.declared_type(subject)),
             Step::Result => Found::Type(self.evaluator.declared_result(subject)),
+            Step::TypeArgument => {
+                let callee = self.callee(call?);
+                let Expr::Apply { arguments, .. } = self.expr(&callee) else { return None };
+                let types = self.evaluator.written_types(callee.source, arguments);
+                Found::Declared(self.class_of(types.last()?)?)
+            }
         };
         Some(vec![one])
     }
 
     fn next_step(&mut self, from: &Found, step: Step) -> Vec<Found> {
+        if let (&Found::Declared(symbol), Step::Field(name)) = (from, step) {
+            return self.annotation_arguments(symbol, name);
+        }
         let Found::Value(value) = from else { return Vec::new() };
         match step {
             Step::Field(name) => self.field(value, name),
@@ -104,6 +113,22 @@ impl Reader<'_, '_> {
                 first.map(|call| self.positional(&call, step)).unwrap_or_default()
             }
         }
+    }
+
+    /// The first argument of each annotation of `symbol` that is called `name`. A class with none has
+    /// those of its nearest ancestor that has some.
+    fn annotation_arguments(&mut self, symbol: Symbol, name: Name) -> Vec<Found> {
+        let is_class = self.program.decl(symbol).kind == DeclKind::Type;
+        let ancestors =
+            is_class.then(|| self.evaluator.ancestors(&Type::This(symbol))).unwrap_or_default();
+        let owners =
+            std::iter::once(symbol).chain(ancestors.iter().skip(1).filter_map(Type::symbol));
+        let mut found = owners.map(|owner| {
+            let mut all = self.annotations(owner);
+            all.retain(|it| self.facts(it).last_name(self.callee(it).expr) == name);
+            Vec::from_iter(all.iter().flat_map(|it| self.positional(it, Step::Position(0))))
+        });
+        found.find(|it| !it.is_empty()).unwrap_or_default()
     }
 
     fn positional(&self, call: &Value, step: Step) -> Vec<Found> {

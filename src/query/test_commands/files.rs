@@ -32,6 +32,12 @@ impl<'a> Files<'a> {
         self.text(path).is_some_and(|text| text.contains(wanted))
     }
 
+    /// Whether the name of something in `folder` ends in `end`.
+    pub fn has_name_ending(&self, folder: &Path, end: &str) -> bool {
+        let mut entries = folder.read_dir().into_iter().flatten().flatten();
+        entries.any(|it| it.file_name().to_string_lossy().ends_with(end))
+    }
+
     /// `folder`, then those above it.
     pub fn folders_up<'p>(&self, folder: &'p Path) -> impl Iterator<Item = &'p Path> {
         folder.ancestors().take_while(|it| it.starts_with(self.top))

@@ -69,7 +69,10 @@ impl Project {
             files.folders_up(folder).find_map(|folder| {
                 let has = |mark: &String| {
                     let (file, text) = mark.split_once(": ").unwrap_or((mark, ""));
-                    files.holds(&folder.join(file), text)
+                    match file.strip_prefix('*') {
+                        Some(end) => files.has_name_ending(folder, end),
+                        None => files.holds(&folder.join(file), text),
+                    }
                 };
                 Some((runners().find(|it| marks(it).iter().any(has))?, folder))
             })

@@ -54,9 +54,24 @@ internal sealed class Projects(string root, string[] symbols, IEnumerable<string
         var references = Referenced(folder).Distinct().Select(it => Compile(it).ToMetadataReference());
         return compiled[folder] = CSharpCompilation.Create(
             Path.GetFileNameWithoutExtension(files[folder]),
-            trees.Append(CSharpSyntaxTree.ParseText(Preamble(), options)),
+            trees.Append(CSharpSyntaxTree.ParseText(ImplicitUsings(folder) + Preamble(), options)),
             [.. assemblies, .. references],
             new CSharpCompilationOptions(OutputKind.DynamicallyLinkedLibrary, allowUnsafe: true));
+    }
+
+    private string ImplicitUsings(string folder)
+    {
+        var text = File.ReadAllText(files[folder]);
+        var shared = Path.Join(root, "Directory.Build.props");
+        if (!(text + (File.Exists(shared) ? File.ReadAllText(shared) : "")).Contains("<ImplicitUsings>enable"))
+        {
+            return "";
+        }
+        var common = "System{,.Collections.Generic,.IO,.Linq,.Net.Http,.Threading,.Threading.Tasks}";
+        var web = "Microsoft.AspNetCore{.Builder,.Hosting,.Http,.Routing} System{.Net.Http.Json} "
+            + "Microsoft.Extensions{.Configuration,.DependencyInjection,.Hosting,.Logging}";
+        var groups = Regex.Matches(text.Contains("Sdk.Web") ? $"{common} {web}" : common, @"([\w.]+)\{(.*?)\}");
+        return string.Concat(groups.SelectMany(it => it.Groups[2].Value.Split(',').Select(end => $"global using {it.Groups[1]}{end};")));
     }
 
     /// <summary>Lets the projects see each other's internals, as signed or generated attributes would.</summary>

@@ -3,7 +3,7 @@
 use super::expressions::is_name;
 use super::types::simple_name;
 use super::{Extractor, identifier, initial_value, operands};
-use crate::facts::{Access, ExprId, Namespace, SiteKind};
+use crate::facts::{Access, Expr, ExprId, Namespace, SiteKind};
 use crate::lang::csharp::vocabulary::Operation;
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -175,7 +175,7 @@ impl Extractor<'_> {
             _ => vec![entry],
         };
         let arguments = Vec::from_iter((0..).zip(written).map(|(index, node)| {
-            let asked = self.out.add(crate::facts::Expr::Argument { call, index });
+            let asked = self.out.add(Expr::Argument { call, index });
             self.value(node, asked)
         }));
         self.out.give_arguments(call, &arguments);

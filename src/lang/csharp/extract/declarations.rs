@@ -98,6 +98,7 @@ impl Extractor<'_> {
         self.out.attribute(decl, Attribute::ValueType, is_enum || node.has("struct"));
         let owners = self.generic_owners.len();
         self.type_parameters(decl, node);
+        self.inherit_type_parameters(decl);
         let bases = self.bases(node);
         self.out.add_bases(decl, &bases);
 

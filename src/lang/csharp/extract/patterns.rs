@@ -2,8 +2,9 @@
 
 use super::{Extractor, identifier, operands};
 use crate::facts::{ExprId, Namespace};
-use crate::lang::csharp::vocabulary::Operation;
+use crate::lang::csharp::vocabulary::{Form, Operation};
 use crate::lang::shared::syntax::Node;
+use crate::name;
 
 impl Extractor<'_> {
     /// Matches `subject` against `node`. What is no pattern is read as code.
@@ -101,10 +102,9 @@ impl Extractor<'_> {
         whole: ExprId,
         visit: impl Fn(&mut Self, Node<'_>, ExprId),
     ) {
-        let out =
-            self.out.labelled(crate::lang::csharp::vocabulary::Form::ByReference, ExprId::UNKNOWN);
+        let out = self.out.labelled(Form::ByReference, ExprId::UNKNOWN);
         let arguments = vec![out; node.children().count()];
-        let call = self.implicit_call(whole, crate::name!("Deconstruct"), &arguments, node.start());
+        let call = self.implicit_call(whole, name!("Deconstruct"), &arguments, node.start());
         let parts = self.out.operation(Operation::Deconstructed, &[whole, call]);
         for (index, child) in node.children().enumerate() {
             let part = self.out.part(parts, index);

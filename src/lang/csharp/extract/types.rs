@@ -1,7 +1,7 @@
 //! Written types, and type parameters.
 
 use super::{Extractor, identifier};
-use crate::facts::{DeclId, Expr, ExprId, Label, Name, Namespace};
+use crate::facts::{Access, DeclId, Expr, ExprId, Label, Name, Namespace};
 use crate::lang::csharp::vocabulary::{Attribute, Operation};
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -70,7 +70,7 @@ impl Extractor<'_> {
         }
         operands.push(named);
         let ty = self.out.operation(Operation::Generic, &operands);
-        self.out.accessed(ty, crate::facts::Access::Read, name.start());
+        self.out.accessed(ty, Access::Read, name.start());
         ty
     }
 
@@ -89,6 +89,13 @@ impl Extractor<'_> {
         let generic =
             self.generic_owners.iter().rev().find_map(|&it| self.out.generic(it, name))?;
         Some(self.out.add(Expr::Declared(generic)))
+    }
+
+    /// A nested type has the type parameters of the type around it too, after its own.
+    pub(super) fn inherit_type_parameters(&mut self, nested: DeclId) {
+        let (facts, Some(outer)) = (self.out.facts(), self.class) else { return };
+        let all = [nested, outer.decl].map(|it| facts.list(facts.decl(it).generics)).concat();
+        self.out.decl(nested).generics = self.out.list(&all);
     }
 
     /// Declares those of `node`, and brings them into scope.

@@ -4,7 +4,7 @@ use super::conversions::{self, Conversion};
 use super::types::{self, system_name};
 use crate::facts::{Expr, ExprId, Flags, Label, Name, Passing};
 use crate::lang::csharp::vocabulary::{Attribute, Form};
-use crate::semantics::{Call, Evaluator, Member, Parameter, SourceId, Symbol, Type};
+use crate::semantics::{Call, Evaluator, Member, Parameter, Program, SourceId, Symbol, Type};
 
 /// An argument of a call, or the receiver of an extension method.
 #[derive(Clone, Default)]
@@ -203,13 +203,16 @@ fn mentions(ty: &Type, generic: Symbol) -> bool {
     }
 }
 
-/// A receiver is neither widened nor passed through an operator.
+/// A receiver is not widened, and passes through no operator but those that make a span.
 fn of_receiver(evaluator: &mut Evaluator<'_>, receiver: &Given, to: &Type) -> Conversion {
     let program = evaluator.program;
     let changes_value = conversions::numeric(program, to).is_some()
         || types::inside_nullable(program, to).is_some();
     match conversions::standard(evaluator, receiver.source, &receiver.ty, to) {
         Conversion::Implicit if changes_value => Conversion::None,
+        Conversion::None if matches!(system_name(program, to), Some("Span" | "ReadOnlySpan")) => {
+            conversions::implicit(evaluator, receiver.source, &receiver.ty, to)
+        }
         found => found,
     }
 }
@@ -269,8 +272,21 @@ fn of_argument(evaluator: &mut Evaluator<'_>, argument: &Given, to: &Type) -> Co
             Conversion::Implicit
         }
         (_, Type::Closure(..) | Type::Functions(_)) => of_function(evaluator, argument, to),
+        _ if program.facts(source).is_text(argument.expr) && takes_interpolation(program, to) => {
+            Conversion::Implicit
+        }
         (_, from) => conversions::implicit(evaluator, source, from, to),
     }
+}
+
+/// Whether an interpolated string converts to `ty`.
+fn takes_interpolation(program: &Program<'_>, ty: &Type) -> bool {
+    let name = match ty.bare() {
+        Type::External(path, _) => types::last_part(*path),
+        other => other.symbol().map_or("", |it| program.decl(it).name.as_str()),
+    };
+    matches!(name, "FormattableString" | "IFormattable")
+        || name.ends_with("InterpolatedStringHandler")
 }
 
 fn elements(evaluator: &mut Evaluator<'_>, collection: &Given) -> Vec<Given> {

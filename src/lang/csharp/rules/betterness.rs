@@ -6,7 +6,7 @@ use super::applicability::{Candidate, Given, Taker};
 use super::conversions::{self, Conversion};
 use super::{lambdas, types};
 use crate::lang::csharp::vocabulary::Form;
-use crate::semantics::{Evaluator, Type};
+use crate::semantics::{Evaluator, Program, Type};
 
 /// The place of the best of `candidates`, which is not empty, and whether it surely beats the rest.
 /// Those that `is_twin` of it do not count.
@@ -109,7 +109,11 @@ fn compare_takers(
     }
     if a.conversion == Conversion::Unsure {
         // A type parameter takes the value as it is. With nothing known, the wider is the safer guess.
-        let rank = |it: &Taker| (it.asked.is_known(), !types::is_object(program, &it.asked));
+        let is_outside = types::outside_path(&argument.ty).is_some();
+        let rank = |it: &Taker| {
+            let needs_operator = is_outside && !types::is_outside(program, &it.asked);
+            (it.asked.is_known(), !types::is_object(program, &it.asked), needs_operator)
+        };
         let order = rank(a)
             .cmp(&rank(b))
             .then_with(|| compare_targets(evaluator, argument, &a.asked, &b.asked));
@@ -119,7 +123,7 @@ fn compare_takers(
 }
 
 /// Whether an argument of an outside type, which may or may not suit `taker`, more likely does.
-fn is_likely(program: &crate::semantics::Program<'_>, argument: &Given, taker: &Taker) -> bool {
+fn is_likely(program: &Program<'_>, argument: &Given, taker: &Taker) -> bool {
     let name = |ty: &Type| match ty.bare() {
         Type::External(name, _) => Some(types::last_part(*name)),
         _ => types::system_name(program, ty),

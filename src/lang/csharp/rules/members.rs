@@ -1,7 +1,7 @@
 //! The members of types: which a name finds, who may use them, and which override which.
 
 use super::{functions, joined, types};
-use crate::facts::{DeclKind, Flags, Name, Namespace};
+use crate::facts::{DeclKind, Flags, Name, Namespace, Passing};
 use crate::lang::csharp::vocabulary::{Attribute, indexer_name, initialiser_name};
 use crate::semantics::{Evaluator, Member, NameRef, Symbol, Type};
 
@@ -66,8 +66,12 @@ fn meaning(
     let condition = evaluator.program.decl(name_ref.place()).condition;
     evaluator.keep_compiled(name_ref.source, condition, &mut members, |it| it.symbol);
     let member = members.into_iter().next()?;
-    let symbol = types::first_part(evaluator, member.symbol);
-    evaluator.meaning_of(Member { symbol, ..member }, name_ref.namespace)
+    if evaluator.program.decl(member.symbol).kind != DeclKind::Type {
+        return evaluator.meaning_of(member, name_ref.namespace);
+    }
+    let given = |it| member.bindings.get(it).cloned().unwrap_or_default();
+    let arguments = evaluator.program.generics(member.symbol).map(given).collect();
+    Some(Type::Named(types::first_part(evaluator, member.symbol), arguments).meta())
 }
 
 fn is_wanted(
@@ -80,7 +84,7 @@ fn is_wanted(
     match (decl.kind, name_ref.namespace) {
         _ if decl.has(Attribute::Explicit) => false,
         (DeclKind::Type, namespace) => {
-            namespace != Namespace::Callable && program.generics(member.symbol).count() == arity
+            namespace != Namespace::Callable && types::arity(program, member.symbol) == arity
         }
         // In a pattern, the grammar takes `Colour.Red` for a type.
         (_, Namespace::Type) => decl.is(Flags::CONSTANT) && !member.is_bound,
@@ -260,7 +264,7 @@ pub fn have_same_signature(evaluator: &mut Evaluator<'_>, a: &Member, b: &Member
     these.iter().zip(those.iter()).all(|(this, that)| {
         let (x, y) =
             (evaluator.substitute(&this.ty, &ours), evaluator.substitute(&that.ty, &theirs));
-        let is_variadic = |passing| passing == crate::facts::Passing::Variadic;
+        let is_variadic = |passing| passing == Passing::Variadic;
         is_variadic(this.passing) == is_variadic(that.passing)
             && types::is_by_reference(&x) == types::is_by_reference(&y)
             && types::may_be_same(evaluator, &x, &y)

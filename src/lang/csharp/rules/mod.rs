@@ -122,6 +122,13 @@ impl Rules for CSharpRules {
         self.select_overload(evaluator, call, found)
     }
 
+    /// Every outside type has the methods of `object`.
+    fn external_result(&self, evaluator: &mut Evaluator<'_>, name: Name, call: Call) -> Type {
+        let object = types::system(evaluator, call.source, name!("Object"), &[]);
+        types::member_type(evaluator, call.source, &object, Name::new(types::last_part(name)))
+            .unwrap_or_default()
+    }
+
     fn is_symbol(&self, program: &Program<'_>, symbol: Symbol) -> bool {
         program.decl(symbol).kind != DeclKind::Alias
     }

@@ -7,7 +7,7 @@ use super::{CSharpRules, applicability, functions, members, operators, types};
 use crate::facts::{DeclId, Expr, ExprId, Label, Name, Namespace};
 use crate::lang::csharp::vocabulary::{Attribute, Operation, indexer_name};
 use crate::name;
-use crate::semantics::{Call, Evaluator, NameRef, SourceId, Type};
+use crate::semantics::{Call, Evaluator, Member, NameRef, SourceId, Type};
 
 impl CSharpRules {
     pub(super) fn operate(
@@ -114,7 +114,11 @@ impl CSharpRules {
             }
             _ => None,
         };
-        Some(evaluator.with_type_arguments(generic?, arguments.into_iter().collect()))
+        // A nested type has those of the type around it already.
+        let bare = generic.clone()?.instance();
+        let outer = if let Type::Named(_, all) = &bare { all.get(arguments.len()..) } else { None };
+        let all = arguments.iter().chain(outer.unwrap_or_default()).cloned().collect();
+        Some(evaluator.with_type_arguments(generic?, all))
     }
 }
 
@@ -158,7 +162,7 @@ fn method_group(
             CallShape { source, condition: Name::EMPTY, type_arguments: Vec::new(), arguments };
         overloads::among_methods(evaluator, &shape, &all)
     });
-    let owner = |it: &crate::semantics::Member| evaluator.program.parent(it.symbol);
+    let owner = |it: &Member| evaluator.program.parent(it.symbol);
     let nearest = || all.iter().filter(|it| owner(it) == owner(&all[0])).cloned().collect();
     functions(chosen.map_or_else(nearest, |it| it.functions))
 }

@@ -5,7 +5,7 @@ use super::applicability::{self, Candidate, Given};
 use super::namesakes::namesakes;
 use super::{CSharpRules, betterness, members, types};
 use crate::facts::{Expr, Flags, Name, Namespace};
-use crate::lang::csharp::vocabulary::{Attribute, Operation, indexer_name};
+use crate::lang::csharp::vocabulary::{Attribute, Form, Operation, indexer_name};
 use crate::semantics::{Call, Evaluator, Member, NameRef, Selection, SourceId, Symbol, Type};
 
 /// What a call says, beside the name.
@@ -45,6 +45,15 @@ impl CSharpRules {
         }
         if let Some(from) = name_ref.filter(|_| methods.len() > 1 && first.is(Flags::CONSTRUCTOR)) {
             methods.retain(|it| members::is_accessible(evaluator, it.symbol, from));
+        }
+        // In `Colour.Parse(…)`, the name may mean a property or its type.
+        if let Some((receiver, written)) = receiver.as_ref().zip(facts.receiver(callee))
+            && !first.is(Flags::CONSTRUCTOR)
+            && receiver.symbol().is_none_or(|it| program.decl(it).name != facts.last_name(written))
+        {
+            methods.retain(|it| {
+                program.decl(it.symbol).is(Flags::STATIC) == matches!(receiver, Type::Meta(_))
+            });
         }
         let extended = receiver
             .as_ref()
@@ -93,7 +102,7 @@ impl CSharpRules {
         applicable.retain(|it| {
             !is_unsure(&it.1)
                 || if program.is_library(it.1.member.symbol) {
-                    receiver.is_known()
+                    receiver.is_known() || !shape.type_arguments.is_empty()
                 } else {
                     is_typed || !is_common
                 }
@@ -233,17 +242,14 @@ fn when_none_applies(
     {
         let described =
             found.iter().find(|it| program.is_library(it.symbol) && receiver.is_known());
-        let outside = || match described {
+        let outside = match described {
             Some(it) => Some(Type::external(Name::new(&program.qualified(it.symbol)))),
-            None => members::outside(evaluator, &receiver, name_ref?),
+            None => name_ref.and_then(|it| members::outside(evaluator, &receiver, it)),
         };
-        return instead({ outside }().unwrap_or_default());
+        return instead(outside.unwrap_or_default());
     }
     shape.arguments.iter_mut().for_each(|it| {
-        (it.ty, it.form) = (
-            Type::Unknown,
-            it.form.filter(|it| *it == crate::lang::csharp::vocabulary::Form::ByReference),
-        )
+        (it.ty, it.form) = (Type::Unknown, it.form.filter(|it| *it == Form::ByReference))
     });
     Selection { is_doubtful: true, ..among_methods(evaluator, &shape, methods).unwrap_or_default() }
 }

@@ -22,6 +22,11 @@ pub fn system(
     found.map_or(Type::Unknown, |it| Type::Named(it.symbol, arguments.iter().cloned().collect()))
 }
 
+/// How many type parameters `ty` declares itself.
+pub fn arity(program: &Program<'_>, ty: Symbol) -> usize {
+    program.generics(ty).filter(|&it| program.parent(it) == ty).count()
+}
+
 /// The name of `ty`, if it is one of the library's.
 pub fn system_name(program: &Program<'_>, ty: &Type) -> Option<&'static str> {
     ty.symbol().filter(|&it| program.is_library(it)).map(|it| program.decl(it).name.as_str())
@@ -229,7 +234,7 @@ pub fn awaited(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type) -> Op
 }
 
 /// The type of a property of `ty`, or the result of its nearest method of that name.
-fn member_type(
+pub fn member_type(
     evaluator: &mut Evaluator<'_>,
     source: SourceId,
     ty: &Type,

@@ -1,6 +1,7 @@
 //! What each kind of runner calls a case, a class, a file or a folder.
 
 mod cargo;
+mod dotnet;
 mod go;
 mod jvm;
 pub mod python;
@@ -24,6 +25,7 @@ pub enum Naming {
     Titles,
     Gradle,
     Maven,
+    Dotnet,
 }
 
 /// The values for the placeholders of a runner's command.
@@ -61,6 +63,7 @@ pub fn arguments<'g>(suite: &Suite<'g>, selection: &Selection<'g>) -> Option<Arg
         Naming::Titles => titles::arguments(suite, selection),
         Naming::Gradle => jvm::gradle(suite, selection),
         Naming::Maven => jvm::maven(suite, selection),
+        Naming::Dotnet => dotnet::arguments(suite, selection),
     }
 }
 
@@ -69,7 +72,7 @@ impl Naming {
     pub fn is_abstract(self, suite: &Suite<'_>, class: Class<'_>) -> bool {
         match self {
             Naming::Pytest | Naming::Unittest => python::is_mixin(suite, class, self),
-            Naming::Gradle | Naming::Maven => jvm::is_abstract(suite, class),
+            Naming::Gradle | Naming::Maven | Naming::Dotnet => jvm::is_abstract(suite, class),
             Naming::Go | Naming::Cargo | Naming::Titles => false,
         }
     }
