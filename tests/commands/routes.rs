@@ -59,3 +59,36 @@ fn why_goes_through_a_table_to_the_code_that_runs_it() {
     assert_eq!(chains(&format!("{run}; main is entry; main > run"), "why z"), ["main run table z"]);
     assert_eq!(chains(&run, "path top z"), ["top z"]);
 }
+
+#[test]
+fn a_chain_through_a_fake_comes_after_any_in_production_code() {
+    let graph = "a is entry; fake is test; a > i b; i : fake; fake > z; b > c; c > d; d > e; e > z";
+    assert_eq!(chains(graph, "path a z"), ["a b c d e z", "a i fake z"]);
+    assert_eq!(chains(graph, "why z"), ["a b c d e z", "a i fake z"]);
+    assert_eq!(chains(graph, "why fake"), ["a i fake"]);
+}
+
+#[test]
+fn a_test_keeps_its_shortest_chain_through_its_helpers() {
+    let graph = "t is test entry; helper is test; t > helper a; helper > z; a > b; b > z";
+    assert_eq!(chains(graph, "path t z"), ["t helper z", "t a b z"]);
+}
+
+#[test]
+fn exports_and_hooks_come_before_tests_and_their_top_level() {
+    let tests = "t is test entry exported; top is test top-level; t > z; top > t";
+    assert_eq!(chains(tests, "why z"), ["t z", "top t z"]);
+    for tag in ["exported", "hook"] {
+        let graph = format!("{tests}; api is {tag}; api > a; a > b; b > z");
+        assert_eq!(chains(&graph, "why z"), ["api a b z", "t z", "top t z"]);
+        let first = Checkout::sketched(&graph).chains("why z graph.json --limit 1");
+        assert_eq!(first, ["api a b z"]);
+    }
+}
+
+#[test]
+fn an_entry_point_that_needs_a_fake_comes_after_the_tests() {
+    let graph = "main is entry; fake is test; t is test entry; api is exported; \
+                 main > i; i : fake; fake > z; t > fake; api > a; a > z";
+    assert_eq!(chains(graph, "why z"), ["api a z", "t fake z", "main i fake z"]);
+}

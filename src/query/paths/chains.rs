@@ -45,7 +45,7 @@ pub(super) fn find(remaining: &Remaining<'_>, limit: usize, paths: &mut Paths) -
     }
     // Two calls of a method on different receivers may give the same functions twice.
     let (mut found, mut edges_tried) = (FxHashSet::default(), 0);
-    while paths.chains.len() < limit
+    while found.len() < limit
         && let Some((_, _, Reverse(index))) = queue.pop()
     {
         search.cancel.check()?;
@@ -126,7 +126,7 @@ fn steps_from(
     let search = remaining.search;
     let (snapshot, graph) = (&search.analysis.snapshot, search.analysis.graph());
     let take = |step: Step| {
-        let (mut cost, has_chosen) = (Cost::of(graph, step), step.site.is_override());
+        let (mut cost, has_chosen) = (search.cost(step), step.site.is_override());
         if step.caller != from.function {
             cost = cost.plus(Cost::VARIANT_CHANGE);
         }

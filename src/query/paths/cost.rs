@@ -1,6 +1,7 @@
 //! How hard a chain is to believe, by which chains are ranked.
 //!
 //! The weights go by the shape of the graph alone, so they hold for any language or graph file.
+//! They rank only chains that change variant, and enter test code, equally often.
 
 use super::Step;
 use crate::graph::{Confidence, EdgeKind, Graph};
@@ -26,17 +27,25 @@ const MAX_DETOUR: u32 = 4 * CALL;
 /// Compared field by field.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Cost {
-    variant_changes: u32,
+    variant_changes: u16,
+    /// Steps from production code into test code, as from an interface to a fake.
+    test_entries: u16,
     weight: u32,
     steps: u32,
 }
 
 impl Cost {
+    const ZERO: Cost = Cost { variant_changes: 0, test_entries: 0, weight: 0, steps: 0 };
     /// The least that a step costs.
-    pub const STEP: Cost = Cost { variant_changes: 0, weight: CALL, steps: 1 };
-    pub const VARIANT_CHANGE: Cost = Cost { variant_changes: 1, weight: 0, steps: 0 };
-    pub const UNREACHED: Cost =
-        Cost { variant_changes: u32::MAX, weight: u32::MAX, steps: u32::MAX };
+    pub const STEP: Cost = Cost { weight: CALL, steps: 1, ..Cost::ZERO };
+    pub const VARIANT_CHANGE: Cost = Cost { variant_changes: 1, ..Cost::ZERO };
+    pub const TEST_ENTRY: Cost = Cost { test_entries: 1, ..Cost::ZERO };
+    pub const UNREACHED: Cost = Cost {
+        variant_changes: u16::MAX,
+        test_entries: u16::MAX,
+        weight: u32::MAX,
+        steps: u32::MAX,
+    };
 
     pub fn of(graph: &Graph, Step { caller, callee, site }: Step) -> Cost {
         let weight = CALL
@@ -66,7 +75,8 @@ impl Cost {
 
     pub fn plus(self, other: Cost) -> Cost {
         Cost {
-            variant_changes: self.variant_changes + other.variant_changes,
+            variant_changes: self.variant_changes.saturating_add(other.variant_changes),
+            test_entries: self.test_entries.saturating_add(other.test_entries),
             weight: self.weight + other.weight,
             steps: self.steps + other.steps,
         }

@@ -7,12 +7,13 @@ mod chains;
 mod cost;
 mod remaining;
 mod route;
+mod starts;
 
 pub use route::Route;
 
 use super::{Analysis, Filter};
 use crate::cancel::{CancelToken, Cancellable};
-use crate::graph::{CallSite, Edge, Function, FunctionId, Tags};
+use crate::graph::{CallSite, Edge, FunctionId};
 use remaining::Remaining;
 use route::Search;
 
@@ -21,8 +22,9 @@ pub struct Paths {
     /// `None` stands for the entry points.
     pub from: Option<FunctionId>,
     pub to: FunctionId,
-    /// The most believable first. None passes the body of a function twice on one leg. A chain that enters one
-    /// variant of a function and leaves by another is given only if there is no other.
+    /// Those that stay in production code come first, and then the most believable. None passes the
+    /// body of a function twice on one leg. A chain that enters one variant of a function and leaves
+    /// by another is given only if there is no other.
     pub chains: Vec<Chain>,
     /// The search stopped at its limit before it had as many chains as were asked for. Those given
     /// are still the best, but there may be more.
@@ -81,7 +83,7 @@ pub fn paths(
 }
 
 /// Up to `limit` chains that keep to `route`. With no `from` they start at the program's entry points.
-/// If none of those leads to `to`, they start at tests, and failing that, at exported functions.
+/// If none of those leads to `to`, they start at exported functions and hooks, and then at tests.
 pub fn paths_along(
     analysis: &Analysis,
     route: &Route,
@@ -89,42 +91,15 @@ pub fn paths_along(
     cancel: &CancelToken,
 ) -> Cancellable<Paths> {
     let (search, &Route { from, to, .. }) = (Search::new(analysis, route, cancel), route);
-    let remaining = match from {
-        Some(from) => Remaining::new(search, &|it| search.is_same(it.id, from))?,
-        None => from_entry_points(search)?,
-    };
     let mut paths = Paths { from, to, chains: Vec::new(), is_truncated: false };
-    chains::find(&remaining, limit, &mut paths)?;
-    Ok(paths)
-}
-
-/// From the first kind of start that leads to the target.
-fn from_entry_points(search: Search<'_>) -> Cancellable<Remaining<'_>> {
-    type IsStart<'a> = &'a dyn Fn(Function<'_>) -> bool;
-    let is_entry = |function: Function<'_>| function.is(Tags::ENTRY | Tags::TOP_LEVEL);
-    let is_other = |function: Function<'_>| !search.is_same(function.id, search.route.to);
-    let kinds_of_start: [IsStart<'_>; 3] = [
-        &|it| is_entry(it) && !it.is(Tags::TEST),
-        &|it| is_entry(it) && it.is(Tags::TEST),
-        &|it| it.is(Tags::EXPORTED) && is_other(it),
-    ];
-    // Filling a table does not run what is in it, so the code that does is looked for first.
-    let running = Search { fills_tables: false, ..search };
-    for is_start in kinds_of_start {
-        let remaining = Remaining::new(running, is_start)?;
-        if !remaining.starts.is_empty() {
-            return Ok(remaining);
+    match from {
+        Some(from) => {
+            let remaining = Remaining::new(search, &|it| search.is_same(it.id, from))?;
+            chains::find(&remaining, limit, &mut paths)?;
         }
+        None => starts::find(search, limit, &mut paths)?,
     }
-    let filling = Remaining::new(search, &is_entry)?;
-    if filling.starts.is_empty() {
-        return Ok(filling);
-    }
-    let graph = search.analysis.graph();
-    let is_uncalled =
-        |it: Function<'_>| graph.in_degree(it.id) == 0 && !it.is(Tags::ABSTRACT) && is_other(it);
-    let uncalled = Remaining::new(running, &is_uncalled)?;
-    Ok(if uncalled.starts.is_empty() { filling } else { uncalled })
+    Ok(paths)
 }
 
 /// The most useful thing to say about `route`, which has no chains.

@@ -142,7 +142,7 @@ impl<'a> Remaining<'a> {
                 continue;
             }
             for step in search.steps(edge) {
-                let (cost, receiver) = (cost.plus(Cost::of(graph, step)), step.site.receiver);
+                let (cost, receiver) = (cost.plus(search.cost(step)), step.site.receiver);
                 let caller = Place { function: edge.caller, leg, class: TextId::default() };
                 if step.site.is_override() {
                     let class = if class.is_empty() { receiver } else { class };

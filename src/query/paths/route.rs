@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Step;
+use super::cost::Cost;
 use crate::cancel::CancelToken;
 use crate::graph::{Direction, Edge, EdgeKind, FunctionId, Tags};
 use crate::query::Analysis;
@@ -74,6 +75,20 @@ impl<'a> Search<'a> {
     pub fn steps(self, edge: Edge<'a>) -> impl Iterator<Item = Step> {
         let sites = edge.sites().filter(move |site| self.analysis.filter.shows_site(site));
         sites.map(move |site| Step { caller: edge.caller, callee: edge.callee, site })
+    }
+
+    pub fn cost(self, step: Step) -> Cost {
+        let cost = Cost::of(self.analysis.graph(), step);
+        if self.strays_into_tests(step) { cost.plus(Cost::TEST_ENTRY) } else { cost }
+    }
+
+    /// Whether `step` leads from production code into test code, though the target is not there.
+    pub fn strays_into_tests(self, step: Step) -> bool {
+        self.is_test(step.callee) && !self.is_test(step.caller) && !self.is_test(self.route.to)
+    }
+
+    pub fn is_test(self, function: FunctionId) -> bool {
+        self.analysis.function(function).is(Tags::TEST)
     }
 
     pub fn last_leg(self) -> usize {
