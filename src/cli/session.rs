@@ -52,13 +52,9 @@ impl Session {
         let mut indexer = Indexer::default();
         let analysis = Analysis::new(input.load(|workspace| indexer.index(workspace))?, filter);
         input.warning(analysis.graph()).inspect(|warning| tell(warning));
-        Ok(Session {
-            analysis,
-            style: OutputStyle::PLAIN,
-            cancel: CancelToken::default(),
-            input,
-            indexer,
-        })
+        let cancel = CancelToken::default();
+        query::unmatched_mutes(&analysis, &cancel)?.inspect(|warning| tell(warning));
+        Ok(Session { analysis, style: OutputStyle::PLAIN, cancel, input, indexer })
     }
 
     /// Adds the calls inside the files of dependencies at `paths`. Ids change.

@@ -33,6 +33,29 @@ fn is_requested(handler: Function<'_>, request: &str) -> bool {
         .is_some_and(|it| handler.aliases().filter(has_method).any(|alias| url::serves(alias, &it)))
 }
 
+/// Whether `function` is declared in a class that `owner` names, however deep. Names do not tell a
+/// class from a function, so a function that is declared in another is a member of that.
+pub fn is_member_of(function: Function<'_>, owner: &str) -> bool {
+    let Some(&last_byte) = owner.as_bytes().last() else { return false };
+    let mut qualified = function.qualified();
+    // A closure is no member of the function around it, which may only register it as a handler.
+    if function.is(Tags::CLOSURE) {
+        qualified = without_last_part(qualified);
+    }
+    let ends_owner = |&end: &usize| {
+        let bytes = qualified.as_bytes();
+        bytes[end - 1] == last_byte && SEPARATORS.contains(&char::from(bytes[end]))
+    };
+    let mut ends = (function.package().len() + 1..qualified.len()).filter(ends_owner);
+    let mut imported_names = function.whole_names().skip(1);
+    ends.any(|end| ends_with_name(&qualified[..end], owner))
+        || imported_names.any(|it| ends_with_name(without_last_part(it), owner))
+}
+
+fn without_last_part(name: &str) -> &str {
+    name[..name.rfind(SEPARATORS).unwrap_or(0)].trim_end_matches(SEPARATORS)
+}
+
 /// Whether `qualified` ends with the whole parts of `tail`. `erver.Serve` is no such tail.
 pub fn ends_with_name(qualified: &str, tail: &str) -> bool {
     strip_name(qualified, tail).is_some_and(|rest| rest.is_empty() || rest.ends_with(SEPARATORS))

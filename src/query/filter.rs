@@ -3,7 +3,9 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::graph::names::ends_with_name;
+use super::Analysis;
+use crate::cancel::{CancelToken, Cancellable};
+use crate::graph::names::{ends_with_name, is_member_of};
 use crate::graph::{CallSite, Confidence, Edge, EdgeKind, Function, Graph, Reason, Tags};
 
 /// The default hides nothing. A hidden function is neither listed nor walked through, though a
@@ -11,7 +13,7 @@ use crate::graph::{CallSite, Confidence, Edge, EdgeKind, Function, Graph, Reason
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Filter {
     pub hidden: Vec<Noise>,
-    /// Names, or tails of qualified names.
+    /// Names of functions and classes, or tails of their qualified names.
     pub muted_functions: Vec<String>,
     /// Whole names of packages.
     pub muted_packages: Vec<String>,
@@ -33,7 +35,7 @@ pub enum Noise {
 }
 
 impl Filter {
-    /// `muted` names functions and packages alike.
+    /// `muted` names functions, classes and packages alike.
     pub fn new(
         hidden: impl IntoIterator<Item = Noise>,
         muted: impl IntoIterator<Item = String>,
@@ -66,10 +68,7 @@ impl Filter {
     pub fn shows(&self, function: Function<'_>) -> bool {
         !self.hidden.iter().any(|noise| function.is(noise.tags()))
             && !self.muted_packages.iter().any(|name| function.package() == name)
-            && !self
-                .muted_functions
-                .iter()
-                .any(|name| function.whole_names().any(|it| ends_with_name(it, name)))
+            && !self.muted_functions.iter().any(|name| mutes(name, function))
     }
 
     /// Whether `function` is shown and is the preferred variant, which a list has for them all.
@@ -111,6 +110,33 @@ impl Filter {
         let indexes = (0..graph.function_count()).into_par_iter();
         indexes.map(|index| self.shows(graph.function_at(index))).collect()
     }
+}
+
+/// Whether `name` names `function`, or a class that has it.
+fn mutes(name: &str, function: Function<'_>) -> bool {
+    function.whole_names().any(|it| ends_with_name(it, name)) || is_member_of(function, name)
+}
+
+/// What to tell the user if some muted names match nothing. `None` too while files are being read.
+pub fn unmatched_mutes(analysis: &Analysis, cancel: &CancelToken) -> Cancellable<Option<String>> {
+    let (filter, graph) = (&analysis.filter, analysis.graph());
+    if !analysis.snapshot.is_complete {
+        return Ok(None);
+    }
+    let mut names = Vec::from_iter(filter.muted_functions.iter().chain(&filter.muted_packages));
+    names.sort_unstable();
+    names.dedup();
+    names.retain(|name| {
+        let ends_search =
+            |it: Function<'_>| it.package() == *name || mutes(name, it) || cancel.is_cancelled();
+        let functions = (0..graph.function_count()).into_par_iter().map(|it| graph.function_at(it));
+        // A class may have fields and no methods.
+        !functions.any(ends_search) && !graph.symbols().any(ends_search)
+    });
+    cancel.check()?;
+    let quoted = Vec::from_iter(names.iter().map(|name| format!("`{name}`"))).join(" or ");
+    Ok((!names.is_empty())
+        .then(|| format!("nothing to mute: no function, class or package matches {quoted}")))
 }
 
 impl Noise {

@@ -52,7 +52,7 @@ pub use changes::{Changes, changed_since};
 pub use counts::{neighbour_count, reach_count, target_count};
 pub use cycles::{Cycle, Recursion, cycles};
 pub use dependencies::{unopened, unopened_in};
-pub use filter::{Filter, Noise};
+pub use filter::{Filter, Noise, unmatched_mutes};
 pub use find::{find, find_with_symbols};
 pub use follow::follow;
 pub use grep::{Hit, Hits, MAX_HITS, TextSearch, grep};

@@ -12,6 +12,7 @@ mod grep;
 mod ignoring;
 mod lookup;
 mod markdown;
+mod muting;
 mod packages;
 mod printing;
 mod properties;
