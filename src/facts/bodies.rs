@@ -18,11 +18,21 @@ pub struct Closure {
     /// The function that it is, if it has a name.
     pub declared: Option<DeclId>,
     pub start: Position,
+    /// Captures and default values come before this. They are evaluated where the closure is made.
+    pub body_start: Position,
     pub end: Position,
     /// How many closures of its owner come before it.
     pub ordinal: u32,
     /// The place among the file's closures of the one around it.
     pub(super) outer: Option<u32>,
+}
+
+/// A block that runs only once the future that it gives is awaited.
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
+pub struct AsyncBlock {
+    pub future: ExprId,
+    pub start: Position,
+    pub end: Position,
 }
 
 /// No real value is put together from more parts, and shared parts could make the count explode.
@@ -38,6 +48,10 @@ impl FileFacts {
     /// In source order.
     pub fn closures(&self) -> &[Closure] {
         &self.closures
+    }
+
+    pub fn async_blocks(&self) -> &[AsyncBlock] {
+        &self.async_blocks
     }
 
     /// The places of the anonymous closures of `owner` that hold `position`, from the innermost.

@@ -43,6 +43,8 @@ impl FileFacts {
         // One that nothing leads to can flow nowhere.
         self.closures.iter_mut().for_each(|it| it.expr = copier.new_ids[it.expr.index()]);
         self.closures.retain(|it| it.expr.is_known());
+        self.async_blocks.iter_mut().for_each(|it| it.future = copier.new_ids[it.future.index()]);
+        self.async_blocks.retain(|it| it.future.is_known());
         let Expressions { exprs, lists } = copier.copy;
         // Copies, since a vector that is shrunk may keep its memory.
         self.expressions = Expressions { exprs: exprs.to_vec(), lists: lists.to_vec() };

@@ -129,6 +129,8 @@ bitflags::bitflags! {
         const CONSTANT = 1 << 27;
         /// A variable that is declared by an assignment inside a function, as `self.count = 0` does.
         const IMPLIED = 1 << 28;
+        /// A function whose call runs none of its body, but gives a future that does.
+        const COROUTINE = 1 << 29;
     }
 }
 

@@ -72,7 +72,8 @@ pub fn body_fingerprints(facts: &FileFacts) -> Vec<(Name, u64)> {
 /// Stands for every fact of a file, with its ids and positions.
 pub fn whole_fingerprint(facts: &FileFacts) -> u64 {
     let mut hasher = Xxh3::new();
-    (&facts.decls, &facts.expressions, &facts.sites, &facts.closures).hash(&mut hasher);
+    (&facts.decls, &facts.expressions, &facts.sites).hash(&mut hasher);
+    (&facts.closures, &facts.async_blocks).hash(&mut hasher);
     hasher.finish()
 }
 

@@ -15,7 +15,8 @@ mod vocabulary;
 
 use serde::{Deserialize, Serialize};
 
-pub use bodies::{Closure, Position};
+use crate::graph::Timing;
+pub use bodies::{AsyncBlock, Closure, Position};
 use compaction::Expressions;
 pub use declaration::{Decl, DeclId, DeclKind, Flags};
 pub use expression::{Expr, ExprId, Label, List, Namespace, Passing, RECEIVER_INDEX};
@@ -32,6 +33,7 @@ pub struct FileFacts {
     expressions: Expressions,
     sites: Vec<Site>,
     closures: Vec<Closure>,
+    async_blocks: Vec<AsyncBlock>,
     /// Keys and values that only the file's language understands, such as its includes.
     pub notes: Vec<(Code, Name)>,
     /// The language, where the text decides it and not the file's name.
@@ -137,6 +139,8 @@ pub struct Site {
     pub owner: DeclId,
     pub line: u32,
     pub byte_column: u16,
+    /// What a keyword such as `defer` says of this call.
+    pub timing: Timing,
     /// When it is compiled, the file's own condition aside.
     pub condition: Name,
 }

@@ -113,6 +113,7 @@ impl Unit {
                 reason: if call.note.is_empty() { Reason::Stated } else { Reason::Operation },
                 note: builder.text(&call.note),
                 receiver: Default::default(),
+                timing: Default::default(),
             };
             builder.add_call(ids[call.caller], ids[call.callee], site);
         }

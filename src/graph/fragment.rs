@@ -11,7 +11,7 @@ use super::channels::StoredRecord;
 use super::symbols::{Inheritance, SymbolRecord};
 use super::{
     CallSite, Confidence, EdgeKind, FileId, FunctionId, Location, NameHashes, Reason, TextId,
-    report::Problems,
+    Timing, report::Problems,
 };
 
 /// Cheap to clone.
@@ -251,7 +251,8 @@ pub(super) struct PackedSite {
     line: u32,
     note: TextId,
     byte_column: u16,
-    kind_and_confidence: u8,
+    /// Its timing, its kind and its confidence, two bits each.
+    bits: u8,
     reason: u8,
 }
 
@@ -261,7 +262,7 @@ impl PackedSite {
             line: site.location.line,
             note: site.note,
             byte_column: site.byte_column,
-            kind_and_confidence: (site.kind as u8) << 4 | site.confidence as u8,
+            bits: (site.timing as u8) << 4 | (site.kind as u8) << 2 | site.confidence as u8,
             reason: site.reason as u8,
         }
     }
@@ -271,8 +272,9 @@ impl PackedSite {
         CallSite {
             location: Location { file, line: self.line },
             byte_column: self.byte_column,
-            kind: EdgeKind::ALL[usize::from(self.kind_and_confidence >> 4)],
-            confidence: Confidence::ALL[usize::from(self.kind_and_confidence & 0xf)],
+            kind: EdgeKind::ALL[usize::from(self.bits >> 2 & 0b11)],
+            confidence: Confidence::ALL[usize::from(self.bits & 0b11)],
+            timing: Timing::ALL[usize::from(self.bits >> 4)],
             reason: Reason::ALL[usize::from(self.reason)],
             note: self.note.after(texts_before),
             receiver: receiver.after(texts_before),

@@ -108,10 +108,10 @@ impl FragmentBuilder {
     }
 
     pub fn add_record(&mut self, record: Record<FunctionId>) {
-        let Record { function, line, byte_column, fact } = record;
+        let Record { function, line, byte_column, timing, fact } = record;
         let note = self.graph.text(&fact.note());
-        self.records
-            .push((Record { function: function.map(|it| it.0), line, byte_column, fact }, note.0));
+        let function = function.map(|it| it.0);
+        self.records.push((Record { function, line, byte_column, timing, fact }, note.0));
     }
 
     pub fn finish(mut self) -> Fragment {

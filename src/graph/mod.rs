@@ -37,6 +37,6 @@ pub use model::{Direction, FileId, Graph, Location};
 pub use name_hashes::{NameHashes, hash_name, letters};
 pub use namesakes::Standing;
 pub use report::{BuildFile, CutFlow, Dependency, Report, Skipped};
-pub use site::{CallSite, Confidence, EdgeKind, Reason};
+pub use site::{CallSite, Confidence, EdgeKind, Reason, Timing};
 pub use symbols::{Inheritance, NewSymbol, SymbolKey, SymbolKind};
 pub use texts::TextId;

@@ -11,6 +11,7 @@ pub struct CallSite {
     pub byte_column: u16,
     pub kind: EdgeKind,
     pub confidence: Confidence,
+    pub timing: Timing,
     pub reason: Reason,
     /// What the reason refers to: a field's name, or the op and attribute that made the edge.
     pub note: TextId,
@@ -45,6 +46,44 @@ pub enum Confidence {
     /// Evidence short of proof.
     Likely,
     Unresolved,
+}
+
+/// When a callee runs, as its caller sees it.
+///
+/// Where two hold, the greater counts. A `defer` inside a goroutine does not wait for the function
+/// that started the goroutine, so to that function it is concurrent.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Timing {
+    /// Nothing is known to put it off.
+    #[default]
+    Now,
+    /// Later, and not alongside the caller: at its return, from the event loop or at exit.
+    Deferred,
+    /// In another goroutine, thread, process or task.
+    Concurrent,
+}
+
+impl Timing {
+    pub const ALL: [Timing; 3] = [Self::Now, Self::Deferred, Self::Concurrent];
+
+    pub fn name(self) -> &'static str {
+        ["now", "deferred", "concurrent"][self as usize]
+    }
+
+    /// The mark for a row that stands for `sites`: `deferred` or `concurrent`, after `partly` if
+    /// they differ. `None` if all run now.
+    pub fn label(sites: &[CallSite]) -> Option<&'static str> {
+        let greatest = sites.iter().map(|site| site.timing).max()?;
+        match (greatest, sites.iter().all(|site| site.timing == greatest)) {
+            (Timing::Now, _) => None,
+            (_, true) => Some(greatest.name()),
+            (Timing::Deferred, false) => Some("partly deferred"),
+            (Timing::Concurrent, false) => Some("partly concurrent"),
+        }
+    }
 }
 
 impl EdgeKind {

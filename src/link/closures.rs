@@ -5,7 +5,7 @@ use super::Linker;
 use crate::facts::Name;
 use crate::facts::{Closure, DeclId, FileFacts, Position};
 use crate::graph::channels::Fact;
-use crate::graph::{Confidence, EdgeKind, Reason};
+use crate::graph::{Confidence, EdgeKind, Reason, Timing};
 use crate::semantics::{Link, Program, SourceId, Target};
 
 pub(super) const NAME: &str = "<closure>";
@@ -47,12 +47,18 @@ impl Linker<'_> {
                 byte_column: start.1,
                 kind: EdgeKind::Reference,
                 confidence: Confidence::Exact,
+                timing: Timing::Now,
                 reason: Reason::Encloses,
                 note: Name::EMPTY,
                 receiver: Name::EMPTY,
             });
         }
         self.links = links;
+    }
+
+    /// The function of the graph that the code of `owner` at `position` belongs to.
+    pub(super) fn function_at(&self, owner: DeclId, position: Position) -> Target {
+        self.innermost(owner, position, None).unwrap_or(Target::Declared(self.source.symbol(owner)))
     }
 
     /// The escaped closure of `owner` around `position`, other than `but`.

@@ -255,11 +255,11 @@ impl<'p> FragmentWriter<'p> {
         for [ty, supertype] in &linker.supertypes {
             self.builder.graph.add_supertype(ty, supertype);
         }
-        for Record { function, line, byte_column, fact } in
+        for Record { function, line, byte_column, timing, fact } in
             std::mem::take(&mut linker.findings.records)
         {
             let function = function.and_then(|it| self.id_of(it, linker));
-            self.builder.add_record(Record { function, line, byte_column, fact });
+            self.builder.add_record(Record { function, line, byte_column, timing, fact });
         }
         for mut link in std::mem::take(&mut linker.links) {
             // With no candidate in the tree, what could not be bound must be outside it.
@@ -276,7 +276,7 @@ impl<'p> FragmentWriter<'p> {
     }
 
     fn add_link(&mut self, link: Link, linker: &mut Linker<'_>) -> Option<()> {
-        let Link { line, byte_column, kind, confidence, reason, .. } = link;
+        let Link { line, byte_column, kind, confidence, timing, reason, .. } = link;
         if reason.follows_from_declarations() && !matches!(link.callee, Target::Declared(_)) {
             return None;
         }
@@ -284,7 +284,8 @@ impl<'p> FragmentWriter<'p> {
         let note = self.builder.graph.text(link.note.as_str());
         let receiver = self.builder.graph.text(link.receiver.as_str());
         let location = Location { file: self.file.unwrap_or_default(), line };
-        let site = CallSite { location, byte_column, kind, confidence, reason, note, receiver };
+        let site =
+            CallSite { location, byte_column, kind, confidence, timing, reason, note, receiver };
         match reason.follows_from_declarations() {
             true => self.builder.add_implied_dispatch(caller, callee, site),
             false => self.builder.graph.add_call(caller, callee, site),

@@ -15,6 +15,7 @@ mod overrides;
 mod receivers;
 mod sites;
 mod symbols;
+mod timing;
 mod untyped;
 mod uses;
 
@@ -140,6 +141,7 @@ impl<'p> Linker<'p> {
         let rules = self.program.rules(self.source);
         rules.more_links(&mut self.evaluator, self.source, &mut self.links);
         self.separate_closures();
+        self.mark_scheduled();
     }
 
     /// Frameworks' rules name a library's functions as its users import them, and not as its source

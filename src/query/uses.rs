@@ -275,6 +275,7 @@ fn placed(
                         reason: found.reason,
                         note: TextId::default(),
                         receiver: TextId::default(),
+                        timing: Default::default(),
                     };
                     Use { user, symbol, site }
                 },

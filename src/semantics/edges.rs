@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Evaluator, Program, SourceId, Symbol};
 use crate::facts::{Flags, Name, Site};
-use crate::graph::{Confidence, EdgeKind, Reason};
+use crate::graph::{Confidence, EdgeKind, Reason, Timing};
 
 /// An end of an edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,6 +42,7 @@ pub struct Link {
     pub byte_column: u16,
     pub kind: EdgeKind,
     pub confidence: Confidence,
+    pub timing: Timing,
     pub reason: Reason,
     pub note: Name,
     /// See [`CallSite::receiver`](crate::graph::CallSite::receiver).
@@ -59,6 +60,7 @@ impl Link {
             byte_column: site.byte_column,
             kind: EdgeKind::Reference,
             confidence: Confidence::Exact,
+            timing: site.timing,
             reason: Reason::NamedAsValue,
             note: Name::EMPTY,
             receiver: Name::EMPTY,
@@ -82,6 +84,7 @@ impl Program<'_> {
             byte_column: 0,
             kind: EdgeKind::Dispatch,
             confidence: Confidence::Exact,
+            timing: Timing::Now,
             reason,
             note: Name::EMPTY,
             receiver: Name::EMPTY,

@@ -105,6 +105,16 @@ fn a_mistaken_rule_is_refused_with_its_line_and_the_nearest_word() {
         ("\"${1}\"", "1", ":5: `handler` takes text in quotes"),
         ("handler = \"${1}\"", "file = '('", ":5: bad regex `(`"),
         ("handler =", "command =", ":5: no listen key `command`"),
+        (
+            "jobs.listen]]\ncall = \"jobs.on\"\nkey = \"${0}\"",
+            "jobs.schedule]]\ncall = 'jobs.on'",
+            ":2: a `schedule` rule needs `timing`",
+        ),
+        (
+            "\"jobs.put\"",
+            "'jobs.put'\ntiming = 'defered'",
+            ":9: no timing `defered`; did you mean `deferred`?",
+        ),
     ] {
         checkout.write(".callscope.toml", &RULES.replace(old, new));
         let outcome = checkout.run(&["find", "mail"]);

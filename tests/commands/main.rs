@@ -23,6 +23,7 @@ mod sketch;
 mod streaming;
 mod templates;
 mod test_commands;
+mod timing;
 mod traces;
 mod trees;
 mod uses;

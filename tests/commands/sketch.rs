@@ -123,6 +123,7 @@ pub fn site(at: Location, byte_column: u16, kind: EdgeKind, confidence: Confiden
         reason,
         note,
         receiver: TextId::default(),
+        timing: Default::default(),
     }
 }
 

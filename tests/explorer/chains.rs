@@ -19,7 +19,16 @@ fn explore(tree: &Tree, names: &[&str], edges: &[(usize, usize, EdgeKind, &str)]
         let (confidence, reason) =
             (Confidence::Exact, if is_store { Reason::Stored } else { Reason::Stated });
         let (note, receiver) = (Default::default(), builder.text(receiver));
-        let site = CallSite { location, byte_column, kind, confidence, reason, note, receiver };
+        let site = CallSite {
+            location,
+            byte_column,
+            kind,
+            confidence,
+            reason,
+            note,
+            receiver,
+            timing: Default::default(),
+        };
         builder.add_call(ids[caller], ids[callee], site);
     }
     let mut explorer = tree.before_indexing(tree.options());

@@ -215,6 +215,7 @@ impl Tree {
                     reason,
                     note,
                     receiver: Default::default(),
+                    timing: Default::default(),
                 };
                 builder.add_call(caller, callee, site);
             }

@@ -14,7 +14,8 @@
 //!
 //! An edge that is not listed fails the case too. The target is `linux/amd64`.
 //!
-//! `uses.md` lists uses and supertypes in place of edges, as it explains.
+//! `uses.md` lists uses and supertypes in place of edges, and `timing.md` only the edges that do not
+//! run at once, as each explains.
 //!
 //! Each case is a test named for its file and heading, so `cargo test --test languages go::` runs
 //! those of `go.md`. Each file also has the tests `mangled` and `edited`.

@@ -3,7 +3,9 @@ use std::fs;
 use std::path::Path;
 
 use callscope::config;
-use callscope::graph::{Confidence, EdgeKind, Function, FunctionId, Graph, Location, Reason, Tags};
+use callscope::graph::{
+    CallSite, Confidence, EdgeKind, Function, FunctionId, Graph, Location, Reason, Tags, Timing,
+};
 use callscope::workspace::{self, Options};
 
 /// What is said of each line of each file.
@@ -17,6 +19,8 @@ pub struct Case {
     /// It lists only what the rules of frameworks add: their edges, and every alias.
     pub is_about_frameworks: bool,
     pub is_about_uses: bool,
+    /// It lists only the sites that do not run at once, each after its timing.
+    pub is_about_timing: bool,
 }
 
 /// The ways in which people save a file. Each must give the same graph.
@@ -61,6 +65,7 @@ pub fn cases(path: &Path) -> Vec<Case> {
                 files: Vec::new(),
                 is_about_frameworks,
                 is_about_uses,
+                is_about_timing: path.ends_with("timing.md"),
             });
         } else if let Some((_, path)) = line.strip_prefix("```").and_then(|it| it.split_once(' ')) {
             let body = lines.by_ref().take_while(|line| *line != "```");
@@ -110,9 +115,11 @@ fn edges(case: &Case, expected: &Claims, graph: &Graph) -> Claims {
     for edge in graph.all_edges() {
         let mut seen = BTreeSet::new();
         let by_rule = [Reason::Requests, Reason::Sends, Reason::Exported, Reason::RunByFramework];
-        for site in
-            edge.sites().filter(|it| !case.is_about_frameworks || by_rule.contains(&it.reason))
-        {
+        let is_listed = |site: &CallSite| match case.is_about_timing {
+            true => site.timing != Timing::Now,
+            false => !case.is_about_frameworks || by_rule.contains(&site.reason),
+        };
+        for site in edge.sites().filter(is_listed) {
             let doubt = match site.confidence {
                 Confidence::Exact => "",
                 Confidence::Likely => "~",
@@ -126,10 +133,14 @@ fn edges(case: &Case, expected: &Claims, graph: &Graph) -> Claims {
             {
                 callee += " (again)";
             }
-            found.entry(place(site.location)).or_default().insert(match site.kind {
+            let claim = match site.kind {
                 EdgeKind::Call => format!("{doubt}{callee}"),
                 EdgeKind::Reference => format!("&{doubt}{callee}"),
                 EdgeKind::Dispatch => format!("{} -> {doubt}{callee}", title(graph, edge.caller)),
+            };
+            found.entry(place(site.location)).or_default().insert(match case.is_about_timing {
+                true => format!("{} {claim}", site.timing.name()),
+                false => claim,
             });
         }
     }

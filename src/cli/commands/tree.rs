@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use crate::cli::arguments::{self, DEFAULT_DEPTH, Format, Shared};
 use crate::cli::page::{Line, OutputStyle, Role, none_of, percent, print_json};
 use crate::cli::session::Session;
-use crate::graph::{Direction, FunctionId, Tags};
+use crate::graph::{CallSite, Direction, FunctionId, Tags};
 use crate::query::{
     self, Analysis, BlindSpot, Child, Depth, Fold, Link, NoAnswer, Node, Outline, Row, Tree,
     blind_spots, json,
@@ -138,12 +138,12 @@ impl Printer<'_> {
         if row.position < shown_count {
             let start = self.cost_column(self.outline.tree.cost(row.parent, row.child.node));
             let is_last = row.position + 1 == row.sibling_count;
-            let line = self.describe(self.indent(start, ancestry, is_last), &row.child);
+            let (start, child) = (self.indent(start, ancestry, is_last), &row.child);
             match &row.child.sites[..] {
                 sites @ [_, ..] if self.style.format == Format::Vimgrep => {
-                    sites.iter().map(|site| line.clone().at_site(site)).collect()
+                    sites.chunks(1).map(|site| self.describe(start.clone(), child, site)).collect()
                 }
-                _ => vec![self.add_remarks(line, row)],
+                sites => vec![self.add_remarks(self.describe(start, child, sites), row)],
             }
         } else if row.position == shown_count && shown_count > 0 {
             let rest = counted(row.sibling_count - shown_count, "more candidate");
@@ -176,8 +176,8 @@ impl Printer<'_> {
         line.with(Role::Guide, &guides)
     }
 
-    /// Adds the name, how it is tied to its parent, and its position.
-    fn describe(&self, line: Line, Child { node, link, sites, .. }: &Child) -> Line {
+    /// Adds the name, how `sites` tie it to its parent, and its position.
+    fn describe(&self, line: Line, Child { node, link, .. }: &Child, sites: &[CallSite]) -> Line {
         let tree = self.outline.tree;
         let (graph, function) = (tree.analysis.graph(), tree.analysis.function(node.function()));
         match *link {
@@ -192,7 +192,7 @@ impl Printer<'_> {
                 let role =
                     if tree.steps_left(*node) == Some(0) { Role::Match } else { Role::Plain };
                 let line = line.name_as(role, function);
-                let line = line.edge_marks(graph, kind, confidence, &sites[0]).at_site(&sites[0]);
+                let line = line.row_marks(graph, kind, confidence, sites).at_site(&sites[0]);
                 line.quoting(sites.iter().map(|it| it.location))
             }
         }

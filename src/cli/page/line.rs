@@ -2,7 +2,9 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::graph::{CallSite, Confidence, EdgeKind, Function, Graph, Location, Reason, Tags};
+use crate::graph::{
+    CallSite, Confidence, EdgeKind, Function, Graph, Location, Reason, Tags, Timing,
+};
 use crate::text;
 
 #[derive(Clone, Debug, Default)]
@@ -26,7 +28,7 @@ pub enum Role {
     Position,
     /// What the user asked for.
     Match,
-    /// Dispatch, references and recursion.
+    /// Dispatch, references, recursion, and calls that do not run at once.
     Indirect,
     Doubt,
 }
@@ -76,7 +78,7 @@ impl Line {
         if applies { self.mark(role, words) } else { self }
     }
 
-    /// Whatever sets an edge apart from an exact, written call.
+    /// [`Line::row_marks`] for one site.
     pub fn edge_marks(
         self,
         graph: &Graph,
@@ -84,7 +86,20 @@ impl Line {
         confidence: Confidence,
         site: &CallSite,
     ) -> Line {
+        self.row_marks(graph, kind, confidence, std::slice::from_ref(site))
+    }
+
+    /// Whatever sets the row for `sites` apart from an exact, written call that runs at once.
+    pub fn row_marks(
+        self,
+        graph: &Graph,
+        kind: EdgeKind,
+        confidence: Confidence,
+        sites: &[CallSite],
+    ) -> Line {
+        let (site, timing) = (&sites[0], Timing::label(sites));
         self.mark_if(kind != EdgeKind::Call, Role::Indirect, kind.name())
+            .mark_if(timing.is_some(), Role::Indirect, timing.unwrap_or_default())
             .mark_if(confidence != Confidence::Exact, Role::Doubt, confidence.name())
             .mark_if(site.reason == Reason::Observed, Role::Indirect, "observed")
             .mark_if(site.reason == Reason::Operation, Role::Faint, graph.text(site.note))

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::Recorder;
 use crate::facts::{
-    Closure, DeclId, Expr, ExprId, Expressions, Label, List, Name, Namespace, Vocabulary,
+    AsyncBlock, Closure, DeclId, Expr, ExprId, Expressions, Label, List, Name, Namespace,
+    Vocabulary,
 };
 
 impl Recorder {
@@ -219,10 +220,25 @@ impl Recorder {
                 owner,
                 declared,
                 start,
+                body_start: start,
                 end,
                 ordinal: 0,
                 outer: None,
             });
+        }
+    }
+
+    /// Says where the body of `closure` starts, if code comes before it. Follows [`Self::place_closure`].
+    pub fn place_body(&mut self, closure: ExprId, at: usize) {
+        let position = self.position(at);
+        if let Some(placed) = self.facts.closures.last_mut().filter(|it| it.expr == closure) {
+            placed.body_start = position.unwrap_or(placed.end);
+        }
+    }
+
+    pub fn place_async_block(&mut self, future: ExprId, extent: Range<usize>) {
+        if let Some((start, end)) = self.position(extent.start).zip(self.position(extent.end)) {
+            self.facts.async_blocks.push(AsyncBlock { future, start, end });
         }
     }
 

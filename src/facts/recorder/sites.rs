@@ -2,6 +2,7 @@
 
 use super::Recorder;
 use crate::facts::{Expr, ExprId, Flags, Name, Site, SiteKind};
+use crate::graph::Timing;
 
 impl Recorder {
     /// A written call, whose callee's name is at `at`.
@@ -9,6 +10,14 @@ impl Recorder {
         let call = self.result_of(callee, arguments);
         self.site(SiteKind::Call, call, at);
         call
+    }
+
+    /// Says when `call` runs, which must be the last thing recorded. Its operands still run now.
+    pub fn put_off(&mut self, call: ExprId, timing: Timing) {
+        let is_call = |site: &&mut Site| site.kind == SiteKind::Call && site.expr == call;
+        if let Some(site) = self.facts.sites.last_mut().filter(is_call) {
+            site.timing = timing;
+        }
     }
 
     /// Like [`Self::method_result`], with a reference to the method where the types tell which it is.
@@ -91,6 +100,7 @@ impl Recorder {
             owner: self.owner,
             line,
             byte_column,
+            timing: Timing::Now,
             condition: self.condition,
         });
     }

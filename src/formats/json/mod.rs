@@ -8,7 +8,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::graph::{Confidence, EdgeKind, Reason};
+use crate::graph::{Confidence, EdgeKind, Reason, Timing};
 
 pub(super) use read::read;
 pub(super) use write::write;
@@ -86,6 +86,8 @@ struct CallRow<'a> {
     callee: u64,
     kind: Option<EdgeKind>,
     confidence: Option<Confidence>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    timing: Timing,
     file: Option<Text<'a>>,
     line: Option<u32>,
     /// In bytes, counted from 1.

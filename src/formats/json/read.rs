@@ -137,6 +137,7 @@ impl<'a> Reader<'a> {
             byte_column: row.column.saturating_sub(1).try_into().unwrap_or(0),
             kind: row.kind.unwrap_or(EdgeKind::Call),
             confidence: row.confidence.unwrap_or(Confidence::Exact),
+            timing: row.timing,
             reason: row.reason,
             note: self.builder.text(&row.note.0),
             receiver: self.builder.text(&row.receiver.0),

@@ -99,6 +99,7 @@ fn call_row<'g>(graph: &'g Graph, edge: Edge<'g>, site: &CallSite) -> CallRow<'g
         callee: edge.callee.index() as u64,
         kind: Some(site.kind),
         confidence: Some(site.confidence),
+        timing: site.timing,
         file: Some(graph.path(site.location.file).into()),
         line: Some(site.location.line),
         column: if site.byte_column == 0 { 0 } else { u32::from(site.byte_column) + 1 },

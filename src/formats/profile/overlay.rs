@@ -167,6 +167,7 @@ impl<'a> Overlay<'a> {
                 reason: Reason::Observed,
                 note: TextId::default(),
                 receiver: TextId::default(),
+                timing: Default::default(),
             };
             self.builder.add_call(caller, callee, site);
         }

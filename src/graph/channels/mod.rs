@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::model::Part;
 use super::{
     CallSite, Confidence, EdgeKind, FileId, FunctionId, Graph, Location, Reason, Tags, TextId,
+    Timing,
 };
 
 /// One thing that a file says of one function.
@@ -25,6 +26,8 @@ pub struct Record<Function> {
     pub function: Option<Function>,
     pub line: u32,
     pub byte_column: u16,
+    /// When the handler of a request or a message runs.
+    pub timing: Timing,
     pub fact: Fact,
 }
 
@@ -181,6 +184,7 @@ fn placed<'g>(graph: &'g Graph, part: &Part) -> impl Iterator<Item = Placed<'g>>
             byte_column: record.byte_column,
             kind: EdgeKind::Reference,
             confidence: Confidence::Exact,
+            timing: record.timing,
             reason: Reason::Sends,
             note: TextId(note).after(part.before.texts),
             receiver: TextId::default(),

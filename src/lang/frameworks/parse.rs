@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::rule::LazyRegex;
 use super::{Key, Kind, NamePattern, Rule, Subject, Template};
+use crate::graph::Timing;
 use crate::text::mistake::{Mistake, choose};
 
 /// By library, then by kind, as in `[[express.route]]`.
@@ -17,7 +18,7 @@ pub type Libraries = BTreeMap<String, BTreeMap<Spanned<String>, Vec<Spanned<Tabl
 type Table = BTreeMap<Spanned<String>, Value>;
 
 /// Each kind's name, the keys that it must have, and those that it may have.
-const KINDS: [(&str, Kind, &[Key], &[Key]); 17] = {
+const KINDS: [(&str, Kind, &[Key], &[Key]); 18] = {
     use self::Key::*;
     [
         ("route", Kind::Route, &[Path], &[Method, Handler, Middleware, Name, Router]),
@@ -29,8 +30,9 @@ const KINDS: [(&str, Kind, &[Key], &[Key]); 17] = {
         ("client", Kind::Client, &[], &[Prefix, App]),
         ("text", Kind::Text, &[Text], &[]),
         ("listen", Kind::Listen, &[], &[Key, Type, Handler, Members, Title, IgnoreCase]),
-        ("send", Kind::Send, &[], &[Key, Type, IgnoreCase]),
-        ("runs", Kind::Runs, &[Handler], &[Members]),
+        ("send", Kind::Send, &[], &[Key, Type, IgnoreCase, Timing]),
+        ("runs", Kind::Runs, &[Handler], &[Members, Timing]),
+        ("schedule", Kind::Schedule, &[Handler, Timing], &[UnlessPassed]),
         ("hook", Kind::Hook, &[], &[]),
         ("command", Kind::Command, &[], &[Handler, Title]),
         ("test", Kind::Test, &[Title, Handler], &[]),
@@ -41,7 +43,7 @@ const KINDS: [(&str, Kind, &[Key], &[Key]); 17] = {
 };
 
 /// Every kind may have the first [`COMMON_KEYS`] of them.
-const KEYS: [(&str, Key); 26] = [
+const KEYS: [(&str, Key); 28] = [
     ("call", Key::Call),
     ("annotation", Key::Annotation),
     ("declaration", Key::Declaration),
@@ -68,6 +70,8 @@ const KEYS: [(&str, Key); 26] = [
     ("qualified", Key::Qualified),
     ("replaces-prefix", Key::ReplacesPrefix),
     ("supplied-by", Key::SuppliedBy),
+    ("timing", Key::Timing),
+    ("unless-passed", Key::UnlessPassed),
 ];
 const COMMON_KEYS: usize = 9;
 
@@ -104,6 +108,7 @@ fn rule(
         other_patterns: Vec::new(),
         flags: Vec::new(),
         members: Vec::new(),
+        timing: Timing::Now,
         file: None,
         replacements: Vec::new(),
         fingerprint: xxh3_64(
@@ -137,7 +142,7 @@ fn set(rule: &mut Rule, key: Key, entry: &Entry<'_>) -> Result<(), Mistake> {
                 _ => Subject::Declaration,
             };
         }
-        Key::Within | Key::NotWithin | Key::SuppliedBy => {
+        Key::Within | Key::NotWithin | Key::SuppliedBy | Key::UnlessPassed => {
             rule.other_patterns.extend(entry.patterns()?.into_iter().map(|it| (key, it)));
         }
         Key::EachMember | Key::IgnoreCase | Key::Qualified | Key::ReplacesPrefix => {
@@ -145,6 +150,12 @@ fn set(rule: &mut Rule, key: Key, entry: &Entry<'_>) -> Result<(), Mistake> {
         }
         Key::Channel => rule.channel = entry.get("a name in quotes")?,
         Key::Members => rule.members = entry.strings()?,
+        Key::Timing => {
+            let written = Spanned::new(entry.name.span(), entry.get("a timing in quotes")?);
+            let timings = [Timing::Deferred, Timing::Concurrent];
+            rule.timing = choose("timing", &written, &timings, Timing::name)?;
+            rule.flags.push(key);
+        }
         Key::File => rule.file = Some(entry.regex(&entry.get::<String>("a regex in quotes")?)?),
         Key::Replace => {
             for (from, to) in entry.get::<Vec<(String, String)>>("a list of [regex, text] pairs")? {

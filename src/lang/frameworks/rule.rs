@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use regex::Regex;
 
 use super::{NamePattern, Template};
+use crate::graph::Timing;
 
 #[derive(Debug)]
 pub struct Rule {
@@ -21,6 +22,8 @@ pub struct Rule {
     pub(super) flags: Vec<Key>,
     /// The members that a handler stands for, if it is a class or a module.
     pub members: Vec<String>,
+    /// When the handler runs.
+    pub timing: Timing,
     pub(super) file: Option<LazyRegex>,
     pub(super) replacements: Vec<(LazyRegex, String)>,
     /// Stands for all that was written.
@@ -57,6 +60,8 @@ pub enum Kind {
     Send,
     /// It leads straight to a function, which it may name in a string.
     Runs,
+    /// It runs what it is handed later, or in another thread or task. It adds no edge.
+    Schedule,
     /// The framework calls this method.
     Hook,
     /// A user starts the handler.
@@ -100,6 +105,8 @@ pub enum Key {
     Qualified,
     ReplacesPrefix,
     SuppliedBy,
+    Timing,
+    UnlessPassed,
 }
 
 impl Rule {

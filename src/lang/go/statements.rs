@@ -3,6 +3,7 @@
 use super::Extractor;
 use super::vocabulary::Operation;
 use crate::facts::{Expr, ExprId};
+use crate::graph::Timing;
 use crate::lang::shared::syntax::Node;
 
 impl Extractor<'_> {
@@ -24,8 +25,6 @@ impl Extractor<'_> {
             | "for_clause"
             | "select_statement"
             | "labeled_statement"
-            | "go_statement"
-            | "defer_statement"
             | "expression_list"
             | "var_declaration"
             | "var_spec_list"
@@ -35,6 +34,8 @@ impl Extractor<'_> {
             "short_var_declaration" | "assignment_statement" | "receive_statement" => {
                 self.assignment(node);
             }
+            "defer_statement" => self.put_off(node, Timing::Deferred),
+            "go_statement" => self.put_off(node, Timing::Concurrent),
             "var_spec" | "const_spec" => self.locals(node),
             "inc_statement" | "dec_statement" => node.children().for_each(|it| _ = self.target(it)),
             "range_clause" => self.range(node),
@@ -55,6 +56,13 @@ impl Extractor<'_> {
             _ => {
                 self.expression(node);
             }
+        }
+    }
+
+    fn put_off(&mut self, statement: Node<'_>, timing: Timing) {
+        for written in statement.children() {
+            let call = self.expression(written);
+            self.out.put_off(call, timing);
         }
     }
 

@@ -47,6 +47,7 @@ impl Extractor<'_> {
             self.out.decl(id).label = structural::accessor_label(decoration.flags);
             self.out.flag(id, Flags::ABSTRACT, around.is(Flags::INTERFACE) || is_stub(definition));
             self.out.flag(id, Flags::FORWARD, stubs::is_stub_file(self.file.path));
+            self.out.flag(id, Flags::COROUTINE, definition.has("async"));
             self.follow_naming_conventions(id);
             self.body.receiver = outer_body.receiver;
             self.function(id, definition, &decoration);

@@ -307,6 +307,7 @@ impl Extractor<'_> {
     fn lambda(&mut self, node: Node<'_>) -> ExprId {
         let (closure, outside) = (self.out.open_closure(), self.out.mark());
         self.out.place_closure(closure, node.start()..node.end(), None);
+        self.out.place_body(closure, node.field("body").unwrap_or(node).start());
         let parameters = self.parameters(node.inside("parameters"), closure);
         self.bind_parameters(&parameters);
         let result = node.field("body").map_or(ExprId::UNKNOWN, |body| self.value(body));

@@ -66,7 +66,9 @@ impl Extractor<'_> {
                 let value = self.first_operand(node);
                 let output = self.out.type_of(value);
                 let future = self.future_of(output);
-                self.out.instance(future)
+                let future = self.out.instance(future);
+                self.out.place_async_block(future, node.start()..node.end());
+                future
             }
             "if_expression" | "while_expression" => {
                 let outside = self.out.mark();

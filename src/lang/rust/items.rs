@@ -227,6 +227,7 @@ impl Extractor<'_> {
             node.inside("parameters").filter_map(|it| self.parameter(it)).collect();
         let result = self.field_type(node, "return_type");
         let is_async = node.child("function_modifiers").is_some_and(|it| it.has("async"));
+        self.out.flag(function, Flags::COROUTINE, is_async);
         let returned = if is_async { self.future_of(result) } else { result };
         self.out.decl(function).ty = self.out.signature(&parameters, returned);
         if let Some(body) = node.field("body") {

@@ -25,7 +25,7 @@ use self::tracer::Tracer;
 
 use super::Linker;
 use crate::facts::{Expr, ExprId, Flags, Name, Site};
-use crate::graph::{Confidence, EdgeKind, Reason};
+use crate::graph::{Confidence, EdgeKind, Reason, Timing};
 use crate::semantics::{Call, Link, Member, Symbol, Target, Type};
 
 impl<'p> Linker<'p> {
@@ -200,8 +200,9 @@ impl<'p> Linker<'p> {
             let slot = self.evaluator.definitions(slot, source)[0];
             let ends = self.program.rules(source).targets(&mut self.evaluator, source, site, slot);
             let Some(&caller) = ends.first() else { continue };
-            let kind = EdgeKind::Dispatch;
-            let link = Link { caller, kind, reason, note: by, ..Link::at(source, site) };
+            // When the store happens says nothing of when the slot is called.
+            let (kind, timing) = (EdgeKind::Dispatch, Timing::Now);
+            let link = Link { caller, kind, timing, reason, note: by, ..Link::at(source, site) };
             origins.iter().for_each(|&origin| self.note_escape(origin));
             self.link_origins(origins.iter().filter(|it| it.slot() != Some(slot)), site, link);
         }

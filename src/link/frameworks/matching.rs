@@ -25,6 +25,14 @@ pub(super) struct Match<'p> {
     pub is_presumed: bool,
 }
 
+impl Match<'_> {
+    /// Whether the rule says what the call does, so that its callee's body need not be read.
+    /// A `schedule` only says when.
+    pub fn replaces_body(&self) -> bool {
+        self.rule.kind != Kind::Schedule
+    }
+}
+
 impl<'p> Reader<'_, 'p> {
     /// Whether `call` is written so that a rule may hold for it. It is quick.
     pub fn may_match(&mut self, call: Call) -> bool {
@@ -98,7 +106,8 @@ impl<'p> Reader<'_, 'p> {
         call: &Value,
         declaration: Option<Symbol>,
     ) -> Vec<Match<'p>> {
-        let (names, rules) = (self.call_names(call), self.rules);
+        let (mut names, rules) = (self.call_names(call), self.rules);
+        names.extend(self.names_through_parameter(call));
         let place = declaration.unwrap_or(call.source.symbol(call.owner));
         let matched = |rule, name: &Rc<str>, is_presumed| Match {
             rule,

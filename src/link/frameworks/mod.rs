@@ -11,6 +11,7 @@ mod requests;
 mod roles;
 mod routers;
 mod routes;
+mod schedules;
 mod selecting;
 mod texts;
 mod values;
@@ -23,9 +24,10 @@ use self::matching::Match;
 use self::names::Names;
 use self::values::{Found, MAX_STEPS, Value};
 use super::Linker;
+use super::timing::Scheduled;
 use crate::facts::{DeclId, DeclKind, Expr, Name, Position, Site, SiteKind};
 use crate::graph::channels::{Fact, Record, RouterId};
-use crate::graph::{Confidence, EdgeKind, Reason, Tags};
+use crate::graph::{Confidence, EdgeKind, Reason, Tags, Timing};
 use crate::lang::frameworks::{Key, Kind, RuleSet, Subject};
 use crate::semantics::{Evaluator, Link, Program, SourceId, Symbol, Target, Type};
 
@@ -35,6 +37,7 @@ pub(super) struct Findings {
     pub records: Vec<Record<Target>>,
     /// The functions that stand for handlers outside the tree, each with its line.
     pub stand_ins: Vec<(Name, u32)>,
+    pub scheduled: Vec<Scheduled>,
     links: Vec<Link>,
 }
 
@@ -64,6 +67,8 @@ struct Applier<'e, 'p> {
     /// Where the site or declaration in hand stands.
     owner: DeclId,
     position: Position,
+    /// That of the site in hand, and of the rule that is being applied to it.
+    timing: Timing,
     findings: Findings,
     routers_used: FxHashSet<RouterId>,
     mounts: FxHashSet<(RouterId, RouterId, String)>,
@@ -80,6 +85,7 @@ impl<'p> Linker<'p> {
             source,
             owner: DeclId::FILE,
             position: (1, 0),
+            timing: Timing::Now,
             findings,
             routers_used,
             mounts,
@@ -176,6 +182,7 @@ impl<'p> Applier<'_, 'p> {
     fn start_at(&mut self, site: &Site) -> Value {
         (self.owner, self.position, self.reader.steps_left) =
             (site.owner, site.position(), MAX_STEPS);
+        self.timing = site.timing;
         Value {
             source: self.source,
             expr: site.expr,
@@ -185,12 +192,12 @@ impl<'p> Applier<'_, 'p> {
         }
     }
 
-    /// Returns whether any rule holds for `call`.
+    /// Returns whether any rule stands for the body of what `call` runs.
     fn apply_to_call(&mut self, call: &Value) -> bool {
         let matches =
             if self.reader.may_match(call.call()) { self.reader.matches(call) } else { Vec::new() };
         matches.iter().for_each(|it| self.apply(it));
-        matches.iter().any(|it| !it.is_presumed)
+        matches.iter().any(|it| !it.is_presumed && it.replaces_body())
     }
 
     fn apply_to_declaration(&mut self, symbol: Symbol) {
@@ -198,7 +205,7 @@ impl<'p> Applier<'_, 'p> {
         let function =
             program.outwards(symbol).find(|&it| program.decl(it).kind == DeclKind::Function);
         (self.owner, self.position) = (function.map_or(DeclId::FILE, |it| it.decl), (decl.line, 0));
-        self.reader.steps_left = MAX_STEPS;
+        (self.timing, self.reader.steps_left) = (Timing::Now, MAX_STEPS);
         let mut matches = self.reader.annotation_matches(symbol);
         matches.extend(self.reader.declaration_matches(symbol));
         for matched in matches {
@@ -219,6 +226,8 @@ impl<'p> Applier<'_, 'p> {
     fn apply(&mut self, matched: &Match<'p>) {
         (self.reader.has_used_argument, self.reader.has_met_parameter) = (false, false);
         let is_in_wrapper = matched.call.as_ref().is_some_and(|it| it.frame.is_some());
+        let of_site = self.timing;
+        self.timing = of_site.max(matched.rule.timing);
         match matched.rule.kind {
             Kind::Route => self.apply_route(matched),
             Kind::Request => self.apply_request(matched),
@@ -235,6 +244,7 @@ impl<'p> Applier<'_, 'p> {
                 }
             }
             Kind::Runs => self.apply_runs(matched),
+            Kind::Schedule => self.apply_schedule(matched),
             Kind::Hook => self.apply_mark(matched, Tags::HOOK),
             Kind::Command => self.apply_mark(matched, Tags::ENTRY),
             Kind::Alias => self.apply_mark(matched, Tags::empty()),
@@ -242,6 +252,7 @@ impl<'p> Applier<'_, 'p> {
             // These are asked for by other rules.
             Kind::View | Kind::Client | Kind::Text => {}
         }
+        self.timing = of_site;
     }
 
     /// Whether what has been read of the match depends on the site. If it does not, and it lies in a
@@ -303,8 +314,8 @@ impl<'p> Applier<'_, 'p> {
     }
 
     fn add(&mut self, function: Option<Target>, fact: Fact) {
-        let (line, byte_column) = self.position;
-        self.findings.records.push(Record { function, line, byte_column, fact });
+        let ((line, byte_column), timing) = (self.position, self.timing);
+        self.findings.records.push(Record { function, line, byte_column, timing, fact });
     }
 
     fn mark(&mut self, function: Target, tags: Tags, alias: &str) {
@@ -321,6 +332,7 @@ impl<'p> Applier<'_, 'p> {
             byte_column,
             kind: EdgeKind::Reference,
             confidence,
+            timing: self.timing,
             reason: Reason::RunByFramework,
             note: Name::new(cause.rsplit(['.', ':']).next().unwrap_or(cause)),
             receiver: Name::EMPTY,
@@ -334,7 +346,9 @@ impl<'p> Applier<'_, 'p> {
             self.findings.stand_ins.push((name, self.position.0));
             for &callee in callees {
                 self.refer(callee, Confidence::Likely, name.as_str());
-                self.findings.links.last_mut().into_iter().for_each(|link| link.caller = function);
+                if let Some(link) = self.findings.links.last_mut() {
+                    (link.caller, link.timing) = (function, Timing::Now);
+                }
             }
         }
         function

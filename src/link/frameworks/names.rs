@@ -32,6 +32,10 @@ impl Reader<'_, '_> {
             if !matches!(target.written, Type::Functions(_)) {
                 names.extend(self.type_names(&target.written));
             }
+            // A language may bind an imported function only once it sees the call.
+            if !target.written.is_known() && matches!(target.runs, Type::External(..)) {
+                names.extend(self.type_names(&target.runs));
+            }
         }
         let is_declared = resolved.callees.iter().any(|it| match &it.written {
             Type::Meta(ty) => ty.symbol().is_some(),
@@ -50,6 +54,23 @@ impl Reader<'_, '_> {
             _ => names.extend(self.object_names(&callee)),
         }
         distinct(names)
+    }
+
+    /// A closure's parameter with no type goes by the call that takes the closure. So the inner call of
+    /// `thread::scope(|s| s.spawn(job))` is `@parameter.std::thread::scope.spawn`.
+    pub fn names_through_parameter(&mut self, call: &Value) -> Names {
+        let facts = self.facts(call);
+        if let Some(receiver) = self.receiver(call)
+            && let Expr::Parameter { ty, .. } = facts.expr(receiver.expr)
+            && let Expr::ClosureParameter { closure, index: 0 } = facts.expr(ty)
+            && let Expr::Closure { expected, .. } = facts.expr(closure)
+            && let Expr::Argument { call: taker, .. } = facts.expr(expected)
+        {
+            let name = facts.last_name(self.callee(call).expr);
+            let takers = self.call_names(&call.to(taker));
+            return takers.iter().map(|it| format!("@parameter.{it}.{name}").into()).collect();
+        }
+        Names::new()
     }
 
     pub fn object_names(&mut self, value: &Value) -> Names {

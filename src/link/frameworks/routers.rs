@@ -121,7 +121,8 @@ impl Reader<'_, '_> {
             }
             routers.extend(self.objects(&item));
             // A function that a router's own call is given, as in `scope.configure(fill)`, lies inside that.
-            if matches!(facts.expr(item.expr), Expr::Call { .. }) && !self.matches(&item).is_empty()
+            if matches!(facts.expr(item.expr), Expr::Call { .. })
+                && self.matches(&item).iter().any(Match::replaces_body)
             {
                 continue;
             }

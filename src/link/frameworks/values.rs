@@ -5,6 +5,7 @@ use std::rc::Rc;
 use smallvec::{SmallVec, smallvec};
 
 use super::Reader;
+use super::matching::Match;
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Label, Name, Position};
 use crate::lang::{Place, Role, conventions_of};
 use crate::link::flows::bodies::{self, WHOLE, Wanted};
@@ -232,7 +233,9 @@ impl<'p> Reader<'_, 'p> {
     fn results(&mut self, call: &Value) -> Option<Values> {
         let [function] = &self.callees(call)[..] else { return None };
         let symbol = function.symbol;
-        if self.program.decl(symbol).is(Flags::CONSTRUCTOR) || !self.matches(call).is_empty() {
+        if self.program.decl(symbol).is(Flags::CONSTRUCTOR)
+            || self.matches(call).iter().any(Match::replaces_body)
+        {
             return None;
         }
         let frame = self.frame(call, function, false)?;

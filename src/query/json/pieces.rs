@@ -37,6 +37,7 @@ pub(super) fn site<'a>(graph: &'a Graph, site: &CallSite) -> Object<'a> {
     object()
         .with("kind", site.kind.name())
         .with("confidence", site.confidence.name())
+        .with("timing", site.timing.name())
         .with("file", graph.path(site.location.file))
         .with("line", site.location.line)
         .with("why", site.reason.spell(graph.text(site.note)))

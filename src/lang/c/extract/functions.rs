@@ -341,6 +341,7 @@ impl Extractor<'_> {
             let closure = this.out.open_closure();
             let extent = tokens.byte_offset(captures)..tokens.byte_offset(tokens.close(body)) + 1;
             this.out.place_closure(closure, extent, None);
+            this.out.place_body(closure, tokens.byte_offset(body));
             let parameters =
                 if tokens.kind(open) == Kind::Paren { this.parameters(open) } else { Vec::new() };
             this.block(body);

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{CRules, in_source};
 use crate::facts::{DeclId, DeclKind, Name, Namespace};
-use crate::graph::{Confidence, EdgeKind, Reason};
+use crate::graph::{Confidence, EdgeKind, Reason, Timing};
 use crate::lang::c::expansion::{MacroUse, Template};
 use crate::lang::c::is_header;
 use crate::lang::c::vocabulary::{Attribute, Note};
@@ -318,6 +318,7 @@ impl CRules {
                     byte_column: 0,
                     kind,
                     confidence,
+                    timing: Timing::Now,
                     reason,
                     note: Name::EMPTY,
                     receiver: Name::EMPTY,

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::overloads::declared_constructors;
 use super::types;
 use crate::facts::{DeclKind, Expr, ExprId, Flags, Name, Passing, Site, SiteKind};
-use crate::graph::Reason;
+use crate::graph::{Reason, Timing};
 use crate::lang::c::vocabulary::{Attribute, INITIALIZERS, Qualifier};
 use crate::semantics::{
     Argument, Call, CycleRank, Evaluator, Link, Member, Memo, SourceId, Symbol, Target, Type,
@@ -122,9 +122,10 @@ pub fn link(evaluator: &mut Evaluator<'_>, source: SourceId, out: &mut Vec<Link>
             false => of_parts(evaluator, class, &named, default_constructors),
         };
         let (kind, expr, line) = (SiteKind::Implicit, ExprId::UNKNOWN, decl.line);
+        let (timing, condition) = (Timing::Now, decl.condition);
         add(
             evaluator,
-            &Site { kind, expr, owner: id, line, byte_column: 0, condition: decl.condition },
+            &Site { kind, expr, owner: id, line, byte_column: 0, timing, condition },
             &run,
         );
     }

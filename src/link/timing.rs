@@ -1,0 +1,303 @@
+//! Marks the links of code that is handed over to run later, or in another thread or task.
+//!
+//! A keyword or a library's rule says which value is handed over. That value is traced to the spans
+//! of the source that it stands for, and the links that start there are marked. The trace stays
+//! within one function, and whatever it is unsure of stays unmarked.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Linker;
+use crate::facts::{DeclId, Expr, ExprId, FileFacts, Flags, Position, SiteKind};
+use crate::graph::channels::Fact;
+use crate::graph::{EdgeKind, Reason, Timing};
+use crate::lang::{Place, Role, conventions_of};
+use crate::semantics::{Call, Link, Program, Symbol, Target, Type};
+
+/// Expressions to look at for one value. Real code needs a handful, but locals can form a cycle.
+const MAX_STEPS: usize = 32;
+
+/// A `value` that `call` runs with some `timing`.
+#[derive(Clone, Copy)]
+pub(super) struct Scheduled {
+    pub call: ExprId,
+    /// Where the call stands.
+    pub owner: DeclId,
+    pub position: Position,
+    pub value: ExprId,
+    pub timing: Timing,
+}
+
+/// A part of the source, and which of the links that start there are meant.
+type Span = (Range<Position>, Callees);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Callees {
+    All,
+    /// What is named as a value. A getter that yields the value runs at once.
+    Named,
+    /// Any other function that is called for an argument runs at once.
+    Coroutines,
+    /// Those that outside code calls on an object of this class.
+    MethodsOf(Symbol),
+    Just(Target),
+}
+
+impl Linker<'_> {
+    /// Comes after [`Linker::separate_closures`], since timing is relative to a link's caller.
+    pub(super) fn mark_scheduled(&mut self) {
+        let mut all = std::mem::take(&mut self.findings.scheduled);
+        all.extend(closures_put_off(self.facts()));
+        if all.is_empty() {
+            return;
+        }
+        let index = Index::new(self, &all);
+        let (links, records) = (
+            ByPosition::new(self.links.iter().map(|it| (it.line, it.byte_column))),
+            ByPosition::new(self.findings.records.iter().map(|it| (it.line, it.byte_column))),
+        );
+        for scheduled in &all {
+            let caller = self.function_at(scheduled.owner, scheduled.position);
+            for (extent, callees) in self.spans(scheduled, &index) {
+                for place in links.within(&extent) {
+                    let link = &mut self.links[place];
+                    if link.caller == caller && callees.include(self.program, link) {
+                        link.timing = link.timing.max(scheduled.timing);
+                    }
+                }
+                for place in records.within(&extent).filter(|_| callees == Callees::All) {
+                    let record = &mut self.findings.records[place];
+                    let is_sender = matches!(record.fact, Fact::Request(_) | Fact::Send { .. });
+                    if is_sender && record.function == Some(caller) {
+                        record.timing = record.timing.max(scheduled.timing);
+                    }
+                }
+            }
+        }
+    }
+
+    fn spans(&mut self, scheduled: &Scheduled, index: &Index) -> Vec<Span> {
+        let (facts, rules) = (self.facts(), self.program.rules(self.source));
+        let mut spans = Vec::new();
+        // Each value comes with whether it is written inside the call, and not taken from a local.
+        let mut open = vec![(scheduled.value, true)];
+        for _ in 0..MAX_STEPS {
+            let Some((value, is_inline)) = open.pop() else { break };
+            match facts.expr(value) {
+                Expr::Labelled { value, .. } | Expr::Cast { value, .. } | Expr::Pointer(value) => {
+                    open.push((value, is_inline));
+                }
+                Expr::Local { value, .. } => open.push((value, false)),
+                Expr::Either(arms) | Expr::Union(arms) => {
+                    open.extend(facts.list(arms).iter().map(|&arm| (arm, is_inline)));
+                }
+                Expr::Closure { .. } => spans.extend(self.closure_spans(value, index)),
+                Expr::Call { arguments, .. } if self.is_wrapper(value) => {
+                    open.extend(facts.list(arguments).first().map(|&it| (it, is_inline)));
+                }
+                written => {
+                    // `tick.bind(this)` stands for `tick`, but `await job()` has run `job` already.
+                    if let Expr::Operation { code, operands } = written {
+                        let carried = rules.carried(code, facts.list(operands)).iter().copied();
+                        let functions = carried.filter(|&it| !is_future(facts, it, index));
+                        open.extend(functions.map(|it| (it, is_inline)));
+                    }
+                    let named = index.reference_after(scheduled.position, value);
+                    spans.extend(named.filter(|_| is_inline).map(|it| (at(it), Callees::Named)));
+                    spans.extend(future_spans(facts, value, index));
+                    spans.extend(self.object_spans(value, scheduled.position));
+                }
+            }
+        }
+        spans
+    }
+
+    /// Its body, or if it is a function of its own, the reference to it.
+    fn closure_spans(&self, value: ExprId, index: &Index) -> Vec<Span> {
+        let Some(&place) = index.closures.get(&value) else { return Vec::new() };
+        let closure = &self.facts().closures()[place as usize];
+        let own = closure.declared.map(|it| Target::Declared(self.source.symbol(it)));
+        let own = own.unwrap_or(Target::Closure(self.source, place));
+        vec![
+            (closure.body_start..closure.end, Callees::All),
+            (closure.start..closure.end, Callees::Just(own)),
+        ]
+    }
+
+    /// For a field that holds functions, or an object with a method such as `run`. The links to
+    /// those stand at the `call` that takes them, or at the body of an anonymous class.
+    fn object_spans(&mut self, value: ExprId, call: Position) -> Vec<Span> {
+        let (program, source) = (self.program, self.source);
+        let slot = self.evaluator.variable(source, value).map(Target::Declared);
+        let mut spans = Vec::from_iter(slot.map(|it| (at(call), Callees::Just(it))));
+        let ty = self.evaluator.value(source, value);
+        let Some(class) = ty.symbol().filter(|&it| !program.is_external(it)) else { return spans };
+        let decl = program.decl(class);
+        if class.source == source && !decl.is_named() {
+            spans.push(((decl.line, 0)..(decl.end_line + 1, 0), Callees::MethodsOf(class)));
+        }
+        let ancestors = self.evaluator.ancestors(&ty);
+        let classes = ancestors.iter().filter_map(Type::symbol);
+        spans.extend(classes.map(|it| (at(call), Callees::MethodsOf(it))));
+        spans
+    }
+
+    /// Whether `call` only dresses up its first argument, as `partial(f, 1)` and `Runnable { … }` do.
+    fn is_wrapper(&mut self, call: ExprId) -> bool {
+        let (program, call) = (self.program, Call { source: self.source, expr: call });
+        let callee = self.evaluator.call_parts(call).0;
+        if self.is_named_like_wrapper(callee) {
+            return self.evaluator.selected(call).iter().all(|it| program.is_external(it.symbol));
+        }
+        let Type::Meta(made) = self.evaluator.value(self.source, callee) else { return false };
+        made.symbol().is_some_and(|it| program.decl(it).is(Flags::INTERFACE))
+    }
+
+    fn is_named_like_wrapper(&self, callee: ExprId) -> bool {
+        let name = self.facts().last_name(callee);
+        conventions_of(self.program, self.source).has(Place::Call, Role::Wrapper, name.as_str())
+    }
+}
+
+impl Callees {
+    fn include(self, program: &Program<'_>, link: &Link) -> bool {
+        let declared = match link.callee {
+            Target::Declared(symbol) | Target::Outside(symbol) => Some(symbol),
+            _ => None,
+        };
+        let is = |flags| declared.is_some_and(|it| program.decl(it).is(flags));
+        match self {
+            Callees::All => link.kind != EdgeKind::Dispatch,
+            Callees::Named => link.reason == Reason::NamedAsValue && !is(Flags::GETTER),
+            Callees::Coroutines => link.kind == EdgeKind::Call && is(Flags::COROUTINE),
+            Callees::MethodsOf(class) => {
+                matches!(link.reason, Reason::HandedOver | Reason::Implicit)
+                    && declared.is_some_and(|it| program.parent(it) == class)
+                    && !is(Flags::CONSTRUCTOR)
+            }
+            Callees::Just(callee) => link.kind == EdgeKind::Reference && link.callee == callee,
+        }
+    }
+}
+
+/// The closures of `defer func() { … }()` and the like. The calls themselves are marked already.
+fn closures_put_off(facts: &FileFacts) -> impl Iterator<Item = Scheduled> {
+    facts.sites().iter().filter(|site| site.timing != Timing::Now).filter_map(|site| {
+        let Expr::Call { callee, .. } = facts.expr(site.expr) else { return None };
+        let value = held(facts, callee);
+        matches!(facts.expr(value), Expr::Closure { .. }).then_some(Scheduled {
+            call: site.expr,
+            owner: site.owner,
+            position: site.position(),
+            value,
+            timing: site.timing,
+        })
+    })
+}
+
+/// The async block or the coroutine call that `value` is, and those that it wraps, as
+/// `timeout(limit, work())` and `work().instrument(span)` wrap `work()`.
+fn future_spans(facts: &FileFacts, value: ExprId, index: &Index) -> Vec<Span> {
+    let parts = |call| match facts.expr(call) {
+        Expr::Call { callee, arguments, .. } => (facts.receiver(callee), facts.list(arguments)),
+        _ => (None, &[][..]),
+    };
+    let chain = std::iter::successors(Some(value), |&it| Some(held(facts, parts(it).0?)));
+    let arguments = parts(value).1.iter().map(|&it| held(facts, it));
+    let span = |future| match index.async_blocks.get(&future) {
+        Some(extent) => Some((extent.clone(), Callees::All)),
+        None => Some((at(facts.site_of(future)?.position()), Callees::Coroutines)),
+    };
+    chain.take(MAX_STEPS).chain(arguments).filter_map(span).collect()
+}
+
+/// Whether `value` has the form of one.
+fn is_future(facts: &FileFacts, value: ExprId, index: &Index) -> bool {
+    let value = held(facts, value);
+    matches!(facts.expr(value), Expr::Call { .. }) || index.async_blocks.contains_key(&value)
+}
+
+/// What `value` is, behind any locals, casts and labels.
+fn held(facts: &FileFacts, value: ExprId) -> ExprId {
+    let inner = |&outer: &ExprId| match facts.expr(outer) {
+        Expr::Local { value, .. } | Expr::Cast { value, .. } | Expr::Labelled { value, .. } => {
+            Some(value)
+        }
+        _ => None,
+    };
+    std::iter::successors(Some(value), inner).take(MAX_STEPS).last().unwrap_or(value)
+}
+
+fn at(position @ (line, byte_column): Position) -> Range<Position> {
+    position..(line, byte_column.saturating_add(1))
+}
+
+/// Where the values of one source are written.
+struct Index {
+    /// Their places. One that is also used in some other call is left out, as it may run at once.
+    closures: FxHashMap<ExprId, u32>,
+    async_blocks: FxHashMap<ExprId, Range<Position>>,
+    /// The names that are used as values, by the index of their expression. Sorted.
+    references: Vec<(usize, Position)>,
+}
+
+impl Index {
+    fn new(linker: &Linker<'_>, scheduled: &[Scheduled]) -> Index {
+        let facts = linker.facts();
+        let schedulers = FxHashSet::from_iter(scheduled.iter().map(|it| it.call));
+        let mut closures = FxHashMap::from_iter(facts.closures().iter().map(|it| it.expr).zip(0..));
+        let mut references = Vec::new();
+        for site in facts.sites() {
+            match (site.kind, facts.expr(site.expr)) {
+                (SiteKind::Reference, _) => references.push((site.expr.index(), site.position())),
+                (SiteKind::Call | SiteKind::Implicit, Expr::Call { callee, arguments, .. }) => {
+                    let operands = [facts.receiver(callee).unwrap_or(callee)];
+                    for &operand in operands.iter().chain(facts.list(arguments)) {
+                        let used = held(facts, operand);
+                        if is_local(facts, operand)
+                            && closures.contains_key(&used)
+                            && !schedulers.contains(&site.expr)
+                            && !linker.is_named_like_wrapper(callee)
+                        {
+                            closures.remove(&used);
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        references.sort_unstable();
+        let async_blocks = facts.async_blocks().iter().map(|it| (it.future, it.start..it.end));
+        Index { closures, async_blocks: async_blocks.collect(), references }
+    }
+
+    /// Equal names are one expression, so an argument is told from other uses by coming first.
+    fn reference_after(&self, call: Position, name: ExprId) -> Option<Position> {
+        let next = self.references.partition_point(|&it| it <= (name.index(), call));
+        self.references.get(next).filter(|it| it.0 == name.index()).map(|it| it.1)
+    }
+}
+
+fn is_local(facts: &FileFacts, operand: ExprId) -> bool {
+    match facts.expr(operand) {
+        Expr::Labelled { value, .. } => is_local(facts, value),
+        written => matches!(written, Expr::Local { .. }),
+    }
+}
+
+/// The places of a list's items, in the order of their positions.
+struct ByPosition(Vec<(Position, usize)>);
+
+impl ByPosition {
+    fn new(positions: impl Iterator<Item = Position>) -> ByPosition {
+        let mut all = Vec::from_iter(positions.zip(0..));
+        all.sort_unstable();
+        ByPosition(all)
+    }
+
+    fn within(&self, extent: &Range<Position>) -> impl Iterator<Item = usize> {
+        let first = self.0.partition_point(|it| it.0 < extent.start);
+        self.0[first..].iter().take_while(|it| it.0 < extent.end).map(|it| it.1)
+    }
+}
