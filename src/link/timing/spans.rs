@@ -1,39 +1,27 @@
-//! Marks the links of code that is handed over to run later, or in another thread or task.
+//! Traces a value that is handed over to the parts of the source that it stands for.
 //!
-//! A keyword or a library's rule says which value is handed over. That value is traced to the spans
-//! of the source that it stands for, and the links that start there are marked. The trace stays
-//! within one function, and whatever it is unsure of stays unmarked.
+//! The trace stays within one function and leaves out whatever it is unsure of, since a false mark
+//! misleads more than a missing one.
 
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Linker;
-use crate::facts::{DeclId, Expr, ExprId, FileFacts, Flags, Position, SiteKind};
-use crate::graph::channels::Fact;
-use crate::graph::{EdgeKind, Reason, Timing};
+use super::Scheduled;
+use crate::facts::{Expr, ExprId, FileFacts, Flags, Position, SiteKind};
+use crate::graph::{EdgeKind, Reason};
 use crate::lang::{Place, Role, conventions_of};
+use crate::link::Linker;
 use crate::semantics::{Call, Link, Program, Symbol, Target, Type};
 
 /// Expressions to look at for one value. Real code needs a handful, but locals can form a cycle.
 const MAX_STEPS: usize = 32;
 
-/// A `value` that `call` runs with some `timing`.
-#[derive(Clone, Copy)]
-pub(super) struct Scheduled {
-    pub call: ExprId,
-    /// Where the call stands.
-    pub owner: DeclId,
-    pub position: Position,
-    pub value: ExprId,
-    pub timing: Timing,
-}
-
 /// A part of the source, and which of the links that start there are meant.
 type Span = (Range<Position>, Callees);
 
 #[derive(Clone, Copy, PartialEq)]
-enum Callees {
+pub(super) enum Callees {
     All,
     /// What is named as a value. A getter that yields the value runs at once.
     Named,
@@ -45,39 +33,7 @@ enum Callees {
 }
 
 impl Linker<'_> {
-    /// Comes after [`Linker::separate_closures`], since timing is relative to a link's caller.
-    pub(super) fn mark_scheduled(&mut self) {
-        let mut all = std::mem::take(&mut self.findings.scheduled);
-        all.extend(closures_put_off(self.facts()));
-        if all.is_empty() {
-            return;
-        }
-        let index = Index::new(self, &all);
-        let (links, records) = (
-            ByPosition::new(self.links.iter().map(|it| (it.line, it.byte_column))),
-            ByPosition::new(self.findings.records.iter().map(|it| (it.line, it.byte_column))),
-        );
-        for scheduled in &all {
-            let caller = self.function_at(scheduled.owner, scheduled.position);
-            for (extent, callees) in self.spans(scheduled, &index) {
-                for place in links.within(&extent) {
-                    let link = &mut self.links[place];
-                    if link.caller == caller && callees.include(self.program, link) {
-                        link.timing = link.timing.max(scheduled.timing);
-                    }
-                }
-                for place in records.within(&extent).filter(|_| callees == Callees::All) {
-                    let record = &mut self.findings.records[place];
-                    let is_sender = matches!(record.fact, Fact::Request(_) | Fact::Send { .. });
-                    if is_sender && record.function == Some(caller) {
-                        record.timing = record.timing.max(scheduled.timing);
-                    }
-                }
-            }
-        }
-    }
-
-    fn spans(&mut self, scheduled: &Scheduled, index: &Index) -> Vec<Span> {
+    pub(super) fn spans(&mut self, scheduled: &Scheduled, index: &Index) -> Vec<Span> {
         let (facts, rules) = (self.facts(), self.program.rules(self.source));
         let mut spans = Vec::new();
         // Each value comes with whether it is written inside the call, and not taken from a local.
@@ -100,7 +56,7 @@ impl Linker<'_> {
                     // `tick.bind(this)` stands for `tick`, but `await job()` has run `job` already.
                     if let Expr::Operation { code, operands } = written {
                         let carried = rules.carried(code, facts.list(operands)).iter().copied();
-                        let functions = carried.filter(|&it| !is_future(facts, it, index));
+                        let functions = carried.filter(|&it| !may_be_future(facts, it, index));
                         open.extend(functions.map(|it| (it, is_inline)));
                     }
                     let named = index.reference_after(scheduled.position, value);
@@ -161,7 +117,7 @@ impl Linker<'_> {
 }
 
 impl Callees {
-    fn include(self, program: &Program<'_>, link: &Link) -> bool {
+    pub(super) fn include(self, program: &Program<'_>, link: &Link) -> bool {
         let declared = match link.callee {
             Target::Declared(symbol) | Target::Outside(symbol) => Some(symbol),
             _ => None,
@@ -181,21 +137,6 @@ impl Callees {
     }
 }
 
-/// The closures of `defer func() { … }()` and the like. The calls themselves are marked already.
-fn closures_put_off(facts: &FileFacts) -> impl Iterator<Item = Scheduled> {
-    facts.sites().iter().filter(|site| site.timing != Timing::Now).filter_map(|site| {
-        let Expr::Call { callee, .. } = facts.expr(site.expr) else { return None };
-        let value = held(facts, callee);
-        matches!(facts.expr(value), Expr::Closure { .. }).then_some(Scheduled {
-            call: site.expr,
-            owner: site.owner,
-            position: site.position(),
-            value,
-            timing: site.timing,
-        })
-    })
-}
-
 /// The async block or the coroutine call that `value` is, and those that it wraps, as
 /// `timeout(limit, work())` and `work().instrument(span)` wrap `work()`.
 fn future_spans(facts: &FileFacts, value: ExprId, index: &Index) -> Vec<Span> {
@@ -212,14 +153,13 @@ fn future_spans(facts: &FileFacts, value: ExprId, index: &Index) -> Vec<Span> {
     chain.take(MAX_STEPS).chain(arguments).filter_map(span).collect()
 }
 
-/// Whether `value` has the form of one.
-fn is_future(facts: &FileFacts, value: ExprId, index: &Index) -> bool {
+fn may_be_future(facts: &FileFacts, value: ExprId, index: &Index) -> bool {
     let value = held(facts, value);
     matches!(facts.expr(value), Expr::Call { .. }) || index.async_blocks.contains_key(&value)
 }
 
 /// What `value` is, behind any locals, casts and labels.
-fn held(facts: &FileFacts, value: ExprId) -> ExprId {
+pub(super) fn held(facts: &FileFacts, value: ExprId) -> ExprId {
     let inner = |&outer: &ExprId| match facts.expr(outer) {
         Expr::Local { value, .. } | Expr::Cast { value, .. } | Expr::Labelled { value, .. } => {
             Some(value)
@@ -234,7 +174,7 @@ fn at(position @ (line, byte_column): Position) -> Range<Position> {
 }
 
 /// Where the values of one source are written.
-struct Index {
+pub(super) struct Index {
     /// Their places. One that is also used in some other call is left out, as it may run at once.
     closures: FxHashMap<ExprId, u32>,
     async_blocks: FxHashMap<ExprId, Range<Position>>,
@@ -243,7 +183,7 @@ struct Index {
 }
 
 impl Index {
-    fn new(linker: &Linker<'_>, scheduled: &[Scheduled]) -> Index {
+    pub(super) fn new(linker: &Linker<'_>, scheduled: &[Scheduled]) -> Index {
         let facts = linker.facts();
         let schedulers = FxHashSet::from_iter(scheduled.iter().map(|it| it.call));
         let mut closures = FxHashMap::from_iter(facts.closures().iter().map(|it| it.expr).zip(0..));
@@ -283,21 +223,5 @@ fn is_local(facts: &FileFacts, operand: ExprId) -> bool {
     match facts.expr(operand) {
         Expr::Labelled { value, .. } => is_local(facts, value),
         written => matches!(written, Expr::Local { .. }),
-    }
-}
-
-/// The places of a list's items, in the order of their positions.
-struct ByPosition(Vec<(Position, usize)>);
-
-impl ByPosition {
-    fn new(positions: impl Iterator<Item = Position>) -> ByPosition {
-        let mut all = Vec::from_iter(positions.zip(0..));
-        all.sort_unstable();
-        ByPosition(all)
-    }
-
-    fn within(&self, extent: &Range<Position>) -> impl Iterator<Item = usize> {
-        let first = self.0.partition_point(|it| it.0 < extent.start);
-        self.0[first..].iter().take_while(|it| it.0 < extent.end).map(|it| it.1)
     }
 }
