@@ -413,7 +413,7 @@ pub struct Hiding {
     /// Leave out these kinds of function or call
     #[arg(long, value_name = "KINDS", value_delimiter = ',', value_parser = noise())]
     pub hide: Vec<Noise>,
-    /// Leave out this function or package
+    /// Leave out this function, class or package
     #[arg(long, value_name = "NAME")]
     pub mute: Vec<String>,
 }

@@ -1,7 +1,7 @@
 //! The callees that say least about a function, which a tree may fold into one row.
 
 use super::{Child, Link, Node, Tree};
-use crate::graph::{Direction, Reason, Tags};
+use crate::graph::{Direction, Reason, Tags, Timing};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Weight {
@@ -32,6 +32,7 @@ impl Tree<'_> {
         let stands_out = !matches!(row.link, Link::Edge { .. })
             || self.cost(parent, row.node) > 0.0
             || self.analysis.is_added_call(row)
+            || Timing::label(&row.sites).is_some()
             || callee.is(Tags::EXTERNAL) && graph.dispatch_count(callee.id) > 0;
         match callee.is(Tags::EXTERNAL) {
             _ if stands_out => Weight::Major,

@@ -51,6 +51,25 @@ fn an_opened_summary_stays_open_across_edits_and_runs() {
 }
 
 #[test]
+fn deferred_and_concurrent_calls_are_marked_and_keep_their_rows() {
+    let source = "package p\nimport \"os\"\n\
+        func run() { defer os.Remove(\"a\"); os.Getwd(); os.Getpid(); go work() }\nfunc work() {}\n";
+    let tree = Tree::of(&[("p.go", source)]);
+    let mut explorer = tree.index(tree.options());
+    explorer.press("run<enter>").shows("os.Remove deferred").shows("os.Getwd, os.Getpid");
+    explorer.press("G").selects("work concurrent");
+}
+
+#[test]
+fn a_class_can_be_muted_and_a_mute_that_matches_nothing_says_so() {
+    let tree = Tree::of(&[("jobs/job.py", JOB)]);
+    let mut options = tree.options();
+    options.config.muted = vec!["Job".into(), "Jbo".into()];
+    let mut explorer = tree.index(options);
+    explorer.shows("matches `Jbo`").press("finish<enter>c").shows("1 hidden").lacks("Job.run");
+}
+
+#[test]
 fn top_level_code_goes_by_its_file() {
     let tree = Tree::of(&[("jobs/job.py", JOB)]);
     let mut explorer = tree.index(tree.options());

@@ -48,9 +48,13 @@ impl App {
             if snapshot.is_complete {
                 cx.changes.refresh(&cx.index, &cx.jobs);
                 if cx.index.progress.take().is_some() {
+                    cx.index.check_mutes(&cx.jobs);
                     self.begin(&snapshot);
                 }
             }
+        }
+        if let Some(warning) = self.context.index.poll_mutes() {
+            self.say(warning);
         }
         let lists_changes = *self.list.listing() == Listing::Impact;
         match self.context.changes.poll(&mut self.context.index) {

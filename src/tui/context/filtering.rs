@@ -3,7 +3,8 @@
 use super::Index;
 use crate::config::Action;
 use crate::graph::Function;
-use crate::query::{Filter, Noise};
+use crate::query::{self, Filter, Noise};
+use crate::tui::jobs::Jobs;
 
 impl Index {
     /// Does an action of [`Group::Noise`](crate::config::Group::Noise). Returns what to tell the user.
@@ -32,6 +33,19 @@ impl Index {
         }
         self.reanalyse();
         message
+    }
+
+    /// Starts to look for muted names that match nothing.
+    pub fn check_mutes(&mut self, jobs: &Jobs) {
+        if let Some(analysis) = self.current().cloned() {
+            self.checking_mutes
+                .start(jobs, move |cancel| query::unmatched_mutes(&analysis, cancel));
+        }
+    }
+
+    /// What to tell the user, if the check has just found some.
+    pub fn poll_mutes(&mut self) -> Option<String> {
+        self.checking_mutes.take_answer()?
     }
 
     pub fn sorts_by_cost(&self) -> bool {

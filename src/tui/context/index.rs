@@ -23,6 +23,7 @@ pub struct Index {
     live: Option<Live>,
     loading: Job<Snapshot>,
     preparing: Job<()>,
+    pub(super) checking_mutes: Job<Option<String>>,
 }
 
 impl Index {
@@ -37,6 +38,7 @@ impl Index {
             live: None,
             loading: Job::default(),
             preparing: Job::default(),
+            checking_mutes: Job::default(),
         }
     }
 

@@ -9,7 +9,7 @@ use crate::tui::widgets::labels::{self, keys_of};
 
 const KEYS_WIDTH: usize = 22;
 
-const SIGNS: [(&str, &str); 17] = [
+const SIGNS: [(&str, &str); 18] = [
     ("▸ ▾", "Closed and open rows"),
     ("↺", "Recursion: the function is already above"),
     ("×3", "Three call sites"),
@@ -18,6 +18,7 @@ const SIGNS: [(&str, &str); 17] = [
     ("&", "Reference: named as a value, not called"),
     ("~", "Likely: evidence short of proof"),
     ("?", "Unresolved, or a candidate for such a call"),
+    ("deferred concurrent", "Runs later; runs in another thread or task"),
     ("write read", "Assigns to the symbol; only reads it"),
     ("part addr", "Assigns to a part of it; takes its address"),
     ("make name", "Constructs the type; only mentions it"),

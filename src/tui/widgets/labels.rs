@@ -7,7 +7,9 @@ use unicode_width::UnicodeWidthStr;
 use super::canvas::{Border, MAX_SPAN_BYTES, Spans, plain, span, width};
 use super::neighbours::Neighbours;
 use crate::config::{Action, Config, Theme};
-use crate::graph::{CallSite, Confidence, Direction, EdgeKind, Function, Graph, Reason, Tags};
+use crate::graph::{
+    CallSite, Confidence, Direction, EdgeKind, Function, Graph, Reason, Tags, Timing,
+};
 use crate::query::{Analysis, Filter, Link, Relation};
 use crate::search::Query;
 use crate::text::grouped;
@@ -167,6 +169,11 @@ pub fn role_sign(site: &CallSite, theme: &Theme) -> Option<Span<'static>> {
         _ => return None,
     };
     Some(span(word, style))
+}
+
+/// The word that goes after a name if some of its `sites` are deferred or concurrent.
+pub fn timing(sites: &[CallSite], theme: &Theme) -> Option<Span<'static>> {
+    Timing::label(sites).map(|label| span(format!(" {label}"), theme.keyword))
 }
 
 /// The signs that go after a name: changed, bookmarked, marked.

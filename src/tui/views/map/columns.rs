@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::graph::{Direction, FunctionId, Tags};
+use crate::graph::{Direction, FunctionId, Tags, Timing};
 use crate::query::{Analysis, Child, Node, Order, Tree};
 use crate::text::grouped;
 use crate::tui::widgets::cursor::Cursor;
@@ -146,7 +146,10 @@ impl Side {
         packages.iter_mut().for_each(|it| it.shown = it.members.len().min(most));
 
         let heading = |it: &Package| it.name.len() + it.rest().len();
-        let name = |row: &Child| labels::name_width(analysis.function(row.node.function()));
+        let name = |row: &Child| {
+            let timing = Timing::label(&row.sites).map_or(0, |it| it.len() + 1);
+            labels::name_width(analysis.function(row.node.function())) + timing
+        };
         let widths =
             packages.iter().flat_map(|it| it.members.iter().map(name).chain([heading(it)]));
         let (width, hidden) = (widths.max().unwrap_or(0), children.hidden);

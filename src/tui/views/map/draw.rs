@@ -88,7 +88,8 @@ fn draw_side(
                 let child = &side.packages[package].members[member];
                 let function = map.analysis.function(child.node.function());
                 let signs = labels::link_signs(Some(child.link), direction, theme);
-                let badges = labels::badges(cx, &map.analysis, function);
+                let mut badges = labels::badges(cx, &map.analysis, function);
+                badges.extend(labels::timing(&child.sites, theme));
                 let room = room(1 + width(&signs) + width(&badges));
                 let name = labels::name_within(name, function, &neighbours, room);
                 spans.extend([vec![plain(" ")], signs, name, badges].concat());

@@ -10,6 +10,7 @@ use crate::text::counted;
 use crate::tui::Effect;
 use crate::tui::views::Request;
 use crate::tui::widgets::canvas::plain;
+use crate::tui::widgets::labels;
 
 /// Terminals silently drop a longer request to copy. This much is 100,000 bytes in base64.
 const MAX_COPIED_BYTES: usize = 74_000;
@@ -37,6 +38,7 @@ fn row_as_text(row: Row<'_>) -> String {
         Some(text) => spans.push(text),
         None => {
             spans.extend([row.function().qualified(), row.function().parameters()].map(plain));
+            spans.extend(labels::timing(row.sites(), &theme));
             let place =
                 row.location().map(|it| query::file_and_line(row.tree.analysis.graph(), it));
             spans.extend(place.map(|place| plain(format!("  {place}"))));

@@ -76,6 +76,7 @@ pub fn draw(view: &TreeView, canvas: &mut Canvas<'_>, pane: Rect, cx: &Context) 
             let mut after =
                 Vec::from_iter((count > 1).then(|| span(format!(" ×{count}"), theme.faint)));
             after.extend(labels::badges(cx, &tree.analysis, function));
+            after.extend(labels::timing(row.sites(), theme));
             // The name comes first, then the remark, then the place. Only a place tells twins apart.
             let kept =
                 if neighbours.has_twin(&name) { width(&place).min(room(&left) / 2) } else { 0 };
