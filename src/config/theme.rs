@@ -47,6 +47,14 @@ theme! {
     recursion,
     changed,
     cost,
+    /// The flame's frames take one of these three by their names, so that neighbours stand apart.
+    flame1,
+    flame2,
+    flame3,
+    /// Its frames when there is a base to compare with.
+    grown,
+    shrunk,
+    unchanged,
     error,
     keyword,
     function,

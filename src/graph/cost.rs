@@ -1,7 +1,7 @@
 //! Measured cost laid on a graph.
 //!
-//! Takes call stacks of a graph's functions, and yields what each function, edge and source line
-//! cost. It knows no profile format.
+//! Takes call stacks or single calls of a graph's functions, and yields what each function, edge and
+//! source line cost. It knows no profile format.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,6 +16,8 @@ pub struct Costs {
     functions: FxHashMap<FunctionId, Cost>,
     edges: FxHashMap<(FunctionId, FunctionId), f64>,
     lines: FxHashMap<Location, Cost>,
+    /// By the index of a frame in the profile.
+    places: Vec<Vec<Place>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -34,6 +36,13 @@ pub struct Step {
     pub location: Option<Location>,
     /// False if the step before is the same function and only entered one of its own closures.
     pub is_called: bool,
+}
+
+/// Where in the graph one of a profile's frames is.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub function: FunctionId,
+    pub location: Option<Location>,
 }
 
 impl Costs {
@@ -64,6 +73,42 @@ impl Costs {
         for edge in distinct(calls.map(|pair| (pair[0].function, pair[1].function))) {
             *self.edges.entry(edge).or_default() += amount;
         }
+    }
+
+    /// For a profile with no whole stacks, once its flat costs are counted as samples: `function`
+    /// and all below it cost at least `amount`.
+    pub fn raise_cumulative(&mut self, function: FunctionId, amount: f64) {
+        let cost = self.functions.entry(function).or_default();
+        cost.cumulative = cost.cumulative.max(amount.min(self.total));
+    }
+
+    /// Counts a call of such a profile, once the functions have their cumulative costs. `steps` go
+    /// from the caller, through any abstract functions, to the callee. Recursive calls hold the same
+    /// cost many times, so none counts for more than either of its ends cost in all.
+    pub fn add_call(&mut self, steps: &[Step], amount: f64) {
+        let [caller, between @ .., callee] = steps else { return };
+        let [of_caller, of_callee] =
+            [caller, callee].map(|it| self.function(it.function).cumulative);
+        let add = |sum: &mut f64, limit: f64| *sum = (*sum + amount).min(limit);
+        for step in between {
+            add(&mut self.functions.entry(step.function).or_default().cumulative, self.total);
+        }
+        if let Some(location) = caller.location {
+            add(&mut self.lines.entry(location).or_default().cumulative, of_caller);
+        }
+        for pair in steps.windows(2).filter(|pair| pair[1].is_called) {
+            let limit = if between.is_empty() { of_caller.min(of_callee) } else { self.total };
+            add(self.edges.entry((pair[0].function, pair[1].function)).or_default(), limit);
+        }
+    }
+
+    pub fn set_places(&mut self, places: Vec<Vec<Place>>) {
+        self.places = places;
+    }
+
+    /// Where the profile's frame of this index is. Several if it does not say which overload it is.
+    pub fn places(&self, frame: u32) -> &[Place] {
+        self.places.get(frame as usize).map_or(&[], Vec::as_slice)
     }
 
     pub fn unit(&self) -> &CostUnit {
@@ -164,6 +209,11 @@ impl CostUnit {
     /// that of the calls out of it, and neither is a time.
     pub fn is_edge_weight(&self) -> bool {
         self.0 == Self::EDGE_WEIGHT
+    }
+
+    /// A difference with its sign: `+120ms`, `-3`, `0`.
+    pub fn format_change(&self, change: f64) -> String {
+        format!("{}{}", if change > 0.0 { "+" } else { "" }, self.format(change))
     }
 
     /// Times and sizes to three digits in a fitting unit; anything else as a plain number.

@@ -1,9 +1,9 @@
 //! What the user asked to explore: a tree, a tree with a profile laid over it, or a profile alone.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Snapshot;
 use crate::formats::profile::Profile;
@@ -17,6 +17,25 @@ pub struct ProfileOptions {
     /// An earlier profile, to compare with.
     pub base: Option<PathBuf>,
     pub sample_type: Option<String>,
+}
+
+impl ProfileOptions {
+    /// The profile at `path`, with its base if there is one.
+    pub fn read(&self, path: &Path) -> Result<Profile> {
+        self.with_base(Profile::read(path, self.sample_type.as_deref())?)
+    }
+
+    /// As [`ProfileOptions::read`], but `None` if `path` is a folder or some other kind of file.
+    fn open(&self, path: &Path) -> Result<Option<Profile>> {
+        Profile::open(path, self.sample_type.as_deref())?.map(|it| self.with_base(it)).transpose()
+    }
+
+    fn with_base(&self, mut profile: Profile) -> Result<Profile> {
+        if let Some(base) = &self.base {
+            profile.read_base(base)?;
+        }
+        Ok(profile)
+    }
 }
 
 pub enum Input {
@@ -38,24 +57,30 @@ impl Input {
         lifetime: workspace::Lifetime,
         profile: &ProfileOptions,
     ) -> Result<Input> {
-        let (profile_file, sample_type) = (profile.file.as_deref(), profile.sample_type.as_deref());
-        let profile = profile_file.map(|file| Profile::read(file, sample_type)).transpose()?;
-        Ok(match (profile, Profile::open(&options.path, sample_type)?) {
-            (None, Some(profile)) => Input::Profile(Arc::new(profile)),
-            (profile, _) => {
-                let workspace = workspace::Shared::new(options.clone(), lifetime);
-                Input::Tree {
-                    options: Box::new(options),
-                    workspace,
-                    profile: profile.map(Arc::new),
+        let profile = match &profile.file {
+            Some(file) => Some(Arc::new(profile.read(file)?)),
+            None => {
+                if let Some(alone) = profile.open(&options.path)? {
+                    return Ok(Input::Profile(Arc::new(alone)));
                 }
+                ensure!(
+                    profile.base.is_none(),
+                    "--base needs a profile to compare with; try --profile FILE"
+                );
+                None
             }
-        })
+        };
+        let workspace = workspace::Shared::new(options.clone(), lifetime);
+        Ok(Input::Tree { options: Box::new(options), workspace, profile })
     }
 
     pub fn profile(&self) -> Option<&Profile> {
+        self.shared_profile().map(Arc::as_ref)
+    }
+
+    pub fn shared_profile(&self) -> Option<&Arc<Profile>> {
         match self {
-            Input::Tree { profile, .. } => profile.as_deref(),
+            Input::Tree { profile, .. } => profile.as_ref(),
             Input::Profile(profile) => Some(profile),
         }
     }

@@ -9,7 +9,7 @@ use crate::cli::indexer::Indexer;
 use crate::cli::page::{Line, OutputStyle, Page, Role, more, percent, print_json, stdout};
 use crate::cli::session::index_options;
 use crate::cli::tell;
-use crate::formats::profile::{Profile, TopOrder, TopRow};
+use crate::formats::profile::{TopOrder, TopRow};
 use crate::graph::Graph;
 use crate::query::{self, TopFunctions};
 use crate::{config, workspace};
@@ -20,7 +20,7 @@ pub fn run(arguments: &Top, shared: &Shared) -> Result<()> {
         (None, Some(file)) if !file.is_dir() => (file, None),
         (None, _) => bail!("`top` needs a profile; try --profile FILE"),
     };
-    let profile = Profile::read(file, shared.sample_type.as_deref())?;
+    let profile = shared.profile_options().read(file)?;
     profile.warning().inspect(|warning| tell(warning));
     let config = config::load(tree.unwrap_or(Path::new(".")))?;
     let style = OutputStyle::of_stdout(arguments.format, arguments.color, config.ascii);
@@ -44,6 +44,10 @@ pub fn run(arguments: &Top, shared: &Shared) -> Result<()> {
 fn print_table(answer: &TopFunctions, style: OutputStyle) -> Result<()> {
     let TopFunctions { top, sample_type, matched_share, left_out } = answer;
     let mut summary = format!("{sample_type}: {} in all", top.unit.format(top.total));
+    if let Some(base) = top.base_total {
+        let change = top.unit.format_change(top.total - base);
+        summary += &format!(", {change} from the base's {}", top.unit.format(base));
+    }
     if top.unit.is_edge_weight() {
         summary += "; these are weights of calls, not times";
     }
@@ -52,11 +56,18 @@ fn print_table(answer: &TopFunctions, style: OutputStyle) -> Result<()> {
     }
     let line = |row: &TopRow| {
         let share = |amount: f64| if top.total == 0.0 { 0.0 } else { amount / top.total };
-        let cells = |line: Line, (amount, width): (f64, usize)| {
-            line.with(Role::Plain, &format!("{:>width$}", top.unit.format(amount)))
-                .with(Role::Faint, &format!("{:>8}", percent(share(amount))))
+        let cells = |line: Line, (amount, base, width): (f64, Option<f64>, usize)| {
+            let line = line
+                .with(Role::Plain, &format!("{:>width$}", top.unit.format(amount)))
+                .with(Role::Faint, &format!("{:>8}", percent(share(amount))));
+            let Some(base) = base else { return line };
+            line.with(Role::Plain, &format!(" {:>9}", top.unit.format_change(amount - base)))
         };
-        let line = [(row.flat, 10), (row.cumulative, 12)].into_iter().fold(Line::default(), cells);
+        let columns = [
+            (row.flat, row.base.map(|base| base.flat), 10),
+            (row.cumulative, row.base.map(|base| base.cumulative), 12),
+        ];
+        let line = columns.into_iter().fold(Line::default(), cells);
         line.with(Role::Plain, &format!("  {}", row.qualified))
     };
     let rest = || more(style, *left_out, "; see --limit").filter(|_| style.is_on_screen);
@@ -64,7 +75,9 @@ fn print_table(answer: &TopFunctions, style: OutputStyle) -> Result<()> {
     let no_graph = Graph::default();
     let mut page = Page::new(&no_graph, style, stdout());
     page.note(Role::Plain, &summary)?;
-    let header = format!("{:>10}{:8}{:>12}{:8}  function", "flat", "", "cumulative", "");
+    let change = if top.base_total.is_some() { "    change" } else { "" };
+    let header =
+        format!("{:>10}{:8}{change}{:>12}{:8}{change}  function", "flat", "", "cumulative", "");
     page.section(&header, || top.functions.iter().map(line).chain(rest()))?;
     page.finish()
 }

@@ -1,10 +1,8 @@
 //! Folded stacks, the input of flame graphs: `main;parse;next 12`, outermost caller first.
 
-use anyhow::{Result, bail};
-use rustc_hash::FxHashMap;
-
-use super::{Frame, Line, Profile, Recorder};
+use super::{Line, Profile, Recorder};
 use crate::formats::symbol::{Positioned, split_position};
+use anyhow::{Result, bail};
 
 pub(super) fn is_folded(head: &str) -> bool {
     let lines: Vec<&str> = written_lines(head).map(|(_, line)| line).take(8).collect();
@@ -13,12 +11,13 @@ pub(super) fn is_folded(head: &str) -> bool {
     stacks.len() * 2 > lines.len() && stacks.iter().any(|stack| stack.contains(';'))
 }
 
-pub(super) fn parse(text: &str) -> Result<Profile> {
+/// Text that is mostly no stacks is refused, with what was `expected`.
+pub(super) fn parse(text: &str, expected: &str) -> Result<Profile> {
     let mut recorder = Recorder::new("samples", "samples");
     let mut stack_count = 0;
     for (number, line) in written_lines(text) {
         let Some((stack, count)) = stack_and_count(line) else {
-            recorder.profile.skipped_lines.push(number);
+            recorder.skip_line(number);
             continue;
         };
         for name in frame_names(stack) {
@@ -28,13 +27,13 @@ pub(super) fn parse(text: &str) -> Result<Profile> {
         recorder.end_sample(count);
         stack_count += 1;
     }
-    let skipped = &recorder.profile.skipped_lines;
+    let skipped = recorder.skipped_lines();
     if stack_count == 0 || skipped.len() > stack_count {
         let line = skipped.first().unwrap_or(&1);
-        bail!("line {line}: expected a profile: pprof, PGO, or folded stacks like `main;parse 12`");
+        bail!("line {line}: {expected}");
     }
-    tell_namesakes_apart(&mut recorder);
-    Ok(recorder.profile)
+    recorder.tell_namesakes_apart();
+    recorder.finish()
 }
 
 fn record_frame(recorder: &mut Recorder, frame: &str) -> u32 {
@@ -44,25 +43,7 @@ fn record_frame(recorder: &mut Recorder, frame: &str) -> u32 {
             frame.rsplit_once(':').filter(|it| it.0.contains('.') && it.1.parse::<u32>().is_ok());
         return recorder.named_frame(name.map_or(frame, |it| it.0), Line::Unknown);
     };
-    let (name, file) = (recorder.text(name), recorder.text(file));
-    let line = line.filter(|&line| line > 0).map_or(Line::Unknown, Line::InFile);
-    recorder.frame(Frame { name, file, line, start_line: 0 })
-}
-
-/// A name that is met in several files is several functions: `main (app.py)` and `main (site.py)`.
-fn tell_namesakes_apart(recorder: &mut Recorder) {
-    let mut only_files = FxHashMap::default();
-    for frame in &recorder.profile.frames {
-        only_files.entry(frame.name).or_insert(Some(frame.file)).take_if(|it| *it != frame.file);
-    }
-    for index in 0..recorder.profile.frames.len() {
-        let (profile, Frame { name, file, .. }) =
-            (&recorder.profile, recorder.profile.frames[index]);
-        if file != 0 && only_files[&name].is_none() {
-            let name = format!("{} ({})", profile.text(name), profile.text(file));
-            recorder.profile.frames[index].name = recorder.text(&name);
-        }
-    }
+    recorder.frame_at(name, file, Line::in_file(line.unwrap_or(0)))
 }
 
 fn written_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {

@@ -3,7 +3,7 @@
 
 use anyhow::{Context, Result};
 
-use super::{Frame, Line, Profile, Recorder, column};
+use super::{Line, Profile, Recorder, column};
 use crate::formats::symbol::{split_file_and_line, split_parameters};
 
 #[derive(Clone, Copy)]
@@ -33,9 +33,7 @@ pub(super) fn parse(text: &str, sample_type: Option<&str>) -> Result<Profile> {
         let is_heading = line.starts_with("heap profile:");
         if let Some((name, position)) = kind.frame(previous, line) {
             let (file, line) = split_file_and_line(position).unwrap_or(("", 0));
-            let line = if line > 0 { Line::InFile(line) } else { Line::Unknown };
-            let (name, file) = (recorder.text(name), recorder.text(file));
-            stack.push(recorder.frame(Frame { name, file, line, start_line: 0 }));
+            stack.push(recorder.frame_at(name, file, Line::in_file(line)));
         } else if line.is_empty() || kind.starts_record(line) && !is_heading {
             stack.reverse();
             if let Some(amount) = amount.take() {
@@ -51,7 +49,7 @@ pub(super) fn parse(text: &str, sample_type: Option<&str>) -> Result<Profile> {
         }
         previous = line;
     }
-    Ok(recorder.profile)
+    recorder.finish()
 }
 
 impl<'a> Kind<'a> {

@@ -14,6 +14,10 @@ use crate::formats::symbol::{
 use crate::graph::names::{SEPARATORS, ends_with_name};
 use crate::graph::{Direction, FileId, Function, FunctionId, Graph, Location, Reason, Tags};
 
+/// Python starts a function at its first decorator, and the graph at its name. With more lines than
+/// this between the two, the function has more likely moved.
+const MAX_DECORATOR_LINES: u32 = 5;
+
 #[derive(Clone, Copy)]
 pub(super) struct Match {
     pub(super) function: FunctionId,
@@ -119,7 +123,7 @@ impl<'a> Matcher<'a> {
             .or_else(|| first(&|spelling| self.by_tail(frame, spelling)));
         keep_least(found.unwrap_or_default(), |&Found { function, .. }| {
             (
-                !self.is_around(function, frame),
+                self.distance(function, frame),
                 parameter_distance(&name.parameters, function.parameters())
                     .filter(|_| !name.parameters.is_empty())
                     .unwrap_or(u8::MAX),
@@ -139,7 +143,7 @@ impl<'a> Matcher<'a> {
             let fit = spelling.fit(function, &self.commands);
             (is_its_own || fit.is_some()).then(|| {
                 let length = Reverse(if is_its_own { function.short().len() } else { 0 });
-                (function, (fit != Some(Fit::Whole), !self.is_around(function, frame), length))
+                (function, (fit != Some(Fit::Whole), self.distance(function, frame), length))
             })
         });
         keep_least(fits.collect(), |it| it.1).into_iter().map(|it| it.0).collect()
@@ -198,7 +202,12 @@ impl<'a> Matcher<'a> {
             |long: &str, short| long.strip_suffix(short).is_some_and(|it| it.ends_with('_'));
         let alike = name.spellings.iter().find(|spelling| {
             let (printed, written) = (last_part(&spelling.name), function.name());
-            printed == written || extends(written, printed) || extends(printed, written)
+            // V8 names a constructor after its class.
+            let class = function.qualified().strip_suffix(".constructor").map(last_part);
+            printed == written
+                || extends(written, printed)
+                || extends(printed, written)
+                || class == Some(printed)
         });
         let is_closure = alike.is_none_or(|spelling| spelling.is_closure);
         (alike.is_some() || name.is_anonymous && !is_edited)
@@ -207,6 +216,10 @@ impl<'a> Matcher<'a> {
 
     /// Whether the function is no longer where the profile saw it.
     fn has_moved(&self, frame: &Frame, Found { function, is_closure }: Found<'_>) -> bool {
+        if frame.line == Line::AfterStart {
+            return self.is_in_file(function, frame)
+                && self.distance(function, frame) > MAX_DECORATOR_LINES;
+        }
         // Only Go is known to start a function on the line of its name.
         let has_start = frame.start_line > 0 && !is_closure && function.language() == "go";
         matches!(frame.line, Line::InFile(_))
@@ -241,8 +254,21 @@ impl<'a> Matcher<'a> {
     }
 
     fn is_around(&self, function: Function<'_>, frame: &Frame) -> bool {
-        matches!(frame.line, Line::InFile(line) if spans(function, line))
-            && self.is_in_file(function, frame)
+        self.distance(function, frame) == 0
+    }
+
+    /// 0 if the frame is in the function. If it is known only by a start that lies above the
+    /// function, the lines between them. Otherwise the most there is.
+    fn distance(&self, function: Function<'_>, frame: &Frame) -> u32 {
+        let lines = match frame.line {
+            _ if !self.is_in_file(function, frame) => None,
+            Line::InFile(line) if spans(function, line) => Some(0),
+            Line::AfterStart if frame.start_line <= function.end_line() => {
+                function.location().map(|start| start.line.saturating_sub(frame.start_line))
+            }
+            _ => None,
+        };
+        lines.unwrap_or(u32::MAX)
     }
 }
 

@@ -1,31 +1,44 @@
-//! Profiles: pprof, Go's text and preprocessed PGO profiles, and folded stacks.
+//! Profiles, with a module for each format.
 //!
-//! Takes a file and yields a [`Profile`], which gives the [`Top`] table, a graph of its own, or
-//! costs on the graph of a source tree.
+//! Takes a file and yields a [`Profile`], which gives the [`Top`] table, a tree of its stacks, a graph
+//! of its own, or costs on the graph of a source tree.
 
-mod folded;
-mod go_text;
+mod base;
+mod call_table;
+mod call_tree;
+mod format;
 mod matching;
 mod overlay;
+mod recorder;
+mod top;
+mod trie;
+
+mod callgrind;
+mod cprofile;
+mod cpuprofile;
+mod folded;
+mod go_text;
+mod marshal;
+mod perf_script;
 mod pgo;
 mod pprof;
-mod top;
+mod speedscope;
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
 
 use super::{input, symbol};
 use crate::graph::cost::CostUnit;
 use crate::text;
+use base::Base;
+use call_table::CallTable;
+use recorder::Recorder;
 
-pub use top::{Top, TopOrder, TopRow};
-
-/// Frames in all stacks together, once inlined ones are spelled out. Large real profiles have a
-/// few million.
-const MAX_FRAMES: usize = 1 << 26;
+pub use call_tree::Tally;
+pub use top::{BaseCost, Top, TopOrder, TopRow};
+pub use trie::{ROOT, Trie};
 
 /// Weighted call stacks of one sample type.
 #[derive(Clone, Debug, Default)]
@@ -37,19 +50,25 @@ pub struct Profile {
     unit: CostUnit,
     /// Function names and file paths. The first is empty.
     texts: Vec<String>,
+    /// For each name that was given a place to tell it from its namesakes, the name alone.
+    plain_names: FxHashMap<u32, u32>,
     frames: Vec<Frame>,
-    /// Indexes of `frames`: every sample's stack, outermost caller first.
-    stacks: Vec<u32>,
-    samples: Vec<(Range<usize>, f64)>,
+    /// What was measured with each stack. The keys are indexes of `frames`, outermost caller first.
+    stacks: Trie<f64>,
+    /// Of a format that has no whole stacks. `stacks` then holds flat costs, each on a single frame.
+    call_table: Option<CallTable>,
+    base: Option<Box<Base>>,
     skipped_lines: Vec<usize>,
 }
 
 /// A position in a function.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 struct Frame {
-    /// An index of [`Profile::texts`], as is `file`.
+    /// An index of [`Profile::texts`], as are `file` and `binary`.
     name: u32,
     file: u32,
+    /// The program or library, if that is all that tells the function from its namesakes.
+    binary: u32,
     line: Line,
     /// Where the function starts; 0 if not known.
     start_line: u32,
@@ -62,37 +81,45 @@ enum Line {
     InFile(u32),
     /// Lines after the first of the function.
     InFunction(i32),
+    /// Somewhere in the function that starts at [`Frame::start_line`].
+    AfterStart,
+}
+
+impl Line {
+    /// Every format writes 0 for a line that it does not know.
+    fn in_file(line: impl TryInto<u32>) -> Line {
+        line.try_into().ok().filter(|&line| line > 0).map_or(Line::Unknown, Line::InFile)
+    }
 }
 
 impl Profile {
-    /// Reads a file that must be a profile. `sample_type` picks one of a pprof file's, such as
+    /// Reads a file that must be a profile. `sample_type` picks one of its measures, such as
     /// `inuse_space`, in place of its default.
     pub fn read(path: &Path, sample_type: Option<&str>) -> Result<Profile> {
         input::naming(path, || {
             let (folder, file_name) = input::folder_and_name(path)?;
+            // A recording may be far over the limit for a file.
+            perf_script::refuse_recording(&input::head(path)?)?;
             Ok(Profile { folder, file_name, ..Profile::parse(&input::read(path)?, sample_type)? })
         })
     }
 
     /// As [`Profile::read`], but `None` if `path` is a folder or some other kind of file.
     pub fn open(path: &Path, sample_type: Option<&str>) -> Result<Option<Profile>> {
-        let is_profile = path.is_file() && input::naming(path, || is_profile(path))?;
+        let is_profile = path.is_file() && input::naming(path, || format::is_profile(path))?;
         is_profile.then(|| Profile::read(path, sample_type)).transpose()
     }
 
     /// Reads the unpacked bytes of a profile in any of the formats.
     pub fn parse(bytes: &[u8], sample_type: Option<&str>) -> Result<Profile> {
-        ensure!(!bytes.is_empty(), "expected a profile, found an empty file");
-        if is_binary(bytes) {
-            return pprof::parse(bytes, sample_type);
-        }
-        let text = input::lines_of_text(bytes)?;
-        if go_text::is_go_text(&text) {
-            return go_text::parse(&text, sample_type);
-        }
-        let profile = if pgo::is_pgo(&text) { pgo::parse(&text) } else { folded::parse(&text) }?;
+        let profile = format::parse(bytes, sample_type)?;
+        // A format with only one measure has not looked at `sample_type`.
         column(&[&profile.sample_type], sample_type, "")?;
         Ok(profile)
+    }
+
+    pub fn file_name(&self) -> &str {
+        &self.file_name
     }
 
     /// What was measured: `cpu`, `alloc_space`.
@@ -104,26 +131,38 @@ impl Profile {
         &self.unit
     }
 
-    /// Something to tell the user about the file: that some of its lines were no stacks.
-    pub fn warning(&self) -> Option<String> {
-        let (first, count) = (self.skipped_lines.first()?, self.skipped_lines.len());
-        let lines = if count == 1 { "line" } else { "lines" };
-        let name = text::clean(&self.file_name);
-        Some(format!("{name}: skipped {count} {lines} with no stack and count, from line {first}"))
+    /// The sum of all samples.
+    pub fn total(&self) -> f64 {
+        self.stacks.nodes().map(|stack| self.stacks[stack]).sum()
     }
 
-    fn text(&self, index: u32) -> &str {
+    /// Something to tell the user about the file or its base: that some lines were no stacks.
+    pub fn warning(&self) -> Option<String> {
+        let Some(first) = self.skipped_lines.first() else { return self.base()?.warning() };
+        let lines = text::counted(self.skipped_lines.len(), "line");
+        let name = text::clean(&self.file_name);
+        Some(format!("{name}: skipped {lines} with no stack and count, from line {first}"))
+    }
+
+    /// A function's name or a file's path, by its index.
+    pub fn text(&self, index: u32) -> &str {
         &self.texts[index as usize]
     }
 
-    /// Without the file that tells it from its namesakes.
+    /// Without the place that tells it from its namesakes.
     fn name(&self, frame: &Frame) -> &str {
-        let text = self.text(frame.name);
+        let text = self.text(*self.plain_names.get(&frame.name).unwrap_or(&frame.name));
         symbol::split_position(text).map_or(text, |it| it.name)
     }
 
-    fn samples(&self) -> impl Iterator<Item = (&[u32], f64)> {
-        self.samples.iter().map(|(stack, amount)| (&self.stacks[stack.clone()], *amount))
+    /// Each stack that has a cost, once: its frames from the outermost caller, and that cost.
+    fn samples(&self) -> impl Iterator<Item = (Vec<u32>, f64)> {
+        let sampled = self.stacks.nodes().filter(|&stack| self.stacks[stack] != 0.0);
+        sampled.map(|stack| (self.stacks.path(stack), self.stacks[stack]))
+    }
+
+    fn name_index(&self, frame: u32) -> u32 {
+        self.frames[frame as usize].name
     }
 }
 
@@ -135,92 +174,5 @@ fn column(names: &[&str], wanted: Option<&str>, default: &str) -> Result<usize> 
         Some(column) => Ok(column),
         None if wanted.is_none() => Ok(names.len() - 1),
         None => bail!("no sample type `{name}`; this profile has {only}{}", names.join(", ")),
-    }
-}
-
-fn is_profile(path: &Path) -> Result<bool> {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    if ["pprof", "prof", "pgo", "preprofile", "folded", "collapsed"]
-        .iter()
-        .any(|it| extension == *it)
-    {
-        return Ok(true);
-    }
-    let head = input::head(path)?;
-    if head.starts_with(input::GZIP_MAGIC) {
-        return Ok(true);
-    }
-    if is_binary(&head) {
-        return Ok(pprof::is_pprof(&head));
-    }
-    let head = text::decode(&head);
-    Ok(pgo::is_pgo(&head) || go_text::is_go_text(&head) || folded::is_folded(&head))
-}
-
-/// Protobuf cannot do without the bytes 0 to 8, which text never has.
-fn is_binary(bytes: &[u8]) -> bool {
-    text::decode(&bytes[..bytes.len().min(256)]).contains(|character| character < '\t')
-}
-
-/// Gathers a [`Profile`], storing each text and frame once.
-struct Recorder {
-    profile: Profile,
-    texts: FxHashMap<String, u32>,
-    frames: FxHashMap<Frame, u32>,
-}
-
-impl Recorder {
-    fn new(sample_type: &str, unit: &str) -> Recorder {
-        let (sample_type, unit) = (sample_type.to_owned(), CostUnit::new(unit));
-        let profile = Profile { sample_type, unit, ..Profile::default() };
-        let mut recorder =
-            Recorder { profile, texts: FxHashMap::default(), frames: FxHashMap::default() };
-        recorder.text("");
-        recorder
-    }
-
-    /// Stores a path or a name, which it demangles.
-    fn text(&mut self, text: &str) -> u32 {
-        if let Some(&index) = self.texts.get(text) {
-            return index;
-        }
-        let readable = symbol::demangle(text).into_owned();
-        let texts = &mut self.profile.texts;
-        let index = *self.texts.entry(readable).or_insert_with_key(|readable| {
-            texts.push(readable.clone());
-            texts.len() as u32 - 1
-        });
-        self.texts.insert(text.to_owned(), index);
-        index
-    }
-
-    fn frame(&mut self, frame: Frame) -> u32 {
-        *self.frames.entry(frame).or_insert_with(|| {
-            self.profile.frames.push(frame);
-            self.profile.frames.len() as u32 - 1
-        })
-    }
-
-    fn named_frame(&mut self, name: &str, line: Line) -> u32 {
-        let name = self.text(name);
-        self.frame(Frame { name, line, ..Frame::default() })
-    }
-
-    /// Adds frames to the stack of the sample that is being recorded.
-    fn push(&mut self, frames: &[u32]) -> Result<()> {
-        let stacks = &mut self.profile.stacks;
-        ensure!(stacks.len() + frames.len() <= MAX_FRAMES, "over the limit of {MAX_FRAMES} frames");
-        stacks.extend(frames);
-        Ok(())
-    }
-
-    fn end_sample(&mut self, amount: f64) {
-        let Profile { stacks, samples, .. } = &mut self.profile;
-        let start = samples.last().map_or(0, |(stack, _)| stack.end);
-        if amount == 0.0 {
-            stacks.truncate(start);
-        } else {
-            samples.push((start..stacks.len(), amount));
-        }
     }
 }

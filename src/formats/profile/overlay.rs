@@ -3,10 +3,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::call_table::CallTable;
 use super::matching::{Match, match_frames};
 use super::{Frame, Line, Profile};
 use crate::formats::symbol;
-use crate::graph::cost::{Costs, Step};
+use crate::graph::cost::{Costs, Place, Step};
 use crate::graph::{
     Builder, CallSite, Confidence, Direction, EdgeKind, FileId, FunctionId, Graph, Location,
     NewFunction, Reason, Tags, TextId,
@@ -63,14 +64,19 @@ impl Profile {
     /// Which frames are in some sample of this sample type.
     fn used_frames(&self) -> Vec<bool> {
         let mut is_used = vec![false; self.frames.len()];
-        self.stacks.iter().for_each(|&frame| is_used[frame as usize] = true);
+        let mut mark = |frame: u32| is_used[frame as usize] = true;
+        self.samples().flat_map(|(stack, _)| stack).for_each(&mut mark);
+        if let Some(CallTable { cumulative, calls }) = &self.call_table {
+            let ends = calls.iter().flat_map(|call| [call.caller, call.callee]);
+            cumulative.keys().copied().chain(ends).for_each(mark);
+        }
         is_used
     }
 
     fn new_function(&self, frame: &Frame) -> NewFunction<'_> {
         let (text, name) = (self.text(frame.name), self.name(frame));
-        let (qualified, parameters) = symbol::split_parameters(name);
-        let parameters = if name == text { parameters } else { &text[name.len()..] };
+        let qualified = symbol::split_parameters(name).0;
+        let parameters = &text[qualified.len()..];
         let (package, name) = symbol::split(qualified);
         let language = "profile";
         NewFunction { name, qualified, package, parameters, language, ..NewFunction::default() }
@@ -102,19 +108,42 @@ impl<'a> Overlay<'a> {
     /// `frames` has a match for every frame that is used.
     fn finish(mut self, frames: &[Vec<Match>]) -> (Graph, Costs) {
         let mut costs = Costs::new(self.profile.unit.clone());
-        let mut steps = Vec::new();
         for (stack, amount) in self.profile.samples() {
-            steps.clear();
-            let mut previous = None;
-            for &frame in stack {
-                let frame = self.called_overload(previous, &frames[frame as usize]);
-                self.step_to(frame, previous.replace(frame), &mut steps);
-            }
+            let steps = self.steps(&stack, frames);
             let leaf = steps.last().map(|step| self.builder.tags(step.function));
             costs.add_sample(&steps, amount, leaf.is_some_and(|it| !it.contains(Tags::EXTERNAL)));
         }
+        if let Some(table) = &self.profile.call_table {
+            self.add_call_table(table, frames, &mut costs);
+        }
+        let place = |found: &Match| Place { function: found.function, location: found.location };
+        costs.set_places(frames.iter().map(|found| found.iter().map(place).collect()).collect());
         self.add_observed_calls();
         (self.builder.finish(), costs)
+    }
+
+    fn add_call_table(&mut self, table: &CallTable, frames: &[Vec<Match>], costs: &mut Costs) {
+        let mut sums = FxHashMap::<FunctionId, f64>::default();
+        for (&frame, &amount) in &table.cumulative {
+            let Match { function, is_closure, .. } = frames[frame as usize][0];
+            // The instances of a template add up. A closure most often runs inside its function,
+            // whose cost then holds it already.
+            let sum = sums.entry(function).or_default();
+            *sum += if is_closure { 0.0 } else { amount };
+            costs.raise_cumulative(function, sum.max(amount));
+        }
+        for call in &table.calls {
+            costs.add_call(&self.steps(&[call.caller, call.callee], frames), call.amount);
+        }
+    }
+
+    fn steps(&mut self, stack: &[u32], frames: &[Vec<Match>]) -> Vec<Step> {
+        let (mut steps, mut previous) = (Vec::with_capacity(stack.len()), None);
+        for &frame in stack {
+            let frame = self.called_overload(previous, &frames[frame as usize]);
+            self.step_to(frame, previous.replace(frame), &mut steps);
+        }
+        steps
     }
 
     /// The first of `overloads` that the graph has `caller` call, or else the first.

@@ -30,7 +30,7 @@ pub(super) fn parse(text: &str) -> Result<Profile> {
         recorder.push(&stack)?;
         recorder.end_sample(weight as f64);
     }
-    Ok(recorder.profile)
+    recorder.finish()
 }
 
 fn offset_and_weight(line: &str) -> Option<(i32, i64)> {

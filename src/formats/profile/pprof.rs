@@ -34,7 +34,7 @@ pub(super) fn parse(bytes: &[u8], sample_type: Option<&str>) -> Result<Profile> 
         record_sample(field, column, &locations, &mut recorder)
             .with_context(|| format!("the sample at offset {}", field.offset()))?;
     }
-    Ok(recorder.profile)
+    recorder.finish()
 }
 
 #[derive(Default)]
@@ -105,8 +105,9 @@ impl<'a> Tables<'a> {
             frames.push(recorder.frame(Frame {
                 name: *entry(texts, if name == 0 { symbol } else { name })?,
                 file: *entry(texts, file)?,
-                line: line.try_into().ok().filter(|&it| it > 0).map_or(Line::Unknown, Line::InFile),
+                line: Line::in_file(line),
                 start_line: start_line.try_into().unwrap_or(0),
+                ..Frame::default()
             }));
         }
         let [id, _mapping, address] = integers(field)?;
