@@ -5,7 +5,7 @@ use std::io::Write;
 use callscope::formats::{self, Unit};
 use callscope::graph::{Builder, Graph};
 
-use crate::{calls, dot, export, mlir, names, profile, tensorflow};
+use crate::{calls, dot, export, mlir, names, profile, profilers, tensorflow};
 
 fn open(name: &str, bytes: impl AsRef<[u8]>) -> anyhow::Result<Option<Graph>> {
     let folder = tempfile::tempdir().unwrap();
@@ -28,6 +28,10 @@ fn line_ends_and_byte_order_marks_change_nothing() {
         ("json.txt", export::WHOLE),
         ("folded.txt", profile::FOLDED),
         ("pgo.txt", profile::PGO),
+        ("perf.txt", profilers::PERF_SCRIPT),
+        ("callgrind.out.7", profilers::CALLGRIND),
+        ("v8.txt", profilers::CPUPROFILE),
+        ("speedscope.txt", profilers::SPEEDSCOPE),
     ] {
         let read = |bytes: &[u8]| calls(&open(name, bytes).unwrap().expect(name));
         let marked = format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
@@ -55,6 +59,10 @@ fn errors_name_the_file() {
     assert!(error("saved_model.pb", b"").contains("saved_model.pb: offset 0: expected"));
     assert!(error("a.mlir", b"// a\rfunc.func @f()").ends_with("found CR alone"));
     assert!(error("a.folded", b"a;b 1\ra;c 2").ends_with("found CR alone"));
+    let recording = error("perf.data", b"PERFILE2h\0\0\0");
+    assert!(
+        recording.contains("perf.data: this is a recording by perf; convert it with `perf script")
+    );
     let bomb = gzip(&[0; 1 << 20]).repeat(257);
     assert!(
         error("bomb.pprof", &bomb).ends_with("bomb.pprof: unpacks to over the limit of 256 MB")

@@ -3,8 +3,10 @@
 mod dot;
 mod export;
 mod files;
+mod flame;
 mod mlir;
 mod profile;
+mod profilers;
 mod properties;
 mod protobuf;
 mod tensorflow;

@@ -58,12 +58,12 @@ fn source() -> Graph {
     )
 }
 
-fn top(bytes: impl AsRef<[u8]>, sample_type: Option<&str>) -> Vec<String> {
+pub fn top(bytes: impl AsRef<[u8]>, sample_type: Option<&str>) -> Vec<String> {
     let rows = Profile::parse(bytes.as_ref(), sample_type).unwrap().top(TopOrder::Flat).functions;
     rows.iter().map(|row| format!("{} {} {}", row.flat, row.cumulative, row.qualified)).collect()
 }
 
-fn error(bytes: impl AsRef<[u8]>, sample_type: Option<&str>) -> String {
+pub fn error(bytes: impl AsRef<[u8]>, sample_type: Option<&str>) -> String {
     format!("{:#}", Profile::parse(bytes.as_ref(), sample_type).unwrap_err())
 }
 
@@ -95,6 +95,25 @@ fn top_writes_whole_amounts_as_integers() {
     assert_eq!(
         serde_json::to_string(&top).unwrap(),
         r#"{"unit":"samples","total":2,"functions":[{"qualified":"a","flat":0,"cumulative":2},{"qualified":"b","flat":2,"cumulative":2}]}"#
+    );
+}
+
+#[test]
+fn a_base_adds_its_figures_and_the_functions_that_are_gone() {
+    let mut profile = Profile::parse(b"run (a.py:1) 2\nrun (b.py:1) 1", None).unwrap();
+    profile.set_base(Profile::parse(b"run (a.py:7);old 3", None).unwrap()).unwrap();
+    let row = |name, [flat, base_flat, base_cumulative]: [u8; 3]| {
+        serde_json::json!({"qualified": name, "flat": flat, "cumulative": flat,
+                           "base_flat": base_flat, "base_cumulative": base_cumulative})
+    };
+    let rows = [row("run (a.py)", [2, 0, 3]), row("run (b.py)", [1, 0, 0]), row("old", [0, 3, 3])];
+    assert_eq!(
+        serde_json::to_value(profile.top(TopOrder::Flat)).unwrap(),
+        serde_json::json!({"unit": "samples", "total": 3, "base_total": 3, "functions": rows})
+    );
+    assert_eq!(
+        profile.set_base(Profile::parse(&measured(), None).unwrap()).unwrap_err().to_string(),
+        "the base is in nanoseconds and the profile in samples, so they cannot be compared"
     );
 }
 
@@ -158,7 +177,7 @@ fn a_profile_alone_is_a_graph() {
 }
 
 /// The functions of `graph` that have a flat cost, each with its line if that has the cost too.
-fn landed(profile: &[u8], graph: &Graph) -> String {
+pub fn landed(profile: &[u8], graph: &Graph) -> String {
     let (graph, costs) = Profile::parse(profile, None).unwrap().lay_over(graph);
     let costly = graph.functions().filter(|it| costs.function(it.id).flat > 0.0);
     let labels = costly.filter_map(|function| {

@@ -9,7 +9,7 @@ use callscope::graph::Graph;
 use fastrand::Rng;
 
 use crate::export::{WHOLE, written};
-use crate::{dot, mlir, parse, profile, tensorflow};
+use crate::{dot, flame, mlir, parse, profile, profilers, tensorflow};
 
 /// `original` with a few bytes changed, dropped or repeated.
 fn damaged(original: &[u8], rng: &mut Rng) -> Vec<u8> {
@@ -66,6 +66,25 @@ fn a_damaged_profile_is_refused_or_its_table_and_graph_agree() {
             assert_eq!(top.total, costs.total());
             assert_eq!(top.functions.len(), graph.function_count());
             assert_eq!(profile.lay_over(&graph).1.total(), top.total);
+        }
+    }
+}
+
+#[test]
+fn a_damaged_profile_is_refused_or_its_flames_add_up() {
+    let mut rng = Rng::with_seed(4);
+    for original in [
+        &profile::measured(),
+        &profilers::cprofile(),
+        profilers::PERF_SCRIPT.as_bytes(),
+        profilers::CALLGRIND.as_bytes(),
+        profilers::CPUPROFILE.as_bytes(),
+        profilers::SPEEDSCOPE.as_bytes(),
+    ] {
+        for _ in 0..400 {
+            let Ok(profile) = Profile::parse(&damaged(original, &mut rng), None) else { continue };
+            assert_eq!(profile.to_graph().1.total(), profile.total());
+            flame::assert_adds_up(profile);
         }
     }
 }

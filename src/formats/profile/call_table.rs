@@ -13,7 +13,7 @@ use crate::graph::cost::Cost;
 /// The chains through a graph can be exponentially many. One with less of the total than this is
 /// followed no further: it is a fiftieth of a cell on a wide screen.
 const MIN_FOLLOWED_SHARE: f64 = 1e-4;
-/// Ends the estimate for a graph that is both deep and dense. Real ones give under a tenth of it.
+/// Ends the estimate for a graph that is both deep and dense, at a few hundred megabytes.
 const MAX_NODES: usize = 1 << 21;
 
 #[derive(Clone, Debug, Default)]

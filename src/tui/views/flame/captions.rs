@@ -80,7 +80,7 @@ fn figures(shown: &Viewport, analysis: &Analysis, theme: &Theme) -> Spans {
         }
         Direction::Callers if frame.depth == 1 => {
             let (rank, count) = flame.rank(selected);
-            parts.push(format!("#{rank} of {}", grouped(count)));
+            parts.push(format!("#{rank} of {}", counted(count, "function")));
             parts.extend(frame.first_child.map(|caller| format!("top caller {}", name(caller))));
         }
         Direction::Callers => {
@@ -89,7 +89,7 @@ fn figures(shown: &Viewport, analysis: &Analysis, theme: &Theme) -> Spans {
             parts.push(format!("leads to {} of {}", percent(share), name(running)));
         }
     }
-    let details = parts.iter().flat_map(|part| [span(" · ", theme.faint), plain(part)]);
+    let details = parts.iter().map(|part| plain(format!(", {part}")));
     [span(cost(flame, amount), theme.cost.bold())].into_iter().chain(details).collect()
 }
 

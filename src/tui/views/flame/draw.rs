@@ -77,10 +77,10 @@ pub fn draw(view: &FlameView, canvas: &mut Canvas<'_>, pane: Rect, cx: &Context)
         canvas.line(indented(line), &[span(text, Style::new().bold())]);
     }
     if let Some(search) = &view.search {
-        let prompt = span(" Search: ", theme.focus);
+        let prompt = span(" Find: ", theme.focus);
         let typed = [prompt.clone(), plain(search.input.text())];
         canvas.row(areas.search, &typed, &captions::hit_count(search, shown, theme));
-        canvas.input(areas.search, prompt, &search.input, search.is_typing());
+        canvas.input(areas.search, prompt, &search.input, search.is_typing);
     }
 }
 
@@ -134,11 +134,12 @@ fn label(view: &FlameView, flame: &Flame, frame: FrameId, room: usize) -> String
     let function = flame.place(frame, &view.analysis).map(|it| view.analysis.function(it.function));
     let names = function.map_or([whole; 3], |it| [whole, it.short(), it.name()]).map(plain);
     let figure = match flame.change(frame) {
-        Some(change) => flame.profile.unit().format_change(change),
-        None => labels::percent(flame.share(flame.amount(frame))),
+        Some(0.0) => String::new(),
+        Some(change) => format!(" {}", flame.profile.unit().format_change(change)),
+        None => format!(" {}", labels::percent(flame.share(flame.amount(frame)))),
     };
-    match names.iter().find(|name| name.width() + 1 + figure.width() <= room) {
-        Some(name) => format!("{} {figure}", name.content),
+    match names.iter().find(|name| name.width() + figure.width() <= room) {
+        Some(name) => format!("{}{figure}", name.content),
         None => names[2].content.to_string(),
     }
 }

@@ -80,16 +80,16 @@ impl FlameView {
     }
 
     fn show(&mut self, viewport: Viewport, target: Target, cx: &Context) -> Vec<Request> {
+        self.flipped = self.shown.replace(viewport);
         if let Some(search) = &mut self.search {
             (search.hits, search.origin) = (None, None);
-            search.run(&viewport.flame, &self.analysis, cx);
         }
-        self.flipped = self.shown.replace(viewport);
+        self.run_search(cx);
         self.go_to(target, cx)
     }
 
     fn go_to(&mut self, target: Target, cx: &Context) -> Vec<Request> {
-        let height = self.page_height(cx);
+        let (height, is_typing) = (self.page_height(cx), self.is_typing());
         let Some(shown) = &mut self.shown else { return Vec::new() };
         let (frame, remark) = match target {
             Target::Frame(frame) => (Some(frame), None),
@@ -107,8 +107,32 @@ impl FlameView {
         };
         if let Some(frame) = frame.filter(|&frame| frame != FrameId::ROOT) {
             shown.jump_to(frame, height);
+            // While a search is typed, all its hits are to stay in sight.
+            if !is_typing {
+                shown.zoom_to_read();
+            }
         }
         remark.map(Request::say).unwrap_or_default()
+    }
+
+    /// Typing can start before there is a flame, so that no key is lost.
+    fn start_search(&mut self, cx: &Context) {
+        let offered = self.search.as_ref().map_or("", Search::text);
+        self.search = Some(Search::new(self.shown.clone(), offered));
+        self.run_search(cx);
+    }
+
+    fn run_search(&mut self, cx: &Context) {
+        if let (Some(search), Some(shown)) = (&mut self.search, &self.shown) {
+            search.run(&shown.flame, &self.analysis, cx);
+        }
+    }
+
+    fn keep_search(&mut self) {
+        self.search.take_if(|search| search.text().is_empty());
+        if let Some(search) = &mut self.search {
+            (search.is_typing, search.origin) = (false, None);
+        }
     }
 
     fn visit_hit(&mut self, step: isize, cx: &Context) -> Vec<Request> {
@@ -206,7 +230,7 @@ impl Overlay for FlameView {
             None if self.is_zoomed() => "zoom out",
             None => "close",
         };
-        let rest = [(Search, "search"), (Accept, "tree"), (Cancel, cancel), (Help, "help")];
+        let rest = [(Search, "find"), (Accept, "tree"), (Cancel, cancel), (Help, "help")];
         [first, flip, zoom].into_iter().chain(rest).collect()
     }
 }
@@ -230,6 +254,11 @@ impl View for FlameView {
 
     fn act(&mut self, action: Action, cx: &Context) -> Vec<Request> {
         use Action::*;
+        let is_typing = self.is_typing();
+        if matches!(action, Search | FindRow) {
+            self.start_search(cx);
+            return Vec::new();
+        }
         let Some(shown) = &mut self.shown else { return Vec::new() };
         match action {
             Close => shown.move_right(-1),
@@ -245,18 +274,10 @@ impl View for FlameView {
             }
             HottestPath => return self.turn_to(Direction::Callers, Target::Costliest, cx),
 
-            Search | FindRow => {
-                let offered = self.search.as_ref().map_or("", |search| search.text());
-                let mut search = search::Search::new(shown.clone(), offered);
-                search.run(&shown.flame, &self.analysis, cx);
-                self.search = Some(search);
-            }
             FindNext | NextSite => return self.visit_hit(1, cx),
             FindPrevious | PreviousSite => return self.visit_hit(-1, cx),
-            Accept => match self.search.as_mut().and_then(|search| search.origin.take()) {
-                Some(_) => _ = self.search.take_if(|search| search.text().is_empty()),
-                None => return self.go_to_tree(),
-            },
+            Accept if is_typing => self.keep_search(),
+            Accept => return self.go_to_tree(),
             Cancel => self.cancel(),
 
             // These are about the selected function, or change how much room the flame has.
@@ -289,14 +310,12 @@ impl View for FlameView {
     }
 
     fn is_typing(&self) -> bool {
-        self.search.as_ref().is_some_and(Search::is_typing)
+        self.search.as_ref().is_some_and(|search| search.is_typing)
     }
 
     fn edit(&mut self, edit: Edit<'_>, cx: &Context) -> Vec<Request> {
-        if let (Some(search), Some(shown)) = (&mut self.search, &self.shown) {
-            search.input.apply(edit);
-            search.run(&shown.flame, &self.analysis, cx);
-        }
+        self.search.iter_mut().for_each(|search| search.input.apply(edit));
+        self.run_search(cx);
         Vec::new()
     }
 

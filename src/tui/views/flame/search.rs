@@ -11,7 +11,8 @@ use crate::tui::widgets::line_input::LineInput;
 
 pub struct Search {
     pub input: LineInput,
-    /// While the text is being typed, where the user was before.
+    pub is_typing: bool,
+    /// Where to go back to if the user gives up typing.
     pub origin: Option<Viewport>,
     /// `None` while there is no text, and until the first answer for this flame.
     pub hits: Option<Hits>,
@@ -22,17 +23,13 @@ pub struct Search {
 
 impl Search {
     /// Typing replaces the `offered` text.
-    pub fn new(origin: Viewport, offered: &str) -> Search {
+    pub fn new(origin: Option<Viewport>, offered: &str) -> Search {
         let (input, searching) = (LineInput::offering(offered), Job::default());
-        Search { input, origin: Some(origin), hits: None, visited: None, searching }
+        Search { input, is_typing: true, origin, hits: None, visited: None, searching }
     }
 
     pub fn text(&self) -> &str {
         self.input.text().trim()
-    }
-
-    pub fn is_typing(&self) -> bool {
-        self.origin.is_some()
     }
 
     pub fn is_running(&self) -> bool {

@@ -6,6 +6,9 @@ use std::sync::Arc;
 use crate::query::flame::{Flame, FrameId};
 use crate::tui::widgets::cursor::Cursor;
 
+/// With less of the width than this, a frame has no room for its name on a screen of 80 columns.
+const MIN_READABLE_SHARE: f64 = 0.1;
+
 #[derive(Clone)]
 pub struct Viewport {
     pub flame: Arc<Flame>,
@@ -86,6 +89,19 @@ impl Viewport {
             self.zoom = self.flame[self.zoom].parent;
         }
         self.cursor.top = self.selected_row();
+    }
+
+    /// Zooms in no further than it takes to read the selected frame, if it is too narrow.
+    pub fn zoom_to_read(&mut self) {
+        let width = |frame: FrameId| self.flame[frame].extent.end - self.flame[frame].extent.start;
+        let is_readable_in = |zoom| width(self.selected) >= MIN_READABLE_SHARE * width(zoom);
+        if width(self.selected) > 0.0 && !is_readable_in(self.zoom) {
+            let mut zoom = self.selected;
+            while is_readable_in(self.flame[zoom].parent) {
+                zoom = self.flame[zoom].parent;
+            }
+            self.zoom = zoom;
+        }
     }
 
     /// To the nearest frame that is wider.
