@@ -169,6 +169,14 @@ impl Flame {
     }
 }
 
+/// Freeing a million frames takes longer than a key may, so it is done on another thread.
+impl Drop for Flame {
+    fn drop(&mut self) {
+        let frames = std::mem::take(&mut self.frames);
+        rayon::spawn(move || drop(frames));
+    }
+}
+
 impl Index<FrameId> for Flame {
     type Output = Frame;
 

@@ -111,7 +111,9 @@ fn draw_frame(
     if room >= MIN_LABEL_WIDTH {
         text += &label(view, flame, frame, room);
     }
-    canvas.line(area, &[span((if is_filled { " " } else { "─" }).repeat(width), style)]);
+    text += &(if is_filled { " " } else { "─" }).repeat(width.saturating_sub(text.width()));
+    // A label that is cut before a wide character leaves one cell unwritten.
+    canvas.shade(area, style);
     canvas.line(area, &[span(text, style)]);
 }
 

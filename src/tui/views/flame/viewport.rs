@@ -130,8 +130,15 @@ impl Viewport {
     pub fn cells(&self, line: usize, width: usize) -> Vec<Option<FrameId>> {
         let (depth, Range { start, end }) = (self.cursor.top + line + 1, self.extent());
         let cell_width = (end - start) / width as f64;
-        let frame_in = |cell| self.flame.frame_at(depth, start + (cell as f64 + 0.5) * cell_width);
-        let mut cells = Vec::from_iter((0..width).map(frame_in));
+        let mut frame: Option<FrameId> = None;
+        let mut cells = Vec::with_capacity(width);
+        for cell in 0..width {
+            let position = start + (cell as f64 + 0.5) * cell_width;
+            if frame.is_none_or(|frame| self.flame[frame].extent.end <= position) {
+                frame = self.flame.frame_at(depth, position);
+            }
+            cells.push(frame);
+        }
         let selected = &self.flame[self.selected];
         if selected.depth as usize == depth && width > 0 && !cells.contains(&Some(self.selected)) {
             let cell = ((selected.extent.start - start) / cell_width) as usize;
