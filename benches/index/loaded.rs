@@ -1,4 +1,4 @@
-//! Search, keys and questions on a tree that has been indexed. Each time is a median.
+//! Search and questions on a tree that has been indexed. Each time is a median.
 
 use std::fs::{self, File};
 use std::hint::black_box;
@@ -12,10 +12,8 @@ use callscope::cancel::CancelToken;
 use callscope::graph::{Direction, FunctionId, Graph};
 use callscope::query::{self, Analysis, Exports, Filter, Recursion, Snapshot};
 use callscope::search::{Query, Request, Searcher};
-use callscope::tui::{self, Headless};
-use callscope::workspace::Update;
 
-use crate::{process, row};
+use crate::{keys, process, row};
 
 const ROUNDS: usize = 7;
 const QUERIES: [&str; 3] = ["r", "rea", "readconfig"];
@@ -29,7 +27,7 @@ pub fn measure(graph: Arc<Graph>, cold: Duration, scratch: &Path) -> Result<()> 
     compare_with_fzf(&graph, scratch)?;
     search_in_memory(&graph)?;
     ask(analysis, widest, most_called, cold)?;
-    press_keys(graph, most_called)
+    keys::measure(graph, most_called, scratch)
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> Duration {
@@ -83,32 +81,22 @@ fn search_in_memory(graph: &Graph) -> Result<()> {
 fn ask(analysis: &Analysis, from: FunctionId, to: FunctionId, cold: Duration) -> Result<()> {
     let cancel = &CancelToken::default();
     analysis.snapshot.prepare(cancel)?;
-    let questions: [(&str, &dyn Fn() -> Duration); 6] = [
+    let questions: [(&str, &dyn Fn() -> Duration); 8] = [
         ("Paths", &|| timed(|| query::paths(analysis, Some(from), to, 10, cancel))),
         ("Reach", &|| timed(|| query::reach_count(analysis, to, Direction::Callers, cancel))),
         ("Impact", &|| timed(|| query::impact(analysis, &[to], cancel))),
         ("Cycles", &|| timed(|| query::cycles(analysis, Recursion::Direct, cancel))),
         ("Unused", &|| timed(|| query::unused(analysis, Exports::Used, cancel))),
         ("Overview", &|| timed(|| query::overview(analysis, 20, cancel))),
+        ("Packages", &|| timed(|| query::packages::packages(analysis, cancel))),
+        ("The ways in", &|| {
+            // A snapshot keeps them, so each round needs a new one.
+            let snapshot = Snapshot::new(analysis.snapshot.graph.clone());
+            timed(|| snapshot.ways_in(cancel).is_ok())
+        }),
     ];
     for (question, time) in questions {
         row(&format!("{question}, against cold"), median(|| Ok(time()))?, cold);
     }
-    Ok(())
-}
-
-/// Types the name of the most called function, opens its callers and scrolls through them.
-fn press_keys(graph: Arc<Graph>, most_called: FunctionId) -> Result<()> {
-    let name = graph.function(most_called).qualified().replace('<', "");
-    let mut explorer = Headless::new(tui::Options::default(), None)?;
-    explorer.update(Update::Ready(graph));
-    let mut frames = Vec::new();
-    for keys in [&name, "<enter>c", &"j".repeat(200), &"<ctrl-d>".repeat(100), "Glkkgc"] {
-        frames.extend(Headless::keys(keys)?.into_iter().map(|key| explorer.send(key)));
-        frames.push(explorer.settle());
-    }
-    frames.sort();
-    let (percentile, slowest) = (frames[frames.len() * 99 / 100], frames[frames.len() - 1]);
-    println!("| Key to frame, 99th percentile | {percentile:.1?}; the slowest {slowest:.1?} | |");
     Ok(())
 }

@@ -11,6 +11,7 @@
 
 mod edits;
 mod explorer;
+mod keys;
 mod loaded;
 mod process;
 mod text_search;

@@ -61,6 +61,7 @@ fn graph(tree: &Tree, calls: &Calls<'_>) -> Update {
                 reason: Reason::InScope,
                 note: Default::default(),
                 receiver: Default::default(),
+                timing: Default::default(),
             };
             builder.add_call(caller.0, callee.0, site);
         }
