@@ -32,7 +32,7 @@ fn minor_calls_share_a_row_until_it_is_opened() {
     explorer.press("Job.run<enter>j").selects("▸ print, len, Job.size, shutil.copy, os.remove");
     // A lone external call keeps its row.
     explorer.press("jj").selects("os.getcwd").press("gjl").selects("print").lacks("print, len");
-    explorer.press("G").selects("os.remove").press("-").shows("print, len");
+    explorer.press("G").selects("os.remove").press("g-").shows("print, len");
     explorer.press("gfremove<enter>").selects("print, len");
     // With no other row, there is nothing to make room for.
     explorer.press("/prepare<enter>").lacks("print, len").press("G").selects("len");
