@@ -12,6 +12,7 @@ pub mod json;
 pub mod packages;
 
 mod changes;
+mod costliest;
 mod counts;
 mod cycles;
 mod dependencies;
@@ -53,6 +54,7 @@ use std::fmt;
 
 pub use blind_spots::BlindSpot;
 pub use changes::{Changes, changed_since};
+pub use costliest::{CostKind, costliest};
 pub use counts::{first_neighbours, neighbour_count, reach_count, target_count};
 pub use cycles::{Cycle, Recursion, cycles};
 pub use dependencies::{unopened, unopened_in};

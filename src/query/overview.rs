@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::{Analysis, Filter};
 use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::{Confidence, Direction, EdgeKind, Function, FunctionId, Graph, Tags};
@@ -136,6 +138,8 @@ pub fn largest_folders(graph: &Graph) -> Vec<(&str, usize)> {
         let mut sizes = Vec::from_iter(sizes);
         sizes.sort_by_key(|it| Reverse(it.1));
         let total: usize = sizes.iter().map(|it| it.1).sum();
+        let names = FxHashSet::from_iter(files.iter().map(|it| it.0));
+        sizes.retain(|it| !names.contains(it.0));
         let Some(&(largest, _)) = sizes.first().filter(|it| it.1 * 4 > total * 3) else {
             return sizes;
         };
@@ -143,7 +147,7 @@ pub fn largest_folders(graph: &Graph) -> Vec<(&str, usize)> {
             let inside = path.strip_prefix(largest).and_then(|it| it.strip_prefix('/'));
             inside.map(|it| *path = it).is_some()
         });
-        if files.is_empty() {
+        if !files.iter().any(|it| it.0.contains('/')) {
             return sizes;
         }
     }

@@ -92,6 +92,22 @@ fn a_returning_user_has_both_the_first_screen_and_the_last_tree() {
 }
 
 #[test]
+fn with_a_profile_it_starts_on_the_function_that_costs_most_itself_and_leads_to_its_callers() {
+    let tree = Tree::new();
+    tree.write(
+        "cpu.folded",
+        "main.main;web.Serve;web.route 60\nmain.main;web.Serve 10\nmain.main;os.Exit 30\n",
+    );
+    let mut explorer =
+        tree.explore_with(tree.options_with_profile(Some(tree.folder.path().join("cpu.folded"))));
+    explorer
+        .shows("100, 70% of it in this tree's own code")
+        .shows("100% main")
+        .selects("60% route");
+    explorer.press("<enter>").shows("Callers of web.route");
+}
+
+#[test]
 fn a_program_goes_by_its_class_its_package_or_its_file() {
     let tree = Tree::of(&[
         (

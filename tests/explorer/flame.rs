@@ -181,3 +181,11 @@ fn it_draws_at_every_small_size() {
         assert_eq!(pane(explorer.send(Event::Resize(80, 24))), before);
     }
 }
+
+#[test]
+fn a_flip_does_not_keep_a_zoom_on_what_the_function_calls() {
+    let tree = Tree::new();
+    let mut explorer = flame(&tree);
+    explorer.press("jj<space>").shows("zoomed").press("cj").selects("Serve").press("c");
+    explorer.selects("Serve").lacks("zoomed");
+}

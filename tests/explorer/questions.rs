@@ -114,7 +114,7 @@ fn a_profile_puts_cost_on_rows_and_opens_its_hottest_path() {
     let profile = Some(tree.folder.path().join("cpu.folded"));
     let mut explorer = tree.explore_with(tree.options_with_profile(profile));
     explorer.shows("100.0% matched").send(Event::Resize(110, 30));
-    assert_snapshot!(explorer.press("<enter>*llll").selects("save").text());
+    assert_snapshot!(explorer.press("main<enter>*llll").selects("save").text());
     explorer.press("sgjjj").selects("Println");
 }
 

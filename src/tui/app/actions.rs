@@ -157,7 +157,7 @@ impl App {
             Action::Mark => return Request::say("mark removed"),
             Action::Bookmark => {
                 let is_new = cx.marks.toggle_bookmark(snapshot, id, self.storage.as_ref());
-                if *self.list.listing() == Listing::Bookmarks || self.list.is_at_start(cx) {
+                if *self.list.listing() == Listing::Bookmarks || self.list.is_at_start() {
                     self.list.refresh(cx);
                 }
                 return match is_new {
@@ -180,16 +180,20 @@ impl App {
     /// `None` if there is nothing yet for the overlay to be about.
     fn overlay_for(&self, action: Action) -> Option<Box<dyn Overlay>> {
         let cx = &self.context;
+        // What the first screen happens to select is no place to open a view on.
+        let is_chosen = !(self.list.is_at_start() && self.tree.is_previewing());
         Some(match action {
             Action::Help => Box::new(Help::new(&cx.config)),
             Action::Palette => Box::new(Palette::default()),
             Action::Overview => Box::new(OverviewView::new(cx.index.current()?.clone(), cx)),
             Action::Map => Box::new(MapView::new(self.selection()?, cx)),
-            Action::Packages => {
-                Box::new(PackagesView::new(cx.index.current()?.clone(), self.selection(), cx))
-            }
+            Action::Packages => Box::new(PackagesView::new(
+                cx.index.current()?.clone(),
+                self.selection().filter(|_| is_chosen),
+                cx,
+            )),
             Action::Flame => {
-                let path = self.tree.path_to_selection();
+                let path = if is_chosen { self.tree.path_to_selection() } else { Vec::new() };
                 Box::new(FlameView::new(cx.index.current()?.clone(), &path, cx))
             }
             Action::FindRow => {

@@ -107,7 +107,7 @@ impl App {
     pub fn prepare_frame(&mut self, inbox: &Inbox) -> Option<Event> {
         self.context.screen.overlay = self.overlay.as_ref().map(|overlay| overlay.placement());
         self.context.screen.is_at_start = self.context.screen.focus == Pane::List
-            && self.list.wants_more_room(&self.context)
+            && self.list.wants_more_room()
             && self.tree.is_previewing();
         let mut is_loading = self.context.index.is_loading();
         for target in Target::ALL {

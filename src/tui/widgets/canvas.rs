@@ -17,6 +17,8 @@ use crate::tui::layout::split_columns;
 /// More than any screen shows of one piece of text.
 pub const MAX_SPAN_BYTES: usize = 2000;
 
+const BARS: &str = "█▉▊▋▌▍▎▏";
+
 /// Every glyph that the views draw, with what stands for it in ASCII.
 const ASCII: [(&str, &str); 17] = [
     ("↑", "^"),
@@ -102,7 +104,13 @@ impl<'a> Canvas<'a> {
             style = style.fg(style.fg.unwrap_or(Color::Reset)).remove_modifier(Modifier::DIM);
         }
         let (marker, rest) = split_columns(row, 1);
-        self.buffer.set_style(rest, style);
+        for position in rest.intersection(self.buffer.area).positions() {
+            let cell = &mut self.buffer[position];
+            // A bar keeps its colour, or it would read as the empty part.
+            let is_bar =
+                style.add_modifier.contains(Modifier::REVERSED) && BARS.contains(cell.symbol());
+            cell.set_style(if is_bar { style.bg(cell.fg) } else { style });
+        }
         self.line(
             marker,
             &[span("▌", if has_focus { self.theme.focus } else { self.theme.faint })],
@@ -230,6 +238,14 @@ pub fn tail_within(spans: Spans, room: usize) -> Spans {
     }
     tail.reverse();
     tail
+}
+
+/// As much of the start of `text` as fits in `room` cells.
+pub fn head_within(text: &str, mut room: usize) -> &str {
+    let graphemes = text.graphemes(true);
+    let kept =
+        graphemes.take_while(|it| room.checked_sub(it.width()).map(|left| room = left).is_some());
+    &text[..kept.map(str::len).sum()]
 }
 
 /// Breaks `text` at spaces into at most `max_lines`. The last line holds all that is left.

@@ -10,7 +10,7 @@ use crate::config::{Action, Config, Theme};
 use crate::graph::{
     CallSite, Confidence, Direction, EdgeKind, Function, Graph, Reason, Tags, Timing,
 };
-use crate::query::{Analysis, Filter, Link, Relation};
+use crate::query::{Analysis, Child, Filter, Link, Relation};
 use crate::search::Query;
 use crate::text::grouped;
 use crate::tui::context::Context;
@@ -74,11 +74,11 @@ pub fn listed(names: &[&str], has_more: bool, room: usize) -> String {
     fitting.unwrap_or_else(|| with(names.len().min(1)))
 }
 
-/// A bar of [`BAR_WIDTH`] cells, filled to `share`.
-pub fn bar(share: f64) -> String {
-    let eighths = (share * (8 * BAR_WIDTH) as f64).ceil() as usize;
+/// A bar of `cells` cells, filled to `share`. Anything above zero shows.
+pub fn bar(share: f64, cells: usize) -> String {
+    let eighths = (share.min(1.0) * (8 * cells) as f64).ceil() as usize;
     let filled = "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
-    format!("{filled:BAR_WIDTH$}")
+    format!("{filled:cells$}")
 }
 
 /// The [`name`] in at most `room` cells. What tells a function from its neighbours is kept longest:
@@ -131,8 +131,15 @@ pub fn marked(text: &str, offset: usize, marks: &[usize], style: Style, theme: &
     .collect()
 }
 
-/// The signs that go before a name to say what kind of edge leads to it.
-pub fn link_signs(link: Option<Link>, direction: Direction, theme: &Theme) -> Spans {
+/// All that goes before a row's name to say how it is tied to its parent.
+pub fn link_signs(analysis: &Analysis, row: &Child, direction: Direction, theme: &Theme) -> Spans {
+    let added = analysis.is_added_call(row).then(|| span("added ", theme.added));
+    let role = row.sites.first().and_then(|site| role_sign(site, theme));
+    added.into_iter().chain(role).chain(edge_signs(Some(row.link), direction, theme)).collect()
+}
+
+/// The signs that say what kind of edge leads to a function.
+pub fn edge_signs(link: Option<Link>, direction: Direction, theme: &Theme) -> Spans {
     let mut signs = Spans::new();
     match link {
         Some(Link::Edge { kind, confidence }) => {
@@ -158,7 +165,7 @@ pub fn link_signs(link: Option<Link>, direction: Direction, theme: &Theme) -> Sp
 }
 
 /// The word that goes before a row of uses. `None` if `site` is that of a call or a reference.
-pub fn role_sign(site: &CallSite, theme: &Theme) -> Option<Span<'static>> {
+fn role_sign(site: &CallSite, theme: &Theme) -> Option<Span<'static>> {
     let (word, style) = match site.reason {
         Reason::Writes => ("write ", theme.changed),
         Reason::WritesPart => ("part  ", theme.doubtful),

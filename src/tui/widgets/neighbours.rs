@@ -1,10 +1,9 @@
 //! Shortens the texts in a column of rows, so that each keeps what tells it from the others.
 
 use ratatui::text::Span;
-use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use super::canvas::{Spans, span, tail_within, width};
+use super::canvas::{Spans, head_within, span, tail_within, width};
 
 /// The texts of one column, as far as it is in sight.
 #[derive(Default)]
@@ -35,11 +34,8 @@ impl Neighbours {
         if text[start..].width() < room || text[end..].width() <= room / 3 {
             return tail_within(spans, room);
         }
-        let mut left = room.saturating_sub(usize::from(start > 0) + 1);
-        let graphemes = text[start..].graphemes(true);
-        let fitting =
-            graphemes.take_while(|it| left.checked_sub(it.width()).map(|it| left = it).is_some());
-        tail_within(head(spans, end.max(start + fitting.map(str::len).sum::<usize>())), room)
+        let fitting = head_within(&text[start..], room.saturating_sub(usize::from(start > 0) + 1));
+        tail_within(head(spans, end.max(start + fitting.len())), room)
     }
 }
 

@@ -95,7 +95,10 @@ impl FlameView {
             Target::Frame(frame) => (Some(frame), None),
             // Flipping twice leads back to the very frame.
             Target::Function(name) if shown.flame[shown.selected].name == name => (None, None),
-            Target::Function(name) => (shown.flame.counterpart(name), None),
+            Target::Function(name) => {
+                shown.reset_zoom();
+                (shown.flame.counterpart(name), None)
+            }
             Target::Costliest => {
                 *shown = Viewport::new(shown.flame.clone());
                 shown.zoom_in();

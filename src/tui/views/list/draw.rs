@@ -28,13 +28,17 @@ pub fn draw(view: &ListView, canvas: &mut Canvas<'_>, layout: &Layout, cx: &Cont
         Listing::Functions if has_symbols => "Symbols",
         _ => list.listing.title(),
     };
-    let subject = folder.filter(|_| is_first_screen).unwrap_or_default();
+    let subject = match (&list.listing, &cx.changes.revision) {
+        (Listing::Impact, Some(revision)) => &format!("since {revision} ·"),
+        _ => folder.filter(|_| is_first_screen).unwrap_or_default(),
+    };
     border.title = labels::title(title, subject, has_focus, theme);
     if let Some(results) = list.results.as_ref().filter(|_| !is_first_screen) {
         border.title.push(span(format!(" {}", grouped(results.total)), theme.faint));
         let out_of = span(format!("/{}", grouped(results.out_of)), theme.faint);
         let fits = width(&border.title) + out_of.width() + 4 <= usize::from(layout.list.width);
         border.title.extend((fits && results.total < results.out_of).then_some(out_of));
+        border.bottom_left = vec![span(results.totals(), theme.faint)];
         if results.hidden > 0 {
             border.bottom_left = labels::hidden(results.hidden, &results.analysis.filter, theme);
         }
@@ -63,10 +67,7 @@ pub fn draw(view: &ListView, canvas: &mut Canvas<'_>, layout: &Layout, cx: &Cont
     let visible = list.cursor.visible(results.items.len(), area.height.into());
     rows::draw(canvas, area, results, &results.items[visible.clone()], cx);
     if let Some((_, line)) = visible.zip(area.rows()).find(|it| it.0 == list.cursor.selected) {
-        // A reversed bar would read backwards.
-        let has_bar = results.items[list.cursor.selected].reach.is_some();
-        let bar_width = if has_bar { labels::BAR_WIDTH as u16 } else { 0 };
-        canvas.select(Rect { width: line.width.saturating_sub(bar_width), ..line }, has_focus);
+        canvas.select(line, has_focus);
     }
     canvas.scrollbar(area, list.cursor.top, results.total);
 }
@@ -91,7 +92,11 @@ fn draw_empty(list: &List, canvas: &mut Canvas<'_>, area: Rect, cx: &Context) {
         (.., Listing::Impact) => ("No function has changed.", theme.faint),
         (
             ..,
-            Listing::Functions | Listing::Candidates(_) | Listing::Trace(_) | Listing::WaysIn(_),
+            Listing::Functions
+            | Listing::Candidates(_)
+            | Listing::Trace(_)
+            | Listing::WaysIn(_)
+            | Listing::Costliest(_),
         ) => ("No functions.", theme.faint),
     };
     let lines = wrapped(text, usize::from(area.width).saturating_sub(2), area.height.into());

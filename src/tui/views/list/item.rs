@@ -19,6 +19,8 @@ pub struct Item {
     pub text: String,
     /// How much it reaches, as a share of what the best way in does.
     pub reach: Option<f64>,
+    /// Its share of the profile, if that is not to be the cumulative one.
+    pub cost: Option<f64>,
     pub is_heading: bool,
     pub shortcut: Option<Shortcut>,
     /// Whether its tree is that of its callers.

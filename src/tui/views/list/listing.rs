@@ -9,13 +9,15 @@ use super::item::Item;
 use super::start;
 use crate::cancel::{CancelToken, Cancellable};
 use crate::formats::trace::Stack;
-use crate::graph::FunctionId;
+use crate::graph::{FunctionId, Tags};
 use crate::lang;
 use crate::query::{
-    self, Analysis, BlindSpot, Changes, Cycle, Exports, Hit, Hits, Impact, Placed, Recursion,
-    StableName, Start, Step, WayKind, blind_spots,
+    self, Analysis, BlindSpot, Changes, CostKind, Cycle, Exports, Hit, Hits, Impact, Placed,
+    Recursion, StableName, Start, Step, WayKind, blind_spots,
 };
 use crate::search::{Matches, Query};
+use crate::text::counted;
+use crate::tui::widgets::labels;
 
 /// Nobody reads more lines of a text search, and the first letters of one match millions.
 const MAX_LINES: usize = 10_000;
@@ -32,6 +34,7 @@ pub enum Listing {
     Candidates(Vec<StableName>),
     Trace(Arc<[Stack]>),
     WaysIn(WayKind),
+    Costliest(CostKind),
 }
 
 /// All the items of a listing.
@@ -41,6 +44,8 @@ pub struct Answer {
     /// For each function in an item's chain of calls, the one that it calls next.
     next_in_chain: FxHashMap<FunctionId, FunctionId>,
     blind_spots: Vec<BlindSpot>,
+    /// The answer in a few words. May be empty.
+    totals: String,
 }
 
 /// The items that match a query.
@@ -69,6 +74,7 @@ impl Listing {
             Listing::Candidates(_) => "Candidates",
             Listing::Trace(_) => "Trace",
             Listing::WaysIn(kind) => start::title(*kind),
+            Listing::Costliest(kind) => start::cost_title(*kind),
         }
     }
 
@@ -80,8 +86,8 @@ impl Listing {
     ) -> Cancellable<Answer> {
         let review = analysis.review.clone().unwrap_or_default();
         let changes = &review.changes;
-        let (items, next_in_chain, blind_spots) = Default::default();
-        let mut answer = Answer { analysis, items, next_in_chain, blind_spots };
+        let (items, next_in_chain, blind_spots, totals) = Default::default();
+        let mut answer = Answer { analysis, items, next_in_chain, blind_spots, totals };
         let analysis = &answer.analysis;
         match self {
             Listing::Functions => {}
@@ -94,6 +100,7 @@ impl Listing {
                 let ways = analysis.snapshot.ways_in(cancel)?;
                 answer.items.extend(start::ways_of_kind(analysis, ways, *kind));
             }
+            Listing::Costliest(kind) => answer.items = start::costliest(analysis, *kind),
             Listing::Cycles(recursion) => {
                 answer.add_cycles(query::cycles(analysis, *recursion, cancel)?);
             }
@@ -170,13 +177,29 @@ impl Answer {
                 ..function.into()
             });
         }
-        let mut affected: Vec<_> = callers.iter().map(|caller| (caller, "")).collect();
+        let (analysis, mut affected) = (self.analysis.clone(), Vec::new());
+        for caller in &callers {
+            let is_helper = analysis.function(caller.function).is(Tags::TEST);
+            affected.push((caller, if is_helper { "test code, " } else { "" }));
+        }
         affected.extend(tests.iter().filter(|test| test.distance > 0).map(|test| (test, "test, ")));
         affected.sort_by_key(|(it, _)| (it.distance, it.is_indirect, it.is_doubtful));
         for (it, kind) in affected {
             self.add(it.function, format!("{kind}{} away", it.distance), it.distance as usize);
             self.add_steps(it.step);
         }
+        let mut routes = 0;
+        for item in &mut self.items {
+            let Some(function) = item.function.map(|it| analysis.function(it)) else { continue };
+            let is_route = query::is_route(function) && function.title().is_none();
+            routes += usize::from(query::is_route(function));
+            item.text =
+                if is_route { function.alias() } else { labels::home(analysis.graph(), function) }
+                    .to_owned();
+        }
+        let totals = [(routes, "route"), (tests.len(), "test")].into_iter();
+        let totals = totals.filter(|it| it.0 > 0 || it.1 == "test").map(|it| counted(it.0, it.1));
+        self.totals = format!("reaches {}", Vec::from_iter(totals).join(", "));
     }
 
     fn add(&mut self, function: FunctionId, note: String, chain_length: usize) {
@@ -229,6 +252,7 @@ impl Results {
             analysis: analysis.clone(),
             items: Vec::new(),
             next_in_chain: FxHashMap::default(),
+            totals: String::new(),
             blind_spots,
         };
         Ok(Results {
@@ -283,6 +307,10 @@ impl Results {
             is_first_screen: false,
             answer: Some(answer),
         }
+    }
+
+    pub fn totals(&self) -> &str {
+        self.answer.as_ref().map_or("", |answer| &answer.totals)
     }
 
     pub fn blind_spots(&self) -> &[BlindSpot] {

@@ -152,7 +152,7 @@ impl View for ListView {
     }
 
     fn poll(&mut self, cx: &Context) -> Vec<Request> {
-        if self.history.poll() && self.is_at_start(cx) {
+        if self.history.poll() && self.is_at_start() {
             self.refresh(cx);
         }
         if let Some(answer) = self.asking.take_answer() {
@@ -173,7 +173,7 @@ impl View for ListView {
     }
 
     fn before_frame(&mut self, cx: &Context) {
-        if self.is_at_start(cx) && cx.screen.focus == Pane::List {
+        if self.is_at_start() && cx.screen.focus == Pane::List {
             self.history.follow(cx);
             if self.start_height != start_height(cx) {
                 self.refresh(cx);
@@ -206,16 +206,16 @@ impl ListView {
         self.shows_answer() && self.list.answer.is_none()
     }
 
-    /// Whether it is to show the first screen. With a profile, the costliest functions come instead.
-    pub fn is_at_start(&self, cx: &Context) -> bool {
-        !self.shows_answer() && !self.has_query() && !cx.index.sorts_by_cost()
+    /// Whether it is to show the first screen.
+    pub fn is_at_start(&self) -> bool {
+        !self.shows_answer() && !self.has_query()
     }
 
     /// Whether it shows the first screen or waits for it, unless that is short anyway.
-    pub fn wants_more_room(&self, cx: &Context) -> bool {
+    pub fn wants_more_room(&self) -> bool {
         let is_long = |it: &Results| it.is_first_screen && it.items.len() > SHORT_FIRST_SCREEN;
         let is_other = |it: &Results| it.analysis.snapshot.is_complete && !is_long(it);
-        self.is_at_start(cx) && !self.list.results.as_ref().is_some_and(is_other)
+        self.is_at_start() && !self.list.results.as_ref().is_some_and(is_other)
     }
 
     pub fn has_query(&self) -> bool {
@@ -346,12 +346,11 @@ impl ListView {
         } else if let Some(analysis) = cx.index.current().filter(|_| !self.shows_answer()).cloned()
         {
             self.start_height = start_height(cx);
-            let sources =
-                (self.is_at_start(cx) && analysis.snapshot.is_complete).then(|| Sources {
-                    recent: self.history.recent.clone(),
-                    bookmarks: cx.marks.bookmarks.clone(),
-                    height: self.start_height,
-                });
+            let sources = (self.is_at_start() && analysis.snapshot.is_complete).then(|| Sources {
+                recent: self.history.recent.clone(),
+                bookmarks: cx.marks.bookmarks.clone(),
+                height: self.start_height,
+            });
             self.searching.start(&cx.jobs, move |cancel| {
                 let first = sources.map(|it| Results::first_screen(&analysis, it, cancel));
                 let first = first.transpose()?.flatten();

@@ -68,7 +68,7 @@ fn row<'a>(results: &'a Results, item: &Item, cx: &Context) -> Option<Row<'a>> {
     let function = analysis.function(item.function?);
     let mut signs = vec![plain(if results.is_first_screen { "   " } else { " " })];
     if let Some(costs) = analysis.sorting_costs() {
-        let share = costs.share(costs.function(function.id).cumulative);
+        let share = item.cost.unwrap_or(costs.share(costs.function(function.id).cumulative));
         let share = if share > 0.0 { labels::percent(share) } else { String::new() };
         signs.push(span(format!("{share:>4} "), theme.cost));
     }
@@ -108,7 +108,9 @@ fn row<'a>(results: &'a Results, item: &Item, cx: &Context) -> Option<Row<'a>> {
             theme,
         ),
     };
-    let bar = item.reach.map(|reach| span(format!(" {}", labels::bar(reach)), theme.dispatch));
+    let bar = item
+        .reach
+        .map(|reach| span(format!(" {}", labels::bar(reach, labels::BAR_WIDTH)), theme.dispatch));
     Some(Row { function, signs, name, badges, place, bar: bar.into_iter().collect() })
 }
 
@@ -149,8 +151,9 @@ fn draw_other(canvas: &mut Canvas<'_>, line: Rect, item: &Item, cx: &Context) {
         Some(Shortcut::Act(action)) => cx.key_while_typing(action),
         _ => None,
     };
-    let key = Vec::from_iter(key.map(|it| span(it.to_string(), theme.key)));
+    let key = key.map(|it| span(it.to_string(), theme.key));
+    let right = Vec::from_iter(key.or(item.note.as_ref().map(|it| span(it, theme.faint))));
     let has_arrow = item.is_heading && item.shortcut.is_some();
     let left = Vec::from_iter(spans.into_iter().chain(has_arrow.then_some(arrow)));
-    canvas.row_keeping_right(line, &left, &key);
+    canvas.row_keeping_right(line, &left, &right);
 }

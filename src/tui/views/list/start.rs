@@ -9,7 +9,7 @@ use super::item::{Item, Shortcut};
 use crate::cancel::{CancelToken, Cancellable};
 use crate::config::Action;
 use crate::graph::{FunctionId, Tags};
-use crate::query::{self, Analysis, RecentChange, Snapshot, StableName, WayIn, WayKind};
+use crate::query::{self, Analysis, CostKind, RecentChange, Snapshot, StableName, WayIn, WayKind};
 use crate::text::{counted, grouped};
 use crate::tui::context::Context;
 use crate::tui::jobs::Job;
@@ -37,6 +37,8 @@ pub struct History {
 
 struct Section {
     title: &'static str,
+    /// What the rows' right ends show, or what `enter` does.
+    legend: &'static str,
     items: Vec<Item>,
     total: usize,
     /// Where all of them are.
@@ -62,36 +64,48 @@ impl History {
     }
 }
 
-/// Empty if the graph has no way in, as one from a graph file may not.
+/// Empty if the graph has no profile and no way in, as one from a graph file may not.
 pub fn items(
     analysis: &Analysis,
     sources: Sources,
     cancel: &CancelToken,
 ) -> Cancellable<Vec<Item>> {
-    let ways = analysis.snapshot.ways_in(cancel)?;
-    if ways.is_empty() {
-        return Ok(Vec::new());
-    }
-    let section = |kind| ways_section(analysis, ways, kind);
-    let mut sections = Vec::from([
-        section(WayKind::Program),
-        section(WayKind::Command),
-        section(WayKind::Route),
-        section(WayKind::Api),
-        recent_section(sources.recent),
-        bookmarks_section(analysis, &sources.bookmarks),
-        most_called_section(analysis),
-        section(WayKind::Auxiliary),
-    ]);
+    let recent = recent_section(sources.recent);
+    let bookmarks = bookmarks_section(analysis, &sources.bookmarks);
+    let mut sections = if analysis.sorting_costs().is_some() {
+        let section = |kind| costliest_section(analysis, kind);
+        Vec::from([section(CostKind::Flat), section(CostKind::Cumulative), recent, bookmarks])
+    } else {
+        let ways = analysis.snapshot.ways_in(cancel)?;
+        if ways.is_empty() {
+            return Ok(Vec::new());
+        }
+        let section = |kind| ways_section(analysis, ways, kind);
+        Vec::from([
+            section(WayKind::Program),
+            section(WayKind::Command),
+            section(WayKind::Route),
+            section(WayKind::Api),
+            recent,
+            bookmarks,
+            most_called_section(analysis),
+            section(WayKind::Auxiliary),
+        ])
+    };
     sections.retain(|section| !section.items.is_empty());
 
     let mut items = summary(analysis);
     let room = sources.height.saturating_sub(items.len() + sections.len());
     share_out(&mut sections, room);
-    for Section { title, items: rows, total, all, .. } in sections {
+    for Section { title, legend, items: rows, total, all, .. } in sections {
         let all = all.filter(|_| rows.len() < total);
         let count = all.as_ref().map(|_| format!("{} of {}", rows.len(), grouped(total)));
-        items.push(Item { text: count.unwrap_or_default(), shortcut: all, ..Item::heading(title) });
+        items.push(Item {
+            text: count.unwrap_or_default(),
+            note: Some(legend.to_owned()),
+            shortcut: all,
+            ..Item::heading(title)
+        });
         items.extend(rows);
     }
     Ok(items)
@@ -126,6 +140,21 @@ pub fn title(kind: WayKind) -> &'static str {
     }
 }
 
+/// All the functions that have a cost, the costliest first.
+pub fn costliest(analysis: &Analysis, kind: CostKind) -> Vec<Item> {
+    // What a function spends itself is explained by who calls it.
+    let shows_callers = kind == CostKind::Flat;
+    let item = |(id, share)| Item { cost: Some(share), shows_callers, ..Item::from(id) };
+    query::costliest(analysis, kind).into_iter().map(item).collect()
+}
+
+pub fn cost_title(kind: CostKind) -> &'static str {
+    match kind {
+        CostKind::Flat => "Costliest in themselves",
+        CostKind::Cumulative => "Costliest with all that they call",
+    }
+}
+
 fn summary(analysis: &Analysis) -> Vec<Item> {
     let graph = analysis.graph();
     let (languages, folders) = (query::language_sizes(graph), query::largest_folders(graph));
@@ -151,10 +180,31 @@ fn summary(analysis: &Analysis) -> Vec<Item> {
             format!("{functions} in {}: {shares}", counted(lines, "line"))
         }
     };
-    vec![
-        row("Overview", size, Action::Overview),
-        row("Packages", shares(&mut folders.into_iter()), Action::Packages),
-    ]
+    let folders = match shares(&mut folders.into_iter()) {
+        shares if shares.is_empty() => "which calls which".to_owned(),
+        shares => format!("by folder: {shares}"),
+    };
+    let flame = analysis.costs().map(|costs| {
+        let (total, own) = (costs.format(costs.total()), labels::percent(costs.matched_share()));
+        let text = if lines == 0 {
+            total
+        } else {
+            format!("{total}, {own} of it in this tree's own code")
+        };
+        row("Flame   ", text, Action::Flame)
+    });
+    let rows =
+        [row("Overview", size, Action::Overview), row("Packages", folders, Action::Packages)];
+    rows.into_iter().chain(flame).collect()
+}
+
+fn costliest_section(analysis: &Analysis, kind: CostKind) -> Section {
+    let mut items = costliest(analysis, kind);
+    let total = items.len();
+    items.truncate(2 * MAX_ROWS_IN_SECTION);
+    let all = Some(Shortcut::Show(Listing::Costliest(kind)));
+    let (legend, wait) = if kind == CostKind::Flat { ("flat", 1) } else { ("cumulative", 2) };
+    Section { title: cost_title(kind), legend, items, total, all, wait }
 }
 
 fn ways_section(analysis: &Analysis, ways: &[WayIn], kind: WayKind) -> Section {
@@ -168,6 +218,7 @@ fn ways_section(analysis: &Analysis, ways: &[WayIn], kind: WayKind) -> Section {
     let items = ways_of_kind(analysis, ways, kind).filter(is_new).take(MAX_ROWS_IN_SECTION);
     Section {
         title: title(kind),
+        legend: "reach",
         items: items.collect(),
         total: ways.iter().filter(|it| it.kind == kind && analysis.shows(it.function)).count(),
         all: Some(Shortcut::Show(Listing::WaysIn(kind))),
@@ -183,13 +234,21 @@ fn recent_section(recent: Vec<RecentChange>) -> Section {
         ..Item::default()
     };
     let items = Vec::from_iter(recent.into_iter().map(row));
-    Section { title: "Changed lately", total: items.len(), items, all: None, wait: 2 }
+    Section {
+        title: "Changed lately",
+        legend: "review all since",
+        total: items.len(),
+        items,
+        all: None,
+        wait: 2,
+    }
 }
 
 fn bookmarks_section(analysis: &Analysis, bookmarks: &[StableName]) -> Section {
     let found = Vec::from_iter(bookmarks.iter().filter_map(|it| analysis.snapshot.find(it)));
     Section {
         title: "Bookmarks",
+        legend: "",
         items: found.iter().rev().take(MAX_ROWS_IN_SECTION).map(|&it| it.into()).collect(),
         total: found.len(),
         all: Some(Shortcut::Show(Listing::Bookmarks)),
@@ -201,7 +260,7 @@ fn most_called_section(analysis: &Analysis) -> Section {
     let row = |function: FunctionId| Item { shows_callers: true, ..function.into() };
     let functions = query::most_called(analysis, MAX_ROWS_IN_SECTION);
     let items = Vec::from_iter(functions.into_iter().map(row));
-    Section { title: "Most called", total: items.len(), items, all: None, wait: 3 }
+    Section { title: "Most called", legend: "", total: items.len(), items, all: None, wait: 3 }
 }
 
 /// Cuts the sections down to `room` rows in all. Each keeps one, even if the list must then scroll.

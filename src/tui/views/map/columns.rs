@@ -148,7 +148,9 @@ impl Side {
         let heading = |it: &Package| it.name.len() + it.rest().len();
         let name = |row: &Child| {
             let timing = Timing::label(&row.sites).map_or(0, |it| it.len() + 1);
-            labels::name_width(analysis.function(row.node.function())) + timing
+            labels::name_width(analysis.function(row.node.function()))
+                + timing
+                + if analysis.is_added_call(row) { "added ".len() } else { 0 }
         };
         let widths =
             packages.iter().flat_map(|it| it.members.iter().map(name).chain([heading(it)]));

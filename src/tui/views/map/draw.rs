@@ -87,7 +87,7 @@ fn draw_side(
             MapLine::Member(package, member) => {
                 let child = &side.packages[package].members[member];
                 let function = map.analysis.function(child.node.function());
-                let signs = labels::link_signs(Some(child.link), direction, theme);
+                let signs = labels::link_signs(&map.analysis, child, direction, theme);
                 let mut badges = labels::badges(cx, &map.analysis, function);
                 badges.extend(labels::timing(&child.sites, theme));
                 let room = room(1 + width(&signs) + width(&badges));

@@ -11,6 +11,7 @@ use crate::tui::widgets::labels;
 pub const GAP: u16 = 3;
 /// Beside a name: the selection's marker, a sign and a space.
 const PADDING: usize = 4;
+const BADGE_WIDTH: usize = 2;
 const MIN_WIDTH: usize = 12;
 const MAX_WIDTH: usize = 40;
 /// A second level needs this much on each side, or it would name nobody.
@@ -33,7 +34,7 @@ impl Geometry {
         let sides = [Direction::Callers, Direction::Callees].map(|it| map.side(it));
         let [left, right] = sides.map(|side| need(side.width));
         // The title names the centre too, so that gives way first.
-        let centre = need(labels::name_width(map.analysis.function(map.centre)));
+        let centre = need(labels::name_width(map.analysis.function(map.centre)) + BADGE_WIDTH);
         let centre = centre.min(room.saturating_sub(left + right).max(room / 5));
         let room = room - centre;
         let left = left.min(room.saturating_sub(right).max(room / 2));

@@ -62,7 +62,8 @@ pub struct Place {
 }
 
 impl Browser {
-    /// Shows the parts of `node`, and selects the first that holds `selected` or lies in it.
+    /// Shows the parts of `node`, and selects the first that holds `selected` or lies in it. By default
+    /// that is the package that most others depend on.
     pub fn new(
         tree: Arc<PackageTree>,
         node: NodeId,
@@ -70,6 +71,8 @@ impl Browser {
         cancel: &CancelToken,
     ) -> Cancellable<Browser> {
         let level = Level::new(&tree, node, cancel)?;
+        let selected =
+            selected.or(level.most_depended_on.first().copied().filter(|_| node == NodeId::ROOT));
         let overlaps = |a, b| tree.contains(a, b) || tree.contains(b, a);
         let wanted =
             selected.and_then(|it| level.parts.iter().position(|part| overlaps(part.node, it)));

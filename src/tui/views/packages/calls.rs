@@ -146,7 +146,7 @@ impl CallList {
         let (caller, rest) = split_columns(line, line.width / 3);
         let (callee, place) = split_columns(rest, rest.width - line.width / 4);
         let link = Link::Edge { kind: site.kind, confidence: site.confidence };
-        let signs = labels::link_signs(Some(link), Direction::Callees, theme);
+        let signs = labels::edge_signs(Some(link), Direction::Callees, theme);
         let times = (call.sites.len() > 1).then(|| format!(" ×{}", grouped(call.sites.len())));
         let times = Vec::from_iter(times.map(|times| span(times, theme.faint)));
 

@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 use super::browser::{Browser, Focus};
-use super::labels::{Label, bar, stem};
+use super::labels::{Label, stem};
 use super::matrix::Matrix;
 use super::panes::Panes;
 use crate::config::Theme;
@@ -44,7 +44,7 @@ pub fn banner(browser: &Browser, canvas: &mut Canvas<'_>, line: Rect) {
         };
         if place == 0 {
             let all = counted(tree.package_count(NodeId::ROOT), "package");
-            let used = span(format!(" (used by {dependents} of {all})"), theme.faint);
+            let used = span(format!(" (called by {dependents} of {all})"), theme.faint);
             let room = room.saturating_sub(width(&spans) + used.width()).max(room / 3);
             spans.extend(label.within(room, theme.focus, theme));
             spans.push(used);
@@ -141,7 +141,13 @@ fn cycles(browser: &Browser, theme: &Theme) -> Option<Span<'static>> {
 fn describe(browser: &Browser, part: &Part, theme: &Theme) -> Spans {
     let (tree, node) = (&browser.tree, part.node);
     let size = match tree.kind(node) {
-        NodeKind::Group => counted(tree.package_count(node), "package"),
+        NodeKind::Group => {
+            let size = counted(tree.package_count(node), "package");
+            match browser.level.most_depended_on.first() {
+                Some(&most) if tree.contains(node, most) => format!("{size}, with the most used"),
+                _ => size,
+            }
+        }
         NodeKind::Package => counted(tree.file_count(node), "file"),
         NodeKind::File | NodeKind::Tests => return Spans::new(),
     };
@@ -271,7 +277,7 @@ fn label(browser: &Browser, node: NodeId) -> Label<'_> {
 /// Empty if `line` has no room for it.
 fn bar_in(line: Rect, count: usize, most: usize, theme: &Theme) -> Span<'static> {
     let cells = if line.width < MIN_WIDTH_WITH_BAR { 0 } else { BAR_CELLS };
-    span(bar(count, most, cells), theme.dispatch)
+    span(labels::bar(count as f64 / most.max(1) as f64, cells), theme.dispatch)
 }
 
 fn number(count: usize, digits: usize) -> Span<'static> {

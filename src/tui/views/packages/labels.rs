@@ -1,12 +1,11 @@
 //! The names and weights of groups, packages and files, in as little room as there is.
 
 use ratatui::style::Style;
-use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use crate::config::Theme;
 use crate::query::packages::{NodeId, NodeKind, PackageTree};
-use crate::tui::widgets::canvas::{Spans, span, tail_within, width};
+use crate::tui::widgets::canvas::{Spans, head_within, span, tail_within, width};
 
 /// A prefix up to this long, such as `src`, is clearer than an ellipsis in its place.
 const SHORT_PREFIX_BYTES: usize = 5;
@@ -97,21 +96,6 @@ impl<'t> Label<'t> {
 pub fn stem(tree: &PackageTree) -> NodeId {
     let dominant = tree.dominant_group(NodeId::ROOT);
     dominant.filter(|&group| tree.name(group).len() > SHORT_PREFIX_BYTES).unwrap_or(NodeId::ROOT)
-}
-
-/// As much of the start of `text` as fits in `room` cells.
-fn head_within(text: &str, mut room: usize) -> &str {
-    let graphemes = text.graphemes(true);
-    let kept =
-        graphemes.take_while(|it| room.checked_sub(it.width()).map(|left| room = left).is_some());
-    &text[..kept.map(str::len).sum()]
-}
-
-/// A bar of `cells` cells, filled as far as `value` is of `most`. Anything above zero shows.
-pub fn bar(value: usize, most: usize, cells: usize) -> String {
-    const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
-    let eighths = (8 * cells * value).div_ceil(most.max(value).max(1));
-    format!("{:<cells$}", "█".repeat(eighths / 8) + EIGHTHS[eighths % 8])
 }
 
 /// A count in at most four cells: `870`, `1.2k`, `45k`.

@@ -93,9 +93,7 @@ pub fn draw(view: &TreeView, canvas: &mut Canvas<'_>, pane: Rect, cx: &Context) 
         let place = Some(place).filter(|it| width(it) <= room(&left)).unwrap_or_default();
         canvas.row_keeping_right(line, &left, &[place, cost].concat());
         if index == tree.cursor.selected {
-            // A reversed bar would read backwards.
-            let bar_width = if costs.is_some() { BAR_WIDTH as u16 } else { 0 };
-            canvas.select(Rect { width: line.width.saturating_sub(bar_width), ..line }, has_focus);
+            canvas.select(line, has_focus);
         }
     }
     canvas.scrollbar(area, tree.cursor.top, tree.row_count());
@@ -158,11 +156,10 @@ fn signs(row: Row<'_>, theme: &Theme) -> Spans {
 
 /// How the row is tied to its parent.
 pub fn link_signs(row: Row<'_>, theme: &Theme) -> Spans {
-    let is_added = row.tree.analysis.is_added_call(row.child());
-    let mut spans = Vec::from_iter(is_added.then(|| span("added ", theme.added)));
-    spans.extend(row.sites().first().and_then(|it| labels::role_sign(it, theme)));
-    spans.extend(labels::link_signs(row.link(), row.tree.direction(), theme));
-    spans
+    let (analysis, direction) = (&row.tree.analysis, row.tree.direction());
+    row.parent()
+        .map(|_| labels::link_signs(analysis, row.child(), direction, theme))
+        .unwrap_or_default()
 }
 
 /// For a row that is not one function.
@@ -278,6 +275,6 @@ fn cost_columns(
         spans.push(plain(format!(" {:>6} {:>6} ", amount(cost.flat), amount(cost.cumulative))));
     }
     let percent = if share > 0.0 { labels::percent(share) } else { String::new() };
-    spans.push(span(format!(" {percent:>4} {}", labels::bar(share)), theme.cost));
+    spans.push(span(format!(" {percent:>4} {}", labels::bar(share, BAR_WIDTH)), theme.cost));
     spans
 }
