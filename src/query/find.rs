@@ -49,6 +49,12 @@ pub fn find_with_symbols(
         None => return Ok(functions),
     };
     let mut best = graph.without_variants([&functions.best[..], &symbols.best].concat());
+    // C's `task.pid` is declared as `task::pid`.
+    if functions.total + symbols.total + functions.hidden + symbols.hidden == 0
+        && let Some(query) = query.with_double_colons()
+    {
+        return find_with_symbols(analysis, &query, limit, cancel);
+    }
     let repeats = functions.best.len() + symbols.best.len() - best.len();
     best.sort_by_key(|&it| !query.names(graph.function(it)));
     best.truncate(limit);

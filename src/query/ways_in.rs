@@ -81,12 +81,15 @@ fn ways_in(graph: &Graph, cancel: &CancelToken) -> Cancellable<Vec<WayIn>> {
     let sizes =
         Subgraph { graph, direction: Direction::Callees, keeps, cancel }.reach_sizes(&roots)?;
     measured.into_iter().zip(sizes).for_each(|(way, size)| way.reach = size);
-    // Most of what a top level runs is in its imports, which are no edges. So the outermost is first.
-    let depth = |way: &WayIn| {
-        let top_level = Some(graph.function(way.function)).filter(|it| it.is(Tags::TOP_LEVEL));
-        top_level.map_or(0, |it| it.package().matches('/').count())
-    };
-    ways.sort_by_cached_key(|way| (way.kind, is_test(way), depth(way), Reverse(way.reach)));
+    ways.sort_by_cached_key(|way| {
+        let function = graph.function(way.function);
+        // Most of what a top level runs is in its imports, which are no edges. So the outermost is first.
+        let top_level = Some(function).filter(|it| it.is(Tags::TOP_LEVEL));
+        let depth = top_level.map_or(0, |it| it.package().matches('/').count());
+        // Each platform's own start reaches a little more than the one that they all go on to.
+        let is_conditional = way.kind != WayKind::Auxiliary && !function.condition().is_empty();
+        (way.kind, is_test(way), depth, is_conditional, Reverse(way.reach))
+    });
     Ok(ways)
 }
 

@@ -70,6 +70,17 @@ impl Query {
         self.conditions.is_empty()
     }
 
+    /// The same with `::` for each `.` and `->` in its names, if they have any.
+    pub fn with_double_colons(&self) -> Option<Query> {
+        let (mut query, mut has_changed) = (self.clone(), false);
+        for condition in &mut query.conditions {
+            if let Test::Name(term) = &mut condition.test {
+                has_changed |= term.use_double_colons();
+            }
+        }
+        has_changed.then_some(query)
+    }
+
     pub fn matches(&self, graph: &Graph, function: FunctionId) -> bool {
         let function = graph.function(function);
         let holds = |condition: &Condition| condition.test.holds(graph, function);

@@ -62,6 +62,12 @@ impl Term {
         &self.text
     }
 
+    /// Returns whether that changed it.
+    pub(super) fn use_double_colons(&mut self) -> bool {
+        let text = self.text.replace('.', "::").replace("->", "::");
+        std::mem::replace(&mut self.text, text) != self.text
+    }
+
     /// The [letters](crate::graph::letters) that every match has.
     pub(super) fn letters(&self) -> u64 {
         if self.url.is_some() { 0 } else { crate::graph::letters(&self.text) }

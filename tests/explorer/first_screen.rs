@@ -108,6 +108,18 @@ fn with_a_profile_it_starts_on_the_function_that_costs_most_itself_and_leads_to_
 }
 
 #[test]
+fn the_start_that_all_platforms_share_comes_before_their_own() {
+    let tree = Tree::of(&[
+        ("init/main.c", "void start_kernel(void) {}\n"),
+        (
+            "boot/head.c",
+            "void start_kernel(void);\n#ifdef BOARD\nint main(void) { start_kernel(); }\n#endif\n",
+        ),
+    ]);
+    tree.index(tree.options()).shows("boot/head.c").selects("start_kernel");
+}
+
+#[test]
 fn a_program_goes_by_its_class_its_package_or_its_file() {
     let tree = Tree::of(&[
         (

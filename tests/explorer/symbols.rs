@@ -43,6 +43,20 @@ fn a_field_lists_writers_then_readers_and_each_opens_into_its_callers() {
 }
 
 #[test]
+fn a_field_of_c_is_found_as_it_is_written() {
+    let tree = Tree::of(&[(
+        "task.c",
+        "struct task { int pid; };\nint get(struct task *t) { return t->pid; }\n",
+    )]);
+    let mut explorer = tree.index(tree.options());
+    explorer
+        .press("task.pid")
+        .selects("task::pid field")
+        .press("<ctrl-u>task->pid")
+        .selects("task::pid field");
+}
+
+#[test]
 fn a_type_shows_its_hierarchy_and_members_and_flips_to_its_uses() {
     let tree = Tree::new();
     let mut explorer = explore(&tree);
