@@ -101,8 +101,7 @@ impl<'g> Function<'g> {
     /// What to call it in a sentence: its title, or else its name within its package. Top-level code
     /// goes by its file's name.
     pub fn label(self) -> &'g str {
-        let file = self.location().filter(|_| self.is(Tags::TOP_LEVEL));
-        let file_name = file.and_then(|it| self.graph.path(it.file).rsplit('/').next());
+        let file_name = self.is(Tags::TOP_LEVEL).then(|| self.path()?.rsplit('/').next()).flatten();
         file_name.or(self.title()).unwrap_or(self.short())
     }
 
@@ -142,6 +141,11 @@ impl<'g> Function<'g> {
             None => self.part().file(record.file),
         };
         file.map(|file| Location { file, line: record.line })
+    }
+
+    /// That of its file, from the root.
+    pub fn path(self) -> Option<&'g str> {
+        self.location().map(|it| self.graph.path(it.file))
     }
 
     pub fn definition(self) -> Option<Definition<'g>> {

@@ -36,11 +36,24 @@ pub static FAMILIES: &[&Family] = &[
 pub struct Family {
     pub languages: &'static [Language],
     pub manifests: Manifests,
+    pub packaging: Packaging,
     pub conventions: &'static Conventions,
     /// What well-known outside types yield, as a file name and declarations in that file's language.
     pub library: &'static [(&'static str, &'static str)],
     pub dependencies: installed::Support,
     pub rules: MakeRules,
+}
+
+/// What counts as a package, when asking which calls which.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Packaging {
+    Folders,
+    /// Packages have names of their own, which tend to end as their paths do.
+    Declared {
+        separator: &'static str,
+        /// If each file is a module, the files that stand for their folder.
+        index_files: Option<&'static [&'static str]>,
+    },
 }
 
 /// The project files that bear on lookup. In a name, a `*` stands for any text.
@@ -184,6 +197,11 @@ pub fn without_markup(path: &str, text: &str) -> Option<String> {
 /// The place in [`FAMILIES`] of the language called `name`.
 pub fn family_of(name: &str) -> Option<usize> {
     FAMILIES.iter().position(|family| family.languages.iter().any(|it| it.name == name))
+}
+
+/// `None` if no language is called `name`, as for a graph file.
+pub fn packaging(name: &str) -> Option<Packaging> {
+    family_of(name).map(|family| FAMILIES[family].packaging)
 }
 
 pub fn conventions_of(program: &Program<'_>, source: SourceId) -> &'static Conventions {

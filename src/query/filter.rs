@@ -7,6 +7,7 @@ use super::Analysis;
 use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::names::{ends_with_name, is_member_of};
 use crate::graph::{CallSite, Confidence, Edge, EdgeKind, Function, Graph, Reason, Tags};
+use crate::lang::{self, Packaging};
 
 /// The default hides nothing. A hidden function is neither listed nor walked through, though a
 /// question may start or end at one.
@@ -67,7 +68,7 @@ impl Filter {
 
     pub fn shows(&self, function: Function<'_>) -> bool {
         !self.hidden.iter().any(|noise| function.is(noise.tags()))
-            && !self.muted_packages.iter().any(|name| function.package() == name)
+            && !self.muted_packages.iter().any(|name| is_in_package(function, name))
             && !self.muted_functions.iter().any(|name| mutes(name, function))
     }
 
@@ -112,6 +113,13 @@ impl Filter {
     }
 }
 
+/// In some languages, a folder is a package too.
+fn is_in_package(function: Function<'_>, name: &str) -> bool {
+    let folder = function.path().map(|path| path.rsplit_once('/').map_or(".", |it| it.0));
+    function.package() == name
+        || folder == Some(name) && lang::packaging(function.language()) == Some(Packaging::Folders)
+}
+
 /// Whether `name` names `function`, or a class that has it.
 fn mutes(name: &str, function: Function<'_>) -> bool {
     function.whole_names().any(|it| ends_with_name(it, name)) || is_member_of(function, name)
@@ -128,7 +136,7 @@ pub fn unmatched_mutes(analysis: &Analysis, cancel: &CancelToken) -> Cancellable
     names.dedup();
     names.retain(|name| {
         let ends_search =
-            |it: Function<'_>| it.package() == *name || mutes(name, it) || cancel.is_cancelled();
+            |it: Function<'_>| is_in_package(it, name) || mutes(name, it) || cancel.is_cancelled();
         let functions = (0..graph.function_count()).into_par_iter().map(|it| graph.function_at(it));
         // A class may have fields and no methods.
         !functions.any(ends_search) && !graph.symbols().any(ends_search)

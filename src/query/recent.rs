@@ -19,7 +19,11 @@ pub struct RecentChange {
 
 /// The newest first. There are none where git cannot say, such as outside a repository.
 pub fn recent_changes(snapshot: &Snapshot, cancel: &CancelToken) -> Cancellable<Vec<RecentChange>> {
-    let graph = &*snapshot.graph;
+    // A profile that is opened alone has no folder.
+    if snapshot.options.is_none() {
+        return Ok(Vec::new());
+    }
+let graph = &*snapshot.graph;
     let edited = changes::since(graph, "HEAD", cancel).unwrap_or_default();
     cancel.check()?;
     let names = edited.functions.iter().chain(&edited.symbols).take(NAMES);

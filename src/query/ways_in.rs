@@ -47,8 +47,8 @@ impl Snapshot {
 }
 
 /// What a program is known by, where its function is only called `main`.
-pub fn program_name<'g>(graph: &'g Graph, function: Function<'g>) -> Option<&'g str> {
-    let path = graph.path(function.location()?.file);
+pub fn program_name(function: Function<'_>) -> Option<&str> {
+    let path = function.path()?;
     if function.is(Tags::TOP_LEVEL) {
         return Some(path);
     }
@@ -97,7 +97,7 @@ fn kind_of(graph: &Graph, function: Function<'_>) -> Option<WayKind> {
     if !function.is(Tags::ENTRY | Tags::EXPORTED | Tags::TOP_LEVEL) {
         return None;
     }
-    let path = graph.path(function.location()?.file);
+    let path = function.path()?;
     let is_main_file = lang::file_name(path).split('.').next().is_some_and(is_main);
     let kind = match function {
         _ if graph.preferred_variant(function.id) != function.id => return None,

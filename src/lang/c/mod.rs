@@ -15,7 +15,7 @@ mod rules;
 mod vocabulary;
 
 use super::shared::syntax::Grammar;
-use super::{Appearance, Family, File, Language};
+use super::{Appearance, Family, File, Language, Packaging};
 use crate::facts::FileFacts;
 pub(super) use assembly::{extract as extract_assembly, is_gnu_assembly};
 
@@ -65,6 +65,7 @@ pub static FAMILY: Family = Family {
         },
     ],
     manifests: builds::MANIFESTS,
+    packaging: Packaging::Folders,
     conventions: &super::conventions::C,
     library: &[("library.hpp", include_str!("../../../assets/library/cpp.txt"))],
     dependencies: dependencies::SUPPORT,

@@ -36,7 +36,7 @@ use super::shared::error_recovery;
 use super::shared::narrowing::NarrowedPaths;
 use super::shared::rewritten::Rewritten;
 use super::shared::syntax::{Grammar, Node};
-use super::{Appearance, Family, File, Highlighting, Language, Manifests};
+use super::{Appearance, Family, File, Highlighting, Language, Manifests, Packaging};
 use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
 
 pub static FAMILY: Family = Family {
@@ -89,6 +89,7 @@ pub static FAMILY: Family = Family {
         unlisted: &[],
         follow: tsconfig::follow,
     },
+    packaging: Packaging::Folders,
     conventions: &super::conventions::JAVASCRIPT,
     library: &[("globals.d.ts", include_str!("../../../assets/library/typescript.txt"))],
     dependencies: dependencies::SUPPORT,

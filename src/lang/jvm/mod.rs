@@ -17,12 +17,13 @@ mod subtypes;
 mod vocabulary;
 
 use self::vocabulary::Attribute;
-use super::{Family, Manifests};
+use super::{Family, Manifests, Packaging};
 use crate::facts::{DeclId, FileFacts};
 
 pub static FAMILY: Family = Family {
     languages: &[java::LANGUAGE, kotlin::LANGUAGE],
     manifests: Manifests::named(&[]),
+    packaging: Packaging::Declared { separator: ".", index_files: None },
     conventions: &super::conventions::JVM,
     library: &[
         ("library.java", include_str!("../../../assets/library/java.txt")),

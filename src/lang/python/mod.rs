@@ -26,7 +26,7 @@ use super::shared::narrowing::NarrowedPaths;
 use super::shared::respelling::{Patch, Respellings};
 use super::shared::rewritten::Rewritten;
 use super::shared::syntax::{Grammar, Node};
-use super::{Appearance, Family, File, Language, Manifests};
+use super::{Appearance, Family, File, Language, Manifests, Packaging};
 use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
 
 pub static FAMILY: Family = Family {
@@ -50,6 +50,7 @@ pub static FAMILY: Family = Family {
         "pytest.ini",
         "tox.ini",
     ]),
+    packaging: Packaging::Declared { separator: ".", index_files: Some(&["__init__"]) },
     conventions: &super::conventions::PYTHON,
     library: &[("builtins.py", include_str!("../../../assets/library/python.txt"))],
     dependencies: dependencies::SUPPORT,

@@ -37,7 +37,7 @@ impl Membership {
         for function in graph.functions().filter(|it| !it.is(Tags::EXTERNAL | Tags::UNRESOLVED)) {
             cancel.check()?;
             let package = naming.package_of(function);
-            // The filter does not know that a folder may be a package.
+            // The filter does not know which package a file's top level counts for.
             let is_muted = filter.muted_packages.iter().any(|name| name == package.name);
             if is_muted || !shown[function.id.index()] {
                 hidden += 1;

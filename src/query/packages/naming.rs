@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::{FileId, Function, Graph, Tags};
-use crate::lang;
+use crate::lang::{self, Packaging};
 use crate::semantics::folder_of;
 
 const ROOT_FOLDER: &str = ".";
@@ -27,25 +27,22 @@ enum Scheme {
     Stated,
 }
 
-/// Packages have names of their own, which tend to end as their paths do.
+/// See [`Packaging::Declared`].
 #[derive(Clone, Copy)]
 struct Declared {
     separator: &'static str,
-    /// If each file is a module, the files that stand for their folder.
+
     index_files: Option<&'static [&'static str]>,
 }
 
 impl Scheme {
     fn of(language: &str) -> Scheme {
-        let declared =
-            |separator, index_files| Scheme::Declared(Declared { separator, index_files });
-        match language {
-            "go" | "assembly" => declared("/", None),
-            "java" | "kotlin" => declared(".", None),
-            "python" => declared(".", Some(&["__init__"])),
-            "rust" => declared("::", Some(&["mod", "lib", "main"])),
-            _ if lang::languages().any(|it| it.name == language) => Scheme::Folders,
-            _ => Scheme::Stated,
+        match lang::packaging(language) {
+            Some(Packaging::Declared { separator, index_files }) => {
+                Scheme::Declared(Declared { separator, index_files })
+            }
+            Some(Packaging::Folders) => Scheme::Folders,
+            None => Scheme::Stated,
         }
     }
 }

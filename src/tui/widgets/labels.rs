@@ -7,9 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use super::canvas::{Border, MAX_SPAN_BYTES, Spans, plain, span, width};
 use super::neighbours::Neighbours;
 use crate::config::{Action, Config, Theme};
-use crate::graph::{
-    CallSite, Confidence, Direction, EdgeKind, Function, Graph, Reason, Tags, Timing,
-};
+use crate::graph::{CallSite, Confidence, Direction, EdgeKind, Function, Reason, Tags, Timing};
 use crate::query::{Analysis, Child, Filter, Link, Relation};
 use crate::search::Query;
 use crate::text::grouped;
@@ -52,8 +50,8 @@ pub fn full_name(function: Function<'_>) -> &str {
 }
 
 /// Its package or, if it has none, where its file is.
-pub fn home<'g>(graph: &'g Graph, function: Function<'g>) -> &'g str {
-    let path = function.location().map_or("", |it| graph.path(it.file));
+pub fn home(function: Function<'_>) -> &str {
+    let path = function.path().unwrap_or_default();
     match function.package() {
         _ if function.is(Tags::TOP_LEVEL) => path.rsplit_once('/').unwrap_or_default().0,
         "" if function.is(Tags::EXTERNAL) => "external",

@@ -193,9 +193,7 @@ impl Answer {
             let Some(function) = item.function.map(|it| analysis.function(it)) else { continue };
             let is_route = query::is_route(function) && function.title().is_none();
             routes += usize::from(query::is_route(function));
-            item.text =
-                if is_route { function.alias() } else { labels::home(analysis.graph(), function) }
-                    .to_owned();
+            item.text = if is_route { function.alias() } else { labels::home(function) }.to_owned();
         }
         let totals = [(routes, "route"), (tests.len(), "test")].into_iter();
         let totals = totals.filter(|it| it.0 > 0 || it.1 == "test").map(|it| counted(it.0, it.1));

@@ -86,7 +86,7 @@ fn row<'a>(results: &'a Results, item: &Item, cx: &Context) -> Option<Row<'a>> {
     let kind = function.id.is_symbol().then(|| format!(" {}", function.kind().name()));
     badges.extend(kind.map(|it| span(it, theme.typename)));
 
-    let path = function.location().map_or("", |it| analysis.graph().path(it.file));
+    let path = function.path().unwrap_or_default();
     let place = match (&item.note, &item.label, function.alias()) {
         (Some(note), ..) => vec![span(note, theme.faint)],
         (_, Some(label), _) if label == path => Spans::new(),
@@ -98,7 +98,7 @@ fn row<'a>(results: &'a Results, item: &Item, cx: &Context) -> Option<Row<'a>> {
             vec![span(alias, theme.string)]
         }
         _ if function.package().is_empty() || function.is(Tags::TOP_LEVEL) => {
-            vec![span(labels::home(analysis.graph(), function), theme.faint)]
+            vec![span(labels::home(function), theme.faint)]
         }
         _ => labels::marked(
             function.package(),

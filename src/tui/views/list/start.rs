@@ -120,10 +120,10 @@ pub fn ways_of_kind<'a>(
     let best = ways.iter().map(|way| way.reach).max().unwrap_or(0).max(1);
     let ways = ways.iter().filter(move |way| way.kind == kind && analysis.shows(way.function));
     ways.map(move |way| {
-        let (graph, function) = (analysis.graph(), analysis.function(way.function));
+        let function = analysis.function(way.function);
         let alias = function.aliases().next().filter(|_| function.is(Tags::ENTRY));
         Item {
-            label: alias.or_else(|| query::program_name(graph, function)).map(str::to_owned),
+            label: alias.or_else(|| query::program_name(function)).map(str::to_owned),
             reach: Some(f64::from(way.reach) / f64::from(best)),
             ..way.function.into()
         }

@@ -124,14 +124,14 @@ impl Side {
         children.rows.retain(|row| matches!(row.node, Node::Function(_)));
         let (mut packages, mut numbers) = (Vec::new(), FxHashMap::default());
         for row in children.rows {
-            let name = labels::home(analysis.graph(), analysis.function(row.node.function()));
+            let name = labels::home(analysis.function(row.node.function()));
             let number = *numbers.entry(name).or_insert(packages.len());
             if number == packages.len() {
                 packages.push(Package { name: name.into(), members: Vec::new(), shown: 0 });
             }
             packages[number].members.push(row);
         }
-        let home = labels::home(analysis.graph(), analysis.function(centre));
+        let home = labels::home(analysis.function(centre));
         packages.sort_by_key(|package| {
             let first = analysis.function(package.members[0].node.function());
             (

@@ -33,7 +33,7 @@ pub fn draw(map: &Map, canvas: &mut Canvas<'_>, layout: &Layout, cx: &Context) {
 
     let centre = Rect { y: centre.y + (centre.height - 3) / 2, height: 3, ..centre };
     let has_focus = map.column.is_none();
-    let home = span(labels::home(map.analysis.graph(), function), theme.faint);
+    let home = span(labels::home(function), theme.faint);
     let title = tail_within(vec![home], usize::from(centre.width) - 4);
     canvas.pane(centre, Border { has_focus, title, ..Border::default() });
     let name = labels::name(function, &Query::default(), Style::new().bold(), theme);
