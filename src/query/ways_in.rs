@@ -47,8 +47,8 @@ impl Snapshot {
 }
 
 /// What a program is known by, where its function is only called `main`.
-pub fn program_name<'g>(graph: &'g Graph, function: Function<'g>) -> Option<&'g str> {
-    let path = graph.path(function.location()?.file);
+pub fn program_name(function: Function<'_>) -> Option<&str> {
+    let path = function.path()?;
     if function.is(Tags::TOP_LEVEL) {
         return Some(path);
     }
@@ -81,12 +81,15 @@ fn ways_in(graph: &Graph, cancel: &CancelToken) -> Cancellable<Vec<WayIn>> {
     let sizes =
         Subgraph { graph, direction: Direction::Callees, keeps, cancel }.reach_sizes(&roots)?;
     measured.into_iter().zip(sizes).for_each(|(way, size)| way.reach = size);
-    // Most of what a top level runs is in its imports, which are no edges. So the outermost is first.
-    let depth = |way: &WayIn| {
-        let top_level = Some(graph.function(way.function)).filter(|it| it.is(Tags::TOP_LEVEL));
-        top_level.map_or(0, |it| it.package().matches('/').count())
-    };
-    ways.sort_by_cached_key(|way| (way.kind, is_test(way), depth(way), Reverse(way.reach)));
+    ways.sort_by_cached_key(|way| {
+        let function = graph.function(way.function);
+        // Most of what a top level runs is in its imports, which are no edges. So the outermost is first.
+        let top_level = Some(function).filter(|it| it.is(Tags::TOP_LEVEL));
+        let depth = top_level.map_or(0, |it| it.package().matches('/').count());
+        // Each platform's own start reaches a little more than the one that they all go on to.
+        let is_conditional = way.kind != WayKind::Auxiliary && !function.condition().is_empty();
+        (way.kind, is_test(way), depth, is_conditional, Reverse(way.reach))
+    });
     Ok(ways)
 }
 
@@ -94,7 +97,7 @@ fn kind_of(graph: &Graph, function: Function<'_>) -> Option<WayKind> {
     if !function.is(Tags::ENTRY | Tags::EXPORTED | Tags::TOP_LEVEL) {
         return None;
     }
-    let path = graph.path(function.location()?.file);
+    let path = function.path()?;
     let is_main_file = lang::file_name(path).split('.').next().is_some_and(is_main);
     let kind = match function {
         _ if graph.preferred_variant(function.id) != function.id => return None,

@@ -32,7 +32,7 @@ fn minor_calls_share_a_row_until_it_is_opened() {
     explorer.press("Job.run<enter>j").selects("▸ print, len, Job.size, shutil.copy, os.remove");
     // A lone external call keeps its row.
     explorer.press("jj").selects("os.getcwd").press("gjl").selects("print").lacks("print, len");
-    explorer.press("G").selects("os.remove").press("-").shows("print, len");
+    explorer.press("G").selects("os.remove").press("g-").shows("print, len");
     explorer.press("gfremove<enter>").selects("print, len");
     // With no other row, there is nothing to make room for.
     explorer.press("/prepare<enter>").lacks("print, len").press("G").selects("len");
@@ -48,6 +48,25 @@ fn an_opened_summary_stays_open_across_edits_and_runs() {
     explorer.selects("os.remove");
     explorer.0.close();
     tree.index(tree.options()).press("<esc>").selects("os.remove");
+}
+
+#[test]
+fn deferred_and_concurrent_calls_are_marked_and_keep_their_rows() {
+    let source = "package p\nimport \"os\"\n\
+        func run() { defer os.Remove(\"a\"); os.Getwd(); os.Getpid(); go work() }\nfunc work() {}\n";
+    let tree = Tree::of(&[("p.go", source)]);
+    let mut explorer = tree.index(tree.options());
+    explorer.press("run<enter>").shows("os.Remove deferred").shows("os.Getwd, os.Getpid");
+    explorer.press("G").selects("work concurrent");
+}
+
+#[test]
+fn a_class_can_be_muted_and_a_mute_that_matches_nothing_says_so() {
+    let tree = Tree::of(&[("jobs/job.py", JOB)]);
+    let mut options = tree.options();
+    options.config.muted = vec!["Job".into(), "Jbo".into()];
+    let mut explorer = tree.index(options);
+    explorer.shows("matches `Jbo`").press("finish<enter>c").shows("1 hidden").lacks("Job.run");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::graph::{Direction, FunctionId, Tags};
+use crate::graph::{Direction, FunctionId, Tags, Timing};
 use crate::query::{Analysis, Child, Node, Order, Tree};
 use crate::text::grouped;
 use crate::tui::widgets::cursor::Cursor;
@@ -124,14 +124,14 @@ impl Side {
         children.rows.retain(|row| matches!(row.node, Node::Function(_)));
         let (mut packages, mut numbers) = (Vec::new(), FxHashMap::default());
         for row in children.rows {
-            let name = labels::home(analysis.graph(), analysis.function(row.node.function()));
+            let name = labels::home(analysis.function(row.node.function()));
             let number = *numbers.entry(name).or_insert(packages.len());
             if number == packages.len() {
                 packages.push(Package { name: name.into(), members: Vec::new(), shown: 0 });
             }
             packages[number].members.push(row);
         }
-        let home = labels::home(analysis.graph(), analysis.function(centre));
+        let home = labels::home(analysis.function(centre));
         packages.sort_by_key(|package| {
             let first = analysis.function(package.members[0].node.function());
             (
@@ -146,7 +146,12 @@ impl Side {
         packages.iter_mut().for_each(|it| it.shown = it.members.len().min(most));
 
         let heading = |it: &Package| it.name.len() + it.rest().len();
-        let name = |row: &Child| labels::name_width(analysis.function(row.node.function()));
+        let name = |row: &Child| {
+            let timing = Timing::label(&row.sites).map_or(0, |it| it.len() + 1);
+            labels::name_width(analysis.function(row.node.function()))
+                + timing
+                + if analysis.is_added_call(row) { "added ".len() } else { 0 }
+        };
         let widths =
             packages.iter().flat_map(|it| it.members.iter().map(name).chain([heading(it)]));
         let (width, hidden) = (widths.max().unwrap_or(0), children.hidden);

@@ -33,7 +33,7 @@ pub fn draw(map: &Map, canvas: &mut Canvas<'_>, layout: &Layout, cx: &Context) {
 
     let centre = Rect { y: centre.y + (centre.height - 3) / 2, height: 3, ..centre };
     let has_focus = map.column.is_none();
-    let home = span(labels::home(map.analysis.graph(), function), theme.faint);
+    let home = span(labels::home(function), theme.faint);
     let title = tail_within(vec![home], usize::from(centre.width) - 4);
     canvas.pane(centre, Border { has_focus, title, ..Border::default() });
     let name = labels::name(function, &Query::default(), Style::new().bold(), theme);
@@ -87,8 +87,9 @@ fn draw_side(
             MapLine::Member(package, member) => {
                 let child = &side.packages[package].members[member];
                 let function = map.analysis.function(child.node.function());
-                let signs = labels::link_signs(Some(child.link), direction, theme);
-                let badges = labels::badges(cx, &map.analysis, function);
+                let signs = labels::link_signs(&map.analysis, child, direction, theme);
+                let mut badges = labels::badges(cx, &map.analysis, function);
+                badges.extend(labels::timing(&child.sites, theme));
                 let room = room(1 + width(&signs) + width(&badges));
                 let name = labels::name_within(name, function, &neighbours, room);
                 spans.extend([vec![plain(" ")], signs, name, badges].concat());
