@@ -19,7 +19,7 @@ import score
 
 CHECKOUT = corpus.HERE.parent.parent
 LEAST_EXACT_PRECISION = 99
-ONE_PER_LANGUAGE = ("go-std", "regex-automata", "libgit2", "leveldb", "guava", "kotlin-ir", "fastapi", "rxjs")
+ONE_PER_LANGUAGE = ("go-std", "regex-automata", "libgit2", "leveldb", "guava", "kotlin-ir", "dnlib", "fastapi", "rxjs")
 
 
 def main() -> None:

@@ -329,6 +329,38 @@ fn maven_gets_a_module_and_filters() {
     );
 }
 
+#[test]
+fn dotnet_gets_a_project_and_a_filter() {
+    let methods = (1..=3).map(|it| format!("    public static int F{it}() => 1{it};\n"));
+    let cart = format!("namespace Shop;\npublic class Cart {{\n{}}}\n", String::from_iter(methods));
+    let tests = "namespace Shop;
+public abstract class Base {
+    [Fact] public void Inherited() => Cart.F2();
+}
+public class CartTests : Base {
+    public CartTests() => Cart.F3();
+    [Fact] public void Adds() => Cart.F1();
+    public class Empty {
+        [Theory] public void Stays() => Cart.F1();
+    }
+}";
+    let project = r#"<Project><ProjectReference Include="../Shop/Shop.csproj" /></Project>"#;
+    for (number, filter) in [
+        ("11", "Shop.CartTests+Empty.Stays|FullyQualifiedName~Shop.CartTests.Adds"),
+        ("12", "Shop.CartTests.Inherited"),
+        ("13", "Shop.CartTests"),
+    ] {
+        let checkout = Checkout::committed(&[
+            ("Shop/Shop.csproj", "<Project />"),
+            ("Shop/Cart.cs", &cart),
+            ("Checks/Checks.csproj", project),
+            ("Checks/CartTests.cs", tests),
+        ]);
+        let expected = format!("(cd Checks && dotnet test --filter 'FullyQualifiedName~{filter}')");
+        assert_eq!(commands(&checkout, "Shop/Cart.cs", number), [expected]);
+    }
+}
+
 /// A package whose graph is stated in `../graph.json`. In `web/lib.js`, the cases with `titles` call
 /// `add` (11), and the test file's top level calls `reset` (12).
 fn javascript_checkout(manifest: &str, titles: &[&str]) -> Checkout {

@@ -144,3 +144,31 @@ fn text_with_no_stack_or_no_frame_of_the_tree_is_told_so() {
     let outcome = checkout.run(&["trace", "other"]);
     assert!(outcome.status == 1 && outcome.stdout.contains("other.c:3 [not in the tree]"));
 }
+
+#[test]
+fn dotnet_frames_match_through_state_machines_lambdas_and_accessors() {
+    let cart = "namespace Shop;
+class Cart<T> {
+    int Total { get { return Check(); } }
+    int Check() {
+        int Inner() => Fail();
+        return Inner();
+    }
+    async Task Save() {
+        await Run(async () => Log(Total));
+    }
+    Cart() {
+        Save();
+    }
+}";
+    let trace = r"System.InvalidOperationException: no
+   at Shop.Cart`1.<Check>g__Inner|2_0() in C:\src\Shop\Cart.cs:line 5
+   at Shop.Cart`1.Check() in C:\src\Shop\Cart.cs:line 6
+   at Shop.Cart`1.get_Total() in C:\src\Shop\Cart.cs:line 3
+   at Shop.Cart`1.<>c__DisplayClass3_0.<<Save>b__0>d.MoveNext() in C:\src\Shop\Cart.cs:line 9
+--- End of stack trace from previous location ---
+   at System.Runtime.CompilerServices.TaskAwaiter.ThrowForNonSuccess(Task task)
+   at Shop.Cart`1.<Save>d__3.MoveNext() in C:\src\Shop\Cart.cs:line 9
+   at Shop.Cart`1..ctor() in C:\src\Shop\Cart.cs:line 12";
+    check(&[("Shop/Cart.cs", cart)], trace, "Inner:5 Check:6 Total:3 Save:9 - Save:9 Cart:12");
+}

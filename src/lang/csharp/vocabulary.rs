@@ -75,7 +75,9 @@ vocabulary! {
         Setter,
         Adder,
         Remover,
-        /// The functions that hold the field initialisers of a class.
+        /// All the constructors of a class.
+Constructors,
+/// The functions that hold the field initialisers of a class.
         Initialisers,
         IndexGetters,
         IndexSetters,
@@ -133,4 +135,9 @@ pub fn conversion_name(is_implicit: bool) -> Name {
 
 pub fn operator_name(sign: &str) -> Name {
     Name::new(&["operator", sign].concat())
+}
+
+/// Where no declaration tells an interface from a class, by custom the name does.
+pub fn is_named_as_interface(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'I', b'A'..=b'Z', b'a'..=b'z', ..])
 }

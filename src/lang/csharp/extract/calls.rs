@@ -6,6 +6,7 @@ use super::expressions::is_name;
 use super::types::simple_name;
 use super::{Extractor, identifier, operands};
 use crate::facts::{Access, Expr, ExprId, Label, Namespace, SiteKind};
+use crate::lang::conventions::{CSHARP, Place, Role};
 use crate::lang::csharp::vocabulary::{Form, Operation};
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -22,8 +23,15 @@ impl Extractor<'_> {
             true => self.named(function, Namespace::Callable),
             false => self.expression(function),
         };
-        self.call(callee, arguments, SiteKind::Call, simple_name(function).start())
-    }
+        let name = simple_name(function);
+let named_type = arguments.and_then(last_typeof);
+if let Some(class) = named_type.filter(|_| CSHARP.has(Place::Call, Role::Constructs, name.text())) {
+    let ty = self.ty(class);
+    let constructors = self.out.operation(Operation::Constructors, &[ty]);
+    self.out.site(SiteKind::Implicit, constructors, class.start());
+}
+self.call(callee, arguments, SiteKind::Call, name.start())
+}
 
     /// It runs nothing, not even a getter.
     fn nameof(&mut self, named: Option<Node<'_>>) -> ExprId {
@@ -121,4 +129,9 @@ impl Extractor<'_> {
         let call = self.call(getters, indices, SiteKind::Implicit, indices.map_or(at, Node::start));
         self.out.operation(Operation::Indexed, &[base, call])
     }
+}
+
+/// `Store` in `AddScoped(typeof(IStore), typeof(Store))`.
+fn last_typeof(arguments: Node<'_>) -> Option<Node<'_>> {
+    arguments.children().filter_map(|it| it.child("typeof_expression")).last()?.field("type")
 }

@@ -60,7 +60,18 @@ impl Extractor<'_> {
     pub(super) fn operator(&mut self, sign: &str, operands: &[ExprId], at: usize) -> ExprId {
         let name = self.out.add(Expr::Builtin(operator_name(sign)));
         let candidates = self.out.operation(Operation::Operators, &[&[name], operands].concat());
-        let call = self.out.result_of(candidates, operands);
+        // Only their types are passed, since `Changed != null` does not hand the event on.
+        let types =
+            Vec::from_iter(operands.iter().map(
+                |&it| match self.out.facts().may_give_function(it) {
+                    true => {
+                        let ty = self.out.type_of(it);
+                        self.out.instance(ty)
+                    }
+                    false => it,
+                },
+            ));
+        let call = self.out.result_of(candidates, &types);
         self.out.site(SiteKind::Implicit, call, at);
         call
     }

@@ -325,7 +325,7 @@ fn of_function(evaluator: &mut Evaluator<'_>, argument: &Given, to: &Type) -> Co
     let program = evaluator.program;
     let Some(asked) = evaluator.call_signature(to) else {
         return match (to.bare(), system_name(program, to)) {
-            (Type::External(name, _), _) if types::is_named_as_interface(*name) => Conversion::None,
+            (Type::External(name, _), _) if types::is_outside_interface(*name) => Conversion::None,
             (Type::External(..) | Type::Unknown, _) => Conversion::Unsure,
             (_, name) => Conversion::when(matches!(
                 name,

@@ -197,11 +197,11 @@ fn by_ancestry(
         .is_some_and(|it| it.has(Attribute::Sealed) || it.has(Attribute::ValueType))
         || evaluator.call_signature(to).is_some();
     let wants_interface = match to {
-        Type::External(name, _) => types::is_named_as_interface(*name),
+        Type::External(name, _) => types::is_outside_interface(*name),
         _ => target.is_some_and(|it| it.is(Flags::INTERFACE)),
     };
     let may_inherit = |it: &Type| match it {
-        Type::External(name, _) => wants_interface || !types::is_named_as_interface(*name),
+        Type::External(name, _) => wants_interface || !types::is_outside_interface(*name),
         // The library lists all the bases that it describes, but no others.
         _ => {
             target.is_none()

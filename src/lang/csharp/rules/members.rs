@@ -153,6 +153,7 @@ pub fn construction(evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Type> {
     };
     match ty {
         Type::External(name, _) => outside(name.as_str()),
+        _ if types::system_name(program, ty) == Some("Void") => None,
         // `new Handler(Save)` only converts.
         _ if evaluator.call_signature(ty).is_some() => None,
         Type::Named(class, _) => {

@@ -32,14 +32,19 @@ impl CSharpRules {
                 of_type(evaluator, source, operation, ty).map(Type::meta)
             }
             (MethodGroup, &[named, asked]) => method_group(evaluator, source, named, asked),
-            (Getter | Setter | Adder | Remover, &[named]) => {
-                accessors(evaluator, source, operation, named)
-            }
-            (Initialisers, &[class]) => {
-                let class = evaluator.written_type(source, class);
-                members::initialisers(evaluator, &class)
-            }
-            (IndexGetters | IndexSetters, &[base]) => indexers(evaluator, source, operation, base),
+            (Getter, &[named]) => accessors(evaluator, source, operation, named),
+            (Setter | Adder | Remover, &[named]) => accessors(evaluator, source, operation, named)
+                .or_else(|| plain_store(evaluator, source)),
+            (Constructors | Initialisers, &[class]) => {
+let class = evaluator.written_type(source, class);
+match operation {
+    Constructors => members::construction(evaluator, &class),
+    _ => members::initialisers(evaluator, &class),
+}
+}
+            (IndexGetters, &[base]) => indexers(evaluator, source, base, Attribute::Get),
+            (IndexSetters, &[base]) => indexers(evaluator, source, base, Attribute::Set)
+                .or_else(|| plain_store(evaluator, source)),
             (Indexed, &[base, call]) => indexed(evaluator, base, Call { source, expr: call }),
             (Operators, [name, operands @ ..]) => {
                 operators::candidates(evaluator, source, facts.last_name(*name), operands)
@@ -186,11 +191,17 @@ fn accessors(
     kinds.iter().find_map(|&kind| members::accessors(evaluator, variable, kind))
 }
 
+/// What stands for the accessor of an assignment that runs none. It is a conversion, since a call of
+/// something unknown would be taken to run a delegate that it is given.
+fn plain_store(evaluator: &mut Evaluator<'_>, source: SourceId) -> Option<Type> {
+    Some(types::system(evaluator, source, name!("Void"), &[]).meta())
+}
+
 fn indexers(
     evaluator: &mut Evaluator<'_>,
     source: SourceId,
-    operation: Operation,
     base: ExprId,
+    kind: Attribute,
 ) -> Option<Type> {
     let (program, receiver) = (evaluator.program, evaluator.value(source, base));
     let scope =
@@ -199,7 +210,7 @@ fn indexers(
     let Type::Functions(all) = members::declared(evaluator, &receiver, name_ref, 0)? else {
         return None;
     };
-    let kind = if operation == Operation::IndexGetters { Attribute::Get } else { Attribute::Set };
+
     functions(all.iter().filter(|it| program.decl(it.symbol).has(kind)).cloned().collect())
 }
 

@@ -5,6 +5,7 @@ use super::applicability::{self, Candidate, Given};
 use super::namesakes::namesakes;
 use super::{CSharpRules, betterness, members, types};
 use crate::facts::{Expr, Flags, Name, Namespace};
+use crate::graph::Standing;
 use crate::lang::csharp::vocabulary::{Attribute, Form, Operation, indexer_name};
 use crate::semantics::{Call, Evaluator, Member, NameRef, Selection, SourceId, Symbol, Type};
 
@@ -113,7 +114,7 @@ impl CSharpRules {
         let candidates = Vec::from_iter(
             applicable.into_iter().filter(|it| (is_unsure(&it.1), it.0) == nearest).map(|it| it.1),
         );
-        let mut selection = choose(evaluator, &candidates, &shape.arguments);
+        let mut selection = choose(evaluator, &candidates, shape);
         selection.is_doubtful |= nearest.0 && !program.is_library(selection.functions[0].symbol);
         Some(selection)
     }
@@ -173,7 +174,7 @@ pub fn among_methods(
             }
         }
     }
-    (!candidates.is_empty()).then(|| choose(evaluator, &candidates, &shape.arguments))
+    (!candidates.is_empty()).then(|| choose(evaluator, &candidates, shape))
 }
 
 /// Whether a method of `ty` that applies puts those of `other` out of the running.
@@ -185,12 +186,20 @@ fn hides(evaluator: &mut Evaluator<'_>, ty: Symbol, other: Symbol) -> bool {
             || types::seen_as(evaluator, &Type::This(ty), other).is_some())
 }
 
-/// The best candidate, with its variants.
-fn choose(
-    evaluator: &mut Evaluator<'_>,
-    candidates: &[Candidate],
-    arguments: &[Given],
-) -> Selection {
+/// The best candidate. If a usual build lacks that, the one that runs there is chosen too.
+fn choose(evaluator: &mut Evaluator<'_>, candidates: &[Candidate], shape: &CallShape) -> Selection {
+    let mut selection = best_with_variants(evaluator, candidates, &shape.arguments);
+    let mut is_unusual = |it: &Member| evaluator.standing_for(shape.source, shape.condition, it.symbol) == Standing::Possible;
+    if selection.functions.iter().all(&mut is_unusual) {
+        let usual = Vec::from_iter(candidates.iter().filter(|it| !is_unusual(&it.member)).cloned());
+        if !usual.is_empty() {
+            selection.functions.extend(best_with_variants(evaluator, &usual, &shape.arguments).functions);
+        }
+    }
+    selection
+}
+
+fn best_with_variants(evaluator: &mut Evaluator<'_>, candidates: &[Candidate], arguments: &[Given]) -> Selection {
     let is_twin = |evaluator: &mut Evaluator<'_>, a: &Candidate, b: &Candidate| {
         members::have_same_signature(evaluator, &a.member, &b.member)
     };

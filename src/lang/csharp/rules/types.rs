@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::members;
 use super::namesakes::namesakes;
 use crate::facts::{DeclId, DeclKind, Flags, Label, Name, Namespace};
-use crate::lang::csharp::vocabulary::{Attribute, Form};
+use crate::lang::csharp::vocabulary::{Attribute, Form, is_named_as_interface};
 use crate::name;
 use crate::semantics::{CycleRank, Evaluator, Memo, NameRef, Program, SourceId, Symbol, Type};
 
@@ -191,7 +191,7 @@ pub fn last_part(path: Name) -> &'static str {
 pub fn base_class(evaluator: &mut Evaluator<'_>, class: &Type) -> Option<Type> {
     let (program, ancestors) = (evaluator.program, evaluator.ancestors(class));
     let is_class = |it: &&Type| match it {
-        Type::External(name, _) => !is_named_as_interface(*name),
+        Type::External(name, _) => !is_outside_interface(*name),
         _ => {
             it.symbol().is_some_and(|it| !program.decl(it).is(Flags::INTERFACE))
                 && !is_object(program, it)
@@ -200,8 +200,8 @@ pub fn base_class(evaluator: &mut Evaluator<'_>, class: &Type) -> Option<Type> {
     ancestors.iter().skip(1).find(is_class).cloned()
 }
 
-pub fn is_named_as_interface(path: Name) -> bool {
-    matches!(last_part(path).as_bytes(), [b'I', b'A'..=b'Z', b'a'..=b'z', ..])
+pub fn is_outside_interface(path: Name) -> bool {
+is_named_as_interface(last_part(path))
 }
 
 /// What a `foreach` over `ty` yields.
