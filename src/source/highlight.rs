@@ -133,6 +133,25 @@ mod tests {
     }
 
     #[test]
+    fn csharp_is_coloured() {
+        let text = "class Cart { void Save() { log.Write(\"a\"); } } // done";
+        let source = Source::new(text.to_owned(), crate::lang::appearance("csharp", "a.cs"));
+        let highlight = Highlight::of(&source, &CancelToken::default()).unwrap();
+        let token = |piece| highlight.token_at(text.find(piece).unwrap());
+        assert_eq!(
+            ["class", "Cart", "Save", "Write", "\"a", "done"].map(token),
+            [
+                Token::Keyword,
+                Token::Type,
+                Token::Function,
+                Token::Function,
+                Token::String,
+                Token::Comment
+            ]
+        );
+    }
+
+    #[test]
     fn a_component_has_its_code_coloured_and_its_text_plain() {
         let text = "<template><b @click=\"go(1)\">it's new</b></template>\n<script>let a</script>";
         let source = Source::new(text.to_owned(), lang::appearance("vue", "A.vue"));

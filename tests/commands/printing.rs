@@ -274,3 +274,14 @@ fn a_slot_that_holds_thousands_is_one_folded_row() {
     assert_eq!(checkout.answer("callees slot graph.json").lines().count(), 2001);
     assert_eq!(checkout.answer("callees run graph.json --reaching job7").lines().count(), 3);
 }
+
+#[test]
+fn stats_names_a_csharp_file_with_unknown_syntax_and_a_broken_project() {
+    let checkout = Checkout::new(&[
+        ("App.csproj", "<Project><PropertyGroup></Project>"),
+        ("Odd.cs", "class Odd { void Run() { unless @@ => ~> 3; Run(); } }"),
+        ("Split.cs", "#if A\nclass Split : B {\n#else\nclass Split {\n#endif\n}"),
+    ]);
+    let stats = checkout.answer("stats");
+    assert!(stats.contains("App.csproj") && stats.contains("1 file read around syntax"), "{stats}");
+}

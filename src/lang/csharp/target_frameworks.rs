@@ -54,7 +54,8 @@ mod tests {
 
     #[test]
     fn a_framework_defines_its_own_line_up_to_its_version() {
-        let symbols = "NET NETCOREAPP NETSTANDARD NETFRAMEWORK NET8_0 NET6_0_OR_GREATER NET10_0_OR_GREATER \
+        let symbols = "NET NETCOREAPP NETSTANDARD NETFRAMEWORK NET8_0 NET6_0_OR_GREATER \
+                       NET10_0_OR_GREATER \
                        NETCOREAPP3_1_OR_GREATER NET462_OR_GREATER NET48 NETSTANDARD2_0 WINDOWS";
         let defined = |framework| {
             let all = symbols.split(' ').filter(|it| defines(framework, it) == Some(true));

@@ -118,9 +118,10 @@ impl Reader<'_, '_> {
     /// The first argument of each annotation of `symbol` that is called `name`. A class with none has
     /// those of its nearest ancestor that has some.
     fn annotation_arguments(&mut self, symbol: Symbol, name: Name) -> Vec<Found> {
-        let is_class = self.program.decl(symbol).kind == DeclKind::Type;
-        let ancestors =
-            is_class.then(|| self.evaluator.ancestors(&Type::This(symbol))).unwrap_or_default();
+        let ancestors = match self.program.decl(symbol).kind {
+            DeclKind::Type => self.evaluator.ancestors(&Type::This(symbol)),
+            _ => Default::default(),
+        };
         let owners =
             std::iter::once(symbol).chain(ancestors.iter().skip(1).filter_map(Type::symbol));
         let mut found = owners.map(|owner| {

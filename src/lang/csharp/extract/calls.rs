@@ -24,14 +24,16 @@ impl Extractor<'_> {
             false => self.expression(function),
         };
         let name = simple_name(function);
-let named_type = arguments.and_then(last_typeof);
-if let Some(class) = named_type.filter(|_| CSHARP.has(Place::Call, Role::Constructs, name.text())) {
-    let ty = self.ty(class);
-    let constructors = self.out.operation(Operation::Constructors, &[ty]);
-    self.out.site(SiteKind::Implicit, constructors, class.start());
-}
-self.call(callee, arguments, SiteKind::Call, name.start())
-}
+        let named_type = arguments.and_then(last_typeof);
+        if let Some(class) =
+            named_type.filter(|_| CSHARP.has(Place::Call, Role::Constructs, name.text()))
+        {
+            let ty = self.ty(class);
+            let constructors = self.out.operation(Operation::Constructors, &[ty]);
+            self.out.site(SiteKind::Implicit, constructors, class.start());
+        }
+        self.call(callee, arguments, SiteKind::Call, name.start())
+    }
 
     /// It runs nothing, not even a getter.
     fn nameof(&mut self, named: Option<Node<'_>>) -> ExprId {

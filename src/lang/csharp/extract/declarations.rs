@@ -33,7 +33,7 @@ impl Extractor<'_> {
             | "destructor_declaration"
             | "operator_declaration"
             | "conversion_operator_declaration" => self.function(node),
-            
+
             "ERROR" | "declaration_list" | "extension_declaration" | "extension_body" => {
                 node.children().for_each(|it| self.declaration(it));
             }
@@ -43,14 +43,14 @@ impl Extractor<'_> {
     }
 
     /// They are a program, and the types after them do not see their locals.
-pub(super) fn top_level_statements(&mut self, all: &[Node<'_>]) {
-self.out.flag(DeclId::FILE, Flags::ENTRY, true);
-let (outside, string) = (self.out.mark(), self.out.builtin(name!("String"), &[]));
-let strings = self.out.add(Expr::Array(string));
-self.out.parameter(name!("args"), strings, Passing::Required);
-all.iter().for_each(|&it| self.statements(it));
-self.out.leave(outside);
-}
+    pub(super) fn top_level_statements(&mut self, all: &[Node<'_>]) {
+        self.out.flag(DeclId::FILE, Flags::ENTRY, true);
+        let (outside, string) = (self.out.mark(), self.out.builtin(name!("String"), &[]));
+        let strings = self.out.add(Expr::Array(string));
+        self.out.parameter(name!("args"), strings, Passing::Required);
+        all.iter().for_each(|&it| self.statements(it));
+        self.out.leave(outside);
+    }
 
     fn using(&mut self, node: Node<'_>) {
         let Some(target) = node.children().last() else { return };

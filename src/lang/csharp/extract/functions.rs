@@ -8,7 +8,8 @@ use super::{Body, Class, Extractor, has_modifier, identifier, initial_value, ope
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, SiteKind};
 use crate::lang::conventions::{CSHARP, Place, Role};
 use crate::lang::csharp::vocabulary::{
-    Attribute, Form, Operation, conversion_name, initialiser_name, is_named_as_interface, operator_name,
+    Attribute, Form, Operation, conversion_name, initialiser_name, is_named_as_interface,
+    operator_name,
 };
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -157,7 +158,9 @@ impl Extractor<'_> {
             |it: Node<'_>| it.kind() == "constructor_declaration" && !has_modifier(it, "static");
         let has_constructors = members().any(is_constructor);
         let may_have_base_class = matches!(node.kind(), "class_declaration" | "record_declaration")
-            && written_bases(node).next().is_some_and(|it| !is_named_as_interface(simple_name(it).text()));
+            && written_bases(node)
+                .next()
+                .is_some_and(|it| !is_named_as_interface(simple_name(it).text()));
         let runs_base = may_have_base_class && !has_constructors;
         if self.file.is_library || !runs_base && !members().any(has_instance_initialiser) {
             return;
@@ -371,8 +374,6 @@ pub(super) fn parameters_label(list: Option<Node<'_>>) -> String {
 fn compact(node: Node<'_>) -> String {
     Vec::from_iter(node.text().split_whitespace()).join(" ")
 }
-
-
 
 /// Whether `member` is a field or a property that may call something when its class is constructed.
 fn has_instance_initialiser(member: Node<'_>) -> bool {

@@ -33,13 +33,14 @@ pub fn record(file: File<'_>, conditions: &Conditions, root: Node<'_>, out: &mut
         body,
         conditional_receiver,
     };
-    let (all, is_statement) = (Vec::from_iter(root.children()), |it: &Node<'_>| it.kind() == "global_statement");
-for run in all.chunk_by(|a, b| is_statement(a) == is_statement(b)) {
-    match is_statement(&run[0]) {
-        true => extractor.top_level_statements(run),
-        false => run.iter().for_each(|&node| extractor.declaration(node)),
+    let (all, is_statement) =
+        (Vec::from_iter(root.children()), |it: &Node<'_>| it.kind() == "global_statement");
+    for run in all.chunk_by(|a, b| is_statement(a) == is_statement(b)) {
+        match is_statement(&run[0]) {
+            true => extractor.top_level_statements(run),
+            false => run.iter().for_each(|&node| extractor.declaration(node)),
+        }
     }
-}
 }
 
 struct Extractor<'a> {

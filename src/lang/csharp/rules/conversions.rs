@@ -177,15 +177,10 @@ fn by_ancestry(
                         _ => Conversion::None,
                     });
                 // A class may implement one interface for several arguments, of which one is kept.
-                let may_repeat = target.is_some_and(|it| it.is(Flags::INTERFACE))
-                    && !is_outside(program, &class)
-                    && !is_outside(program, to)
-                    && class != *ancestor;
-                return arguments.fold(Conversion::Implicit, Conversion::max).min(if may_repeat {
-                    Conversion::Unsure
-                } else {
-                    Conversion::None
-                });
+                let is_interface = program.decl(*b).is(Flags::INTERFACE);
+                let may_repeat = is_interface && !is_outside(program, to) && class != *ancestor;
+                let found = arguments.fold(Conversion::Implicit, Conversion::max);
+                return if may_repeat { found.min(Conversion::Unsure) } else { found };
             }
             (Type::External(a, _), Type::External(b, _)) if last_part(*a) == last_part(*b) => {
                 return Conversion::Implicit;

@@ -95,12 +95,9 @@ pub fn conversion(
     // A literal or a lambda converts in more ways than its type shows.
     let is_plain = result.symbol().is_some() && conversions::numeric(program, &result).is_none();
     let is_void = system_name(program, &result) == Some("Void");
-    Conversion::when(
-        !is_void
-            && !(is_plain
-                && conversions::implicit(evaluator, source, &result, &to.result)
-                    == Conversion::None),
-    )
+    let is_wrong = is_plain
+        && conversions::implicit(evaluator, source, &result, &to.result) == Conversion::None;
+    Conversion::when(!is_void && !is_wrong)
 }
 
 /// Which of two delegates a lambda suits better, and whether that is certain.

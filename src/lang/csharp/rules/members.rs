@@ -88,9 +88,9 @@ fn is_wanted(
         }
         // In a pattern, the grammar takes `Colour.Red` for a type.
         (_, Namespace::Type) => decl.is(Flags::CONSTANT) && !member.is_bound,
-        (DeclKind::Function, _) => {
-            decl.name == indexer_name() || !decl.is(Flags::CONSTRUCTOR | Flags::GETTER)
-        }
+        (DeclKind::Function, _) if decl.is(Flags::GETTER) => decl.name == indexer_name(),
+        // A constructor has the name of its class, be it static or not.
+        (DeclKind::Function, _) => decl.name != program.decl(program.parent(member.symbol)).name,
         // `list.Count()` passes over the property.
         (_, Namespace::Callable) => match evaluator.type_of_member(member) {
             Type::Unknown | Type::External(..) => !program.is_library(member.symbol),

@@ -3,6 +3,7 @@
 mod applicability;
 mod betterness;
 mod conversions;
+mod extensions;
 mod lambdas;
 mod members;
 mod names;

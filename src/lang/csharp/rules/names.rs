@@ -9,7 +9,7 @@ use super::scopes::Level;
 use super::{CSharpRules, functions, joined, members, types};
 use crate::facts::{DeclKind, Flags, Label, Name, Namespace};
 use crate::lang::csharp::vocabulary::Attribute;
-use crate::semantics::{Bindings, Call, Evaluator, Member, NameRef, Symbol, Type};
+use crate::semantics::{Evaluator, Member, NameRef, Symbol, Type};
 
 impl CSharpRules {
     /// `arity` is the number of type arguments, if the name is that of a type.
@@ -232,58 +232,6 @@ impl CSharpRules {
                 .and_then(|it| functions(it.into_iter().map(|it| it.1).collect()))
                 .or_else(|| members::outside(evaluator, &class, name_ref))
         })
-    }
-
-    /// Those in view, bound to `receiver`, each with how far out it was found.
-    pub(super) fn extension_methods(
-        &self,
-        evaluator: &mut Evaluator<'_>,
-        receiver: &Type,
-        name_ref: NameRef,
-    ) -> Vec<(usize, Member)> {
-        let (program, all) =
-            (evaluator.program, namesakes(evaluator, name_ref.source, name_ref.name));
-        if all.extension_methods.is_empty() {
-            return Vec::new();
-        }
-        let levels = self.levels(evaluator, name_ref.place());
-        let mut found = Vec::new();
-        for &InNamespace { namespace, symbol, .. } in &all.extension_methods {
-            let class = Some(types::first_part(evaluator, program.parent(symbol)));
-            let is_imported = |level: &Level| {
-                level.imported.contains(&namespace)
-                    || level.statics.iter().any(|it| it.clone().instance().symbol() == class)
-            };
-            let depth = levels.iter().enumerate().find_map(|(depth, level)| {
-                match level.namespace == namespace {
-                    true => Some(2 * depth),
-                    false => is_imported(level).then_some(2 * depth + 1),
-                }
-            });
-            if let Some(depth) = depth.or(program.is_library(symbol).then_some(usize::MAX))
-                && self.projects.sees(name_ref.source, symbol.source)
-                && members::is_accessible(evaluator, symbol, name_ref)
-            {
-                let bindings = Bindings { this: receiver.clone(), ..Bindings::default() };
-                found.push((depth, Member { symbol, bindings, is_bound: true }));
-            }
-        }
-        found
-    }
-
-    /// The tree's extension methods that a call on a value of unknown type may run.
-    pub(super) fn extensions_for_unknown(
-        &self,
-        evaluator: &mut Evaluator<'_>,
-        call: Call,
-    ) -> Option<Type> {
-        let receiver =
-            evaluator.program.facts(call.source).receiver(evaluator.call_parts(call).0)?;
-        let name_ref = evaluator
-            .callee_name(call)
-            .filter(|_| !evaluator.value(call.source, receiver).is_known())?;
-        let found = self.extension_methods(evaluator, &Type::Unknown, name_ref);
-        functions(found.into_iter().map(|it| it.1).collect())
     }
 }
 

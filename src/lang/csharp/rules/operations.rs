@@ -36,12 +36,12 @@ impl CSharpRules {
             (Setter | Adder | Remover, &[named]) => accessors(evaluator, source, operation, named)
                 .or_else(|| plain_store(evaluator, source)),
             (Constructors | Initialisers, &[class]) => {
-let class = evaluator.written_type(source, class);
-match operation {
-    Constructors => members::construction(evaluator, &class),
-    _ => members::initialisers(evaluator, &class),
-}
-}
+                let class = evaluator.written_type(source, class);
+                match operation {
+                    Constructors => members::construction(evaluator, &class),
+                    _ => members::initialisers(evaluator, &class),
+                }
+            }
             (IndexGetters, &[base]) => indexers(evaluator, source, base, Attribute::Get),
             (IndexSetters, &[base]) => indexers(evaluator, source, base, Attribute::Set)
                 .or_else(|| plain_store(evaluator, source)),

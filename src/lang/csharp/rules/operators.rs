@@ -40,7 +40,9 @@ pub fn conversion(
     let (from, to) = (evaluator.value(source, value), evaluator.written_type(source, to));
     let mut is_standard =
         |from, to| conversions::standard(evaluator, source, from, to) != Conversion::None;
-    (!is_standard(&from, &to) && !(is_cast && is_standard(&to, &from))).then_some(())?;
+    if is_standard(&from, &to) || is_cast && is_standard(&to, &from) {
+        return None;
+    }
     let (fit, operator) = conversions::user_defined(evaluator, source, &from, &to, is_cast)?;
     fit.is_sure().then(|| functions(vec![operator]))?
 }

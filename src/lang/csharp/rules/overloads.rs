@@ -2,7 +2,6 @@
 //! else an extension method of the nearest namespace.
 
 use super::applicability::{self, Candidate, Given};
-use super::namesakes::namesakes;
 use super::{CSharpRules, betterness, members, types};
 use crate::facts::{Expr, Flags, Name, Namespace};
 use crate::graph::Standing;
@@ -37,25 +36,7 @@ impl CSharpRules {
             return Selection { instead: Some(slot), ..Selection::default() };
         }
         let (name_ref, shape) = (evaluator.callee_name(call), shape(evaluator, call));
-        let is_extension = |it: &Member| {
-            it.is_bound && receiver.is_some() && program.decl(it.symbol).has(Attribute::Extension)
-        };
-        let mut methods = Vec::from_iter(found.iter().filter(|it| !is_extension(it)).cloned());
-        for method in &mut methods {
-            method.is_bound &= !program.decl(method.symbol).has(Attribute::Extension);
-        }
-        if let Some(from) = name_ref.filter(|_| methods.len() > 1 && first.is(Flags::CONSTRUCTOR)) {
-            methods.retain(|it| members::is_accessible(evaluator, it.symbol, from));
-        }
-        // In `Colour.Parse(…)`, the name may mean a property or its type.
-        if let Some((receiver, written)) = receiver.as_ref().zip(facts.receiver(callee))
-            && !first.is(Flags::CONSTRUCTOR)
-            && receiver.symbol().is_none_or(|it| program.decl(it).name != facts.last_name(written))
-        {
-            methods.retain(|it| {
-                program.decl(it.symbol).is(Flags::STATIC) == matches!(receiver, Type::Meta(_))
-            });
-        }
+        let methods = suited_methods(evaluator, call, found, receiver.as_ref());
         let extended = receiver
             .as_ref()
             .filter(|it| types::is_value(it))
@@ -65,59 +46,47 @@ impl CSharpRules {
                 self.among_extensions(evaluator, &shape, receiver.bare(), name_ref)
             })
         });
-        let is_operator = matches!(facts.expr(callee), Expr::Operation { code, .. } if code.is(Operation::Operators));
+        let is_operator = match facts.expr(callee) {
+            Expr::Operation { code, .. } => code.is(Operation::Operators),
+            _ => false,
+        };
         match chosen {
             Some(selection) => Selection { is_overloaded: found.len() > 1, ..selection },
             None if is_operator => instead(Type::Unknown),
             None => when_none_applies(evaluator, shape, found, &methods, name_ref),
         }
     }
+}
 
-    fn among_extensions(
-        &self,
-        evaluator: &mut Evaluator<'_>,
-        shape: &CallShape,
-        receiver: &Type,
-        name_ref: NameRef,
-    ) -> Option<Selection> {
-        let (program, in_view) =
-            (evaluator.program, self.extension_methods(evaluator, receiver, name_ref));
-        let arguments = applicability::with_receiver(
-            evaluator,
-            &in_view.first()?.1,
-            shape.source,
-            &shape.arguments,
-        );
-        let applicable = in_view.iter().filter_map(|(depth, it)| {
-            Some((
-                *depth,
-                applicability::candidate(evaluator, it, &shape.type_arguments, &arguments)?,
-            ))
-        });
-        let mut applicable = Vec::from_iter(applicable);
-        // What is not known to be extended may have such a method of its own.
-        let is_unsure = |it: &Candidate| !it.takers[0].conversion.is_sure();
-        let is_common = namesakes(evaluator, shape.source, name_ref.name).has_instance_method
-            || in_view.iter().any(|it| program.is_library(it.1.symbol));
-        let is_typed = receiver.is_known() && types::outside_path(receiver).is_none();
-        applicable.retain(|it| {
-            !is_unsure(&it.1)
-                || if program.is_library(it.1.member.symbol) {
-                    receiver.is_known() || !shape.type_arguments.is_empty()
-                } else {
-                    is_typed || !is_common
-                }
-        });
-        evaluator
-            .keep_compiled(shape.source, shape.condition, &mut applicable, |it| it.1.member.symbol);
-        let nearest = applicable.iter().map(|it| (is_unsure(&it.1), it.0)).min()?;
-        let candidates = Vec::from_iter(
-            applicable.into_iter().filter(|it| (is_unsure(&it.1), it.0) == nearest).map(|it| it.1),
-        );
-        let mut selection = choose(evaluator, &candidates, shape);
-        selection.is_doubtful |= nearest.0 && !program.is_library(selection.functions[0].symbol);
-        Some(selection)
+/// Those of `found` that may be called in the way that `call` is written, but not as extensions.
+fn suited_methods(
+    evaluator: &mut Evaluator<'_>,
+    call: Call,
+    found: &[Member],
+    receiver: Option<&Type>,
+) -> Vec<Member> {
+    let (program, facts) = (evaluator.program, evaluator.program.facts(call.source));
+    let mut methods = found.to_vec();
+    if program.decl(found[0].symbol).is(Flags::CONSTRUCTOR) {
+        if let Some(from) = evaluator.callee_name(call).filter(|_| methods.len() > 1) {
+            methods.retain(|it| members::is_accessible(evaluator, it.symbol, from));
+        }
+        return methods;
     }
+    if let Some((receiver, written)) = receiver.zip(facts.receiver(evaluator.call_parts(call).0)) {
+        // In `Colour.Parse(…)`, the name may mean a property or its type.
+        let may_be_either =
+            receiver.symbol().is_some_and(|it| program.decl(it).name == facts.last_name(written));
+        methods.retain(|it| match program.decl(it.symbol) {
+            decl if decl.has(Attribute::Extension) => !it.is_bound,
+            decl => may_be_either || decl.is(Flags::STATIC) == matches!(receiver, Type::Meta(_)),
+        });
+    }
+    // Inside its own class, an extension method may be called as a static one.
+    for method in &mut methods {
+        method.is_bound &= !program.decl(method.symbol).has(Attribute::Extension);
+    }
+    methods
 }
 
 fn shape(evaluator: &mut Evaluator<'_>, call: Call) -> CallShape {
@@ -187,19 +156,31 @@ fn hides(evaluator: &mut Evaluator<'_>, ty: Symbol, other: Symbol) -> bool {
 }
 
 /// The best candidate. If a usual build lacks that, the one that runs there is chosen too.
-fn choose(evaluator: &mut Evaluator<'_>, candidates: &[Candidate], shape: &CallShape) -> Selection {
+pub fn choose(
+    evaluator: &mut Evaluator<'_>,
+    candidates: &[Candidate],
+    shape: &CallShape,
+) -> Selection {
     let mut selection = best_with_variants(evaluator, candidates, &shape.arguments);
-    let mut is_unusual = |it: &Member| evaluator.standing_for(shape.source, shape.condition, it.symbol) == Standing::Possible;
+    let mut is_unusual = |it: &Member| {
+        evaluator.standing_for(shape.source, shape.condition, it.symbol) == Standing::Possible
+    };
     if selection.functions.iter().all(&mut is_unusual) {
         let usual = Vec::from_iter(candidates.iter().filter(|it| !is_unusual(&it.member)).cloned());
         if !usual.is_empty() {
-            selection.functions.extend(best_with_variants(evaluator, &usual, &shape.arguments).functions);
+            selection
+                .functions
+                .extend(best_with_variants(evaluator, &usual, &shape.arguments).functions);
         }
     }
     selection
 }
 
-fn best_with_variants(evaluator: &mut Evaluator<'_>, candidates: &[Candidate], arguments: &[Given]) -> Selection {
+fn best_with_variants(
+    evaluator: &mut Evaluator<'_>,
+    candidates: &[Candidate],
+    arguments: &[Given],
+) -> Selection {
     let is_twin = |evaluator: &mut Evaluator<'_>, a: &Candidate, b: &Candidate| {
         members::have_same_signature(evaluator, &a.member, &b.member)
     };

@@ -201,7 +201,7 @@ pub fn base_class(evaluator: &mut Evaluator<'_>, class: &Type) -> Option<Type> {
 }
 
 pub fn is_outside_interface(path: Name) -> bool {
-is_named_as_interface(last_part(path))
+    is_named_as_interface(last_part(path))
 }
 
 /// What a `foreach` over `ty` yields.
