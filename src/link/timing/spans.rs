@@ -190,6 +190,13 @@ impl Index {
         let mut references = Vec::new();
         for site in facts.sites() {
             match (site.kind, facts.expr(site.expr)) {
+                // An operation may choose among the overloads of the name that is handed over.
+                (SiteKind::Reference, Expr::Operation { code, operands }) => {
+                    let names =
+                        linker.program.rules(linker.source).carried(code, facts.list(operands));
+                    let all = std::iter::once(&site.expr).chain(names);
+                    references.extend(all.map(|it| (it.index(), site.position())));
+                }
                 (SiteKind::Reference, _) => references.push((site.expr.index(), site.position())),
                 (SiteKind::Call | SiteKind::Implicit, Expr::Call { callee, arguments, .. }) => {
                     let operands = [facts.receiver(callee).unwrap_or(callee)];
