@@ -81,7 +81,6 @@ pub fn unsupported_language(path: &str) -> Option<&'static str> {
         "ex" | "exs" => "elixir",
         "erl" => "erlang",
         "f" | "f90" => "fortran",
-        "groovy" | "gradle" => "groovy",
         "hs" => "haskell",
         "jl" => "julia",
         "lua" => "lua",

@@ -74,8 +74,7 @@ fn close_blocks(text: &str, code: &[u8], mut missing: usize, closed: &mut Vec<u8
 /// `text` with its comments and quoted text blanked.
 pub fn code_only(text: &str) -> Vec<u8> {
     static NOT_CODE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern =
-            r#"(?s-u)//[^\n]*|/\*.*?\*/|""".*?"""|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'|`[^`\n]*`"#;
+        let pattern = r#"(?s-u)//[^\n]*|/\*.*?\*/|""".*?"""|'''.*?'''|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'|`[^`\n]*`"#;
         Regex::new(pattern).expect("the pattern is valid")
     });
     let mut code = text.as_bytes().to_vec();

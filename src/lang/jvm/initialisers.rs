@@ -1,7 +1,7 @@
 //! A class's initialisers run when it is constructed, so their calls belong to its construction.
 
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Mark, Passing, Recorder, SiteKind};
-use crate::lang::shared::syntax::Node;
+
 use crate::name;
 
 /// The function that holds the calls of a class's initialisers.
@@ -10,11 +10,16 @@ pub struct Initialisers(DeclId);
 
 impl Initialisers {
     /// Declares it in the current class. In one with no written constructor it is the constructor
-    /// that the compiler adds. Otherwise it is `<init>`, which each written one runs.
-    pub fn declare(out: &mut Recorder, class_name: Node<'_>, is_constructor: bool) -> Initialisers {
+    /// that the compiler adds. Otherwise it is `<init>`, which each written one runs. `extent` is that of
+    /// the class's name.
+    pub fn declare(
+        out: &mut Recorder,
+        extent: std::ops::Range<usize>,
+        is_constructor: bool,
+    ) -> Initialisers {
         let class = *out.decl(out.scope());
         let name = if is_constructor { class.name } else { name!("<init>") };
-        let extent = class_name.start()..class_name.end();
+
         let function =
             super::names::declare_without_shadowing(out, DeclKind::Function, name, extent);
         // Nobody can delete it, and frameworks construct classes unseen.

@@ -1,8 +1,11 @@
-//! Java and Kotlin, which share one namespace and call each other.
+//! Java, Kotlin and Groovy, which share one namespace and call each other.
 
 mod conventions;
+mod delegates;
 mod dependencies;
+mod dsl;
 mod error_recovery;
+mod groovy;
 mod initialisers;
 mod java;
 mod kotlin;
@@ -21,17 +24,25 @@ use super::{Family, Manifests};
 use crate::facts::{DeclId, FileFacts};
 
 pub static FAMILY: Family = Family {
-    languages: &[java::LANGUAGE, kotlin::LANGUAGE],
+    languages: &[java::LANGUAGE, kotlin::LANGUAGE, groovy::LANGUAGE],
     manifests: Manifests::named(&[]),
     conventions: &super::conventions::JVM,
     library: &[
         ("library.java", include_str!("../../../assets/library/java.txt")),
         ("library.kt", include_str!("../../../assets/library/kotlin.txt")),
         ("coroutines.kt", include_str!("../../../assets/library/kotlin-coroutines.txt")),
+        ("groovy.kt", include_str!("../../../assets/library/groovy.txt")),
+        ("groovy.java", include_str!("../../../assets/library/groovy-classes.txt")),
+        ("gradle.java", include_str!("../../../assets/library/gradle.txt")),
+        ("gradle.kt", include_str!("../../../assets/library/gradle-kotlin.txt")),
     ],
     dependencies: dependencies::SUPPORT,
     rules: rules::make,
 };
+
+fn is_groovy(file: &FileFacts) -> bool {
+    file.decl(DeclId::FILE).has(Attribute::Groovy)
+}
 
 fn is_kotlin(file: &FileFacts) -> bool {
     file.decl(DeclId::FILE).has(Attribute::Kotlin)

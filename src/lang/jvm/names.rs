@@ -1,4 +1,4 @@
-//! What both extractors record alike: imports, the names of types, synthesized members and calls.
+//! What the extractors record alike: imports, the names of types, synthesized members and calls.
 
 use crate::facts::{
     DeclId, DeclKind, Expr, ExprId, FileFacts, Flags, Name, Namespace, Recorder, SiteKind,
@@ -32,8 +32,18 @@ impl TypeScope {
 
     /// Declares the next type parameter of `owner`.
     pub fn declare(&mut self, out: &mut Recorder, owner: DeclId, name: Node<'_>) -> DeclId {
+        self.declare_named(out, owner, name.name(), name.start())
+    }
+
+    pub fn declare_named(
+        &mut self,
+        out: &mut Recorder,
+        owner: DeclId,
+        name: Name,
+        at: usize,
+    ) -> DeclId {
         let outside = out.enter(owner);
-        let generic = out.declare_generic(name.name(), name.start());
+        let generic = out.declare_generic(name, at);
         out.leave(outside);
         if self.owners.last() != Some(&owner) {
             self.owners.push(owner);
@@ -46,6 +56,13 @@ impl TypeScope {
             Some(generic) => out.add(Expr::Declared(generic)),
             None => out.add(Expr::Name { scope: self.scope, name, namespace: Namespace::Type }),
         }
+    }
+
+    /// The type that `path` spells, such as `java.util.List`.
+    pub fn dotted(&self, out: &mut Recorder, path: &str) -> ExprId {
+        let mut parts = path.split('.').map(|it| Name::new(it.trim()));
+        let first = self.name(out, parts.next().unwrap_or_default());
+        parts.fold(first, |base, it| self.member(out, base, it, Namespace::Type))
     }
 
     pub fn member(
@@ -68,18 +85,26 @@ pub enum Imported {
 }
 
 pub fn import(out: &mut Recorder, path: Node<'_>, imported: Imported) {
-    let text = dotted(path);
-    let (owner, last) = text.rsplit_once('.').unwrap_or(("", &text));
+    import_path(out, &dotted(path), path.start()..path.end(), imported);
+}
+
+pub fn import_path(
+    out: &mut Recorder,
+    text: &str,
+    extent: std::ops::Range<usize>,
+    imported: Imported,
+) {
+    let (owner, last) = text.rsplit_once('.').unwrap_or(("", text));
     let (kind, from, label) = match imported {
-        Imported::Everything => (DeclKind::Glob, &*text, Name::EMPTY),
+        Imported::Everything => (DeclKind::Glob, text, Name::EMPTY),
         _ => (DeclKind::Import, owner, Name::new(last)),
     };
     let name = if let Imported::LastAs(alias) = imported { alias } else { label };
-    let import = out.declare(kind, name, path.start()..path.end());
+    let import = out.declare(kind, name, extent);
     let ty = out.add(Expr::Import(Name::new(from)));
     let decl = out.decl(import);
     (decl.ty, decl.label, decl.flags) = (ty, label, Flags::FILE_LOCAL);
-    out.flag(DeclId::FILE, Flags::TEST, JVM.has(Place::Import, Role::Test, &text));
+    out.flag(DeclId::FILE, Flags::TEST, JVM.has(Place::Import, Role::Test, text));
 }
 
 /// A dotted name without the spaces, comments and backticks in it.
@@ -163,4 +188,14 @@ pub fn refer_to_methods(out: &mut Recorder, class: DeclId, at: usize) {
         let method = out.add(Expr::Declared(method));
         out.site(SiteKind::Implicit, method, at);
     }
+}
+
+/// `getName` for `get` and `name`.
+pub fn with_prefix(prefix: &str, name: &str) -> Name {
+    if prefix.is_empty() {
+        return Name::new(name);
+    }
+    let mut letters = name.chars();
+    let initial = String::from_iter(letters.next().into_iter().flat_map(char::to_uppercase));
+    Name::new(&format!("{prefix}{initial}{}", letters.as_str()))
 }

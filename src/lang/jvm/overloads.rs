@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::is_kotlin;
 use super::kotlin::{self, levels};
 use super::members::{are_one_method, has_outside_ancestor};
 use super::primitives::Primitive;
+use super::vocabulary::Attribute;
+use super::{groovy, is_groovy, is_kotlin};
 use crate::facts::{DeclKind, Expr, Flags, Name, Passing};
 use crate::lang::conventions::{JVM, Place, Role};
 use crate::name;
@@ -18,6 +19,9 @@ const BOXING: Fit = Fit::Costs(8);
 pub fn select(evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
     let program = evaluator.program;
     let found = &*without_replaced_stubs(program, found);
+    if is_groovy(program.facts(call.source)) {
+        return groovy::rules::overloads::select(evaluator, call, found);
+    }
     let is_member = program.decl(program.parent(found[0].symbol)).kind == DeclKind::Type
         && levels::extended(evaluator, &found[0]).is_none();
     let may_be_outside = is_member && has_outside_ancestor(evaluator, &found[0].bindings.this);
@@ -65,7 +69,7 @@ fn without_replaced_stubs<'m>(program: &Program<'_>, found: &'m [Member]) -> Cow
 }
 
 /// In doubt, an overload passes the work on to another rather than to itself.
-fn other_than_caller(
+pub fn other_than_caller(
     evaluator: &mut Evaluator<'_>,
     call: Call,
     found: &[Member],
@@ -88,7 +92,7 @@ fn has_room(evaluator: &mut Evaluator<'_>, call: Call, function: &Member) -> boo
 }
 
 /// Of the declarations of the method `chosen` among `found`, the one that the receiver inherits.
-fn as_inherited(evaluator: &mut Evaluator<'_>, found: &[Member], chosen: &Member) -> Member {
+pub fn as_inherited(evaluator: &mut Evaluator<'_>, found: &[Member], chosen: &Member) -> Member {
     let program = evaluator.program;
     let mut twins: Vec<&Member> =
         found.iter().filter(|it| are_one_method(evaluator, it, chosen)).collect();
@@ -99,6 +103,15 @@ fn as_inherited(evaluator: &mut Evaluator<'_>, found: &[Member], chosen: &Member
     let is_class = |ty: Symbol| !program.decl(ty).is(Flags::INTERFACE);
     let is_abstract = |member: &Member| program.decl(member.symbol).is(Flags::ABSTRACT);
     twins.sort_by_key(|twin| program.decl(twin.symbol).is(Flags::UNWRITTEN));
+    // A Groovy trait's method is copied into the class that takes it on, so it beats a superclass's.
+    let is_of_trait =
+        |it: &&&Member| program.decl(owner(it)).has(Attribute::Trait) && !is_abstract(it);
+    if let Some(&in_trait) = twins.iter().find(is_of_trait)
+        && let Some(in_class) = twins.iter().find(|it| is_class(owner(it)))
+        && evaluator.as_ancestor(&Type::This(owner(in_class)), owner(in_trait)).is_none()
+    {
+        return in_trait.clone();
+    }
     // A class's own lineage comes before its interfaces.
     if chosen.bindings.this.symbol().is_some_and(is_class)
         && let Some(&in_class) = twins.iter().find(|it| is_class(owner(it)))
@@ -131,6 +144,11 @@ pub fn fit(evaluator: &mut Evaluator<'_>, argument: &Argument, to: &Type) -> Opt
     }
     if is_kotlin(program.facts(argument.source))
         && let Some(fit) = kotlin_fit(evaluator, argument, to)
+    {
+        return Some(fit);
+    }
+    if is_groovy(program.facts(argument.source))
+        && let Some(fit) = groovy::rules::overloads::fit(evaluator, argument, to)
     {
         return Some(fit);
     }

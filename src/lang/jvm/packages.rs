@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::groovy::rules::DEFAULT_PACKAGES;
+use super::is_groovy;
 use super::vocabulary::Note;
 use crate::facts::{DeclId, DeclKind, Expr, Name, Namespace};
 use crate::semantics::{
@@ -101,7 +103,10 @@ pub fn qualify(evaluator: &mut Evaluator<'_>, NameRef { source, name, .. }: Name
     let file = source.symbol(DeclId::FILE);
     let globs =
         program.children_named(file, Name::EMPTY).filter_map(|it| imported_path(program, it));
-    let mut visible = std::iter::once(program.decl(file).name).chain(globs);
+    let defaults = DEFAULT_PACKAGES.iter().filter(|_| is_groovy(program.facts(source)));
+    let mut visible = std::iter::once(program.decl(file).name)
+        .chain(globs)
+        .chain(defaults.map(|it| Name::new(it)));
     let package = visible.find(|package| packages.contains(package));
     package.map_or(name, |package| Name::new(&format!("{package}.{name}")))
 }

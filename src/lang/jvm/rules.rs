@@ -1,14 +1,15 @@
-//! How Java and Kotlin look names up.
+//! How Java, Kotlin and Groovy look names up.
 
 use std::sync::Arc;
 
+use super::groovy::rules::{DEFAULT_PACKAGES, Lookup};
 use super::kotlin::levels::Search;
 use super::kotlin::properties;
 use super::packages::{self, MAX_PARTS, Packages};
 use super::primitives::{self, Primitive};
 use super::reflection::Reflected;
 use super::vocabulary::Operation;
-use super::{is_kotlin, kotlin, members, overloads, subtypes};
+use super::{delegates, groovy, is_groovy, is_kotlin, kotlin, members, overloads, subtypes};
 use crate::facts::{Code, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::name;
 use crate::semantics::{
@@ -75,7 +76,9 @@ impl Rules for JvmRules {
         }
         let program = evaluator.program;
         let own = is_kotlin(program.facts(name_ref.source)).then_some(name!("kotlin"));
-        own.into_iter().chain([name!("java.lang")]).find_map(|package| {
+        let is_from_groovy = is_groovy(program.facts(name_ref.source));
+        let defaults = DEFAULT_PACKAGES.iter().filter(|_| is_from_groovy).map(|it| Name::new(it));
+        own.into_iter().chain([name!("java.lang")]).chain(defaults).find_map(|package| {
             let module = self.packages.get(program, package)?;
             let classes = program.module_members(module, name_ref.name);
             let described = evaluator.meaning(classes.iter().map(|&class| class.into()), name_ref);
@@ -96,6 +99,12 @@ impl Rules for JvmRules {
                     .filter(|_| name_ref.namespace == Namespace::Value)
             };
             return self.kotlin_name(evaluator, None, name_ref).or_else(root);
+        }
+        if let Some(lookup) = self.groovy_lookup(evaluator.program, name_ref) {
+            let found = lookup.bare(evaluator);
+            if found.is_some() || name_ref.namespace == Namespace::Callable {
+                return found;
+            }
         }
         let found = evaluator.in_scope(name_ref).or_else(|| self.builtin(evaluator, name_ref));
         let found = found.or_else(|| self.packages.in_imported_modules(evaluator, name_ref));
@@ -127,6 +136,9 @@ impl Rules for JvmRules {
                 Some(class)
             }
             Type::Array(_) if name_ref.name == name!("length") => Some(Primitive::Int.ty()),
+            _ if let Some(lookup) = self.groovy_lookup(program, name_ref) => {
+                lookup.member(evaluator, receiver)
+            }
             // A nested class is named in the very supertypes that a full search would need.
             Type::Meta(ty) if name_ref.namespace == Namespace::Type => {
                 let nested = evaluator.own_members(ty, name_ref.name);
@@ -177,8 +189,24 @@ impl Rules for JvmRules {
         code: Code,
         operands: &[ExprId],
     ) -> Type {
+        if let Some(operation) = code.decode() {
+            return groovy::rules::operation(
+                evaluator,
+                &self.packages,
+                source,
+                operation,
+                operands,
+            )
+            .unwrap_or_default();
+        }
         let Some(operation) = code.decode() else { return Type::Unknown };
         match (operation, operands) {
+            (Operation::Delegate, &[closure]) => {
+                delegates::delegate(evaluator, source, closure).unwrap_or_default()
+            }
+            (Operation::ActionReceiver, &[lambda]) => {
+                delegates::action_receiver(evaluator, source, lambda).unwrap_or_default()
+            }
             (Operation::Getter | Operation::Setter | Operation::Functions, &[named]) => {
                 let (Expr::Name { scope, name, namespace }
                 | Expr::Member { scope, name, namespace, .. }) =
@@ -210,6 +238,11 @@ impl Rules for JvmRules {
         }
     }
 
+    fn carried<'o>(&self, code: Code, operands: &'o [ExprId]) -> &'o [ExprId] {
+        let is_any_of_them = code.is(groovy::vocabulary::Operation::Branches);
+        if is_any_of_them { operands } else { &operands[..operands.len().min(1)] }
+    }
+
     /// What a loop over `ty` yields.
     fn element(&self, evaluator: &mut Evaluator<'_>, ty: &Type) -> Option<Type> {
         let source = evaluator.ancestors(ty).first()?.symbol()?.source;
@@ -237,6 +270,9 @@ impl Rules for JvmRules {
             (None, Type::Meta(class)) => {
                 members::functions(members::constructors(evaluator, class))
             }
+            _ if is_groovy(program.facts(call.source)) => {
+                groovy::rules::callable(evaluator, callee, call)
+            }
             _ => None,
         };
         found.or_else(|| {
@@ -261,6 +297,22 @@ impl Rules for JvmRules {
         ty: &Type,
     ) -> Option<Arc<CallSignature>> {
         members::functional_signature(evaluator, ty)
+            .or_else(|| delegates::closure_signature(evaluator.program, ty))
+    }
+
+    fn closure_parameter(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        source: SourceId,
+        closure: ExprId,
+        ty: Type,
+    ) -> Type {
+        match is_groovy(evaluator.program.facts(source)) {
+            true => {
+                delegates::closure_parameter(evaluator, source, closure, ty).unwrap_or_default()
+            }
+            false => ty,
+        }
     }
 
     fn concatenates(&self, code: Code) -> bool {
@@ -335,6 +387,13 @@ impl JvmRules {
             .get(program, name)
             .map(Type::Module)
             .or(is_usual.then(|| Type::external(name)))
+    }
+
+    /// Groovy finds types as Java does, and all else by its own rules.
+    fn groovy_lookup(&self, program: &Program<'_>, name_ref: NameRef) -> Option<Lookup<'_>> {
+        let is_own =
+            name_ref.namespace != Namespace::Type && is_groovy(program.facts(name_ref.source));
+        is_own.then_some(Lookup { packages: &self.packages, name_ref })
     }
 
     fn search(&self, program: &Program<'_>, name_ref: NameRef) -> Search {

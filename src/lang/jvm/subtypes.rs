@@ -35,7 +35,7 @@ pub fn common(evaluator: &mut Evaluator<'_>, source: SourceId, arms: &[Type]) ->
     shared.filter(|ty| !members::is_object(program, ty)).unwrap_or(first).clone()
 }
 
-fn is_a(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type, wider: &Type) -> bool {
+pub fn is_a(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type, wider: &Type) -> bool {
     let argument = Argument { source, expr: ExprId::UNKNOWN, label: None, ty: ty.clone() };
     match wider {
         Type::Parameter(_) | Type::Intersection(_) => ty == wider,

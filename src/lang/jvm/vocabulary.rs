@@ -1,4 +1,4 @@
-//! What the extractors tell the rules that only Java and Kotlin have words for.
+//! What the extractors tell the rules that only the JVM's languages have words for.
 
 use crate::vocabulary;
 
@@ -17,6 +17,11 @@ vocabulary! {
         /// It is declared with `expect`, and each platform has its own `actual` one.
         Expect,
         Actual,
+        /// A file that is written in Groovy.
+        Groovy,
+        Trait,
+        /// A field with Groovy's `@Delegate`, or a class that has one.
+        Delegate,
     }
 }
 
@@ -44,6 +49,20 @@ vocabulary! {
         Invoke,
         /// `it` in a lambda inside another: the lambda, its own `it`, and the outer one's.
         It,
+        /// The delegate of a Groovy closure, labelled with its [`Strategy`].
+        Delegate,
+        /// The receiver that a lambda in a build script has if it is passed for an `Action`.
+        ActionReceiver,
+    }
+}
+
+vocabulary! {
+    /// When a name in a closure is looked for in its delegate.
+    pub enum Strategy {
+        DelegateFirst,
+        OwnerFirst,
+        /// It is only the closure's argument. But what nothing else declares must be a member of that.
+        LastResort,
     }
 }
 

@@ -41,7 +41,7 @@ impl Scheme {
             |separator, index_files| Scheme::Declared(Declared { separator, index_files });
         match language {
             "go" | "assembly" => declared("/", None),
-            "java" | "kotlin" => declared(".", None),
+            "java" | "kotlin" | "groovy" => declared(".", None),
             "python" => declared(".", Some(&["__init__"])),
             "rust" => declared("::", Some(&["mod", "lib", "main"])),
             _ if lang::languages().any(|it| it.name == language) => Scheme::Folders,

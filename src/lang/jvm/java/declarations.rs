@@ -4,9 +4,10 @@ use std::mem;
 
 use super::types::{is_annotation, push_erased, simple_name};
 use super::{Class, Extractor, Results};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passing, SiteKind};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, SiteKind};
 use crate::lang::conventions::{JVM, Place, Role};
 use crate::lang::jvm::conventions;
+use crate::lang::jvm::delegates::DelegatesTo;
 use crate::lang::jvm::initialisers::Initialisers;
 use crate::lang::jvm::names::{self, Imported};
 use crate::lang::jvm::packages::BASE_MODULE;
@@ -103,10 +104,7 @@ impl Extractor<'_> {
     fn annotate(&mut self, id: DeclId, node: Node<'_>) {
         for annotation in node.child("modifiers").into_iter().flat_map(Node::children) {
             let Some(name) = annotation.field("name") else { continue };
-            let mut parts = name.text().split('.').map(|it| Name::new(it.trim()));
-            let first = self.types.name(self.out, parts.next().unwrap_or_default());
-            let callee = parts
-                .fold(first, |base, it| self.types.member(self.out, base, it, Namespace::Type));
+            let callee = self.types.dotted(self.out, name.text());
             self.out.used(callee, simple_name(name).start());
             let arguments =
                 Vec::from_iter(annotation.inside("arguments").map(|it| self.expression(it)));
@@ -200,7 +198,8 @@ impl Extractor<'_> {
         let has_constructors = members(class).any(|it| it.kind() == "constructor_declaration");
         let runs_super = !has_constructors && self.class().superclass.is_known();
         if runs_super || members(class).any(is_initialiser) {
-            let initialisers = Initialisers::declare(self.out, name, !has_constructors);
+            let initialisers =
+                Initialisers::declare(self.out, name.start()..name.end(), !has_constructors);
             self.classes.last_mut().expect("it is being read").initialisers = Some(initialisers);
         }
         if runs_super {
@@ -367,6 +366,7 @@ impl Extractor<'_> {
             let (Some(written), Some(declarator)) = (written, declarator) else { continue };
             let ty = self.ty(written);
             let ty = self.with_dimensions(ty, declarator);
+            let ty = self.with_delegate(ty, parameter, node);
             let name = declarator.field("name").map(Node::name).unwrap_or_default();
             parameters.push(self.out.parameter(name, ty, passing));
             label.push_str(if label.is_empty() { "" } else { ", " });
@@ -374,6 +374,23 @@ impl Extractor<'_> {
             label.push_str(if passing == Passing::Variadic { "..." } else { "" });
         }
         (parameters, Name::new(&label))
+    }
+
+    /// `ty`, with what a `@DelegatesTo` on `parameter` of `method` tells Groovy's closures.
+    fn with_delegate(&mut self, ty: ExprId, parameter: Node<'_>, method: Node<'_>) -> ExprId {
+        let Some(written) = annotation_named(parameter, "DelegatesTo") else { return ty };
+        let mut parameters = method.inside("parameters").enumerate();
+        let target = parameters.find(|(_, it)| annotation_named(*it, "Target").is_some());
+        let target = target.map(|(place, it)| (place, self.field_type(it, "type")));
+        let mut annotation = DelegatesTo { target, ..DelegatesTo::default() };
+        for argument in written.inside("arguments") {
+            let value = argument.field("value").unwrap_or(argument);
+            match value.first().filter(|_| value.kind() == "class_literal") {
+                Some(class) => annotation.class = self.ty(class),
+                None => annotation.set(argument.field("key").map_or("", Node::text), value.text()),
+            }
+        }
+        annotation.apply(self.out, &self.types, ty)
     }
 }
 
@@ -389,6 +406,11 @@ fn is_initialiser(member: Node<'_>) -> bool {
         "field_declaration" => !has_modifier(member, "static") && member.descendants().any(calls),
         kind => kind == "block",
     }
+}
+
+fn annotation_named<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
+    let is_it = |it: &Node<'_>| it.field("name").is_some_and(|it| simple_name(it).text() == name);
+    node.child("modifiers")?.children().find(is_it)
 }
 
 fn has_modifier(node: Node<'_>, keyword: &str) -> bool {

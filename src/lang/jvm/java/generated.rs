@@ -5,7 +5,7 @@ use super::declarations::members;
 use super::types::simple_name;
 use crate::facts::{DeclKind, Expr, ExprId, Flags, Name, Passing};
 use crate::lang::conventions::{JVM, Place, Role};
-use crate::lang::jvm::names::synthesize;
+use crate::lang::jvm::names::{synthesize, with_prefix};
 use crate::lang::shared::syntax::Node;
 use crate::name;
 
@@ -161,14 +161,4 @@ fn annotation(declaration: Node<'_>, role: Role) -> Option<Node<'_>> {
 fn argument<'t>(annotation: Option<Node<'t>>, key: &str) -> Option<&'t str> {
     let is_it = |pair: &Node<'_>| pair.field("key").is_some_and(|it| it.text() == key);
     Some(annotation?.inside("arguments").find(is_it)?.field("value")?.text().trim_matches('"'))
-}
-
-/// `getName` for `get` and `name`.
-fn with_prefix(prefix: &str, name: &str) -> Name {
-    if prefix.is_empty() {
-        return Name::new(name);
-    }
-    let mut letters = name.chars();
-    let initial = String::from_iter(letters.next().into_iter().flat_map(char::to_uppercase));
-    Name::new(&format!("{prefix}{initial}{}", letters.as_str()))
 }

@@ -2,7 +2,9 @@
 
 use super::control::variables;
 use super::{Extractor, name_of};
-use crate::facts::{DeclKind, Expr, ExprId, Label, Name, Namespace, RECEIVER_INDEX, SiteKind};
+use crate::facts::{
+    DeclId, DeclKind, Expr, ExprId, Label, Name, Namespace, RECEIVER_INDEX, SiteKind,
+};
 use crate::lang::jvm::vocabulary::Operation;
 use crate::lang::jvm::{names, reflection};
 use crate::lang::shared::syntax::Node;
@@ -138,7 +140,7 @@ impl Extractor<'_> {
     pub(super) fn lambda(&mut self, node: Node<'_>, label: Name) -> ExprId {
         let (closure, outside) = (self.out.open_closure(), self.out.mark());
         self.out.place_closure(closure, node.start()..node.end(), None);
-        let receiver = self.out.closure_parameter(closure, RECEIVER_INDEX as usize);
+        let receiver = self.lambda_receiver(closure);
         self.open_receiver(receiver, node.start());
         let this = self.out.instance(receiver);
         let ways = [this, self.out.local(name!("this")).unwrap_or_default()];
@@ -165,6 +167,20 @@ impl Extractor<'_> {
         self.out.close_closure(closure, &parameters, result);
         self.out.leave(outside);
         closure
+    }
+
+    /// The type of a lambda's receiver. In a build script, one for an `Action<T>` has a `T`.
+    fn lambda_receiver(&mut self, closure: ExprId) -> ExprId {
+        let declared = self.out.closure_parameter(closure, RECEIVER_INDEX as usize);
+        if !self.out.facts().decl(DeclId::FILE).ty.is_known() {
+            return declared;
+        }
+        let ways = [
+            self.out.instance(declared),
+            self.out.operation(Operation::ActionReceiver, &[closure]),
+        ];
+        let receiver = self.out.either(&ways);
+        self.out.type_of(receiver)
     }
 
     pub(super) fn anonymous_function(&mut self, node: Node<'_>) -> ExprId {

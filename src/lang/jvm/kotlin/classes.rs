@@ -114,7 +114,8 @@ impl Extractor<'_> {
         let runs_code =
             supertypes(class).any(|(_, it)| !is_type(it)) || members(class).any(is_initialiser);
         if runs_code {
-            let initialisers = Initialisers::declare(self.out, name, !has_constructors);
+            let initialisers =
+                Initialisers::declare(self.out, name.start()..name.end(), !has_constructors);
             self.classes.last_mut().expect("it is being read").initialisers = Some(initialisers);
             self.initialiser(|this| this.initialise_supertypes(class, bases));
         } else if !has_constructors {

@@ -8,6 +8,7 @@ use super::{Extractor, name_of};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing};
 use crate::lang::conventions::{JVM, Place, Role};
 use crate::lang::jvm::conventions;
+use crate::lang::jvm::dsl::DSL;
 use crate::lang::jvm::names::{self, Imported};
 use crate::lang::jvm::vocabulary::Attribute;
 use crate::lang::shared::syntax::Node;
@@ -17,6 +18,7 @@ impl Extractor<'_> {
     pub(super) fn source_file(&mut self, root: Node<'_>) {
         self.out.attribute(DeclId::FILE, Attribute::Kotlin, true);
         self.out.flag(DeclId::FILE, Flags::TEST, JVM.has(Place::File, Role::Test, self.file.path));
+        DSL.script(self.file.path).inspect(|it| it.record(self.out));
         self.members(root.children());
         self.facade(root);
     }

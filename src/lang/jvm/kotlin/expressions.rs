@@ -151,7 +151,7 @@ impl Extractor<'_> {
     /// Notes that `property` is used, in case it has accessors.
     fn access(&mut self, property: ExprId, name: Node<'_>) -> ExprId {
         let accessor = self.out.operation(Operation::Getter, &[property]);
-        self.out.site(SiteKind::Reference, accessor, name.start());
+        self.out.site(SiteKind::Implicit, accessor, name.start());
         property
     }
 
@@ -264,7 +264,7 @@ impl Extractor<'_> {
             let target = self.expression(left);
             self.out.written(target);
             let setter = self.out.operation(Operation::Setter, &[target]);
-            self.out.site(SiteKind::Reference, setter, operator.start());
+            self.out.site(SiteKind::Implicit, setter, operator.start());
             if let Expr::Closure { .. } = self.out.facts().expr(value) {
                 let ty = self.out.type_of(target);
                 self.out.expect(value, ty);

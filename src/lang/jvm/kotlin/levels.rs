@@ -278,7 +278,9 @@ pub fn implicit_receivers(evaluator: &mut Evaluator<'_>, scope: Symbol) -> Vec<T
     let program = evaluator.program;
     let decl = program.decl(scope);
     match decl.kind {
-        DeclKind::Block => Vec::from_iter(evaluator.written_type(scope.source, decl.ty).known()),
+        DeclKind::Block | DeclKind::File => {
+            Vec::from_iter(evaluator.written_type(scope.source, decl.ty).known())
+        }
         DeclKind::Type => {
             static RECEIVERS: Memo<Vec<Type>> = Memo::new(CycleRank::Aggregate);
             let receivers = evaluator.memoized(&RECEIVERS, scope, |evaluator| {

@@ -102,7 +102,7 @@ pub fn type_of(evaluator: &mut Evaluator<'_>, property: Member) -> Type {
     evaluator.substitute(&result, &bindings)
 }
 
-/// The Java setters that go with `getter`.
+/// The Java setter that goes with `getter`.
 pub fn setters(evaluator: &mut Evaluator<'_>, getter: &Member, name_ref: NameRef) -> Option<Type> {
     let decl = evaluator.program.decl(getter.symbol);
     (decl.kind == DeclKind::Function && !decl.is(Flags::GETTER)).then_some(())?;
@@ -111,7 +111,17 @@ pub fn setters(evaluator: &mut Evaluator<'_>, getter: &Member, name_ref: NameRef
     let Type::Functions(found) = evaluator.declared_member(&getter.bindings.this, name_ref)? else {
         return None;
     };
-    members::functions(members::without_overridden(evaluator, &found))
+    let (mut setters, ty) =
+        (members::without_overridden(evaluator, &found), type_of(evaluator, getter.clone()));
+    if setters.len() > 1 {
+        // Of several, the property has the one that takes what the getter gives.
+        let program = evaluator.program;
+        setters.retain(|it| {
+            let taken = evaluator.signature_of_function(it).parameters.clone();
+            matches!(&taken[..], [only] if program.head(only) == program.head(&ty))
+        });
+    }
+    members::functions(setters)
 }
 
 /// A member that Kotlin's compiler generates for Java: `FileKt.f`, `INSTANCE`, a companion's

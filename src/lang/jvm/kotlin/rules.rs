@@ -150,7 +150,9 @@ fn instead_of_function(
         }
         None => evaluator.program.outwards(name_ref.place()).find_map(|scope| {
             let receiver = levels::implicit_receivers(evaluator, scope).into_iter().next()?;
-            let is_open = members::has_outside_ancestor(evaluator, &receiver);
+            // In a build script, the name may as well be of an unknown receiver or a plugin.
+            let is_open =
+                scope.decl != DeclId::FILE && members::has_outside_ancestor(evaluator, &receiver);
             let is_class_name = name_ref.name.as_str().starts_with(char::is_uppercase);
             (is_open && !is_class_name).then(|| evaluator.external_member(&receiver, name_ref))?
         }),
