@@ -113,6 +113,16 @@ mod tests {
     use super::*;
 
     #[test]
+    fn groovy_has_tokens() {
+        let text = "class A {\n  def f() { g('a') } // b\n}\n";
+        let source = Source::new(text.to_owned(), crate::lang::appearance("groovy", "A.groovy"));
+        let highlight = Highlight::of(&source, &CancelToken::default()).unwrap();
+        let tokens =
+            ["def", "g(", "'a", "// b"].map(|it| highlight.token_at(text.find(it).unwrap()));
+        assert_eq!(tokens, [Token::Keyword, Token::Function, Token::String, Token::Comment]);
+    }
+
+    #[test]
     fn tokens_follow_the_grammar() {
         let text = "package p\n// é\nfunc f(n int) { g(\"a\\n\", 1) }\n";
         let source = Source::new(text.to_owned(), crate::lang::appearance("go", "a.go"));

@@ -317,6 +317,28 @@ fn gradle_gets_a_subprojects_task_and_filters() {
 }
 
 #[test]
+fn spock_features_go_by_their_titles() {
+    let spec = "package shop
+class CartSpec extends spock.lang.Specification {
+    def setup() { Cart.f3() }
+    def 'adds an item'() { expect: Cart.f1() }
+    def 'takes #count items'() { expect: Cart.f1() }
+    def 'is empty'() { expect: true }
+}";
+    let spec = ("libs/cart/src/test/groovy/shop/CartSpec.groovy", spec);
+    let gradle = [spec, ("settings.gradle", "include 'libs:cart'")];
+    let by_title = "--tests 'shop.CartSpec.adds an item*' --tests 'shop.CartSpec.takes *'";
+    for (build, number, filter) in [
+        (gradle, "11", by_title),
+        (gradle, "13", "--tests 'shop.CartSpec*'"),
+        ([spec, ("libs/cart/pom.xml", "<project/>")], "11", "-Dtest=shop.CartSpec*,"),
+    ] {
+        let command = java_commands(&build, number);
+        assert!(command.contains(filter) && !command.contains("empty"), "{command}");
+    }
+}
+
+#[test]
 fn maven_gets_a_module_and_filters() {
     let module = ("libs/cart/pom.xml", "<project/>");
     let alone = "(cd libs/cart && mvn test '-Dtest=shop.CartTest#adds,shop.CartTest$Empty#stays')";

@@ -85,6 +85,58 @@ Caused by: java.lang.NumberFormatException
 }
 
 #[test]
+fn groovy_frames_match_through_closures_features_and_scripts() {
+    let cart = "package shop
+class Cart {
+    def total() {
+        [1].each {
+            fail()
+        }
+    }
+    def fail() { throw new Error() }
+}";
+    let spec = "package shop
+class CartSpec extends spock.lang.Specification {
+    def 'adds up'() {
+        expect: new Cart().total()
+    }
+    def 'costs 1.50 (net)'() {
+        expect: true
+    }
+}";
+    let script = "def cart = new shop.Cart()\n[1].each {\n    cart.total()\n}";
+    let files = [
+        ("src/shop/Cart.groovy", cart),
+        ("src/shop/CartSpec.groovy", spec),
+        ("tool.groovy", script),
+    ];
+    let inner = "java.lang.Error
+\tat shop.Cart.fail(Cart.groovy:8)
+\tat shop.Cart$_total_closure1.doCall(Cart.groovy:5)
+\tat groovy.lang.Closure.call(Closure.java:412)
+\tat shop.Cart.total(Cart.groovy:4)";
+    for (outer, expected) in [
+        ("shop.CartSpec.adds up(CartSpec.groovy:4)", "adds up:4"),
+        ("shop.CartSpec.$spock_feature_0_0(CartSpec.groovy:4)", "adds up:4"),
+        ("shop.CartSpec.adds up_closure1(CartSpec.groovy:4)", "adds up:4"),
+        ("tool$_run_closure1.doCall(tool.groovy:3)", "<top level>:3"),
+    ] {
+        check(
+            &files,
+            &format!("{inner}\n\tat {outer}"),
+            &format!("fail:8 total:5 - total:4 {expected}"),
+        );
+    }
+    let both = "\tat shop.CartSpec.adds up(CartSpec.groovy:4)
+\tat shop.CartSpec.costs 1.50 (net)(CartSpec.groovy:7)";
+    check(
+        &files,
+        &format!("{inner}\n{both}"),
+        "fail:8 total:5 - total:4 adds up:4 costs 1.50 (net):7",
+    );
+}
+
+#[test]
 fn node_frames_go_by_line_where_their_names_are_not_the_source_s() {
     let store = "class Base {
   save() {

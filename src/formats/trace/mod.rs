@@ -2,6 +2,8 @@
 //!
 //! No pattern is tied to the start of a line, so whatever a log puts before each line is passed over.
 
+mod groovy;
+
 use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
@@ -50,7 +52,7 @@ enum Form {
 }
 
 /// The first that matches a line reads it. The group `text` is the frame without a prefix.
-static FORMS: LazyLock<[(Form, Regex); 11]> = LazyLock::new(|| {
+static FORMS: LazyLock<[(Form, Regex); 12]> = LazyLock::new(|| {
     [
         (Form::Python, r#"(?<text>File "(?<file>[^"]+)", line (?<line>\d+)(?:,? in (?<name>\S+))?)"#),
         // pytest.
@@ -61,6 +63,8 @@ static FORMS: LazyLock<[(Form, Regex); 11]> = LazyLock::new(|| {
         (Form::Numbered, r"(?:^|\s)(?<text>#(?<number>\d+) +(?:0x[0-9a-f]+ +(?:in )?)?(?<rest>\S.*))"),
         // Rust.
         (Form::Numbered, r"(?:^|\s)(?<text>(?<number>\d+): +(?:0x[0-9a-f]+ - )?(?<name>(?:<|\w\S*::).*|\w+))$"),
+        // Spock prints a feature's title for its name.
+        (Form::Jvm, r"\b(?<text>at (?<name>[^\s(]+\.\S.*?)\((?<file>(?:\w:)?[^:()]+\.(?<groovy>groovy|gradle)):(?<line>\d+)\))"),
         (Form::Jvm, r"\b(?<text>at (?<name>[^\s(]+\.[^\s(]+)\((?:(?<file>[^:()]+\.\w+)(?::(?<line>\d+))?|[^()]*)\))"),
         // Node.
         (Form::Plain, r"\b(?<text>at (?<name>[^()]+?) \((?:(?<file>.+?):(?<line>\d+):\d+|<anonymous>|native|index \d+)\))(?: \{)?$"),
@@ -166,6 +170,9 @@ impl<'t> Reader<'t> {
             frame.name = split_parameters(call).0.to_owned();
             frame.text = format!("{call} {}", frame.text);
             self.gap.pop();
+        }
+        if found.name("groovy").is_some() {
+            frame.name = groovy::as_in_java(&frame.name);
         }
         if form == Form::Jvm && !frame.file.is_empty() {
             let class = frame.name.rsplit('/').next().unwrap_or_default();

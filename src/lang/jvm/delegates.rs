@@ -1,7 +1,7 @@
 //! A closure's delegate: the object whose members its code names without a receiver.
 //!
-//! `@DelegatesTo` on a parameter is recorded as a second type argument of its `Closure`, so that
-//! generics are put in as for any other type.
+//! What `@DelegatesTo` and `@ClosureParams` say of a parameter is recorded as more type arguments of
+//! its `Closure`, so that generics are put in as for any other type.
 
 use std::sync::Arc;
 
@@ -12,6 +12,10 @@ use super::vocabulary::Strategy;
 use crate::facts::{Expr, ExprId, Label, Name, Recorder};
 use crate::name;
 use crate::semantics::{Call, CallSignature, Evaluator, Member, Program, SourceId, Type};
+
+/// The places of a `Closure`'s type arguments, after that of its result.
+const DELEGATE: usize = 1;
+const PARAMETERS: usize = 2;
 
 /// What a `@DelegatesTo` in Java or Groovy says.
 #[derive(Default)]
@@ -29,7 +33,7 @@ impl<'t> DelegatesTo<'t> {
     pub fn set(&mut self, key: &str, text: &'t str) {
         match key {
             "strategy" => self.strategy = text.rsplit('.').next().unwrap_or(text),
-            "type" => self.type_name = text.trim_matches('"'),
+            "type" => self.type_name = text,
             "genericTypeIndex" => self.generic_index = text.parse().ok(),
             _ => {}
         }
@@ -44,17 +48,13 @@ impl<'t> DelegatesTo<'t> {
         };
         let delegate = self.delegate(out, types);
         let delegate = out.labelled(strategy, delegate);
-        let (class, result) = split_generic(out, closure, 0);
-        out.apply(class, &[result, delegate])
+        with_argument(out, closure, DELEGATE, delegate)
     }
 
     fn delegate(&self, out: &mut Recorder, types: &TypeScope) -> ExprId {
         match (self.target, self.generic_index) {
             _ if self.class.is_known() => self.class,
-            _ if !self.type_name.is_empty() => {
-                let erased = self.type_name.split('<').next().unwrap_or_default();
-                types.dotted(out, erased)
-            }
+            _ if !self.type_name.is_empty() => spelled_type(out, types, self.type_name),
             (Some((_, ty)), Some(index)) => split_generic(out, ty, index).1,
             // `Object` stands for the class of the first argument.
             (Some((place, ty)), None)
@@ -65,6 +65,47 @@ impl<'t> DelegatesTo<'t> {
             _ => ExprId::UNKNOWN,
         }
     }
+}
+
+/// The written type `closure`, with the parameters that `@ClosureParams(value = hint, options = …)`
+/// gives it. `others` are the types of its method's parameters.
+pub fn with_parameters(
+    out: &mut Recorder,
+    types: &TypeScope,
+    closure: ExprId,
+    hint: &str,
+    options: &[&str],
+    others: &[ExprId],
+) -> ExprId {
+    let place = |part: &str, suffix| {
+        ["First", "Second", "Third"].iter().position(|&it| part.strip_suffix(suffix) == Some(it))
+    };
+    let parts = Vec::from_iter(hint.trim_end_matches(".class").split('.'));
+    let other = parts.iter().find_map(|it| others.get(place(it, "Param")?).copied());
+    let generic = parts.iter().find_map(|it| place(it, "GenericType"));
+    let parameters = match (parts.last().copied().unwrap_or_default(), options, other) {
+        ("SimpleType", ..) => options.iter().map(|it| spelled_type(out, types, it)).collect(),
+        ("FromString", [only], _) if !only.contains('<') => {
+            only.split(',').map(|it| spelled_type(out, types, it)).collect()
+        }
+        ("Component", ..) | (_, _, None) => return closure,
+        (_, _, Some(other)) => {
+            vec![generic.map_or(other, |index| split_generic(out, other, index).1)]
+        }
+    };
+    let parameters = out.gather(Expr::Tuple, &parameters);
+    with_argument(out, closure, PARAMETERS, parameters)
+}
+
+/// A type that an annotation has as a string, without its arguments.
+fn spelled_type(out: &mut Recorder, types: &TypeScope, text: &str) -> ExprId {
+    types.dotted(out, text.trim_matches('"').split('<').next().unwrap_or_default())
+}
+
+fn with_argument(out: &mut Recorder, closure: ExprId, place: usize, argument: ExprId) -> ExprId {
+    let mut arguments = [0, DELEGATE, PARAMETERS].map(|it| split_generic(out, closure, it).1);
+    arguments[place] = argument;
+    out.apply(split_generic(out, closure, 0).0, &arguments)
 }
 
 /// A written type without its arguments, and the one at `index`.
@@ -98,7 +139,7 @@ pub fn delegate(evaluator: &mut Evaluator<'_>, source: SourceId, closure: ExprId
             _ => return None,
         }
     } else {
-        match Strategy::of(asked.argument(1)) {
+        match Strategy::of(asked.argument(DELEGATE)) {
             Some((strategy, object)) if members::is_object(program, &object) => {
                 (strategy, evaluator.arguments(argument?.0).swap_remove(0).ty)
             }
@@ -129,7 +170,7 @@ pub fn closure_parameter(
     let (program, (asked, argument)) = (evaluator.program, asked_of(evaluator, source, closure)?);
     let count = written_parameter_count(program, source, closure);
     match is_closure_class(program, &asked) {
-        true => configured(evaluator, argument.filter(|_| count <= 1)?),
+        true => given.known().or_else(|| configured(evaluator, argument.filter(|_| count <= 1)?)),
         // With more parameters than values, it unpacks a list.
         false => (count <= super::kotlin::rules::arity(evaluator, &asked)?).then_some(given),
     }
@@ -183,10 +224,12 @@ pub fn written_parameter_count(program: &Program<'_>, source: SourceId, closure:
     facts.list(parameters).len()
 }
 
-/// A `Closure<V>` gives a `V`, and does not say what it takes.
+/// A `Closure<V>` gives a `V`, and takes what `@ClosureParams` says.
 pub fn closure_signature(program: &Program<'_>, ty: &Type) -> Option<Arc<CallSignature>> {
-    is_closure_class(program, ty)
-        .then(|| Arc::new(CallSignature { parameters: Default::default(), result: ty.argument(0) }))
+    is_closure_class(program, ty).then_some(())?;
+    let parameters =
+        if let Type::Tuple(all) = ty.argument(PARAMETERS) { all } else { Default::default() };
+    Some(Arc::new(CallSignature { parameters, result: ty.argument(0) }))
 }
 
 pub fn is_closure_class(program: &Program<'_>, ty: &Type) -> bool {

@@ -8,7 +8,7 @@ use super::kotlin::properties;
 use super::packages::{self, MAX_PARTS, Packages};
 use super::primitives::{self, Primitive};
 use super::reflection::Reflected;
-use super::vocabulary::Operation;
+use super::vocabulary::{Attribute, Operation};
 use super::{delegates, groovy, is_groovy, is_kotlin, kotlin, members, overloads, subtypes};
 use crate::facts::{Code, DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace};
 use crate::name;
@@ -171,7 +171,7 @@ impl Rules for JvmRules {
     }
 
     fn is_symbol(&self, program: &Program<'_>, symbol: Symbol) -> bool {
-        !program.decl(symbol).has(super::vocabulary::Attribute::Facade)
+        !program.decl(symbol).has(Attribute::Facade)
     }
 
     fn narrow(&self, evaluator: &mut Evaluator<'_>, source: SourceId, found: &mut Vec<Member>) {
@@ -338,7 +338,14 @@ impl Rules for JvmRules {
 
     fn overrides(&self, evaluator: &mut Evaluator<'_>, method: Symbol, base: &Member) -> bool {
         let (ours, theirs) = (evaluator.program.decl(method), evaluator.program.decl(base.symbol));
-        !theirs.is(Flags::PRIVATE)
+        let (owner, inherited) =
+            (evaluator.program.parent(method), evaluator.program.parent(base.symbol));
+        // A trait's method takes the place of a superclass's, and not the reverse.
+        let is_replaced = evaluator.program.decl(inherited).has(Attribute::Trait)
+            && !theirs.is(Flags::ABSTRACT)
+            && evaluator.as_ancestor(&Type::This(owner), inherited).is_none();
+        !is_replaced
+            && !theirs.is(Flags::PRIVATE)
             && ours.is(Flags::GETTER) == theirs.is(Flags::GETTER)
             && evaluator.has_same_parameters(&method.into(), base)
     }

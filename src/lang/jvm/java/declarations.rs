@@ -7,7 +7,7 @@ use super::{Class, Extractor, Results};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, SiteKind};
 use crate::lang::conventions::{JVM, Place, Role};
 use crate::lang::jvm::conventions;
-use crate::lang::jvm::delegates::DelegatesTo;
+use crate::lang::jvm::delegates::{self, DelegatesTo};
 use crate::lang::jvm::initialisers::Initialisers;
 use crate::lang::jvm::names::{self, Imported};
 use crate::lang::jvm::packages::BASE_MODULE;
@@ -367,6 +367,7 @@ impl Extractor<'_> {
             let ty = self.ty(written);
             let ty = self.with_dimensions(ty, declarator);
             let ty = self.with_delegate(ty, parameter, node);
+            let ty = self.with_closure_parameters(ty, parameter, node);
             let name = declarator.field("name").map(Node::name).unwrap_or_default();
             parameters.push(self.out.parameter(name, ty, passing));
             label.push_str(if label.is_empty() { "" } else { ", " });
@@ -391,6 +392,25 @@ impl Extractor<'_> {
             }
         }
         annotation.apply(self.out, &self.types, ty)
+    }
+
+    /// Likewise, for a `@ClosureParams`.
+    fn with_closure_parameters(
+        &mut self,
+        ty: ExprId,
+        parameter: Node<'_>,
+        method: Node<'_>,
+    ) -> ExprId {
+        let Some(written) = annotation_named(parameter, "ClosureParams") else { return ty };
+        let of_kind =
+            |kind| written.descendants().filter(move |it| it.kind() == kind).map(Node::text);
+        let (hint, options) = (
+            of_kind("class_literal").next().unwrap_or_default(),
+            Vec::from_iter(of_kind("string_literal")),
+        );
+        let others =
+            Vec::from_iter(method.inside("parameters").map(|it| self.field_type(it, "type")));
+        delegates::with_parameters(self.out, &self.types, ty, hint, &options, &others)
     }
 }
 

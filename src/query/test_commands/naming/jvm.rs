@@ -39,7 +39,11 @@ pub fn gradle<'g>(suite: &Suite<'g>, selection: &Selection<'g>) -> Option<Argume
         _ if is_included('"') || is_included('\'') => vec![("task", format!(":{path}:{task}"))],
         _ => vec![("folder", argument(build, &module)), ("task", task.to_owned())],
     };
-    let names = filters(suite, selection, |class, method| Some(format!("{class}.{method}*")))?;
+    let names = filters(suite, selection, |class, method| {
+        // A Spock title has `#name` where each iteration has a value, and a dot would end the class.
+        let start = method.split(['#', '.', '*']).next().unwrap_or_default();
+        Some(format!("{class}.{start}*"))
+    })?;
     Some(Arguments { settings, names, ..Arguments::whole(selection) })
 }
 
@@ -51,7 +55,7 @@ pub fn maven<'g>(suite: &Suite<'g>, selection: &Selection<'g>) -> Option<Argumen
         if suite.files.holds(&outer.join("pom.xml"), &entry) { outer } else { inner }
     });
     let settings = Vec::from_iter((top != module).then(|| ("module", argument(top, module))));
-    // Surefire gives a meaning to most other signs, and Kotlin allows them in a name.
+    // Surefire gives a meaning to most other signs, and Kotlin and Groovy allow them in a name.
     let is_plain = |name: &str| name.chars().all(|it| it.is_alphanumeric() || it == '_');
     let names = filters(suite, selection, |class, method| {
         is_plain(method).then(|| format!("{class}#{method}"))
@@ -65,6 +69,7 @@ pub fn is_abstract(suite: &Suite<'_>, class: Class<'_>) -> bool {
         let words = Vec::from_iter(line.split(|it: char| !it.is_alphanumeric() && it != '_'));
         words.windows(2).any(|pair| {
             pair == ["interface", class.name()]
+                || pair == ["trait", class.name()]
                 || pair == ["class", class.name()] && words.contains(&"abstract")
         })
     })

@@ -2,10 +2,10 @@
 
 use std::mem;
 
-use super::{Extractor, Results};
+use super::{Extractor, Results, dotted};
 use crate::facts::{DeclId, DeclKind, ExprId, Flags, Name, Passing};
 use crate::lang::conventions::{JVM, Place, Role};
-use crate::lang::jvm::delegates::DelegatesTo;
+use crate::lang::jvm::delegates::{self, DelegatesTo};
 use crate::lang::jvm::groovy::read::ast::{
     Argument, Closure, Expr, Method, Parameter, Statement, Step, Type,
 };
@@ -105,6 +105,10 @@ impl Extractor<'_> {
                     ty,
                 );
             }
+            if let Some(annotation) = parameter.modifiers.annotation("ClosureParams") {
+                let (hint, options) = closure_hint(&annotation.arguments);
+                ty = delegates::with_parameters(self.out, &self.types, ty, &hint, &options, &types);
+            }
             let passing = match &parameter.default {
                 _ if parameter.is_variadic => Passing::Variadic,
                 Some(default) => {
@@ -116,7 +120,7 @@ impl Extractor<'_> {
             };
             self.out.parameter(parameter.name.name(), ty, passing)
         };
-        written.iter().zip(types).map(bind).collect()
+        written.iter().zip(types.iter().copied()).map(bind).collect()
     }
 
     fn delegates_to<'t>(
@@ -193,6 +197,26 @@ impl Extractor<'_> {
         self.out.returns(last, end + 1);
         last
     }
+}
+
+/// The class and the options of a `@ClosureParams`, as they are written.
+fn closure_hint<'t>(arguments: &[Argument<'t>]) -> (String, Vec<&'t str>) {
+    let (mut class, mut options) = (Vec::new(), Vec::new());
+    let text = |it: &Expr<'t>| if let Expr::Text(word) = it { Some(word.text) } else { None };
+    for value in arguments.iter().map(Argument::value) {
+        match value {
+            Expr::Name(name) => class.push(*name),
+            Expr::Path(head, steps) => {
+                let members = steps.iter().filter_map(|it| {
+                    if let Step::Member(_, name) = it { Some(*name) } else { None }
+                });
+                class.extend(head.last_name().into_iter().chain(members));
+            }
+            Expr::List(items) => options.extend(items.iter().filter_map(|it| text(it.value()))),
+            _ => options.extend(text(value)),
+        }
+    }
+    (dotted(&class), options)
 }
 
 /// The parameters' types as the JVM knows them: `Object, Entry[]`.

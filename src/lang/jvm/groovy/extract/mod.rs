@@ -25,7 +25,7 @@ pub fn file(path: &str, statements: &[Statement<'_>], out: &mut Recorder) {
     out.flag(DeclId::FILE, Flags::TEST, JVM.has(Place::File, Role::Test, path));
     let script = DSL.script(path);
     script.inspect(|it| it.record(out));
-    let (types, classes, results, untyped_locals) = Default::default();
+    let (types, classes, results, untyped_locals, script_fields) = Default::default();
     let mut extractor = Extractor {
         out,
         script,
@@ -33,6 +33,7 @@ pub fn file(path: &str, statements: &[Statement<'_>], out: &mut Recorder) {
         classes,
         results,
         untyped_locals,
+        script_fields,
         uses_spock: false,
         is_in_annotation: false,
     };
@@ -51,6 +52,8 @@ struct Extractor<'a> {
     results: Results,
     /// The locals that were declared with no type, and so have that of their latest value.
     untyped_locals: FxHashSet<ExprId>,
+    /// What a script declares with `@Field`.
+    script_fields: FxHashSet<Name>,
     /// The file has turned out to hold a specification.
     uses_spock: bool,
     is_in_annotation: bool,
@@ -103,6 +106,7 @@ impl Extractor<'_> {
                 }
             }
             Statement::Variables(fields) if is_member(statement) => {
+                self.script_fields.extend(fields.declarators.iter().map(|it| it.name.name()));
                 let declared = self.declare_fields(fields);
                 self.initialise_fields(fields, &declared);
             }

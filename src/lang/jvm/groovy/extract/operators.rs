@@ -188,11 +188,9 @@ impl Extractor<'_> {
 
     /// At the top of a plain script, an assignment declares its variable.
     fn is_script_variable(&self, name: Word<'_>) -> bool {
-        let is_field =
-            |(_, it): (_, &facts::Decl)| it.parent == DeclId::FILE && it.name == name.name();
         self.script.is_none()
             && self.out.scope() == DeclId::FILE
-            && !self.out.facts().decls().any(is_field)
+            && !self.script_fields.contains(&name.name())
     }
 }
 

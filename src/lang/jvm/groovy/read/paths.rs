@@ -14,7 +14,9 @@ impl<'t> Parser<'t> {
         }
         let (head, mut steps) = match expression {
             Expr::Path(head, steps) => (head, steps),
-            Expr::Name(_) | Expr::Text(_) | Expr::Template(_) => (expression.into(), Vec::new()),
+            Expr::Name(_) | Expr::Text(_) | Expr::Template(_) | Expr::New(_) => {
+                (expression.into(), Vec::new())
+            }
             _ => return Some(expression),
         };
         while self.is_at_command_argument() {
@@ -30,7 +32,7 @@ impl<'t> Parser<'t> {
 
     fn is_at_command_argument(&self) -> bool {
         let is_key = self.peek().kind == Kind::Word && self.ahead(1) == ":" && !self.at("default");
-        !self.peek().starts_line && (is_key || self.starts_argument(self.next))
+        !self.peek().starts_line && (is_key || self.at("[") || self.starts_argument(self.next))
     }
 
     /// Whether the token `index` starts an operand, and cannot continue the one before it.
@@ -58,7 +60,7 @@ impl<'t> Parser<'t> {
                 "(" if self.goes_on() => {
                     steps.push(Step::Call(next.at, self.list("(", Self::argument)?))
                 }
-                "[" if self.goes_on() => {
+                "[" if self.goes_on() && self.ahead(1) != ":" => {
                     steps.push(Step::Index(next.at, self.list("[", Self::argument)?))
                 }
                 "?" if self.is_at_safe_index() => self.next += 1,

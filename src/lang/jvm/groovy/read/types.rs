@@ -89,7 +89,11 @@ impl<'t> Parser<'t> {
                 ">" if depth == 1 => return Some(at + 1),
                 ">" => depth -= 1,
                 "." | "," | "?" | "[" | "]" | "&" | "@" => {}
-                _ => (self.token(at).kind == Kind::Word).then_some(())?,
+                "extends" | "super" => {}
+                // Two names in a row are of two comparisons, as in `a < b` above `b > a`.
+                _ if self.token(at).kind == Kind::Word && !is_identifier(self.token(at + 1)) => {}
+                _ if self.token(at - 1).code() == "@" => {}
+                _ => return None,
             }
         }
         None

@@ -7,16 +7,19 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{class_object, library_type};
-use crate::facts::{DeclId, DeclKind, Flags, Name, Namespace};
+use crate::facts::{DeclId, DeclKind, Expr, Flags, Name, Namespace, Passing};
 use crate::lang::jvm::delegates::is_closure_class;
 use crate::lang::jvm::kotlin::{levels, properties};
 use crate::lang::jvm::members;
 use crate::lang::jvm::names::with_prefix;
 use crate::lang::jvm::overloads::{as_inherited, is_of_unknown_type};
 use crate::lang::jvm::packages::Packages;
+use crate::lang::jvm::primitives::Primitive;
 use crate::lang::jvm::vocabulary::{Attribute, Strategy};
 use crate::name;
-use crate::semantics::{Evaluator, Fit, Member, NameRef, Program, Symbol, Type};
+use crate::semantics::{
+    CycleRank, Evaluator, Fit, Member, Memo, NameRef, Program, Subject, Symbol, Type,
+};
 
 /// What every file imports, besides `java.lang`. Of `java.math` that is only the two big numbers,
 /// which are all that the library lists.
@@ -87,7 +90,9 @@ impl Lookup<'_> {
         let (receiver, name_ref) = (receiver.bare(), self.name_ref);
         let found = match name_ref.namespace {
             // An outside property's type is not known, though its name is.
-            Namespace::Callable if is_of_unknown_type(receiver) && !is_primitive(receiver) => {
+            Namespace::Callable
+                if is_of_unknown_type(receiver) && Primitive::of(receiver).is_none() =>
+            {
                 return None;
             }
             Namespace::Callable => {
@@ -301,6 +306,7 @@ impl Lookup<'_> {
     /// A getter or a field. The getter comes first, except in the class that declares the field.
     fn property(self, evaluator: &mut Evaluator<'_>, receiver: &Type) -> Option<Member> {
         let (program, name) = (evaluator.program, self.name_ref.name);
+        let getter_names = self.getter_names(evaluator);
         self.views(evaluator, receiver).iter().find_map(|view| {
             let field = self.declared(evaluator, view, name).into_iter().find(|member| {
                 let decl = program.decl(member.symbol);
@@ -312,45 +318,53 @@ impl Lookup<'_> {
             if field.as_ref().is_some_and(is_own) {
                 return field;
             }
-            match self.getter(evaluator, view) {
+            let mut names = getter_names.into_iter().flatten();
+            match names.clone().find_map(|it| self.getter(evaluator, view, it)) {
                 Some(getter)
                     if field.is_none() || !program.decl(getter.symbol).is(Flags::UNWRITTEN) =>
                 {
                     Some(getter)
                 }
-                _ => field.or_else(|| {
-                    self.extensions(evaluator, view, with_prefix("get", name.as_str())).pop()
-                }),
+                _ => field
+                    .or_else(|| names.find_map(|it| self.extensions(evaluator, view, it).pop())),
             }
         })
     }
 
-    fn getter(self, evaluator: &mut Evaluator<'_>, view: &Type) -> Option<Member> {
+    /// `getOpen` and `isOpen` for `open`, without those that no class has. That spares most searches.
+    fn getter_names(self, evaluator: &mut Evaluator<'_>) -> [Option<Name>; 2] {
+        static DECLARED: Memo<[Option<Name>; 2]> = Memo::new(CycleRank::Aggregate);
+        let (program, name) = (evaluator.program, self.name_ref.name);
+        let family = program.source(self.name_ref.source).family;
+        let both = || ["get", "is"].map(|prefix| Some(with_prefix(prefix, name.as_str())));
+        if program.has_units() {
+            // No index lists the names in dependencies.
+            return both();
+        }
+        let is_declared = |&name: &Name| program.declarations_named(family, name).next().is_some();
+        let declared = |_: &mut Evaluator<'_>| both().map(|it| it.filter(is_declared));
+        evaluator.memoized(&DECLARED, Subject::Name { family, name }, declared).unwrap_or_default()
+    }
+
+    fn getter(self, evaluator: &mut Evaluator<'_>, view: &Type, name: Name) -> Option<Member> {
         let program = evaluator.program;
-        ["get", "is"].into_iter().find_map(|prefix| {
-            let mut found = self.declared_methods(
-                evaluator,
-                view,
-                with_prefix(prefix, self.name_ref.name.as_str()),
-            );
-            found.retain(|it| is_getter(program, it.symbol));
-            // A property that a class declares overrides the getters of its bases.
-            let nearest = found.first()?.clone();
-            if program.decl(nearest.symbol).is(Flags::UNWRITTEN) {
-                found.retain(|it| program.parent(it.symbol) == program.parent(nearest.symbol));
-            }
-            Some(as_inherited(evaluator, &found, &nearest))
-        })
+        let mut found = self.declared_methods(evaluator, view, name);
+        found.retain(|it| is_getter(program, it.symbol));
+        // A property that a class declares overrides the getters of its bases.
+        let nearest = found.first()?.clone();
+        if program.decl(nearest.symbol).is(Flags::UNWRITTEN) {
+            found.retain(|it| program.parent(it.symbol) == program.parent(nearest.symbol));
+        }
+        Some(as_inherited(evaluator, &found, &nearest))
     }
 }
 
 fn is_getter(program: &Program<'_>, function: Symbol) -> bool {
+    let facts = program.facts(function.source);
+    let is_optional =
+        |&it| matches!(facts.expr(it), Expr::Parameter { passing: Passing::Optional, .. });
     program.decl(function).kind == DeclKind::Function
-        && program.facts(function.source).parameters(function.decl).is_empty()
-}
-
-fn is_primitive(ty: &Type) -> bool {
-    crate::lang::jvm::primitives::Primitive::of(ty).is_some()
+        && facts.parameters(function.decl).iter().all(is_optional)
 }
 
 fn value_of(evaluator: &mut Evaluator<'_>, property: Member) -> Type {

@@ -100,6 +100,8 @@ fn getter(
     property: ExprId,
 ) -> Option<Type> {
     let program = evaluator.program;
+    // Most properties are fields, and their values are needed anyway.
+    evaluator.variable(source, property).is_none().then_some(())?;
     let mut found = match program.facts(source).expr(property) {
         Expr::Name { scope, name, namespace } => {
             let lookup = Lookup { packages, name_ref: NameRef { source, scope, name, namespace } };

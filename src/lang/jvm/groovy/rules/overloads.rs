@@ -1,12 +1,12 @@
 //! Which of the methods that a lookup has found a call runs.
 
-use crate::facts::{Flags, Label, Passing};
+use crate::facts::{ExprId, Flags, Label, Passing};
 use crate::lang::jvm::delegates::{is_closure_class, written_parameter_count};
-use crate::lang::jvm::members;
 use crate::lang::jvm::overloads::{self, as_inherited};
 use crate::lang::jvm::primitives::Primitive;
+use crate::lang::jvm::{kotlin, members};
 use crate::name;
-use crate::semantics::{Argument, Call, Evaluator, Fit, Member, Selection, Type};
+use crate::semantics::{Argument, Call, Evaluator, Fit, Member, Program, Selection, Type};
 
 /// A closure is best taken as it is, and then as an interface.
 const AS_INTERFACE: Fit = Fit::Costs(1);
@@ -40,6 +40,9 @@ pub fn select(evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Se
     {
         // `new Order(total: 3)` sets properties after the constructor with no parameters has run.
         arguments.clear();
+    } else if !may_be_outside && arguments.is_empty() {
+        // A method with one parameter may be called with none, and gets `null`.
+        arguments.push(unwritten_argument(call, Type::Unknown));
     } else if !may_be_outside {
         // An argument's class may be narrower than is known. The count still says something.
         arguments.iter_mut().for_each(|it| it.ty = Type::Unknown);
@@ -52,7 +55,7 @@ pub fn select(evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Se
 }
 
 /// Whether it is one of the methods that Groovy adds to other types.
-fn is_added(program: &crate::semantics::Program<'_>, method: &Member) -> bool {
+fn is_added(program: &Program<'_>, method: &Member) -> bool {
     program.decl(program.parent(method.symbol)).kind.opens_module()
 }
 
@@ -81,8 +84,9 @@ fn best(
 ) -> Option<Selection> {
     let mut selection = evaluator.best_overload(arguments, level).or_else(|| {
         level.iter().find_map(|method| {
-            let named = named_past_defaults(evaluator, arguments, method)?;
-            evaluator.best_overload(&named, std::slice::from_ref(method))
+            let adapted = named_past_defaults(evaluator, arguments, method)
+                .or_else(|| packed_in_array(evaluator, call, arguments, method))?;
+            evaluator.best_overload(&adapted, std::slice::from_ref(method))
         })
     })?;
     if selection.is_doubtful
@@ -115,6 +119,24 @@ fn named_past_defaults(
             .map(|(it, taker)| Argument { label: Some(Label::Name(taker.name)), ..it.clone() })
             .collect(),
     )
+}
+
+/// A last parameter that is an array takes any number of values. Gives `arguments` with those as one.
+fn packed_in_array(
+    evaluator: &mut Evaluator<'_>,
+    call: Call,
+    arguments: &[Argument],
+    method: &Member,
+) -> Option<Vec<Argument>> {
+    let parameters = evaluator.signature_of_function(method).parameters.clone();
+    let (array @ Type::Array(element), fixed) = parameters.split_last()? else { return None };
+    let (fixed, rest) = arguments.split_at_checked(fixed.len())?;
+    rest.iter().all(|it| evaluator.fit(it, element) != Fit::No).then_some(())?;
+    Some([fixed, &[unwritten_argument(call, array.clone())]].concat())
+}
+
+fn unwritten_argument(call: Call, ty: Type) -> Argument {
+    Argument { source: call.source, expr: ExprId::UNKNOWN, label: None, ty }
 }
 
 /// The method that `call` would run, or all that it might if its arguments do not decide.
@@ -168,7 +190,7 @@ fn fit_of_closure(evaluator: &mut Evaluator<'_>, closure: &Type, to: &Type) -> O
     if members::is_object(program, to) {
         return Some(AS_SUPERTYPE);
     }
-    let asked = crate::lang::jvm::kotlin::rules::arity(evaluator, to)?;
+    let asked = kotlin::rules::arity(evaluator, to)?;
     let written = match *closure {
         Type::Closure(source, closure) => written_parameter_count(program, source, closure),
         _ => asked,
