@@ -130,7 +130,7 @@ impl Extractor<'_> {
     /// A build script's `task docs(type: Copy) { … }` stands for `task("docs", type: Copy) { … }`.
     fn declaration_arguments(&mut self, declared: &Expr<'_>) -> Option<Vec<ExprId>> {
         let (name, rest) = match declared {
-            Expr::Name(name) if self.out.local(name.name()).is_none() => (&*declared, &[][..]),
+            Expr::Name(name) if self.out.local(name.name()).is_none() => (declared, &[][..]),
             Expr::Path(name, steps) if let [Step::Call(_, rest)] = &steps[..] => {
                 (&**name, &rest[..])
             }

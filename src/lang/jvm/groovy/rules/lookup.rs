@@ -43,10 +43,12 @@ struct Receivers {
 }
 
 impl Lookup<'_> {
-    /// What a name with no receiver means, unless it is a class or a package.
+    /// What a name with no receiver means, unless it is a package, an import or outside the tree.
     pub fn bare(self, evaluator: &mut Evaluator<'_>) -> Option<Type> {
         if self.name_ref.namespace == Namespace::Value {
-            return self.bare_property(evaluator).map(|it| value_of(evaluator, it));
+            return self
+                .class(evaluator)
+                .or_else(|| self.bare_property(evaluator).map(|it| value_of(evaluator, it)));
         }
         let Receivers { inner, outer, owner } = self.receivers(evaluator);
         let mut found = Vec::from_iter(inner.iter().flat_map(|it| self.methods(evaluator, it)));
@@ -66,15 +68,23 @@ impl Lookup<'_> {
         })
     }
 
+    /// The compiler binds a class's name, so no property can hide one.
+    fn class(self, evaluator: &mut Evaluator<'_>) -> Option<Type> {
+        self.name_ref.name.as_str().starts_with(char::is_uppercase).then_some(())?;
+        let found = evaluator.in_scope(self.in_namespace(Namespace::Type).name_ref);
+        found.filter(|it| matches!(it, Type::Meta(_)))
+    }
+
     pub(super) fn bare_property(self, evaluator: &mut Evaluator<'_>) -> Option<Member> {
         let (program, Receivers { inner, outer, .. }) =
             (evaluator.program, self.receivers(evaluator));
         let file = self.name_ref.source.symbol(DeclId::FILE);
+        let getter_names = self.getter_names(evaluator);
         let in_script = || {
             let named = |name| program.children_named(file, name);
             let field =
                 named(self.name_ref.name).find(|&it| program.decl(it).kind == DeclKind::Variable);
-            let getters = named(with_prefix("get", self.name_ref.name.as_str()));
+            let getters = getter_names.into_iter().flatten().flat_map(named);
             field
                 .into_iter()
                 .chain(getters.filter(|&it| is_getter(program, it)))
@@ -336,6 +346,11 @@ impl Lookup<'_> {
         static DECLARED: Memo<[Option<Name>; 2]> = Memo::new(CycleRank::Aggregate);
         let (program, name) = (evaluator.program, self.name_ref.name);
         let family = program.source(self.name_ref.source).family;
+        // `getURL` makes a property `URL`, but `getFile` makes no `File`.
+        let mut capitals = name.as_str().chars().map(char::is_uppercase);
+        if (capitals.next(), capitals.next()) == (Some(true), Some(false)) {
+            return [None; 2];
+        }
         let both = || ["get", "is"].map(|prefix| Some(with_prefix(prefix, name.as_str())));
         if program.has_units() {
             // No index lists the names in dependencies.
