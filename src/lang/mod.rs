@@ -16,6 +16,7 @@ pub mod shared;
 mod templates;
 
 pub use conventions::{Conventions, Place, Role};
+pub use jvm::is_build_script;
 pub use paths::{flags_of_path, is_auxiliary, is_internal, is_program, unsupported_language};
 use shared::syntax::Grammar;
 

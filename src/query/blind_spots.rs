@@ -1,5 +1,6 @@
 //! Why an answer of `callers`, `uses`, `impact` or `unused` may be short.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use rustc_hash::FxHashSet;
@@ -114,6 +115,9 @@ pub fn of_impact(
 ) -> Cancellable<Vec<BlindSpot>> {
     let graph = analysis.graph();
     let outside = changes.outside_functions.iter().map(|&it| file_and_line(graph, it));
+    let edited = changes.functions.iter().filter_map(|&it| graph.function(it).location());
+    let scripts = edited.map(|it| graph.path(it.file)).filter(|it| lang::is_build_script(it));
+    let scripts = BTreeSet::from_iter(scripts.map(str::to_owned));
     let mut spots = Vec::from_iter(
         [
             BlindSpot::counting(
@@ -121,6 +125,7 @@ pub fn of_impact(
                 ["is not read as source", "are not read as source"],
                 changes.unread_files.iter().cloned(),
             ),
+            BlindSpot::counting("changed build script", ["may affect any code"; 2], scripts),
             BlindSpot::counting(
                 "file",
                 ["has changes outside any function", "have changes outside any function"],

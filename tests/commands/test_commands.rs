@@ -317,6 +317,13 @@ fn gradle_gets_a_subprojects_task_and_filters() {
 }
 
 #[test]
+fn a_changed_gradle_script_is_a_blind_spot() {
+    let checkout = Checkout::committed(&[("build.gradle", "version(11)")]);
+    let outcome = after_edit(&checkout, ["build.gradle", "11", "12"], &[]);
+    assert!(outcome.stderr.contains("1 changed build script may affect any code"), "{outcome:?}");
+}
+
+#[test]
 fn spock_features_go_by_their_titles() {
     let spec = "package shop
 class CartSpec extends spock.lang.Specification {

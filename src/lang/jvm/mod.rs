@@ -40,6 +40,11 @@ pub static FAMILY: Family = Family {
     rules: rules::make,
 };
 
+/// Whether the file at `path` says how a project is built, and so bears on code that it never calls.
+pub fn is_build_script(path: &str) -> bool {
+    dsl::DSL.script(path).is_some()
+}
+
 fn is_groovy(file: &FileFacts) -> bool {
     file.decl(DeclId::FILE).has(Attribute::Groovy)
 }

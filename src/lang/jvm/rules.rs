@@ -57,7 +57,9 @@ impl Rules for JvmRules {
         {
             return Type::Module(package);
         }
-        let found = path.as_str().rsplit_once('.').and_then(|(owner, name)| {
+        // Groovy and Kotlin can import a class of the unnamed package.
+        let unnamed = Some(("", path.as_str())).filter(|it| it.1.starts_with(char::is_uppercase));
+        let found = path.as_str().rsplit_once('.').or(unnamed).and_then(|(owner, name)| {
             owner.split('.').nth(MAX_PARTS).is_none().then_some(())?;
             let owner = self.import(evaluator, source, Name::new(owner));
             let file = source.symbol(DeclId::FILE);
