@@ -1,8 +1,11 @@
-//! Java and Kotlin, which share one namespace and call each other.
+//! Java, Kotlin and Groovy, which share one namespace and call each other.
 
 mod conventions;
+mod delegates;
 mod dependencies;
+mod dsl;
 mod error_recovery;
+mod groovy;
 mod initialisers;
 mod java;
 mod kotlin;
@@ -21,7 +24,7 @@ use super::{Family, Manifests, Packaging};
 use crate::facts::{DeclId, FileFacts};
 
 pub static FAMILY: Family = Family {
-    languages: &[java::LANGUAGE, kotlin::LANGUAGE],
+    languages: &[java::LANGUAGE, kotlin::LANGUAGE, groovy::LANGUAGE],
     manifests: Manifests::named(&[]),
     packaging: Packaging::Declared { separator: ".", index_files: None },
     conventions: &super::conventions::JVM,
@@ -29,10 +32,23 @@ pub static FAMILY: Family = Family {
         ("library.java", include_str!("../../../assets/library/java.txt")),
         ("library.kt", include_str!("../../../assets/library/kotlin.txt")),
         ("coroutines.kt", include_str!("../../../assets/library/kotlin-coroutines.txt")),
+        ("groovy.kt", include_str!("../../../assets/library/groovy.txt")),
+        ("groovy.java", include_str!("../../../assets/library/groovy-classes.txt")),
+        ("gradle.java", include_str!("../../../assets/library/gradle.txt")),
+        ("gradle.kt", include_str!("../../../assets/library/gradle-kotlin.txt")),
     ],
     dependencies: dependencies::SUPPORT,
     rules: rules::make,
 };
+
+/// Whether the file at `path` says how a project is built, and so bears on code that it never calls.
+pub fn is_build_script(path: &str) -> bool {
+    dsl::DSL.script(path).is_some()
+}
+
+fn is_groovy(file: &FileFacts) -> bool {
+    file.decl(DeclId::FILE).has(Attribute::Groovy)
+}
 
 fn is_kotlin(file: &FileFacts) -> bool {
     file.decl(DeclId::FILE).has(Attribute::Kotlin)
