@@ -80,7 +80,6 @@ pub fn unsupported_language(path: &str) -> Option<&'static str> {
         "ex" | "exs" => "elixir",
         "erl" => "erlang",
         "f" | "f90" => "fortran",
-        "groovy" | "gradle" => "groovy",
         "hs" => "haskell",
         "jl" => "julia",
         "lua" => "lua",
