@@ -203,16 +203,14 @@ fn mentions(ty: &Type, generic: Symbol) -> bool {
     }
 }
 
-/// A receiver is not widened, and passes through no operator but those that make a span.
+/// A receiver is neither widened nor passed through an operator.
 fn of_receiver(evaluator: &mut Evaluator<'_>, receiver: &Given, to: &Type) -> Conversion {
     let program = evaluator.program;
     let changes_value = conversions::numeric(program, to).is_some()
         || types::inside_nullable(program, to).is_some();
     match conversions::standard(evaluator, receiver.source, &receiver.ty, to) {
         Conversion::Implicit if changes_value => Conversion::None,
-        Conversion::None if matches!(system_name(program, to), Some("Span" | "ReadOnlySpan")) => {
-            conversions::implicit(evaluator, receiver.source, &receiver.ty, to)
-        }
+
         found => found,
     }
 }

@@ -42,9 +42,14 @@ impl CSharpRules {
             .filter(|it| types::is_value(it))
             .zip(name_ref.filter(|it| it.namespace == Namespace::Callable));
         let chosen = among_methods(evaluator, &shape, &methods).or_else(|| {
-            extended.and_then(|(receiver, name_ref)| {
-                self.among_extensions(evaluator, &shape, receiver.bare(), name_ref)
-            })
+            let (receiver, name_ref) = extended?;
+            let mut selection =
+                self.among_extensions(evaluator, &shape, receiver.bare(), name_ref)?;
+            // An overload that the library leaves out would come first.
+            let is_described = |it: &Member| program.is_library(it.symbol);
+            selection.is_doubtful |=
+                methods.iter().any(is_described) && !selection.functions.iter().any(is_described);
+            Some(selection)
         });
         let is_operator = match facts.expr(callee) {
             Expr::Operation { code, .. } => code.is(Operation::Operators),
