@@ -23,7 +23,7 @@ pub fn recent_changes(snapshot: &Snapshot, cancel: &CancelToken) -> Cancellable<
     if snapshot.options.is_none() {
         return Ok(Vec::new());
     }
-let graph = &*snapshot.graph;
+    let graph = &*snapshot.graph;
     let edited = changes::since(graph, "HEAD", cancel).unwrap_or_default();
     cancel.check()?;
     let names = edited.functions.iter().chain(&edited.symbols).take(NAMES);
