@@ -9,6 +9,7 @@ use crate::workspace::changes::{FileDiff, RemovedCall, diffs};
 
 #[derive(Default)]
 pub struct Review {
+    pub revision: String,
     pub changes: Changes,
     diffs: FxHashMap<FileId, FileDiff>,
 }
@@ -17,7 +18,7 @@ pub fn review(snapshot: &Snapshot, revision: &str, cancel: &CancelToken) -> anyh
     let (graph, mut changes) = (&*snapshot.graph, changed_since(snapshot, revision, cancel)?);
     let diffs = diffs(graph, std::mem::take(&mut changes.earlier_texts), cancel);
     cancel.check()?;
-    Ok(Review { changes, diffs })
+    Ok(Review { revision: revision.to_owned(), changes, diffs })
 }
 
 impl Analysis {

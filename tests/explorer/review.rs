@@ -39,6 +39,15 @@ fn the_source_shows_the_diff_and_the_tree_marks_calls_that_came_and_went() {
 }
 
 #[test]
+fn a_save_keeps_the_marks_and_a_selected_removed_call() {
+    let (tree, mut explorer) = review(edit);
+    explorer.press("<enter>j");
+    tree.replace("pay.py", "def log(order): pass", "def log(order): return");
+    explorer.0.index().unwrap();
+    explorer.selects("removed check").shows("log ±");
+}
+
+#[test]
 fn line_endings_are_no_change() {
     let (_tree, mut explorer) =
         review(|text| format!("\u{feff}{}", edit(text).replace('\n', "\r\n")));

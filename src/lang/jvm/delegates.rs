@@ -9,9 +9,9 @@ use super::dsl::DSL;
 use super::members;
 use super::names::TypeScope;
 use super::vocabulary::Strategy;
-use crate::facts::{Expr, ExprId, Label, Name, Recorder};
+use crate::facts::{DeclKind, Expr, ExprId, Label, Name, Recorder};
 use crate::name;
-use crate::semantics::{Call, CallSignature, Evaluator, Member, Program, SourceId, Type};
+use crate::semantics::{Call, CallSignature, Evaluator, Member, Program, SourceId, Symbol, Type};
 
 /// The places of a `Closure`'s type arguments, after that of its result.
 const DELEGATE: usize = 1;
@@ -148,6 +148,31 @@ pub fn delegate(evaluator: &mut Evaluator<'_>, source: SourceId, closure: ExprId
         }
     };
     Some(Type::Labelled(strategy.into(), delegate.known()?.into()))
+}
+
+/// Whether a name in `scope` is first tried on a delegate of unknown type, as in `untyped.with { … }`.
+pub fn has_unknown_delegate(evaluator: &mut Evaluator<'_>, scope: Symbol) -> bool {
+    let (program, facts) = (evaluator.program, evaluator.program.facts(scope.source));
+    let is_given_its_receiver = |block: ExprId| {
+        let Expr::Operation { operands, .. } = facts.expr(block) else { return None };
+        let Expr::Closure { expected, .. } = facts.expr(*facts.list(operands).first()?) else {
+            return None;
+        };
+        let Expr::Argument { call, .. } = facts.expr(expected) else { return None };
+        let Expr::Call { callee, .. } = facts.expr(call) else { return None };
+        let Expr::Member { name, .. } = facts.expr(callee) else { return None };
+        DSL.receiver_methods.iter().any(|it| it == name.as_str()).then_some(())
+    };
+    let blocks =
+        program.outwards(scope).map(|it| program.decl(it)).filter(|it| it.kind == DeclKind::Block);
+    for block in blocks {
+        match Strategy::of(evaluator.value(scope.source, block.ty)) {
+            Some((Strategy::DelegateFirst, _)) => return false,
+            None if is_given_its_receiver(block.ty).is_some() => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
 /// The receiver of a Kotlin lambda that is passed for an `Action<T>`.

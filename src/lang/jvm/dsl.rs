@@ -18,6 +18,7 @@ pub static DSL: LazyLock<Dsl> = LazyLock::new(|| {
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Dsl {
     pub receiver_interfaces: Vec<String>,
+    pub receiver_methods: Vec<String>,
     pub class_argument: String,
     pub spock: Spock,
     scripts: Vec<Script>,

@@ -44,13 +44,13 @@ impl App {
     pub(super) fn poll_index(&mut self) {
         let cx = &mut self.context;
         if let Some(snapshot) = cx.index.poll() {
-            self.list.refresh(cx);
             if snapshot.is_complete {
-                cx.changes.refresh(&cx.index, &cx.jobs);
-                if cx.index.progress.take().is_some() {
-                    cx.index.check_mutes(&cx.jobs);
-                    self.begin(&snapshot);
-                }
+                cx.changes.refresh(&mut cx.index, &cx.jobs);
+            }
+            self.list.refresh(cx);
+            if snapshot.is_complete && cx.index.progress.take().is_some() {
+                cx.index.check_mutes(&cx.jobs);
+                self.begin(&snapshot);
             }
         }
         if let Some(warning) = self.context.index.poll_mutes() {

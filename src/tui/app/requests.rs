@@ -69,8 +69,7 @@ impl App {
             Request::ShowChanges(revision) => {
                 let cx = &mut self.context;
                 cx.changes = Changes::since(revision);
-                cx.index.end_review();
-                cx.changes.refresh(&cx.index, &cx.jobs);
+                cx.changes.compare_anew(&mut cx.index, &cx.jobs);
                 match cx.changes.revision {
                     Some(_) => return self.list.show(Listing::Impact, cx),
                     None if self.list.shows_answer() => self.list.leave_answer(cx),

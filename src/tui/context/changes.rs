@@ -19,8 +19,18 @@ impl Changes {
         Changes { revision, ..Changes::default() }
     }
 
-    /// Compares the current graph with the revision.
-    pub fn refresh(&mut self, index: &Index, jobs: &Jobs) {
+    /// Compares the current graph with the revision, unless that has been done.
+    pub fn refresh(&mut self, index: &mut Index, jobs: &Jobs) {
+        let reviewed = index.current().and_then(|it| Some(&it.review.as_ref()?.revision));
+        if reviewed == self.revision.as_ref() {
+            return self.comparing.cancel();
+        }
+        self.compare_anew(index, jobs);
+    }
+
+    /// For when the revision may name another commit than before.
+    pub fn compare_anew(&mut self, index: &mut Index, jobs: &Jobs) {
+        index.end_review();
         let (Some(analysis), Some(revision)) = (index.current(), self.revision.clone()) else {
             return self.comparing.cancel();
         };

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use crate::graph::Graph;
-use crate::query::{Analysis, Filter, Input, Review, Snapshot};
+use crate::query::{self, Analysis, Filter, Input, Review, Snapshot};
 use crate::tui::events::Event;
 use crate::tui::jobs::{Job, Jobs};
 use crate::workspace::{Live, Progress};
@@ -21,7 +21,7 @@ pub struct Index {
     current: Option<Arc<Analysis>>,
     upcoming: Option<Arc<Analysis>>,
     live: Option<Live>,
-    loading: Job<Snapshot>,
+    loading: Job<(Snapshot, Option<Review>)>,
     preparing: Job<()>,
     pub(super) checking_mutes: Job<Option<String>>,
 }
@@ -73,7 +73,7 @@ impl Index {
             }
             Input::Profile(profile) => {
                 let profile = profile.clone();
-                self.loading.start(jobs, move |_| Ok(Snapshot::of_profile(&profile)));
+                self.loading.start(jobs, move |_| Ok((Snapshot::of_profile(&profile), None)));
             }
         }
     }
@@ -90,19 +90,28 @@ impl Index {
 
     pub fn receive(&mut self, graph: Arc<Graph>, jobs: &Jobs) {
         let input = self.input.clone();
-        self.loading.start(jobs, move |_| Ok(input.snapshot(graph)));
+        // A review that is on the screen comes along, so that its marks do not blink at each save.
+        let shown = self.current().and_then(|it| it.review.as_ref());
+        let revision = shown.map(|it| it.revision.clone());
+        self.loading.start(jobs, move |cancel| {
+            let snapshot = input.snapshot(graph);
+            let review = revision.and_then(|it| query::review(&snapshot, &it, cancel).ok());
+            Ok((snapshot, review))
+        });
     }
 
     /// Takes the functions of the files that the first run has read so far.
     pub fn receive_partial(&mut self, graph: Arc<Graph>, jobs: &Jobs) {
-        self.loading.start(jobs, move |_| Ok(Snapshot::partial(graph)));
+        self.loading.start(jobs, move |_| Ok((Snapshot::partial(graph), None)));
     }
 
     /// Takes the answers of its jobs. Returns the snapshot that has become current, if one has.
     pub fn poll(&mut self) -> Option<Arc<Snapshot>> {
         let prepared = self.preparing.take_answer().and_then(|()| self.upcoming.take());
-        if let Some(snapshot) = self.loading.take_answer().map(Arc::new) {
-            self.upcoming = Some(self.analyse(snapshot));
+        if let Some((snapshot, review)) = self.loading.take_answer() {
+            let (snapshot, review) = (Arc::new(snapshot), review.map(Arc::new));
+            let (filter, sorts_by_cost) = (self.filter.clone(), self.sorts_by_cost);
+            self.upcoming = Some(Arc::new(Analysis { snapshot, filter, sorts_by_cost, review }));
             self.preparing.cancel();
         }
         Some(self.current.insert(prepared?).snapshot.clone())
@@ -124,7 +133,7 @@ impl Index {
         }
     }
 
-    pub fn end_review(&mut self) {
+    pub(super) fn end_review(&mut self) {
         if let Some(current) = self.current.as_mut().filter(|it| it.review.is_some()) {
             *current = Arc::new(Analysis { review: None, ..(**current).clone() });
         }
@@ -136,10 +145,5 @@ impl Index {
             let (filter, sorts_by_cost) = (self.filter.clone(), self.sorts_by_cost);
             *analysis = Arc::new(Analysis { filter, sorts_by_cost, ..(**analysis).clone() });
         }
-    }
-
-    fn analyse(&self, snapshot: Arc<Snapshot>) -> Arc<Analysis> {
-        let (filter, sorts_by_cost) = (self.filter.clone(), self.sorts_by_cost);
-        Arc::new(Analysis { snapshot, filter, sorts_by_cost, review: None })
     }
 }

@@ -5,7 +5,7 @@
 use std::ops::Range;
 use std::time::Instant;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffTag};
 
 use super::lines::DIFF_TIME_LIMIT;
@@ -98,28 +98,70 @@ impl FileDiff {
     }
 
     fn compare_calls(&mut self, old: &FileFacts, new: &FileFacts) {
-        let before = FxHashSet::from_iter(calls(old).map(|it| it.0));
-        let mut after = FxHashSet::from_iter(calls(new).map(|it| it.0));
-        let added = calls(new).filter(|(call, site)| {
-            !before.contains(call) && self.row(self.row_of(site.line)) == DiffRow::Added(site.line)
-        });
+        let mut lines_of_namesakes = FxHashMap::<Names, Vec<u32>>::default();
+        for (facts, id) in parts(new).flat_map(|it| it.decls().map(move |decl| (it, decl.0))) {
+            if facts.decl(id).kind == DeclKind::Function {
+                lines_of_namesakes.entry(names(facts, id)).or_default().push(facts.decl(id).line);
+            }
+        }
+        let earlier = Vec::from_iter(calls(old).filter_map(|(facts, site, name)| {
+            let function_line = match facts.decl(site.owner) {
+                _ if site.owner == DeclId::FILE => None,
+                decl => Some(
+                    self.line_now(decl.line, lines_of_namesakes.get(&names(facts, site.owner))?)?,
+                ),
+            };
+            Some(((function_line, name), site))
+        }));
+        let later = Vec::from_iter(calls(new).map(|(facts, site, name)| {
+            let function_line = (site.owner != DeclId::FILE).then(|| facts.decl(site.owner).line);
+            ((function_line, name), site)
+        }));
+
+        let before = FxHashSet::from_iter(earlier.iter().map(|it| it.0));
+        let added =
+            later.iter().filter(|(call, site)| !before.contains(call) && self.is_added(site.line));
         self.added_calls = added.map(|(_, site)| (site.line, site.byte_column)).collect();
         self.added_calls.sort_unstable();
 
-        for ((owner, name), site) in calls(old).filter(|it| it.1.kind == SiteKind::Call) {
-            let above = self.hunks.partition_point(|it| it.first_old_line <= site.line);
-            let Some(hunk) = self.hunks[..above].last() else { continue };
-            let offset = (site.line - hunk.first_old_line) as usize;
+        let mut after = FxHashSet::from_iter(later.iter().map(|it| it.0));
+        for (call @ (function_line, name), site) in earlier {
             // Each name is listed once for a function.
-            if offset >= hunk.removed.len() || !after.insert((owner.clone(), name)) {
-                continue;
-            }
-            let function_line = line_of_function(new, &owner, hunk.added.start);
-            if owner.is_empty() || function_line.is_some() {
+            if let Some((hunk, offset)) = self.hunk_above(site.line)
+                && site.kind == SiteKind::Call
+                && offset < hunk.removed.len()
+                && after.insert(call)
+            {
                 let (name, line, row) = (name.as_str(), hunk.added.start, hunk.first_row + offset);
                 self.removed_calls.push(RemovedCall { name, function_line, line, row });
             }
         }
+    }
+
+    /// Which of `namesakes` is the function whose name was on `old_line`. If that line was edited,
+    /// it is the nearest that took its place.
+    fn line_now(&self, old_line: u32, namesakes: &[u32]) -> Option<u32> {
+        let Some((hunk, offset)) = self.hunk_above(old_line) else { return Some(old_line) };
+        match offset.checked_sub(hunk.removed.len()) {
+            Some(below) => Some(hunk.added.end + below as u32),
+            None => {
+                let edited = namesakes.iter().copied().filter(|&it| self.is_added(it));
+                // One that is new far from here may have replaced another namesake.
+                let edited = edited.filter(|it| namesakes.len() == 1 || hunk.added.contains(it));
+                edited.min_by_key(|it| it.abs_diff(hunk.added.start + offset as u32))
+            }
+        }
+    }
+
+    /// The last hunk that starts at or above a line of the earlier text, and how far above.
+    fn hunk_above(&self, old_line: u32) -> Option<(&Hunk, usize)> {
+        let hunk =
+            self.hunks[..self.hunks.partition_point(|it| it.first_old_line <= old_line)].last()?;
+        Some((hunk, (old_line - hunk.first_old_line) as usize))
+    }
+
+    fn is_added(&self, line: u32) -> bool {
+        self.row(self.row_of(line)) == DiffRow::Added(line)
     }
 }
 
@@ -144,36 +186,38 @@ fn hunks(old: &str, new: &str) -> Vec<Hunk> {
     hunks
 }
 
-/// The names of a function and of the declarations around it. Empty for the top level.
-type Owner = Vec<Name>;
+/// Those of a function and of the declarations around it.
+type Names = Vec<Name>;
 
-fn owner(facts: &FileFacts, function: DeclId) -> Owner {
+fn names(facts: &FileFacts, function: DeclId) -> Names {
     let around = facts.outwards(function).filter(|&it| it != DeclId::FILE);
     around.map(|it| facts.decl(it).name).collect()
 }
 
-/// Each name that is called or used as a value.
-fn calls(file: &FileFacts) -> impl Iterator<Item = ((Owner, Name), &Site)> {
-    std::iter::once(file).chain(&file.embedded).flat_map(|facts| {
-        let sites = facts.sites().iter();
-        let sites = sites.filter(|it| matches!(it.kind, SiteKind::Call | SiteKind::Reference));
-        let named = sites.map(|site| ((owner(facts, site.owner), facts.name_at(site)), site));
-        named.filter(|it| it.0.1 != Name::EMPTY)
-    })
+fn parts(file: &FileFacts) -> impl Iterator<Item = &FileFacts> {
+    std::iter::once(file).chain(&file.embedded)
 }
 
-/// Of overloads, the one that is nearest above `line`.
-fn line_of_function(file: &FileFacts, wanted: &Owner, line: u32) -> Option<u32> {
-    let functions = std::iter::once(file).chain(&file.embedded).flat_map(|facts| {
-        let namesakes = facts.decls().filter(|(_, it)| Some(&it.name) == wanted.first());
-        namesakes.filter(|&(id, it)| it.kind == DeclKind::Function && owner(facts, id) == *wanted)
-    });
-    functions.map(|it| it.1.line).min_by_key(|&start| (start > line, start.abs_diff(line)))
+/// Each name that is called or used as a value.
+fn calls(file: &FileFacts) -> impl Iterator<Item = (&FileFacts, &Site, Name)> {
+    let sites = parts(file).flat_map(|facts| facts.sites().iter().map(move |site| (facts, site)));
+    let sites = sites.filter(|it| matches!(it.1.kind, SiteKind::Call | SiteKind::Reference));
+    sites.map(|(facts, site)| (facts, site, facts.name_at(site))).filter(|it| it.2 != Name::EMPTY)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn namesakes_keep_their_own_calls_even_if_a_signature_changes() {
+        let old = "class K {\n void f(int a) {\n  g();\n }\n void f() {\n  g();\n  h();\n }\n void f(long a) { i(); }\n}\n";
+        let new = "class K {\n\n void f(int b) {\n  h();\n }\n void f() {\n  g();\n  h();\n }\n}\n";
+        let diff = FileDiff::new("K.java", old, new);
+        let removed =
+            Vec::from_iter(diff.removed_calls.iter().map(|it| (it.name, it.function_line)));
+        assert_eq!((removed, diff.added_calls), (vec![("g", Some(3))], vec![(4, 2)]));
+    }
 
     #[test]
     fn the_rows_hold_both_texts() {

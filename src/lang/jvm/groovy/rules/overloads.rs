@@ -1,7 +1,9 @@
 //! Which of the methods that a lookup has found a call runs.
 
-use crate::facts::{ExprId, Flags, Label, Passing};
-use crate::lang::jvm::delegates::{is_closure_class, written_parameter_count};
+use crate::facts::{Expr, ExprId, Flags, Label, Passing};
+use crate::lang::jvm::delegates::{
+    has_unknown_delegate, is_closure_class, written_parameter_count,
+};
 use crate::lang::jvm::overloads::{self, as_inherited};
 use crate::lang::jvm::primitives::Primitive;
 use crate::lang::jvm::{kotlin, members};
@@ -17,6 +19,15 @@ const AS_SUPERTYPE: Fit = Fit::Costs(8);
 
 /// `found` holds the methods of each receiver in turn. The first that suits the arguments runs.
 pub fn select(evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
+    let mut selection = first_that_suits(evaluator, call, found);
+    let callee = evaluator.program.facts(call.source).expr(evaluator.call_parts(call).0);
+    if let Expr::Name { scope, .. } = callee {
+        selection.is_doubtful |= has_unknown_delegate(evaluator, call.source.symbol(scope));
+    }
+    selection
+}
+
+fn first_that_suits(evaluator: &mut Evaluator<'_>, call: Call, found: &[Member]) -> Selection {
     let program = evaluator.program;
     let may_be_outside = members::has_outside_ancestor(evaluator, &found[0].bindings.this);
     if let [only] = found
