@@ -223,9 +223,13 @@ impl Database {
         &self.input.sources[source.index()]
     }
 
-    pub(super) fn module_members(&self, module: ModuleId, name: Name) -> &[Symbol] {
+    /// What to give [`Database::members_at`]. `None` if no module has a member called `name`.
+    pub(super) fn place_of_members(&self, name: Name) -> Option<usize> {
         let known = self.member_places.get(&name).map(|place| *place);
-        let Some(place) = known.or_else(|| self.find_members(name)) else { return &[] };
+        known.or_else(|| self.find_members(name))
+    }
+
+    pub(super) fn members_at(&self, place: usize, module: ModuleId) -> &[Symbol] {
         let Members { modules, symbols } = &self.members[place];
         let start = modules.partition_point(|&it| it < module);
         &symbols[start..modules.partition_point(|&it| it <= module)]

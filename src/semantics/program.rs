@@ -23,6 +23,8 @@ pub struct Program<'p> {
     /// In order, with repeats.
     pub(super) reads: RefCell<Vec<Read>>,
     pub(super) dependencies: RefCell<BTreeSet<Dependency>>,
+    /// What the database has said of each name. Threads would otherwise fight over its locks.
+    member_places: RefCell<FxHashMap<Name, Option<usize>>>,
 }
 
 /// What was read.
@@ -35,6 +37,7 @@ impl<'p> Program<'p> {
             database,
             reads: RefCell::default(),
             dependencies: RefCell::default(),
+            member_places: RefCell::default(),
         }
     }
 
@@ -49,7 +52,9 @@ impl<'p> Program<'p> {
 
     /// All that was looked up so far, in order of hash.
     pub fn names_read(&self) -> Vec<NameHash> {
-        let distinct: FxHashSet<Read> = self.reads.borrow().iter().copied().collect();
+        // `collect` would make room for all the repeats.
+        let mut distinct = FxHashSet::default();
+        self.reads.borrow().iter().for_each(|&read| _ = distinct.insert(read));
         let all = distinct.into_iter().chain([Read::Project]);
         let mut names: Vec<NameHash> = all.map(|it| self.hash_of(it)).collect();
         names.sort_unstable();
@@ -271,7 +276,9 @@ impl<'p> Program<'p> {
     /// The members of `module` called `name`; with the empty name, its globs.
     pub fn module_members(&self, module: ModuleId, name: Name) -> &'p [Symbol] {
         self.depend_on(Read::Member(module, name));
-        self.database.module_members(module, name)
+        let mut places = self.member_places.borrow_mut();
+        let place = places.entry(name).or_insert_with(|| self.database.place_of_members(name));
+        place.map_or(&[], |place| self.database.members_at(place, module))
     }
 
     pub fn child_module(&self, parent: ModuleId, name: Name) -> Option<ModuleId> {

@@ -68,6 +68,10 @@ impl Evaluator<'_> {
     /// What the source of one of the library's types declares under `name`.
     pub fn installed_members(&mut self, ty: &Type, name: Name) -> Vec<Member> {
         let Type::Named(described, arguments) = ty else { return Vec::new() };
+        // Even an empty `Arc` has a count that all threads share.
+        if !self.sees_dependencies || !self.program.is_library(*described) {
+            return Vec::new();
+        }
 
         let types = self.installed_declarations(*described);
         let declared = |&it: &Symbol| self.declared_members(it, arguments, name);

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::workspace::Update;
 
 /// A frame waits this long for quick work, which would otherwise flash by as an empty pane.
-const FRAME_DELAY: Duration = Duration::from_millis(5);
+const FRAME_DELAY: Duration = Duration::from_millis(4);
 
 pub enum Event {
     /// The terminal has events to read.

@@ -6,7 +6,7 @@ use super::types::{
 };
 use crate::facts::{Flags, Name};
 use crate::lang::csharp::vocabulary::{Attribute, conversion_name};
-use crate::semantics::{Evaluator, Member, Program, SourceId, Type};
+use crate::semantics::{CycleRank, Evaluator, Member, Memo, Program, SourceId, Type};
 
 /// From the best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -209,6 +209,20 @@ fn by_ancestry(
     if is_open { Conversion::Unsure } else { Conversion::None }
 }
 
+/// Few types have any, and every overload that does not suit asks.
+fn may_have_conversions(evaluator: &mut Evaluator<'_>, ty: &Type) -> bool {
+    static HAS_CONVERSIONS: Memo<bool> = Memo::new(CycleRank::Aggregate);
+    let &Type::Named(class, _) = ty else { return true };
+    let find = |evaluator: &mut Evaluator<'_>| {
+        let own = evaluator.own_type(class);
+        let (ancestors, names) = (evaluator.ancestors(&own), [true, false].map(conversion_name));
+        ancestors
+            .iter()
+            .any(|it| names.iter().any(|&name| !evaluator.own_members(it, name).is_empty()))
+    };
+    evaluator.memoized(&HAS_CONVERSIONS, class, find).unwrap_or(true)
+}
+
 /// The operator that converts `from` to `to`, and how well it suits. A cast may use an explicit one.
 pub fn user_defined(
     evaluator: &mut Evaluator<'_>,
@@ -224,6 +238,9 @@ pub fn user_defined(
     {
         if namesakes(evaluator, source, name).has_function {
             let ends = [from, to].map(|it| types::not_null(program, it.bare().clone()));
+            if !ends.iter().any(|it| may_have_conversions(evaluator, it)) {
+                return None;
+            }
             operators.extend(evaluator.own_members(&ends[1], name));
             evaluator
                 .ancestors(&ends[0])

@@ -1,7 +1,5 @@
 //! Questions about types: which are one, which are the platform's, and what a value of one yields.
 
-use std::sync::Arc;
-
 use super::members;
 use super::namesakes::namesakes;
 use crate::facts::{DeclId, DeclKind, Flags, Label, Name, Namespace};
@@ -111,11 +109,11 @@ pub fn seen_as(evaluator: &mut Evaluator<'_>, ty: &Type, ancestor: Symbol) -> Op
 }
 
 /// The declarations of a partial type, in the program's order. Any other type has none.
-pub fn parts(evaluator: &mut Evaluator<'_>, ty: Symbol) -> Arc<[Symbol]> {
-    static PARTS: Memo<Arc<[Symbol]>> = Memo::new(CycleRank::Aggregate);
+pub fn parts(evaluator: &mut Evaluator<'_>, ty: Symbol) -> Vec<Symbol> {
+    static PARTS: Memo<Vec<Symbol>> = Memo::new(CycleRank::Aggregate);
     let (program, decl) = (evaluator.program, evaluator.program.decl(ty));
     if decl.kind != DeclKind::Type || !decl.has(Attribute::Partial) || decl.is(Flags::FILE_LOCAL) {
-        return Arc::default();
+        return Vec::new();
     }
     let gather = |evaluator: &mut Evaluator<'_>| {
         let parent = program.parent(ty);
@@ -132,7 +130,7 @@ pub fn parts(evaluator: &mut Evaluator<'_>, ty: Symbol) -> Arc<[Symbol]> {
                 && program.decl(it).has(Attribute::Partial)
                 && arity(it) == arity(ty)
         });
-        all.into()
+        all
     };
     evaluator.memoized(&PARTS, ty, gather).unwrap_or_default()
 }
