@@ -98,6 +98,19 @@ fn c_and_javascript_have_folders_which_can_be_muted() {
 }
 
 #[test]
+fn a_build_script_goes_by_its_folder() {
+    let files = [
+        (
+            "src/main/java/shop/Cart.java",
+            "package shop; public class Cart { public static void add() {} }",
+        ),
+        ("samples/Demo.groovy", "class Demo { def run() { shop.Cart.add() } }"),
+        ("samples/web/build.gradle", "shop.Cart.add()"),
+    ];
+    check(&files, &["samples > shop:1", "samples/web > shop:1", "shop >"]);
+}
+
+#[test]
 fn a_call_of_several_variants_is_one_site() {
     let files = [
         ("app/main.c", "void lock(void);\nint main(void) { lock(); }"),

@@ -150,6 +150,8 @@ struct Places<'g>(FxHashMap<(&'static str, &'g str), &'g str>);
 impl<'g> Places<'g> {
     fn new(files: &[DeclaringFile<'g>]) -> Places<'g> {
         let mut declared = Vec::from_iter(files.iter().filter_map(|it| Some((it, it.package?))));
+        // The unnamed package says nothing of where the others are.
+        declared.retain(|(_, package)| !package.is_empty());
         declared.sort_by_key(|(file, package)| (!file.fits(), package.len()));
         let mut names = FxHashMap::default();
         for (&DeclaringFile { scheme, mut place, .. }, mut name) in declared {
@@ -165,9 +167,12 @@ impl<'g> Places<'g> {
     fn name_of(&self, file: &DeclaringFile<'g>) -> String {
         let separator = file.scheme.separator;
         let around = |place: &&'g str| (!place.is_empty()).then(|| folder_of(place));
-        let (known, name) = std::iter::successors(Some(file.place), around)
-            .find_map(|place| Some((place, *self.0.get(&(separator, place))?)))
-            .unwrap_or_default();
+        let mut places = std::iter::successors(Some(file.place), around);
+        let (known, name) = match places.find_map(|it| Some((it, *self.0.get(&(separator, it))?))) {
+            // A build script lies outside all packages, and goes by its folder.
+            None if file.scheme.index_files.is_none() => return String::new(),
+            found => found.unwrap_or_default(),
+        };
         let parts = [name].into_iter().chain(file.place[known.len()..].split('/'));
         Vec::from_iter(parts.filter(|part| !part.is_empty())).join(separator)
     }
