@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use callscope::graph::{Direction, EdgeKind, Function, FunctionId, Graph, Tags};
 use fastrand::Rng;
+use regex::Regex;
 
 use crate::explorer::Explorer;
 use crate::{answer, median, ratio};
@@ -37,8 +38,8 @@ pub fn measure(graph: &Graph, cache: &Path, cold: Duration, seed: u64) -> Result
             explorer.wait_until_idle()?;
             let saved = Instant::now();
             edit(target, word)?;
-            // In a row of the tree. In the source pane a bracket follows it.
-            explorer.wait_for(&format!("{word} "))?;
+            // In a row of the tree, perhaps a folded one. In the source pane a bracket follows it.
+            explorer.wait_for(&Regex::new(&format!("{word}[ ,]"))?)?;
             Ok(saved.elapsed())
         };
         // The function's callees show the new call, and that one's callers show the other edits.

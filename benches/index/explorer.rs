@@ -50,9 +50,9 @@ impl Explorer {
         Ok(self.keyboard.lock().expect("no writer panics").write_all(keys.as_bytes())?)
     }
 
-    pub fn wait_for(&self, text: &str) -> Result<()> {
+    pub fn wait_for(&self, text: &regex::Regex) -> Result<()> {
         let (screen, changed) = &*self.screen;
-        let lacks_it = |it: &mut vt100::Parser| !it.screen().contents().contains(text);
+        let lacks_it = |it: &mut vt100::Parser| !text.is_match(&it.screen().contents());
         let screen = screen.lock().expect("no reader panics");
         let (screen, wait) =
             changed.wait_timeout_while(screen, PATIENCE, lacks_it).expect("nor here");
