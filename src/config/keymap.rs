@@ -27,6 +27,11 @@ impl Keymap {
         self.bindings.iter().filter(move |binding| binding.1 == action).map(|binding| binding.0)
     }
 
+    /// The first key that does `action` now. A plain character is no use while typing.
+    pub fn usable_key(&self, action: Action, is_typing: bool) -> Option<Key> {
+        self.keys(action).find(|&key| self.action(key, is_typing) == Some(action))
+    }
+
     pub(super) fn bound(&self, key: Key, for_typing: bool) -> Option<Action> {
         let mut bindings = self.bindings.iter();
         bindings.find(|it| it.0 == key && it.1.is_for_typing() == for_typing).map(|it| it.1)

@@ -4,7 +4,7 @@ use globset::{GlobBuilder, GlobSet};
 
 use super::conventions::{COMMON, Place, Role};
 use crate::facts::Flags;
-use crate::semantics::folders_around;
+use crate::semantics::{folder_of, folders_around};
 
 /// Globs for the end of a path, from a built-in table. A `*` stops at a `/`.
 pub(super) struct FilePatterns(GlobSet);
@@ -34,7 +34,7 @@ pub fn flags_of_path(path: &str) -> Flags {
 /// Whether the file is a script, an example or the like. The folders that only spell its `package`
 /// do not count, as in Java's `com/example`.
 pub fn is_auxiliary(path: &str, package: &str) -> bool {
-    let folder = path.rsplit_once('/').unwrap_or_default().0;
+    let folder = folder_of(path);
     let above = folder.strip_suffix(&package.replace('.', "/")).filter(|_| package.contains('.'));
     above.unwrap_or(folder).split('/').any(|it| COMMON.has(Place::Folder, Role::Auxiliary, it))
 }

@@ -38,8 +38,7 @@ impl Context {
 
     /// The first key for `action` that is no text, and so works in the search box too.
     pub fn key_while_typing(&self, action: Action) -> Option<Key> {
-        let keymap = &self.config.keymap;
-        keymap.keys(action).find(|&key| keymap.action(key, true) == Some(action))
+        self.config.keymap.usable_key(action, true)
     }
 
     /// The first key that is bound to `action`, to name in a message.

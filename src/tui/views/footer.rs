@@ -87,10 +87,7 @@ impl Footer<'_> {
     fn hints(&self, room: usize, cx: &Context) -> Spans {
         let (keymap, theme) = (&cx.config.keymap, &cx.config.theme);
         let hint = |&(action, words): &Hint| {
-            // A plain character is no use while typing.
-            let key = keymap
-                .keys(action)
-                .find(|&it| keymap.action(it, self.is_typing) == Some(action))?;
+            let key = keymap.usable_key(action, self.is_typing)?;
             Some([span(key.to_string(), theme.key), span(format!(" {words}  "), theme.faint)])
         };
         let mut hints: Vec<_> = self.hints.iter().filter_map(hint).collect();

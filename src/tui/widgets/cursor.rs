@@ -21,6 +21,19 @@ impl Cursor {
         self.selected = self.selected.saturating_add_signed(rows).min(length.saturating_sub(1));
     }
 
+    /// Moves by `rows`, and on to the nearest of `items` that the selection may rest on.
+    pub fn step_to_stop<Item>(
+        &mut self,
+        rows: isize,
+        items: &[Item],
+        is_stop: impl Fn(&Item) -> bool,
+    ) {
+        self.step(rows, items.len());
+        let (at, is_stop) = (self.selected, |&row: &usize| items.get(row).is_some_and(&is_stop));
+        let (below, above) = ((at..items.len()).find(is_stop), (0..=at).rfind(is_stop));
+        self.selected = if rows < 0 { above.or(below) } else { below.or(above) }.unwrap_or(at);
+    }
+
     /// Scrolls as little as brings the selected row well into sight.
     pub fn follow(&mut self, length: usize, height: usize) {
         self.step(0, length);

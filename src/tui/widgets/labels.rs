@@ -10,6 +10,7 @@ use crate::config::{Action, Config, Theme};
 use crate::graph::{CallSite, Confidence, Direction, EdgeKind, Function, Reason, Tags, Timing};
 use crate::query::{Analysis, Child, Filter, Link, Relation};
 use crate::search::Query;
+use crate::semantics::folder_of;
 use crate::text::grouped;
 use crate::tui::context::Context;
 
@@ -53,7 +54,7 @@ pub fn full_name(function: Function<'_>) -> &str {
 pub fn home(function: Function<'_>) -> &str {
     let path = function.path().unwrap_or_default();
     match function.package() {
-        _ if function.is(Tags::TOP_LEVEL) => path.rsplit_once('/').unwrap_or_default().0,
+        _ if function.is(Tags::TOP_LEVEL) => folder_of(path),
         "" if function.is(Tags::EXTERNAL) => "external",
         "" if function.is(Tags::UNRESOLVED) => "unresolved",
         "" => path,

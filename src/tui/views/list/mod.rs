@@ -369,13 +369,10 @@ fn start_height(cx: &Context) -> usize {
 impl List {
     /// Moves by `rows`, and on past a heading that leads nowhere.
     fn step(&mut self, rows: isize) {
-        self.cursor.step(rows, self.items().len());
-        let (items, at) = (self.items(), self.cursor.selected);
-        let is_stop = |&row: &usize| items.get(row).is_some_and(Item::is_selectable);
-        let (below, above) = ((at..items.len()).find(is_stop), (0..=at).rfind(is_stop));
-        self.cursor.selected =
-            if rows < 0 { above.or(below) } else { below.or(above) }.unwrap_or(at);
+        let items = self.results.as_ref().map_or(&[][..], |results| &results.items);
+        self.cursor.step_to_stop(rows, items, Item::is_selectable);
     }
+
     fn items(&self) -> &[Item] {
         self.results.as_ref().map_or(&[], |results| &results.items)
     }

@@ -137,7 +137,7 @@ fn draw_other(canvas: &mut Canvas<'_>, line: Rect, item: &Item, cx: &Context) {
         let frame = tail_within(vec![span(&item.text, theme.faint)], room);
         return canvas.line(line, &[vec![span(" ? ", theme.doubtful)], frame].concat());
     };
-    let arrow = span(if item.shortcut.is_some() { " ▸ " } else { "   " }, theme.faint);
+    let arrow = span(" ▸ ", theme.faint);
     let spans = match item.shortcut {
         Some(Shortcut::Review(_)) => {
             [plain("   "), span(format!("{label:<14} "), theme.faint), plain(&item.text)]

@@ -164,15 +164,10 @@ impl Side {
 
     /// Moves by lines, and on past the headings that hide nothing.
     pub fn step(&mut self, rows: isize) {
-        self.cursor.step(rows, self.lines.len());
-        let is_stop = |&line: &usize| match self.lines.get(line) {
-            Some(&MapLine::Heading(package)) => !self.packages[package].is_whole(),
-            other => other.is_some(),
-        };
-        let below = (self.cursor.selected..self.lines.len()).find(is_stop);
-        let above = (0..=self.cursor.selected).rfind(is_stop);
-        self.cursor.selected =
-            if rows < 0 { above.or(below) } else { below.or(above) }.unwrap_or(0);
+        self.cursor.step_to_stop(rows, &self.lines, |line| match *line {
+            MapLine::Heading(package) => !self.packages[package].is_whole(),
+            MapLine::Member(..) => true,
+        });
     }
 
     /// Shows all of the selected package, or if all is shown, none of it.
