@@ -6,9 +6,11 @@ use std::path::Path;
 use regex::Regex;
 
 /// From the top. A module may use only those that come after it.
-const LAYERS: [&str; 16] = [
+const LAYERS: [&str; 18] = [
     "cli",
     "tui",
+    "serve",
+    "report",
     "config",
     "query",
     "workspace",

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 
-use crate::query::{Noise, ProfileOptions};
+use crate::config::Config;
+use crate::query::{Filter, Noise, ProfileOptions};
 
 /// Deep enough to see past a wrapper, and shallow enough to read.
 pub const DEFAULT_DEPTH: usize = 3;
@@ -174,6 +175,10 @@ pub enum Command {
     #[command(after_help = "Examples:\n  callscope export > graph.json\n  \
         callscope export --root Serve --depth 2 --format mermaid")]
     Export(Export),
+    /// Answer a coding agent over the Model Context Protocol, on standard input and output
+    Mcp(Mcp),
+    /// Answer an editor over the Language Server Protocol, on standard input and output
+    Lsp(Lsp),
     /// Print a script that completes callscope's arguments in a shell
     Completions { shell: clap_complete::Shell },
     /// Print the man page
@@ -388,6 +393,24 @@ pub struct Export {
     pub hiding: Hiding,
 }
 
+#[derive(Debug, Args)]
+pub struct Mcp {
+    /// The folder to answer about
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+    #[command(flatten)]
+    pub hiding: Hiding,
+}
+
+#[derive(Debug, Args)]
+pub struct Lsp {
+    /// Has no effect. Some editors add it to every server's command.
+    #[arg(long, hide = true)]
+    stdio: bool,
+    #[command(flatten)]
+    pub hiding: Hiding,
+}
+
 // What every question takes. It is flattened last, so that PATH is the last positional argument.
 #[derive(Debug, Args)]
 pub struct Question {
@@ -421,6 +444,11 @@ pub struct Hiding {
 impl Hiding {
     pub fn kinds(&self) -> impl Iterator<Item = Noise> {
         self.hide.iter().copied().chain(self.exact.then_some(Noise::Doubtful))
+    }
+
+    /// With the names that the settings mute.
+    pub fn filter(&self, config: &Config) -> Filter {
+        Filter::new(self.kinds(), self.mute.iter().chain(&config.muted).cloned())
     }
 }
 

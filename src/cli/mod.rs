@@ -1,4 +1,4 @@
-//! Arguments and the printing commands. Starts the explorer.
+//! Arguments and the printing commands. Starts the explorer and the servers.
 //!
 //! Answers go to stdout, and everything else to stderr. The exit status is 0 for an answer, 1 when
 //! no function matches or no path exists, and 2 for an error or an ambiguous name.
@@ -7,16 +7,16 @@ mod arguments;
 mod commands;
 mod explore;
 mod indexer;
-mod page;
+mod output;
 mod session;
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use crate::query::NoAnswer;
-use crate::text;
+use crate::report::tell;
 use arguments::Arguments;
 
 pub fn run() -> ExitCode {
@@ -26,7 +26,7 @@ pub fn run() -> ExitCode {
         Some(_) if explorer != Default::default() => Err(anyhow::anyhow!(
             "the explorer's arguments do not go with a command; put the command first"
         )),
-        Some(command) => commands::run(command, &shared).map(|()| ExitCode::SUCCESS),
+        Some(command) => commands::run(command, &shared),
     };
     result.unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
@@ -35,12 +35,6 @@ pub fn run() -> ExitCode {
         tell(&format!("{error:#}"));
         ExitCode::from(if error.is::<NoAnswer>() { 1 } else { 2 })
     })
-}
-
-/// Writes to stderr. If that is closed there is nobody left to tell.
-fn tell(message: &str) {
-    let lines: Vec<_> = message.lines().map(text::clean).collect();
-    let _ = writeln!(io::stderr(), "callscope: {}", lines.join("\n"));
 }
 
 /// Whether the reader of our output has had enough, as `head` does.

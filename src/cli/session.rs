@@ -4,13 +4,12 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 
 use super::arguments::{Format, Hiding, Question, Shared};
 use super::indexer::Indexer;
-use super::page::{Line, OutputStyle, Page, more, print_json, stdout};
-use super::tell;
+use super::output::{self, Stdout, print_json, stdout};
 use crate::cancel::CancelToken;
 use crate::config::{self, Config};
 use crate::formats::profile::Profile;
@@ -19,15 +18,13 @@ use crate::formats::trace::{self, MAX_TRACE_BYTES, Stack};
 use crate::graph::{FunctionId, Graph};
 use crate::lang::installed::Environment;
 use crate::platform::files::absolute;
-use crate::query::{self, Analysis, Filter, Input, Lookup, NoAnswer, json};
-use crate::text::{self, counted};
-use crate::workspace;
-
-/// A longer list of functions of one name is of no help in choosing, and `find` prints them all.
-const MAX_CANDIDATES: usize = 50;
+use crate::query::{self, Analysis, Input, json};
+use crate::report::{self, OutputStyle, Page, Sought, tell};
+use crate::{text, workspace};
 
 pub struct Session {
     pub analysis: Analysis,
+    pub format: Format,
     pub style: OutputStyle,
     /// Nothing cancels it: a command is stopped by ending its process.
     pub cancel: CancelToken,
@@ -39,8 +36,8 @@ impl Session {
     pub fn open(question: &Question, shared: &Shared) -> Result<Session> {
         let config = config::load(&question.path)?;
         let session = Session::load(&question.path, shared, &config, &question.hiding)?;
-        let style = OutputStyle::of_stdout(question.format, question.color, config.ascii);
-        Ok(Session { style, ..session })
+        let style = output::style(question.format, question.color, config.ascii);
+        Ok(Session { format: question.format, style, ..session })
     }
 
     /// A session that prints plain text.
@@ -48,19 +45,32 @@ impl Session {
         let options = index_options(path, shared, config);
         let input = Input::open(options, workspace::Lifetime::Brief, &shared.profile_options())?;
         input.profile().and_then(Profile::warning).inspect(|warning| tell(warning));
-        let filter = Filter::new(hiding.kinds(), hiding.mute.iter().chain(&config.muted).cloned());
+        let filter = hiding.filter(config);
         let mut indexer = Indexer::default();
         let analysis = Analysis::new(input.load(|workspace| indexer.index(workspace))?, filter);
         input.warning(analysis.graph()).inspect(|warning| tell(warning));
         let cancel = CancelToken::default();
         query::unmatched_mutes(&analysis, &cancel)?.inspect(|warning| tell(warning));
-        Ok(Session { analysis, style: OutputStyle::PLAIN, cancel, input, indexer })
+        Ok(Session {
+            analysis,
+            format: Format::Text,
+            style: OutputStyle::PLAIN,
+            cancel,
+            input,
+            indexer,
+        })
     }
 
-    /// Adds the calls inside the files of dependencies at `paths`. Ids change.
-    pub fn open_dependencies(&mut self, paths: &[String]) -> Result<()> {
-        self.analysis.snapshot = self.input.load(|_| self.indexer.open(paths))?.into();
-        Ok(())
+    /// Adds the calls inside dependencies, down to `depth` below `root`. Ids change, so it returns
+    /// the new one of `root`.
+    pub fn open_dependencies(&mut self, mut root: FunctionId, depth: usize) -> Result<FunctionId> {
+        let open = |paths: &[String]| {
+            let snapshot = self.input.load(|_| self.indexer.open(paths))?;
+            Ok(Analysis::new(snapshot, self.analysis.filter.clone()))
+        };
+        (self.analysis, root) =
+            query::open_dependencies(self.analysis.clone(), root, depth, open, &self.cancel)?;
+        Ok(root)
     }
 
     pub fn graph(&self) -> &Graph {
@@ -68,74 +78,29 @@ impl Session {
     }
 
     pub fn wants_json(&self) -> bool {
-        self.style.format == Format::Json
+        self.format == Format::Json
     }
 
-    pub fn page(&self) -> Page<'_> {
+    pub fn page(&self) -> Page<'_, Stdout> {
         Page::new(self.graph(), self.style, stdout())
     }
 
-    /// The one function that `query` names. The error lists the candidates, or the nearest names.
-    pub fn function(&self, query: &str) -> Result<FunctionId> {
-        self.look_up(query, "function", query::lookup)
+    pub fn function(&self, name: &str) -> Result<FunctionId> {
+        self.look_up(name, Sought::Function)
     }
 
-    /// Likewise, among functions, types, fields, variables and constants.
-    pub fn symbol(&self, query: &str) -> Result<FunctionId> {
-        self.look_up(query, "symbol", query::lookup_symbol)
-    }
-
-    pub fn ty(&self, query: &str) -> Result<FunctionId> {
-        self.look_up(query, "type", query::lookup_type)
-    }
-
-    fn look_up(
-        &self,
-        query: &str,
-        noun: &str,
-        lookup: fn(&Graph, &str) -> Lookup,
-    ) -> Result<FunctionId> {
-        let anchored = anchor_file(query, self.graph().root());
-        match lookup(self.graph(), &anchored) {
-            Lookup::Found(function) => Ok(function),
-            Lookup::Ambiguous(candidates) => {
-                let list = self.offer("ambiguous", &candidates)?;
-                let functions = counted(candidates.len(), noun);
-                Err(anyhow!(
-                    "`{query}` is ambiguous: it matches {functions}. \
-                     Give more of the name, or FILE:LINE:\n{list}"
-                ))
-            }
-            Lookup::Missing { nearest } => {
-                let list = self.offer("no-match", &nearest)?;
-                let why = query::why_missing(self.graph(), &anchored);
-                let advice = match (why, list.as_str()) {
-                    (None, "") if noun == "function" => "; try `callscope find`".to_owned(),
-                    (None, "") => {
-                        "; try `callscope find` with a `kind:` term, or `callscope grep`".to_owned()
-                    }
-                    (Some(why), "") => format!("; {why}"),
-                    (None, _) => format!(". The nearest:\n{list}"),
-                    (Some(why), _) => format!("; {why}. The nearest:\n{list}"),
-                };
-                Err(NoAnswer(format!("no {noun} matches `{query}`{advice}")).into())
-            }
-        }
-    }
-
-    /// Lists `functions` for a message, and for a program that asked for JSON prints them as that.
-    fn offer(&self, error: &str, functions: &[FunctionId]) -> Result<String> {
+    /// The one symbol that has `name`. The error lists the candidates, or the nearest names. A
+    /// program that asked for JSON gets them as that, too.
+    pub fn look_up(&self, name: &str, sought: Sought) -> Result<FunctionId> {
         let graph = self.graph();
-        if self.wants_json() {
-            print_json(&json::failed_lookup(graph, error, functions))?;
-        }
-        let (shown, rest) = functions.split_at(functions.len().min(MAX_CANDIDATES));
-        let mut list = Vec::new();
-        Page::new(graph, OutputStyle::PLAIN, &mut list).paragraph(|| {
-            let lines = shown.iter().map(|&id| Line::indented().definition(graph.function(id)));
-            lines.chain(more(OutputStyle::PLAIN, rest.len(), ""))
-        })?;
-        Ok(String::from_utf8(list)?)
+        report::look_up(graph, &anchor_file(name, graph.root()), sought, self.style).or_else(
+            |failure| {
+                if self.wants_json() {
+                    print_json(&json::failed_lookup(graph, failure.code, &failure.candidates))?;
+                }
+                Err(failure.error)
+            },
+        )
     }
 }
 
@@ -153,6 +118,7 @@ pub fn index_options(path: &Path, shared: &Shared, config: &Config) -> workspace
         excludes: [&config.excludes[..], &shared.exclude].concat(),
         languages: shared.lang.iter().map(|language| language.to_lowercase()).collect(),
         dependencies: (config.dependencies && !shared.no_dependencies).then(environment),
+        unsaved: workspace::Unsaved::default(),
     }
 }
 

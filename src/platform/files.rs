@@ -4,7 +4,17 @@ use std::io;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use notify::RecursiveMode;
 use serde::{Deserialize, Serialize};
+
+/// How to watch a tree. On Linux each folder takes a watch either way, so only those that are not
+/// ignored get one. macOS allows a process as few as 21 watches, and on Windows a watched folder
+/// keeps those above it from being renamed. Both can watch a whole tree at the cost of one.
+pub const WATCH_MODE: RecursiveMode = if cfg!(any(target_os = "macos", windows)) {
+    RecursiveMode::Recursive
+} else {
+    RecursiveMode::NonRecursive
+};
 
 /// Differs whenever a file's content may, even after an edit that keeps its size and date.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -252,7 +252,8 @@ fn unread_files(
     cancel: &CancelToken,
 ) -> Cancellable<Vec<BlindSpot>> {
     let (graph, snapshot) = (analysis.graph(), &analysis.snapshot);
-    let Some(options) = snapshot.options.as_ref().filter(|_| !functions.is_empty()) else {
+    let on_disk = snapshot.options.as_ref().zip(snapshot.workspace.as_ref());
+    let Some((options, workspace)) = on_disk.filter(|_| !functions.is_empty()) else {
         return Ok(Vec::new());
     };
     if !options.path.is_dir() {
@@ -261,8 +262,8 @@ fn unread_files(
         return Ok(Vec::from_iter(is_source.then(|| BlindSpot::new(claim.to_owned()))));
     }
     let names = functions.iter().filter_map(|&it| written_name(graph.function(it))).collect();
-    let files = snapshot.unread_files(options, cancel)?;
-    let mut mentions = files.mentions(graph.root(), &names, cancel)?;
+    let files = workspace.unread_files(graph, options, cancel)?;
+    let mut mentions = files.mentions(&names, cancel)?;
     mentions.dedup_by_key(|mention| mention.path);
     let holding = BlindSpot::counting(
         "unread file",

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::uses::uses_of_all;
-use super::{Role, Snapshot, Use};
+use super::{Analysis, BlindSpot, Impact, Role, Snapshot, Use, blind_spots, impact};
 use crate::cancel::CancelToken;
 use crate::graph::{FileId, FunctionId, Location, SymbolKind};
 use crate::workspace::changes::{self, Edited};
@@ -30,6 +30,27 @@ impl Changes {
         let own = &self.uses[self.uses.partition_point(|it| it.user < function)..];
         own.iter().take_while(|it| it.user == function).find(|it| it.is_bound())
     }
+}
+
+/// The changes since a revision, with what they may affect.
+pub struct ImpactSince<'a> {
+    pub since: &'a str,
+    pub changes: Changes,
+    pub impact: Impact,
+    pub blind_spots: Vec<BlindSpot>,
+}
+
+pub fn impact_since<'a>(
+    analysis: &Analysis,
+    since: &'a str,
+    cancel: &CancelToken,
+) -> anyhow::Result<ImpactSince<'a>> {
+    let changes = changed_since(&analysis.snapshot, since, cancel)?;
+    let mut changed = changes.functions.clone();
+    changed.retain(|&function| analysis.shows(function));
+    let impact = impact(analysis, &changed, cancel)?;
+    let blind_spots = blind_spots::of_impact(analysis, &changes, &impact, cancel)?;
+    Ok(ImpactSince { since, changes, impact, blind_spots })
 }
 
 pub fn changed_since(

@@ -1,5 +1,5 @@
-//! Questions in, answers out. The commands and the explorer both ask here, and neither works out an
-//! answer itself.
+//! Questions in, answers out. The commands, the explorer and the servers all ask here, and none
+//! works out an answer itself.
 //!
 //! An [`Input`] yields a [`Snapshot`] of the graph, and an [`Analysis`] adds the user's [`Filter`].
 //! Each question is a function of an analysis. Its answer is plain data, the same on every run, and
@@ -22,6 +22,7 @@ mod follow;
 mod grep;
 mod hierarchy;
 mod impact;
+mod implementations;
 mod input;
 mod lookup;
 mod minor_calls;
@@ -53,16 +54,17 @@ mod ways_in;
 use std::fmt;
 
 pub use blind_spots::BlindSpot;
-pub use changes::{Changes, changed_since};
+pub use changes::{Changes, ImpactSince, changed_since, impact_since};
 pub use costliest::{CostKind, costliest};
 pub use counts::{first_neighbours, neighbour_count, reach_count, target_count};
 pub use cycles::{Cycle, Recursion, cycles};
-pub use dependencies::{unopened, unopened_in};
+pub use dependencies::{open_dependencies, unopened};
 pub use filter::{Filter, Noise, unmatched_mutes};
 pub use find::{find, find_with_symbols};
-pub use follow::follow;
+pub use follow::{WrittenName, follow, function_at, symbol_at};
 pub use grep::{Hit, Hits, MAX_HITS, TextSearch, grep};
 pub use impact::{Affected, Impact, impact, is_route};
+pub use implementations::{field_of, implementations};
 pub use input::{Input, ProfileOptions};
 pub use lookup::{Lookup, lookup, why_missing};
 pub use narrowing::Narrowing;
@@ -86,7 +88,7 @@ pub use trace::{Placed, trace};
 pub use tree::{Child, Children, Link, Node, Order, Relation, Tree};
 pub use types::{Relative, Towards, hierarchy, members};
 pub use unused::{Exports, Unused, unused};
-pub use uses::{Role, Use, data_of, uses_in};
+pub use uses::{Role, Use, Uses, data_of, uses, uses_in};
 
 pub use ways_in::{WayIn, WayKind, program_name};
 

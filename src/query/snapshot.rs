@@ -12,9 +12,9 @@ use super::{Filter, Review, WayIn};
 use crate::cancel::{CancelToken, Cancellable};
 use crate::formats::profile::Profile;
 use crate::graph::cost::Costs;
-use crate::graph::{Direction, Function, FunctionId, Graph, TextId};
+use crate::graph::{Direction, FileId, Function, FunctionId, Graph, TextId};
 use crate::search::Searcher;
-use crate::workspace::{Options, Shared, UnreadFiles};
+use crate::workspace::{Options, Shared};
 
 /// What a question is asked of. It never changes: a new graph or filter makes a new analysis.
 #[derive(Clone)]
@@ -39,7 +39,7 @@ pub struct Snapshot {
     pub(super) workspace: Option<Shared>,
     pub(super) known_uses: KnownUses,
     pub(super) ways_in: OnceLock<Vec<WayIn>>,
-    unread_files: OnceLock<UnreadFiles>,
+
     pub(super) symbol_searcher: OnceLock<Mutex<Searcher>>,
     pub(super) searcher: OnceLock<Mutex<Searcher>>,
     by_qualified_name: OnceLock<NameIndex>,
@@ -86,7 +86,7 @@ impl Snapshot {
             workspace: None,
             known_uses: KnownUses::default(),
             ways_in: OnceLock::new(),
-            unread_files: OnceLock::new(),
+
             symbol_searcher: OnceLock::new(),
             searcher: OnceLock::new(),
             by_qualified_name: OnceLock::new(),
@@ -137,16 +137,9 @@ impl Snapshot {
             || self.hierarchy().admits(graph, graph.text(receiver), graph.text(class))
     }
 
-    pub(super) fn unread_files(
-        &self,
-        options: &Options,
-        cancel: &CancelToken,
-    ) -> Cancellable<&UnreadFiles> {
-        if let Some(known) = self.unread_files.get() {
-            return Ok(known);
-        }
-        let listed = UnreadFiles::list(&self.graph, options, cancel)?;
-        Ok(self.unread_files.get_or_init(|| listed))
+    /// Whether an editor holds the text of `file`, so that what is on disk does not count.
+    pub(super) fn is_unsaved(&self, file: FileId) -> bool {
+        self.options.as_ref().is_some_and(|it| it.unsaved.has(&self.graph.absolute_path(file)))
     }
 
     fn hierarchy(&self) -> &Hierarchy {

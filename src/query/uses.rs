@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::grep::files_holding;
 use super::places::Places;
 use super::types::{Towards, relatives};
-use super::{Analysis, Snapshot};
+use super::{Analysis, BlindSpot, Snapshot, blind_spots};
 use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::{
     CallSite, Confidence, Direction, EdgeKind, FileId, FunctionId, Graph, Location, Reason,
@@ -68,6 +68,36 @@ impl Use {
     pub fn may_change(&self) -> bool {
         matches!(self.site.reason, Reason::WritesPart | Reason::TakesAddress)
     }
+}
+
+/// The uses of one symbol that are bound, and that the filter shows.
+pub struct Uses {
+    pub symbol: FunctionId,
+    /// The only role that was asked for, if any.
+    pub role: Option<Role>,
+    /// By role, and then by file and line.
+    pub shown: Vec<Use>,
+    pub hidden: usize,
+    pub blind_spots: Vec<BlindSpot>,
+}
+
+pub fn uses(
+    analysis: &Analysis,
+    symbol: FunctionId,
+    role: Option<Role>,
+    cancel: &CancelToken,
+) -> Cancellable<Uses> {
+    let all = analysis.snapshot.uses(symbol, cancel)?;
+    let is_wanted = |it: &&Use| it.is_bound() && role.is_none_or(|role| Role::of(&it.site) == role);
+    let is_shown = |it: &&Use| analysis.shows(it.user) && analysis.filter.shows_site(&it.site);
+    let (mut shown, hidden): (Vec<Use>, Vec<Use>) =
+        all.iter().filter(is_wanted).partition(is_shown);
+    shown.sort_by_key(|it| Role::of(&it.site));
+    let mut blind_spots = blind_spots::of_callers(analysis, symbol, cancel)?;
+    if role == Some(Role::Write) {
+        blind_spots.extend(blind_spots::of_writes(analysis.graph(), &all));
+    }
+    Ok(Uses { symbol, role, shown, hidden: hidden.len(), blind_spots })
 }
 
 /// The answers of one snapshot, each of which may take a second to find.
@@ -132,7 +162,7 @@ pub(super) fn uses_of_all(
     ));
     let (mut found, mut searched) = (FxHashMap::default(), 0);
     for _ in 0..=MAX_RENAMES {
-        let files = files_holding(graph, &names[searched..], |it| wanted.may_be_in(it), cancel)?;
+        let files = files_holding(snapshot, &names[searched..], |it| wanted.may_be_in(it), cancel)?;
         searched = names.len();
         let paths = Vec::from_iter(files.iter().map(|&it| graph.path(it)));
         let answers = workspace.uses(&paths, Some(&names), cancel)?;

@@ -2,14 +2,18 @@
 //! function. It knows a language only through [`Appearance`].
 
 mod highlight;
+mod recent;
 mod summary;
+mod words;
 
 use std::io;
 use std::ops::Range;
 use std::path::Path;
 
 pub use highlight::{Highlight, Token};
+pub use recent::RecentSources;
 pub use summary::Summary;
+pub use words::{declared_name, word_at, words};
 
 use crate::lang::{self, Appearance};
 use crate::text;

@@ -10,7 +10,7 @@ use std::borrow::Cow;
 pub use json::write_json;
 pub use read::{
     MAX_SOURCE_BYTES, decode, decode_source, has_lone_returns, open_regular, read_bytes,
-    read_source, read_source_up_to,
+    read_source, read_source_up_to, source_from,
 };
 
 /// One line of text with nothing that a terminal would act on: a tab becomes a space, and control

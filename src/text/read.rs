@@ -16,8 +16,13 @@ pub fn read_source(path: &Path) -> io::Result<String> {
 }
 
 pub fn read_source_up_to(path: &Path, limit: u64) -> io::Result<String> {
-    let bytes = read_bytes(path, limit)?;
-    let text = decode_source(&bytes)?;
+    source_from(&read_bytes(path, limit)?)
+}
+
+/// The text of a source file that holds `bytes`.
+pub fn source_from(bytes: &[u8]) -> io::Result<String> {
+    refuse_over(bytes.len() as u64, MAX_SOURCE_BYTES)?;
+    let text = decode_source(bytes)?;
     if has_lone_returns(&text) {
         return Err(io::Error::other("its lines end in CR alone; save it with LF or CRLF"));
     }

@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 use dashmap::DashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Unsaved;
 use super::cache::{self, Blob, Stored};
 use super::walk::Entry;
 use crate::facts::{FileFacts, Flags, Name, Summary};
@@ -108,17 +109,17 @@ pub struct Unparsed<'r> {
 }
 
 impl<'r> Unparsed<'r> {
-    pub fn read(root: &'r Path, mut entry: Entry) -> Unparsed<'r> {
+    pub fn read(root: &'r Path, mut entry: Entry, unsaved: &Unsaved) -> Unparsed<'r> {
         let path = root.join(&entry.path);
-        let read = |_| text::read_source(&path).map_err(|error| error.to_string());
+        let read = |_| unsaved.read_source(&path).map_err(|error| error.to_string());
         let text = lang::language_of(&entry.path).map(read);
         let digest = match &text {
             Some(Ok(text)) => xxh3_64(text.as_bytes()),
             Some(Err(cause)) => !xxh3_64(cause.as_bytes()),
             None => digest_of_file(&path).unwrap_or_default(),
         };
-        // A failure to read may pass while the file stays as it is.
-        entry.stamp.take_if(|_| matches!(text, Some(Err(_))));
+        // A failure to read, or an editor's text, may pass while the file stays as it is.
+        entry.stamp.take_if(|_| matches!(text, Some(Err(_))) || unsaved.has(&path));
         Unparsed { root, entry, digest, text }
     }
 
@@ -154,9 +155,9 @@ impl<'r> Unparsed<'r> {
 }
 
 /// Those of the file at `path` as it is now, with its uses. None if it cannot be read any more.
-pub fn sources_with_uses(root: &Path, path: &str) -> Vec<Arc<Source>> {
+pub fn sources_with_uses(root: &Path, path: &str, unsaved: &Unsaved) -> Vec<Arc<Source>> {
     let extract = || {
-        let text = text::read_source(&root.join(path)).ok()?;
+        let text = unsaved.read_source(&root.join(path)).ok()?;
         let file = lang::File { records_uses: true, ..lang::File::new(path, &text) };
         lang::language_of(path)?.facts(file).ok().filter(lang::holds_code)
     };

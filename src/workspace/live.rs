@@ -1,17 +1,20 @@
 //! A workspace that keeps itself current.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::watch::Watches;
+use super::watch::{Coverage, Watches};
 use super::{Observer, Progress, Scope, Shared};
+use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::Graph;
+use crate::platform::files::WATCH_MODE;
 
 /// Indexes on its own thread, and updates whenever a file changes, until it is dropped.
 pub struct Live {
     signals: Sender<Signal>,
+    watches: Arc<Mutex<Watches>>,
     /// Held while the cache is being written.
     saving: Arc<Mutex<()>>,
 }
@@ -33,7 +36,16 @@ enum Signal {
     Changed(Scope),
     /// The file of a dependency whose calls are wanted.
     Open(String),
+    /// Someone waits until this is dropped, which it is once all earlier signals have been acted on.
+    Waiting(Sender<()>),
     Stop,
+}
+
+/// What a burst of signals asks for.
+struct Work {
+    scope: Scope,
+    to_open: Vec<String>,
+    waiting: Vec<Sender<()>>,
 }
 
 /// A save is a burst of events. An update starts after this much quiet, or at the latest after
@@ -45,27 +57,33 @@ const LONGEST_WAIT: Duration = Duration::from_secs(2);
 /// with the screen that shows this one.
 const SAVE_DELAY: Duration = Duration::from_millis(500);
 
+/// How soon someone who waits for an update notices that their question was cancelled.
+const CANCEL_CHECK: Duration = Duration::from_millis(20);
+
 impl Live {
     pub fn start(workspace: Shared, on_update: impl Fn(Update) + Send + Sync + 'static) -> Live {
         let (signals, received) = mpsc::channel();
-        let live = Live { signals: signals.clone(), saving: Arc::default() };
-        let saving = live.saving.clone();
-        let watches =
-            Mutex::new(Watches::new(move |scope| _ = signals.send(Signal::Changed(scope))));
+        let changes = signals.clone();
+        let on_change = move |scope| _ = changes.send(Signal::Changed(scope));
+        let watches = Arc::new(Mutex::new(Watches::new(WATCH_MODE, on_change)));
+        let saving = Arc::<Mutex<()>>::default();
+        let live =
+            Live { signals: signals.clone(), watches: watches.clone(), saving: saving.clone() };
         std::thread::spawn(move || {
-            let on_folders = |folders: &[PathBuf]| {
-                if let Err(error) = watches.lock().expect("one thread uses it").cover(folders) {
-                    on_update(Update::CannotWatch(error));
-                }
-            };
+            let on_folders =
+                |root: &Path, folders: &[PathBuf]| match lock(&watches).cover(root, folders) {
+                    Ok(Coverage::Same) => {}
+                    Ok(Coverage::Grown) => _ = signals.send(Signal::Changed(Scope::Everything)),
+                    Err(cause) => on_update(Update::CannotWatch(cause)),
+                };
             let mut observer = Observer {
                 on_progress: &|progress| on_update(Update::Progress(progress)),
                 on_folders: &on_folders,
                 on_partial: Some(&|graph| on_update(Update::Partial(Arc::new(graph)))),
             };
 
-            let mut next = Some((Scope::Everything, Vec::new()));
-            while let Some((scope, to_open)) = next {
+            let mut next = Some(Work::on(Scope::Everything));
+            while let Some(Work { scope, to_open, waiting }) = next {
                 let mut result = workspace.lock().refresh(&scope, &observer);
                 if result.is_ok() && !to_open.is_empty() {
                     result = workspace.lock().open(&to_open).map(Some);
@@ -76,9 +94,10 @@ impl Live {
                     Ok(None) => {}
                     Err(error) => on_update(Update::Failed(error)),
                 }
+                drop(waiting);
                 (observer.on_progress, observer.on_partial) = (&|_| {}, None);
                 let signal = received.recv_timeout(SAVE_DELAY).ok();
-                if !matches!(signal, Some(Signal::Changed(_))) {
+                if matches!(signal, None | Some(Signal::Stop)) {
                     workspace.lock().save();
                 }
                 drop(unsaved);
@@ -86,7 +105,7 @@ impl Live {
                     workspace.lock().prepare();
                     received.recv().ok()
                 });
-                next = signal.and_then(|first| gather(first, &received));
+                next = signal.and_then(|first| Work::gather(first, &received));
             }
             // The process is about to end, and frees it far sooner.
             std::mem::forget(workspace);
@@ -103,6 +122,20 @@ impl Live {
     pub fn reload(&self) {
         _ = self.signals.send(Signal::Changed(Scope::Everything));
     }
+
+    /// Returns once the last update has all that was saved or opened before this call, and the
+    /// [unsaved text](super::Unsaved) of the files at `edited`.
+    pub fn catch_up(&self, edited: Vec<PathBuf>, cancel: &CancelToken) -> Cancellable<()> {
+        let scope =
+            lock(&self.watches).flush().map_or(Scope::Everything, |()| Scope::Paths(edited));
+        let (waiting, done) = mpsc::channel();
+        _ = self.signals.send(Signal::Changed(scope));
+        _ = self.signals.send(Signal::Waiting(waiting));
+        while done.recv_timeout(CANCEL_CHECK) == Err(RecvTimeoutError::Timeout) {
+            cancel.check()?;
+        }
+        Ok(())
+    }
 }
 
 /// Waits for the cache to be written, so that quitting at once does not lose a finished index.
@@ -113,26 +146,34 @@ impl Drop for Live {
     }
 }
 
-/// Where to look once the burst that starts with `signal` is over, and which files to open. `None`
-/// if it is time to stop.
-fn gather(mut signal: Signal, received: &Receiver<Signal>) -> Option<(Scope, Vec<String>)> {
-    let (started, mut paths, mut to_open) = (Instant::now(), Some(Vec::new()), Vec::new());
-    loop {
-        match signal {
-            Signal::Stop => return None,
-            Signal::Open(path) => to_open.push(path),
-            Signal::Changed(Scope::Everything) => paths = None,
-            Signal::Changed(Scope::Paths(more)) => {
-                paths.iter_mut().for_each(|it| it.extend_from_slice(&more))
-            }
-        }
-        if started.elapsed() > LONGEST_WAIT {
-            break;
-        }
-        signal = match received.recv_timeout(QUIET) {
-            Err(RecvTimeoutError::Timeout) => break,
-            next => next.ok()?,
-        };
+impl Work {
+    fn on(scope: Scope) -> Work {
+        Work { scope, to_open: Vec::new(), waiting: Vec::new() }
     }
-    Some((paths.map_or(Scope::Everything, Scope::Paths), to_open))
+
+    /// That of the burst that starts with `signal`. `None` if it is time to stop.
+    fn gather(mut signal: Signal, received: &Receiver<Signal>) -> Option<Work> {
+        let (started, mut work) = (Instant::now(), Work::on(Scope::Paths(Vec::new())));
+        loop {
+            match (signal, &mut work.scope) {
+                (Signal::Stop, _) => return None,
+                (Signal::Open(path), _) => work.to_open.push(path),
+                (Signal::Waiting(waiting), _) => work.waiting.push(waiting),
+                (Signal::Changed(Scope::Paths(more)), Scope::Paths(paths)) => paths.extend(more),
+                (Signal::Changed(_), scope) => *scope = Scope::Everything,
+            }
+            if started.elapsed() > LONGEST_WAIT {
+                return Some(work);
+            }
+            let quiet = if work.waiting.is_empty() { QUIET } else { Duration::ZERO };
+            signal = match received.recv_timeout(quiet) {
+                Err(RecvTimeoutError::Timeout) => return Some(work),
+                next => next.ok()?,
+            };
+        }
+    }
+}
+
+fn lock(watches: &Mutex<Watches>) -> MutexGuard<'_, Watches> {
+    watches.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -17,13 +17,14 @@ mod repository;
 mod scan;
 mod settings;
 mod unread;
+mod unsaved;
 mod update;
 mod uses;
 mod walk;
 mod watch;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, bail};
@@ -32,7 +33,7 @@ pub use dependencies::plain_file;
 pub use live::{Live, Update};
 pub use omissions::why_not_read;
 pub use scan::Scope;
-pub use unread::UnreadFiles;
+pub use unsaved::Unsaved;
 pub use uses::{FileUses, Use};
 
 use crate::graph::{Fragment, Graph, mark_entry_points};
@@ -43,6 +44,7 @@ use crate::{formats, lang};
 use cache::{Blob, Cache};
 use dependencies::Dependencies;
 use file::File;
+use unread::UnreadCache;
 use walk::Surroundings;
 
 pub struct Workspace {
@@ -56,19 +58,25 @@ pub struct Workspace {
     has_walked: bool,
     /// A hash of the graph file's content, if the path is one.
     graph_file: Option<u64>,
+    unread: UnreadCache,
 }
 
 /// A workspace that one thread keeps current, while others ask it what its graphs do not hold.
 #[derive(Clone)]
-pub struct Shared(Arc<Mutex<Workspace>>);
+pub struct Shared {
+    workspace: Arc<Mutex<Workspace>>,
+    /// The workspace's own, which can be asked during an update.
+    unread: UnreadCache,
+}
 
 impl Shared {
     pub fn new(options: Options, lifetime: Lifetime) -> Shared {
-        Shared(Arc::new(Mutex::new(Workspace::new(options, lifetime))))
+        let workspace = Workspace::new(options, lifetime);
+        Shared { unread: workspace.unread.clone(), workspace: Arc::new(Mutex::new(workspace)) }
     }
 
     pub fn lock(&self) -> MutexGuard<'_, Workspace> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.workspace.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -107,8 +115,8 @@ struct State {
 /// Hears how a refresh is getting on.
 pub struct Observer<'a> {
     pub on_progress: &'a (dyn Fn(Progress) + Sync),
-    /// Told which folders matter, before any file in them is read.
-    pub on_folders: &'a (dyn Fn(&[PathBuf]) + Sync),
+    /// Told the root and which folders matter, before any file in them is read.
+    pub on_folders: &'a (dyn Fn(&Path, &[PathBuf]) + Sync),
     /// During a first index, given the functions of the files read so far, and then the graph
     /// without dependencies.
     pub on_partial: Option<&'a (dyn Fn(Graph) + Sync)>,
@@ -116,7 +124,7 @@ pub struct Observer<'a> {
 
 impl<'a> Observer<'a> {
     pub fn of_progress(on_progress: &'a (dyn Fn(Progress) + Sync)) -> Observer<'a> {
-        Observer { on_progress, on_folders: &|_| {}, on_partial: None }
+        Observer { on_progress, on_folders: &|_, _| {}, on_partial: None }
     }
 }
 
@@ -132,6 +140,7 @@ impl Workspace {
             is_reported: false,
             has_walked: false,
             graph_file: None,
+            unread: UnreadCache::default(),
         }
     }
 
@@ -140,6 +149,7 @@ impl Workspace {
     pub fn refresh(&mut self, scope: &Scope, observer: &Observer<'_>) -> Result<Option<Graph>> {
         let path = &self.options.path;
         let is_graph_file = path.is_file() && lang::language_of(&path.to_string_lossy()).is_none();
+        self.unread.forget_if_touched(scope, |path| self.state.has_file_at(path));
         let mut graph = match is_graph_file {
             true => self.refresh_graph_file(observer)?,
             false => workers().install(|| self.refresh_tree(scope, observer))?,
@@ -158,8 +168,9 @@ impl Workspace {
 
     fn refresh_graph_file(&mut self, observer: &Observer<'_>) -> Result<Option<Graph>> {
         let path = &self.options.path;
-        let folder = crate::platform::files::absolute(path)?.parent().map(PathBuf::from);
-        (observer.on_folders)(folder.as_slice());
+        if let Some(folder) = crate::platform::files::absolute(path)?.parent() {
+            (observer.on_folders)(folder, &[folder.to_owned()]);
+        }
         let digest = file::digest_of_file(path);
         if digest.is_some() && digest == self.graph_file {
             return Ok(None);
@@ -201,6 +212,8 @@ pub struct Options {
     pub languages: Vec<String>,
     /// Says where to look for dependencies. With `None`, nothing is read but the tree and manifests.
     pub dependencies: Option<Environment>,
+    /// What an editor has in place of some files.
+    pub unsaved: Unsaved,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -46,7 +46,9 @@ pub fn why_not_read(graph: &Graph, path: &str) -> Option<String> {
         return Some(skipped.cause.clone());
     }
     let absolute = graph.root().join(path);
-    if !absolute.is_file() || graph.files().any(|file| graph.path(file) == path) {
+    // What lies outside the tree is not looked at.
+    let is_inside = absolute.starts_with(graph.root()) && !absolute.iter().any(|it| it == "..");
+    if !is_inside || !absolute.is_file() || graph.files().any(|file| graph.path(file) == path) {
         return None;
     }
     Some(if lang::language_of(path).is_none() {

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::State;
 use super::walk::{Entry, Surroundings, Tree};
+use super::{State, Unsaved};
 use crate::platform::files::with_slashes;
 use crate::{formats, lang};
 
@@ -29,6 +29,11 @@ impl State {
         self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()
     }
 
+    pub(super) fn has_file_at(&self, absolute: &Path) -> bool {
+        let path = absolute.strip_prefix(&self.surroundings.root);
+        path.is_ok_and(|it| self.index_of(&with_slashes(it)).is_some())
+    }
+
     /// How `tree` differs from what is known.
     pub(super) fn changes_to(&self, tree: Tree) -> FileChanges {
         let mut changes =
@@ -50,20 +55,17 @@ impl State {
 
     /// The changes at `paths`, if they are all edits of known files or of no concern. Anything else
     /// takes a walk, which alone knows what is ignored.
-    pub(super) fn edits_at(&self, paths: &[PathBuf]) -> Option<FileChanges> {
+    pub(super) fn edits_at(&self, paths: &[PathBuf], unsaved: &Unsaved) -> Option<FileChanges> {
         let root = &self.surroundings.root;
         let mut touched = Vec::new();
         for absolute in paths {
-            let path = with_slashes(absolute.strip_prefix(root).ok()?);
+            let exists = absolute.is_file() || unsaved.has(absolute);
+            let path = with_slashes(absolute.strip_prefix(root).unwrap_or(absolute));
             match self.index_of(&path) {
-                Some(_)
-                    if absolute.is_file()
-                        && !absolute.is_symlink()
-                        && !lang::is_manifest(&path) =>
-                {
+                Some(_) if exists && !absolute.is_symlink() && !lang::is_manifest(&path) => {
                     touched.push(Entry::again(root, &path));
                 }
-                None if !self.may_matter(absolute) => {}
+                None if !self.may_matter(absolute, exists) => {}
                 _ => return None,
             }
         }
@@ -74,17 +76,19 @@ impl State {
 
     /// Whether a walk could find something else at `path`, which is no known file. Editors make and
     /// remove files of their own as they save.
-    fn may_matter(&self, path: &Path) -> bool {
+    fn may_matter(&self, path: &Path, exists: bool) -> bool {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_source =
             lang::language_of(&with_slashes(path)).is_some() || formats::is_embedded(&name);
+        // The folders above the root are watched too, for their manifests.
+        let is_in_tree = path.starts_with(&self.surroundings.root);
         matches!(&*name, ".gitignore" | ".ignore" | ".git")
             || lang::is_manifest(&name)
-            || lang::unsupported_language(&name).is_some()
-            || path.is_dir()
+            || is_in_tree && lang::unsupported_language(&name).is_some()
+            || is_in_tree && path.is_dir()
             || self.dependencies.rest_on(path)
             || self.surroundings.sought.iter().any(|sought| sought == path)
-            || is_source && path.exists()
+            || is_in_tree && is_source && exists
             || self.surroundings.folders.iter().any(|folder| folder.as_os_str() == path.as_os_str())
     }
 }

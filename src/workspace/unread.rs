@@ -2,8 +2,8 @@
 //! hold a name. They may call a function in a way that the graph cannot show.
 
 use std::io::Read;
-use std::path::Path;
-use std::sync::{LazyLock, Mutex};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use ignore::gitignore::Gitignore;
 use memchr::memmem;
@@ -13,9 +13,9 @@ use serde::Deserialize;
 
 use super::ignore_rules::IgnoreRules;
 use super::walk::excludes;
-use super::{Options, workers};
+use super::{Options, Scope, Shared, workers};
 use crate::cancel::{CancelToken, Cancellable};
-use crate::graph::Graph;
+use crate::graph::{Graph, Skipped};
 use crate::platform::files::with_slashes;
 use crate::{lang, text};
 
@@ -48,10 +48,46 @@ impl Inert {
     }
 }
 
-#[derive(Default)]
+/// Holds the unread files from the first question about them until one of them changes, since
+/// listing and reading them takes far longer than searching them. Clones share what it holds.
+#[derive(Clone, Default)]
+pub(super) struct UnreadCache(Arc<Mutex<Option<Arc<UnreadFiles>>>>);
+
+impl UnreadCache {
+    pub(super) fn forget_if_touched(&self, scope: &Scope, is_indexed: impl Fn(&Path) -> bool) {
+        self.lock().take_if(|known| match scope {
+            Scope::Everything => true,
+            Scope::Paths(paths) => paths.iter().any(|it| !is_indexed(it) && known.rest_on(it)),
+        });
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Option<Arc<UnreadFiles>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Shared {
+    /// Those that gave `graph` no functions.
+    pub fn unread_files(
+        &self,
+        graph: &Graph,
+        options: &Options,
+        cancel: &CancelToken,
+    ) -> Cancellable<Arc<UnreadFiles>> {
+        let mut known = self.unread.lock();
+        if let Some(known) = known.as_ref().filter(|it| it.suit(graph)) {
+            return Ok(known.clone());
+        }
+        Ok(known.insert(Arc::new(UnreadFiles::read(graph, options, cancel)?)).clone())
+    }
+}
+
 pub struct UnreadFiles {
-    /// From the root. Source code comes first.
-    paths: Vec<String>,
+    root: PathBuf,
+    /// How many files the graph had, and which it had skipped.
+    beside: (usize, Vec<Skipped>),
+    /// Each path from the root, with its content. Source code comes first.
+    texts: Vec<(String, Vec<u8>)>,
     /// Those that the limits leave out.
     pub unsearched: Vec<String>,
 }
@@ -65,7 +101,7 @@ pub struct Mention<'a> {
 
 impl UnreadFiles {
     /// Looks under the graph's root, by the same ignore rules and excludes as the index.
-    pub fn list(graph: &Graph, options: &Options, cancel: &CancelToken) -> Cancellable<Self> {
+    fn read(graph: &Graph, options: &Options, cancel: &CancelToken) -> Cancellable<Self> {
         let root = graph.root();
         let mut read: FxHashSet<&str> = graph.files().map(|file| graph.path(file)).collect();
         for skipped in &graph.report().skipped {
@@ -76,11 +112,36 @@ impl UnreadFiles {
         let rules = (!options.no_ignore).then(|| IgnoreRules::above(root, &|_, _| {}));
         workers().scope(|scope| lister.visit(root, rules, scope));
         cancel.check()?;
-        Ok(Self::within_limits(root, lister.found.into_inner().expect("no lister panics")))
+        let found = lister.found.into_inner().expect("no lister panics");
+        let (paths, unsearched) = Self::within_limits(root, found);
+        let read = |path: String| {
+            cancel.check()?;
+            let text = read_text(&root.join(&path), MAX_BYTES).unwrap_or_default();
+            Ok((path, text))
+        };
+        let texts =
+            workers().install(|| paths.into_par_iter().map(read).collect::<Cancellable<_>>())?;
+        let beside = (graph.files().len(), graph.report().skipped.clone());
+        Ok(UnreadFiles { root: root.to_owned(), beside, texts, unsearched })
     }
 
-    /// Source code is kept first, and then the smallest files.
-    fn within_limits(root: &Path, mut paths: Vec<String>) -> UnreadFiles {
+    fn suit(&self, graph: &Graph) -> bool {
+        self.beside.0 == graph.files().len() && self.beside.1 == graph.report().skipped
+    }
+
+    /// Whether a change at `absolute` may be one of these. The swap files of editors, which are
+    /// hidden or soon gone, are not.
+    fn rest_on(&self, absolute: &Path) -> bool {
+        let Ok(path) = absolute.strip_prefix(&self.root) else { return false };
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let mut listed = self.texts.iter().map(|it| &it.0).chain(&self.unsearched);
+        matches!(&*name, ".gitignore" | ".ignore")
+            || !name.starts_with('.') && absolute.exists()
+            || listed.any(|it| Path::new(it).starts_with(path))
+    }
+
+    /// The paths to search, and the rest. Source code is kept first, and then the smallest files.
+    fn within_limits(root: &Path, mut paths: Vec<String>) -> (Vec<String>, Vec<String>) {
         let is_data =
             |it: &str| lang::language_of(it).is_none() && lang::unsupported_language(it).is_none();
         paths.sort_by_cached_key(|path| (is_data(path), path.clone()));
@@ -98,23 +159,19 @@ impl UnreadFiles {
         let mut fits = fits.into_iter();
         let too_large = paths.extract_if(.., |_| fits.next() == Some(false));
         unsearched.extend(too_large.filter(|it| read_text(&root.join(it), 0).is_some()));
-        UnreadFiles { paths, unsearched }
+        (paths, unsearched)
     }
 
     /// By file, and then by line.
     pub fn mentions<'a>(
         &'a self,
-        root: &Path,
         names: &FxHashSet<&'a str>,
         cancel: &CancelToken,
     ) -> Cancellable<Vec<Mention<'a>>> {
-        let search = |path: &'a String| {
-            cancel.check()?;
-            let bytes = read_text(&root.join(path), MAX_BYTES).unwrap_or_default();
-            Ok(mentions_in(path, &bytes, names))
+        let search = |(path, bytes): &'a (String, Vec<u8>)| {
+            cancel.check().map(|()| mentions_in(path, bytes, names))
         };
-        let found: Cancellable<Vec<_>> =
-            workers().install(|| self.paths.par_iter().map(search).collect());
+        let found: Cancellable<Vec<_>> = self.texts.par_iter().map(search).collect();
         Ok(found?.into_iter().flatten().collect())
     }
 }

@@ -48,9 +48,9 @@ impl Workspace {
         let graph = unless_damaged(|| update(self, scope)).unwrap_or_else(|| {
             self.start_afresh();
             update(self, &Scope::Everything)
-        })?;
-        self.is_reported = true;
-        Ok(graph)
+        });
+        self.is_reported = graph.is_ok();
+        graph
     }
 
     /// Adds the calls of the external functions that are defined in the files at `paths`.
@@ -88,7 +88,7 @@ impl Workspace {
     fn scan(&mut self, scope: &Scope, observer: &Observer<'_>) -> Result<FileChanges> {
         if let Scope::Paths(paths) = scope
             && self.has_walked
-            && let Some(changes) = self.state.edits_at(paths)
+            && let Some(changes) = self.state.edits_at(paths, &self.options.unsaved)
         {
             return Ok(changes);
         }
@@ -100,7 +100,7 @@ impl Workspace {
         );
         self.has_walked = tree.is_ok();
         let tree = tree?;
-        (observer.on_folders)(&tree.surroundings.folders);
+        (observer.on_folders)(&tree.surroundings.root, &tree.surroundings.folders);
         if let Some((mut saved, dependencies)) = saved {
             let root = root_text(&tree.surroundings.root);
             saved.dependencies = Dependencies::restore(dependencies, &self.options, &root);
@@ -184,7 +184,7 @@ impl State {
         let (files_to_read, done) = (touched.len(), AtomicUsize::new(0));
         let read = |entry: Entry| {
             let known = self.index_of(&entry.path);
-            let unparsed = Unparsed::read(&self.surroundings.root, entry);
+            let unparsed = Unparsed::read(&self.surroundings.root, entry, &options.unsaved);
             let outcome = match known.filter(|&it| self.files[it].digest == unparsed.digest) {
                 Some(place) => Err((place, unparsed.entry.stamp)),
                 None => Ok(unparsed.parse(&options.languages)),

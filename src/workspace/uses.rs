@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cache::unless_damaged;
 use super::file::sources_with_uses;
-use super::{Observer, Scope, Shared, workers};
+use super::{Observer, Scope, Shared, Unsaved, workers};
 use crate::cancel::{CancelToken, Cancellable};
 use crate::facts::{DeclKind, FileFacts, Flags, Name};
 pub use crate::link::Use;
@@ -37,10 +37,11 @@ impl Shared {
     ) -> Cancellable<Vec<FileUses>> {
         let names: Option<FxHashSet<Name>> =
             names.map(|all| all.iter().map(|it| Name::new(it)).collect());
+        let unsaved = &self.lock().options.unsaved.clone();
         let find = || {
             let Some((root, database)) = self.program() else { return Ok(Vec::new()) };
             let batches = paths.chunks(FILES_IN_BATCH).map(|paths| {
-                let batch = Batch { root: &root, names: names.as_ref(), cancel };
+                let batch = Batch { root: &root, unsaved, names: names.as_ref(), cancel };
                 workers().install(|| batch.uses(&database, paths))
             });
             Ok(batches.collect::<Cancellable<Vec<_>>>()?.into_iter().flatten().collect())
@@ -67,6 +68,7 @@ impl Shared {
 
 struct Batch<'a> {
     root: &'a PathBuf,
+    unsaved: &'a Unsaved,
     names: Option<&'a FxHashSet<Name>>,
     cancel: &'a CancelToken,
 }
@@ -77,7 +79,7 @@ impl Batch<'_> {
         let known: FxHashMap<(&str, &str), SourceId> = known.collect();
         let extract = |path: &&str| {
             self.cancel.check()?;
-            let sources = sources_with_uses(self.root, path).into_iter();
+            let sources = sources_with_uses(self.root, path, self.unsaved).into_iter();
             let place = |it: Arc<Source>| Some((*known.get(&(&it.path, it.language))?, it.clone()));
             Ok(Vec::from_iter(sources.filter_map(place)))
         };

@@ -84,7 +84,28 @@ pub fn walk(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> Resul
     surroundings.folders.extend((!path.is_dir()).then(|| root.to_owned()));
     surroundings.root = root.to_owned();
     surroundings.complete_manifests(&path, manifests);
-    Ok(Tree { files, surroundings })
+    let mut tree = Tree { files, surroundings };
+    options.unsaved.paths().iter().for_each(|path| tree.add_unsaved(path));
+    Ok(tree)
+}
+
+impl Tree {
+    /// The stamp on disk says nothing of an editor's text. A file that has never been saved joins
+    /// the tree if its folder is in it.
+    fn add_unsaved(&mut self, absolute: &Path) {
+        let Surroundings { root, folders, .. } = &self.surroundings;
+        let Ok(path) = absolute.strip_prefix(root).map(with_slashes) else { return };
+        let is_new_source = || {
+            lang::language_of(&path).is_some()
+                && !absolute.exists()
+                && folders.iter().any(|it| absolute.parent() == Some(it))
+        };
+        match self.files.binary_search_by(|entry| entry.path.cmp(&path)) {
+            Ok(place) => self.files[place].stamp = None,
+            Err(place) if is_new_source() => self.files.insert(place, Entry::again(root, &path)),
+            Err(_) => {}
+        }
+    }
 }
 
 struct Walker<'a> {

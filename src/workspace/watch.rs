@@ -1,54 +1,151 @@
 //! Hears of changes in the tree's folders.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, PoisonError, RwLock};
+use std::time::Duration;
 
-use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use rustc_hash::FxHashSet;
 
 use super::Scope;
+use crate::platform::files::absolute;
 
-/// One watch a folder, since a recursive one would also cover what is ignored.
+/// A marker comes back within a millisecond on Linux. One that takes this long is taken for lost.
+const MARKER_TIMEOUT: Duration = Duration::from_secs(1);
+
 pub struct Watches {
     watcher: notify::Result<RecommendedWatcher>,
+    /// Whether the root has one watch for all that is under it, or each folder its own.
+    mode: RecursiveMode,
+    /// Changes elsewhere, such as in a build's ignored output, are dropped.
+    folders: Arc<RwLock<FxHashSet<PathBuf>>>,
     is_refused: bool,
+    /// Where [`Watches::flush`] makes its markers, once that folder is watched.
+    marker_folder: Option<PathBuf>,
+    markers_heard: Receiver<PathBuf>,
+}
+
+/// What [`Watches::cover`] did.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Coverage {
+    Same,
+    /// A folder has come since the last time. What was put in it before now went unheard.
+    Grown,
 }
 
 impl Watches {
-    pub fn new(on_change: impl Fn(Scope) + Send + 'static) -> Watches {
-        let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-            match event {
-                Ok(event) if matches!(event.kind, EventKind::Access(_)) => {}
-                Ok(event) if !event.paths.is_empty() && !event.need_rescan() => {
-                    on_change(Scope::Paths(event.paths));
-                }
+    pub fn new(mode: RecursiveMode, on_change: impl Fn(Scope) + Send + 'static) -> Watches {
+        let folders = Arc::<RwLock<FxHashSet<PathBuf>>>::default();
+        let (covered, prefix) = (folders.clone(), marker_prefix());
+        let (on_marker, markers_heard) = mpsc::channel();
+        let on_event = move |event: notify::Result<Event>| {
+            let Some(Event { mut paths, .. }) =
+                event.ok().filter(|it| !it.paths.is_empty() && !it.need_rescan())
+            else {
                 // Events were lost.
-                _ => on_change(Scope::Everything),
+                return on_change(Scope::Everything);
+            };
+            if paths[0].file_name().is_some_and(|it| it.to_string_lossy().starts_with(&prefix)) {
+                return drop(on_marker.send(paths.swap_remove(0)));
             }
-        });
-        Watches { watcher, is_refused: false }
+            let covered = covered.read().unwrap_or_else(PoisonError::into_inner);
+            paths.retain(|path| path.ancestors().take(2).any(|it| covered.contains(it)));
+            if !paths.is_empty() {
+                on_change(Scope::Paths(paths));
+            }
+        };
+        let config = Config::default().with_event_kinds(EventKindMask::CORE);
+        let watcher = RecommendedWatcher::new(on_event, config);
+        Watches { watcher, mode, folders, is_refused: false, marker_folder: None, markers_heard }
     }
 
-    /// Fails once at most. The watches that were granted before that stay.
-    pub fn cover(&mut self, folders: &[PathBuf]) -> Result<(), String> {
+    /// Watches `folders`, of which all but a few lie under `root`. It fails once at most, and the
+    /// watches that were granted before that stay.
+    pub fn cover(&mut self, root: &Path, folders: &[PathBuf]) -> Result<Coverage, String> {
         if self.is_refused {
-            return Ok(());
+            return Ok(Coverage::Same);
         }
-        let covered = self.watch_all(folders);
-        self.is_refused = covered.is_err();
-        covered
+        let mut known = self.folders.write().unwrap_or_else(PoisonError::into_inner);
+        let has_grown = !known.is_empty() && folders.iter().any(|it| !known.contains(it));
+        let is_first = known.is_empty();
+        *known = folders.iter().cloned().collect();
+        drop(known);
+
+        let is_recursive = self.mode == RecursiveMode::Recursive;
+        let watched = if is_recursive && !is_first && !has_grown {
+            // Each new watch restarts macOS's stream of events.
+            Ok(())
+        } else {
+            // Asking again covers a folder that was deleted and made anew.
+            let mut apart = folders.iter().filter(|it| !is_recursive || !it.starts_with(root));
+            self.watch(root, self.mode)
+                .and_then(|()| apart.try_for_each(|it| self.watch(it, RecursiveMode::NonRecursive)))
+        };
+        self.is_refused = watched.is_err();
+        watched.map(|()| if has_grown { Coverage::Grown } else { Coverage::Same })
     }
 
-    fn watch_all(&mut self, folders: &[PathBuf]) -> Result<(), String> {
-        let watcher = self.watcher.as_mut().map_err(|error| error.to_string())?;
-        // Asking again costs little, and covers a folder that was deleted and made anew.
-        for folder in folders {
-            match watcher.watch(folder, RecursiveMode::NonRecursive) {
-                Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {
-                    return Err("the system allows no more watches".to_owned());
-                }
-                // A folder that is gone or unreadable has no changes to tell of.
-                _ => {}
-            }
+    /// Returns once every change made so far has been told of, or `None` if that cannot be known.
+    ///
+    /// Events arrive in order, so it makes a temporary file and waits to hear of that.
+    pub fn flush(&mut self) -> Option<()> {
+        (!self.is_refused).then_some(())?;
+        if self.marker_folder.is_none() {
+            let folder = absolute(&std::env::temp_dir()).ok()?;
+            self.watch(&folder, RecursiveMode::NonRecursive).ok()?;
+            self.marker_folder = Some(folder);
         }
-        Ok(())
+        let folder = self.marker_folder.as_ref()?;
+        let marker = tempfile::Builder::new().prefix(&marker_prefix()).tempfile_in(folder).ok()?;
+        while self.markers_heard.recv_timeout(MARKER_TIMEOUT).ok()? != marker.path() {}
+        Some(())
+    }
+
+    fn watch(&mut self, folder: &Path, mode: RecursiveMode) -> Result<(), String> {
+        match self.watcher.as_mut().map_err(|error| error.to_string())?.watch(folder, mode) {
+            Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {
+                Err("the system allows no more watches".to_owned())
+            }
+            // A folder that is gone or unreadable has no changes to tell of.
+            _ => Ok(()),
+        }
+    }
+}
+
+fn marker_prefix() -> String {
+    format!(".callscope-{}-", std::process::id())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn either_mode_tells_of_the_covered_folders_alone() {
+        for mode in [RecursiveMode::Recursive, RecursiveMode::NonRecursive] {
+            let scratch = tempfile::tempdir().unwrap();
+            let above = absolute(scratch.path()).unwrap();
+            let [root, source, ignored] = ["a", "a/src", "a/target"].map(|it| above.join(it));
+            [&source, &ignored].iter().for_each(|it| fs::create_dir_all(it).unwrap());
+            let (sender, changes) = mpsc::channel();
+            let mut watches = Watches::new(mode, move |scope| drop(sender.send(scope)));
+            let mut folders = vec![above.clone(), root.clone(), source.clone()];
+            assert_eq!(watches.cover(&root, &folders), Ok(Coverage::Same));
+
+            let files = [&above, &root, &source, &ignored].map(|it| it.join("file"));
+            files.iter().for_each(|it| fs::write(it, "text").unwrap());
+            watches.flush().unwrap();
+            let paths = changes.try_iter().flat_map(|scope| match scope {
+                Scope::Paths(paths) => paths,
+                Scope::Everything => panic!("no event was lost"),
+            });
+            assert_eq!(FxHashSet::from_iter(paths), files[..3].iter().cloned().collect());
+
+            folders.push(ignored);
+            assert_eq!(watches.cover(&root, &folders), Ok(Coverage::Grown));
+        }
     }
 }

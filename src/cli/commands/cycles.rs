@@ -1,9 +1,10 @@
 //! `cycles`: each group of mutually recursive functions with one loop, then self-recursion.
 
 use crate::cli::arguments::{Cycles, Shared};
-use crate::cli::page::{Line, Role, chain_lines, more, print_json};
+use crate::cli::output::print_json;
 use crate::cli::session::Session;
 use crate::query::{self, Cycle, Recursion, Step, json};
+use crate::report::{Line, Role, chain_lines, more};
 use crate::text::{counted, grouped};
 
 /// Room for a hand-written parser. With dispatch, one group may hold most of the program.

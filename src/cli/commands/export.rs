@@ -6,11 +6,11 @@ use anyhow::bail;
 
 use crate::cli::arguments::{DEFAULT_DEPTH, Export, ExportFormat, Shared};
 use crate::cli::session::Session;
-use crate::cli::tell;
 use crate::config::{self, Config};
 use crate::formats::export::{self, Format};
 use crate::graph::Direction;
 use crate::query;
+use crate::report::tell;
 
 pub fn run(arguments: &Export, shared: &Shared) -> anyhow::Result<()> {
     // Names muted by a config file stay in, so that a plain export is always the whole graph.

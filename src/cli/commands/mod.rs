@@ -1,4 +1,4 @@
-//! The printing commands, one a file. Each asks `query` one question and prints the answer.
+//! The commands, one a file. All but the servers ask `query` one question and print the answer.
 
 mod cycles;
 mod export;
@@ -7,6 +7,7 @@ mod grep;
 mod impact;
 mod packages;
 mod path;
+mod serve;
 mod stats;
 mod top;
 mod trace;
@@ -16,13 +17,16 @@ mod unused;
 mod uses;
 
 use std::io::{self, Write};
+use std::process::ExitCode;
 
 use clap::CommandFactory;
 
 use super::arguments::{Arguments, Command, Shared};
 
-pub fn run(command: Command, shared: &Shared) -> anyhow::Result<()> {
-    match command {
+pub fn run(command: Command, shared: &Shared) -> anyhow::Result<ExitCode> {
+    let printed = match command {
+        Command::Mcp(mcp) => return serve::mcp(&mcp, shared),
+        Command::Lsp(lsp) => return serve::lsp(&lsp.hiding, shared),
         Command::Find(find) => find::run(&find, shared),
         Command::Callees(callees) => tree::callees(&callees, shared),
         Command::Callers(tree) => tree::callers(&tree, shared),
@@ -46,7 +50,8 @@ pub fn run(command: Command, shared: &Shared) -> anyhow::Result<()> {
             Ok(io::stdout().write_all(&script)?)
         }
         Command::Man => Ok(write_man_page(&mut io::stdout().lock())?),
-    }
+    };
+    printed.map(|()| ExitCode::SUCCESS)
 }
 
 /// One page for the whole program, with a section for each command.

@@ -4,17 +4,17 @@ use std::io::Write;
 use std::iter;
 
 use crate::cli::arguments::{self, Format, Shared};
-use crate::cli::page::{Line, OutputStyle, Role, print_json, stdout};
+use crate::cli::output::{print_json, stdout};
 use crate::cli::session::Session;
-use crate::cli::tell;
 use crate::formats::export::{ArrowKind, Diagram, DiagramArrow};
 use crate::query::packages::{self, Arrow, Package, Packages};
+use crate::report::{Line, OutputStyle, Role, tell};
 use crate::text::{counted, grouped};
 
 pub fn run(arguments: &arguments::Packages, shared: &Shared) -> anyhow::Result<()> {
     let session = Session::open(&arguments.question, shared)?;
     let packages = packages::packages(&session.analysis, &session.cancel)?;
-    match session.style.format {
+    match session.format {
         Format::Json => print_json(&packages.json()),
         format @ (Format::Dot | Format::Mermaid) => print_diagram(&packages, format),
         _ => print_text(&packages, &session),

@@ -2,12 +2,11 @@
 
 use anyhow::{Result, bail};
 
-use crate::cli::arguments::{Format, Shared, Why};
-use crate::cli::page::{Role, chain_lines, print_json};
+use crate::cli::arguments::{Shared, Why};
+use crate::cli::output::print_json;
 use crate::cli::session::Session;
-use crate::cli::tell;
-use crate::query::{self, NoAnswer, NoPath, Paths, Route, json};
-use crate::text::counted;
+use crate::query::{self, Route, json};
+use crate::report::{self, tell};
 
 pub fn run(from: Option<&str>, destination: &Why, shared: &Shared) -> Result<()> {
     let session = Session::open(&destination.question, shared)?;
@@ -20,19 +19,11 @@ pub fn run(from: Option<&str>, destination: &Why, shared: &Shared) -> Result<()>
         print_json(&json::paths(graph, &paths))?;
     } else {
         let mut page = session.page().with_context(destination.context.context);
-        for chain in &paths.chains {
-            let title = counted(chain.steps.len(), "step");
-            page.section(&title, || chain_lines(graph, session.style, chain))?;
-        }
-        match session.style.format {
-            _ if !paths.is_truncated => {}
-            Format::Vimgrep => tell(Paths::TRUNCATED),
-            _ => page.note(Role::Doubt, Paths::TRUNCATED)?,
-        }
+        report::paths(&mut page, &paths)?;
         page.finish()?;
     }
     if paths.chains.is_empty() {
-        bail!(no_path(&session, &route)?);
+        bail!(report::no_path(&session.analysis, &route, session.style, &session.cancel)?);
     }
     Ok(())
 }
@@ -45,24 +36,9 @@ fn route(session: &Session, from: Option<&str>, destination: &Why) -> Result<Rou
         route.via.push(session.function(name)?);
     }
     for pattern in &destination.avoid {
-        let matches = query::select(graph, pattern, &session.cancel)?;
-        if matches.is_empty() {
+        if !route.avoid(graph, pattern, &session.cancel)? {
             tell(&format!("nothing to avoid: no function matches `{pattern}`"));
         }
-        route.avoided.extend(matches.into_iter().map(|it| graph.preferred_variant(it)));
     }
     Ok(route)
-}
-
-fn no_path(session: &Session, route: &Route) -> Result<NoAnswer> {
-    let name = |function| format!("`{}`", session.graph().function(function).qualified());
-    let from = route.from.map_or("an entry point, test or export".to_owned(), name);
-    let hint = match query::why_no_path(&session.analysis, route, &session.cancel)? {
-        Some(NoPath::Hidden) => ", except through what is hidden",
-        Some(NoPath::OffRoute) => ", except without --via and --avoid",
-        Some(NoPath::Reversed) => ", but there is one the other way",
-        Some(NoPath::Unresolved) => "; some unresolved calls may mean it, which `callers` lists",
-        None => "",
-    };
-    Ok(NoAnswer(format!("no path from {from} to {}{hint}", name(route.to))))
 }

@@ -3,11 +3,12 @@
 use std::{io, iter};
 
 use crate::cli::arguments::{Shared, Stats};
-use crate::cli::page::{Line, Page, Role, percent, print_json};
+use crate::cli::output::{Stdout, print_json};
 use crate::cli::session::Session;
 use crate::graph::cost::Costs;
 use crate::graph::{FunctionId, Graph, Report};
 use crate::query::{self, Overview, json};
+use crate::report::{Line, Page, Role, percent};
 use crate::text::{counted, grouped};
 
 pub fn run(stats: &Stats, shared: &Shared) -> anyhow::Result<()> {
@@ -38,7 +39,7 @@ fn table_row<const N: usize>(role: Role, label: &str, cells: [impl AsRef<str>; N
     Line::of(role, &format!("{label:<20}{cells}"))
 }
 
-fn write_sizes(page: &mut Page<'_>, overview: &Overview) -> io::Result<()> {
+fn write_sizes(page: &mut Page<'_, Stdout>, overview: &Overview) -> io::Result<()> {
     let total = (overview.languages.len() != 1).then(|| overview.total());
     page.paragraph(|| {
         let rows = overview.languages.iter().chain(&total).map(|size| {
@@ -50,7 +51,7 @@ fn write_sizes(page: &mut Page<'_>, overview: &Overview) -> io::Result<()> {
     })
 }
 
-fn write_calls(page: &mut Page<'_>, overview: &Overview) -> io::Result<()> {
+fn write_calls(page: &mut Page<'_, Stdout>, overview: &Overview) -> io::Result<()> {
     let calls = overview.calls();
     let by_confidence = [
         ("  exact", overview.exact_calls),
@@ -74,7 +75,7 @@ fn write_calls(page: &mut Page<'_>, overview: &Overview) -> io::Result<()> {
 }
 
 fn write_ranking(
-    page: &mut Page<'_>,
+    page: &mut Page<'_, Stdout>,
     graph: &Graph,
     title: &str,
     ranking: &[(FunctionId, u32)],
@@ -89,7 +90,7 @@ fn write_ranking(
     })
 }
 
-fn write_report(page: &mut Page<'_>, report: &Report) -> io::Result<()> {
+fn write_report(page: &mut Page<'_, Stdout>, report: &Report) -> io::Result<()> {
     let line = |path: &str, text: &str| {
         Line::indented().with(Role::Position, path).with(Role::Plain, &format!(": {text}"))
     };

@@ -6,12 +6,12 @@ use anyhow::{Result, bail};
 
 use crate::cli::arguments::{Format, Shared, Top};
 use crate::cli::indexer::Indexer;
-use crate::cli::page::{Line, OutputStyle, Page, Role, more, percent, print_json, stdout};
+use crate::cli::output::{self, is_on_screen, print_json, row_limit, stdout};
 use crate::cli::session::index_options;
-use crate::cli::tell;
 use crate::formats::profile::{TopOrder, TopRow};
 use crate::graph::Graph;
 use crate::query::{self, TopFunctions};
+use crate::report::{Line, OutputStyle, Page, Role, more, percent, tell};
 use crate::{config, workspace};
 
 pub fn run(arguments: &Top, shared: &Shared) -> Result<()> {
@@ -23,7 +23,7 @@ pub fn run(arguments: &Top, shared: &Shared) -> Result<()> {
     let profile = shared.profile_options().read(file)?;
     profile.warning().inspect(|warning| tell(warning));
     let config = config::load(tree.unwrap_or(Path::new(".")))?;
-    let style = OutputStyle::of_stdout(arguments.format, arguments.color, config.ascii);
+    let style = output::style(arguments.format, arguments.color, config.ascii);
 
     let mut indexer = Indexer::default();
     let index = |tree| {
@@ -34,8 +34,9 @@ pub fn run(arguments: &Top, shared: &Shared) -> Result<()> {
     };
     let graph = tree.map(index).transpose()?;
     let order = if arguments.cum { TopOrder::Cumulative } else { TopOrder::Flat };
-    let answer = query::top(&profile, graph.as_ref(), order, style.row_limit(arguments.limit));
-    match style.format {
+    let answer =
+        query::top(&profile, graph.as_ref(), order, row_limit(arguments.format, arguments.limit));
+    match arguments.format {
         Format::Json => print_json(&answer),
         _ => print_table(&answer, style),
     }
@@ -70,7 +71,7 @@ fn print_table(answer: &TopFunctions, style: OutputStyle) -> Result<()> {
         let line = columns.into_iter().fold(Line::default(), cells);
         line.with(Role::Plain, &format!("  {}", row.qualified))
     };
-    let rest = || more(style, *left_out, "; see --limit").filter(|_| style.is_on_screen);
+    let rest = || more(style, *left_out, "; see --limit").filter(|_| is_on_screen(Format::Text));
 
     let no_graph = Graph::default();
     let mut page = Page::new(&no_graph, style, stdout());

@@ -1,14 +1,15 @@
 //! `types`: a type's supertypes, subtypes and members.
 
 use crate::cli::arguments::{Shared, Types};
-use crate::cli::page::{Line, Role, print_json};
+use crate::cli::output::print_json;
 use crate::cli::session::Session;
 use crate::query::{self, Relative, Towards, json};
+use crate::report::{Line, Role, Sought};
 use crate::text::counted;
 
 pub fn run(arguments: &Types, shared: &Shared) -> anyhow::Result<()> {
     let session = Session::open(&arguments.question, shared)?;
-    let (analysis, ty) = (&session.analysis, session.ty(&arguments.ty)?);
+    let (analysis, ty) = (&session.analysis, session.look_up(&arguments.ty, Sought::Type)?);
     let [supertypes, subtypes] =
         [Towards::Bases, Towards::Heirs].map(|it| query::hierarchy(analysis, ty, it));
     let members = query::members(analysis, ty);

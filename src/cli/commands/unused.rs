@@ -1,9 +1,10 @@
 //! `unused`: the functions that nothing reaches, those with no caller at all first.
 
 use crate::cli::arguments::{Shared, Unused};
-use crate::cli::page::{Line, Role, none_of, print_json};
+use crate::cli::output::print_json;
 use crate::cli::session::Session;
 use crate::query::{self, Exports, blind_spots, json};
+use crate::report::{Line, Role, none_of};
 use crate::text::counted;
 
 pub fn run(arguments: &Unused, shared: &Shared) -> anyhow::Result<()> {

@@ -11,7 +11,7 @@ use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkMatch, sinks};
 use rayon::prelude::*;
 
 use super::places::Places;
-use super::{Analysis, BlindSpot};
+use super::{Analysis, BlindSpot, Snapshot};
 use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::{FileId, FunctionId, Graph, Location, Tags};
 use crate::search::regex_error_cause;
@@ -83,13 +83,14 @@ pub fn grep(analysis: &Analysis, search: &TextSearch<'_>, cancel: &CancelToken) 
     Ok(Hits { hidden: found - hits.lines.len(), ..hits })
 }
 
-/// Those of the files that pass `test` which hold any of `words`.
+/// Those of the files that pass `test` which may hold any of `words`.
 pub(super) fn files_holding(
-    graph: &Graph,
+    snapshot: &Snapshot,
     words: &[String],
     test: impl Fn(FileId) -> bool,
     cancel: &CancelToken,
 ) -> Cancellable<Vec<FileId>> {
+    let graph = &snapshot.graph;
     let files =
         graph.files().filter(|&it| !words.is_empty() && graph.line_count(it) > 0 && test(it));
     let files = Vec::from_iter(files);
@@ -104,7 +105,7 @@ pub(super) fn files_holding(
         let mut sink = FirstMatch(false);
         _ = text::open_regular(&graph.absolute_path(file))
             .and_then(|it| searcher.search_file(&*matcher, &it, &mut sink));
-        Ok(sink.0.then_some(file))
+        Ok((sink.0 || snapshot.is_unsaved(file)).then_some(file))
     });
     found.filter_map(Result::transpose).collect()
 }

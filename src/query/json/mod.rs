@@ -9,8 +9,8 @@ mod value;
 pub use value::Json;
 
 use super::{
-    Affected, BlindSpot, Cycle, Fold, Hit, Hits, Impact, LanguageSize, Link, Outline, Overview,
-    Paths, Placed, Relative, Role, Row, Unused, Use,
+    Affected, BlindSpot, Cycle, Fold, Hit, Hits, ImpactSince, LanguageSize, Link, Outline,
+    Overview, Paths, Placed, Relative, Role, Row, Unused, Use, Uses,
 };
 use crate::formats::trace::Stack;
 use crate::graph::{Direction, FunctionId, Graph};
@@ -91,13 +91,7 @@ pub fn hits<'a>(graph: &'a Graph, hits: &'a Hits) -> Json<'a> {
         .into()
 }
 
-pub fn uses<'a>(
-    graph: &'a Graph,
-    symbol: FunctionId,
-    uses: &'a [Use],
-    hidden: usize,
-    blind_spots: &'a [BlindSpot],
-) -> Json<'a> {
+pub fn uses<'a>(graph: &'a Graph, uses: &'a Uses) -> Json<'a> {
     let row = |it: &Use| {
         object()
             .with("role", Role::of(&it.site).name())
@@ -108,10 +102,10 @@ pub fn uses<'a>(
             .with("why", it.site.reason.spell(graph.text(it.site.note)))
     };
     object()
-        .with("symbol", with_kind(graph, symbol))
-        .with("uses", list(uses.iter().map(row)))
-        .with("hidden", hidden)
-        .with("blind_spots", sentences(blind_spots))
+        .with("symbol", with_kind(graph, uses.symbol))
+        .with("uses", list(uses.shown.iter().map(row)))
+        .with("hidden", uses.hidden)
+        .with("blind_spots", sentences(&uses.blind_spots))
         .into()
 }
 
@@ -180,14 +174,8 @@ pub fn unused<'a>(
 }
 
 /// Lists the callers and tests that are within `depth` steps of a change.
-pub fn impact<'a>(
-    graph: &'a Graph,
-    since: &'a str,
-    symbols: &'a [FunctionId],
-    impact: &'a Impact,
-    depth: u32,
-    blind_spots: &'a [BlindSpot],
-) -> Json<'a> {
+pub fn impact<'a>(graph: &'a Graph, answer: &'a ImpactSince<'_>, depth: u32) -> Json<'a> {
+    let ImpactSince { since, changes, impact, blind_spots } = answer;
     let row = move |affected: &Affected| {
         function(graph, affected.function)
             .with("distance", affected.distance)
@@ -199,9 +187,9 @@ pub fn impact<'a>(
     let rows = |all| list(Affected::within(all, depth).iter().map(row));
     object()
         .with("blind_spots", sentences(blind_spots))
-        .with("since", since)
+        .with("since", *since)
         .with("changed", functions(graph, &impact.changed))
-        .with("changed_symbols", functions(graph, symbols))
+        .with("changed_symbols", functions(graph, &changes.symbols))
         .with("callers", rows(&impact.callers))
         .with("tests", rows(&impact.tests))
         .with("total_callers", impact.callers.len())

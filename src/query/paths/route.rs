@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::Step;
 use super::cost::Cost;
 use crate::cancel::CancelToken;
-use crate::graph::{Direction, Edge, EdgeKind, FunctionId, Tags};
-use crate::query::Analysis;
+use crate::graph::{Direction, Edge, EdgeKind, FunctionId, Graph, Tags};
+use crate::query::{Analysis, select};
 
 /// A function stands for all its variants here.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +26,18 @@ impl Route {
     pub fn new(from: Option<FunctionId>, to: FunctionId) -> Route {
         let (via, avoided, avoided_steps) = Default::default();
         Route { from, to, via, avoided, avoided_steps }
+    }
+
+    /// Keeps chains away from what `pattern` [selects](select). Returns whether that is anything.
+    pub fn avoid(
+        &mut self,
+        graph: &Graph,
+        pattern: &str,
+        cancel: &CancelToken,
+    ) -> anyhow::Result<bool> {
+        let matches = select(graph, pattern, cancel)?;
+        self.avoided.extend(matches.iter().map(|&it| graph.preferred_variant(it)));
+        Ok(!matches.is_empty())
     }
 }
 

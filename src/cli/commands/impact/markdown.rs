@@ -5,10 +5,9 @@
 
 use std::io::{self, Write};
 
-use super::Answer;
-use crate::cli::page::none_of;
 use crate::graph::{FunctionId, Graph, Tags};
-use crate::query::{self, Affected, is_route};
+use crate::query::{self, Affected, ImpactSince, is_route};
+use crate::report::none_of;
 use crate::text::{self, counted, grouped};
 
 /// Five lists of this length stay well within the 65,536 characters of a comment on GitHub.
@@ -17,12 +16,13 @@ const MAX_LISTED: usize = 50;
 pub fn write(
     output: &mut impl Write,
     graph: &Graph,
-    answer: &Answer<'_>,
+    answer: &ImpactSince<'_>,
+    depth: u32,
     commands: &[String],
 ) -> io::Result<()> {
-    let Answer { since, impact, blind_spots, .. } = answer;
+    let ImpactSince { since, impact, blind_spots, .. } = answer;
     let functions = |list: &[Affected]| Vec::from_iter(list.iter().map(|it| it.function));
-    let within = |list| functions(Affected::within(list, answer.depth.unwrap_or(u32::MAX)));
+    let within = |list| functions(Affected::within(list, depth));
     let reached = impact.changed.iter().copied().chain(within(&impact.callers));
     let (routes, others): (Vec<_>, Vec<_>) = reached
         .filter(|&it| graph.function(it).is(Tags::ENTRY) && !graph.function(it).is(Tags::TEST))

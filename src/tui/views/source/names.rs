@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::files::File;
 use super::{SourceView, code, draw};
 use crate::graph::Location;
-use crate::query;
-use crate::source::Token;
+use crate::query::{self, WrittenName};
+use crate::source::{Token, words};
 use crate::tui::context::Context;
 use crate::tui::layout::Pane;
 use crate::tui::views::Request;
@@ -92,12 +92,11 @@ impl SourceView {
             );
         };
         let name = file.source.as_ref().map_or("", |it| &it.line(line)[bytes.clone()]).to_owned();
-        let (snapshot, place) = (
-            subject.selection.analysis.snapshot.clone(),
-            (Location { line, ..shown }, bytes.start as u16),
-        );
+        let snapshot = subject.selection.analysis.snapshot.clone();
+        let (location, byte_column) = (Location { line, ..shown }, bytes.start);
         self.following.start(&cx.jobs, move |cancel| {
-            let found = query::follow(&snapshot, place, &name, cancel)?;
+            let written = WrittenName { name: &name, location, byte_column };
+            let found = query::follow(&snapshot, written, cancel)?;
             Ok(found.map(|it| Question::about(&snapshot, it)).ok_or(name))
         });
         Vec::new()
@@ -119,12 +118,10 @@ fn names(file: &File, number: u32) -> Vec<Range<usize>> {
     let Ok(source) = &file.source else { return Vec::new() };
     let (line, start) = (source.line(number), source.line_range(number).start);
     let line = &line[..line.floor_char_boundary(MAX_SPAN_BYTES)];
-    let words = line.split(|it: char| !it.is_alphanumeric() && !matches!(it, '_' | '$'));
-    let words = words.filter(|it| it.starts_with(|first: char| !first.is_numeric()));
+
     let is_code = |bytes: &Range<usize>| {
         let token = file.highlight.as_ref().map(|it| it.token_at(start + bytes.start));
         !matches!(token, Some(Token::Keyword | Token::Comment | Token::String))
     };
-    let offset = |word: &str| word.as_ptr().addr() - line.as_ptr().addr();
-    words.map(|word| offset(word)..offset(word) + word.len()).filter(is_code).collect()
+    words(line).filter(is_code).collect()
 }

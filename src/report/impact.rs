@@ -1,20 +1,25 @@
-//! The answer as text, or as a quickfix list.
+//! What changed since a revision, what calls it, and which tests reach it.
 
-use std::io;
+use std::io::{self, Write};
 
-use super::Answer;
-use crate::cli::page::{Line, Page, Role, more, none_of};
-use crate::cli::session::Session;
+use super::{Line, Page, Role, more, none_of};
 use crate::graph::{Confidence, EdgeKind, FunctionId, Graph};
-use crate::query::{Affected, Changes, Impact};
+use crate::query::{Affected, Changes, Impact, ImpactSince};
 use crate::text::{counted, grouped};
 
-/// With no `--depth`, the two lists together fill two or three screens.
+/// With no depth given, the two lists together fill two or three screens.
 const NEAREST_SHOWN: usize = 30;
 
-pub fn print(session: &Session, answer: &Answer<'_>) -> anyhow::Result<()> {
-    let Answer { since, impact: Impact { changed, callers, tests, .. }, blind_spots, .. } = answer;
-    let (graph, mut page) = (session.graph(), session.page());
+/// `commands` are those that run the tests, if they are to be shown.
+pub fn impact(
+    page: &mut Page<'_, impl Write>,
+    answer: &ImpactSince<'_>,
+    depth: Option<u32>,
+    commands: &[String],
+) -> io::Result<()> {
+    let ImpactSince { since, impact: Impact { changed, callers, tests, .. }, blind_spots, .. } =
+        answer;
+    let graph = page.graph;
     let symbols = &answer.changes.symbols;
     if !symbols.is_empty() {
         let title = format!("{} changed since {since}", counted(symbols.len(), "declaration"));
@@ -27,16 +32,22 @@ pub fn print(session: &Session, answer: &Answer<'_>) -> anyhow::Result<()> {
         page.note(Role::Plain, &format!("no function changed since {since}"))?;
     } else {
         let title = format!("{} changed since {since}", counted(changed.len(), "function"));
-        page.section(&title, || changed.iter().map(|&id| changed_line(graph, answer.changes, id)))?;
+        page.section(&title, || {
+            changed.iter().map(|&id| changed_line(graph, &answer.changes, id))
+        })?;
         for (noun, list) in [("caller", callers), ("test", tests)] {
             match list.is_empty() {
                 true => page.note(Role::Heading, &none_of(&format!("{noun}s"), blind_spots))?,
-                false => write_list(&mut page, session, noun, list, answer.depth)?,
+                false => write_list(page, noun, list, depth)?,
             }
         }
     }
-    page.blind_spots(blind_spots)?;
-    page.finish()
+    if !commands.is_empty() {
+        page.section("To run the tests", || {
+            commands.iter().map(|it| Line::indented().with(Role::Plain, it))
+        })?;
+    }
+    page.blind_spots(blind_spots)
 }
 
 fn changed_line(graph: &Graph, changes: &Changes, id: FunctionId) -> Line {
@@ -54,12 +65,12 @@ fn changed_line(graph: &Graph, changes: &Changes, id: FunctionId) -> Line {
 }
 
 fn write_list(
-    page: &mut Page<'_>,
-    session: &Session,
+    page: &mut Page<'_, impl Write>,
     noun: &str,
     all: &[Affected],
     depth: Option<u32>,
 ) -> io::Result<()> {
+    let (graph, style) = (page.graph, page.style);
     let shown_count = depth.map_or(NEAREST_SHOWN, |depth| Affected::within(all, depth).len());
     let (shown, rest) = all.split_at(shown_count.min(all.len()));
     let left_out = rest.first().zip(rest.last()).and_then(|(nearest, farthest)| {
@@ -68,10 +79,10 @@ fn write_list(
             distance if distance == farthest.distance => steps,
             distance => format!("{} to {steps}", grouped(distance as usize)),
         };
-        more(session.style, rest.len(), &format!(", {range} away; see --depth"))
+        more(style, rest.len(), &format!(", {range} away; see --depth"))
     });
     page.section(&format!("{}, by steps from a change", counted(all.len(), noun)), || {
-        shown.iter().map(|affected| line(session.graph(), affected)).chain(left_out.clone())
+        shown.iter().map(|affected| line(graph, affected)).chain(left_out.clone())
     })
 }
 

@@ -1,0 +1,183 @@
+//! The graph's symbols and sites in the protocol's terms, and back.
+//!
+//! The graph counts lines from 1 and columns in bytes. The protocol counts lines from 0 and columns in
+//! UTF-16 units, of which an emoji has two. So each position needs the text of its line.
+
+use std::ops;
+use std::path::{Path, PathBuf};
+
+use gen_lsp_types::{self as lsp, Position, Range, TextDocumentPositionParams};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use url::Url;
+
+use super::documents::Documents;
+use crate::graph::{CallSite, Function, FunctionId, Location, SymbolKind, Tags};
+use crate::query::{Input, Snapshot, StableName, WrittenName};
+use crate::source::{RecentSources, Source, declared_name, word_at};
+
+/// A row of a call hierarchy or of a type hierarchy, which have the same fields.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Item {
+    pub name: String,
+    pub kind: lsp::SymbolKind,
+    pub detail: String,
+    pub uri: Url,
+    pub range: Range,
+    pub selection_range: Range,
+    data: StableName,
+}
+
+/// The parameters of a request for the rows under an [`Item`].
+#[derive(Deserialize)]
+pub struct ItemParams {
+    item: ReturnedItem,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ReturnedItem {
+    uri: Url,
+    selection_range: Range,
+    #[serde(default)]
+    data: Value,
+}
+
+impl ItemParams {
+    /// What the item stands for, if the graph still has it.
+    pub fn symbol(&self, snapshot: &Snapshot) -> Option<FunctionId> {
+        snapshot.find(&StableName::deserialize(&self.item.data).ok()?)
+    }
+
+    /// For a client that does not hand the item's data back.
+    pub fn place(&self) -> Option<TextDocumentPositionParams> {
+        let ReturnedItem { uri, selection_range, data } = &self.item;
+        let text_document = lsp::TextDocumentIdentifier { uri: uri.clone() };
+        let place = TextDocumentPositionParams { text_document, position: selection_range.start };
+        data.is_null().then_some(place)
+    }
+}
+
+/// A name under the cursor. It is empty if the cursor is on none.
+pub struct Cursor {
+    name: String,
+    location: Location,
+    byte_column: usize,
+}
+
+impl Cursor {
+    pub fn written(&self) -> WrittenName<'_> {
+        WrittenName { name: &self.name, location: self.location, byte_column: self.byte_column }
+    }
+}
+
+pub struct Translator<'a> {
+    snapshot: &'a Snapshot,
+    documents: &'a Documents,
+    input: &'a Input,
+    sources: RecentSources,
+}
+
+impl<'a> Translator<'a> {
+    pub fn new(snapshot: &'a Snapshot, documents: &'a Documents, input: &'a Input) -> Self {
+        Translator { snapshot, documents, input, sources: RecentSources::default() }
+    }
+
+    /// `None` unless the graph has the file.
+    pub fn cursor(&mut self, place: &TextDocumentPositionParams) -> Option<Cursor> {
+        let graph = &self.snapshot.graph;
+        let file = self.documents.file(graph, &place.text_document.uri)?;
+        let location = Location { file, line: place.position.line.checked_add(1)? };
+        let line = self.source(graph.absolute_path(file)).line(location.line);
+        let column = byte_column(line, place.position.character);
+        let bytes = word_at(line, column).unwrap_or(column..column);
+        Some(Cursor { name: line[bytes.clone()].to_owned(), location, byte_column: bytes.start })
+    }
+
+    /// The name at a call or a use.
+    pub fn site(&mut self, site: &CallSite) -> Option<lsp::Location> {
+        let path = self.snapshot.graph.absolute_path(site.location.file);
+        let (uri, number) = (self.uri(&path)?, site.location.line);
+        let (line, start) = (self.source(path).line(number), usize::from(site.byte_column));
+        let end = word_at(line, start).map_or(start, |word| word.end);
+        Some(lsp::Location { uri, range: range(line, number, start..end) })
+    }
+
+    /// The name where it is declared. `None` for an external symbol whose source was not found.
+    pub fn declaration(&mut self, symbol: FunctionId) -> Option<lsp::Location> {
+        let symbol = self.snapshot.graph.function(symbol);
+        let (path, number) = self.place_of(symbol)?;
+        let (uri, line) = (self.uri(&path)?, self.source(path).line(number));
+        let indent = line.len() - line.trim_start().len();
+        let bytes = declared_name(line, symbol.name()).unwrap_or(indent..indent);
+        Some(lsp::Location { uri, range: range(line, number, bytes) })
+    }
+
+    /// A symbol that is declared nowhere, such as an unresolved one, stands at `fallback`.
+    pub fn item(&mut self, id: FunctionId, fallback: Option<&lsp::Location>) -> Option<Item> {
+        let symbol = self.snapshot.graph.function(id);
+        let lsp::Location { uri, range: selection_range } =
+            self.declaration(id).or_else(|| fallback.cloned())?;
+        let mut whole =
+            Range::new(Position::new(selection_range.start.line, 0), selection_range.end);
+        if let Some(Location { file, .. }) = symbol.location() {
+            let last = self.source(self.snapshot.graph.absolute_path(file)).line(symbol.end_line());
+            whole.end = whole.end.max(range(last, symbol.end_line(), 0..last.len()).end);
+        }
+        Some(Item {
+            name: format!("{}{}", symbol.label(), symbol.parameters()),
+            kind: kind(symbol),
+            detail: symbol.package().to_owned(),
+            uri,
+            range: whole,
+            selection_range,
+            data: self.snapshot.name(id),
+        })
+    }
+
+    fn place_of(&self, symbol: Function<'_>) -> Option<(PathBuf, u32)> {
+        let own = symbol.location().map(|it| (self.snapshot.graph.absolute_path(it.file), it.line));
+        own.or_else(|| symbol.definition().map(|it| (it.path.into(), it.line)))
+    }
+
+    fn uri(&self, path: &Path) -> Option<Url> {
+        self.documents.uri(&self.input.plain_file(path.to_owned()).ok()?)
+    }
+
+    fn source(&mut self, path: PathBuf) -> &Source {
+        self.sources.get(path, |path| self.documents.unsaved.read_source(path))
+    }
+}
+
+fn kind(symbol: Function<'_>) -> lsp::SymbolKind {
+    match symbol.kind() {
+        SymbolKind::Function if symbol.is(Tags::TOP_LEVEL) => lsp::SymbolKind::File,
+        SymbolKind::Function if symbol.is(Tags::CLOSURE) || symbol.short() == symbol.name() => {
+            lsp::SymbolKind::Function
+        }
+        SymbolKind::Function => lsp::SymbolKind::Method,
+        SymbolKind::Type => lsp::SymbolKind::Class,
+        SymbolKind::Field => lsp::SymbolKind::Field,
+        SymbolKind::Variable => lsp::SymbolKind::Variable,
+        SymbolKind::Constant => lsp::SymbolKind::Constant,
+    }
+}
+
+/// Some bytes of `line`, whose `number` is counted from 1.
+fn range(line: &str, number: u32, bytes: ops::Range<usize>) -> Range {
+    let position = |byte_column| {
+        let units = line[..line.floor_char_boundary(byte_column)].encode_utf16().count();
+        Position::new(number.saturating_sub(1), units as u32)
+    };
+    Range::new(position(bytes.start), position(bytes.end))
+}
+
+fn byte_column(line: &str, utf16_column: u32) -> usize {
+    let mut units = 0;
+    let is_past = |&(_, letter): &(usize, char)| {
+        units += letter.len_utf16();
+        units > utf16_column as usize
+    };
+    line.char_indices().find(is_past).map_or(line.len(), |(offset, _)| offset)
+}
