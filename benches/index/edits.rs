@@ -10,7 +10,7 @@ use fastrand::Rng;
 use regex::Regex;
 
 use crate::explorer::Explorer;
-use crate::{answer, median, ratio};
+use crate::{answer, spread};
 
 const FILE_COUNT: usize = 10;
 const KINDS: [&str; 3] = ["A call added inside a body", "A function renamed", "A function added"];
@@ -56,9 +56,7 @@ pub fn measure(graph: &Graph, cache: &Path, cold: Duration, seed: u64) -> Result
     for (place, all) in [("a command", commands), ("the explorer", screens)] {
         for (index, kind) in KINDS.iter().enumerate() {
             let times = Vec::from_iter(all.iter().map(|times| times[index]));
-            let (worst, median) = (times.iter().copied().max().unwrap_or_default(), median(times));
-            let ratios = format!("{}; the worst {}", ratio(median, cold), ratio(worst, cold));
-            println!("| {kind}, in {place} | {median:.2?}; the worst {worst:.2?} | {ratios} |");
+            spread(&format!("{kind}, in {place}"), times, cold);
         }
     }
     Ok(())
@@ -68,7 +66,7 @@ type Edit = fn(&mut Target, &str) -> std::io::Result<()>;
 
 /// A function to edit.
 #[derive(Clone)]
-struct Target {
+pub struct Target {
     path: PathBuf,
     lines: Vec<String>,
     name: String,
@@ -80,7 +78,7 @@ struct Target {
 
 impl Target {
     /// One function from each of some files. Every file that has a suitable one is as likely.
-    fn choose(graph: &Graph, seed: u64) -> Vec<Target> {
+    pub fn choose(graph: &Graph, seed: u64) -> Vec<Target> {
         let mut random = Rng::with_seed(seed);
         let mut by_file: Vec<Vec<FunctionId>> = vec![Vec::new(); graph.files().len()];
         for function in graph.functions().filter(|it| !it.is(Tags::MACRO | Tags::TOP_LEVEL)) {
@@ -113,7 +111,7 @@ impl Target {
         is_named.then_some(Target { path, lines, name, declaration, call, end })
     }
 
-    fn add_call(&mut self, callee: &str) -> std::io::Result<()> {
+    pub fn add_call(&mut self, callee: &str) -> std::io::Result<()> {
         let model = &self.lines[self.call];
         let indent = &model[..model.len() - model.trim_start().len()];
         let ending = if model.trim_end().ends_with(';') { ";" } else { "" };

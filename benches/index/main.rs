@@ -14,6 +14,7 @@ mod explorer;
 mod keys;
 mod loaded;
 mod process;
+mod server;
 mod text_search;
 
 use std::fs;
@@ -68,6 +69,8 @@ enum Measure {
     Unchanged,
     Edits,
     Text,
+    /// Requests to `callscope mcp`.
+    Server,
     /// Search, questions, keys and idling.
     Loaded,
 }
@@ -87,7 +90,7 @@ fn main() -> Result<()> {
 
 fn measure(arguments: &Arguments, scratch: &Path) -> Result<()> {
     let (tree, cache) = (scratch.join("tree"), scratch.join("cache"));
-    copy(&arguments.tree, &tree, |text| text)?;
+    copy(&arguments.tree, &tree, is_indexed, |text| text)?;
     let graph =
         Arc::new(workspace::build(&Options { path: tree.clone(), ..Options::default() }, &|_| {})?);
     let is_wanted = |measure| arguments.only.is_empty() || arguments.only.contains(&measure);
@@ -117,6 +120,11 @@ fn measure(arguments: &Arguments, scratch: &Path) -> Result<()> {
         let runs = (0..SHORT_ROUNDS).map(|_| answer(&tree, &cache)).collect::<Result<Vec<_>>>()?;
         row("Unchanged tree, against cold", median_cost(&runs).time, cold.time);
     }
+    if is_wanted(Measure::Server) {
+        // An answer also searches the files that are not indexed, for its blind spots.
+        copy(&arguments.tree, &tree, |name| !is_indexed(name), |text| text)?;
+        server::measure(&graph, &cache, cold.time, arguments.seed)?;
+    }
     if is_wanted(Measure::Edits) {
         edits::measure(&graph, &cache, cold.time, arguments.seed)?;
     }
@@ -143,7 +151,7 @@ fn compare_sizes(original: &Path, word: &str, scratch: &Path) -> Result<()> {
             let rename = |bytes: Vec<u8>| {
                 text::decode(&bytes).replace(word, &format!("{word}{number}")).into()
             };
-            copy(original, &tree.join(number.to_string()), rename)?;
+            copy(original, &tree.join(number.to_string()), is_indexed, rename)?;
         }
         anyhow::Ok(tree)
     });
@@ -189,6 +197,13 @@ fn row(measure: &str, ours: Duration, other: Duration) {
     println!("| {measure} | {ours:.2?} against {other:.2?} | {} |", ratio(ours, other));
 }
 
+/// The median and the worst of `times`, each against `cold`.
+fn spread(measure: &str, times: Vec<Duration>, cold: Duration) {
+    let (worst, median) = (times.iter().copied().max().unwrap_or_default(), median(times));
+    let ratios = format!("{}; the worst {}", ratio(median, cold), ratio(worst, cold));
+    println!("| {measure} | {median:.2?}; the worst {worst:.2?} | {ratios} |");
+}
+
 fn ratio(ours: Duration, other: Duration) -> String {
     match ours.div_duration_f64(other) {
         ratio if ratio < 0.25 => format!("1/{:.1}", 1.0 / ratio),
@@ -196,12 +211,19 @@ fn ratio(ours: Duration, other: Duration) -> String {
     }
 }
 
-/// Copies the files that callscope reads.
-fn copy(from: &Path, to: &Path, change: impl Fn(Vec<u8>) -> Vec<u8>) -> Result<()> {
+fn is_indexed(path: &str) -> bool {
+    lang::language_of(path).is_some() || lang::is_manifest(path)
+}
+
+fn copy(
+    from: &Path,
+    to: &Path,
+    is_wanted: fn(&str) -> bool,
+    change: impl Fn(Vec<u8>) -> Vec<u8>,
+) -> Result<()> {
     for entry in ignore::Walk::new(from) {
         let path = entry?.into_path();
-        let name = path.to_string_lossy();
-        if path.is_file() && (lang::language_of(&name).is_some() || lang::is_manifest(&name)) {
+        if path.is_file() && is_wanted(&path.to_string_lossy()) {
             let target = to.join(path.strip_prefix(from)?);
             fs::create_dir_all(target.parent().unwrap_or(to))?;
             fs::write(target, change(fs::read(&path)?))?;

@@ -154,6 +154,19 @@ fn calls_are_walked_both_ways_on_lines_with_emoji() {
 }
 
 #[test]
+fn columns_are_bytes_for_a_client_that_offers_them() {
+    let checkout = shapes();
+    let mut client = Client::start(checkout.callscope().arg("lsp"), Framing::Headers);
+    let capabilities = json!({ "general": { "positionEncodings": ["utf-16", "utf-8"] } });
+    let agreed = client.result("initialize", json!({ "capabilities": capabilities }));
+    assert_eq!(agreed["capabilities"]["positionEncoding"], "utf-8");
+    let position = |line: usize| json!({ "line": line, "character": DRAW.lines().nth(line).unwrap().find("draw(") });
+    let uri = Url::from_file_path(checkout.path("dé jà.go").canonicalize().unwrap()).unwrap();
+    let call = json!({ "textDocument": { "uri": uri }, "position": position(9) });
+    assert_eq!(client.result("textDocument/definition", call)[0]["range"]["start"], position(4));
+}
+
+#[test]
 fn a_hierarchy_goes_through_an_interface_with_or_without_its_data() {
     let checkout = shapes();
     let mut editor = Editor::new(&checkout);
@@ -270,7 +283,9 @@ fn definitions_and_calls_go_on_into_a_dependency() {
     let pad = editor.ask("prepareCallHierarchy", "app.js", "|pad()")[0].take();
     assert_eq!(
         editor.calls("outgoing", &pad),
-        ["pads.fill [external] at node_modules/pads/index.js:1 fill: node_modules/pads/index.js:2 fill"]
+        [
+            "pads.fill [external] at node_modules/pads/index.js:1 fill: node_modules/pads/index.js:2 fill"
+        ]
     );
 }
 

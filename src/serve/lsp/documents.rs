@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use url::Url;
 
+use super::columns::Columns;
 use crate::graph::{FileId, Graph};
 use crate::platform::files::{absolute, with_slashes};
 use crate::workspace::Unsaved;
@@ -13,16 +14,17 @@ pub struct Documents {
     /// The root as the editor spells it, which may be through a symbolic link.
     editors_root: PathBuf,
     root: PathBuf,
+    pub columns: Columns,
     pub unsaved: Unsaved,
     /// The graph hears of these at the next request, so typing alone costs nothing.
     edited: Vec<PathBuf>,
 }
 
 impl Documents {
-    pub fn new(editors_root: PathBuf, unsaved: Unsaved) -> Result<Documents> {
+    pub fn new(editors_root: PathBuf, columns: Columns, unsaved: Unsaved) -> Result<Documents> {
         let root = absolute(&editors_root)
             .with_context(|| format!("cannot open {}", editors_root.display()))?;
-        Ok(Documents { editors_root, root, unsaved, edited: Vec::new() })
+        Ok(Documents { editors_root, root, columns, unsaved, edited: Vec::new() })
     }
 
     /// `None` for the text says that the editor has closed the file. One outside the tree is ignored.

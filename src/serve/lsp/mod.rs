@@ -3,6 +3,7 @@
 //! One thread reads the messages, and another answers them in order. So a request sees exactly the
 //! edits that came before it, and a cancellation can overtake the request that it is for.
 
+mod columns;
 mod documents;
 mod progress;
 mod requests;

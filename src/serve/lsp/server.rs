@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
+use super::columns::Columns;
 use super::documents::Documents;
 use super::progress::Progress;
 use super::requests::Question;
@@ -43,13 +44,14 @@ impl Server {
     pub fn start(client: Client, configure: Configure<'_>) -> Result<(Server, InitializeResult)> {
         let root = client.root()?;
         let options = configure(&root)?;
-        let documents = Documents::new(root, options.index.unsaved.clone())?;
+        let columns = Columns::agreed_with(&client.capabilities);
+        let documents = Documents::new(root, columns, options.index.unsaved.clone())?;
         let progress = Progress::new(client.capabilities["window"]["workDoneProgress"] == true);
         let shown = progress.clone();
         let index = Index::start(options, move |update| shown.show(update))?;
         let version = Some(env!("CARGO_PKG_VERSION").to_owned());
         let server_info = Some(ServerInfo { name: "callscope".to_owned(), version });
-        let result = InitializeResult { capabilities: capabilities(), server_info };
+        let result = InitializeResult { capabilities: capabilities(columns), server_info };
         Ok((Server { index, documents, progress }, result))
     }
 
@@ -136,13 +138,14 @@ impl Client {
     }
 }
 
-fn capabilities() -> ServerCapabilities {
+fn capabilities(columns: Columns) -> ServerCapabilities {
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(TextDocumentSyncKind::Full),
         ..TextDocumentSyncOptions::default()
     };
     ServerCapabilities {
+        position_encoding: Some(columns.encoding()),
         text_document_sync: Some(sync.into()),
         call_hierarchy_provider: Some(true.into()),
         type_hierarchy_provider: Some(true.into()),

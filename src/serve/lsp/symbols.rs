@@ -1,7 +1,7 @@
 //! The graph's symbols and sites in the protocol's terms, and back.
 //!
-//! The graph counts lines from 1 and columns in bytes. The protocol counts lines from 0 and columns in
-//! UTF-16 units, of which an emoji has two. So each position needs the text of its line.
+//! The graph counts lines from 1, and the protocol from 0. Their [`Columns`] may differ too, so each
+//! position needs the text of its line.
 
 use std::ops;
 use std::path::{Path, PathBuf};
@@ -11,10 +11,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
+use super::columns::Columns;
 use super::documents::Documents;
 use crate::graph::{CallSite, Function, FunctionId, Location, SymbolKind, Tags};
 use crate::query::{Input, Snapshot, StableName, WrittenName};
-use crate::source::{RecentSources, Source, declared_name, word_at};
+use crate::source::{RecentSources, declared_name, word_at};
 
 /// A row of a call hierarchy or of a type hierarchy, which have the same fields.
 #[derive(Serialize)]
@@ -89,8 +90,8 @@ impl<'a> Translator<'a> {
         let graph = &self.snapshot.graph;
         let file = self.documents.file(graph, &place.text_document.uri)?;
         let location = Location { file, line: place.position.line.checked_add(1)? };
-        let line = self.source(graph.absolute_path(file)).line(location.line);
-        let column = byte_column(line, place.position.character);
+        let (columns, line) = self.line(graph.absolute_path(file), location.line);
+        let column = columns.to_byte(line, place.position.character);
         let bytes = word_at(line, column).unwrap_or(column..column);
         Some(Cursor { name: line[bytes.clone()].to_owned(), location, byte_column: bytes.start })
     }
@@ -99,19 +100,19 @@ impl<'a> Translator<'a> {
     pub fn site(&mut self, site: &CallSite) -> Option<lsp::Location> {
         let path = self.snapshot.graph.absolute_path(site.location.file);
         let (uri, number) = (self.uri(&path)?, site.location.line);
-        let (line, start) = (self.source(path).line(number), usize::from(site.byte_column));
+        let ((columns, line), start) = (self.line(path, number), usize::from(site.byte_column));
         let end = word_at(line, start).map_or(start, |word| word.end);
-        Some(lsp::Location { uri, range: range(line, number, start..end) })
+        Some(lsp::Location { uri, range: range(columns, line, number, start..end) })
     }
 
     /// The name where it is declared. `None` for an external symbol whose source was not found.
     pub fn declaration(&mut self, symbol: FunctionId) -> Option<lsp::Location> {
         let symbol = self.snapshot.graph.function(symbol);
         let (path, number) = self.place_of(symbol)?;
-        let (uri, line) = (self.uri(&path)?, self.source(path).line(number));
+        let (uri, (columns, line)) = (self.uri(&path)?, self.line(path, number));
         let indent = line.len() - line.trim_start().len();
         let bytes = declared_name(line, symbol.name()).unwrap_or(indent..indent);
-        Some(lsp::Location { uri, range: range(line, number, bytes) })
+        Some(lsp::Location { uri, range: range(columns, line, number, bytes) })
     }
 
     /// A symbol that is declared nowhere, such as an unresolved one, stands at `fallback`.
@@ -122,8 +123,9 @@ impl<'a> Translator<'a> {
         let mut whole =
             Range::new(Position::new(selection_range.start.line, 0), selection_range.end);
         if let Some(Location { file, .. }) = symbol.location() {
-            let last = self.source(self.snapshot.graph.absolute_path(file)).line(symbol.end_line());
-            whole.end = whole.end.max(range(last, symbol.end_line(), 0..last.len()).end);
+            let (columns, last) =
+                self.line(self.snapshot.graph.absolute_path(file), symbol.end_line());
+            whole.end = whole.end.max(range(columns, last, symbol.end_line(), 0..last.len()).end);
         }
         Some(Item {
             name: format!("{}{}", symbol.label(), symbol.parameters()),
@@ -145,8 +147,10 @@ impl<'a> Translator<'a> {
         self.documents.uri(&self.input.plain_file(path.to_owned()).ok()?)
     }
 
-    fn source(&mut self, path: PathBuf) -> &Source {
-        self.sources.get(path, |path| self.documents.unsaved.read_source(path))
+    /// The text of a line, with how the editor counts in it.
+    fn line(&mut self, path: PathBuf, number: u32) -> (Columns, &str) {
+        let Documents { columns, unsaved, .. } = self.documents;
+        (*columns, self.sources.get(path, |path| unsaved.read_source(path)).line(number))
     }
 }
 
@@ -165,19 +169,7 @@ fn kind(symbol: Function<'_>) -> lsp::SymbolKind {
 }
 
 /// Some bytes of `line`, whose `number` is counted from 1.
-fn range(line: &str, number: u32, bytes: ops::Range<usize>) -> Range {
-    let position = |byte_column| {
-        let units = line[..line.floor_char_boundary(byte_column)].encode_utf16().count();
-        Position::new(number.saturating_sub(1), units as u32)
-    };
+fn range(columns: Columns, line: &str, number: u32, bytes: ops::Range<usize>) -> Range {
+    let position = |byte| Position::new(number.saturating_sub(1), columns.of_byte(line, byte));
     Range::new(position(bytes.start), position(bytes.end))
-}
-
-fn byte_column(line: &str, utf16_column: u32) -> usize {
-    let mut units = 0;
-    let is_past = |&(_, letter): &(usize, char)| {
-        units += letter.len_utf16();
-        units > utf16_column as usize
-    };
-    line.char_indices().find(is_past).map_or(line.len(), |(offset, _)| offset)
 }
