@@ -14,6 +14,7 @@ mod read;
 mod rules;
 mod vocabulary;
 
+use super::conventions::{C, Place, Role};
 use super::shared::syntax::Grammar;
 use super::{Appearance, Family, File, Language, Packaging};
 use crate::facts::FileFacts;
@@ -66,7 +67,7 @@ pub static FAMILY: Family = Family {
     ],
     manifests: builds::MANIFESTS,
     packaging: Packaging::Folders,
-    conventions: &super::conventions::C,
+    conventions: &C,
     library: &[("library.hpp", include_str!("../../../assets/library/cpp.txt"))],
     dependencies: dependencies::SUPPORT,
     rules: rules::make,
@@ -112,4 +113,13 @@ fn is_header(path: &str) -> bool {
         ["h", "hh", "hpp", "hxx", "h++", "cuh", "inc", "inl", "ipp", "tcc", "tpp"];
     let extension = super::extension(path);
     HEADERS.iter().any(|it| it.eq_ignore_ascii_case(extension))
+}
+
+/// Whether `include`, with its opening `"` or `<`, names a header of the C library. Code that runs
+/// without that library, such as a kernel, still has the compiler's freestanding headers.
+fn is_hosted_header(include: &str) -> bool {
+    const FREESTANDING: [&str; 6] =
+        ["float.h", "limits.h", "stdarg.h", "stdbool.h", "stddef.h", "stdint.h"];
+    let name = include.strip_prefix('<').filter(|it| !FREESTANDING.contains(it));
+    name.is_some_and(|it| C.has(Place::Import, Role::Standard, it))
 }

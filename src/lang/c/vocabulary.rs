@@ -68,6 +68,8 @@ vocabulary! {
     pub enum Note {
         /// A path that the file includes, with its opening `"` or `<`.
         Include,
+        /// One of those, if it is a [hosted](super::is_hosted_header) header and under no condition.
+        HostedInclude,
         /// The named module that the file is a unit of: `shapes`, or `shapes:round` for a partition.
         Module,
         /// The same, if others can import the unit.

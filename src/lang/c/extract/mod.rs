@@ -133,6 +133,9 @@ impl Extractor<'_> {
         for include in &self.tokens.includes {
             self.out.note(Note::Include, include);
         }
+        for include in &self.tokens.hosted_includes {
+            self.out.note(Note::HostedInclude, include);
+        }
         let is_test = C.has(Place::File, Role::Test, self.file.path);
         self.out.flag(DeclId::FILE, Flags::TEST, is_test);
         self.bodies = self.out.declare(DeclKind::Block, Name::EMPTY, 0..0);

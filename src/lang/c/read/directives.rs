@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::lexer::Lexer;
 use super::{Kind, Token, Tokens, brackets, conditions};
 use crate::facts::Name;
+use crate::lang::c::is_hosted_header;
 use crate::lang::conventions::{C, Place, Role};
 
 /// A condition stops growing at this many bytes, which a chain of hundreds of `#elif`s would pass.
@@ -73,6 +74,7 @@ struct Reader<'t> {
     macros: Vec<Macro<'t>>,
     constants: Vec<Constant>,
     includes: Vec<&'t str>,
+    hosted_includes: Vec<&'t str>,
     weak_pragmas: Vec<(Token, Option<Token>)>,
     weak_macros: Vec<&'t str>,
     undefs: FxHashMap<&'t str, Vec<usize>>,
@@ -152,7 +154,11 @@ impl<'t> Reader<'t> {
             "include" | "include_next" | "import" if self.condition.0.is_some() => {
                 let (Some(first), Some(last)) = (rest.first(), rest.last()) else { return };
                 let written = Token { end: last.end, ..*first }.text(text);
-                self.includes.extend(written.strip_suffix(['"', '>']));
+                let Some(include) = written.strip_suffix(['"', '>']) else { return };
+                self.includes.push(include);
+                if self.condition.0 == Some(Name::EMPTY) && is_hosted_header(include) {
+                    self.hosted_includes.push(include);
+                }
             }
             "pragma" => {
                 if let ([pragma, name, more @ ..], Some(condition)) = (rest, self.condition.0)
@@ -266,7 +272,7 @@ impl<'t> Reader<'t> {
         tokens.push(end_at(tokens.last().map_or(0, |last| last.start)));
         macros.iter_mut().for_each(|it| it.name += tokens.len());
         tokens.extend(macro_tokens);
-        let Reader { constants, weak_pragmas, weak_macros, undefs, .. } = self;
+        let Reader { constants, hosted_includes, weak_pragmas, weak_macros, undefs, .. } = self;
         let (is_cpp, is_balanced) = (false, true);
         Tokens {
             text,
@@ -274,6 +280,7 @@ impl<'t> Reader<'t> {
             macros,
             constants,
             includes,
+            hosted_includes,
             weak_pragmas,
             weak_macros,
             undefs,

@@ -37,6 +37,8 @@ pub struct Tokens<'t> {
     pub constants: Vec<Constant>,
     /// Each with its opening `"` or `<`.
     pub includes: Vec<&'t str>,
+    /// Those of them that are [hosted](super::is_hosted_header) headers and under no condition.
+    pub hosted_includes: Vec<&'t str>,
     /// The name in each `#pragma weak`, with the function that it is another name for.
     pub weak_pragmas: Vec<(Token, Option<Token>)>,
     /// The file's own macros for `__attribute__((weak))`.

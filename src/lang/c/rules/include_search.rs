@@ -2,21 +2,29 @@
 //! build's, or else at the nearest path that ends as the include is written.
 
 use std::cmp::Reverse;
-
 use std::collections::BTreeSet;
 
-use crate::facts::Name;
 use dashmap::DashSet;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::architectures::Architecture;
 use super::namesakes::in_folders_around;
+use crate::facts::Name;
 use crate::lang::c::builds::{Build, Builds};
 use crate::lang::c::vocabulary::Note;
 use crate::lang::conventions::{C, Place, Role};
 use crate::lang::file_name;
 use crate::semantics::{Layout, MAX_UNINDEXED, Settings, SourceId, folder_of, join_path};
+
+/// What the `#include` lines of one file come to.
+pub struct Included {
+    pub files: Vec<SourceId>,
+    /// One of them is always a header of the system's C library.
+    pub is_hosted: bool,
+    /// One in quotes is not in the tree, so a build may generate it.
+    pub lacks_header: bool,
+}
 
 /// What each source includes, in order of source, and the includes in `<>` that the tree does not
 /// have. `architectures` are by source.
@@ -24,7 +32,7 @@ pub fn find_includes(
     layout: &Layout<'_, '_>,
     builds: &Builds,
     architectures: &[Architecture],
-) -> (Vec<(SourceId, Vec<SourceId>)>, BTreeSet<&'static str>) {
+) -> (Vec<(SourceId, Included)>, BTreeSet<&'static str>) {
     let outside: DashSet<&'static str, FxBuildHasher> = DashSet::default();
     let outlines: FxHashMap<_, _> = layout.sources().collect();
     let (root, settings) = (layout.root, layout.settings);
@@ -39,14 +47,20 @@ pub fn find_includes(
         let forced = forced.filter_map(|(path, written)| {
             finder.at(path).or_else(|| find(&format!("\"{written}")))
         });
-        let written = source.outline.noted(Note::Include).map(Name::as_str).filter_map(|include| {
-            let found = find(include);
-            if found.is_none() && include.starts_with('<') && !outside.contains(include) {
-                outside.insert(include);
+        let noted = |note| source.outline.noted(note).map(Name::as_str);
+        let (mut files, mut lacks_header) = (Vec::from_iter(forced), false);
+        for include in noted(Note::Include) {
+            match find(include) {
+                Some(file) => files.push(file),
+                None if include.starts_with('"') => lacks_header = true,
+                None if include.starts_with('<') && !outside.contains(include) => {
+                    outside.insert(include);
+                }
+                None => {}
             }
-            found
-        });
-        (id, Vec::from_iter(forced.chain(written)))
+        }
+        let is_hosted = noted(Note::HostedInclude).any(|it| find(it).is_none());
+        (id, Included { files, is_hosted, lacks_header })
     };
     // A header is searched from with the folders of the first listed file that leads to it.
     let ids = || layout.sources().map(|(id, _)| id);
@@ -56,7 +70,7 @@ pub fn find_includes(
     while !round.is_empty() {
         let found: Vec<_> = round.par_iter().map(includes).collect();
         let next = round.iter().zip(&found).flat_map(|(&(_, place), (_, includes))| {
-            includes.iter().map(move |&included| (included, place))
+            includes.files.iter().map(move |&included| (included, place))
         });
         round = next.filter(|it| met.insert(it.0)).collect();
         all.extend(found);

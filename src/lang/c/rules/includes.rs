@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::architectures::{self, Architecture};
-use super::include_search::{find_includes, relative};
+use super::include_search::{Included, find_includes, relative};
 use super::namesakes::in_folders_around;
 use super::system_headers::SystemHeaders;
 use crate::facts::Name;
@@ -30,6 +30,10 @@ pub struct Includes {
 #[derive(Default)]
 struct File {
     is_header: bool,
+    /// It or a file that it includes directly has a header of the system's C library.
+    is_hosted: bool,
+    /// See [`Included::lacks_header`].
+    lacks_header: bool,
     architecture: Architecture,
     /// The named module that it is a unit of, without its partition.
     module: Name,
@@ -86,7 +90,8 @@ impl Includes {
         }
         let architectures = Vec::from_iter(files.iter().map(|it| it.architecture));
         let (found, included) = find_includes(layout, builds, &architectures);
-        for (id, includes) in found {
+        let hosted = FxHashSet::from_iter(found.iter().filter(|it| it.1.is_hosted).map(|it| it.0));
+        for (id, Included { files: includes, is_hosted, lacks_header }) in found {
             let is_host = !files[id.index()].is_header;
             for &included in &includes {
                 if !files[included.index()].is_header {
@@ -97,7 +102,9 @@ impl Includes {
                     hosts.push(id);
                 }
             }
-            files[id.index()].includes = includes;
+            let file = &mut files[id.index()];
+            file.is_hosted = is_hosted || includes.iter().any(|it| hosted.contains(it));
+            (file.includes, file.lacks_header) = (includes, lacks_header);
         }
         add_imports(&sources, &mut files);
         Includes { files, system_headers: SystemHeaders { included } }
@@ -127,7 +134,10 @@ impl Includes {
             let seen =
                 Vec::from_iter([id].iter().chain(&file.imports).map(|it| visible[it.index()]));
             let (parts, hosts) = (hashes(&file.parts), hashes(&file.hosts));
-            out.add(Read::File(id), (seen, parts, hosts, file.module));
+            out.add(
+                Read::File(id),
+                (seen, parts, hosts, file.module, file.is_hosted, file.lacks_header),
+            );
         }
         // A new folder changes what those beside it are for, which is too rare to track by file.
         let mut architectures = Vec::from_iter(
@@ -201,6 +211,20 @@ impl Includes {
 
     pub fn is_header(&self, source: SourceId) -> bool {
         self.files.get(source.index()).is_some_and(|file| file.is_header)
+    }
+
+    /// Whether `source` is compiled against the system's C library.
+    pub fn is_hosted(&self, program: &Program<'_>, source: SourceId) -> bool {
+        program.depend_on(Read::File(source));
+        self.files.get(source.index()).is_some_and(|file| file.is_hosted)
+    }
+
+    /// Whether a function that `source` uses, and that none of its includes in the tree declares, is
+    /// best taken for the system's. In a header it may be the includer's, and a generated header may
+    /// lead anywhere.
+    pub fn leaves_rest_to_system(&self, program: &Program<'_>, source: SourceId) -> bool {
+        let is_whole = |file: &File| !file.is_header && !file.lacks_header;
+        self.is_hosted(program, source) && is_whole(&self.files[source.index()])
     }
 
     pub fn architecture(&self, source: SourceId) -> Architecture {

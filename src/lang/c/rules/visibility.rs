@@ -52,6 +52,14 @@ impl CRules {
             DeclKind::Function | DeclKind::Import if name_ref.namespace == Namespace::Value => {
                 !self.includes.is_header(name_ref.source)
             }
+            // The `assert` of `<assert.h>` is not that of some header which is never included.
+            DeclKind::Function | DeclKind::Import
+                if self.includes.leaves_rest_to_system(program, name_ref.source)
+                    && !program.is_external(symbol)
+                    && !self.may_replace_system_function(program, symbol) =>
+            {
+                true
+            }
             _ if asking.language == "cpp"
                 && is_function_or_type
                 && !self.includes.is_header(symbol.source) =>
@@ -67,6 +75,15 @@ impl CRules {
             }
         };
         !needs_include || self.includes.reaches_with_hosts(program, name_ref.source, symbol.source)
+    }
+
+    /// Whether the linker may take `function` for one that a system header declares, as it does a
+    /// program's own `malloc`. The `printf` of code that has no C library is in another program.
+    fn may_replace_system_function(&self, program: &Program<'_>, function: Symbol) -> bool {
+        let decl = program.decl(function);
+        decl.kind == DeclKind::Function
+            && !decl.is(Flags::MACRO | Flags::STATIC | Flags::FORWARD)
+            && self.includes.is_hosted(program, function.source)
     }
 
     /// An inner namespace hides an outer one of its name only from the files that see it opened.
