@@ -211,6 +211,12 @@ pub fn conventions_of(program: &Program<'_>, source: SourceId) -> &'static Conve
     FAMILIES[program.source(source).family].conventions
 }
 
+/// Whether `name` has `role` in every language, or in the one called `language`.
+pub fn has_convention(language: &str, place: Place, role: Role, name: &str) -> bool {
+    let own = family_of(language).map(|family| FAMILIES[family].conventions);
+    own.into_iter().chain([&conventions::COMMON]).any(|it| it.has(place, role, name))
+}
+
 /// Whether any language wants the file at `path` as a manifest.
 pub fn is_manifest(path: &str) -> bool {
     let name = file_name(path);

@@ -8,7 +8,7 @@ use super::Snapshot;
 use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::visit::Subgraph;
 use crate::graph::{Direction, Edge, EdgeKind, Function, FunctionId, Graph, Tags};
-use crate::lang;
+use crate::lang::{self, Place, Role};
 
 /// Of each kind, only those with the most callees are measured. That bounds the time on any tree.
 const MAX_MEASURED: usize = 4096;
@@ -46,13 +46,14 @@ impl Snapshot {
     }
 }
 
-/// What a program is known by, where its function is only called `main`.
+/// What a program is known by, where its function is only called `main` or the like.
 pub fn program_name(function: Function<'_>) -> Option<&str> {
     let path = function.path()?;
     if function.is(Tags::TOP_LEVEL) {
         return Some(path);
     }
-    let owner = function.short().strip_suffix("main").filter(|_| function.name() == "main")?;
+    let name = Some(function.name()).filter(|it| is_main(function, it))?;
+    let owner = function.short().strip_suffix(name)?;
     [owner.trim_end_matches(['.', ':']), function.package(), path]
         .into_iter()
         .find(|it| !it.is_empty())
@@ -98,23 +99,27 @@ fn kind_of(graph: &Graph, function: Function<'_>) -> Option<WayKind> {
         return None;
     }
     let path = function.path()?;
-    let is_main_file = lang::file_name(path).split('.').next().is_some_and(is_main);
+    let starts_program = || {
+        let stem = lang::file_name(path).split('.').next().unwrap_or_default();
+        function.is(Tags::TOP_LEVEL)
+            || is_main(function, function.name())
+            || is_main(function, stem)
+    };
     let kind = match function {
         _ if graph.preferred_variant(function.id) != function.id => return None,
         it if it.is(Tags::ROUTE) => WayKind::Route,
-        it if it.is(Tags::ENTRY)
-            && it.alias().is_empty()
-            && (is_main_file || is_main(it.name())) =>
-        {
-            WayKind::Program
-        }
+        it if it.is(Tags::ENTRY) && it.alias().is_empty() && starts_program() => WayKind::Program,
         it if it.is(Tags::ENTRY) => WayKind::Command,
         it if it.is(Tags::TOP_LEVEL) => lang::is_program(path).then_some(WayKind::Program)?,
         it => is_api(graph, it, path).then_some(WayKind::Api)?,
     };
-    // Go's code generators are kept out of the build by that condition.
     let is_auxiliary = function.is(Tags::TEST | Tags::VENDORED)
-        || function.condition() == "ignore"
+        || lang::has_convention(
+            function.language(),
+            Place::Build,
+            Role::Auxiliary,
+            function.condition(),
+        )
         || lang::is_auxiliary(path, function.package());
     match kind {
         WayKind::Api if is_auxiliary => None,
@@ -122,9 +127,9 @@ fn kind_of(graph: &Graph, function: Function<'_>) -> Option<WayKind> {
     }
 }
 
-/// `main`, and what stands for it in assembly and on Windows.
-fn is_main(name: &str) -> bool {
-    matches!(name, "main" | "_main" | "_start" | "wmain" | "WinMain")
+/// Whether programs in the language of `function` start at `name`.
+fn is_main(function: Function<'_>, name: &str) -> bool {
+    lang::has_convention(function.language(), Place::Function, Role::Main, name)
 }
 
 fn is_api(graph: &Graph, function: Function<'_>, path: &str) -> bool {

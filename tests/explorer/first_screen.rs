@@ -50,6 +50,19 @@ fn the_ways_in_are_ranked_by_reach_with_scripts_examples_and_tests_last() {
 }
 
 #[test]
+fn each_language_says_where_its_programs_start() {
+    let programs = [
+        ("Till.cs", "class Till { static void Main() {} }\n", "Till"),
+        ("Program.cs", "System.Console.WriteLine(1);\n", "Program.cs"),
+        ("window.c", "int WinMain(void) { return 0; }\n", "window.c"),
+    ];
+    for (path, text, name) in programs {
+        let tree = Tree::of(&[(path, text)]);
+        tree.index(tree.options()).shows("Programs").lacks("Commands and other").selects(name);
+    }
+}
+
+#[test]
 fn typing_searches_at_once_and_an_empty_query_brings_it_back() {
     let tree = Tree::of(&SHOP);
     let mut explorer = tree.index(tree.options());

@@ -26,6 +26,8 @@ pub enum Place {
     /// The keyword of an argument.
     Argument,
     Type,
+    /// The whole build condition of a function.
+    Build,
 }
 
 /// What a name means there.
@@ -42,13 +44,15 @@ pub enum Role {
     /// A build writes the folder, from sources that are elsewhere.
     Built,
 
-    /// The folder holds scripts, examples or the like.
+    /// The folder holds scripts, examples or the like, or the condition sets them apart.
     Auxiliary,
     /// What the folder exports is meant only for the rest of its project.
     Internal,
 
     /// A program starts at the function, or at the top of the file.
     Entry,
+    /// An entry point of this name is a whole program's, and not a command's or a page's.
+    Main,
     /// A test runner starts the function.
     TestCase,
     /// The test case's first argument names a suite that is no class.
@@ -160,7 +164,9 @@ impl Role {
         use Role::*;
         match self {
             Test => &[Folder, File, Import],
-            Vendored | Installed | Built | Auxiliary | Internal => &[Folder],
+            Vendored | Installed | Built | Internal => &[Folder],
+            Auxiliary => &[Folder, Build],
+            Main => &[Function],
             Entry => &[File, Function],
             Generated => &[Comment],
             Minified => &[File],
