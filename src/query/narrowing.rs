@@ -1,13 +1,37 @@
 //! Limits dispatch during a walk: after `left.init()`, only overrides that a `Left` can run are followed.
 //!
 //! A call and the dispatches to overrides that follow it are one event at run time. So whoever
-//! walks over them carries the receiver forward, or the overriding class backward. The search
-//! for paths carries one receiver by the same rule, in `paths/chains.rs`, since it takes one site a step.
+//! walks over them carries the receiver forward, or the overriding class backward. [`allows`] and
+//! [`beyond`] are the rule for one site. A row of a tree has many, and carries a [`Narrowing`].
 
 use smallvec::SmallVec;
 
 use super::Snapshot;
 use crate::graph::{CallSite, Direction, TextId};
+
+/// Whether a walk in `direction` that has `carried` can go on over `site`.
+pub(super) fn allows(
+    snapshot: &Snapshot,
+    direction: Direction,
+    carried: TextId,
+    site: &CallSite,
+) -> bool {
+    match (direction, site.is_override()) {
+        (Direction::Callees, true) => snapshot.admits(carried, site.receiver),
+        (Direction::Callers, false) => snapshot.admits(site.receiver, carried),
+        _ => true,
+    }
+}
+
+/// What it carries after that. An empty text rules nothing out.
+pub(super) fn beyond(direction: Direction, carried: TextId, site: &CallSite) -> TextId {
+    match (direction, site.is_override()) {
+        (Direction::Callers, false) => TextId::default(),
+        (Direction::Callees, true) => carried,
+        (Direction::Callers, true) if !carried.is_empty() => carried,
+        _ => site.receiver,
+    }
+}
 
 /// Towards callees, the receivers of the calls that led here. Towards callers, the classes whose
 /// overrides did. The default rules nothing out.
@@ -26,31 +50,21 @@ impl Narrowing {
         direction: Direction,
         site: &CallSite,
     ) -> bool {
-        self.is_empty()
-            || self.0.iter().any(|&carried| match (direction, site.is_override()) {
-                (Direction::Callees, true) => snapshot.admits(carried, site.receiver),
-                (Direction::Callers, false) => snapshot.admits(site.receiver, carried),
-                _ => true,
-            })
+        self.is_empty() || self.0.iter().any(|&it| allows(snapshot, direction, it, site))
     }
 
     /// What holds once a walk in `direction` has gone over any one of `sites`.
     pub(super) fn beyond(&self, direction: Direction, sites: &[CallSite]) -> Narrowing {
-        let mut beyond = SmallVec::new();
+        let before = if self.is_empty() { &[TextId::default()][..] } else { &self.0 };
+        let mut after = SmallVec::new();
         for site in sites {
-            let carried = match (direction, site.is_override()) {
-                (Direction::Callers, false) => &[][..],
-                (Direction::Callees, true) => &self.0,
-                (Direction::Callers, true) if !self.is_empty() => &self.0,
-                _ => std::slice::from_ref(&site.receiver),
-            };
-            if carried.first().is_none_or(|it| it.is_empty()) {
+            after.extend(before.iter().map(|&it| beyond(direction, it, site)));
+            if after.last().is_some_and(|it: &TextId| it.is_empty()) {
                 return Narrowing::default();
             }
-            beyond.extend_from_slice(carried);
         }
-        beyond.sort_unstable();
-        beyond.dedup();
-        Narrowing(beyond)
+        after.sort_unstable();
+        after.dedup();
+        Narrowing(after)
     }
 }

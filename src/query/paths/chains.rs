@@ -11,6 +11,7 @@ use super::route::Search;
 use super::{Chain, Paths, Step};
 use crate::cancel::Cancellable;
 use crate::graph::{Direction, FunctionId, TextId};
+use crate::query::narrowing;
 
 /// The search stops after looking at this many edges. That takes
 /// tens of milliseconds, and only functions that nearly all call each other get there.
@@ -134,8 +135,7 @@ fn steps_from(
             cost = cost.plus(remaining.choice(from.function, from.receiver));
         }
         let receiver = match graph.variants(step.callee).any(|it| graph.dispatch_count(it) > 0) {
-            true if has_chosen => from.receiver,
-            true => step.site.receiver,
+            true => narrowing::beyond(Direction::Callees, from.receiver, &step.site),
             false => TextId::default(),
         };
         let leg = search.leg_at(from.leg, step.callee);
@@ -146,7 +146,7 @@ fn steps_from(
         .flat_map(|variant| graph.edges(variant, Direction::Callees))
         .filter(|&edge| is_wanted(edge.callee) && search.may_take(edge))
         .flat_map(|edge| search.steps(edge))
-        .filter(|it| !it.site.is_override() || snapshot.admits(from.receiver, it.site.receiver))
+        .filter(|it| narrowing::allows(snapshot, Direction::Callees, from.receiver, &it.site))
         .map(take)
         .collect();
     let ends = |(step, end, _): &(Step, Arrival, Cost)| {

@@ -13,6 +13,7 @@ use super::cost::Cost;
 use super::route::Search;
 use crate::cancel::Cancellable;
 use crate::graph::{CallSite, Direction, EdgeKind, Function, FunctionId, TextId};
+use crate::query::narrowing;
 
 pub(super) struct Remaining<'a> {
     pub search: Search<'a>,
@@ -142,16 +143,15 @@ impl<'a> Remaining<'a> {
                 continue;
             }
             for step in search.steps(edge) {
-                let (cost, receiver) = (cost.plus(search.cost(step)), step.site.receiver);
-                let caller = Place { function: edge.caller, leg, class: TextId::default() };
-                if step.site.is_override() {
-                    let class = if class.is_empty() { receiver } else { class };
-                    self.offer(Place { class, ..caller }, cost);
-                } else if class.is_empty() {
-                    self.offer(caller, cost);
-                } else if search.analysis.snapshot.admits(receiver, class) {
-                    self.offer(caller, cost.plus(self.choice(function, receiver)));
+                let (site, mut cost) = (&step.site, cost.plus(search.cost(step)));
+                if !narrowing::allows(&search.analysis.snapshot, Direction::Callers, class, site) {
+                    continue;
                 }
+                if !class.is_empty() && !site.is_override() {
+                    cost = cost.plus(self.choice(function, site.receiver));
+                }
+                let class = narrowing::beyond(Direction::Callers, class, site);
+                self.offer(Place { function: edge.caller, leg, class }, cost);
             }
         }
     }
