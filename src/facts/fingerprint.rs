@@ -79,17 +79,13 @@ pub fn whole_fingerprint(facts: &FileFacts) -> u64 {
 
 fn headers(facts: &FileFacts) -> Vec<u64> {
     let mut headers: Vec<u64> = Vec::with_capacity(facts.decls().len());
-    let mut met: FxHashMap<(Name, DeclId), u32> = FxHashMap::default();
-    for (_, decl) in facts.decls() {
-        // Namesakes are counted through the file, and nameless declarations within their scope.
-        let among = if decl.name.is_empty() { decl.parent } else { DeclId::FILE };
-        let ordinal = met.entry((decl.name, among)).and_modify(|it| *it += 1).or_default();
+    for ((_, decl), ordinal) in facts.decls().zip(facts.ordinals()) {
         let imported = match (decl.kind, facts.expr(decl.ty)) {
             (DeclKind::Import, Expr::Import(path)) => path,
             _ => Name::EMPTY,
         };
         let (own, mut hasher) = (Decl { parent: DeclId::FILE, ..decl.header() }, Xxh3::new());
-        (own, *ordinal, imported, headers.get(decl.parent.index())).hash(&mut hasher);
+        (own, ordinal, imported, headers.get(decl.parent.index())).hash(&mut hasher);
         headers.push(hasher.finish());
     }
     headers

@@ -13,6 +13,7 @@ mod recorder;
 mod summary;
 mod vocabulary;
 
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use crate::graph::Timing;
@@ -75,6 +76,19 @@ impl FileFacts {
     pub fn is_module_member(&self, id: DeclId) -> bool {
         let decl = self.decl(id);
         decl.is_named() && !decl.is(Flags::FILE_LOCAL) && self.decl(decl.parent).kind.opens_module()
+    }
+
+    /// For each declaration, how many of its name come before it in the file. Nameless ones are
+    /// counted within their scope. Both a declaration's key and its fingerprint hold this, so those
+    /// who have the key learn when it changes.
+    pub fn ordinals(&self) -> impl Iterator<Item = u32> {
+        let mut met = FxHashMap::with_capacity_and_hasher(self.decls.len(), FxBuildHasher);
+        let counts = self.decls.iter().skip(1).map(move |decl| {
+            let among = if decl.name.is_empty() { decl.parent } else { DeclId::FILE };
+            *met.entry((decl.name, among)).and_modify(|it| *it += 1).or_insert(0)
+        });
+        // The file itself is named after its package, and is no namesake.
+        std::iter::once(0).chain(counts)
     }
 
     /// The item that `id` is or lies in. An item is declared directly in a file or module.

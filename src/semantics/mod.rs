@@ -25,6 +25,7 @@ mod name_index;
 mod overload;
 mod program;
 mod rules;
+mod scope_table;
 mod shortlist;
 mod source;
 mod standard_library;
