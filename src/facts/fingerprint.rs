@@ -71,9 +71,13 @@ pub fn body_fingerprints(facts: &FileFacts) -> Vec<(Name, u64)> {
 
 /// Stands for every fact of a file, with its ids and positions.
 pub fn whole_fingerprint(facts: &FileFacts) -> u64 {
+    hash((&facts.decls, &facts.expressions, &facts.sites, &facts.closures, &facts.async_blocks))
+}
+
+/// The same in every process, unless `value` holds a [`Name`] or an id.
+pub fn hash(value: impl Hash) -> u64 {
     let mut hasher = Xxh3::new();
-    (&facts.decls, &facts.expressions, &facts.sites).hash(&mut hasher);
-    (&facts.closures, &facts.async_blocks).hash(&mut hasher);
+    value.hash(&mut hasher);
     hasher.finish()
 }
 
@@ -84,9 +88,8 @@ fn headers(facts: &FileFacts) -> Vec<u64> {
             (DeclKind::Import, Expr::Import(path)) => path,
             _ => Name::EMPTY,
         };
-        let (own, mut hasher) = (Decl { parent: DeclId::FILE, ..decl.header() }, Xxh3::new());
-        (own, ordinal, imported, headers.get(decl.parent.index())).hash(&mut hasher);
-        headers.push(hasher.finish());
+        let own = Decl { parent: DeclId::FILE, ..decl.header() };
+        headers.push(hash((own, ordinal, imported, headers.get(decl.parent.index()))));
     }
     headers
 }

@@ -21,7 +21,7 @@ pub use bodies::{AsyncBlock, Closure, Position};
 use compaction::Expressions;
 pub use declaration::{Decl, DeclId, DeclKind, Flags};
 pub use expression::{Expr, ExprId, Label, List, Namespace, Passing, RECEIVER_INDEX};
-pub use fingerprint::{Fingerprints, body_fingerprints, whole_fingerprint};
+pub use fingerprint::{Fingerprints, body_fingerprints, hash, whole_fingerprint};
 pub use name::Name;
 pub use recorder::{Mark, Recorder};
 pub use summary::{DeclaredName, Outline, Summary};

@@ -3,15 +3,16 @@
 //! Each version is described as a hash for each [`Read`]. Only what may differ is described:
 //! the declarations of the edited files, and the layout if that was made again.
 
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::Xxh3;
 
 use super::{Database, Evaluator, Head, ModuleId, Program, SourceId, Symbol, Type};
-use crate::facts::{DeclId, DeclKind, Fingerprints, Name, body_fingerprints, whole_fingerprint};
+use crate::facts::{
+    DeclId, DeclKind, Fingerprints, Name, body_fingerprints, hash, whole_fingerprint,
+};
 
 /// Something that was looked up, whether or not it was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -231,10 +232,4 @@ fn describe_modules(out: &mut Description<'_>) {
         let path = |scope: &Symbol| &program.source(scope.source).path;
         out.add(Read::Module(module), Vec::from_iter(modules.scopes(module).iter().map(path)));
     }
-}
-
-pub(super) fn hash(value: impl Hash) -> u64 {
-    let mut hasher = Xxh3::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }

@@ -40,7 +40,7 @@ pub struct UnitId(u64);
 
 impl UnitId {
     pub fn of(unit: &Unit) -> UnitId {
-        UnitId(super::changes::hash(unit))
+        UnitId(crate::facts::hash(unit))
     }
 }
 

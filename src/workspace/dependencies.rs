@@ -208,7 +208,7 @@ impl Entry {
         };
         let texts: Vec<Result<String, String>> = unit.files.par_iter().map(read).collect();
         let names = Vec::from_iter(unit.files.iter().map(|it| lang::file_name(it)));
-        let digest = cache::hash((names, &texts, detail));
+        let digest = crate::facts::hash((names, &texts, detail));
         let facts = store.and_then(|it| it.read(&unit, digest)).unwrap_or_else(|| {
             let support = &FAMILIES[unit.family].dependencies;
             let shortest = support.without_internals.filter(|_| detail == Detail::ForUsers);

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
-use super::cache::{self, UnitStore, unless_damaged};
+use super::cache::{UnitStore, unless_damaged};
 use super::dependencies::Dependencies;
 use super::file::{File, Unparsed, root_text};
 use super::linking;
@@ -361,5 +361,5 @@ impl State {
 /// Equal for options under which the same files link alike.
 pub(super) fn settings_key(options: &Options) -> u64 {
     let Options { target, defined, undefined, include_folders, rules, dependencies, .. } = options;
-    cache::hash((target, defined, undefined, include_folders, rules, dependencies.is_some()))
+    crate::facts::hash((target, defined, undefined, include_folders, rules, dependencies.is_some()))
 }

@@ -2,7 +2,6 @@
 //! can tell that nothing has been installed or removed without searching again.
 
 use std::collections::BTreeMap;
-use std::hash::{Hash, Hasher};
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -11,9 +10,9 @@ use dashmap::DashMap;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Once;
+use crate::facts::hash;
 use crate::platform::files::{self, Stamp, with_slashes};
 use crate::text::{self, archive};
 
@@ -70,15 +69,13 @@ impl Disk {
     }
 
     fn answer(&self, question: &Question) -> u64 {
-        let mut hasher = Xxh3Default::new();
         match question {
-            Question::Variable(name) => self.environment.get(name).hash(&mut hasher),
-            Question::Programs(name) => self.find_programs(name).hash(&mut hasher),
-            Question::Kind(path) => kind(path).hash(&mut hasher),
-            Question::RealPath(path) => real_path(Path::new(path)).hash(&mut hasher),
-            Question::Content(path) => Stamp::however_new(Path::new(path)).hash(&mut hasher),
+            Question::Variable(name) => hash(self.environment.get(name)),
+            Question::Programs(name) => hash(self.find_programs(name)),
+            Question::Kind(path) => hash(kind(path)),
+            Question::RealPath(path) => hash(real_path(Path::new(path))),
+            Question::Content(path) => hash(Stamp::however_new(Path::new(path))),
         }
-        hasher.finish()
     }
 
     pub fn variable(&self, name: &str) -> Option<&str> {

@@ -1,14 +1,12 @@
 //! Senders and listeners, which meet by a key, a type or both.
 
-use std::hash::{Hash, Hasher};
-
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::matching::Match;
 use super::texts::is_unknown;
 use super::values::{Calls, Found};
 use super::{Applier, Reader};
-use crate::facts::{Expr, Flags};
+use crate::facts::{Expr, Flags, hash};
 use crate::graph::Tags;
 use crate::graph::channels::Fact;
 use crate::graph::channels::url::HOLE;
@@ -139,10 +137,4 @@ impl<'p> Applier<'_, 'p> {
             }
         }
     }
-}
-
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = Xxh3::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }

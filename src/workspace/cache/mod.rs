@@ -12,10 +12,7 @@ mod packs;
 mod stored;
 mod units;
 
-use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
-
-use xxhash_rust::xxh3::Xxh3;
 
 pub use catalog::{Catalog, Header, Record};
 pub use packs::{Blob, PackReader, PackWriter};
@@ -24,6 +21,7 @@ pub use stored::{Stored, decode, encode, or_damaged, unless_damaged};
 pub use units::UnitStore;
 
 use super::Options;
+use crate::facts::hash;
 use crate::platform::files;
 
 #[derive(Clone)]
@@ -86,10 +84,4 @@ fn this_build() -> Option<u64> {
         Some(hash((env!("CARGO_PKG_VERSION"), program.len(), program.modified().ok()?)))
     });
     *BUILD
-}
-
-pub fn hash(value: impl Hash) -> u64 {
-    let mut hasher = Xxh3::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }

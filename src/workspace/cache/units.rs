@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{fs, io};
 
-use super::{checksum, eviction, hash};
+use super::{checksum, eviction};
+use crate::facts::hash;
 use crate::facts::{FileFacts, Name};
 use crate::semantics::Unit;
 use crate::text;
