@@ -8,6 +8,7 @@ use super::symbols::{SymbolRecord, SymbolTable};
 use super::{
     Direction, FileId, Graph, Location, NameHashes, Reason, SymbolKey, SymbolKind, TextId,
 };
+use crate::text::path;
 
 /// A function's place in one graph. Ids are dense, and mean nothing in another graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
@@ -101,7 +102,8 @@ impl<'g> Function<'g> {
     /// What to call it in a sentence: its title, or else its name within its package. Top-level code
     /// goes by its file's name.
     pub fn label(self) -> &'g str {
-        let file_name = self.is(Tags::TOP_LEVEL).then(|| self.path()?.rsplit('/').next()).flatten();
+        let file_name =
+            self.is(Tags::TOP_LEVEL).then(|| self.path().map(path::file_name)).flatten();
         file_name.or(self.title()).unwrap_or(self.short())
     }
 

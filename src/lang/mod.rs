@@ -23,6 +23,7 @@ use shared::syntax::Grammar;
 
 use crate::facts::{DeclId, FileFacts, Flags};
 use crate::semantics::{MakeRules, Manifest, Program, SourceId};
+use crate::text::path::file_name;
 
 pub static FAMILIES: &[&Family] = &[
     &go::FAMILY,
@@ -249,10 +250,6 @@ pub fn appearance(language: &str, path: &str) -> Option<&'static Appearance> {
 pub fn language_named(name: &str, path: &str) -> Option<&'static Language> {
     let named = || languages().filter(|language| language.name == name);
     named().find(|language| language.reads(path)).or_else(|| named().next())
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// As the languages list it. Its case does not count, but where compilers give it a meaning.

@@ -4,7 +4,7 @@ use globset::{GlobBuilder, GlobSet};
 
 use super::conventions::{COMMON, Place, Role};
 use crate::facts::Flags;
-use crate::semantics::{folder_of, folders_around};
+use crate::text::path::{folder_of, folders_around};
 
 /// Globs for the end of a path, from a built-in table. A `*` stops at a `/`.
 pub(super) struct FilePatterns(GlobSet);

@@ -9,6 +9,7 @@ use crate::cancel::{CancelToken, Cancellable};
 use crate::graph::visit::Subgraph;
 use crate::graph::{Direction, Edge, EdgeKind, Function, FunctionId, Graph, Tags};
 use crate::lang::{self, Place, Role};
+use crate::text::path::file_name;
 
 /// Of each kind, only those with the most callees are measured. That bounds the time on any tree.
 const MAX_MEASURED: usize = 4096;
@@ -100,10 +101,8 @@ fn kind_of(graph: &Graph, function: Function<'_>) -> Option<WayKind> {
     }
     let path = function.path()?;
     let starts_program = || {
-        let stem = lang::file_name(path).split('.').next().unwrap_or_default();
-        function.is(Tags::TOP_LEVEL)
-            || is_main(function, function.name())
-            || is_main(function, stem)
+        let stem = file_name(path).split('.').next().unwrap_or_default();
+        is_main(function, function.name()) || is_main(function, stem)
     };
     let kind = match function {
         _ if graph.preferred_variant(function.id) != function.id => return None,

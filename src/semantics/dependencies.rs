@@ -9,9 +9,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Evaluator, ModuleId, Origin, Program, Read, SourceId, folder_of};
+use super::{Evaluator, ModuleId, Origin, Program, Read, SourceId};
 use crate::facts::Name;
 use crate::graph::Dependency;
+use crate::text::path::folder_of;
 
 /// The files of a dependency that are read together: those of one module, or of one compilation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

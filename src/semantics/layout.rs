@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Input, ModuleId, Modules, Rules, Settings, SourceId, UnitId};
 use crate::facts::{DeclId, Name, Outline};
+use crate::text::path;
 
 /// A project file that bears on names, such as a package's description.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -65,7 +66,7 @@ impl<'l, 'p> Layout<'l, 'p> {
 
     /// The manifests whose file is called `file_name`, in order of path.
     pub fn manifests(&self, file_name: &'p str) -> impl Iterator<Item = &'p Manifest> + use<'p> {
-        self.all_manifests().iter().filter(move |it| it.path.rsplit('/').next() == Some(file_name))
+        self.all_manifests().iter().filter(move |it| path::file_name(&it.path) == file_name)
     }
 
     pub fn all_manifests(&self) -> &'p [Manifest] {
@@ -221,27 +222,4 @@ fn open_the_rest(
         })
     });
     std::iter::once(file_module).chain(declared).collect()
-}
-
-/// `path` without its last part.
-pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// The folders that hold `path`, from the innermost. The last is the empty one above them all.
-pub fn folders_around(path: &str) -> impl Iterator<Item = &str> + Clone {
-    path.rmatch_indices('/').map(|(slash, _)| &path[..slash])
-}
-
-/// `relative` taken from `folder`, with `.` and `..` worked out.
-pub fn join_path(folder: &str, relative: &str) -> String {
-    let mut path = if relative.starts_with('/') { String::new() } else { folder.to_owned() };
-    for part in relative.split('/') {
-        match part {
-            "" | "." => {}
-            ".." => path.truncate(folder_of(&path).len()),
-            _ => path.extend(["/", part]),
-        }
-    }
-    path
 }

@@ -40,7 +40,7 @@ pub use dependencies::{Found, Importer, Installation, LoadedUnit, Unit, UnitId};
 pub use edges::{Generated, Link, Target};
 pub use evaluator::Evaluator;
 pub use globs::GlobOwner;
-pub use layout::{Layout, Manifest, Remarks, SourceOutline, folder_of, folders_around, join_path};
+pub use layout::{Layout, Manifest, Remarks, SourceOutline};
 pub use lookup::NameRef;
 pub use memo::{CycleRank, Memo, Subject};
 pub use modules::{ModuleId, Modules};

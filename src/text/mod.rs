@@ -3,6 +3,7 @@
 pub mod archive;
 mod json;
 pub mod mistake;
+pub mod path;
 mod read;
 
 use std::borrow::Cow;

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Options;
-use super::cache::{self, Cache, UnitStore};
+use super::cache::{Cache, UnitStore};
 use super::file::source_of_dependency;
 use super::settings::settings;
 use crate::facts::FileFacts;
@@ -18,6 +18,7 @@ use crate::graph::Skipped;
 use crate::lang::installed::{Disk, Installed, Machine, Observations};
 use crate::lang::{self, FAMILIES};
 use crate::semantics::{Input, Installation, LoadedUnit, Source, Unit, UnitId};
+use crate::text::path::file_name;
 
 /// A dependency's file is read up to this size. Larger ones are bundles and generated tables.
 const MAX_FILE_BYTES: u64 = 8 << 20;
@@ -207,7 +208,7 @@ impl Entry {
                 .map_err(|error| error.to_string())
         };
         let texts: Vec<Result<String, String>> = unit.files.par_iter().map(read).collect();
-        let names = Vec::from_iter(unit.files.iter().map(|it| lang::file_name(it)));
+        let names = Vec::from_iter(unit.files.iter().map(|it| file_name(it)));
         let digest = crate::facts::hash((names, &texts, detail));
         let facts = store.and_then(|it| it.read(&unit, digest)).unwrap_or_else(|| {
             let support = &FAMILIES[unit.family].dependencies;
@@ -236,5 +237,5 @@ pub fn plain_file(file: PathBuf, options: &Options) -> anyhow::Result<PathBuf> {
 /// The extractor is shown the file's name alone, so that the facts suit every copy of the package.
 fn extract(path: &str, text: &str) -> Result<FileFacts, String> {
     let language = lang::language_of_dependency(path).ok_or("no source file")?;
-    language.facts(lang::File::new(lang::file_name(path), text))
+    language.facts(lang::File::new(file_name(path), text))
 }

@@ -3,7 +3,8 @@
 use anyhow::{Result, bail};
 
 use super::Options;
-use crate::semantics::{Platform, Settings, join_path};
+use crate::semantics::{Platform, Settings};
+use crate::text::path::join_path;
 
 pub fn settings(options: &Options, root: &str) -> Result<Settings> {
     let host = (std::env::consts::OS, std::env::consts::ARCH);

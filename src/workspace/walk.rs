@@ -15,7 +15,8 @@ use super::omissions::{language_names, why_empty};
 use super::{Options, Progress, manifests};
 use crate::graph::Skipped;
 use crate::platform::files::{self, Stamp, with_slashes};
-use crate::semantics::{Manifest, folder_of, folders_around};
+use crate::semantics::Manifest;
+use crate::text::path::{folder_of, folders_around};
 use crate::{formats, lang};
 
 /// The files to index, and what lies around them.

@@ -6,6 +6,7 @@ use super::routers::WholeRoute;
 use super::url::{ANY_METHOD, BY_NAME, Fit, HOLE, Pattern, Url};
 use super::{Fact, Holder, Joined, Placed, Request, RouterId, best_by};
 use crate::graph::{CallSite, Confidence, FunctionId, Graph, Reason, Tags};
+use crate::text::path::nearness;
 
 /// A request that suits more applications than this equally well says nothing of any.
 const MAX_APPLICATIONS: usize = 3;
@@ -73,7 +74,7 @@ impl Asked<'_> {
             Some(name) => (named(visible.map(|it| it.0), name), true),
             None => self.by_url(&Vec::from_iter(visible), is_own),
         };
-        routes = best_by(routes, |it| shared_folders(it.file, self.file));
+        routes = best_by(routes, |it| nearness(it.file, self.file));
         let handlers = Vec::from_iter(routes.iter().copied().filter(|it| !it.route.is_middleware));
         let handlers = best_by(handlers, |it| it.route.method == self.request.method);
         let distinct = FxHashSet::from_iter(handlers.iter().map(|it| it.handler)).len();
@@ -139,8 +140,4 @@ fn named<'a>(
         let is_in_path = |word: &&str| it.file.split(['/', '.']).any(|part| part == *word);
         (it.route.name == name, namespace.split([':', '.']).filter(is_in_path).count())
     })
-}
-
-fn shared_folders(one: &str, other: &str) -> usize {
-    one.split('/').zip(other.split('/')).take_while(|(a, b)| a == b).count()
 }

@@ -3,8 +3,9 @@
 use std::sync::OnceLock;
 
 use crate::lang::installed::{Disk, Finder, Machine, Search, Support, version_order};
-use crate::lang::{file_name, language_of_dependency};
-use crate::semantics::{Importer, Unit, join_path};
+use crate::lang::language_of_dependency;
+use crate::semantics::{Importer, Unit};
+use crate::text::path::{file_name, join_path};
 
 // A header is read as quickly as it could be shortened.
 pub const SUPPORT: Support = Support { finder: || Box::<HeaderFinder>::default(), ..Support::NONE };

@@ -8,7 +8,8 @@ use roxmltree::{Document, Node};
 
 use super::target_frameworks;
 use crate::facts::Name;
-use crate::semantics::{Manifest, folder_of, join_path};
+use crate::semantics::Manifest;
+use crate::text::path::{folder_of, join_path};
 
 /// It holds for all projects in its folder and below.
 pub const SHARED_PROPERTIES: &str = "Directory.Build.props";

@@ -10,10 +10,8 @@ use super::msbuild::{self, SHARED_PROPERTIES, Using};
 use super::vocabulary::Note;
 use crate::facts::{DeclId, Name};
 use crate::lang::conventions::{CSHARP, Place, Role};
-use crate::lang::file_name;
-use crate::semantics::{
-    Description, Layout, Manifest, ModuleId, Program, Read, SourceId, folder_of, folders_around,
-};
+use crate::semantics::{Description, Layout, Manifest, ModuleId, Program, Read, SourceId};
+use crate::text::path::{file_name, folder_of, folders_around};
 
 pub struct Projects {
     all: Vec<Project>,

@@ -8,7 +8,8 @@ use crate::graph::Dependency;
 use crate::lang::installed::{Disk, Finder, Machine, NOTHING, Once, Search, Support};
 use crate::lang::paths::at_and_around;
 use crate::lang::shared::bodies::{self, Bracket, Syntax, Treatment};
-use crate::semantics::{Importer, Unit, join_path};
+use crate::semantics::{Importer, Unit};
+use crate::text::path::join_path;
 
 pub const SUPPORT: Support = Support {
     finder: || Box::<GoFinder>::default(),

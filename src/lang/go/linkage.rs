@@ -10,8 +10,9 @@ use crate::facts::{DeclId, DeclKind, Flags, Name, Namespace, Recorder};
 use crate::graph::Reason;
 use crate::semantics::{
     Description, Evaluator, Head, Layout, Link, ModuleId, NameRef, Program, Read, SourceId, Symbol,
-    Type, folder_of,
+    Type,
 };
+use crate::text::path::folder_of;
 
 /// The offset and the words of what follows each `opening`, to the end of its line.
 pub fn directives<'t>(

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::modfile::ModFile;
 use crate::lang::paths::{at_and_around, is_fixture};
-use crate::semantics::{Layout, folder_of, join_path};
+use crate::semantics::Layout;
+use crate::text::path::{folder_of, join_path};
 
 pub struct Modules {
     root: String,

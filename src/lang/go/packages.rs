@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::modules::Modules;
 use crate::facts::Name;
-use crate::lang::file_name;
 use crate::name;
-use crate::semantics::{Layout, ModuleId, SourceOutline, folder_of};
+use crate::semantics::{Layout, ModuleId, SourceOutline};
+use crate::text::path::{file_name, folder_of};
 
 pub struct Packages {
     modules: Modules,

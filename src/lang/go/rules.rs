@@ -9,8 +9,9 @@ use crate::lang::shared::origin;
 use crate::name;
 use crate::semantics::{
     Description, Evaluator, LanguageOptions, Layout, Link, Member, ModuleId, NameRef, Order,
-    Platform, Program, Read, Rules, SourceId, Symbol, Type, Unit, folder_of,
+    Platform, Program, Read, Rules, SourceId, Symbol, Type, Unit,
 };
+use crate::text::path::folder_of;
 
 pub fn make(layout: &mut Layout<'_, '_>) -> Box<dyn Rules> {
     let packages = Packages::new(layout);

@@ -10,7 +10,8 @@ use super::tsconfig::{Configurations, strings};
 use super::virtual_files::VirtualFiles;
 use crate::lang::conventions::{JAVASCRIPT, Place, Role};
 use crate::lang::paths::is_fixture;
-use crate::semantics::{Layout, folder_of, folders_around, join_path};
+use crate::semantics::Layout;
+use crate::text::path::{folder_of, folders_around, join_path};
 
 pub struct Packages<'p> {
     root: &'p str,

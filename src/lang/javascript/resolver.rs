@@ -11,7 +11,8 @@ use super::packages::{Packages, split_specifier};
 use super::tsconfig::Configurations;
 use super::virtual_files::VirtualFiles;
 use crate::lang::conventions::{JAVASCRIPT, Place, Role};
-use crate::semantics::{Layout, Manifest, folder_of, folders_around, join_path};
+use crate::semantics::{Layout, Manifest};
+use crate::text::path::{folder_of, folders_around, join_path};
 
 /// How a module is loaded, which is a condition in `exports`.
 #[derive(Clone, Copy)]

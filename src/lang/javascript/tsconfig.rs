@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::virtual_files::VirtualFiles;
-use crate::lang::file_name;
-use crate::semantics::{Layout, Manifest, folder_of, folders_around, join_path};
+use crate::semantics::{Layout, Manifest};
+use crate::text::path::{file_name, folder_of, folders_around, join_path};
 
 /// The files that a configuration may extend or refer to.
 pub fn follow(manifest: &Manifest) -> Vec<String> {

@@ -6,7 +6,8 @@ use serde::Deserialize;
 
 use super::names::{self, Imported};
 use crate::facts::{DeclId, Expr, Name, Recorder};
-use crate::lang::{file_name, matches_name};
+use crate::lang::matches_name;
+use crate::text::path::file_name;
 
 pub static DSL: LazyLock<Dsl> = LazyLock::new(|| {
     toml::from_str(include_str!("../../../assets/conventions/jvm-dsl.toml"))

@@ -9,6 +9,7 @@ use crate::name;
 use crate::semantics::{
     CallSignature, CycleRank, Evaluator, Member, Memo, Program, SourceId, Symbol, Type,
 };
+use crate::text::path::nearness;
 
 /// The constructors that a class declares.
 pub fn constructors(evaluator: &mut Evaluator<'_>, ty: &Type) -> Vec<Member> {
@@ -107,10 +108,9 @@ pub fn as_class(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type) -> T
 /// Puts first those that share the most folders with `source`. A tree may hold a package twice, as
 /// for two platforms. Of those equally near, an `expect` stands for the rest.
 pub fn sort_by_nearness(program: &Program<'_>, source: SourceId, found: &mut [Member]) {
-    let folders = |source| program.source(source).path.split('/');
+    let path = |source| &program.source(source).path;
     found.sort_by_cached_key(|member| {
-        let pairs = folders(source).zip(folders(member.symbol.source));
-        let shared = pairs.take_while(|(ours, theirs)| ours == theirs).count();
+        let shared = nearness(path(source), path(member.symbol.source));
         (std::cmp::Reverse(shared), !program.decl(member.symbol).has(Attribute::Expect))
     });
 }

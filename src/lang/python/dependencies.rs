@@ -6,12 +6,12 @@ use std::sync::Arc;
 use super::bodies;
 use crate::graph::Dependency;
 use crate::lang::conventions::{PYTHON, Place, Role};
-use crate::lang::file_name;
 use crate::lang::installed::{
     Disk, Finder, Machine, NOTHING, Once, Search, Support, version_order,
 };
 use crate::lang::paths::at_and_around;
-use crate::semantics::{Importer, Unit, folder_of, join_path};
+use crate::semantics::{Importer, Unit};
+use crate::text::path::{file_name, folder_of, join_path};
 
 pub const SUPPORT: Support = Support {
     finder: || Box::<ModuleFinder>::default(),

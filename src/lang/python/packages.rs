@@ -11,7 +11,8 @@ use super::projects::Projects;
 use super::stubs::is_stub_file;
 use crate::facts::Name;
 use crate::lang::paths::{at_and_around, is_fixture};
-use crate::semantics::{Layout, ModuleId, Modules, SourceId, folder_of, folders_around};
+use crate::semantics::{Layout, ModuleId, Modules, SourceId};
+use crate::text::path::{file_name, folder_of, folders_around};
 
 pub struct Packages {
     /// The built-in names, with the modules that the library describes as its children.
@@ -159,11 +160,7 @@ impl Packages {
 
     /// The paths of all the modules called `name`, in order.
     pub fn all_named(&self, name: &str) -> BTreeSet<&str> {
-        self.by_path
-            .keys()
-            .map(String::as_str)
-            .filter(|it| crate::lang::file_name(it) == name)
-            .collect()
+        self.by_path.keys().map(String::as_str).filter(|it| file_name(it) == name).collect()
     }
 
     /// The modules called `name` in the folders around the file at `path`, nearest first.

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use toml::Value;
 
-use crate::lang::file_name;
-use crate::semantics::{Layout, folder_of, join_path};
+use crate::semantics::Layout;
+use crate::text::path::{file_name, folder_of, join_path};
 
 /// The settings under `tool` in `pyproject.toml` that list source roots. A path passes through
 /// arrays of tables.

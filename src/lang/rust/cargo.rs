@@ -9,9 +9,10 @@ use toml::Value;
 
 use crate::facts::{Flags, Name};
 use crate::lang::conventions::{COMMON, Place, Role};
+use crate::lang::flags_of_path;
 use crate::lang::paths::is_fixture;
-use crate::lang::{file_name, flags_of_path};
-use crate::semantics::{Layout, Manifest, folder_of, folders_around, join_path};
+use crate::semantics::{Layout, Manifest};
+use crate::text::path::{file_name, folder_of, folders_around, join_path};
 
 #[derive(Hash)]
 pub struct Package {

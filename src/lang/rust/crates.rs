@@ -5,12 +5,9 @@ use rustc_hash::FxHashMap;
 use super::cargo::{self, Package, TargetKind};
 use super::vocabulary::Note;
 use crate::facts::{DeclId, Flags, Name};
-use crate::lang::file_name;
 use crate::name;
-use crate::semantics::{
-    Description, Layout, ModuleId, Program, Read, SourceId, Unit, folder_of, folders_around,
-    join_path,
-};
+use crate::semantics::{Description, Layout, ModuleId, Program, Read, SourceId, Unit};
+use crate::text::path::{file_name, folder_of, folders_around, join_path};
 
 pub struct Crates {
     packages: Vec<Package>,

@@ -9,10 +9,10 @@ use super::bodies;
 use super::cargo::text;
 use super::crates::STANDARD_CRATES;
 use crate::graph::Dependency;
-use crate::lang::file_name;
 use crate::lang::installed::{Disk, Finder, Machine, NOTHING, Once, Search, Support};
 use crate::lang::paths::at_and_around;
-use crate::semantics::{Importer, Unit, folder_of, join_path};
+use crate::semantics::{Importer, Unit};
+use crate::text::path::{file_name, folder_of, join_path};
 
 pub const SUPPORT: Support = Support {
     finder: || Box::<CrateFinder>::default(),

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::{FileId, Function, Graph, Tags};
 use crate::lang::{self, Packaging};
-use crate::semantics::folder_of;
+use crate::text::path::folder_of;
 
 const ROOT_FOLDER: &str = ".";
 const NO_PACKAGE: &str = "(no package)";

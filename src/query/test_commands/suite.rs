@@ -10,6 +10,7 @@ use super::files::Files;
 use super::runners::Project;
 use crate::graph::{FileId, Function, FunctionId, Graph, Tags};
 use crate::query::impact::is_test_case;
+use crate::text::path;
 
 pub struct Suite<'g> {
     pub graph: &'g Graph,
@@ -67,7 +68,7 @@ impl<'g> Suite<'g> {
     }
 
     pub fn name_of(&self, file: FileId) -> &'g str {
-        self.graph.path(file).rsplit('/').next().unwrap_or_default()
+        path::file_name(self.graph.path(file))
     }
 
     pub fn holds(&self, file: FileId, text: &str) -> bool {

@@ -10,8 +10,8 @@ use crate::config::{Action, Config, Theme};
 use crate::graph::{CallSite, Confidence, Direction, EdgeKind, Function, Reason, Tags, Timing};
 use crate::query::{Analysis, Child, Filter, Link, Relation};
 use crate::search::Query;
-use crate::semantics::folder_of;
 use crate::text::grouped;
+use crate::text::path::folder_of;
 use crate::tui::context::Context;
 
 pub const BAR_WIDTH: usize = 4;

@@ -10,7 +10,8 @@ use crate::facts::Flags;
 use crate::lang::c::platforms::architecture_named;
 use crate::lang::flags_of_path;
 use crate::lang::paths::is_fixture;
-use crate::semantics::{Layout, SourceId, folder_of, folders_around, join_path};
+use crate::semantics::{Layout, SourceId};
+use crate::text::path::{folder_of, folders_around, join_path};
 
 /// The sources lie at most this many folders above their database, as for `out/build/debug/`.
 const MAX_BUILD_DEPTH: usize = 3;

@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::include_search::shared_folders;
 use super::visibility::keep_nearest;
 use super::{CRules, is_assembly, is_cpp, is_in_class, is_test, namesakes, prefer, types};
 use crate::facts::{DeclId, DeclKind, Flags, Name, Namespace};
@@ -11,6 +10,7 @@ use crate::lang::c::vocabulary::Attribute;
 use crate::semantics::{
     Evaluator, Head, Member, NameRef, Program, Purpose, SourceId, Symbol, Type,
 };
+use crate::text::path::shared_folders;
 
 impl CRules {
     pub(super) fn definitions_of(

@@ -14,8 +14,8 @@ use crate::facts::Name;
 use crate::lang::c::builds::{Build, Builds};
 use crate::lang::c::vocabulary::Note;
 use crate::lang::conventions::{C, Place, Role};
-use crate::lang::file_name;
-use crate::semantics::{Layout, MAX_UNINDEXED, Settings, SourceId, folder_of, join_path};
+use crate::semantics::{Layout, MAX_UNINDEXED, Settings, SourceId};
+use crate::text::path::{file_name, folder_of, join_path, shared_folders};
 
 /// What the `#include` lines of one file come to.
 pub struct Included {
@@ -154,9 +154,4 @@ impl Finder<'_> {
 /// `path` from `root`, with its first `/`.
 pub fn relative<'a>(root: &str, path: &'a str) -> &'a str {
     path.strip_prefix(root).unwrap_or(path)
-}
-
-/// How many folders two paths start with alike.
-pub fn shared_folders(a: &str, b: &str) -> usize {
-    a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).filter(|(a, _)| *a == b'/').count()
 }

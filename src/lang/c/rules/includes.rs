@@ -17,9 +17,8 @@ use crate::facts::Name;
 use crate::lang::c::builds::Builds;
 use crate::lang::c::is_header;
 use crate::lang::c::vocabulary::Note;
-use crate::semantics::{
-    Description, Layout, Program, Read, SourceId, SourceOutline, Symbol, folder_of,
-};
+use crate::semantics::{Description, Layout, Program, Read, SourceId, SourceOutline, Symbol};
+use crate::text::path::folder_of;
 
 pub struct Includes {
     /// By source.
@@ -219,12 +218,14 @@ impl Includes {
         self.files.get(source.index()).is_some_and(|file| file.is_hosted)
     }
 
-    /// Whether a function that `source` uses, and that none of its includes in the tree declares, is
-    /// best taken for the system's. In a header it may be the includer's, and a generated header may
-    /// lead anywhere.
+    /// Whether a function that `source` uses, and that no include in the tree declares, is best
+    /// taken for the system's. A generated header may lead anywhere. A header goes by its includers.
     pub fn leaves_rest_to_system(&self, program: &Program<'_>, source: SourceId) -> bool {
-        let is_whole = |file: &File| !file.is_header && !file.lacks_header;
-        self.is_hosted(program, source) && is_whole(&self.files[source.index()])
+        let compiled = if self.is_header(source) { self.hosts(program, source) } else { &[source] };
+        let lacks_header = |file: SourceId| self.files[file.index()].lacks_header;
+        !compiled.is_empty()
+            && compiled.iter().all(|&it| self.is_hosted(program, it) && !lacks_header(it))
+            && !lacks_header(source)
     }
 
     pub fn architecture(&self, source: SourceId) -> Architecture {

@@ -1,6 +1,5 @@
 //! Which declarations a file may mean, by what it includes and what includes it.
 
-use super::include_search::shared_folders;
 use super::{CRules, is_assembly, is_in_class, is_test, prefer};
 use crate::facts::{DeclKind, Flags, Namespace};
 use crate::lang::c::vocabulary::Attribute;
@@ -8,6 +7,7 @@ use crate::name;
 use crate::semantics::{
     Evaluator, Head, MAX_WEIGHED, Member, ModuleId, NameRef, Program, SourceId, Symbol, Type,
 };
+use crate::text::path::shared_folders;
 
 impl CRules {
     pub(super) fn sees(&self, program: &Program<'_>, source: SourceId, symbol: Symbol) -> bool {

@@ -10,6 +10,7 @@ use super::{CSharpRules, functions, joined, members, types};
 use crate::facts::{DeclKind, Flags, Label, Name, Namespace};
 use crate::lang::csharp::vocabulary::Attribute;
 use crate::semantics::{Evaluator, Member, NameRef, Symbol, Type};
+use crate::text::path::nearness;
 
 impl CSharpRules {
     /// `arity` is the number of type arguments, if the name is that of a type.
@@ -155,10 +156,9 @@ impl CSharpRules {
         let in_view = all.types.iter().filter(|it| it.arity == arity && is_in_view(it));
         let mut found = Vec::from_iter(in_view.map(|it| it.symbol).filter(is_visible));
         if found.len() > 1 {
-            let folders = |source| program.source(source).path.split('/');
             found.sort_by_cached_key(|it| {
                 let shared =
-                    folders(source).zip(folders(it.source)).take_while(|(a, b)| a == b).count();
+                    nearness(&program.source(source).path, &program.source(it.source).path);
                 let is_foreign =
                     self.projects.number_of(it.source) != self.projects.number_of(source);
                 (

@@ -20,7 +20,7 @@ use crate::lang::javascript::vocabulary::Attribute;
 use crate::lang::javascript::{Extractor, TYPESCRIPT, extract_with};
 use crate::lang::shared::syntax::Node;
 use crate::name;
-use crate::semantics::{folder_of, join_path};
+use crate::text::path::{folder_of, join_path};
 
 /// Reads an `.html` file as Angular would. Only linking tells whether a component names it.
 pub fn extract_template(file: File<'_>) -> Result<FileFacts, String> {

@@ -11,7 +11,8 @@ use crate::lang::javascript::Extractor;
 use crate::lang::javascript::frameworks::FRAMEWORKS;
 use crate::lang::javascript::vocabulary::{Attribute, Operation};
 use crate::name;
-use crate::semantics::{Evaluator, Link, Program, SourceId, Symbol, Target, Type, join_path};
+use crate::semantics::{Evaluator, Link, Program, SourceId, Symbol, Target, Type};
+use crate::text::path::{folder_of, join_path};
 
 #[derive(Clone, Copy)]
 pub(super) enum Key<'a> {
@@ -101,7 +102,7 @@ pub fn only(evaluator: &mut Evaluator<'_>, source: SourceId, key: ExprId) -> Typ
 
 /// The folders of `path` before the first that holds an application's source.
 fn project_of(path: &str) -> Vec<&str> {
-    let folders = crate::semantics::folder_of(path).split('/').filter(|it| !it.is_empty());
+    let folders = folder_of(path).split('/').filter(|it| !it.is_empty());
     folders.take_while(|&it| !FRAMEWORKS.source_folders.contains(it)).collect()
 }
 

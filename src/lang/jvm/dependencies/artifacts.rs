@@ -10,9 +10,9 @@ use rustc_hash::FxHashSet;
 use toml::Value;
 
 use crate::graph::Dependency;
-use crate::lang::file_name;
 use crate::lang::installed::{Disk, Once, version_order};
 use crate::lang::paths::at_and_around;
+use crate::text::path::{file_name, folder_of};
 
 /// A large application has about three hundred.
 const MAX_ARTIFACTS: usize = 1000;
@@ -141,7 +141,7 @@ impl Repositories {
     }
 
     fn project_pom(&self, disk: &Disk, folder: &str, depth: usize) -> Option<Pom> {
-        let above = || self.project_pom(disk, crate::semantics::folder_of(folder), depth + 1);
+        let above = || self.project_pom(disk, folder_of(folder), depth + 1);
         self.pom(disk, &format!("{folder}/pom.xml"), depth, &above)
     }
 

@@ -10,7 +10,8 @@ use self::artifacts::{Artifact, Repositories};
 use crate::graph::Dependency;
 use crate::lang::installed::{Disk, Finder, Machine, Once, Search, Support};
 use crate::lang::shared::bodies::{self, Bracket, Syntax, Treatment, has_word};
-use crate::semantics::{Importer, Unit, folder_of};
+use crate::semantics::{Importer, Unit};
+use crate::text::path::folder_of;
 
 pub const SUPPORT: Support = Support {
     finder: || Box::<PackageFinder>::default(),

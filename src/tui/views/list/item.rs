@@ -3,7 +3,7 @@
 use super::Listing;
 use crate::config::Action;
 use crate::graph::{FunctionId, Graph, Location};
-use crate::lang;
+use crate::text::path::file_name;
 
 #[derive(Clone, Default)]
 pub struct Item {
@@ -50,7 +50,7 @@ impl Item {
     }
 
     pub fn at(graph: &Graph, function: FunctionId, Location { file, line }: Location) -> Item {
-        let note = Some(format!("{}:{line}", lang::file_name(graph.path(file))));
+        let note = Some(format!("{}:{line}", file_name(graph.path(file))));
         Item { note, line: Some(line), shows_callers: true, ..function.into() }
     }
 

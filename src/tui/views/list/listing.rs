@@ -10,13 +10,13 @@ use super::start;
 use crate::cancel::{CancelToken, Cancellable};
 use crate::formats::trace::Stack;
 use crate::graph::{FunctionId, Tags};
-use crate::lang;
 use crate::query::{
     self, Analysis, BlindSpot, Changes, CostKind, Cycle, Exports, Hit, Hits, Impact, Placed,
     Recursion, StableName, Start, Step, WayKind, blind_spots,
 };
 use crate::search::{Matches, Query};
 use crate::text::counted;
+use crate::text::path::file_name;
 use crate::tui::widgets::labels;
 
 /// Nobody reads more lines of a text search, and the first letters of one match millions.
@@ -139,7 +139,7 @@ impl Answer {
                     Item { text: frame.name.clone(), ..Item::default() }
                 }
                 None => {
-                    let text = format!("{} {}", frame.name, lang::file_name(&frame.file));
+                    let text = format!("{} {}", frame.name, file_name(&frame.file));
                     Item { text: text.trim().to_owned(), ..Item::default() }
                 }
             });
