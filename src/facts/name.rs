@@ -63,6 +63,11 @@ impl Name {
         (self.0 as usize).checked_sub(1).map_or("", |index| TEXTS[index])
     }
 
+    /// `Path`, for `pathlib.Path`.
+    pub fn last_part(self) -> &'static str {
+        self.as_str().rsplit('.').next().unwrap_or_default()
+    }
+
     /// For sorting a table that is only searched.
     pub fn number(self) -> u32 {
         self.0

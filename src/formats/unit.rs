@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::graph::{
     Builder, CallSite, Confidence, EdgeKind, FunctionId, Graph, Location, NewFunction, Reason,
 };
+use crate::text::on_one_line;
 
 /// The size that graphs are planned for. A small file can state far more, through an MLIR alias or
 /// DOT's `{a b} -> {c d}`.
@@ -168,5 +169,5 @@ pub(super) fn abridged(text: &str) -> String {
     const MAX_BYTES: usize = 200;
     let start = &text[..text.floor_char_boundary(MAX_BYTES)];
     let ellipsis = if start.len() < text.len() { "…" } else { "" };
-    start.split_whitespace().collect::<Vec<_>>().join(" ") + ellipsis
+    on_one_line(start) + ellipsis
 }

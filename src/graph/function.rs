@@ -145,9 +145,13 @@ impl<'g> Function<'g> {
         file.map(|file| Location { file, line: record.line })
     }
 
+    pub fn file(self) -> Option<FileId> {
+        self.location().map(|it| it.file)
+    }
+
     /// That of its file, from the root.
     pub fn path(self) -> Option<&'g str> {
-        self.location().map(|it| self.graph.path(it.file))
+        self.file().map(|it| self.graph.path(it))
     }
 
     pub fn definition(self) -> Option<Definition<'g>> {

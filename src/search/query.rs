@@ -179,9 +179,7 @@ impl Test {
         let alias = || Some(function.alias()).filter(|alias| !alias.is_empty());
         match self {
             Test::Name(term) => term.matches_function(function),
-            Test::File(term) => {
-                function.location().is_some_and(|location| term.matches(graph.path(location.file)))
-            }
+            Test::File(term) => function.file().is_some_and(|file| term.matches(graph.path(file))),
             Test::Language(language) => function.language() == language,
             Test::Tag(tag) => function.tag_names().any(|name| name.eq_ignore_ascii_case(tag)),
             Test::Kind(start) => function.kind().name().starts_with(start),

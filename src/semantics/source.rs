@@ -33,6 +33,11 @@ impl Source {
         self.origin == Origin::Library
     }
 
+    /// By its path or by its content.
+    pub fn is_test(&self) -> bool {
+        (self.flags | self.outline().file.flags).contains(Flags::TEST)
+    }
+
     pub fn outline(&self) -> &Outline {
         &self.summary.outline
     }

@@ -35,6 +35,11 @@ pub fn visible(character: char) -> char {
     }
 }
 
+/// `text` with one space for each run of white space, and none at its ends.
+pub fn on_one_line(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}
+
 /// `9,214`
 pub fn grouped(count: usize) -> String {
     indicatif::HumanCount(count as u64).to_string()

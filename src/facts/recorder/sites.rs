@@ -12,6 +12,13 @@ impl Recorder {
         call
     }
 
+    /// A call that the language makes with none written, such as that of a base's constructor.
+    pub fn unwritten_call(&mut self, callee: ExprId, arguments: &[ExprId], at: usize) -> ExprId {
+        let call = self.result_of(callee, arguments);
+        self.site(SiteKind::Implicit, call, at);
+        call
+    }
+
     /// Says when `call` runs, which must be the last thing recorded. Its operands still run now.
     pub fn put_off(&mut self, call: ExprId, timing: Timing) {
         let is_call = |site: &&mut Site| site.kind == SiteKind::Call && site.expr == call;

@@ -93,7 +93,7 @@ impl<'a> Matcher<'a> {
             files,
         };
         for function in graph.functions().filter(|function| !function.is(Tags::UNRESOLVED)) {
-            let (file, name) = (file_of(function), last_part(function.qualified()));
+            let (file, name) = (function.file(), last_part(function.qualified()));
             if let Some(in_file) = file.and_then(|file| this.by_file.get_mut(&file)) {
                 in_file.push(function);
             }
@@ -157,7 +157,7 @@ impl<'a> Matcher<'a> {
             // Python's `main` is not C's.
             let is_foreign = parts.len() == 1
                 && frame.file != 0
-                && file_of(function).is_some_and(|file| {
+                && function.file().is_some_and(|file| {
                     extension(self.graph.path(file)) != extension(self.profile.text(frame.file))
                 });
             !is_foreign && spelling.fit(function, &self.commands) == Some(Fit::Whole)
@@ -250,7 +250,7 @@ impl<'a> Matcher<'a> {
     }
 
     fn is_in_file(&self, function: Function<'_>, frame: &Frame) -> bool {
-        file_of(function).is_some_and(|file| self.files[&frame.file].contains(&file))
+        function.file().is_some_and(|file| self.files[&frame.file].contains(&file))
     }
 
     fn is_around(&self, function: Function<'_>, frame: &Frame) -> bool {
@@ -274,10 +274,6 @@ impl<'a> Matcher<'a> {
 
 fn parts(name: &str) -> Vec<&str> {
     name.split(SEPARATORS).filter(|part| !part.is_empty()).collect()
-}
-
-fn file_of(function: Function<'_>) -> Option<FileId> {
-    Some(function.location()?.file)
 }
 
 fn has_body(function: Function<'_>) -> bool {

@@ -13,6 +13,7 @@ use crate::lang::conventions::{JAVASCRIPT, Place, Role};
 use crate::lang::shared::narrowing::any_of;
 use crate::lang::shared::syntax::Node;
 use crate::name;
+use crate::text::on_one_line;
 
 impl Extractor<'_> {
     /// Declares the function `node` under `name`, which is written at `at`. `expected` is the type
@@ -268,9 +269,8 @@ pub fn held_function(value: Node<'_>) -> Option<Node<'_>> {
 }
 
 fn overload_label(signature: Node<'_>) -> Name {
-    let types = signature.inside("parameters").map(|parameter| {
-        let ty = parameter.inside("type").next().map_or("any", Node::text);
-        ty.split_whitespace().collect::<Vec<_>>().join(" ")
-    });
+    let types = signature
+        .inside("parameters")
+        .map(|parameter| on_one_line(parameter.inside("type").next().map_or("any", Node::text)));
     Name::new(&types.collect::<Vec<_>>().join(", "))
 }

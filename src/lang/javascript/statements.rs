@@ -5,7 +5,7 @@ use super::expressions::{key_name, unwrapped};
 use super::functions::held_function;
 use super::imports::is_import;
 use super::vocabulary::Operation;
-use crate::facts::{DeclKind, Expr, ExprId, Flags, Mark, Name, Namespace, SiteKind};
+use crate::facts::{DeclKind, Expr, ExprId, Flags, Mark, Name, Namespace};
 use crate::lang::shared::narrowing::Guard;
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -124,8 +124,7 @@ impl<'a> Extractor<'a> {
             true => self.out.operation(Operation::FirstKnown, &[asynchronous, sync]),
             false => sync,
         };
-        let call = self.out.result_of(disposer, &[]);
-        self.out.site(SiteKind::Implicit, call, name.start());
+        self.out.unwritten_call(disposer, &[], name.start());
     }
 
     /// Whether it is a local of which nothing is known yet.

@@ -1,6 +1,6 @@
 //! A class's initialisers run when it is constructed, so their calls belong to its construction.
 
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Mark, Passing, Recorder, SiteKind};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Mark, Passing, Recorder};
 
 use crate::name;
 
@@ -45,7 +45,6 @@ impl Initialisers {
     /// Notes that the constructor whose name is at `at` runs them.
     pub fn run(self, out: &mut Recorder, at: usize) {
         let function = out.add(Expr::Declared(self.0));
-        let call = out.result_of(function, &[]);
-        out.site(SiteKind::Implicit, call, at);
+        out.unwritten_call(function, &[], at);
     }
 }

@@ -117,6 +117,10 @@ pub fn dotted(path: Node<'_>) -> std::borrow::Cow<'_, str> {
     parts.map(|part| part.text().trim_matches('`')).collect::<Vec<_>>().join(".").into()
 }
 
+pub fn has_modifier(node: Node<'_>, keyword: &str) -> bool {
+    node.child("modifiers").is_some_and(|all| all.children().any(|it| it.text() == keyword))
+}
+
 /// Declares a method or a class. Neither shares a namespace with locals, so it hides none.
 pub fn declare_without_shadowing(
     out: &mut Recorder,

@@ -238,7 +238,7 @@ fn is_literal(program: &Program<'_>, argument: &Argument, of_type: Name) -> bool
 pub fn is_of_unknown_type(ty: &Type) -> bool {
     match ty {
         Type::External(name, _) => {
-            let last = name.as_str().rsplit('.').next().unwrap_or_default();
+            let last = name.last_part();
             !last.starts_with(char::is_uppercase) || !last.contains(char::is_lowercase)
         }
         _ => !ty.is_known(),

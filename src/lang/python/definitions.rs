@@ -2,7 +2,6 @@
 
 use super::conventions::{Decoration, is_public, is_stub};
 use super::expressions::last_name;
-use super::operations::last_part;
 use super::vocabulary::{Attribute, Operation};
 use super::{Body, Extractor, stubs};
 use crate::facts::{
@@ -218,7 +217,7 @@ impl Extractor<'_> {
         if !matches!(last_name(base).text(), "Generic" | "Protocol" | "ABC") {
             return false;
         }
-        let is_typing = |name| PYTHON.has(Place::Import, Role::Typing, last_part(name));
+        let is_typing = |name: Name| PYTHON.has(Place::Import, Role::Typing, name.last_part());
         let is_standard = |(_, decl): (_, &Decl)| match self.out.facts().expr(decl.ty) {
             Expr::Import(module) => is_typing(module) || is_typing(decl.label),
             _ => false,

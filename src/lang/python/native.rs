@@ -35,6 +35,6 @@ pub fn through_glob(
     let source = evaluator.import_source(glob);
     let Type::External(name, _) = source.clone().instance() else { return None };
     // By custom, a compiled module's name starts with an underscore.
-    super::operations::last_part(name).starts_with('_').then_some(())?;
+    name.last_part().starts_with('_').then_some(())?;
     dynamic::undeclared_member(evaluator, &source, name_ref)
 }

@@ -154,7 +154,7 @@ pub fn through_descriptor(evaluator: &mut Evaluator<'_>, source: SourceId, found
         return found;
     }
     if let Some(name) = program.dependency_name(held)
-        && PYTHON.has(Place::Type, Role::Descriptor, last_part(name))
+        && PYTHON.has(Place::Type, Role::Descriptor, name.last_part())
     {
         return held.argument(0).found_in(Some(*variable));
     }
@@ -186,11 +186,6 @@ pub fn as_instance(evaluator: &mut Evaluator<'_>, source: SourceId, ty: &Type) -
     };
     let tuple = evaluator.builtin(source, name!("tuple")).meta();
     evaluator.with_type_arguments(tuple, std::iter::once(element).collect()).instance()
-}
-
-/// `Path`, for `pathlib.Path`.
-pub fn last_part(dotted: Name) -> &'static str {
-    dotted.as_str().rsplit('.').next().unwrap_or_default()
 }
 
 fn each(ty: &Type, map: impl FnMut(&Type) -> Type) -> Type {

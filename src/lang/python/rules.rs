@@ -123,7 +123,7 @@ impl Rules for PythonRules {
                 let (Type::Module(module), modules) = (receiver, &evaluator.program.modules) else {
                     return None;
                 };
-                let name = operations::last_part(modules.qualified(*module));
+                let name = modules.qualified(*module).last_part();
 
                 if !evaluator.program.scopes(*module).is_empty() {
                     return native::member(evaluator, *module, name_ref);
@@ -246,7 +246,7 @@ impl Rules for PythonRules {
 
     /// By custom, only a class has a capital.
     fn external_result(&self, _: &mut Evaluator<'_>, name: Name, _: Call) -> Type {
-        let is_class = operations::last_part(name).starts_with(char::is_uppercase);
+        let is_class = name.last_part().starts_with(char::is_uppercase);
         if is_class { Type::external(name) } else { Type::Unknown }
     }
 

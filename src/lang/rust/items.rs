@@ -7,6 +7,7 @@ use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Namespace, Passi
 use crate::lang::conventions::Role;
 use crate::lang::shared::syntax::Node;
 use crate::name;
+use crate::text::on_one_line;
 
 /// The name that `node` spells, without the `r#` of a raw identifier.
 pub fn identifier(node: Node<'_>) -> Name {
@@ -479,5 +480,5 @@ fn visibility(item: Node<'_>) -> Flags {
 }
 
 fn compact(text: &str) -> Name {
-    Name::new(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+    Name::new(&on_one_line(text))
 }

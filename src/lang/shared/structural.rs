@@ -70,10 +70,7 @@ pub fn guess(evaluator: &mut Evaluator<'_>, name_ref: NameRef) -> Option<Type> {
     let members = members_named(evaluator, name_ref.source, name_ref.name);
     let &[only] = &members.methods[..] else { return None };
     let program = evaluator.program;
-    let is_test = |source: SourceId| {
-        let source = program.source(source);
-        (source.flags | source.outline().file.flags).contains(Flags::TEST)
-    };
+    let is_test = |source| program.source(source).is_test();
     // A test's class only stands in for the one that the program uses.
     let is_mock = is_test(only.source) && !is_test(name_ref.source);
     // What the only method of its name overrides is outside the tree, where any class may have it.

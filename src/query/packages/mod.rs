@@ -107,11 +107,6 @@ impl Packages {
         ranked
     }
 
-    /// How many hold more than test code.
-    pub fn count_outside_tests(&self) -> usize {
-        self.list.iter().filter(|package| package.layer.is_some()).count()
-    }
-
     /// Whether `arrow` is among the lightest of a cycle, without which there would be none.
     pub fn closes_cycle(&self, from: &Package, arrow: &Arrow) -> bool {
         let to = &self.list[arrow.to];

@@ -109,7 +109,7 @@ impl<'g> Naming<'g> {
 }
 
 pub(super) fn file_of(graph: &Graph, function: Function<'_>) -> Option<FileId> {
-    function.location().map(|location| location.file).filter(|&file| graph.is_in_tree(file))
+    function.file().filter(|&file| graph.is_in_tree(file))
 }
 
 /// A file in a language that declares its packages.

@@ -113,7 +113,7 @@ impl<'t> Clue<'t> {
         let named = spellings.find_map(|spelling| {
             let rank = |&id: &FunctionId| {
                 let function = analysis.function(id);
-                let (file, fit) = (function.location()?.file, spelling.fit(function, commands)?);
+                let (file, fit) = (function.file()?, spelling.fit(function, commands)?);
                 let is_qualified = fit != Fit::Tail && function.name() != function.qualified();
                 let namesake = namesakes.iter().find(|it| it.file == file);
                 let agreement = match namesake.filter(|it| is_qualified || !it.seems_foreign) {
@@ -133,7 +133,7 @@ impl<'t> Clue<'t> {
 
     /// The file of the candidates, if they agree on one.
     fn named_file(&self, graph: &Graph) -> Option<&Namesake<'t>> {
-        let file_of = |&id: &FunctionId| graph.function(id).location().map(|it| it.file);
+        let file_of = |&id: &FunctionId| graph.function(id).file();
         let file = file_of(self.candidates.first()?)?;
         let are_agreed = self.candidates.iter().all(|it| file_of(it) == Some(file));
         self.namesakes.iter().find(|it| are_agreed && it.file == file)

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::visibility::keep_nearest;
-use super::{CRules, is_assembly, is_cpp, is_in_class, is_test, namesakes, prefer, types};
+use super::{CRules, is_assembly, is_cpp, is_in_class, namesakes, prefer, types};
 use crate::facts::{DeclId, DeclKind, Flags, Name, Namespace};
 use crate::graph::Standing;
 use crate::lang::c::vocabulary::Attribute;
@@ -37,7 +37,9 @@ impl CRules {
         let mut weak = Vec::from_iter(found.extract_if(.., is_weak));
         if !weak.is_empty() {
             // A test's stand-in replaces nothing in the program itself.
-            found.retain(|it| is_test(program, from) || !is_test(program, it.source));
+            found.retain(|it| {
+                program.source(from).is_test() || !program.source(it.source).is_test()
+            });
         }
         self.keep_linked(evaluator, forward, from, &mut found);
         let is_sure =

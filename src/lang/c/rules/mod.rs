@@ -335,11 +335,6 @@ fn is_assembly(program: &Program<'_>, source: SourceId) -> bool {
     program.source(source).language == assembly::LANGUAGE
 }
 
-fn is_test(program: &Program<'_>, source: SourceId) -> bool {
-    let source = program.source(source);
-    (source.flags | source.outline().file.flags).contains(Flags::TEST)
-}
-
 /// Whether it is declared inside a class, or defined for one from outside.
 fn is_in_class(program: &Program<'_>, symbol: Symbol) -> bool {
     matches!(program.decl(program.parent(symbol)).kind, DeclKind::Type | DeclKind::Extension)

@@ -1,6 +1,6 @@
 //! Which declarations a file may mean, by what it includes and what includes it.
 
-use super::{CRules, is_assembly, is_in_class, is_test, prefer};
+use super::{CRules, is_assembly, is_in_class, prefer};
 use crate::facts::{DeclKind, Flags, Namespace};
 use crate::lang::c::vocabulary::Attribute;
 use crate::name;
@@ -15,7 +15,7 @@ impl CRules {
     }
 
     /// Whether a declaration can be meant although no include is known to lead to it. Generated
-    /// headers are missing and the compiler's flags add others, so most can.
+    /// headers are missing and the compiler's flags add others, so many can.
     pub(super) fn is_within_reach(
         &self,
         program: &Program<'_>,
@@ -46,7 +46,8 @@ impl CRules {
             _ if is_assembly(program, name_ref.source) => {
                 return decl.kind == DeclKind::Function
                     && !decl.is(Flags::MACRO | Flags::STATIC)
-                    && (is_test(program, name_ref.source) || !is_test(program, symbol.source));
+                    && (program.source(name_ref.source).is_test()
+                        || !program.source(symbol.source).is_test());
             }
             // A macro may take a field's name, which must not be mistaken for a function's.
             DeclKind::Function | DeclKind::Import if name_ref.namespace == Namespace::Value => {

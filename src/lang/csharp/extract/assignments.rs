@@ -73,8 +73,7 @@ impl Extractor<'_> {
                 _ => Operation::Setter,
             };
             let accessor = self.out.operation(accessor, &[named]);
-            let call = self.out.result_of(accessor, &[value]);
-            self.out.site(SiteKind::Implicit, call, at);
+            self.out.unwritten_call(accessor, &[value], at);
             if sign != "=" {
                 self.run_getter(named, at);
             }
@@ -104,8 +103,7 @@ impl Extractor<'_> {
         self.store(element, sign, value, at);
         arguments.push(value);
         let setters = self.out.operation(Operation::IndexSetters, &[base]);
-        let write = self.out.result_of(setters, &arguments);
-        self.out.site(SiteKind::Implicit, write, at);
+        self.out.unwritten_call(setters, &arguments, at);
         (element, value)
     }
 

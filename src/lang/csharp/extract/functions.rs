@@ -13,6 +13,7 @@ use crate::lang::csharp::vocabulary::{
 };
 use crate::lang::shared::syntax::Node;
 use crate::name;
+use crate::text::on_one_line;
 
 /// A parameter as it is written. The grammar gives `params` no node of its own.
 struct WrittenParameter<'t> {
@@ -352,11 +353,11 @@ fn label(function: Node<'_>) -> String {
     let remark = match function.kind() {
         "constructor_declaration" if has_modifier(function, "static") => Some("static".to_owned()),
         "conversion_operator_declaration" => {
-            function.field("type").map(|it| format!("to {}", compact(it)))
+            function.field("type").map(|it| format!("to {}", on_one_line(it.text())))
         }
-        _ => interface.map(|it| format!("for {}", compact(it))),
+        _ => interface.map(|it| format!("for {}", on_one_line(it.text()))),
     };
-    let generics = function.child("type_parameter_list").map(compact);
+    let generics = function.child("type_parameter_list").map(|it| on_one_line(it.text()));
     let words =
         [generics, Some(parameters), remark].into_iter().flatten().filter(|it| !it.is_empty());
     Vec::from_iter(words).join(" ")
@@ -365,14 +366,10 @@ fn label(function: Node<'_>) -> String {
 /// `string, out int`.
 pub(super) fn parameters_label(list: Option<Node<'_>>) -> String {
     let types = written_parameters(list).map(|it| {
-        let ty = it.ty.map(compact).unwrap_or_default();
+        let ty = it.ty.map(|it| on_one_line(it.text())).unwrap_or_default();
         it.by_reference.map_or_else(|| ty.clone(), |keyword| format!("{keyword} {ty}"))
     });
     Vec::from_iter(types).join(", ")
-}
-
-fn compact(node: Node<'_>) -> String {
-    Vec::from_iter(node.text().split_whitespace()).join(" ")
 }
 
 /// Whether `member` is a field or a property that may call something when its class is constructed.

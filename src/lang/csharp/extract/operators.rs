@@ -1,7 +1,7 @@
 //! Unary and binary operators, any of which a type may define.
 
 use super::{Extractor, operands};
-use crate::facts::{Expr, ExprId, SiteKind};
+use crate::facts::{Expr, ExprId};
 use crate::lang::csharp::vocabulary::{Operation, operator_name};
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -71,8 +71,6 @@ impl Extractor<'_> {
                     false => it,
                 },
             ));
-        let call = self.out.result_of(candidates, &types);
-        self.out.site(SiteKind::Implicit, call, at);
-        call
+        self.out.unwritten_call(candidates, &types, at)
     }
 }

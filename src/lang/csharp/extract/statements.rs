@@ -1,7 +1,7 @@
 //! Statements, and the locals that they bind.
 
 use super::{Extractor, identifier, initial_value, operands};
-use crate::facts::{ExprId, Name, Namespace, SiteKind};
+use crate::facts::{ExprId, Name, Namespace};
 use crate::lang::csharp::vocabulary::Operation;
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -130,8 +130,6 @@ impl Extractor<'_> {
         at: usize,
     ) -> ExprId {
         let callee = self.member(receiver, method, Namespace::Callable);
-        let call = self.out.result_of(callee, arguments);
-        self.out.site(SiteKind::Implicit, call, at);
-        call
+        self.out.unwritten_call(callee, arguments, at)
     }
 }

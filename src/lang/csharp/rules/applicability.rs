@@ -280,7 +280,7 @@ fn of_argument(evaluator: &mut Evaluator<'_>, argument: &Given, to: &Type) -> Co
 /// Whether an interpolated string converts to `ty`.
 fn takes_interpolation(program: &Program<'_>, ty: &Type) -> bool {
     let name = match ty.bare() {
-        Type::External(path, _) => types::last_part(*path),
+        Type::External(path, _) => path.last_part(),
         other => other.symbol().map_or("", |it| program.decl(it).name.as_str()),
     };
     matches!(name, "FormattableString" | "IFormattable")

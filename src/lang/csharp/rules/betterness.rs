@@ -125,7 +125,7 @@ fn compare_takers(
 /// Whether an argument of an outside type, which may or may not suit `taker`, more likely does.
 fn is_likely(program: &Program<'_>, argument: &Given, taker: &Taker) -> bool {
     let name = |ty: &Type| match ty.bare() {
-        Type::External(name, _) => Some(types::last_part(*name)),
+        Type::External(name, _) => Some(name.last_part()),
         _ => types::system_name(program, ty),
     };
     // By custom a subclass ends in the name of its base, as `MemoryStream` does.

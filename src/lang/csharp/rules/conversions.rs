@@ -1,9 +1,7 @@
 //! Whether a value of one type can stand where another is asked for, with no cast.
 
 use super::namesakes::namesakes;
-use super::types::{
-    self, inside_nullable, is_object, is_outside, last_part, outside_path, system_name,
-};
+use super::types::{self, inside_nullable, is_object, is_outside, outside_path, system_name};
 use crate::facts::{Flags, Name};
 use crate::lang::csharp::vocabulary::{Attribute, conversion_name};
 use crate::semantics::{CycleRank, Evaluator, Member, Memo, Program, SourceId, Type};
@@ -130,7 +128,7 @@ fn standard_step(
 fn from_outside_path(program: &Program<'_>, path: Name, to: &Type) -> Conversion {
     let owner = path.as_str().rsplit('.').nth(1);
     match to {
-        Type::External(name, _) if owner == Some(last_part(*name)) => Conversion::Identity,
+        Type::External(name, _) if owner == Some(name.last_part()) => Conversion::Identity,
         Type::Named(symbol, _) if !program.is_external(*symbol) => Conversion::None,
         Type::Parameter(_) => Conversion::None,
         _ => Conversion::Unsure,
@@ -182,7 +180,7 @@ fn by_ancestry(
                 let found = arguments.fold(Conversion::Implicit, Conversion::max);
                 return if may_repeat { found.min(Conversion::Unsure) } else { found };
             }
-            (Type::External(a, _), Type::External(b, _)) if last_part(*a) == last_part(*b) => {
+            (Type::External(a, _), Type::External(b, _)) if a.last_part() == b.last_part() => {
                 return Conversion::Implicit;
             }
             _ => {}

@@ -126,7 +126,7 @@ impl Rules for CSharpRules {
     /// Every outside type has the methods of `object`.
     fn external_result(&self, evaluator: &mut Evaluator<'_>, name: Name, call: Call) -> Type {
         let object = types::system(evaluator, call.source, name!("Object"), &[]);
-        types::member_type(evaluator, call.source, &object, Name::new(types::last_part(name)))
+        types::member_type(evaluator, call.source, &object, Name::new(name.last_part()))
             .unwrap_or_default()
     }
 

@@ -163,7 +163,7 @@ pub fn may_be_same(evaluator: &mut Evaluator<'_>, a: &Type, b: &Type) -> bool {
             (these, those)
         }
         // One file may write `IO.Stream`, and another `Stream`.
-        (Type::External(a, these), Type::External(b, those)) if last_part(*a) == last_part(*b) => {
+        (Type::External(a, these), Type::External(b, those)) if a.last_part() == b.last_part() => {
             (these, those)
         }
         (Type::Tuple(these), Type::Tuple(those)) if these.len() == those.len() => (these, those),
@@ -181,10 +181,6 @@ pub fn may_be_same(evaluator: &mut Evaluator<'_>, a: &Type, b: &Type) -> bool {
     these.iter().zip(those).all(|(a, b)| evaluator.deeper(|it| may_be_same(it, a, b)))
 }
 
-pub fn last_part(path: Name) -> &'static str {
-    path.as_str().rsplit('.').next().unwrap_or_default()
-}
-
 /// The class that `class` extends.
 pub fn base_class(evaluator: &mut Evaluator<'_>, class: &Type) -> Option<Type> {
     let (program, ancestors) = (evaluator.program, evaluator.ancestors(class));
@@ -199,7 +195,7 @@ pub fn base_class(evaluator: &mut Evaluator<'_>, class: &Type) -> Option<Type> {
 }
 
 pub fn is_outside_interface(path: Name) -> bool {
-    is_named_as_interface(last_part(path))
+    is_named_as_interface(path.last_part())
 }
 
 /// What a `foreach` over `ty` yields.

@@ -4,12 +4,12 @@ use std::mem;
 
 use super::types::{is_annotation, push_erased, simple_name};
 use super::{Class, Extractor, Results};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, SiteKind};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing};
 use crate::lang::conventions::{JVM, Place, Role};
 use crate::lang::jvm::conventions;
 use crate::lang::jvm::delegates::{self, DelegatesTo};
 use crate::lang::jvm::initialisers::Initialisers;
-use crate::lang::jvm::names::{self, Imported};
+use crate::lang::jvm::names::{self, Imported, has_modifier};
 use crate::lang::jvm::packages::BASE_MODULE;
 use crate::lang::jvm::vocabulary::{Attribute, Note};
 use crate::lang::shared::syntax::Node;
@@ -247,8 +247,7 @@ impl Extractor<'_> {
         (self.out.decl(constant).ty, self.out.decl(constant).flags) =
             (own, Flags::STATIC | Flags::CONSTANT);
         let arguments = self.arguments(node);
-        let call = self.out.result_of(own, &arguments);
-        self.out.site(SiteKind::Implicit, call, name.start());
+        self.out.unwritten_call(own, &arguments, name.start());
         if let Some(body) = node.field("body") {
             self.anonymous_class(own, body);
         }
@@ -344,8 +343,7 @@ impl Extractor<'_> {
     fn implicit_super(&mut self, name: Node<'_>) {
         let superclass = self.class().superclass;
         if superclass.is_known() {
-            let call = self.out.result_of(superclass, &[]);
-            self.out.site(SiteKind::Implicit, call, name.start());
+            self.out.unwritten_call(superclass, &[], name.start());
         }
     }
 
@@ -431,8 +429,4 @@ fn is_initialiser(member: Node<'_>) -> bool {
 fn annotation_named<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
     let is_it = |it: &Node<'_>| it.field("name").is_some_and(|it| simple_name(it).text() == name);
     node.child("modifiers")?.children().find(is_it)
-}
-
-fn has_modifier(node: Node<'_>, keyword: &str) -> bool {
-    node.child("modifiers").is_some_and(|all| all.children().any(|it| it.text() == keyword))
 }

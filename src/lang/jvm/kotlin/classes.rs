@@ -2,9 +2,9 @@
 
 use super::types::{after, is_type, simple_name};
 use super::{Class, Extractor, name_of};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing, SiteKind};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing};
 use crate::lang::jvm::initialisers::Initialisers;
-use crate::lang::jvm::names;
+use crate::lang::jvm::names::{self, has_modifier};
 use crate::lang::jvm::vocabulary::{Attribute, Operation};
 use crate::lang::shared::syntax::Node;
 use crate::name;
@@ -222,8 +222,7 @@ impl Extractor<'_> {
         (self.out.decl(entry).ty, self.out.decl(entry).flags) =
             (own, Flags::STATIC | Flags::CONSTANT);
         let arguments = self.arguments(node.child("value_arguments"));
-        let call = self.out.result_of(own, &arguments);
-        self.out.site(SiteKind::Implicit, call, name.start());
+        self.out.unwritten_call(own, &arguments, name.start());
         if node.has("class_body") {
             let class = self.out.declare(DeclKind::Type, Name::EMPTY, name.start()..node.end());
             self.out.add_bases(class, &[own]);
@@ -260,8 +259,4 @@ fn supertypes(class: Node<'_>) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
             _ => Some((specifier, specifier)),
         }
     })
-}
-
-pub(super) fn has_modifier(node: Node<'_>, keyword: &str) -> bool {
-    node.child("modifiers").is_some_and(|all| all.children().any(|it| it.text() == keyword))
 }

@@ -2,7 +2,6 @@
 
 use std::mem;
 
-use super::classes::has_modifier;
 use super::types::{after, erased, simple_name};
 use super::{Extractor, name_of};
 use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, Passing};
@@ -144,12 +143,12 @@ impl Extractor<'_> {
     /// Gives `id` what the modifiers and annotations of `node` say of it.
     pub(super) fn apply_modifiers(&mut self, id: DeclId, node: Node<'_>) {
         let is_in_expected = self.out.decl(self.out.scope()).has(Attribute::Expect);
-        let is_expected = is_in_expected || has_modifier(node, "expect");
+        let is_expected = is_in_expected || names::has_modifier(node, "expect");
         let is_function = self.out.decl(id).kind == DeclKind::Function;
         self.out.decl(id).flags = self.modifiers(node);
         self.out.flag(id, Flags::ABSTRACT, is_expected && is_function);
         self.out.attribute(id, Attribute::Expect, is_expected);
-        self.out.attribute(id, Attribute::Actual, has_modifier(node, "actual"));
+        self.out.attribute(id, Attribute::Actual, names::has_modifier(node, "actual"));
         let modifiers = node.child("modifiers").into_iter().flat_map(Node::children);
         for annotation in modifiers.filter(|it| it.kind() == "annotation") {
             let written = annotation.child("constructor_invocation").unwrap_or(annotation);
@@ -193,7 +192,7 @@ impl Extractor<'_> {
             names::declare_without_shadowing(self.out, DeclKind::Function, name_of(name), extent);
         self.apply_modifiers(function, node);
         self.out.decl(function).flags |= flags;
-        self.out.attribute(function, Attribute::Operator, has_modifier(node, "operator"));
+        self.out.attribute(function, Attribute::Operator, names::has_modifier(node, "operator"));
 
         let (types, narrowed) = (self.types.mark(), self.narrowed_paths.len());
         self.type_parameters(function, node);
@@ -247,7 +246,7 @@ impl Extractor<'_> {
             let beside = pieces.iter().skip_while(|it| it.kind() != "=").nth(1).copied();
             let default = after(node, "=").or(beside);
             let mut modifiers = pieces.iter().filter(|it| it.kind() == "parameter_modifiers");
-            let is_variadic = has_modifier(node, "vararg")
+            let is_variadic = names::has_modifier(node, "vararg")
                 || modifiers.any(|all| all.children().any(|it| it.text() == "vararg"));
             let passing = match default {
                 _ if is_variadic => Passing::Variadic,
@@ -331,7 +330,7 @@ impl Extractor<'_> {
             self.out.leave(outside);
         } else {
             self.out.decl(property).ty = ty;
-            self.out.flag(property, Flags::CONSTANT, has_modifier(node, "const"));
+            self.out.flag(property, Flags::CONSTANT, names::has_modifier(node, "const"));
             self.out.initialise(property, value);
             let target = self.out.add(Expr::Declared(property));
             self.out.store(target, value, name.start());

@@ -8,7 +8,7 @@ use crate::config::Theme;
 use crate::graph::{Confidence, EdgeKind, SymbolKind, Tags};
 use crate::query::{Link, Role};
 use crate::source::Summary;
-use crate::text::{counted, grouped};
+use crate::text::{counted, grouped, on_one_line};
 use crate::tui::context::Context;
 use crate::tui::layout::{self, Pane};
 use crate::tui::widgets::canvas::{
@@ -77,8 +77,7 @@ fn header(view: &SourceView, subject: Subject<'_>, area: Rect, theme: &Theme) ->
         let mut summary = (!function.is(Tags::TOP_LEVEL))
             .then(|| Summary::of(source, function.name(), place.line))?;
         if function.id.is_symbol() {
-            summary.signature =
-                source.line(place.line).split_whitespace().collect::<Vec<_>>().join(" ");
+            summary.signature = on_one_line(source.line(place.line));
         }
         Some(summary)
     });

@@ -1,7 +1,7 @@
 //! Classes and traits, with their fields and properties.
 
 use super::{Class, Extractor, Field};
-use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name, SiteKind};
+use crate::facts::{DeclId, DeclKind, Expr, ExprId, Flags, Name};
 use crate::lang::jvm::groovy::read::ast::{self, Body, New, Statement, Variables, Word};
 use crate::lang::jvm::initialisers::Initialisers;
 use crate::lang::jvm::names::{self, with_prefix};
@@ -123,8 +123,7 @@ impl Extractor<'_> {
 
     pub(super) fn implicit_super(&mut self, name: Word<'_>) {
         if self.superclass().is_known() {
-            let call = self.out.result_of(self.superclass(), &[]);
-            self.out.site(SiteKind::Implicit, call, name.at);
+            self.out.unwritten_call(self.superclass(), &[], name.at);
         }
     }
 
@@ -148,8 +147,7 @@ impl Extractor<'_> {
         let id = self.out.declare(DeclKind::Variable, name.name(), name.extent());
         (self.out.decl(id).ty, self.out.decl(id).flags) = (own, Flags::STATIC | Flags::CONSTANT);
         let arguments = self.arguments(&constant.arguments);
-        let call = self.out.result_of(own, &arguments);
-        self.out.site(SiteKind::Implicit, call, name.at);
+        self.out.unwritten_call(own, &arguments, name.at);
         if let Some(body) = &constant.body {
             self.anonymous_class(own, body);
         }

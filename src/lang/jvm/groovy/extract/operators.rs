@@ -177,8 +177,7 @@ impl Extractor<'_> {
         }
         if is_typed_field.is_none() {
             let setter = named(self, with_prefix("set", name.text), Namespace::Callable);
-            let call = self.out.result_of(setter, &[value]);
-            self.out.site(SiteKind::Implicit, call, name.at);
+            self.out.unwritten_call(setter, &[value], name.at);
         }
         self.out.store(target, value, operator.at);
         if base.is_none() && is_plain && self.is_script_variable(name) {
