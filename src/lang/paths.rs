@@ -1,25 +1,8 @@
 //! What a file's path and first lines say of it, whatever its language.
 
-use globset::{GlobBuilder, GlobSet};
-
 use super::conventions::{COMMON, Place, Role};
 use crate::facts::Flags;
 use crate::text::path::{folder_of, folders_around};
-
-/// Globs for the end of a path, from a built-in table. A `*` stops at a `/`.
-pub(super) struct FilePatterns(GlobSet);
-
-impl FilePatterns {
-    pub fn new(patterns: &[String]) -> FilePatterns {
-        let glob = |it| GlobBuilder::new(&format!("**/{it}")).literal_separator(true).build();
-        let globs: Result<Vec<_>, _> = patterns.iter().map(glob).collect();
-        FilePatterns(globs.and_then(GlobSet::new).expect("the tests use each table"))
-    }
-
-    pub fn matches(&self, path: &str) -> bool {
-        self.0.is_match(path)
-    }
-}
 
 /// The flags that the folders of `path`, which is from the root, give its functions.
 pub fn flags_of_path(path: &str) -> Flags {

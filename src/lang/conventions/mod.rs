@@ -11,6 +11,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
 pub use keys::{Place, Role};
+pub use names::FilePatterns;
 use names::Names;
 use rustc_hash::FxHashMap;
 

@@ -1,7 +1,10 @@
 //! The names and patterns that are listed under one key.
 
+use std::sync::OnceLock;
+
 use globset::{GlobBuilder, GlobSet};
 use rustc_hash::FxHashSet;
+use serde::Deserialize;
 
 use super::Place;
 
@@ -36,5 +39,23 @@ impl Names {
 
     pub fn contains(&self, name: &str) -> bool {
         self.whole.contains(name) || !self.patterns.is_empty() && self.patterns.is_match(name)
+    }
+}
+
+/// A list in a built-in table that is matched as those at [`Place::File`] are. It is compiled on
+/// first use.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub struct FilePatterns {
+    pub written: Vec<String>,
+    #[serde(skip)]
+    compiled: OnceLock<Names>,
+}
+
+impl FilePatterns {
+    pub fn matches(&self, path: &str) -> bool {
+        let compile =
+            || Names::new(Place::File, self.written.clone()).expect("the tests use each table");
+        self.compiled.get_or_init(compile).contains(path)
     }
 }

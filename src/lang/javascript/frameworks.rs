@@ -1,12 +1,12 @@
 //! The names that user-interface frameworks give a meaning, from `assets/conventions/components.toml`.
 
 use std::collections::BTreeMap;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
-use crate::lang::paths::FilePatterns;
+use crate::lang::conventions::FilePatterns;
 
 pub static FRAMEWORKS: LazyLock<Frameworks> = LazyLock::new(|| {
     toml::from_str(include_str!("../../../assets/conventions/components.toml"))
@@ -17,9 +17,7 @@ pub static FRAMEWORKS: LazyLock<Frameworks> = LazyLock::new(|| {
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Frameworks {
-    pages: Vec<String>,
-    #[serde(skip)]
-    page_patterns: OnceLock<FilePatterns>,
+    pub pages: FilePatterns,
     pub source_folders: FxHashSet<String>,
     pub aliases: BTreeMap<String, Vec<String>>,
     pub middleware: BTreeMap<String, Vec<String>>,
@@ -50,10 +48,4 @@ pub struct Vue {
 pub struct Angular {
     pub module: String,
     pub decorators: Vec<String>,
-}
-
-impl Frameworks {
-    pub fn is_page(&self, path: &str) -> bool {
-        self.page_patterns.get_or_init(|| FilePatterns::new(&self.pages)).matches(path)
-    }
 }

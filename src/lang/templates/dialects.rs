@@ -6,7 +6,7 @@ use std::sync::{LazyLock, OnceLock};
 use regex::{Match, Regex};
 use serde::Deserialize;
 
-use crate::lang::paths::FilePatterns;
+use crate::lang::conventions::FilePatterns;
 
 static DIALECTS: LazyLock<BTreeMap<String, Dialect>> = LazyLock::new(|| {
     toml::from_str(include_str!("../../../assets/conventions/templates.toml"))
@@ -17,7 +17,7 @@ static DIALECTS: LazyLock<BTreeMap<String, Dialect>> = LazyLock::new(|| {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Dialect {
-    files: Vec<String>,
+    files: FilePatterns,
     pub language: String,
     code: Vec<String>,
     names: Vec<String>,
@@ -25,17 +25,14 @@ pub struct Dialect {
     accessors: Vec<String>,
     // Compiled on first use, so that a tree with no templates pays nothing.
     #[serde(skip)]
-    file_patterns: OnceLock<FilePatterns>,
-    #[serde(skip)]
     regexes: OnceLock<[Regex; 2]>,
 }
 
 /// The dialects that the file at `path` may be written in.
 pub fn of(path: &str) -> impl Iterator<Item = &'static Dialect> {
-    DIALECTS.values().filter(move |dialect| {
-        let patterns = || dialect.file_patterns.get_or_init(|| FilePatterns::new(&dialect.files));
-        dialect.has_extension(path) && patterns().matches(path)
-    })
+    DIALECTS
+        .values()
+        .filter(move |dialect| dialect.has_extension(path) && dialect.files.matches(path))
 }
 
 pub fn is_listed(path: &str) -> bool {
@@ -46,7 +43,7 @@ pub fn is_listed(path: &str) -> bool {
 pub fn has_extension(name: &str) -> bool {
     // Every file of a tree is asked about.
     static EXTENSIONS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-        let patterns = DIALECTS.values().flat_map(|dialect| &dialect.files);
+        let patterns = DIALECTS.values().flat_map(|dialect| &dialect.files.written);
         let mut all = Vec::from_iter(patterns.filter_map(|it| extension(it)));
         all.sort_unstable();
         all.dedup();
@@ -61,7 +58,7 @@ fn extension(path: &str) -> Option<&str> {
 
 impl Dialect {
     fn has_extension(&self, path: &str) -> bool {
-        self.files.iter().any(|pattern| extension(pattern) == extension(path))
+        self.files.written.iter().any(|pattern| extension(pattern) == extension(path))
     }
 
     fn regexes(&self) -> &[Regex; 2] {
@@ -108,7 +105,7 @@ mod tests {
         for (name, dialect) in &*DIALECTS {
             assert!(crate::lang::family_of(&dialect.language).is_some(), "{name}");
             assert!(dialect.regexes().iter().all(|it| it.captures_len() > 1), "{name}");
-            for pattern in &dialect.files {
+            for pattern in &dialect.files.written {
                 assert!(is_listed(&pattern.replace("**", "a").replace('*', "b")), "{pattern}");
             }
         }

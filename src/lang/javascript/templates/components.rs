@@ -72,7 +72,7 @@ impl Extractor<'_> {
         self.out.leave(outside);
         self.out.decl(component).ty = self.out.signature(&[], ExprId::UNKNOWN);
         self.out.decl(component).flags = Flags::EXPORTED;
-        self.out.flag(component, Flags::ENTRY, FRAMEWORKS.is_page(path));
+        self.out.flag(component, Flags::ENTRY, FRAMEWORKS.pages.matches(path));
         self.out.attribute(component, Attribute::Component, true);
 
         let value = self.out.add(Expr::Declared(component));
