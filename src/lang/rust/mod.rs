@@ -14,6 +14,7 @@ mod items;
 mod macros;
 mod metavariables;
 mod methods;
+mod operations;
 mod outside;
 mod patterns;
 mod rules;
