@@ -71,26 +71,25 @@ pub fn body_fingerprints(facts: &FileFacts) -> Vec<(Name, u64)> {
 
 /// Stands for every fact of a file, with its ids and positions.
 pub fn whole_fingerprint(facts: &FileFacts) -> u64 {
+    hash((&facts.decls, &facts.expressions, &facts.sites, &facts.closures, &facts.async_blocks))
+}
+
+/// The same in every process, unless `value` holds a [`Name`] or an id.
+pub fn hash(value: impl Hash) -> u64 {
     let mut hasher = Xxh3::new();
-    (&facts.decls, &facts.expressions, &facts.sites).hash(&mut hasher);
-    (&facts.closures, &facts.async_blocks).hash(&mut hasher);
+    value.hash(&mut hasher);
     hasher.finish()
 }
 
 fn headers(facts: &FileFacts) -> Vec<u64> {
     let mut headers: Vec<u64> = Vec::with_capacity(facts.decls().len());
-    let mut met: FxHashMap<(Name, DeclId), u32> = FxHashMap::default();
-    for (_, decl) in facts.decls() {
-        // Namesakes are counted through the file, and nameless declarations within their scope.
-        let among = if decl.name.is_empty() { decl.parent } else { DeclId::FILE };
-        let ordinal = met.entry((decl.name, among)).and_modify(|it| *it += 1).or_default();
+    for ((_, decl), ordinal) in facts.decls().zip(facts.ordinals()) {
         let imported = match (decl.kind, facts.expr(decl.ty)) {
             (DeclKind::Import, Expr::Import(path)) => path,
             _ => Name::EMPTY,
         };
-        let (own, mut hasher) = (Decl { parent: DeclId::FILE, ..decl.header() }, Xxh3::new());
-        (own, *ordinal, imported, headers.get(decl.parent.index())).hash(&mut hasher);
-        headers.push(hasher.finish());
+        let own = Decl { parent: DeclId::FILE, ..decl.header() };
+        headers.push(hash((own, ordinal, imported, headers.get(decl.parent.index()))));
     }
     headers
 }

@@ -23,6 +23,7 @@ use shared::syntax::Grammar;
 
 use crate::facts::{DeclId, FileFacts, Flags};
 use crate::semantics::{MakeRules, Manifest, Program, SourceId};
+use crate::text::path::file_name;
 
 pub static FAMILIES: &[&Family] = &[
     &go::FAMILY,
@@ -211,6 +212,12 @@ pub fn conventions_of(program: &Program<'_>, source: SourceId) -> &'static Conve
     FAMILIES[program.source(source).family].conventions
 }
 
+/// Whether `name` has `role` in every language, or in the one called `language`.
+pub fn has_convention(language: &str, place: Place, role: Role, name: &str) -> bool {
+    let own = family_of(language).map(|family| FAMILIES[family].conventions);
+    own.into_iter().chain([&conventions::COMMON]).any(|it| it.has(place, role, name))
+}
+
 /// Whether any language wants the file at `path` as a manifest.
 pub fn is_manifest(path: &str) -> bool {
     let name = file_name(path);
@@ -243,10 +250,6 @@ pub fn appearance(language: &str, path: &str) -> Option<&'static Appearance> {
 pub fn language_named(name: &str, path: &str) -> Option<&'static Language> {
     let named = || languages().filter(|language| language.name == name);
     named().find(|language| language.reads(path)).or_else(|| named().next())
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// As the languages list it. Its case does not count, but where compilers give it a meaning.

@@ -3,6 +3,7 @@
 pub mod archive;
 mod json;
 pub mod mistake;
+pub mod path;
 mod read;
 
 use std::borrow::Cow;
@@ -32,6 +33,11 @@ pub fn visible(character: char) -> char {
         '\u{61c}' | '\u{200e}' | '\u{200f}' => '\u{fffd}',
         _ => character,
     }
+}
+
+/// `text` with one space for each run of white space, and none at its ends.
+pub fn on_one_line(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
 }
 
 /// `9,214`

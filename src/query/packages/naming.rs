@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::{FileId, Function, Graph, Tags};
 use crate::lang::{self, Packaging};
-use crate::semantics::folder_of;
+use crate::text::path::folder_of;
 
 const ROOT_FOLDER: &str = ".";
 const NO_PACKAGE: &str = "(no package)";
@@ -109,7 +109,7 @@ impl<'g> Naming<'g> {
 }
 
 pub(super) fn file_of(graph: &Graph, function: Function<'_>) -> Option<FileId> {
-    function.location().map(|location| location.file).filter(|&file| graph.is_in_tree(file))
+    function.file().filter(|&file| graph.is_in_tree(file))
 }
 
 /// A file in a language that declares its packages.

@@ -1,13 +1,13 @@
 //! Which declarations a file may mean, by what it includes and what includes it.
 
-use super::include_search::shared_folders;
-use super::{CRules, is_assembly, is_in_class, is_test, prefer};
+use super::{CRules, is_assembly, is_in_class, prefer};
 use crate::facts::{DeclKind, Flags, Namespace};
 use crate::lang::c::vocabulary::Attribute;
 use crate::name;
 use crate::semantics::{
     Evaluator, Head, MAX_WEIGHED, Member, ModuleId, NameRef, Program, SourceId, Symbol, Type,
 };
+use crate::text::path::shared_folders;
 
 impl CRules {
     pub(super) fn sees(&self, program: &Program<'_>, source: SourceId, symbol: Symbol) -> bool {
@@ -15,7 +15,7 @@ impl CRules {
     }
 
     /// Whether a declaration can be meant although no include is known to lead to it. Generated
-    /// headers are missing and the compiler's flags add others, so most can.
+    /// headers are missing and the compiler's flags add others, so many can.
     pub(super) fn is_within_reach(
         &self,
         program: &Program<'_>,
@@ -46,11 +46,20 @@ impl CRules {
             _ if is_assembly(program, name_ref.source) => {
                 return decl.kind == DeclKind::Function
                     && !decl.is(Flags::MACRO | Flags::STATIC)
-                    && (is_test(program, name_ref.source) || !is_test(program, symbol.source));
+                    && (program.source(name_ref.source).is_test()
+                        || !program.source(symbol.source).is_test());
             }
             // A macro may take a field's name, which must not be mistaken for a function's.
             DeclKind::Function | DeclKind::Import if name_ref.namespace == Namespace::Value => {
                 !self.includes.is_header(name_ref.source)
+            }
+            // The `assert` of `<assert.h>` is not that of some header which is never included.
+            DeclKind::Function | DeclKind::Import
+                if self.includes.leaves_rest_to_system(program, name_ref.source)
+                    && !program.is_external(symbol)
+                    && !self.may_replace_system_function(program, symbol) =>
+            {
+                true
             }
             _ if asking.language == "cpp"
                 && is_function_or_type
@@ -67,6 +76,15 @@ impl CRules {
             }
         };
         !needs_include || self.includes.reaches_with_hosts(program, name_ref.source, symbol.source)
+    }
+
+    /// Whether the linker may take `function` for one that a system header declares, as it does a
+    /// program's own `malloc`. The `printf` of code that has no C library is in another program.
+    fn may_replace_system_function(&self, program: &Program<'_>, function: Symbol) -> bool {
+        let decl = program.decl(function);
+        decl.kind == DeclKind::Function
+            && !decl.is(Flags::MACRO | Flags::STATIC | Flags::FORWARD)
+            && self.includes.is_hosted(program, function.source)
     }
 
     /// An inner namespace hides an outer one of its name only from the files that see it opened.
