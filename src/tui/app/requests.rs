@@ -42,7 +42,9 @@ impl App {
             Request::Preview(question) => self.tree.preview(question, cx),
             Request::ListChanged { is_new_query } => {
                 let is_choosing = is_new_query && cx.screen.focus == Pane::List;
-                if (is_choosing || self.tree.is_previewing()) && self.start_at.is_none() {
+                // A preview would cancel a tree that is on its way, such as the last position.
+                let follows_list = self.tree.is_previewing() && !self.tree.is_asking();
+                if (is_choosing || follows_list) && self.start_at.is_none() {
                     self.tree.preview(self.list.question(), cx);
                 }
             }
