@@ -11,6 +11,7 @@ mod packages;
 mod persistence;
 mod questions;
 mod random;
+mod released;
 mod review;
 mod rows;
 mod starts;

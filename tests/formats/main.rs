@@ -9,6 +9,7 @@ mod profile;
 mod profilers;
 mod properties;
 mod protobuf;
+mod released;
 mod tensorflow;
 
 use callscope::formats::Format;

@@ -1,0 +1,3 @@
+package cart
+
+suspend fun ring(cart: Cart) { cart.run() }

@@ -1,0 +1,3 @@
+def stray():
+    drain_all()
+    draft()

@@ -1,0 +1,2 @@
+def torn(:
+    pass

@@ -1,0 +1,2 @@
+int large_limit(void);
+#define LIMIT() large_limit()

@@ -1,0 +1,2 @@
+int small_limit(void);
+#define LIMIT() small_limit()

@@ -1,0 +1,2 @@
+TEXT ·checksum(SB),0,$0
+	RET

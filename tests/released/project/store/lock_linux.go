@@ -1,0 +1,5 @@
+package store
+
+func lock() { flock() }
+
+func flock() {}

@@ -1,0 +1,5 @@
+package store
+
+func lock() { lockFile() }
+
+func lockFile() { checksum() }

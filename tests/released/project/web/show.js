@@ -1,0 +1,3 @@
+const { Page } = require("./page");
+
+function show() { new Page().open(); }
