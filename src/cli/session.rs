@@ -138,9 +138,7 @@ pub fn read_trace(path: &Path) -> Result<Vec<Stack>> {
 }
 
 fn environment() -> Environment {
-    let variables = std::env::vars_os()
-        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-    Environment::new(variables.collect())
+    Environment::new(crate::platform::variables().collect())
 }
 
 fn cache_folder() -> Option<PathBuf> {

@@ -72,7 +72,7 @@ pub(super) fn apply(config: &mut Config, text: &str, trust: Trust) -> Result<(),
             let message = "a project's file cannot set `editor`; put it in your own config.toml";
             return Err(Mistake::at(&editor, message.to_owned()));
         }
-        shell_words::split(editor.get_ref())
+        crate::platform::terminal::split_command(editor.get_ref())
             .map_err(|error| Mistake::at(&editor, format!("`editor` has a {error}")))?;
         config.editor = Some(editor.into_inner()).filter(|editor| !editor.trim().is_empty());
     }

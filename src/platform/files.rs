@@ -78,7 +78,26 @@ pub fn with_slashes(path: &Path) -> String {
 /// The absolute path of something that exists, with links followed.
 pub fn absolute(path: &Path) -> io::Result<PathBuf> {
     let path = path.canonicalize()?;
-    // Windows answers `\\?\C:\src`, which editors and git do not take.
-    let plain = path.to_str().and_then(|it| it.strip_prefix(r"\\?\")).filter(|it| it.contains(':'));
-    Ok(plain.map_or(path.clone(), PathBuf::from))
+    Ok(path.to_str().and_then(without_verbatim_prefix).map_or(path, PathBuf::from))
+}
+
+/// Windows answers `\\?\C:\src` or `\\?\UNC\host\src`, which editors and git do not take.
+fn without_verbatim_prefix(path: &str) -> Option<String> {
+    let rest = path.strip_prefix(r"\\?\")?;
+    match rest.strip_prefix(r"UNC\") {
+        Some(share) => Some(format!(r"\\{share}")),
+        None => rest.contains(':').then(|| rest.to_owned()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_drives_and_shares_lose_the_verbatim_prefix() {
+        let paths = [r"\\?\C:\src", r"\\?\UNC\host\src", r"\\?\Volume{1}\src", "/src"];
+        let plain = paths.map(without_verbatim_prefix);
+        assert_eq!(plain, [Some(r"C:\src".into()), Some(r"\\host\src".into()), None, None]);
+    }
 }

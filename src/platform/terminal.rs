@@ -77,6 +77,7 @@ impl Terminal {
     fn enter(&self) -> io::Result<()> {
         let mut taken = taken();
         let device = taken.insert(self.device.try_clone()?);
+        system::start_utf8();
         terminal::enable_raw_mode()?;
         execute!(device, EnterAlternateScreen)?;
         // An old console has no bracketed paste, and types the text instead.
@@ -120,6 +121,19 @@ fn restore() {
     let _ = execute!(device, DisableBracketedPaste);
     let _ = execute!(device, SetAttribute(Attribute::Reset), LeaveAlternateScreen, Show);
     let _ = terminal::disable_raw_mode();
+    system::end_utf8();
+}
+
+/// The words of a command line, quoted as for a POSIX shell. Where a backslash separates folders, it
+/// escapes nothing.
+pub fn split_command(line: &str) -> Result<Vec<String>, shell_words::ParseError> {
+    if cfg!(windows) { split_keeping_backslashes(line) } else { shell_words::split(line) }
+}
+
+fn split_keeping_backslashes(line: &str) -> Result<Vec<String>, shell_words::ParseError> {
+    // No argument can hold a NUL, so it is free to stand in.
+    let words = shell_words::split(&line.replace('\\', "\0"))?;
+    Ok(words.iter().map(|word| word.replace('\0', "\\")).collect())
 }
 
 pub use system::{FALLBACK_EDITOR, WAIT_FOR_INPUT, interrupt_wait_for_input, program};
@@ -129,7 +143,9 @@ mod system {
     use std::os::fd::AsFd;
 
     use rustix::event::{PollFd, PollFlags, poll};
+    use rustix::io::retry_on_intr;
     use rustix::process::{Signal, kill_current_process_group};
+    use rustix::termios::tcgetattr;
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
     use signal_hook::iterator::Signals;
     use signal_hook::low_level::{emulate_default_handler, raise};
@@ -156,6 +172,11 @@ mod system {
         }
         File::options().read(true).write(true).open("/dev/tty")
     }
+
+    /// The encoding is the terminal's own setting here.
+    pub(super) fn start_utf8() {}
+
+    pub(super) fn end_utf8() {}
 
     pub(super) fn stop() -> io::Result<()> {
         Ok(kill_current_process_group(Signal::TSTP)?)
@@ -185,19 +206,42 @@ mod system {
         // https://github.com/crossterm-rs/crossterm/issues/793
         let device = device.try_clone()?;
         std::thread::spawn(move || {
-            let mut watched = [PollFd::new(&device, PollFlags::empty())];
-            let polled = rustix::io::retry_on_intr(|| poll(&mut watched, None));
-            if polled.is_ok() && watched[0].revents().contains(PollFlags::HUP) {
+            if wait_for_hang_up(&device) {
                 hang_up(SIGHUP);
             }
         });
         Ok(())
     }
+
+    /// Returns false if it cannot tell.
+    fn wait_for_hang_up(device: &File) -> bool {
+        // macOS's `poll` does not support devices, and `select` cannot tell a hang-up from a key.
+        if cfg!(target_os = "macos") {
+            while retry_on_intr(|| tcgetattr(device)).is_ok() {
+                std::thread::sleep(Duration::from_secs(1));
+            }
+            return true;
+        }
+        let mut watched = [PollFd::new(device, PollFlags::empty())];
+        let polled = retry_on_intr(|| poll(&mut watched, None));
+        polled.is_ok() && watched[0].revents().contains(PollFlags::HUP)
+    }
 }
 
 #[cfg(windows)]
 mod system {
+    use std::sync::atomic::{AtomicU32, Ordering};
+
     use super::*;
+
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        safe fn GetConsoleOutputCP() -> u32;
+        safe fn SetConsoleOutputCP(code_page: u32) -> i32;
+    }
+
+    const UTF8_CODE_PAGE: u32 = 65001;
+    static SHELLS_CODE_PAGE: AtomicU32 = AtomicU32::new(UTF8_CODE_PAGE);
 
     pub const FALLBACK_EDITOR: &str = "notepad";
     /// Nothing interrupts the wait here, so it is short.
@@ -205,13 +249,24 @@ mod system {
 
     pub fn interrupt_wait_for_input() {}
 
-    /// A command that runs the program called `name`. Many editors start from a `.cmd` file, which
+    /// A command that runs the program called `name`. Many editors start from a batch file, which
     /// is found only by its full name.
     pub fn program(name: &str) -> Command {
-        let script = format!("{name}.cmd");
+        let files = ["exe", "bat", "cmd"].map(|extension| format!("{name}.{extension}"));
         let folders = std::env::var_os("PATH").unwrap_or_default();
-        let is_script = std::env::split_paths(&folders).any(|it| it.join(&script).is_file());
-        Command::new(if is_script { &script } else { name })
+        let found = std::env::split_paths(&folders)
+            .find_map(|folder| files.iter().find(|file| folder.join(file).is_file()));
+        Command::new(found.map_or(name, String::as_str))
+    }
+
+    /// A console reads the bytes written to it in its code page, which is seldom UTF-8.
+    pub(super) fn start_utf8() {
+        SHELLS_CODE_PAGE.store(GetConsoleOutputCP(), Ordering::Relaxed);
+        SetConsoleOutputCP(UTF8_CODE_PAGE);
+    }
+
+    pub(super) fn end_utf8() {
+        SetConsoleOutputCP(SHELLS_CODE_PAGE.load(Ordering::Relaxed));
     }
 
     pub(super) fn open_device() -> io::Result<File> {
@@ -225,5 +280,16 @@ mod system {
     /// A console that closes ends its programs.
     pub(super) fn watch_for_the_end(_device: &File, _before_ending: impl Fn()) -> io::Result<()> {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_windows_command_keeps_its_backslashes() {
+        let words = split_keeping_backslashes(r#"C:\bin\vim.exe -u "\\host\my files\" {file}"#);
+        assert_eq!(words.unwrap(), [r"C:\bin\vim.exe", "-u", r"\\host\my files\", "{file}"]);
     }
 }

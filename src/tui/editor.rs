@@ -17,7 +17,9 @@ pub fn command(configured: Option<&str>, file: &Path, line: u32) -> anyhow::Resu
     // A path may hold spaces or backslashes that its owner saw no need to quote.
     let mut words = match Path::new(editor).is_absolute() && Path::new(editor).is_file() {
         true => vec![editor.to_owned()],
-        false => shell_words::split(editor).with_context(|| format!("bad editor `{editor}`"))?,
+        false => {
+            terminal::split_command(editor).with_context(|| format!("bad editor `{editor}`"))?
+        }
     };
     let program = words.first().context("the editor's command is empty")?.clone();
     if !editor.contains("{file}") {
@@ -35,7 +37,7 @@ pub fn command(configured: Option<&str>, file: &Path, line: u32) -> anyhow::Resu
 
 fn way_to_a_line(program: &str) -> &'static [&'static str] {
     match Path::new(program).file_stem().and_then(|name| name.to_str()).unwrap_or_default() {
-        "code" | "code-insiders" | "codium" | "cursor" => &["--goto", "{file}:{line}"],
+        "code" | "Code" | "code-insiders" | "codium" | "cursor" => &["--goto", "{file}:{line}"],
         "hx" | "helix" | "subl" | "zed" => &["{file}:{line}"],
         "idea" | "goland" | "clion" | "pycharm" | "kate" | "mate" => {
             &["--line", "{line}", "{file}"]
