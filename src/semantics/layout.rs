@@ -3,6 +3,7 @@
 //! A layout sees paths, manifests and outlines, and no other facts, so most edits leave it as it is.
 
 use std::ops::Range;
+use std::path::{Component, Path, is_separator};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -235,8 +236,12 @@ pub fn folders_around(path: &str) -> impl Iterator<Item = &str> + Clone {
 
 /// `relative` taken from `folder`, with `.` and `..` worked out.
 pub fn join_path(folder: &str, relative: &str) -> String {
-    let mut path = if relative.starts_with('/') { String::new() } else { folder.to_owned() };
-    for part in relative.split('/') {
+    let (drive, relative) = match Path::new(relative).components().next() {
+        Some(Component::Prefix(drive)) => relative.split_at(drive.as_os_str().len()),
+        _ => ("", relative),
+    };
+    let mut path = if relative.starts_with(is_separator) { drive } else { folder }.to_owned();
+    for part in relative.split(is_separator) {
         match part {
             "" | "." => {}
             ".." => path.truncate(folder_of(&path).len()),

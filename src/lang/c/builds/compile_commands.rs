@@ -197,7 +197,7 @@ fn has_drive(path: &str) -> bool {
 fn absolute(folder: &str, path: &str) -> String {
     let path = path.replace('\\', "/");
     match has_drive(&path) {
-        true => join_path("", &path).split_off(1),
+        true => join_path("", &path).trim_start_matches('/').to_owned(),
         false => join_path(folder, &path),
     }
 }
