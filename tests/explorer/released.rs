@@ -210,7 +210,7 @@ fn the_explorer_follows_the_settings() {
     let tree = project();
     let at = Some("shop.serve".to_owned());
     let mut explorer = tree.index(Options { config: users, at, ..tree.options() });
-    assert!(explorer.text().replace('古', "").replace('い', "").is_ascii(), "{}", explorer.text());
+    assert!(explorer.text().replace(['古', 'い'], "").is_ascii(), "{}", explorer.text());
     let copied = explorer.press("Y").effects();
     let rows = "example.com/shop.serve  main.go:18\n  \
                 example.com/shop/store.Saver.Save  main.go:20\n  \
