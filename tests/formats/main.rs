@@ -9,6 +9,8 @@ mod profile;
 mod profilers;
 mod properties;
 mod protobuf;
+// The root of its export is a Unix path.
+#[cfg(unix)]
 mod released;
 mod tensorflow;
 

@@ -33,7 +33,6 @@ fn assert_keeps(new: &Value, old: &Value, place: &str) {
 }
 
 #[test]
-#[cfg(unix)]
 fn every_row_and_field_survives_a_new_export() {
     for export in [EXPORT, EXPORT_OF_DOT] {
         let again = written(&Part::whole(&parse(Json, export)), Format::Json);
