@@ -9,6 +9,9 @@ mod profile;
 mod profilers;
 mod properties;
 mod protobuf;
+// The root of its export is a Unix path.
+#[cfg(unix)]
+mod released;
 mod tensorflow;
 
 use callscope::formats::Format;
