@@ -88,12 +88,16 @@ impl Watches {
 
     /// Returns once every change made so far has been told of, or `None` if that cannot be known.
     ///
-    /// Events arrive in order, so it makes a temporary file and waits to hear of that.
+    /// Events arrive in order, so it makes a temporary file and waits to hear of that. Windows
+    /// keeps the order only within one watch, so there a burst of saves may still be on its way.
     pub fn flush(&mut self) -> Option<()> {
         (!self.is_refused).then_some(())?;
         if self.marker_folder.is_none() {
             let folder = absolute(&std::env::temp_dir()).ok()?;
-            self.watch(&folder, RecursiveMode::NonRecursive).ok()?;
+            // A second watch of one folder would replace the first.
+            if !self.folders.read().unwrap_or_else(PoisonError::into_inner).contains(&folder) {
+                self.watch(&folder, RecursiveMode::NonRecursive).ok()?;
+            }
             self.marker_folder = Some(folder);
         }
         let folder = self.marker_folder.as_ref()?;
