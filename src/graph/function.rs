@@ -197,6 +197,17 @@ impl<'g> Function<'g> {
         self.record().end_line
     }
 
+    /// Its first line and its last.
+    pub fn lines(self) -> (u32, u32) {
+        let first = self.location().map_or(0, |at| at.line);
+        (first, self.end_line().max(first))
+    }
+
+    pub fn spans(self, line: u32) -> bool {
+        let (first, last) = self.lines();
+        first > 0 && (first..=last).contains(&line)
+    }
+
     pub fn tags(self) -> Tags {
         self.symbol().map_or(self.node.tags, |it| Tags::from_bits_retain(it.1.tags))
     }

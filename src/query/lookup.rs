@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::places::{Places, spans};
+use super::places::Places;
 use super::suggestions::{near_line, near_name};
 use super::symbol_lookup;
 use crate::formats::symbol::{
@@ -89,7 +89,7 @@ fn in_frame(graph: &Graph, frame: &Positioned<'_>) -> Vec<FunctionId> {
         None => files.is_empty(),
     };
     keep_least(best_named(graph, frame.name, is_in_file), |&id| {
-        !graph.variants(id).any(|it| frame.line.is_some_and(|line| spans(graph.function(it), line)))
+        !graph.variants(id).any(|it| frame.line.is_some_and(|line| graph.function(it).spans(line)))
     })
 }
 

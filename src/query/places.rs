@@ -32,10 +32,10 @@ impl<'g> Places<'g> {
     /// Of a field and the slot that it is too, the field is taken.
     pub(super) fn owners(&self, file: FileId) -> Owners {
         let mut all = Vec::from_iter(self.in_file(file).chain(self.graph.symbols_in(file)));
-        all.sort_by_key(|&it| (!it.is(Tags::TOP_LEVEL), Reverse(lines(it).1 - lines(it).0)));
+        all.sort_by_key(|&it| (!it.is(Tags::TOP_LEVEL), Reverse(it.lines().1 - it.lines().0)));
         let mut owners = vec![None; self.graph.line_count(file) as usize + 1];
         for owner in all {
-            let (first, last) = lines(owner);
+            let (first, last) = owner.lines();
             owners
                 .iter_mut()
                 .take(last as usize + 1)
@@ -47,9 +47,9 @@ impl<'g> Places<'g> {
 
     /// The innermost functions around a line. There are several if they share all their lines.
     pub(super) fn around(&self, Location { file, line }: Location) -> Vec<FunctionId> {
-        let enclosing = self.in_file(file).filter(|&it| spans(it, line)).map(|it| it.id);
+        let enclosing = self.in_file(file).filter(|&it| it.spans(line)).map(|it| it.id);
         keep_least(enclosing.collect(), |&id| {
-            let (first, last) = lines(self.graph.function(id));
+            let (first, last) = self.graph.function(id).lines();
             (self.graph.function(id).is(Tags::TOP_LEVEL), last - first)
         })
     }
@@ -62,14 +62,4 @@ impl Owners {
     pub(super) fn at(&self, line: u32) -> Option<FunctionId> {
         *self.0.get(line as usize)?
     }
-}
-
-pub(super) fn spans(function: Function<'_>, line: u32) -> bool {
-    let (first, last) = lines(function);
-    (first..=last).contains(&line)
-}
-
-pub(super) fn lines(function: Function<'_>) -> (u32, u32) {
-    let first = function.location().map_or(0, |at| at.line);
-    (first, function.end_line().max(first))
 }

@@ -4,7 +4,6 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use super::grep::{Hit, Hits, MAX_HITS, TextSearch, grep};
-use super::places::spans;
 use super::{Analysis, Lookup, find, lookup};
 use crate::cancel::CancelToken;
 use crate::formats::symbol::{split_file_and_line, split_position};
@@ -95,7 +94,7 @@ impl Start {
                 };
                 let hit = |id| {
                     let start = graph.function(id).location()?;
-                    let is_inside = spans(graph.function(id), line);
+                    let is_inside = graph.function(id).spans(line);
                     let location = if is_inside { Location { line, ..start } } else { start };
                     Some(Hit { function: Some(id), location, byte_column: 0, text: String::new() })
                 };

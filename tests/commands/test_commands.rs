@@ -105,6 +105,38 @@ fn cargo_gets_a_package_a_target_and_paths() {
     }
 }
 
+#[test]
+fn cargo_runs_a_macros_cases_where_the_macro_is_used() {
+    let library = "pub fn add() -> u8 { 11 }
+pub fn sample() -> u8 { 12 }
+pub fn spare() -> u8 { 13 }
+macro_rules! adds {
+    ($name:ident, $n:expr) => { #[test] fn $name() { crate::add(); } };
+}
+macro_rules! adds_one {
+    ($name:ident) => { adds!($name, 1); };
+}
+macro_rules! idle {
+    () => { #[test] fn rests() { crate::spare(); } };
+}
+";
+    let checkout = Checkout::committed(&[
+        ("Cargo.toml", "[package]\nname = \"cart\"\nedition = \"2021\"\n"),
+        ("src/lib.rs", "#[macro_use]\nmod sum;\npub use sum::*;\nmod a;\nmod b;\nmod c;\n"),
+        ("src/sum.rs", library),
+        (
+            "src/a.rs",
+            "mod made { adds!(first, crate::sample()); }\nmod own { #[test] fn t() {} }\n",
+        ),
+        ("src/b.rs", "adds_one!(second);\n"),
+        ("src/c.rs", "#[test]\nfn other() {}\n"),
+    ]);
+    assert_eq!(commands(&checkout, "src/sum.rs", "11"), ["cargo test --lib -- a:: b::"]);
+    assert_eq!(commands(&checkout, "src/sum.rs", "12"), ["cargo test --lib -- a::"]);
+    let unused = after_edit(&checkout, ["src/sum.rs", "13", "0"], &[]);
+    assert!(unused.stdout.is_empty() && unused.stderr.contains("src/sum.rs:11"), "{unused:?}");
+}
+
 /// `f1` returns 11, and so on.
 fn python_library() -> String {
     (1..=9).map(|it| format!("def f{it}():\n    return 1{it}\n")).collect()

@@ -240,7 +240,7 @@ impl<'a> Matcher<'a> {
                         false => line,
                     };
                     Some(line)
-                        .filter(|&line| function.is(Tags::TOP_LEVEL) || spans(function, line))?
+                        .filter(|&line| function.is(Tags::TOP_LEVEL) || function.spans(line))?
                 }
                 _ => return None,
             };
@@ -262,7 +262,7 @@ impl<'a> Matcher<'a> {
     fn distance(&self, function: Function<'_>, frame: &Frame) -> u32 {
         let lines = match frame.line {
             _ if !self.is_in_file(function, frame) => None,
-            Line::InFile(line) if spans(function, line) => Some(0),
+            Line::InFile(line) if function.spans(line) => Some(0),
             Line::AfterStart if frame.start_line <= function.end_line() => {
                 function.location().map(|start| start.line.saturating_sub(frame.start_line))
             }
@@ -278,8 +278,4 @@ fn parts(name: &str) -> Vec<&str> {
 
 fn has_body(function: Function<'_>) -> bool {
     !function.is(Tags::ABSTRACT | Tags::EXTERNAL)
-}
-
-fn spans(function: Function<'_>, line: u32) -> bool {
-    function.location().is_some_and(|start| (start.line..=function.end_line()).contains(&line))
 }

@@ -5,6 +5,7 @@
 
 mod classes;
 mod files;
+mod macros;
 mod naming;
 mod reach;
 mod runners;

@@ -47,7 +47,12 @@ pub fn affected_test_code<'g>(
             || graph.edges(function.id, Direction::Callees).any(is_use)
     };
     let functions = reached.iter().map(|&id| graph.function(id));
-    Ok(functions.filter(|it| it.is(Tags::TEST)).filter(is_affected).collect())
+    // What a macro's cases are given is written at the top level: `parses!(empty, sample());`.
+    let is_test_code = |it: &Function<'_>| {
+        it.is(Tags::TEST)
+            || it.is(Tags::TOP_LEVEL) && it.file().is_some_and(|it| suite.gets_cases_from_macro(it))
+    };
+    Ok(functions.filter(is_test_code).filter(is_affected).collect())
 }
 
 /// A test case that a helper declares runs in each file that calls the helper.

@@ -98,6 +98,13 @@ impl<'g> Selector<'_, 'g> {
             let is_test = is_test_case(function) || function.is(Tags::TOP_LEVEL);
             return self.unfit.extend(is_test.then_some(location));
         };
+        if let Some(files) = self.suite.macro_users(function.id) {
+            self.unfit.extend(files.is_empty().then_some(location));
+            for &file in files {
+                self.add(Location { file, line: 1 }, Scope::File(file));
+            }
+            return;
+        }
         let fixture = python::Fixture::of(self.suite, function);
         let is_set_up = fixture.is_some()
             || runner.set_up.is_match(function.short())
@@ -144,7 +151,8 @@ impl<'g> Selector<'_, 'g> {
     fn add_file_code(&mut self, location: Location) -> bool {
         let (suite, file) = (self.suite, location.file);
         let Some(Project { runner, folder }) = suite.project_of(file) else { return false };
-        let is_test_code = suite.functions_in(file).any(|it| it.is(Tags::TEST));
+        let is_test_code = suite.functions_in(file).any(|it| it.is(Tags::TEST))
+            || suite.gets_cases_from_macro(file);
         let scope = if runner.folder_set_up.is_match(suite.name_of(file)) {
             Scope::Folder(suite.folder_of(file))
         } else if is_test_code && runner.project_set_up.is_match(suite.name_of(file)) {

@@ -1,12 +1,14 @@
 //! What the graph and the files on disk say of a tree's tests.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 
 use super::classes::Classes;
 use super::files::Files;
+use super::macros::{self, MacroUsers};
 use super::runners::Project;
 use crate::graph::{FileId, Function, FunctionId, Graph, Tags};
 use crate::query::impact::is_test_case;
@@ -20,6 +22,7 @@ pub struct Suite<'g> {
     functions: Vec<Vec<FunctionId>>,
     /// By folder and language.
     projects: RefCell<FxHashMap<(PathBuf, &'g str), Option<Project>>>,
+    macro_users: OnceCell<MacroUsers>,
 }
 
 impl<'g> Suite<'g> {
@@ -31,7 +34,8 @@ impl<'g> Suite<'g> {
             }
         }
         let (files, classes) = (Files::new(graph.root()), Classes::new(graph));
-        Suite { graph, files, classes, functions, projects: RefCell::default() }
+        let (projects, macro_users) = Default::default();
+        Suite { graph, files, classes, functions, projects, macro_users }
     }
 
     pub fn functions_in(&self, file: FileId) -> impl Iterator<Item = Function<'g>> {
@@ -50,6 +54,19 @@ impl<'g> Suite<'g> {
             let rest = inner.qualified().strip_prefix(outer.qualified());
             rest.is_some_and(|it| it.starts_with('.')) && inner.end_line() <= outer.end_line()
         })
+    }
+
+    /// If `function` is a macro that declares cases, or one of those, the files that get them.
+    pub fn macro_users(&self, function: FunctionId) -> Option<&BTreeSet<FileId>> {
+        self.all_macro_users().get(&function)
+    }
+
+    pub fn gets_cases_from_macro(&self, file: FileId) -> bool {
+        self.all_macro_users().values().any(|files| files.contains(&file))
+    }
+
+    fn all_macro_users(&self) -> &MacroUsers {
+        self.macro_users.get_or_init(|| macros::users(self))
     }
 
     pub fn project_of(&self, file: FileId) -> Option<Project> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Clue;
 use crate::graph::Graph;
-use crate::query::places::{Places, lines};
+use crate::query::places::Places;
 
 /// The number of lines to add that best puts the frames of one file in their functions, and there on
 /// their calls of the frames inside them.
@@ -20,7 +20,7 @@ pub(super) fn drift(graph: &Graph, places: &Places<'_>, mut clues: Vec<&Clue<'_>
         let others = clue.file.into_iter().filter(|_| clue.candidates.is_empty());
         let others = others.flat_map(|it| places.in_file(it)).map(|it| it.id);
         let calls = clue.calls(graph, clue.candidates.iter().copied().chain(others));
-        let ranges = clue.candidates.iter().map(|&it| lines(graph.function(it)));
+        let ranges = clue.candidates.iter().map(|&it| graph.function(it).lines());
         (i64::from(clue.frame.line), FxHashSet::from_iter(calls), Vec::from_iter(ranges))
     }));
     let drifts = witnesses.iter().flat_map(|(printed, calls, ranges)| {

@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::Analysis;
-use super::places::{Places, lines, spans};
+use super::places::Places;
 use crate::cancel::{CancelToken, Cancellable};
 use crate::formats::symbol::{Commands, FilesByName, Fit, PrintedName, keep_least, last_part};
 use crate::formats::trace::{Frame, Stack};
@@ -190,7 +190,7 @@ impl<'t> Clue<'t> {
         let around = |file| places.around(Location { file, line }).first().copied();
         let to_callee = |id| self.calls(graph, [id].into_iter()).filter(|it| it.1).map(|it| it.0);
         let named = self.candidates.iter().copied().min_by_key(|&id| {
-            let (first, last) = lines(graph.function(id));
+            let (first, last) = graph.function(id).lines();
             let distance = if line == 0 { 0 } else { line.abs_diff(line.clamp(first, last)) };
             (
                 distance,
@@ -206,7 +206,7 @@ impl<'t> Clue<'t> {
         let start = named.location()?;
         // The file may have moved by another amount here.
         let nearest_call = to_callee(named.id).min_by_key(|it| it.abs_diff(line));
-        let line = if spans(named, line) { line } else { nearest_call.unwrap_or(start.line) };
+        let line = if named.spans(line) { line } else { nearest_call.unwrap_or(start.line) };
         let inner =
             around(start.file).filter(|&it| self.is_closure && is_inside(graph, it, named.id));
         Some(Placed { function: inner.unwrap_or(named.id), location: Location { line, ..start } })

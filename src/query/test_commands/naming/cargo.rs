@@ -3,7 +3,7 @@
 //! A path is matched as a substring, which takes in `parse::case_1` of a parametrised `parse`.
 
 use super::Arguments;
-use crate::graph::Function;
+use crate::graph::{FileId, Function, Tags};
 use crate::query::test_commands::files::relative;
 use crate::query::test_commands::selection::{Scope, Selection};
 use crate::query::test_commands::suite::Suite;
@@ -17,8 +17,7 @@ pub fn arguments(suite: &Suite<'_>, selection: &Selection<'_>) -> Option<Argumen
             within_crate(case.qualified()).filter(|_| !is_raw)?.to_owned()
         }
         Scope::File(file) => {
-            let modules = suite.cases_in(file).map(|it| it.package());
-            let shared = modules.reduce(|a, b| shared_module(a, b)).and_then(within_crate);
+            let shared = module_of_cases(suite, file).and_then(within_crate);
             shared.map(|module| format!("{module}::")).unwrap_or_default()
         }
         Scope::Class(_) | Scope::Folder(_) => String::new(),
@@ -26,6 +25,16 @@ pub fn arguments(suite: &Suite<'_>, selection: &Selection<'_>) -> Option<Argumen
     let names = Vec::from_iter((!name.is_empty()).then_some(name));
     let settings = vec![("target", target(suite, selection))];
     Some(Arguments { settings, names, ..Arguments::whole(selection) })
+}
+
+/// The innermost module that is known to hold all of the file's cases.
+fn module_of_cases<'g>(suite: &Suite<'g>, file: FileId) -> Option<&'g str> {
+    if suite.gets_cases_from_macro(file) {
+        // They may be in any of its modules.
+        return suite.functions_in(file).find(|it| it.is(Tags::TOP_LEVEL)).map(|it| it.package());
+    }
+    let written = suite.cases_in(file).filter(|it| suite.macro_users(it.id).is_none());
+    written.map(|it| it.package()).reduce(|a, b| shared_module(a, b))
 }
 
 fn within_crate(path: &str) -> Option<&str> {
