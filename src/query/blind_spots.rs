@@ -30,19 +30,24 @@ impl BlindSpot {
     }
 
     /// `2 files are lost: a, b.` from the noun `file` and the ends `is lost` and `are lost`. `None`
-    /// if there are no examples.
+    /// if there are no examples. Those that read alike, as two calls on a line do, are listed once.
     pub fn counting(
         noun: &str,
         [of_one, of_many]: [&str; 2],
         examples: impl IntoIterator<Item = String>,
     ) -> Option<BlindSpot> {
-        let mut rest = examples.into_iter();
-        let examples = Vec::from_iter(rest.by_ref().take(EXAMPLES_SHOWN));
-        let more_examples = rest.count();
-        let count = examples.len() + more_examples;
+        let (mut shown, mut more_examples, mut count) = (Vec::new(), 0, 0);
+        for example in examples {
+            count += 1;
+            match shown.contains(&example) {
+                true => {}
+                false if shown.len() < EXAMPLES_SHOWN => shown.push(example),
+                false => more_examples += 1,
+            }
+        }
         let claim =
             format!("{} {}", counted(count, noun), if count == 1 { of_one } else { of_many });
-        (count > 0).then_some(BlindSpot { claim, examples, more_examples })
+        (count > 0).then_some(BlindSpot { claim, examples: shown, more_examples })
     }
 
     /// The sentence, with each example as `quote` gives it.
@@ -285,6 +290,8 @@ fn unread_files(
 fn written_name(function: Function<'_>) -> Option<&str> {
     match function.name() {
         _ if function.is(Tags::TOP_LEVEL | Tags::CLOSURE) => None,
+        // A tuple's field has only a number.
+        name if name.bytes().all(|it| it.is_ascii_digit()) => None,
         "__init__" | "constructor" => function.short().rsplit('.').nth(1),
         name => Some(name.trim_matches('$')).filter(|it| !it.is_empty()),
     }

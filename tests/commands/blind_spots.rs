@@ -170,3 +170,19 @@ fn unused_counts_the_methods_that_only_an_unknown_base_excuses() {
          class has an outside base that callscope has no table for.\n"
     );
 }
+
+#[test]
+fn a_number_is_no_name_to_search_for() {
+    let checkout = Checkout::new(&[("lib.rs", "struct Filter(fn());\n"), ("a.yaml", "a: 0\n")]);
+    assert_eq!(blind_spots(&checkout, "callers Filter::0"), [""; 0]);
+}
+
+#[test]
+fn a_line_with_two_calls_is_listed_once() {
+    let source = "class A:\n  def size(self): pass\nclass B:\n  def size(self): pass\n\
+                  def sum(a, b): return a.size() + b.size()\n";
+    assert_eq!(
+        blind_spots(&Checkout::new(&[("app.py", source)]), "callers A.size"),
+        ["2 unresolved calls may mean it: size in app.py:5."]
+    );
+}
