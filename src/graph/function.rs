@@ -287,11 +287,13 @@ bitflags::bitflags! {
         const ROUTE = 1 << 12;
         /// Makes a request of which too little is known to tell its route.
         const UNKNOWN_REQUEST = 1 << 13;
+        /// Its route serves a URL whatever its capitals.
+        const IGNORES_CASE = 1 << 14;
     }
 }
 
 impl Tags {
-    const NAMES: [(Tags, &'static str); 14] = [
+    const NAMES: [(Tags, &'static str); 15] = [
         (Tags::EXTERNAL, "external"),
         (Tags::UNRESOLVED, "unresolved"),
         (Tags::ABSTRACT, "abstract"),
@@ -306,6 +308,7 @@ impl Tags {
         (Tags::CLOSURE, "closure"),
         (Tags::ROUTE, "route"),
         (Tags::UNKNOWN_REQUEST, "unknown-request"),
+        (Tags::IGNORES_CASE, "ignores-case"),
     ];
 
     pub fn named(name: &str) -> Option<Tags> {

@@ -29,8 +29,10 @@ pub fn is_named(function: Function<'_>, name: &str) -> bool {
 fn is_requested(handler: Function<'_>, request: &str) -> bool {
     let (method, path) = request.split_once(' ').unwrap_or(("", request));
     let has_method = |alias: &&str| alias.starts_with(method) || alias.starts_with(url::ANY_METHOD);
+    let (mut routes, ignores_case) =
+        (handler.aliases().filter(has_method), handler.is(Tags::IGNORES_CASE));
     url::Url::typed(path)
-        .is_some_and(|it| handler.aliases().filter(has_method).any(|alias| url::serves(alias, &it)))
+        .is_some_and(|it| routes.any(|alias| url::serves(alias, ignores_case, &it)))
 }
 
 /// Whether `function` is declared in a class that `owner` names, however deep. Names do not tell a

@@ -74,7 +74,9 @@ impl Term {
     }
 
     fn is_served_by(&self, function: Function<'_>) -> bool {
-        let serves = |url| function.aliases().any(|alias| url::serves(alias, url));
+        let serves = |url| {
+            function.aliases().any(|alias| url::serves(alias, function.is(Tags::IGNORES_CASE), url))
+        };
         self.url.as_ref().is_some_and(|url| function.is(Tags::ROUTE) && serves(url))
     }
 

@@ -138,3 +138,18 @@ fn routers_and_texts_that_hold_themselves_end() {
     let found = Checkout::new(&[("a.js", &source)]).json("find tag:route");
     assert_eq!(names(&found["functions"]), ["a.end"]);
 }
+
+#[test]
+fn a_url_needs_its_routes_capitals_only_if_the_framework_does() {
+    let source = r#"using Microsoft.AspNetCore.Mvc;
+[Route("api/[controller]")]
+public class OrdersController : ControllerBase {
+    [HttpGet("{id}")] public string Show(int id) => "";
+}"#;
+    let flask =
+        "import flask\napp = flask.Flask('a')\n@app.get('/api/Orders/<id>')\ndef show(id): pass\n";
+    let checkout = Checkout::new(&[("Orders.cs", source), ("app.py", flask)]);
+    let found = |url: &str| checkout.json(&format!("find {url}"));
+    assert_eq!(names(&found("/api/orders/42")["functions"]), ["OrdersController.Show"]);
+    assert_eq!(found("/api/Orders/42")["total"], 2);
+}

@@ -164,8 +164,11 @@ pub(super) fn join(graph: &mut Graph) -> Vec<Joined> {
     edges.extend(exports::join(graph, &records));
 
     let handlers = routes.iter().filter(|it| !it.route.is_middleware);
-    let mut marks =
-        Vec::from_iter(handlers.map(|it| (it.handler, Tags::ENTRY | Tags::ROUTE, it.alias())));
+    let mut marks = Vec::from_iter(handlers.map(|it| {
+        let mut tags = Tags::ENTRY | Tags::ROUTE;
+        tags.set(Tags::IGNORES_CASE, it.route.ignores_case);
+        (it.handler, tags, it.alias())
+    }));
     for Placed { function, fact, .. } in &records {
         if let (Some(function), Fact::Mark { tags, alias }) = (function, fact) {
             marks.push((*function, Tags::from_bits_retain(*tags), alias.clone()));

@@ -234,9 +234,10 @@ pub fn joined<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
 }
 
 /// Whether the route that `alias` spells, such as `GET /items/:id`, serves `url`.
-pub fn serves(alias: &str, url: &Url) -> bool {
+pub fn serves(alias: &str, ignores_case: bool, url: &Url) -> bool {
     let path = alias.split_once(' ').map_or("", |it| it.1);
-    path.starts_with('/') && Pattern::parse(path).fit(url).is_some_and(|it| it.has_literal())
+    let pattern = if ignores_case { Pattern::ignoring_case } else { Pattern::parse };
+    path.starts_with('/') && pattern(path).fit(url).is_some_and(|it| it.has_literal())
 }
 
 #[cfg(test)]
