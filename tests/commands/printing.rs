@@ -285,3 +285,12 @@ fn stats_names_a_csharp_file_with_unknown_syntax_and_a_broken_project() {
     let stats = checkout.answer("stats");
     assert!(stats.contains("App.csproj") && stats.contains("1 file read around syntax"), "{stats}");
 }
+
+#[test]
+fn find_tells_overloads_on_one_line_apart() {
+    let source = "class Cart { int Total { get { return 1; } set {} } }";
+    assert_eq!(
+        Checkout::new(&[("a.cs", source)]).answer("find Total"),
+        "Cart.Total(get)\ta.cs:1\nCart.Total(set)\ta.cs:1\n"
+    );
+}

@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use rustc_hash::FxHashMap;
+
 use crate::cli::arguments::{Find, Format, Shared};
 use crate::cli::output::{is_on_screen, print_json, row_limit, stdout};
 use crate::cli::session::Session;
@@ -37,16 +39,23 @@ pub fn run(find: &Find, shared: &Shared) -> anyhow::Result<()> {
 }
 
 /// Two columns for programs: the qualified name or a closure's title, a tab, and the position.
+/// Overloads that share a position have their parameters too.
 fn print_columns(graph: &Graph, functions: &[FunctionId]) -> io::Result<()> {
+    let functions = functions.iter().map(|&id| graph.function(id));
+    let mut overloads: FxHashMap<_, usize> = FxHashMap::default();
+    for function in functions.clone().filter(|it| !it.parameters().is_empty()) {
+        *overloads.entry((function.qualified(), function.location())).or_default() += 1;
+    }
     let mut output = stdout();
-    for function in functions.iter().map(|&id| graph.function(id)) {
+    for function in functions {
+        let name = text::clean(function.title().unwrap_or(function.qualified()));
+        let parameters = match overloads.get(&(function.qualified(), function.location())) {
+            Some(2..) => function.parameters(),
+            _ => "",
+        };
         let place = function.location().map(|location| position(graph, location));
         let place = place.as_deref().unwrap_or(why_nowhere(function));
-        writeln!(
-            output,
-            "{}\t{place}",
-            text::clean(function.title().unwrap_or(function.qualified()))
-        )?;
+        writeln!(output, "{name}{}\t{place}", text::clean(parameters))?;
     }
     output.flush()
 }
