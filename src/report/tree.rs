@@ -5,7 +5,7 @@ use std::iter;
 
 use super::{Layout, Line, OutputStyle, Page, Role, none_of, percent};
 use crate::cancel::CancelToken;
-use crate::graph::{CallSite, Direction, Tags};
+use crate::graph::{CallSite, Direction, FunctionId, Tags};
 use crate::query::{self, BlindSpot, Child, Fold, Link, Node, Outline, Row};
 use crate::text::{counted, grouped};
 
@@ -61,7 +61,8 @@ impl Printer<'_> {
         let analysis = self.outline.tree.analysis;
         let root = analysis.function(self.outline.root);
         let cost = analysis.costs().map_or(0.0, |costs| costs.function(root.id).cumulative);
-        self.cost_column(cost).name_as(Role::Heading, root).at(root.location())
+        let line = self.cost_column(cost).name_as(Role::Heading, root).at(root.location());
+        self.mark_variants(line, root.id)
     }
 
     fn line_if_childless(&self) -> Option<Line> {
@@ -161,16 +162,21 @@ impl Printer<'_> {
         if site_count > 1 {
             line = line.with(Role::Faint, &format!(" {}{site_count}", glyphs.times));
         }
-        if let Node::Function(function) = row.child.node
-            && let count @ 2.. = self.outline.tree.analysis.graph().variants(function).count()
-        {
-            line = line.mark(Role::Faint, &format!("{} variants", grouped(count)));
+        if let Node::Function(function) = row.child.node {
+            line = self.mark_variants(line, function);
         }
         match row.fold {
             Some(Fold::Recursion) => line.mark(Role::Indirect, "recursive"),
             Some(Fold::Repeat) => line.mark(Role::Faint, "shown elsewhere"),
             Some(Fold::Closed) => line.with(Role::Faint, &format!(" {}", glyphs.more)),
             None => line,
+        }
+    }
+
+    fn mark_variants(&self, line: Line, function: FunctionId) -> Line {
+        match self.outline.tree.analysis.graph().variants(function).count() {
+            count @ 2.. => line.mark(Role::Faint, &format!("{} variants", grouped(count))),
+            _ => line,
         }
     }
 }
