@@ -139,6 +139,7 @@ reasons! {
     Overload => "overload chosen by its arguments",
     DoubtfulOverload => "closest overload; an argument's type is unknown",
     Variant => "one of several variants that may be compiled",
+    NotIncluded => "in a header that the file is not seen to include",
     OnlyMethod => "receiver type unknown; only one class has this method",
     Outside => "defined outside the tree",
     UnknownReceiver => "receiver type unknown",

@@ -239,7 +239,11 @@ impl Linker<'_> {
         site: &Site,
         mut link: Link,
     ) {
-        let Some((first, mut callees)) = self.ends(functions.into_iter().collect(), site) else {
+        let functions: SmallVec<[Symbol; 2]> = functions.into_iter().collect();
+        let (program, name) = (self.program, self.facts().name_at(site));
+        let lacks_include =
+            program.rules(self.source).lacks_include(program, self.source, name, &functions);
+        let Some((first, mut callees)) = self.ends(functions, site) else {
             return;
         };
         let is_ruled_out = callees.is_empty() && link.kind == EdgeKind::Call;
@@ -250,10 +254,11 @@ impl Linker<'_> {
             return self.links.push(Link { callee, confidence, reason, note, ..link });
         }
         callees.dedup();
-        if callees.len() > 1 && link.confidence == Confidence::Exact {
+        if (callees.len() > 1 || lacks_include) && link.confidence == Confidence::Exact {
             link.confidence = Confidence::Likely;
             if link.kind == EdgeKind::Call {
-                (link.reason, link.note) = (Reason::Variant, Name::EMPTY);
+                let reason = if callees.len() > 1 { Reason::Variant } else { Reason::NotIncluded };
+                (link.reason, link.note) = (reason, Name::EMPTY);
             }
         }
         self.links.extend(callees.into_iter().map(|callee| Link { callee, ..link }));

@@ -292,6 +292,17 @@ pub trait Rules: Send + Sync {
         smallvec![evaluator.program.target(function)]
     }
 
+    /// Whether `name` means `functions` only if `source` has an include that cannot be seen.
+    fn lacks_include(
+        &self,
+        program: &Program<'_>,
+        source: SourceId,
+        name: Name,
+        functions: &[Symbol],
+    ) -> bool {
+        false
+    }
+
     /// Whether no other file can call `function`.
     fn is_file_local(&self, program: &Program<'_>, function: Symbol) -> bool {
         program.decl(function).is(Flags::FILE_LOCAL)

@@ -274,6 +274,24 @@ impl Rules for CRules {
         self.targets_of(evaluator, (source, site.condition), function, || facts.name_at(site))
     }
 
+    fn lacks_include(
+        &self,
+        program: &Program<'_>,
+        source: SourceId,
+        name: Name,
+        functions: &[Symbol],
+    ) -> bool {
+        match functions.iter().any(|&it| program.decl(it).name == name) {
+            true => self.are_in_unseen_headers(program, source, functions),
+            // The name may be that of an alias, as in `#define fputs write_console`.
+            false => self.are_in_unseen_headers(
+                program,
+                source,
+                program.module_members(self.global, name),
+            ),
+        }
+    }
+
     /// A macro may stand for `static`. Without a prototype, the function is as good as that.
     fn is_file_local(&self, program: &Program<'_>, function: Symbol) -> bool {
         let namesakes = || program.module_members(self.global, program.decl(function).name);

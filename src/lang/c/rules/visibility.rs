@@ -87,6 +87,26 @@ impl CRules {
             && self.includes.is_hosted(program, function.source)
     }
 
+    /// Whether `source` is seen to include none of `namesakes`, although one is a macro or a static
+    /// function, which the linker cannot supply.
+    pub(super) fn are_in_unseen_headers(
+        &self,
+        program: &Program<'_>,
+        source: SourceId,
+        namesakes: &[Symbol],
+    ) -> bool {
+        let needs_include = |&it: &Symbol| {
+            let decl = program.decl(it);
+            (decl.kind == DeclKind::Import || decl.is(Flags::MACRO | Flags::STATIC))
+                && self.includes.is_header(it.source)
+                && !is_in_class(program, it)
+        };
+        let is_seen = |&it: &Symbol| {
+            program.is_external(it) || self.includes.reaches_with_hosts(program, source, it.source)
+        };
+        namesakes.iter().any(needs_include) && !namesakes.iter().any(is_seen)
+    }
+
     /// An inner namespace hides an outer one of its name only from the files that see it opened.
     pub(super) fn seen_namespace(
         &self,
