@@ -41,6 +41,7 @@ pub struct Family {
     pub languages: &'static [Language],
     pub manifests: Manifests,
     pub packaging: Packaging,
+    pub frame_names: FrameNames,
     pub conventions: &'static Conventions,
     /// What well-known outside types yield, as a file name and declarations in that file's language.
     pub library: &'static [(&'static str, &'static str)],
@@ -58,6 +59,17 @@ pub enum Packaging {
         /// If each file is a module, the files that stand for their folder.
         index_files: Option<&'static [&'static str]>,
     },
+}
+
+/// How far the names in a stack trace can be trusted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FrameNames {
+    /// They have their packages, so one that fits nothing is of another package.
+    Whole,
+    /// The last part is the function's own name.
+    Partial,
+    /// One may be that of the property that the function was called through.
+    Loose,
 }
 
 /// The project files that bear on lookup. In a name, a `*` stands for any text.

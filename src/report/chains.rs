@@ -46,7 +46,7 @@ pub fn no_path(
     let name = |function| format!("`{}`", analysis.function(function).qualified());
     let from = route.from.map_or("an entry point, test or export".to_owned(), name);
     let hint = match query::why_no_path(analysis, route, cancel)? {
-        Some(NoPath::Hidden) => ", except through what is hidden",
+        Some(NoPath::Hidden) => NoPath::HIDDEN,
         Some(NoPath::OffRoute) => {
             &format!(", except without {} and {}", style.option("via"), style.option("avoid"))
         }

@@ -16,7 +16,7 @@ mod vocabulary;
 
 use super::conventions::{C, Place, Role};
 use super::shared::syntax::Grammar;
-use super::{Appearance, Family, File, Language, Packaging};
+use super::{Appearance, Family, File, FrameNames, Language, Packaging};
 use crate::facts::FileFacts;
 pub(super) use assembly::{extract as extract_assembly, is_gnu_assembly};
 
@@ -67,6 +67,7 @@ pub static FAMILY: Family = Family {
     ],
     manifests: builds::MANIFESTS,
     packaging: Packaging::Folders,
+    frame_names: FrameNames::Partial,
     conventions: &C,
     library: &[("library.hpp", include_str!("../../../assets/library/cpp.txt"))],
     dependencies: dependencies::SUPPORT,

@@ -16,7 +16,7 @@ use super::installed::Support;
 use super::shared::rewritten::Rewritten;
 use super::shared::skipped_lines;
 use super::shared::syntax::Grammar;
-use super::{Appearance, Family, File, Language, Manifests, Packaging};
+use super::{Appearance, Family, File, FrameNames, Language, Manifests, Packaging};
 use crate::facts::FileFacts;
 
 pub static FAMILY: Family = Family {
@@ -34,6 +34,7 @@ pub static FAMILY: Family = Family {
     }],
     manifests: Manifests::named(&["*.csproj", msbuild::SHARED_PROPERTIES]),
     packaging: Packaging::Declared { separator: ".", index_files: None },
+    frame_names: FrameNames::Partial,
     conventions: &super::conventions::CSHARP,
     library: &[
         ("system.cs", include_str!("../../../assets/library/csharp/system.txt")),

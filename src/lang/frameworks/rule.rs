@@ -1,5 +1,5 @@
 //! One rule: which calls or declarations it is about, and what it says of them.
-//! `docs/frameworks.md` has an example of each kind.
+//! `docs/frameworks.md` lists the kinds and their keys.
 
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};

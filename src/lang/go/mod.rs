@@ -22,7 +22,7 @@ use super::shared::error_recovery;
 use super::shared::respelling::{Patch, Respellings};
 use super::shared::rewritten::Rewritten;
 use super::shared::syntax::{Grammar, Node};
-use super::{Appearance, Family, File, Language, Manifests, Packaging};
+use super::{Appearance, Family, File, FrameNames, Language, Manifests, Packaging};
 use crate::facts::{FileFacts, Recorder};
 
 pub static FAMILY: Family = Family {
@@ -54,6 +54,7 @@ pub static FAMILY: Family = Family {
     ],
     manifests: Manifests::named(&["go.mod", "go.work"]),
     packaging: Packaging::Declared { separator: "/", index_files: None },
+    frame_names: FrameNames::Whole,
     conventions: &super::conventions::GO,
     library: &[
         ("builtin.go", include_str!("../../../assets/library/go/builtin.txt")),

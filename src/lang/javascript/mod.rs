@@ -36,7 +36,7 @@ use super::shared::error_recovery;
 use super::shared::narrowing::NarrowedPaths;
 use super::shared::rewritten::Rewritten;
 use super::shared::syntax::{Grammar, Node};
-use super::{Appearance, Family, File, Highlighting, Language, Manifests, Packaging};
+use super::{Appearance, Family, File, FrameNames, Highlighting, Language, Manifests, Packaging};
 use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
 
 pub static FAMILY: Family = Family {
@@ -90,6 +90,7 @@ pub static FAMILY: Family = Family {
         follow: tsconfig::follow,
     },
     packaging: Packaging::Folders,
+    frame_names: FrameNames::Loose,
     conventions: &super::conventions::JAVASCRIPT,
     library: &[("globals.d.ts", include_str!("../../../assets/library/typescript.txt"))],
     dependencies: dependencies::SUPPORT,

@@ -20,13 +20,14 @@ mod subtypes;
 mod vocabulary;
 
 use self::vocabulary::Attribute;
-use super::{Family, Manifests, Packaging};
+use super::{Family, FrameNames, Manifests, Packaging};
 use crate::facts::{DeclId, FileFacts};
 
 pub static FAMILY: Family = Family {
     languages: &[java::LANGUAGE, kotlin::LANGUAGE, groovy::LANGUAGE],
     manifests: Manifests::named(&[]),
     packaging: Packaging::Declared { separator: ".", index_files: None },
+    frame_names: FrameNames::Whole,
     conventions: &super::conventions::JVM,
     library: &[
         ("library.java", include_str!("../../../assets/library/java.txt")),

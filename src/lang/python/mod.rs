@@ -26,7 +26,7 @@ use super::shared::narrowing::NarrowedPaths;
 use super::shared::respelling::{Patch, Respellings};
 use super::shared::rewritten::Rewritten;
 use super::shared::syntax::{Grammar, Node};
-use super::{Appearance, Family, File, Language, Manifests, Packaging};
+use super::{Appearance, Family, File, FrameNames, Language, Manifests, Packaging};
 use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
 
 pub static FAMILY: Family = Family {
@@ -51,6 +51,7 @@ pub static FAMILY: Family = Family {
         "tox.ini",
     ]),
     packaging: Packaging::Declared { separator: ".", index_files: Some(&["__init__"]) },
+    frame_names: FrameNames::Partial,
     conventions: &super::conventions::PYTHON,
     library: &[("builtins.py", include_str!("../../../assets/library/python.txt"))],
     dependencies: dependencies::SUPPORT,

@@ -25,7 +25,7 @@ use std::collections::BTreeMap;
 
 use super::shared::error_recovery;
 use super::shared::syntax::Grammar;
-use super::{Appearance, Family, File, Language, Manifests, Packaging};
+use super::{Appearance, Family, File, FrameNames, Language, Manifests, Packaging};
 use crate::facts::{DeclId, ExprId, FileFacts, Name, Recorder};
 use crate::name;
 
@@ -44,6 +44,7 @@ pub static FAMILY: Family = Family {
     }],
     manifests: Manifests::named(&["Cargo.toml"]),
     packaging: Packaging::Declared { separator: "::", index_files: Some(&["mod", "lib", "main"]) },
+    frame_names: FrameNames::Partial,
     conventions: &super::conventions::RUST,
     library: &[("std.rs", include_str!("../../../assets/library/rust.txt"))],
     dependencies: dependencies::SUPPORT,

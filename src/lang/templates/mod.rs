@@ -8,7 +8,7 @@ mod rules;
 
 pub use dialects::{has_extension, is_listed};
 
-use super::{Appearance, Family, File, Language, Manifests, Packaging};
+use super::{Appearance, Family, File, FrameNames, Language, Manifests, Packaging};
 use crate::facts::{FileFacts, Label, Name, Namespace, Recorder, SiteKind};
 
 pub static FAMILY: Family = Family {
@@ -27,6 +27,7 @@ pub static FAMILY: Family = Family {
     }],
     manifests: Manifests::named(&[]),
     packaging: Packaging::Folders,
+    frame_names: FrameNames::Partial,
     conventions: &super::conventions::COMMON,
     library: &[],
     dependencies: super::installed::Support::NONE,

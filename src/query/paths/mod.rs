@@ -44,6 +44,11 @@ pub enum NoPath {
     Unresolved,
 }
 
+impl NoPath {
+    /// Ends the sentence for [`NoPath::Hidden`].
+    pub const HIDDEN: &str = ", except through what is hidden";
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Chain {
     pub start: FunctionId,

@@ -17,7 +17,7 @@ use crate::cancel::{CancelToken, Cancellable};
 use crate::formats::symbol::{Commands, FilesByName, Fit, PrintedName, keep_least, last_part};
 use crate::formats::trace::{Frame, Stack};
 use crate::graph::{Direction, EdgeKind, FileId, Function, FunctionId, Graph, Location, Tags};
-use crate::lang;
+use crate::lang::{self, FAMILIES, FrameNames};
 use drift::drift;
 use files::{Namesake, Root, likeliest_roots, namesakes};
 
@@ -143,8 +143,7 @@ impl<'t> Clue<'t> {
     /// path must agree.
     fn file_by_path(&self, graph: &Graph, roots: &[Root<'_>]) -> Option<FileId> {
         let is_sure = |it: &&Namesake<'_>| {
-            // Go and the JVM print whole names, so one that fits nothing is of another package.
-            let has_whole_names = ["go", "java"].iter().any(|name| is_in(graph, it.file, name));
+            let has_whole_names = frame_names(graph, it.file) == FrameNames::Whole;
             let is_plain = it.root.is_relative() || roots.is_empty() && it.root.is_whole();
             let may_be_renamed = !has_whole_names || self.is_nameless();
             !it.seems_foreign && (roots.contains(&it.root) || is_plain && may_be_renamed)
@@ -212,10 +211,9 @@ impl<'t> Clue<'t> {
         Some(Placed { function: inner.unwrap_or(named.id), location: Location { line, ..start } })
     }
 
-    /// Another function may have moved to the line of a frame that has a name. But Node's names are
-    /// often those of the property that a function was called through.
+    /// Another function may have moved to the line of a frame that has a name.
     fn may_go_by_line(&self, graph: &Graph, file: FileId) -> bool {
-        self.is_nameless() || is_in(graph, file, "javascript")
+        self.is_nameless() || frame_names(graph, file) == FrameNames::Loose
     }
 }
 
@@ -223,7 +221,7 @@ fn is_inside(graph: &Graph, closure: FunctionId, function: FunctionId) -> bool {
     std::iter::successors(Some(closure), |&it| graph.function(it).parent()).any(|it| it == function)
 }
 
-/// Whether `file` is in the family of `language`.
-fn is_in(graph: &Graph, file: FileId, language: &str) -> bool {
-    lang::family_of(graph.file_language(file)) == lang::family_of(language)
+fn frame_names(graph: &Graph, file: FileId) -> FrameNames {
+    let family = lang::family_of(graph.file_language(file));
+    family.map_or(FrameNames::Partial, |it| FAMILIES[it].frame_names)
 }

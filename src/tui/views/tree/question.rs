@@ -161,7 +161,7 @@ fn paths(analysis: &Analysis, route: &Route, cancel: &CancelToken) -> Result<Pat
         Some(NoPath::Reversed) => {
             return Ok(query::paths(analysis, Some(to), from, MAX_CHAINS, cancel)?);
         }
-        Some(NoPath::Hidden) => ", except through what is hidden",
+        Some(NoPath::Hidden) => NoPath::HIDDEN,
         _ => "",
     };
     bail!("no path between {} and {}{hint}", name(from), name(to))
