@@ -2,7 +2,7 @@
 
 use super::vocabulary::{Attribute, Operation};
 use super::{constructor_name, implicit, methods};
-use crate::facts::{Expr, ExprId, Label};
+use crate::facts::{DeclKind, Expr, ExprId, Label};
 use crate::name;
 use crate::semantics::{Evaluator, Member, SourceId, Type};
 
@@ -59,10 +59,11 @@ pub fn evaluate(
         }
         Operation::Field => match (evaluator.program.facts(source).expr(operands[0]), &first) {
             (Expr::Labelled { label: wanted, .. }, Type::Tuple(fields)) => {
-                let field = fields
-                    .iter()
-                    .find(|it| matches!(it, Type::Labelled(label, _) if *label == wanted));
-                field.map(|it| it.bare().clone()).unwrap_or_default()
+                let field = fields.iter().find_map(|it| match it {
+                    Type::Labelled(label, ty) if *label == wanted => Some(Type::clone(ty)),
+                    _ => None,
+                });
+                field.unwrap_or_default()
             }
             _ => Type::Unknown,
         },
@@ -80,6 +81,7 @@ pub fn evaluate(
 
 /// The fields of `value` as a tuple, each labelled with its name, if `constructor` made it.
 fn unpack(evaluator: &mut Evaluator<'_>, value: &Type, constructor: &Type) -> Type {
+    let owner = if let Type::Meta(ty) = constructor { ty.symbol() } else { None };
     let constructor = match constructor {
         Type::Functions(variants) => Some(variants[0].clone()),
         Type::Meta(ty) => evaluator.own_members(ty, constructor_name()).pop(),
@@ -95,6 +97,13 @@ fn unpack(evaluator: &mut Evaluator<'_>, value: &Type, constructor: &Type) -> Ty
         let mut declared = evaluator.program.children_named(symbol, field.name);
         if projected.is_some() && declared.any(|it| methods::is_pinned(evaluator, it)) {
             ty = methods::pinned(evaluator, symbol.source, ty);
+        }
+        let program = evaluator.program;
+        if let Some(slot) = owner.and_then(|it| program.children_named(it, field.name).next())
+            && program.decl(slot).kind == DeclKind::Variable
+            && program.rules(slot.source).is_slot(evaluator, slot, &field.ty)
+        {
+            ty = Type::Slot(slot, ty.into());
         }
         let is_positional = field.name.as_str().starts_with(|first: char| first.is_ascii_digit());
         if is_positional { ty } else { Type::Labelled(Label::Name(field.name), ty.into()) }
