@@ -41,7 +41,20 @@ fn files_that_use(suite: &Suite<'_>, definition: Function<'_>) -> BTreeSet<FileI
             pending.extend(callers.filter(|&it| graph.function(it).is(Tags::MACRO)));
         }
     }
-    let uses = Vec::from_iter(macros.iter().map(|&it| format!("{}!", graph.function(it).name())));
+    let macros = Vec::from_iter(macros.into_iter().map(|it| graph.function(it)));
+    let is_user = |&file: &FileId| {
+        let text = suite.files.text(&graph.absolute_path(file)).unwrap_or_default();
+        (1..).zip(text.lines()).any(|(number, line)| {
+            macros.iter().any(|it| invokes(line, it.name()))
+                && !macros.iter().any(|it| it.file() == Some(file) && it.spans(number))
+        })
+    };
     let files = graph.files().filter(|&it| graph.file_language(it) == definition.language());
-    files.filter(|&file| uses.iter().any(|it| suite.holds(file, it))).collect()
+    files.filter(is_user).collect()
+}
+
+fn invokes(line: &str, name: &str) -> bool {
+    let is_in_word = |it: char| it.is_alphanumeric() || it == '_';
+    let mut before_marks = line.match_indices('!').map(|(at, _)| &line[..at]);
+    before_marks.any(|it| it.strip_suffix(name).is_some_and(|it| !it.ends_with(is_in_word)))
 }
