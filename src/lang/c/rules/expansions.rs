@@ -307,9 +307,7 @@ impl CRules {
             for name in expansion.template.calls.iter().map(|it| Name::new(it)) {
                 let name_ref = NameRef::at(program.parent(at), name, Namespace::Callable);
                 let callees = self.targets_named(evaluator, name_ref, program.decl(at).condition);
-                let namesakes = program.module_members(self.global, name);
-                let is_guess =
-                    callees.len() > 1 || self.are_in_unseen_headers(program, source, namesakes);
+                let is_guess = callees.len() > 1 || self.is_name_unseen(program, source, name);
                 let confidence = if is_guess { Confidence::Likely } else { Confidence::Exact };
                 let (kind, reason, line) = (EdgeKind::Call, Reason::InScope, program.decl(at).line);
                 let calls = callees.into_iter().filter(|&it| linked.insert((caller, it)));

@@ -284,11 +284,7 @@ impl Rules for CRules {
         match functions.iter().any(|&it| program.decl(it).name == name) {
             true => self.are_in_unseen_headers(program, source, functions),
             // The name may be that of an alias, as in `#define fputs write_console`.
-            false => self.are_in_unseen_headers(
-                program,
-                source,
-                program.module_members(self.global, name),
-            ),
+            false => self.is_name_unseen(program, source, name),
         }
     }
 

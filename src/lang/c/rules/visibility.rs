@@ -1,7 +1,7 @@
 //! Which declarations a file may mean, by what it includes and what includes it.
 
 use super::{CRules, is_assembly, is_in_class, prefer};
-use crate::facts::{DeclKind, Flags, Namespace};
+use crate::facts::{DeclId, DeclKind, Flags, Name, Namespace};
 use crate::lang::c::vocabulary::Attribute;
 use crate::name;
 use crate::semantics::{
@@ -105,6 +105,21 @@ impl CRules {
             program.is_external(it) || self.includes.reaches_with_hosts(program, source, it.source)
         };
         namesakes.iter().any(needs_include) && !namesakes.iter().any(is_seen)
+    }
+
+    /// The same for all that is called `name` outside any namespace.
+    pub(super) fn is_name_unseen(
+        &self,
+        program: &Program<'_>,
+        source: SourceId,
+        name: Name,
+    ) -> bool {
+        program.children_named(source.symbol(DeclId::FILE), name).next().is_none()
+            && self.are_in_unseen_headers(
+                program,
+                source,
+                program.module_members(self.global, name),
+            )
     }
 
     /// An inner namespace hides an outer one of its name only from the files that see it opened.
