@@ -128,7 +128,7 @@ macro_rules! idle {
             "src/a.rs",
             "mod made { adds!(first, crate::sample()); }\nmod own { #[test] fn t() {} }\n",
         ),
-        ("src/b.rs", "adds_one!(second);\n"),
+        ("src/b.rs", "fn helper() {}\nadds_one!(second);\n"),
         ("src/c.rs", "#[test]\nfn other() {}\n"),
     ]);
     assert_eq!(commands(&checkout, "src/sum.rs", "11"), ["cargo test --lib -- a:: b::"]);

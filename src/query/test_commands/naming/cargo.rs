@@ -7,6 +7,7 @@ use crate::graph::{FileId, Function, Tags};
 use crate::query::test_commands::files::relative;
 use crate::query::test_commands::selection::{Scope, Selection};
 use crate::query::test_commands::suite::Suite;
+use crate::text::path::file_name;
 
 pub fn arguments(suite: &Suite<'_>, selection: &Selection<'_>) -> Option<Arguments> {
     let name = match selection.scope {
@@ -31,10 +32,19 @@ pub fn arguments(suite: &Suite<'_>, selection: &Selection<'_>) -> Option<Argumen
 fn module_of_cases<'g>(suite: &Suite<'g>, file: FileId) -> Option<&'g str> {
     if suite.gets_cases_from_macro(file) {
         // They may be in any of its modules.
-        return suite.functions_in(file).find(|it| it.is(Tags::TOP_LEVEL)).map(|it| it.package());
+        return module_of_file(suite, file);
     }
     let written = suite.cases_in(file).filter(|it| suite.macro_users(it.id).is_none());
     written.map(|it| it.package()).reduce(|a, b| shared_module(a, b))
+}
+
+/// The start of a function's package, up to the file's name. A crate's root has none.
+fn module_of_file<'g>(suite: &Suite<'g>, file: FileId) -> Option<&'g str> {
+    let path = suite.graph.path(file);
+    let name = file_name(path.strip_suffix("/mod.rs").or(path.strip_suffix(".rs"))?);
+    let package = suite.functions_in(file).find(|it| !it.is(Tags::TOP_LEVEL))?.package();
+    let start = format!("::{package}::").find(&format!("::{name}::"))?;
+    Some(&package[..start + name.len()])
 }
 
 fn within_crate(path: &str) -> Option<&str> {
