@@ -197,6 +197,17 @@ impl<'g> Function<'g> {
         self.record().end_line
     }
 
+    /// Its first line and its last.
+    pub fn lines(self) -> (u32, u32) {
+        let first = self.location().map_or(0, |at| at.line);
+        (first, self.end_line().max(first))
+    }
+
+    pub fn spans(self, line: u32) -> bool {
+        let (first, last) = self.lines();
+        first > 0 && (first..=last).contains(&line)
+    }
+
     pub fn tags(self) -> Tags {
         self.symbol().map_or(self.node.tags, |it| Tags::from_bits_retain(it.1.tags))
     }
@@ -276,11 +287,13 @@ bitflags::bitflags! {
         const ROUTE = 1 << 12;
         /// Makes a request of which too little is known to tell its route.
         const UNKNOWN_REQUEST = 1 << 13;
+        /// Its route serves a URL whatever its capitals.
+        const IGNORES_CASE = 1 << 14;
     }
 }
 
 impl Tags {
-    const NAMES: [(Tags, &'static str); 14] = [
+    const NAMES: [(Tags, &'static str); 15] = [
         (Tags::EXTERNAL, "external"),
         (Tags::UNRESOLVED, "unresolved"),
         (Tags::ABSTRACT, "abstract"),
@@ -295,6 +308,7 @@ impl Tags {
         (Tags::CLOSURE, "closure"),
         (Tags::ROUTE, "route"),
         (Tags::UNKNOWN_REQUEST, "unknown-request"),
+        (Tags::IGNORES_CASE, "ignores-case"),
     ];
 
     pub fn named(name: &str) -> Option<Tags> {

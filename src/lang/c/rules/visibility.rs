@@ -1,7 +1,7 @@
 //! Which declarations a file may mean, by what it includes and what includes it.
 
 use super::{CRules, is_assembly, is_in_class, prefer};
-use crate::facts::{DeclKind, Flags, Namespace};
+use crate::facts::{DeclId, DeclKind, Flags, Name, Namespace};
 use crate::lang::c::vocabulary::Attribute;
 use crate::name;
 use crate::semantics::{
@@ -85,6 +85,41 @@ impl CRules {
         decl.kind == DeclKind::Function
             && !decl.is(Flags::MACRO | Flags::STATIC | Flags::FORWARD)
             && self.includes.is_hosted(program, function.source)
+    }
+
+    /// Whether `source` is seen to include none of `namesakes`, although one is a macro or a static
+    /// function, which the linker cannot supply.
+    pub(super) fn are_in_unseen_headers(
+        &self,
+        program: &Program<'_>,
+        source: SourceId,
+        namesakes: &[Symbol],
+    ) -> bool {
+        let needs_include = |&it: &Symbol| {
+            let decl = program.decl(it);
+            (decl.kind == DeclKind::Import || decl.is(Flags::MACRO | Flags::STATIC))
+                && self.includes.is_header(it.source)
+                && !is_in_class(program, it)
+        };
+        let is_seen = |&it: &Symbol| {
+            program.is_external(it) || self.includes.reaches_with_hosts(program, source, it.source)
+        };
+        namesakes.iter().any(needs_include) && !namesakes.iter().any(is_seen)
+    }
+
+    /// The same for all that is called `name` outside any namespace.
+    pub(super) fn is_name_unseen(
+        &self,
+        program: &Program<'_>,
+        source: SourceId,
+        name: Name,
+    ) -> bool {
+        program.children_named(source.symbol(DeclId::FILE), name).next().is_none()
+            && self.are_in_unseen_headers(
+                program,
+                source,
+                program.module_members(self.global, name),
+            )
     }
 
     /// An inner namespace hides an outer one of its name only from the files that see it opened.

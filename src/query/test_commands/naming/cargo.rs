@@ -3,10 +3,11 @@
 //! A path is matched as a substring, which takes in `parse::case_1` of a parametrised `parse`.
 
 use super::Arguments;
-use crate::graph::Function;
+use crate::graph::{FileId, Function, Tags};
 use crate::query::test_commands::files::relative;
 use crate::query::test_commands::selection::{Scope, Selection};
 use crate::query::test_commands::suite::Suite;
+use crate::text::path::file_name;
 
 pub fn arguments(suite: &Suite<'_>, selection: &Selection<'_>) -> Option<Arguments> {
     let name = match selection.scope {
@@ -17,8 +18,7 @@ pub fn arguments(suite: &Suite<'_>, selection: &Selection<'_>) -> Option<Argumen
             within_crate(case.qualified()).filter(|_| !is_raw)?.to_owned()
         }
         Scope::File(file) => {
-            let modules = suite.cases_in(file).map(|it| it.package());
-            let shared = modules.reduce(|a, b| shared_module(a, b)).and_then(within_crate);
+            let shared = module_of_cases(suite, file).and_then(within_crate);
             shared.map(|module| format!("{module}::")).unwrap_or_default()
         }
         Scope::Class(_) | Scope::Folder(_) => String::new(),
@@ -26,6 +26,25 @@ pub fn arguments(suite: &Suite<'_>, selection: &Selection<'_>) -> Option<Argumen
     let names = Vec::from_iter((!name.is_empty()).then_some(name));
     let settings = vec![("target", target(suite, selection))];
     Some(Arguments { settings, names, ..Arguments::whole(selection) })
+}
+
+/// The innermost module that is known to hold all of the file's cases.
+fn module_of_cases<'g>(suite: &Suite<'g>, file: FileId) -> Option<&'g str> {
+    if suite.gets_cases_from_macro(file) {
+        // They may be in any of its modules.
+        return module_of_file(suite, file);
+    }
+    let written = suite.cases_in(file).filter(|it| suite.macro_users(it.id).is_none());
+    written.map(|it| it.package()).reduce(|a, b| shared_module(a, b))
+}
+
+/// The start of a function's package, up to the file's name. A crate's root has none.
+fn module_of_file<'g>(suite: &Suite<'g>, file: FileId) -> Option<&'g str> {
+    let path = suite.graph.path(file);
+    let name = file_name(path.strip_suffix("/mod.rs").or(path.strip_suffix(".rs"))?);
+    let package = suite.functions_in(file).find(|it| !it.is(Tags::TOP_LEVEL))?.package();
+    let start = format!("::{package}::").find(&format!("::{name}::"))?;
+    Some(&package[..start + name.len()])
 }
 
 fn within_crate(path: &str) -> Option<&str> {
