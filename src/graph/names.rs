@@ -6,18 +6,29 @@
 use rayon::prelude::*;
 
 use super::channels::url;
-use super::{Function, FunctionId, Graph, Tags};
+use super::{Function, FunctionId, Graph, NameHashes, Tags, hash_name, letters};
 
 pub const SEPARATORS: [char; 3] = ['.', ':', '/'];
 
 /// Every function that `name` names, in order of id.
 pub fn all_named(graph: &Graph, name: &str) -> Vec<FunctionId> {
     let functions = (0..graph.function_count()).into_par_iter().map(|it| graph.function_at(it));
-    functions.filter(|&function| is_named(function, name)).map(|function| function.id).collect()
+    let is_named = matcher(name);
+    functions.filter(|&function| is_named(function)).map(|function| function.id).collect()
 }
 
-/// Whether `name` is the function's bare name, one of its aliases or a tail of its qualified name.
-pub fn is_named(function: Function<'_>, name: &str) -> bool {
+/// Tells whether `name` is a function's bare name, one of its aliases or a tail of its qualified name.
+pub fn matcher(name: &str) -> impl Fn(Function<'_>) -> bool + Sync {
+    let (hash, wanted) = (hash_name(name), letters(&name.replace(SEPARATORS, "")));
+    move |function| {
+        // The hashes rule out nearly all functions, far sooner than reading their names would.
+        let NameHashes { letters, name: own_hash, .. } = function.name_hashes();
+        let may_match = letters & wanted == wanted || own_hash == hash || function.is(Tags::ROUTE);
+        may_match && is_named(function, name)
+    }
+}
+
+fn is_named(function: Function<'_>, name: &str) -> bool {
     !name.is_empty()
         && (ends_with_name(function.qualified(), name)
             || function.name() == name

@@ -11,7 +11,7 @@ use crate::formats::symbol::{
     Commands, FilesByName, Fit, Positioned, PrintedName, keep_least, last_part, parameter_distance,
     split_file_and_line, split_position,
 };
-use crate::graph::names::{SEPARATORS, is_named, strip_name};
+use crate::graph::names::{self, SEPARATORS, strip_name};
 use crate::graph::{Direction, FileId, Function, FunctionId, Graph, Location, Reason, Tags};
 use crate::text::counted;
 use crate::workspace::why_not_read;
@@ -121,9 +121,10 @@ fn best_named(
     let splits = splits.filter(|(name, _)| !name.ends_with(SEPARATORS));
     let as_written = std::iter::once((query, "")).chain(splits).find_map(|(name, parameters)| {
         let name = name.trim_end();
+        let is_named = names::matcher(name);
         best(parameters, &|function| {
             let is_whole = || strip_name(function.qualified(), name) == Some("");
-            is_named(function, name).then(|| if is_whole() { Fit::Whole } else { Fit::Tail })
+            is_named(function).then(|| if is_whole() { Fit::Whole } else { Fit::Tail })
         })
     });
     let found = as_written.or_else(|| {

@@ -160,12 +160,18 @@ impl<'g, Output: Write> Page<'g, Output> {
         let limit = if self.style.is_for_agent() { MAX_COMPACT_QUOTES } else { usize::MAX };
         let ((shown, rest), margin) =
             (line.quoted.split_at(limit.min(line.quoted.len())), line.margin());
-        for &Location { file, line } in shown {
+        let own_file = line.position.map(|it| it.0.file);
+        for &location @ Location { file, line } in shown {
             let source = self.sources.get(self.graph.absolute_path(file), text::read_source);
             if source.line_count() > 0 {
                 let code = source.line(line).trim();
                 let code = text::clean(&code[..code.floor_char_boundary(MAX_QUOTED_BYTES)]);
-                let quote = format!("{margin}  {line}: {code}");
+                let place = if Some(file) == own_file {
+                    line.to_string()
+                } else {
+                    position(self.graph, location)
+                };
+                let quote = format!("{margin}  {place}: {code}");
                 self.write(Role::Faint, &quote)?;
                 self.write(Role::Plain, "\n")?;
             }

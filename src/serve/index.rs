@@ -10,7 +10,7 @@ use crate::cancel::CancelToken;
 use crate::graph::FunctionId;
 use crate::query::{self, Analysis, Input};
 use crate::report::tell;
-use crate::workspace::{Lifetime, Live, Update};
+use crate::workspace::{Lifetime, Live, Partials, Update};
 
 pub struct Index {
     pub input: Arc<Input>,
@@ -31,7 +31,7 @@ impl Index {
         let Input::Tree { workspace, .. } = &*input else { bail!("a profile has no source") };
         let latest = Arc::new(Mutex::new(Err("indexing has stopped".to_owned())));
         let (source, outcome) = (input.clone(), latest.clone());
-        let live = Live::start(workspace.clone(), move |update| {
+        let live = Live::start(workspace.clone(), Partials::Skipped, move |update| {
             observe(&update);
             let new = match update {
                 Update::Ready(graph) => Ok(Analysis::new(source.snapshot(graph), filter.clone())),

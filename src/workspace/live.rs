@@ -19,6 +19,13 @@ pub struct Live {
     saving: Arc<Mutex<()>>,
 }
 
+/// Whether the first run sends [`Update::Partial`], which takes time to make.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Partials {
+    Sent,
+    Skipped,
+}
+
 /// News from a [`Live`] index.
 pub enum Update {
     /// Sent during the first run only.
@@ -61,7 +68,11 @@ const SAVE_DELAY: Duration = Duration::from_millis(500);
 const CANCEL_CHECK: Duration = Duration::from_millis(20);
 
 impl Live {
-    pub fn start(workspace: Shared, on_update: impl Fn(Update) + Send + Sync + 'static) -> Live {
+    pub fn start(
+        workspace: Shared,
+        partials: Partials,
+        on_update: impl Fn(Update) + Send + Sync + 'static,
+    ) -> Live {
         let (signals, received) = mpsc::channel();
         let changes = signals.clone();
         let on_change = move |scope| _ = changes.send(Signal::Changed(scope));
@@ -76,10 +87,12 @@ impl Live {
                     Ok(Coverage::Grown) => _ = signals.send(Signal::Changed(Scope::Everything)),
                     Err(cause) => on_update(Update::CannotWatch(cause)),
                 };
+            let on_partial: &(dyn Fn(Graph) + Sync) =
+                &|graph| on_update(Update::Partial(Arc::new(graph)));
             let mut observer = Observer {
                 on_progress: &|progress| on_update(Update::Progress(progress)),
                 on_folders: &on_folders,
-                on_partial: Some(&|graph| on_update(Update::Partial(Arc::new(graph)))),
+                on_partial: (partials == Partials::Sent).then_some(on_partial),
             };
 
             let mut next = Some(Work::on(Scope::Everything));

@@ -30,7 +30,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use anyhow::{Result, bail};
 
 pub use dependencies::plain_file;
-pub use live::{Live, Update};
+pub use live::{Live, Partials, Update};
 pub use omissions::why_not_read;
 pub use scan::Scope;
 pub use unsaved::Unsaved;

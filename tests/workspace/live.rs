@@ -1,7 +1,7 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
-use callscope::workspace::{Lifetime, Live, Observer, Scope, Shared, Update, Workspace};
+use callscope::workspace::{Lifetime, Live, Observer, Partials, Scope, Shared, Update, Workspace};
 
 use crate::{Sandbox, names};
 
@@ -9,9 +9,11 @@ use crate::{Sandbox, names};
 fn saved_new_and_deleted_files_update_the_graph() {
     let sandbox = Sandbox::with(&[("a.go", "package p\nfunc a() {}\n")]);
     let (sender, updates) = mpsc::channel();
-    let _live = Live::start(Shared::new(sandbox.options(), Lifetime::Long), move |update| {
-        _ = sender.send(update)
-    });
+    let _live = Live::start(
+        Shared::new(sandbox.options(), Lifetime::Long),
+        Partials::Sent,
+        move |update| _ = sender.send(update),
+    );
     let wait_for = |wanted: &[&str]| loop {
         let update = updates.recv_timeout(Duration::from_secs(30)).expect("the change is noticed");
         if matches!(update, Update::Ready(graph) if names(&graph) == wanted) {

@@ -1,29 +1,25 @@
 //! The lines of the tree that hold some text, each with the function around it.
 
 mod formats;
+mod scan;
 
 use std::io;
 
 use anyhow::{Result, anyhow};
-use grep_matcher::{LineTerminator, Matcher};
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
-use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkMatch, sinks};
+use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkMatch};
 use rayon::prelude::*;
 
-use super::places::Places;
 use super::{Analysis, BlindSpot, Snapshot};
 use crate::cancel::{CancelToken, Cancellable};
-use crate::graph::{FileId, FunctionId, Graph, Location, Tags};
+use crate::graph::{FileId, FunctionId, Location};
 use crate::search::regex_error_cause;
 use crate::text::{self, grouped};
 use formats::LogLine;
+use scan::{Found, Pattern, find_functions, is_in_test, scan};
 
 /// Bounds the memory that a pattern such as `.` takes.
 pub const MAX_HITS: usize = 1_000_000;
-/// Files that are searched between two looks at the limit.
-const FILES_IN_BATCH: usize = 1024;
-/// Of a longer line, only this much around the match is kept.
-const MAX_LINE_BYTES: usize = 400;
 
 pub struct TextSearch<'a> {
     /// A regular expression, or a line of a log.
@@ -60,27 +56,37 @@ pub fn grep(analysis: &Analysis, search: &TextSearch<'_>, cancel: &CancelToken) 
     let has_fields = search.pattern.contains(" | ") || search.pattern.contains(" || ");
     let pattern = if has_fields { &regex::escape(search.pattern) } else { search.pattern };
     let matcher = matcher(pattern, search.ignores_case);
-    let scan_all = |it| scan(graph, it, &|_| true, search.limit, cancel);
-    let mut hits = matcher.as_ref().ok().map(scan_all).transpose()?.unwrap_or_default();
+    let log = LogLine::new(search.pattern);
+    let words = log.as_ref().map(|it| self::matcher(&it.words_pattern(), false)).transpose()?;
+    let may_be_format = |line: &str| log.as_ref().is_some_and(|it| it.may_come_from(line));
+    let Found { direct: mut lines, mut formats, unread } = scan(
+        graph,
+        matcher.as_ref().ok().map(|it| Pattern { matcher: it.clone(), keep: &|_| true }),
+        words.map(|matcher| Pattern { matcher, keep: &may_be_format }),
+        search.limit,
+        cancel,
+    )?;
+    let cut =
+        || BlindSpot::new(format!("The search stopped after {} lines", grouped(search.limit)));
+    let mut blind_spots = Vec::from_iter((lines.len() > search.limit).then(cut));
+    let unread = unread.into_iter().map(|it| graph.path(it).to_owned());
+    blind_spots.extend(BlindSpot::counting("file", ["could not be read"; 2], unread));
+    lines.truncate(search.limit);
+    find_functions(graph, &mut lines);
 
-    let is_test = |hit: &Hit| hit.function.is_some_and(|it| graph.function(it).is(Tags::TEST));
-    if let Some(log) = LogLine::new(search.pattern).filter(|_| hits.lines.iter().all(is_test)) {
-        let words = self::matcher(&log.words_pattern(), false)?;
-        let found = scan(graph, &words, &|line| log.may_come_from(line), search.limit, cancel)?;
-        let others = found
-            .lines
-            .into_iter()
-            .filter(|it| !hits.lines.iter().any(|hit| hit.location == it.location));
-        let mut best = log.best(others.collect(), is_test);
-        best.append(&mut hits.lines);
-        hits.lines = best;
+    let is_test = |hit: &Hit| is_in_test(graph, hit);
+    if let Some(log) = log.as_ref().filter(|_| lines.iter().all(is_test)) {
+        formats.truncate(search.limit);
+        formats.retain(|it| !lines.iter().any(|hit| hit.location == it.location));
+        find_functions(graph, &mut formats);
+        lines.splice(..0, log.best(formats, is_test));
     }
-    if hits.lines.is_empty() {
+    if lines.is_empty() {
         matcher?;
     }
-    let found = hits.lines.len();
-    hits.lines.retain(|hit| hit.function.is_none_or(|it| analysis.shows(it)));
-    Ok(Hits { hidden: found - hits.lines.len(), ..hits })
+    let found = lines.len();
+    lines.retain(|hit| hit.function.is_none_or(|it| analysis.shows(it)));
+    Ok(Hits { hidden: found - lines.len(), lines, blind_spots })
 }
 
 /// Those of the files that pass `test` which may hold any of `words`.
@@ -130,71 +136,4 @@ fn matcher(pattern: &str, ignores_case: bool) -> Result<RegexMatcher> {
         Ok(_) => error.to_string(),
     };
     builder.build(pattern).map_err(|error| anyhow!("bad regex `{pattern}`: {}", cause(&error)))
-}
-
-fn scan(
-    graph: &Graph,
-    matcher: &RegexMatcher,
-    keep: &(dyn Fn(&str) -> bool + Sync),
-    limit: usize,
-    cancel: &CancelToken,
-) -> Cancellable<Hits> {
-    // A graph that came from a saved model has files with no lines.
-    let files = Vec::from_iter(graph.files().filter(|&it| graph.line_count(it) > 0));
-    let (mut lines, mut unread) = (Vec::new(), Vec::new());
-    for batch in files.chunks(FILES_IN_BATCH) {
-        // A matcher that threads share would make them wait for its scratch space.
-        let tools = || {
-            (
-                SearcherBuilder::new().line_terminator(LineTerminator::crlf()).build(),
-                matcher.clone(),
-            )
-        };
-        let found =
-            batch.par_iter().with_min_len(32).map_init(tools, |(searcher, matcher), &file| {
-                cancel.check().map(|()| (file, scan_file(graph, file, searcher, matcher, keep)))
-            });
-        for (file, found) in found.collect::<Cancellable<Vec<_>>>()? {
-            match found {
-                Ok(mut found) => lines.append(&mut found),
-                Err(_) => unread.push(graph.path(file).to_owned()),
-            }
-        }
-        if lines.len() > limit {
-            break;
-        }
-    }
-    let is_cut = lines.len() > limit;
-    lines.truncate(limit);
-    let places = Places::new(graph, lines.iter().map(|it| it.location.file));
-    lines.par_iter_mut().for_each(|it| it.function = places.around(it.location).first().copied());
-
-    let cut = || BlindSpot::new(format!("The search stopped after {} lines", grouped(limit)));
-    let unread = BlindSpot::counting("file", ["could not be read"; 2], unread);
-    Ok(Hits { lines, hidden: 0, blind_spots: is_cut.then(cut).into_iter().chain(unread).collect() })
-}
-
-fn scan_file(
-    graph: &Graph,
-    file: FileId,
-    searcher: &mut Searcher,
-    matcher: &RegexMatcher,
-    keep: &dyn Fn(&str) -> bool,
-) -> io::Result<Vec<Hit>> {
-    let mut hits = Vec::new();
-    let sink = sinks::Lossy(|number, line: &str| {
-        let column = matcher.find(line.as_bytes())?.map_or(0, |it| it.start());
-        let start =
-            if line.len() > MAX_LINE_BYTES { column.saturating_sub(MAX_LINE_BYTES / 4) } else { 0 };
-        let text = &line
-            [line.floor_char_boundary(start)..line.floor_char_boundary(start + MAX_LINE_BYTES)];
-        if keep(text) {
-            let location = Location { file, line: number as u32 };
-            let byte_column = column.try_into().unwrap_or(0);
-            hits.push(Hit { function: None, location, byte_column, text: text.trim().to_owned() });
-        }
-        Ok(true)
-    });
-    searcher.search_file(matcher, &text::open_regular(&graph.absolute_path(file))?, sink)?;
-    Ok(hits)
 }

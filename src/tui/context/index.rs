@@ -10,7 +10,7 @@ use crate::graph::Graph;
 use crate::query::{self, Analysis, Filter, Input, Review, Snapshot};
 use crate::tui::events::Event;
 use crate::tui::jobs::{Job, Jobs};
-use crate::workspace::{Live, Progress};
+use crate::workspace::{Live, Partials, Progress};
 
 pub struct Index {
     pub input: Arc<Input>,
@@ -69,7 +69,7 @@ impl Index {
         match &*self.input {
             Input::Tree { workspace, .. } => {
                 let on_update = move |update| drop(events.send(Event::Index(update)));
-                self.live = Some(Live::start(workspace.clone(), on_update));
+                self.live = Some(Live::start(workspace.clone(), Partials::Sent, on_update));
             }
             Input::Profile(profile) => {
                 let profile = profile.clone();
