@@ -7,6 +7,7 @@
 mod closures;
 mod dependencies;
 mod flows;
+mod forwards;
 mod fragment;
 mod frameworks;
 mod functions;
@@ -26,6 +27,7 @@ use crate::graph::Fragment;
 use crate::lang::frameworks::Frameworks;
 use crate::semantics::{Database, Evaluator, Link, NameHash, Program, Read, SourceId, Symbol};
 pub use dependencies::{imports_are_pending, link_opened};
+pub use forwards::{Declared, link_forward};
 use fragment::FragmentWriter;
 pub use uses::{Use, link_uses};
 

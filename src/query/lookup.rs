@@ -72,7 +72,7 @@ pub fn why_missing(graph: &Graph, query: &str) -> Option<String> {
     let named = file.and_then(|path| Some(format!("{path}: {}", why_not_read(graph, path)?)));
     let of_symbol = || {
         let kind = graph.function(*symbol_lookup::matching(graph, query, |_| true).first()?).kind();
-        Some(format!("it is a {}, whose uses `callscope uses` lists", kind.name()))
+        Some(format!("it is a {}, so ask `uses` about it", kind.name()))
     };
     named.or_else(of_symbol).or_else(|| match &graph.report().skipped[..] {
         [] => None,

@@ -61,7 +61,7 @@ pub use cycles::{Cycle, Recursion, cycles};
 pub use dependencies::{open_dependencies, unopened};
 pub use filter::{Filter, Noise, unmatched_mutes};
 pub use find::{find, find_with_symbols};
-pub use follow::{WrittenName, follow, function_at, symbol_at};
+pub use follow::{Cursor, follow, function_at, type_at};
 pub use grep::{Hit, Hits, MAX_HITS, TextSearch, grep};
 pub use impact::{Affected, Impact, impact, is_route};
 pub use implementations::{field_of, implementations};

@@ -20,6 +20,12 @@ pub fn impact(
     let ImpactSince { since, impact: Impact { changed, callers, tests, .. }, blind_spots, .. } =
         answer;
     let graph = page.graph;
+    // They come first, so that long lists cannot crowd them out of a compact answer.
+    if !commands.is_empty() {
+        page.section("To run the tests", || {
+            commands.iter().map(|it| Line::indented().with(Role::Plain, it))
+        })?;
+    }
     let symbols = &answer.changes.symbols;
     if !symbols.is_empty() {
         let title = format!("{} changed since {since}", counted(symbols.len(), "declaration"));
@@ -37,15 +43,13 @@ pub fn impact(
         })?;
         for (noun, list) in [("caller", callers), ("test", tests)] {
             match list.is_empty() {
+                true if !tests.is_empty() => {
+                    page.note(Role::Heading, &none_of("callers but tests", blind_spots))?
+                }
                 true => page.note(Role::Heading, &none_of(&format!("{noun}s"), blind_spots))?,
                 false => write_list(page, noun, list, depth)?,
             }
         }
-    }
-    if !commands.is_empty() {
-        page.section("To run the tests", || {
-            commands.iter().map(|it| Line::indented().with(Role::Plain, it))
-        })?;
     }
     page.blind_spots(blind_spots)
 }

@@ -23,7 +23,7 @@ pub use impact::impact;
 pub use line::{Line, Role};
 pub use lookup::{FailedLookup, Sought, look_up};
 pub use matches::{matches, why_nowhere};
-pub use page::Page;
+pub use page::{MAX_COMPACT_BYTES, Page};
 pub use style::{Glyphs, Layout, OutputStyle};
 pub use trace::trace;
 pub use tree::{Guesses, outline};

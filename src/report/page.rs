@@ -21,7 +21,7 @@ const MAX_COLUMN: usize = 72;
 const MAX_QUOTED_BYTES: usize = 200;
 
 /// A compact answer ends at about this size, some 6,000 tokens, whatever its limit of rows.
-const MAX_COMPACT_BYTES: usize = 24_000;
+pub const MAX_COMPACT_BYTES: usize = 24_000;
 /// Of a row's lines of source, a compact answer quotes no more than these.
 const MAX_COMPACT_QUOTES: usize = 3;
 
@@ -67,7 +67,12 @@ impl<'g, Output: Write> Page<'g, Output> {
         match self.style.layout {
             Layout::Aligned => self.write_paragraph(lines(), position_column(lines())),
             Layout::Quickfix => lines().into_iter().try_for_each(|it| self.write_entry(&it)),
-            Layout::Compact { rows } => self.write_compact(lines().into_iter(), rows),
+            Layout::Compact { rows } => {
+                // The first line is a heading, and does not count.
+                let mut rest = lines().into_iter();
+                let wanted = Vec::from_iter(rest.by_ref().take(1 + rows));
+                self.compact_paragraph(&wanted, rest.count())
+            }
         }
     }
 
@@ -124,14 +129,8 @@ impl<'g, Output: Write> Page<'g, Output> {
         lines.into_iter().try_for_each(|line| self.write_line(&line, column))
     }
 
-    /// The first line is a heading or a root, and does not count among the `rows`.
-    fn write_compact(
-        &mut self,
-        mut lines: impl Iterator<Item = Line>,
-        rows: usize,
-    ) -> io::Result<()> {
-        let wanted = Vec::from_iter(lines.by_ref().take(1 + rows));
-        let rest = lines.count();
+    /// Writes as many of the `wanted` lines as fit, and counts them with the `rest` otherwise.
+    pub(super) fn compact_paragraph(&mut self, wanted: &[Line], rest: usize) -> io::Result<()> {
         let fits = |page: &Self, it: &Line| page.bytes_written + it.width() <= MAX_COMPACT_BYTES;
         for (index, line) in wanted.iter().enumerate() {
             if !fits(self, line) {
@@ -165,13 +164,14 @@ impl<'g, Output: Write> Page<'g, Output> {
             let source = self.sources.get(self.graph.absolute_path(file), text::read_source);
             if source.line_count() > 0 {
                 let code = source.line(line).trim();
+                let end = if code.len() > MAX_QUOTED_BYTES { self.style.glyphs.more } else { "" };
                 let code = text::clean(&code[..code.floor_char_boundary(MAX_QUOTED_BYTES)]);
                 let place = if Some(file) == own_file {
                     line.to_string()
                 } else {
                     position(self.graph, location)
                 };
-                let quote = format!("{margin}  {place}: {code}");
+                let quote = format!("{margin}  {place}: {code}{end}");
                 self.write(Role::Faint, &quote)?;
                 self.write(Role::Plain, "\n")?;
             }

@@ -1,5 +1,6 @@
 //! A tree of callees or callers, in which each function's subtree appears once.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::iter;
 
@@ -23,7 +24,6 @@ pub enum Guesses {
     All,
 }
 
-/// A deep tree has millions of rows, so it stops early if it is cancelled.
 pub fn outline(
     page: &mut Page<'_, impl Write>,
     outline: &Outline<'_>,
@@ -32,7 +32,13 @@ pub fn outline(
     cancel: &CancelToken,
 ) -> io::Result<()> {
     let printer = Printer { outline, spots, style: page.style, guesses };
-    page.paragraph(|| printer.lines().take_while(|_| !cancel.is_cancelled()))?;
+    match page.style.layout {
+        Layout::Compact { rows } => {
+            let (nearest, left_out) = printer.nearest_rows(rows, cancel);
+            page.compact_paragraph(&Vec::from_iter(printer.lines(nearest.into_iter())), left_out)?;
+        }
+        _ => page.paragraph(|| printer.lines(outline.rows()))?,
+    }
     page.hidden(outline.hidden, "row")?;
     page.blind_spots(spots)
 }
@@ -45,10 +51,37 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    fn lines(&self) -> impl Iterator<Item = Line> {
+    /// The `limit` rows that are nearest to the root, in the order of reading, and how many are left
+    /// out. A deep tree has millions, so it stops early if it is cancelled.
+    fn nearest_rows(&self, limit: usize, cancel: &CancelToken) -> (Vec<Row>, usize) {
+        let rows = self.outline.rows().take_while(|_| !cancel.is_cancelled());
+        let (mut levels, mut count) = (BTreeMap::<usize, Vec<_>>::new(), 0);
+        for row in rows
+            .filter(|it| it.position <= self.listed_siblings(it) && self.listed_siblings(it) > 0)
+        {
+            let level = levels.entry(row.depth).or_default();
+            level.extend((level.len() < limit).then_some((count, row)));
+            count += 1;
+        }
+        let mut kept = Vec::from_iter(levels.into_values().flatten().take(limit));
+        kept.sort_by_key(|&(place, _)| place);
+        let (left_out, mut next_depth) = (count - kept.len(), 0);
+        for (_, row) in kept.iter_mut().rev() {
+            let tree = self.outline.tree.under(&row.child.narrowing);
+            if next_depth <= row.depth
+                && matches!(row.child.node, it @ Node::Function(_) if tree.has_children(it))
+            {
+                row.fold.get_or_insert(Fold::Closed);
+            }
+            next_depth = row.depth;
+        }
+        (kept.into_iter().map(|(_, row)| row).collect(), left_out)
+    }
+
+    fn lines(&self, rows: impl Iterator<Item = Row>) -> impl Iterator<Item = Line> {
         // For each ancestor of a row, whether it was the last of its siblings.
         let mut ancestry: Vec<bool> = Vec::new();
-        let rows = self.outline.rows().flat_map(move |row| {
+        let rows = rows.flat_map(move |row| {
             ancestry.truncate(row.depth - 1);
             let lines = self.lines_of_row(&row, &ancestry);
             ancestry.push(row.position + 1 == row.sibling_count);
@@ -85,14 +118,19 @@ impl Printer<'_> {
             .then(|| Line::indented().with(Role::Faint, &text))
     }
 
-    /// None for a guess that is left out, and in a quickfix list, one for each call site.
-    fn lines_of_row(&self, row: &Row, ancestry: &[bool]) -> Vec<Line> {
-        let shown_count = match (row.parent, row.child.link) {
+    /// How many of `row` and its siblings are listed. A row after those counts the rest.
+    fn listed_siblings(&self, row: &Row) -> usize {
+        match (row.parent, row.child.link) {
             _ if self.guesses == Guesses::All => row.sibling_count,
             (Node::PossibleCallers(_), _) => 0,
             (_, Link::Candidate) if row.sibling_count > CANDIDATES_SHOWN + 1 => CANDIDATES_SHOWN,
             _ => row.sibling_count,
-        };
+        }
+    }
+
+    /// None for a guess that is left out, and in a quickfix list, one for each call site.
+    fn lines_of_row(&self, row: &Row, ancestry: &[bool]) -> Vec<Line> {
+        let shown_count = self.listed_siblings(row);
         if row.position < shown_count {
             let start = self.cost_column(self.outline.tree.cost(row.parent, row.child.node));
             let is_last = row.position + 1 == row.sibling_count;

@@ -29,7 +29,7 @@ impl Index {
         ensure!(index.path.is_dir(), "{} is no folder; give a tree's root", index.path.display());
         let input = Arc::new(Input::open(index, Lifetime::Long, &profile)?);
         let Input::Tree { workspace, .. } = &*input else { bail!("a profile has no source") };
-        let latest = Arc::new(Mutex::new(Err("indexing has stopped".to_owned())));
+        let latest = Arc::new(Mutex::new(Err("nothing is indexed yet".to_owned())));
         let (source, outcome) = (input.clone(), latest.clone());
         let live = Live::start(workspace.clone(), Partials::Skipped, move |update| {
             observe(&update);

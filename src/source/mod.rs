@@ -13,7 +13,7 @@ use std::path::Path;
 pub use highlight::{Highlight, Token};
 pub use recent::RecentSources;
 pub use summary::Summary;
-pub use words::{declared_name, word_at, words};
+pub use words::{declared_names, used_name, word_at, words};
 
 use crate::lang::{self, Appearance};
 use crate::text;

@@ -5,9 +5,11 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::watch::{Coverage, Watches};
+use anyhow::{Result, bail};
+
+use super::watch::Watches;
 use super::{Observer, Progress, Scope, Shared};
-use crate::cancel::{CancelToken, Cancellable};
+use crate::cancel::CancelToken;
 use crate::graph::Graph;
 use crate::platform::files::WATCH_MODE;
 
@@ -43,7 +45,7 @@ enum Signal {
     Changed(Scope),
     /// The file of a dependency whose calls are wanted.
     Open(String),
-    /// Someone waits until this is dropped, which it is once all earlier signals have been acted on.
+    /// Someone waits to hear that all earlier signals have been acted on.
     Waiting(Sender<()>),
     Stop,
 }
@@ -78,20 +80,18 @@ impl Live {
         let on_change = move |scope| _ = changes.send(Signal::Changed(scope));
         let watches = Arc::new(Mutex::new(Watches::new(WATCH_MODE, on_change)));
         let saving = Arc::<Mutex<()>>::default();
-        let live =
-            Live { signals: signals.clone(), watches: watches.clone(), saving: saving.clone() };
+        let live = Live { signals, watches: watches.clone(), saving: saving.clone() };
         std::thread::spawn(move || {
-            let on_folders =
-                |root: &Path, folders: &[PathBuf]| match lock(&watches).cover(root, folders) {
-                    Ok(Coverage::Same) => {}
-                    Ok(Coverage::Grown) => _ = signals.send(Signal::Changed(Scope::Everything)),
-                    Err(cause) => on_update(Update::CannotWatch(cause)),
-                };
+            let on_folder = |folder: &Path| {
+                if let Err(cause) = lock(&watches).cover(folder) {
+                    on_update(Update::CannotWatch(cause));
+                }
+            };
             let on_partial: &(dyn Fn(Graph) + Sync) =
                 &|graph| on_update(Update::Partial(Arc::new(graph)));
             let mut observer = Observer {
                 on_progress: &|progress| on_update(Update::Progress(progress)),
-                on_folders: &on_folders,
+                on_folder: &on_folder,
                 on_partial: (partials == Partials::Sent).then_some(on_partial),
             };
 
@@ -101,19 +101,19 @@ impl Live {
                 if result.is_ok() && !to_open.is_empty() {
                     result = workspace.lock().open(&to_open).map(Some);
                 }
-                let unsaved = saving.lock();
+                let until_saved = saving.lock();
                 match result {
                     Ok(Some(graph)) => on_update(Update::Ready(Arc::new(graph))),
                     Ok(None) => {}
                     Err(error) => on_update(Update::Failed(error)),
                 }
-                drop(waiting);
+                waiting.iter().for_each(|it| _ = it.send(()));
                 (observer.on_progress, observer.on_partial) = (&|_| {}, None);
                 let signal = received.recv_timeout(SAVE_DELAY).ok();
                 if matches!(signal, None | Some(Signal::Stop)) {
                     workspace.lock().save();
                 }
-                drop(unsaved);
+                drop(until_saved);
                 let signal = signal.or_else(|| {
                     workspace.lock().prepare();
                     received.recv().ok()
@@ -138,16 +138,21 @@ impl Live {
 
     /// Returns once the last update has all that was saved or opened before this call, and the
     /// [unsaved text](super::Unsaved) of the files at `edited`.
-    pub fn catch_up(&self, edited: Vec<PathBuf>, cancel: &CancelToken) -> Cancellable<()> {
+    pub fn catch_up(&self, edited: Vec<PathBuf>, cancel: &CancelToken) -> Result<()> {
         let scope =
             lock(&self.watches).flush().map_or(Scope::Everything, |()| Scope::Paths(edited));
         let (waiting, done) = mpsc::channel();
         _ = self.signals.send(Signal::Changed(scope));
         _ = self.signals.send(Signal::Waiting(waiting));
-        while done.recv_timeout(CANCEL_CHECK) == Err(RecvTimeoutError::Timeout) {
-            cancel.check()?;
+        loop {
+            match done.recv_timeout(CANCEL_CHECK) {
+                Ok(()) => return Ok(()),
+                Err(RecvTimeoutError::Timeout) => cancel.check()?,
+                Err(RecvTimeoutError::Disconnected) => {
+                    bail!("indexing met a bug; restart callscope")
+                }
+            }
         }
-        Ok(())
     }
 }
 

@@ -34,7 +34,7 @@ pub use live::{Live, Partials, Update};
 pub use omissions::why_not_read;
 pub use scan::Scope;
 pub use unsaved::Unsaved;
-pub use uses::{FileUses, Use};
+pub use uses::{Declared, FileUses, Use};
 
 use crate::graph::{Fragment, Graph, mark_entry_points};
 use crate::lang::frameworks::Rule;
@@ -115,8 +115,8 @@ struct State {
 /// Hears how a refresh is getting on.
 pub struct Observer<'a> {
     pub on_progress: &'a (dyn Fn(Progress) + Sync),
-    /// Told the root and which folders matter, before any file in them is read.
-    pub on_folders: &'a (dyn Fn(&Path, &[PathBuf]) + Sync),
+    /// Told of each folder that matters before it is listed or read, and of the root first.
+    pub on_folder: &'a (dyn Fn(&Path) + Sync),
     /// During a first index, given the functions of the files read so far, and then the graph
     /// without dependencies.
     pub on_partial: Option<&'a (dyn Fn(Graph) + Sync)>,
@@ -124,7 +124,7 @@ pub struct Observer<'a> {
 
 impl<'a> Observer<'a> {
     pub fn of_progress(on_progress: &'a (dyn Fn(Progress) + Sync)) -> Observer<'a> {
-        Observer { on_progress, on_folders: &|_, _| {}, on_partial: None }
+        Observer { on_progress, on_folder: &|_| {}, on_partial: None }
     }
 }
 
@@ -168,9 +168,7 @@ impl Workspace {
 
     fn refresh_graph_file(&mut self, observer: &Observer<'_>) -> Result<Option<Graph>> {
         let path = &self.options.path;
-        if let Some(folder) = crate::platform::files::absolute(path)?.parent() {
-            (observer.on_folders)(folder, &[folder.to_owned()]);
-        }
+        crate::platform::files::absolute(path)?.parent().map(observer.on_folder);
         let digest = file::digest_of_file(path);
         if digest.is_some() && digest == self.graph_file {
             return Ok(None);

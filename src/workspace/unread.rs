@@ -57,7 +57,9 @@ impl UnreadCache {
     pub(super) fn forget_if_touched(&self, scope: &Scope, is_indexed: impl Fn(&Path) -> bool) {
         self.lock().take_if(|known| match scope {
             Scope::Everything => true,
-            Scope::Paths(paths) => paths.iter().any(|it| !is_indexed(it) && known.rest_on(it)),
+            Scope::Paths(paths) => {
+                paths.iter().any(|it| !is_indexed(it) && known.are_affected_by(it))
+            }
         });
     }
 
@@ -75,7 +77,7 @@ impl Shared {
         cancel: &CancelToken,
     ) -> Cancellable<Arc<UnreadFiles>> {
         let mut known = self.unread.lock();
-        if let Some(known) = known.as_ref().filter(|it| it.suit(graph)) {
+        if let Some(known) = known.as_ref().filter(|it| it.matches(graph)) {
             return Ok(known.clone());
         }
         Ok(known.insert(Arc::new(UnreadFiles::read(graph, options, cancel)?)).clone())
@@ -85,7 +87,7 @@ impl Shared {
 pub struct UnreadFiles {
     root: PathBuf,
     /// How many files the graph had, and which it had skipped.
-    beside: (usize, Vec<Skipped>),
+    graph_summary: (usize, Vec<Skipped>),
     /// Each path from the root, with its content. Source code comes first.
     texts: Vec<(String, Vec<u8>)>,
     /// Those that the limits leave out.
@@ -121,17 +123,18 @@ impl UnreadFiles {
         };
         let texts =
             workers().install(|| paths.into_par_iter().map(read).collect::<Cancellable<_>>())?;
-        let beside = (graph.files().len(), graph.report().skipped.clone());
-        Ok(UnreadFiles { root: root.to_owned(), beside, texts, unsearched })
+        let graph_summary = (graph.files().len(), graph.report().skipped.clone());
+        Ok(UnreadFiles { root: root.to_owned(), graph_summary, texts, unsearched })
     }
 
-    fn suit(&self, graph: &Graph) -> bool {
-        self.beside.0 == graph.files().len() && self.beside.1 == graph.report().skipped
+    fn matches(&self, graph: &Graph) -> bool {
+        self.graph_summary.0 == graph.files().len()
+            && self.graph_summary.1 == graph.report().skipped
     }
 
     /// Whether a change at `absolute` may be one of these. The swap files of editors, which are
     /// hidden or soon gone, are not.
-    fn rest_on(&self, absolute: &Path) -> bool {
+    fn are_affected_by(&self, absolute: &Path) -> bool {
         let Ok(path) = absolute.strip_prefix(&self.root) else { return false };
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let mut listed = self.texts.iter().map(|it| &it.0).chain(&self.unsearched);

@@ -95,12 +95,12 @@ impl Workspace {
         // The saved state is read while the walk finds out how much of it still holds.
         let cache = self.cache.as_mut().filter(|_| !self.is_reported);
         let (tree, saved) = rayon::join(
-            || walk::walk(&self.options, observer.on_progress),
+            || walk::walk(&self.options, observer),
             || cache.and_then(|cache| State::restore(cache, self.lifetime)),
         );
         self.has_walked = tree.is_ok();
         let tree = tree?;
-        (observer.on_folders)(&tree.surroundings.root, &tree.surroundings.folders);
+
         if let Some((mut saved, dependencies)) = saved {
             let root = root_text(&tree.surroundings.root);
             saved.dependencies = Dependencies::restore(dependencies, &self.options, &root);

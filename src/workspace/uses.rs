@@ -1,5 +1,6 @@
 //! Finds uses of types, fields, variables and constants. The index has none, so the files that may
-//! hold some are extracted again, with them, and linked in a copy of the program.
+//! hold some are extracted again, with them, and linked in a copy of the program. That copy also tells
+//! what an import or a prototype stands for.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,12 +9,12 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cache::unless_damaged;
-use super::file::sources_with_uses;
+use super::file::{root_text, sources_with_uses};
 use super::{Observer, Scope, Shared, Unsaved, workers};
 use crate::cancel::{CancelToken, Cancellable};
 use crate::facts::{DeclKind, FileFacts, Flags, Name};
-pub use crate::link::Use;
-use crate::link::link_uses;
+pub use crate::link::{Declared, Use};
+use crate::link::{link_forward, link_uses};
 use crate::semantics::{Database, Source, SourceId};
 
 /// Bounds the facts that are in memory at once.
@@ -38,21 +39,37 @@ impl Shared {
         let names: Option<FxHashSet<Name>> =
             names.map(|all| all.iter().map(|it| Name::new(it)).collect());
         let unsaved = &self.lock().options.unsaved.clone();
-        let find = || {
-            let Some((root, database)) = self.program() else { return Ok(Vec::new()) };
+        let find = |root: PathBuf, database: Database| {
             let batches = paths.chunks(FILES_IN_BATCH).map(|paths| {
                 let batch = Batch { root: &root, unsaved, names: names.as_ref(), cancel };
                 workers().install(|| batch.uses(&database, paths))
             });
             Ok(batches.collect::<Cancellable<Vec<_>>>()?.into_iter().flatten().collect())
         };
-        unless_damaged(find).unwrap_or_else(|| {
+        self.with_program(find).unwrap_or(Ok(Vec::new()))
+    }
+
+    /// What the import or the prototype of `name` on a line of the file at `path` leads to.
+    pub fn forwarded(&self, path: &str, line: u32, name: &str) -> Option<Declared> {
+        self.with_program(|root, database| {
+            let path = format!("{}/{path}", root_text(&root));
+            let mut sources = database.sources().filter(|(_, source)| source.path == path);
+            sources.find_map(|(id, _)| {
+                workers().install(|| link_forward(&database, id, line, Name::new(name)))
+            })
+        })?
+    }
+
+    /// `None` if nothing is indexed.
+    fn with_program<T>(&self, ask: impl Fn(PathBuf, Database) -> T) -> Option<T> {
+        let ask = || self.program().map(|(root, database)| ask(root, database));
+        unless_damaged(ask).unwrap_or_else(|| {
             let mut workspace = self.lock();
             workspace.start_afresh();
-            // If this fails there is no program, and so no use.
+            // If this fails there is no program.
             _ = workspace.refresh(&Scope::Everything, &Observer::of_progress(&|_| {}));
             drop(workspace);
-            find()
+            ask()
         })
     }
 

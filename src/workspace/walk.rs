@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::ignore_rules::IgnoreRules;
 use super::omissions::{language_names, why_empty};
-use super::{Options, Progress, manifests};
+use super::{Observer, Options, Progress, manifests};
 use crate::graph::Skipped;
 use crate::platform::files::{self, Stamp, with_slashes};
 use crate::semantics::Manifest;
@@ -32,7 +32,7 @@ pub struct Surroundings {
     pub root: PathBuf,
     /// In order of path.
     pub manifests: Arc<[Manifest]>,
-    /// Where manifests were looked for apart from the walk, found or not.
+    /// The files that matter apart from the walk: the targets of links, and manifests, found or not.
     pub sought: Vec<PathBuf>,
     /// Every folder that was looked in, in no order.
     pub folders: Vec<PathBuf>,
@@ -65,7 +65,7 @@ impl Entry {
 /// Files found between two reports of progress.
 const PROGRESS_STEP: usize = 2000;
 
-pub fn walk(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> Result<Tree> {
+pub fn walk(options: &Options, observer: &Observer<'_>) -> Result<Tree> {
     let given = options.path.display();
     let path = files::absolute(&options.path).map_err(|error| {
         anyhow::anyhow!("cannot open {given}: {error}; give a folder or a source file")
@@ -74,7 +74,7 @@ pub fn walk(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> Resul
         bail!("no language is called `{unknown}`; try one of {}", language_names());
     }
     let root = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
-    let mut found = Walker::run(&path, root, options, on_progress)?;
+    let mut found = Walker::run(&path, root, options, observer)?;
     found.surroundings.skipped.sort();
     if found.files.is_empty() {
         bail!("{}", why_empty(&path, root, &found.surroundings, options));
@@ -82,9 +82,17 @@ pub fn walk(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> Resul
     found.files.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
     found.drop_links_to_its_files(root);
     let Findings { files, manifests, mut surroundings } = found;
+    let listed_count = surroundings.folders.len();
     surroundings.folders.extend((!path.is_dir()).then(|| root.to_owned()));
     surroundings.root = root.to_owned();
     surroundings.complete_manifests(&path, manifests);
+    // An edit of a link's target is told of in the target's folder.
+    let links = files.iter().filter(|it| it.is_link);
+    for target in links.filter_map(|it| files::absolute(&root.join(&it.path)).ok()) {
+        surroundings.folders.extend(target.parent().map(PathBuf::from));
+        surroundings.sought.push(target);
+    }
+    surroundings.folders[listed_count..].iter().for_each(|it| (observer.on_folder)(it));
     let mut tree = Tree { files, surroundings };
     options.unsaved.paths().iter().for_each(|path| tree.add_unsaved(path));
     Ok(tree)
@@ -92,14 +100,17 @@ pub fn walk(options: &Options, on_progress: &(dyn Fn(Progress) + Sync)) -> Resul
 
 impl Tree {
     /// The stamp on disk says nothing of an editor's text. A file that has never been saved joins
-    /// the tree if its folder is in it.
+    /// the tree if the nearest folder that exists around it is in it.
     fn add_unsaved(&mut self, absolute: &Path) {
         let Surroundings { root, folders, .. } = &self.surroundings;
         let Ok(path) = absolute.strip_prefix(root).map(with_slashes) else { return };
         let is_new_source = || {
             lang::language_of(&path).is_some()
                 && !absolute.exists()
-                && folders.iter().any(|it| absolute.parent() == Some(it))
+                && absolute
+                    .ancestors()
+                    .find(|it| it.exists())
+                    .is_some_and(|it| folders.contains(&it.to_owned()))
         };
         match self.files.binary_search_by(|entry| entry.path.cmp(&path)) {
             Ok(place) => self.files[place].stamp = None,
@@ -113,7 +124,7 @@ struct Walker<'a> {
     root: &'a Path,
     options: &'a Options,
     excludes: Gitignore,
-    on_progress: &'a (dyn Fn(Progress) + Sync),
+    observer: &'a Observer<'a>,
     found: Mutex<Findings>,
 }
 
@@ -123,10 +134,10 @@ impl<'a> Walker<'a> {
         path: &Path,
         root: &'a Path,
         options: &'a Options,
-        on_progress: &'a (dyn Fn(Progress) + Sync),
+        observer: &'a Observer<'a>,
     ) -> Result<Findings> {
         let excludes = excludes(root, &options.excludes)?;
-        let walker = Walker { root, options, excludes, on_progress, found: Mutex::default() };
+        let walker = Walker { root, options, excludes, observer, found: Mutex::default() };
         if path == root {
             let on_fault = |path: &Path, cause| walker.skip(path, cause);
             let rules = (!options.no_ignore).then(|| IgnoreRules::above(root, &on_fault));
@@ -145,6 +156,7 @@ impl<'a> Walker<'a> {
         mut rules: Option<IgnoreRules>,
         scope: &rayon::Scope<'s>,
     ) {
+        (self.observer.on_folder)(folder);
         let listing = folder.read_dir().inspect_err(|error| self.skip(folder, error.to_string()));
         let entries = listing.into_iter().flatten().map_while(|entry| {
             entry.inspect_err(|error| self.skip(folder, error.to_string())).ok()
@@ -190,7 +202,7 @@ impl<'a> Walker<'a> {
         let mut found = self.found.lock().expect("no walker panics");
         for finding in findings {
             if found.add(finding) && found.files.len().is_multiple_of(PROGRESS_STEP) {
-                (self.on_progress)(Progress::Walking { files_found: found.files.len() });
+                (self.observer.on_progress)(Progress::Walking { files_found: found.files.len() });
             }
         }
     }
@@ -295,5 +307,10 @@ fn from_root(root: &Path, absolute: &Path) -> String {
 /// The first source file in `path`, whatever the ignore rules say.
 pub fn first_source_file(path: &Path, root: &Path, options: &Options) -> Option<String> {
     let unruled = Options { no_ignore: true, ..options.clone() };
-    Walker::run(path, root, &unruled, &|_| {}).ok()?.files.into_iter().map(|it| it.path).min()
+    Walker::run(path, root, &unruled, &Observer::of_progress(&|_| {}))
+        .ok()?
+        .files
+        .into_iter()
+        .map(|it| it.path)
+        .min()
 }

@@ -18,20 +18,14 @@ pub struct Watches {
     watcher: notify::Result<RecommendedWatcher>,
     /// Whether the root has one watch for all that is under it, or each folder its own.
     mode: RecursiveMode,
+    /// The first folder that was covered.
+    root: Option<PathBuf>,
     /// Changes elsewhere, such as in a build's ignored output, are dropped.
     folders: Arc<RwLock<FxHashSet<PathBuf>>>,
     is_refused: bool,
     /// Where [`Watches::flush`] makes its markers, once that folder is watched.
     marker_folder: Option<PathBuf>,
     markers_heard: Receiver<PathBuf>,
-}
-
-/// What [`Watches::cover`] did.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Coverage {
-    Same,
-    /// A folder has come since the last time. What was put in it before now went unheard.
-    Grown,
 }
 
 impl Watches {
@@ -57,33 +51,32 @@ impl Watches {
         };
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
         let watcher = RecommendedWatcher::new(on_event, config);
-        Watches { watcher, mode, folders, is_refused: false, marker_folder: None, markers_heard }
+        Watches {
+            watcher,
+            mode,
+            root: None,
+            folders,
+            is_refused: false,
+            marker_folder: None,
+            markers_heard,
+        }
     }
 
-    /// Watches `folders`, of which all but a few lie under `root`. It fails once at most, and the
-    /// watches that were granted before that stay.
-    pub fn cover(&mut self, root: &Path, folders: &[PathBuf]) -> Result<Coverage, String> {
+    /// Tells of the changes in `folder` from now on. It fails once at most, and the watches that were
+    /// granted before that stay.
+    pub fn cover(&mut self, folder: &Path) -> Result<(), String> {
         if self.is_refused {
-            return Ok(Coverage::Same);
+            return Ok(());
         }
-        let mut known = self.folders.write().unwrap_or_else(PoisonError::into_inner);
-        let has_grown = !known.is_empty() && folders.iter().any(|it| !known.contains(it));
-        let is_first = known.is_empty();
-        *known = folders.iter().cloned().collect();
-        drop(known);
-
-        let is_recursive = self.mode == RecursiveMode::Recursive;
-        let watched = if is_recursive && !is_first && !has_grown {
-            // Each new watch restarts macOS's stream of events.
-            Ok(())
-        } else {
-            // Asking again covers a folder that was deleted and made anew.
-            let mut apart = folders.iter().filter(|it| !is_recursive || !it.starts_with(root));
-            self.watch(root, self.mode)
-                .and_then(|()| apart.try_for_each(|it| self.watch(it, RecursiveMode::NonRecursive)))
+        self.folders.write().unwrap_or_else(PoisonError::into_inner).insert(folder.to_owned());
+        let root = self.root.get_or_insert_with(|| folder.to_owned());
+        let mode = match self.mode {
+            mode if folder == root => mode,
+            RecursiveMode::Recursive if folder.starts_with(root) => return Ok(()),
+            _ => RecursiveMode::NonRecursive,
         };
-        self.is_refused = watched.is_err();
-        watched.map(|()| if has_grown { Coverage::Grown } else { Coverage::Same })
+        // Asking again costs little, and covers a folder that was deleted and made anew.
+        self.watch(folder, mode).inspect_err(|_| self.is_refused = true)
     }
 
     /// Returns once every change made so far has been told of, or `None` if that cannot be known.
@@ -136,8 +129,7 @@ mod tests {
             [&source, &ignored].iter().for_each(|it| fs::create_dir_all(it).unwrap());
             let (sender, changes) = mpsc::channel();
             let mut watches = Watches::new(mode, move |scope| drop(sender.send(scope)));
-            let mut folders = vec![above.clone(), root.clone(), source.clone()];
-            assert_eq!(watches.cover(&root, &folders), Ok(Coverage::Same));
+            [&root, &source, &above].iter().for_each(|it| watches.cover(it).unwrap());
 
             let files = [&above, &root, &source, &ignored].map(|it| it.join("file"));
             files.iter().for_each(|it| fs::write(it, "text").unwrap());
@@ -147,9 +139,6 @@ mod tests {
                 Scope::Everything => panic!("no event was lost"),
             });
             assert_eq!(FxHashSet::from_iter(paths), files[..3].iter().cloned().collect());
-
-            folders.push(ignored);
-            assert_eq!(watches.cover(&root, &folders), Ok(Coverage::Grown));
         }
     }
 }

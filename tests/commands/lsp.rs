@@ -211,6 +211,34 @@ fn names_lead_to_definitions_references_and_implementations() {
 }
 
 #[test]
+fn prototypes_imports_and_odd_names_lead_to_their_definitions() {
+    let checkout = Checkout::new(&[
+        ("w.h", "int proto(int);\nclass W {\n  void run();\n};\n"),
+        ("w.cc", "#include \"w.h\"\nint proto(int) { return 0; }\nvoid W::run() { proto(1); }\n"),
+        ("a.py", "def café(): pass\nclass Cup: pass\n"),
+        ("b.py", "from a import café as cf, Cup\nx = cf\n"),
+        ("k.ts", "class K {\n  #p() {}\n  run() { this.#p(); }\n}\n"),
+        ("lib.rs", "fn r#match() {}\nfn run() { r#match(); }\n"),
+    ]);
+    let mut editor = Editor::new(&checkout);
+    for (file, around, definition) in [
+        ("w.h", "|proto", "w.cc:2 proto"),
+        ("w.h", "|run", "w.cc:3 run"),
+        ("b.py", "|café", "a.py:1 café"),
+        ("b.py", "as |cf", "a.py:1 café"),
+        ("b.py", "|Cup", "a.py:2 Cup"),
+        ("b.py", "= |cf", "a.py:1 café"),
+        ("k.ts", "this.#|p", "k.ts:2 #p"),
+        ("k.ts", "this.|#p", "k.ts:2 #p"),
+        ("lib.rs", "{ r#|match", "lib.rs:1 match"),
+    ] {
+        assert_eq!(editor.places("definition", file, around), [definition], "{around}");
+    }
+    assert_eq!(editor.places("references", "w.h", "|proto"), ["w.cc:2 proto", "w.cc:3 proto"]);
+    assert_eq!(editor.ask("prepareCallHierarchy", "w.h", "|run")[0]["name"], "W::run");
+}
+
+#[test]
 fn a_type_hierarchy_has_one_level_at_a_time() {
     let text = "class A {}\nclass B extends A { B() {} }\nclass C extends B { B b = new B(); }\n";
     let checkout = Checkout::new(&[("A.java", text)]);
@@ -247,6 +275,12 @@ fn unsaved_text_counts_until_its_file_is_closed() {
     checkout.write("dé jà.go", DRAW);
     checkout.write("more/other.go", "package other\n");
     assert_eq!(editor.calls("incoming", &blink), unsaved);
+
+    editor.edit("not/yet/there.go", "package there\nfunc unborn() {}\n");
+    assert_eq!(
+        editor.places("definition", "not/yet/there.go", "|unborn"),
+        ["not/yet/there.go:2 unborn"]
+    );
 
     editor.close("dé jà.go");
     editor.close("new.go");

@@ -158,6 +158,39 @@ fn a_long_answer_is_cut_and_keeps_its_blind_spots() {
 }
 
 #[test]
+fn a_tree_that_is_cut_keeps_its_nearest_rows() {
+    let text = "def top():\n    a()\n    b()\ndef a():\n    a1()\n    a2()\ndef b():\n    b1()\n\
+                def a1(): pass\ndef a2(): pass\ndef b1(): pass\n";
+    let checkout = Checkout::new(&[("m.py", text)]);
+    let arguments = json!({ "function": "top", "depth": 2, "limit": 3 });
+    let answer = call(&mut connect(&checkout), "callees", arguments);
+    assert_eq!(
+        Vec::from_iter(answer.lines().filter(|it| !it.ends_with("()"))),
+        [
+            "m.top  m.py:1",
+            "  m.a  m.py:2",
+            "    m.a1  m.py:5",
+            "  m.b ...  m.py:3",
+            "  ... 2 more; see `limit`"
+        ]
+    );
+}
+
+#[test]
+fn saves_during_the_first_walk_and_behind_links_are_seen() {
+    let checkout = Checkout::new(&[("../shared/linked.py", "")]);
+    std::os::unix::fs::symlink("../shared/linked.py", checkout.path("linked.py")).unwrap();
+    (0..300).for_each(|it| checkout.write(&format!("f{it}/a.py"), ""));
+    let mut client = connect(&checkout);
+    (0..300).for_each(|it| checkout.write(&format!("f{it}/late.py"), "def late(): pass\n"));
+    let mut count =
+        || call(&mut client, "search", json!({ "query": "late$", "limit": 1000 })).lines().count();
+    assert_eq!(count(), 300);
+    checkout.write("../shared/linked.py", "def late(): pass\n");
+    assert_eq!(count(), 301);
+}
+
+#[test]
 fn bad_requests_get_errors_and_the_server_goes_on() {
     let checkout = shop();
     let mut client = connect(&checkout);

@@ -107,11 +107,7 @@ fn types_lists_all_levels_and_the_members() {
 fn other_commands_hold_functions_only_unless_a_kind_is_asked_for() {
     let checkout = checkout();
     checkout.assert_fails("find budget", 1, "no function matches");
-    checkout.assert_fails(
-        "callers Func.Cost",
-        1,
-        "it is a field, whose uses `callscope uses` lists",
-    );
+    checkout.assert_fails("callers Func.Cost", 1, "it is a field, so ask `uses` about it");
     assert_eq!(names(&checkout.json("find kind:const")["functions"]), ["budget", "large"]);
     assert_eq!(checkout.json("find kind:var")["functions"][0]["kind"], "variable");
     checkout.assert_fails("find kind:thing", 2, "the kinds are function, type, field");

@@ -11,7 +11,7 @@ use super::documents::Documents;
 use super::symbols::{Item, ItemParams, Translator};
 use super::transport::notify;
 use crate::cancel::CancelToken;
-use crate::graph::{Confidence, Direction, EdgeKind, FunctionId, SymbolKind, Tags, Timing};
+use crate::graph::{Confidence, Direction, EdgeKind, FunctionId, Tags, Timing};
 use crate::query::{self, Analysis, BlindSpot, Child, Link, Node, Towards, Tree, blind_spots};
 use crate::search::Query;
 use crate::serve::index::Index;
@@ -104,11 +104,14 @@ impl Question<'_> {
         uses.shown.sort_by_key(|it| (it.site.location, it.site.byte_column));
 
         let mut translator = self.translator();
-        let mut found = self
-            .declarations(graph.variants(symbol).filter(|_| params.context.include_declaration));
+        let declarations = self.declarations(graph.variants(symbol));
+        let mut found =
+            if params.context.include_declaration { declarations.clone() } else { Vec::new() };
         for used in &uses.shown {
             self.cancel.check()?;
-            found.extend(translator.site(&used.site));
+            found.extend(
+                translator.site(&used.site, symbol).filter(|it| !declarations.contains(it)),
+            );
         }
         found.dedup();
         Ok(found)
@@ -141,7 +144,8 @@ impl Question<'_> {
                 continue;
             };
             let written = row.sites.iter().filter(|it| !it.reason.follows_from_declarations());
-            let sites = Vec::from_iter(written.filter_map(|it| translator.site(it)));
+            let callee = if direction == Direction::Callees { far_end } else { function };
+            let sites = Vec::from_iter(written.filter_map(|it| translator.site(it, callee)));
             let Some(mut item) = translator.item(far_end, sites.first().or(own.as_ref())) else {
                 continue;
             };
@@ -175,17 +179,16 @@ impl Question<'_> {
 
     fn symbol_at(&self, place: &TextDocumentPositionParams) -> Result<Option<FunctionId>> {
         let Some(cursor) = self.translator().cursor(place) else { return Ok(None) };
-        Ok(query::follow(&self.analysis.snapshot, cursor.written(), self.cancel)?)
+        Ok(query::follow(&self.analysis.snapshot, &cursor, self.cancel)?)
     }
 
     fn type_at(&self, place: &TextDocumentPositionParams) -> Result<Option<FunctionId>> {
         let Some(cursor) = self.translator().cursor(place) else { return Ok(None) };
-        let symbol = query::symbol_at(&self.analysis.snapshot, cursor.written(), self.cancel)?;
-        Ok(symbol.filter(|&it| self.analysis.function(it).kind() == SymbolKind::Type))
+        Ok(query::type_at(&self.analysis.snapshot, &cursor, self.cancel)?)
     }
 
     fn function_at(&self, place: &TextDocumentPositionParams) -> Option<FunctionId> {
-        query::function_at(self.analysis.graph(), self.translator().cursor(place)?.written())
+        query::function_at(&self.analysis.snapshot, &self.translator().cursor(place)?)
     }
 
     fn function_of(&self, params: &ItemParams) -> Option<FunctionId> {

@@ -14,8 +14,8 @@ use url::Url;
 use super::columns::Columns;
 use super::documents::Documents;
 use crate::graph::{CallSite, Function, FunctionId, Location, SymbolKind, Tags};
-use crate::query::{Input, Snapshot, StableName, WrittenName};
-use crate::source::{RecentSources, declared_name, word_at};
+use crate::query::{Cursor, Input, Snapshot, StableName};
+use crate::source::{RecentSources, declared_names, used_name};
 
 /// A row of a call hierarchy or of a type hierarchy, which have the same fields.
 #[derive(Serialize)]
@@ -60,19 +60,6 @@ impl ItemParams {
     }
 }
 
-/// A name under the cursor. It is empty if the cursor is on none.
-pub struct Cursor {
-    name: String,
-    location: Location,
-    byte_column: usize,
-}
-
-impl Cursor {
-    pub fn written(&self) -> WrittenName<'_> {
-        WrittenName { name: &self.name, location: self.location, byte_column: self.byte_column }
-    }
-}
-
 pub struct Translator<'a> {
     snapshot: &'a Snapshot,
     documents: &'a Documents,
@@ -91,18 +78,17 @@ impl<'a> Translator<'a> {
         let file = self.documents.file(graph, &place.text_document.uri)?;
         let location = Location { file, line: place.position.line.checked_add(1)? };
         let (columns, line) = self.line(graph.absolute_path(file), location.line);
-        let column = columns.to_byte(line, place.position.character);
-        let bytes = word_at(line, column).unwrap_or(column..column);
-        Some(Cursor { name: line[bytes.clone()].to_owned(), location, byte_column: bytes.start })
+        Some(Cursor::new(location, line, columns.to_byte(line, place.position.character)))
     }
 
-    /// The name at a call or a use.
-    pub fn site(&mut self, site: &CallSite) -> Option<lsp::Location> {
+    /// The name at a call or a use of `target`.
+    pub fn site(&mut self, site: &CallSite, target: FunctionId) -> Option<lsp::Location> {
         let path = self.snapshot.graph.absolute_path(site.location.file);
         let (uri, number) = (self.uri(&path)?, site.location.line);
-        let ((columns, line), start) = (self.line(path, number), usize::from(site.byte_column));
-        let end = word_at(line, start).map_or(start, |word| word.end);
-        Some(lsp::Location { uri, range: range(columns, line, number, start..end) })
+        let name = self.snapshot.graph.function(target).name();
+        let (columns, line) = self.line(path, number);
+        let bytes = used_name(line, site.byte_column.into(), name);
+        Some(lsp::Location { uri, range: range(columns, line, number, bytes) })
     }
 
     /// The name where it is declared. `None` for an external symbol whose source was not found.
@@ -111,7 +97,7 @@ impl<'a> Translator<'a> {
         let (path, number) = self.place_of(symbol)?;
         let (uri, (columns, line)) = (self.uri(&path)?, self.line(path, number));
         let indent = line.len() - line.trim_start().len();
-        let bytes = declared_name(line, symbol.name()).unwrap_or(indent..indent);
+        let bytes = declared_names(line, symbol.name()).next().unwrap_or(indent..indent);
         Some(lsp::Location { uri, range: range(columns, line, number, bytes) })
     }
 

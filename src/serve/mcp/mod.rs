@@ -18,6 +18,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use super::Options;
 use super::index::Index;
 use crate::cancel::CancelToken;
+use crate::report::MAX_COMPACT_BYTES;
 use tools::TOOLS;
 
 const INSTRUCTIONS: &str = include_str!("../../../assets/mcp-instructions.txt");
@@ -71,7 +72,10 @@ impl ServerHandler for Server {
         let result = match context.ct.run_until_cancelled(work).await {
             Some(Ok(Ok(text))) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Some(Ok(Err(error))) => {
-                CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))])
+                // It may repeat an argument, which may be of any length.
+                let message = format!("{error:#}");
+                let message = &message[..message.floor_char_boundary(MAX_COMPACT_BYTES)];
+                CallToolResult::error(vec![ContentBlock::text(message)])
             }
             Some(Err(panic)) => return Err(ErrorData::internal_error(panic.to_string(), None)),
             None => return Err(ErrorData::internal_error("cancelled", None)),

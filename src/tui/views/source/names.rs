@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::files::File;
 use super::{SourceView, code, draw};
 use crate::graph::Location;
-use crate::query::{self, WrittenName};
+use crate::query::{self, Cursor};
 use crate::source::{Token, words};
 use crate::tui::context::Context;
 use crate::tui::layout::Pane;
@@ -91,12 +91,12 @@ impl SourceView {
                 "names are followed only in the tree; open the row for its callees",
             );
         };
-        let name = file.source.as_ref().map_or("", |it| &it.line(line)[bytes.clone()]).to_owned();
+        let text = file.source.as_ref().map_or("", |it| it.line(line));
+        let name = text[bytes.clone()].to_owned();
         let snapshot = subject.selection.analysis.snapshot.clone();
-        let (location, byte_column) = (Location { line, ..shown }, bytes.start);
+        let cursor = Cursor::new(Location { line, ..shown }, text, bytes.start);
         self.following.start(&cx.jobs, move |cancel| {
-            let written = WrittenName { name: &name, location, byte_column };
-            let found = query::follow(&snapshot, written, cancel)?;
+            let found = query::follow(&snapshot, &cursor, cancel)?;
             Ok(found.map(|it| Question::about(&snapshot, it)).ok_or(name))
         });
         Vec::new()
