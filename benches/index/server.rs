@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use callscope::graph::{Function, Graph};
-use callscope::query::{Lookup, lookup};
+use callscope::query::{Lookup, file_and_line, lookup};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -43,12 +43,18 @@ pub fn measure(graph: &Graph, cache: &Path, cold: Duration, seed: u64) -> Result
         cold,
     );
     std::thread::sleep(5 * PAUSE);
-    let mut time_all = |functions: &[Function<'_>]| {
-        functions.iter().map(|it| Ok(client.callers(it.qualified())?.0)).collect::<Result<Vec<_>>>()
-    };
-    spread("Callers of a function at random", time_all(&sample)?, cold);
+
+    spread(
+        "Callers of a function at random",
+        client.times(sample.iter().map(|it| it.qualified()))?,
+        cold,
+    );
+    let place = |it: &Function<'_>| Some(file_and_line(graph, it.location()?));
+    let is_clear = |place: &String| matches!(lookup(graph, place), Lookup::Found(_));
+    let places = Vec::from_iter(sample.iter().filter_map(place).filter(is_clear));
+    spread("The same, named by FILE:LINE", client.times(places.iter().map(String::as_str))?, cold);
     let title = format!("Callers of the most called, with {}", graph.in_degree(busiest.id));
-    spread(&title, time_all(&[busiest; 7])?, cold);
+    spread(&title, client.times([busiest.qualified(); 7])?, cold);
 
     let (mut at_once, mut later) = (Vec::new(), Vec::new());
     for (number, mut target) in Target::choose(graph, seed + 1).into_iter().enumerate() {
@@ -75,6 +81,10 @@ struct Client {
 }
 
 impl Client {
+    fn times<'a>(&mut self, functions: impl IntoIterator<Item = &'a str>) -> Result<Vec<Duration>> {
+        functions.into_iter().map(|it| Ok(self.callers(it)?.0)).collect()
+    }
+
     fn callers(&mut self, function: &str) -> Result<(Duration, String)> {
         let (start, arguments) = (Instant::now(), json!({ "function": function }));
         let result =

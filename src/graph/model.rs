@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use bytemuck::{Pod, Zeroable};
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::edge::Incoming;
@@ -115,6 +116,16 @@ impl Graph {
 
     pub fn functions(&self) -> impl ExactSizeIterator<Item = Function<'_>> + DoubleEndedIterator {
         (0..self.function_count()).map(|index| self.function_at(index))
+    }
+
+    /// Those that are written in any of `files`, in order of id.
+    pub fn functions_in(&self, files: &FxHashSet<FileId>) -> Vec<Function<'_>> {
+        // Asking a node for its part is far quicker than asking a function for its file.
+        let mut is_wanted = vec![false; self.parts.len()];
+        files.iter().for_each(|it| is_wanted[self.file_parts[it.index()] as usize] = true);
+        let near = self.nodes.par_iter().positions(|it| is_wanted[it.part as usize]);
+        let near = near.map(|index| self.function_at(index));
+        near.filter(|it| it.location().is_some_and(|it| files.contains(&it.file))).collect()
     }
 
     pub(super) fn part_of(&self, function: FunctionId) -> &Part {

@@ -165,7 +165,7 @@ pub(super) fn files_named(graph: &Graph, path: &str) -> Vec<FileId> {
     // A file of the tree that was not read must not be taken for a namesake.
     let is_own = Path::new(path).starts_with(graph.root()) && graph.root().has_root()
         || absolute.starts_with(graph.root()) && absolute.is_file();
-    let mut files = FilesByName::new(graph).find(path);
+    let mut files = FilesByName::for_path(graph, path).find(path);
     files.retain(|&file| !is_own || graph.absolute_path(file) == absolute);
     files
 }

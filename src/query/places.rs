@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lookup::functions_where;
 use crate::formats::symbol::keep_least;
 use crate::graph::{FileId, Function, FunctionId, Graph, Location, Tags};
 
@@ -16,11 +15,10 @@ pub(super) struct Places<'g> {
 
 impl<'g> Places<'g> {
     pub(super) fn new(graph: &'g Graph, files: impl IntoIterator<Item = FileId>) -> Places<'g> {
-        let files = FxHashSet::from_iter(files);
-        let file_of = |function: Function<'_>| function.location().map(|it| it.file);
         let mut by_file: FxHashMap<FileId, Vec<FunctionId>> = FxHashMap::default();
-        for id in functions_where(graph, |it| file_of(it).is_some_and(|it| files.contains(&it))) {
-            by_file.entry(file_of(graph.function(id)).unwrap_or_default()).or_default().push(id);
+        for function in graph.functions_in(&FxHashSet::from_iter(files)) {
+            let file = function.location().map(|it| it.file).unwrap_or_default();
+            by_file.entry(file).or_default().push(function.id);
         }
         Places { graph, by_file }
     }

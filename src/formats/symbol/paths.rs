@@ -12,8 +12,18 @@ pub(crate) struct FilesByName<'g> {
 
 impl<'g> FilesByName<'g> {
     pub(crate) fn new(graph: &'g Graph) -> FilesByName<'g> {
+        FilesByName::among(graph, graph.files())
+    }
+
+    /// Quicker to make, and good for this one `path` only.
+    pub(crate) fn for_path(graph: &'g Graph, path: &str) -> FilesByName<'g> {
+        let name = parts(path).next().unwrap_or("");
+        FilesByName::among(graph, graph.files().filter(|&it| graph.path(it).ends_with(name)))
+    }
+
+    fn among(graph: &'g Graph, all: impl Iterator<Item = FileId>) -> FilesByName<'g> {
         let mut files: FxHashMap<&str, Vec<FileId>> = FxHashMap::default();
-        for file in graph.files() {
+        for file in all {
             files.entry(parts(graph.path(file)).next().unwrap_or("")).or_default().push(file);
         }
         FilesByName { graph, files }
