@@ -120,16 +120,16 @@ fn measure(arguments: &Arguments, scratch: &Path) -> Result<()> {
         let runs = (0..SHORT_ROUNDS).map(|_| answer(&tree, &cache)).collect::<Result<Vec<_>>>()?;
         row("Unchanged tree, against cold", median_cost(&runs).time, cold.time);
     }
-    if is_wanted(Measure::Server) {
-        // An answer also searches the files that are not indexed, for its blind spots.
-        copy(&arguments.tree, &tree, |name| !is_indexed(name), |text| text)?;
-        server::measure(&graph, &cache, cold.time, arguments.seed)?;
-    }
     if is_wanted(Measure::Edits) {
         edits::measure(&graph, &cache, cold.time, arguments.seed)?;
     }
     if is_wanted(Measure::Text) {
         text_search::measure(&Analysis::new(Snapshot::new(graph.clone()), Filter::default()))?;
+    }
+    if is_wanted(Measure::Server) {
+        // An answer also searches the files that are not indexed, for its blind spots.
+        copy(&arguments.tree, &tree, |name| !is_indexed(name), |text| text)?;
+        server::measure(&graph, &cache, cold.time, arguments.seed)?;
     }
     if is_wanted(Measure::Loaded) {
         let explorer = Explorer::start(&tree, &cache, &[])?;
