@@ -7,6 +7,7 @@ use fixedbitset::FixedBitSet;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::architectures::{self, Architecture};
@@ -153,7 +154,25 @@ impl Includes {
     /// Whether `from` is `to`, or includes it through any chain.
     pub fn reaches(&self, program: &Program<'_>, from: SourceId, to: SourceId) -> bool {
         program.depend_on(Read::File(from));
-        from == to || self.roots(from).iter().any(|&header| self.leads(header, to))
+        from == to
+            || self.is_close(from, to)
+            || self.roots(from).iter().any(|&header| self.leads(header, to))
+    }
+
+    /// Whether `to` is among the first few files that `from` includes, by breadth. Many names are
+    /// found there, which saves listing all that each header of a long chain leads to. Once that is
+    /// listed for `from`, this is no quicker, and says no.
+    fn is_close(&self, from: SourceId, to: SourceId) -> bool {
+        const FILES_TRIED: usize = 32;
+        if self.files.get(from.index()).is_none_or(|file| file.roots.get().is_some()) {
+            return false;
+        }
+        let (mut tried, mut next) = (SmallVec::<[SourceId; FILES_TRIED]>::from_slice(&[from]), 0);
+        while let Some(file) = tried.get(next).map(|it| &self.files[it.index()]) {
+            tried.extend(file.includes.iter().copied().take(FILES_TRIED - tried.len()));
+            next += 1;
+        }
+        tried.contains(&to)
     }
 
     /// Whether `from` reaches `to`, or is a part of a file that does.
